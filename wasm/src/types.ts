@@ -1,0 +1,72 @@
+/** A stretch of text, in UTF-16 positions as JavaScript strings and editors count them. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
+/** Something to tell the user about a place in the module's text or the pipeline's. */
+export interface Diagnostic extends Range {
+  severity: "error" | "warning" | "note";
+  source: "module" | "passes";
+  /** Of `from`, counted from 1. */
+  line: number;
+  column: number;
+  message: string;
+}
+
+/** How an argument is written in pipeline text, which decides its control in a form. */
+export type ArgumentType = "bool" | "int" | "string" | "strings" | "pass" | "struct_info_table";
+
+export interface PassArgument {
+  name: string;
+  type: ArgumentType;
+  summary: string;
+  /** As pipeline text, such as `False`, `-1` or `None`; null where the argument is required. */
+  default: string | null;
+  /** A valid value as pipeline text, to start a required argument from. */
+  example: string;
+}
+
+export interface PassInfo {
+  name: string;
+  group: string;
+  summary: string;
+  arguments: PassArgument[];
+  /** Passes that should run earlier for this one to have something to do. */
+  after: string[];
+}
+
+/** One application of a pass. `Sequential` and `with PassContext` give a step per inner pass. */
+export interface Step extends Range {
+  name: string;
+  /** "skipped": switched off by a `PassContext`, or not reached because an earlier step failed. */
+  status: "changed" | "unchanged" | "failed" | "skipped";
+  diagnostics: Diagnostic[];
+  milliseconds: number;
+}
+
+export interface RunSummary {
+  /** False when the module or the pipeline could not be read: there are then no steps. */
+  ok: boolean;
+  /** From reading the module and the pipeline. A step's own are on the step. */
+  diagnostics: Diagnostic[];
+  /** Their ranges are in the pipeline's text. */
+  steps: Step[];
+}
+
+/** A binding or kernel block of a printed module, and the source ranges that it came from. */
+export interface PrintedSpan extends Range {
+  origins: Range[];
+}
+
+export interface PrintedModule {
+  text: string;
+  /** Empty unless `origins` was asked for. */
+  spans: PrintedSpan[];
+}
+
+export interface PrintOptions {
+  /** Also print the constants' values, so that the text can be read back. */
+  showMeta?: boolean;
+  origins?: boolean;
+}
