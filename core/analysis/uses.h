@@ -1,0 +1,19 @@
+// What a function or a module uses.
+#pragma once
+
+#include <unordered_set>
+
+#include "core/ir/module.h"
+
+namespace relax {
+
+// Whether evaluating `expr` makes an impure call. Defining a local function makes none.
+bool has_effects(Expr expr);
+
+// Without the bindings whose values nothing needs.
+const Function* remove_unused_bindings(const Function* function);
+
+// Without the functions that neither a public function nor one of `entries` can reach.
+Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries = {});
+
+}  // namespace relax

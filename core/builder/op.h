@@ -1,0 +1,93 @@
+// The schema of an operator: one record says all there is to know about it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/arith/analyzer.h"
+#include "core/ir/expr.h"
+#include "core/ir/spelling.h"
+
+namespace relax {
+
+class Builder;
+class Kernel;
+
+// An operand, and what a bare Python value written in its place becomes.
+struct Input {
+  enum class Form : uint8_t {
+    Value,  // A number is R.prim_value, a string R.str, a list a tuple.
+    Shape,  // As Value, but a list is R.shape.
+    DType,  // As Value, but a string is R.dtype.
+  };
+
+  Input(const char* name, Form form = Form::Value, std::optional<Attr> fallback = std::nullopt)
+      : name(name), form(form), fallback(fallback) {}
+
+  std::string_view name;
+  Form form;
+  // Absent where the operand is required. None leaves a last operand out of the call.
+  std::optional<Attr> fallback;
+};
+
+struct AttrSpec {
+  // A lone integer is accepted for Ints. Any keeps the value as written.
+  enum class Type : uint8_t { Bool, Int, Float, String, DType, Ints, IndexMap, Any };
+
+  std::string_view name;
+  Type type;
+  std::optional<Attr> fallback = std::nullopt;  // Absent where the attribute is required.
+  bool accepts_none = false;                    // Implied where the fallback is None.
+};
+
+// A call under inference or lowering, with its operands in normal form.
+class CallSite {
+ public:
+  CallSite(const Call* call, const Analyzer& analyzer) : call(call), analyzer(analyzer) {}
+
+  Expr arg(size_t index) const { return call->args[index]; }
+  const Attr& attr(std::string_view name) const { return call->attrs.at(name); }
+  // The operand's struct info; fails unless it is a tensor.
+  StructInfo tensor(size_t index) const;
+
+  // The message goes on from the operator's name: "R.add" + " cannot broadcast ...".
+  template <typename... Parts>
+  [[noreturn]] void fail(const Parts&... parts) const {
+    fail_with(cat(parts...));
+  }
+
+  const Call* call;
+  const Analyzer& analyzer;
+
+ private:
+  [[noreturn]] void fail_with(const std::string& message) const;
+};
+
+struct Op {
+  std::string_view name;  // As after `R.`, such as "nn.softmax".
+  std::string_view summary;
+
+  // Python takes the inputs and then the attributes, in this order.
+  std::vector<Input> inputs{};
+  std::vector<AttrSpec> attrs{};
+  // The order that the attributes print in, where it is another.
+  std::vector<std::string_view> printed_attrs{};
+  // Gives the one spelling of attributes that have several, such as padding=1 for [1, 1, 1, 1].
+  Attrs (*canonicalize)(Attrs) = nullptr;
+  bool is_variadic = false;  // Any number of operands may follow `inputs`.
+  bool is_pure = true;
+
+  StructInfo (*infer)(const CallSite&) = nullptr;
+
+  // LegalizeOps uses one of these. `lower` writes the kernel; `expand` gives other Relax in the
+  // call's place, or the call itself to leave it.
+  void (*lower)(Kernel&) = nullptr;
+  Expr (*expand)(const Call*, Builder&) = nullptr;
+};
+
+// Every attribute of `op` in printing order: checked, converted, canonical, and with defaults for
+// those that `given` lacks.
+Attrs complete_attrs(const Op& op, Attrs given);
+
+}  // namespace relax

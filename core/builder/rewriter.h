@@ -1,0 +1,61 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/builder/builder.h"
+
+namespace relax {
+
+// Rebuilds functions from what its hooks return, and does the chores of a pass: it keeps scopes,
+// points uses at replaced variables, infers again what changed, hands origins on and locates
+// errors. An untouched expression comes back as it is. A simple pass calls `rewrite_values`; a
+// larger one overrides hooks.
+class Rewriter : public Builder {
+ public:
+  using Builder::Builder;
+  virtual ~Rewriter() = default;
+
+  // Whether fresh variables count from `lv` again in each function.
+  enum class Naming : uint8_t { PerModule, PerFunction };
+  // Rewrites every Relax function that the module had at the start, and finishes it.
+  Module rewrite_module(Naming naming = Naming::PerModule);
+
+  // Any expression, to normal form. By default, rebuilds it from its rewritten parts.
+  virtual Expr rewrite(Expr expr);
+  // A global or local function.
+  virtual const Function* rewrite_function(const Function* function);
+
+ protected:
+  // Emits a scope's blocks and returns its result.
+  virtual Expr rewrite_scope(const Seq* seq);
+  // The block has begun. By default, calls `rewrite_located` on each binding.
+  virtual void rewrite_block(const BindingBlock& block);
+  // By default, `rebind(binding, rewrite(binding.value))`. Emitting nothing drops the binding.
+  virtual void rewrite_binding(const Binding& binding);
+  // Where a parameter or a binding defines `var`. Uses follow what it returns.
+  virtual const Var* rewrite_definition(const Var* var);
+
+  // `rewrite_binding`, with the binding's origins current and its place on any error.
+  void rewrite_located(const Binding& binding);
+  // Emits `binding` with `value`. If that is a new value, the variable takes its struct info.
+  const Var* rebind(const Binding& binding, Expr value);
+  // From here on, uses of `var` become `replacement`, a leaf.
+  void replace(const Var* var, Expr replacement) { replacements_[var] = replacement; }
+  // From here on, the symbolic variable `var` becomes `replacement` in shapes and types.
+  void replace_size(Scalar var, Scalar replacement) { size_replacements_[var] = replacement; }
+  StructInfo rewrite_sinfo(StructInfo sinfo);
+
+ private:
+  Expr rewrite_parts(Expr expr);
+  const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
+  Scalar rewrite_size(Scalar size) const;
+
+  std::unordered_map<const Var*, Expr> replacements_;
+  ScalarMap size_replacements_;
+};
+
+// Gives each binding of each function the value that `change` returns. `change` gets the value with
+// its operands up to date, and may emit bindings before it.
+Module rewrite_values(const Module& module, FunctionRef<Expr(Expr value, Builder&)> change);
+
+}  // namespace relax

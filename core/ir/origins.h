@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/support/diagnostic.h"
+
+namespace relax {
+
+// The source ranges that a binding or a kernel block came from. Merging takes constant time, since
+// one kernel may serve any number of calls.
+class Origins {
+ public:
+  Origins() = default;
+  explicit Origins(SourceRange range) : node_(make(Node{.first = range})) {}
+
+  bool empty() const { return node_ == nullptr; }
+  // Where to report an error.
+  std::optional<SourceRange> first() const;
+  // In source order, each once.
+  std::vector<SourceRange> ranges() const;
+
+  friend Origins merge(Origins a, Origins b);
+  friend bool operator==(const Origins&, const Origins&) = default;
+
+ private:
+  struct Node {
+    SourceRange first;
+    const Node* left = nullptr;
+    const Node* right = nullptr;
+  };
+  const Node* node_ = nullptr;
+};
+
+}  // namespace relax

@@ -1,0 +1,93 @@
+#include "core/ir/walk.h"
+
+#include <unordered_set>
+
+namespace relax {
+namespace {
+
+void for_each_shape_var(StructInfo sinfo, FunctionRef<void(Expr)> visit) {
+  if (!sinfo) return;
+  if (sinfo->shape_var) visit(sinfo->shape_var);
+  for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
+}
+
+void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars, std::unordered_set<Scalar>& seen) {
+  if (sinfo->is_tuple()) {
+    for (const StructInfo field : sinfo->fields) collect_definable(field, vars, seen);
+  } else if (sinfo->kind != StructKind::Func) {
+    for_each_size(sinfo, [&](Scalar size) {
+      if (is_var(size) && seen.insert(size).second) vars.push_back(size);
+    });
+  }
+}
+
+}  // namespace
+
+void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) {
+  visit(expr);
+  if (const auto* call = expr->as<Call>()) {
+    if (call->callee) for_each_expr(call->callee, visit);
+    for (const Expr arg : call->args) for_each_expr(arg, visit);
+    for (const StructInfo sinfo : call->sinfo_args) for_each_shape_var(sinfo, visit);
+  } else if (const auto* tuple = expr->as<Tuple>()) {
+    for (const Expr field : tuple->fields) for_each_expr(field, visit);
+  } else if (const auto* item = expr->as<TupleItem>()) {
+    for_each_expr(item->tuple, visit);
+  } else if (const auto* branch = expr->as<If>()) {
+    for_each_expr(branch->condition, visit);
+    for_each_expr(branch->then_branch, visit);
+    for_each_expr(branch->else_branch, visit);
+  } else if (const auto* function = expr->as<Function>()) {
+    for_each_expr(function->body, visit);
+  } else if (const auto* seq = expr->as<Seq>()) {
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) {
+        for_each_expr(binding.value, visit);
+        for_each_shape_var(binding.cast, visit);
+      }
+    }
+    for_each_expr(seq->result, visit);
+  }
+}
+
+void for_each_binding(Expr expr, FunctionRef<void(const Binding&)> visit) {
+  if (const auto* branch = expr->as<If>()) {
+    for_each_binding(branch->then_branch, visit);
+    for_each_binding(branch->else_branch, visit);
+  } else if (const auto* function = expr->as<Function>()) {
+    for_each_binding(function->body, visit);
+  } else if (const auto* seq = expr->as<Seq>()) {
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) {
+        for_each_binding(binding.value, visit);
+        visit(binding);
+      }
+    }
+  }
+}
+
+void for_each_use(Expr expr, FunctionRef<void(const Var*)> visit) {
+  for_each_expr(expr, [&](Expr part) {
+    if (const auto* var = part->as<Var>()) visit(var);
+  });
+}
+
+std::vector<Scalar> size_vars_in(StructInfo sinfo) {
+  std::vector<Scalar> vars;
+  std::unordered_set<Scalar> seen;
+  for_each_size(sinfo, [&](Scalar size) {
+    for_each_node(size, [&](Scalar node) {
+      if (is_var(node) && seen.insert(node).second) vars.push_back(node);
+    });
+  });
+  return vars;
+}
+
+std::vector<Scalar> definable_size_vars(StructInfo sinfo) {
+  std::vector<Scalar> vars;
+  std::unordered_set<Scalar> seen;
+  collect_definable(sinfo, vars, seen);
+  return vars;
+}
+
+}  // namespace relax

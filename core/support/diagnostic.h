@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "core/support/text.h"
+
+namespace relax {
+
+enum class Source : uint8_t { Module, Pipeline };
+
+// Bytes of one of the two texts that a user writes.
+struct SourceRange {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  Source source = Source::Module;
+
+  friend auto operator<=>(const SourceRange&, const SourceRange&) = default;
+};
+
+enum class Severity : uint8_t { Error, Warning, Note };
+
+// Errors are thrown. Code that does not know where it is leaves `range` empty for `located` to
+// fill in on the way out.
+struct Diagnostic : std::exception {
+  Diagnostic(Severity severity, std::optional<SourceRange> range, std::string message)
+      : severity(severity), range(range), message(std::move(message)) {}
+  const char* what() const noexcept override { return message.c_str(); }
+
+  Severity severity;
+  std::optional<SourceRange> range;
+  std::string message;
+};
+
+[[noreturn]] void throw_error(std::optional<SourceRange> range, std::string message);
+
+template <typename... Parts>
+[[noreturn]] void fail(const Parts&... parts) {
+  throw_error(std::nullopt, cat(parts...));
+}
+
+template <typename... Parts>
+[[noreturn]] void fail_at(std::optional<SourceRange> range, const Parts&... parts) {
+  throw_error(range, cat(parts...));
+}
+
+// Runs `action`; an error from it that has no place yet gets `range`.
+template <typename Action>
+auto located(std::optional<SourceRange> range, Action action) {
+  try {
+    return action();
+  } catch (Diagnostic& error) {
+    if (!error.range) error.range = range;
+    throw;
+  }
+}
+
+}  // namespace relax
