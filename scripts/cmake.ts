@@ -1,0 +1,42 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { run } from "./command.ts";
+import { cmake, jsonPrefix, nativeToolchain, ninja } from "./toolchain/cpp.ts";
+import { emscripten } from "./toolchain/emscripten.ts";
+
+async function configureArguments(folder: string, prefixes: string[]): Promise<string[]> {
+  return [
+    ...["-S", ".", "-B", folder, "-G", "Ninja", "--log-level=WARNING"],
+    `-DCMAKE_MAKE_PROGRAM=${await ninja()}`,
+    `-DCMAKE_PREFIX_PATH=${prefixes.join(";")}`,
+  ];
+}
+
+function buildArguments(folder: string, targets: string[]): string[] {
+  const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL || String(availableParallelism());
+  return ["--build", folder, "--parallel", jobs, "--target", ...targets];
+}
+
+/** Configures a build for this machine, and returns its compiler. */
+export async function configureNative(folder: string, ...options: string[]): Promise<string> {
+  const { compiler, prefixes } = await nativeToolchain();
+  const args = [...(await configureArguments(folder, prefixes)), ...options];
+  run(await cmake(), args, { CXX: compiler });
+  return compiler;
+}
+
+export async function buildNative(...targets: string[]): Promise<void> {
+  await configureNative("build/native");
+  run(await cmake(), buildArguments("build/native", targets));
+}
+
+export async function configureWasm(): Promise<void> {
+  const { folder, env } = await emscripten();
+  const args = await configureArguments("build/wasm", [await jsonPrefix()]);
+  run(join(folder, "emcmake"), [await cmake(), ...args], env);
+}
+
+export async function buildWasm(...targets: string[]): Promise<void> {
+  await configureWasm();
+  run(await cmake(), buildArguments("build/wasm", targets), (await emscripten()).env);
+}

@@ -1,0 +1,70 @@
+import { checkClangTidy } from "../checks/clang-tidy.ts";
+import { checkLayers } from "../checks/layers.ts";
+import { cppFiles } from "../checks/sources.ts";
+import { buildNative } from "../cmake.ts";
+import { choose, Failure, run, runPackage } from "../command.ts";
+import { chromium } from "../toolchain/chromium.ts";
+import { clangTool } from "../toolchain/cpp.ts";
+import { build } from "./build.ts";
+
+const flags = {
+  "--fix": "fix",
+  "--update-expected": "updateExpected",
+} as const;
+type Options = Partial<Record<(typeof flags)[keyof typeof flags], boolean>>;
+
+/** Each stage builds what it needs, so that it can run alone. */
+const stages: Record<string, (options: Options) => void | Promise<void>> = {
+  build: () => build([]),
+  async core({ updateExpected }) {
+    await buildNative("relax-tests");
+    run(
+      "build/native/relax-tests",
+      ["--gtest_brief=1"],
+      updateExpected ? { UPDATE_EXPECTED: "1" } : {},
+    );
+  },
+  async web() {
+    await build(["site"]);
+    runPackage("vitest", ["run", "--config", "tests/web/vitest.config.ts"], {
+      CHROMIUM: await chromium(),
+    });
+  },
+  async "clang-format"({ fix }) {
+    const mode = fix ? ["-i"] : ["--dry-run", "--Werror"];
+    run(await clangTool("clang-format"), [...mode, ...cppFiles("core", "wasm", "tests")]);
+  },
+  "clang-tidy": checkClangTidy,
+  biome: ({ fix }) => runPackage("biome", ["check", ...(fix ? ["--write"] : []), "."]),
+  tsc: () => runPackage("tsc", ["--noEmit"]),
+  layers: checkLayers,
+};
+
+/** Runs the named stages, or all of them, and goes on after a failure unless it is the build's. */
+export async function test(args: string[]): Promise<void> {
+  const options: Options = {};
+  const names: string[] = [];
+  for (const arg of args) {
+    if (arg.startsWith("-")) options[choose(flags, arg)] = true;
+    else names.push(arg);
+  }
+  const defaults = options.fix ? ["clang-format", "biome"] : Object.keys(stages);
+  const chosen = (names.length > 0 ? names : defaults).map((name) => ({
+    name,
+    stage: choose(stages, name),
+  }));
+
+  const failed: string[] = [];
+  for (const { name, stage } of chosen) {
+    console.log(`\n== ${name}`);
+    try {
+      await stage(options);
+    } catch (error) {
+      if (!(error instanceof Failure) || name === "build") throw error;
+      console.error(error.message);
+      failed.push(name);
+    }
+  }
+  if (failed.length > 0) throw new Failure(`these stages failed: ${failed.join(", ")}`);
+  console.log(`\nPassed: ${chosen.map(({ name }) => name).join(", ")}`);
+}

@@ -1,0 +1,91 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Failure, outputOf } from "../../scripts/command.ts";
+import { products, wasmCommand } from "../../scripts/tasks/build.ts";
+import { type Measurement, measure } from "./measure.ts";
+
+const oracle = "../shared/tools/oracle.py";
+const ourRuns = 5;
+const tvmRuns = 3;
+/** TVM takes minutes on a model of this size. */
+const largeModelBytes = 1_000_000;
+
+function findTvmPython(): string | undefined {
+  const python = process.env.TVM_PYTHON || "python3";
+  if (existsSync(oracle) && outputOf(python, ["-c", "import tvm"]) !== undefined) return python;
+  const needs = `${oracle} and a Python that imports tvm`;
+  if (process.env.TVM_PYTHON) throw new Failure(`TVM_PYTHON is set, but timing TVM needs ${needs}`);
+  console.log(`TVM is left out: it needs ${needs}, named by TVM_PYTHON.`);
+  return undefined;
+}
+
+function printRow(model: string, pipeline: string, cells: string[], note: string): void {
+  const columns = [model.padEnd(14), pipeline.padEnd(14), ...cells.map((c) => c.padStart(11))];
+  console.log(`${columns.join("")}  ${note}`.trimEnd());
+}
+
+/** The cells of a row, its note, and whether it shows a fault of ours. */
+function compare(ours: Measurement, tvm?: Measurement) {
+  if (ours.outcome !== "timed") {
+    const note = `${ours.outcome}: ${ours.reason}`;
+    return { cells: [], note, faulty: ours.outcome === "crashed" };
+  }
+  const { parse, passes, print, total } = ours.times;
+  const cells = [parse, passes, print, total].map((time) => time.toFixed(1));
+  if (tvm?.outcome !== "timed") {
+    return {
+      cells,
+      note: tvm ? `TVM ${tvm.outcome}: ${tvm.reason}` : "",
+      faulty: false,
+    };
+  }
+  cells.push(tvm.times.passes.toFixed(0), tvm.times.total.toFixed(0));
+  cells.push(`${(tvm.times.total / total).toFixed(1)}x`);
+  const faulty = ours.text !== tvm.text;
+  return { cells, note: faulty ? "DIFFERENT TEXT" : "same text", faulty };
+}
+
+/** Times each model of a folder under each of its pipelines, on WebAssembly and on TVM. */
+export async function bench(args: string[]): Promise<void> {
+  const [given, ...extra] = args.filter((arg) => arg !== "--large");
+  if (extra.length > 0 || given?.startsWith("-")) {
+    throw new Failure("usage: npm run bench -- [FOLDER] [--large]");
+  }
+  // npm runs scripts in the repository root, and keeps the caller's folder in INIT_CWD.
+  const folder = given ? resolve(process.env.INIT_CWD ?? "", given) : resolve("../shared/bench");
+  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const files = isFolder ? readdirSync(folder).sort() : [];
+  const models = files.filter((file) => file.endsWith(".py"));
+  const pipelines = files.filter((file) => file.endsWith(".passes"));
+  if (models.length === 0 || pipelines.length === 0) {
+    throw new Failure(
+      `${folder} is not a folder of models (*.py) and pipelines (*.passes). ` +
+        "Name one: npm run bench -- FOLDER",
+    );
+  }
+  const python = findTvmPython();
+  await products.wasm();
+
+  console.log(`\nMilliseconds; the median of ${ourRuns} fresh processes (TVM: ${tvmRuns}).`);
+  const tvmHeadings = python ? ["TVM passes", "TVM total", "ratio"] : [];
+  printRow("model", "pipeline", ["parse", "passes", "print", "total", ...tvmHeadings], "");
+  let faults = 0;
+  for (const model of models) {
+    if (statSync(join(folder, model)).size > largeModelBytes && !args.includes("--large")) {
+      printRow(model, "", [], "left out; add --large");
+      continue;
+    }
+    for (const pipeline of pipelines) {
+      const input = [join(folder, model), "--passes-file", join(folder, pipeline)];
+      const ours = measure([process.execPath, wasmCommand, ...input], ourRuns);
+      const tvm =
+        python && ours.outcome === "timed"
+          ? measure([python, oracle, ...input], tvmRuns)
+          : undefined;
+      const { cells, note, faulty } = compare(ours, tvm);
+      printRow(model, pipeline, cells, note);
+      if (faulty) faults++;
+    }
+  }
+  if (faults > 0) throw new Failure(`${faults} of the rows crashed or differ from TVM's text`);
+}
