@@ -48,13 +48,13 @@ class Builder {
   const GlobalVar* add_function(Expr function, std::string_view hint);
   // Another use of what `add_function` returned: its blocks or bindings gain the current origins.
   void add_origins_to(const GlobalVar* function);
-  void update_function(Name name, Expr function) { module_.set(name, function); }
+  void update_function(Name name, Expr function);
   // The module as built.
   Module finish();
 
   std::string fresh_name(std::string_view hint) { return names_.fresh(hint); }
-  // Counts from lv and gv again, as a pass that takes one function at a time does.
-  void restart_names() { names_ = NameSupply(); }
+  // Counts from lv and gv again until the result goes out of scope.
+  [[nodiscard]] ScopedValue<NameSupply> restart_names() { return {names_, NameSupply()}; }
 
   const Analyzer& analyzer() const { return analyzer_; }
   bool is_defined(Scalar size_var) const { return defined_sizes_.contains(size_var); }
@@ -85,7 +85,7 @@ class Builder {
   OpenScope* scope_ = nullptr;
   ScopedMap<Scalar, bool> defined_sizes_;
   std::unordered_map<const Var*, Expr> values_;
-  std::optional<std::unordered_map<std::string, Name>> functions_by_key_;
+  std::optional<std::unordered_map<std::string, Global>> functions_by_key_;
   // For each shared function, the origins of each of its blocks or bindings; `finish` writes them.
   std::unordered_map<std::string_view, std::vector<Origins>> gathered_origins_;
 };

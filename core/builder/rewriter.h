@@ -47,6 +47,7 @@ class Rewriter : public Builder {
 
  private:
   Expr rewrite_parts(Expr expr);
+  Expr rename_self(Expr function, const Var* from, const Var* to) const;
   const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
   Scalar rewrite_size(Scalar size) const;
 

@@ -21,4 +21,7 @@ Infix infix_of(ScalarKind kind);
 // The name of the node's class, as in `T.Add(1, 2)` and `T.Select(c, a, b)`.
 std::string_view class_name_of(ScalarKind kind);
 
+std::optional<ScalarKind> kind_with_symbol(std::string_view symbol);
+std::optional<ScalarKind> kind_with_class_name(std::string_view name);
+
 }  // namespace relax

@@ -12,4 +12,8 @@ namespace relax {
 // order means nothing.
 std::string structural_key(Expr expr);
 
+// The same for an expression inside a function, where a signature or a match_cast may mention sizes
+// that are defined around it.
+std::string structural_key(Expr expr, FunctionRef<bool(Scalar)> is_in_scope);
+
 }  // namespace relax

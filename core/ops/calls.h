@@ -19,6 +19,8 @@ extern const Op make_closure;
 extern const Op invoke_closure;
 extern const Op invoke_pure_closure;
 
+std::vector<const Op*> call_ops();
+
 // Null unless `expr` is a call_tir, in any of its three forms.
 const Call* as_kernel_call(Expr expr);
 inline Name kernel_name_of(const Call* call) { return static_cast<const GlobalVar*>(call->args[0])->name; }

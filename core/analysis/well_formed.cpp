@@ -1,0 +1,194 @@
+#include "core/analysis/well_formed.h"
+
+#include <unordered_set>
+
+#include "core/analysis/uses.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
+#include "core/support/scoped_map.h"
+
+namespace relax {
+namespace {
+
+std::string name_of_call(const Call* call) {
+  if (call->op) return cat("R.", call->op->name);
+  if (call->callee->as<ExternFunc>()) return "R.call_packed";
+  if (const auto* global = call->callee->as<GlobalVar>()) return std::string(global->name);
+  return call->callee->as<Var>() ? std::string(call->callee->as<Var>()->name) : "this call";
+}
+
+// What a kernel receives from a call_tir: the inputs, the fresh outputs, then the sizes.
+std::optional<std::vector<StructInfo>> kernel_arguments(const Call* call) {
+  auto types = map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
+  const StructInfo output = call->sinfo_args[0];
+  const List<StructInfo> outputs = output->is_tuple() ? output->fields : List<StructInfo>{output};
+  const Attr* inplace = call->attrs.find("inplace_indices");
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!inplace || inplace->to_ints()[i] < 0) types.push_back(outputs[i]);
+  }
+  if (call->args.size() > 2) {
+    const auto sizes = call->args[2]->sinfo->dims;
+    if (!sizes) return std::nullopt;
+    for (const Scalar size : *sizes) types.push_back(prim_sinfo(size));
+  }
+  return types;
+}
+
+void check_kernel_call(const Call* call, StructInfo kernel) {
+  const auto arguments = kernel_arguments(call);
+  if (kernel->is_opaque || !arguments) return;
+  const Name name = ops::kernel_name_of(call);
+  if (arguments->size() != kernel->fields.size()) {
+    fail("the kernel ", name, " has ", counted(kernel->fields.size(), "parameter"),
+         ", but its inputs, outputs and tir_vars here come to ", arguments->size());
+  }
+  ScalarMap sizes;
+  for (size_t i = 0; i < arguments->size(); ++i) match_sizes(kernel->fields[i], (*arguments)[i], sizes);
+  for (size_t i = 0; i < arguments->size(); ++i) {
+    const StructInfo param = rewrite_sizes(kernel->fields[i], [&](Scalar size) { return substitute(size, sizes); });
+    if (param->is_tensor() && fit(param, (*arguments)[i]) == Fit::Never) {
+      fail("parameter ", i + 1, " of the kernel ", name, " is ", kernel->fields[i], ", but gets ", (*arguments)[i]);
+    }
+  }
+}
+
+class Checker {
+ public:
+  explicit Checker(const Module& module) : module_(module) {}
+
+  void check_function(const Function* function) {
+    const auto vars = visible_.scope();
+    const auto sizes = sizes_.scope();
+    const bool is_forced = function->attrs.is_set("relax.force_pure");
+    const ScopedValue purity(must_be_pure_, function->is_pure() && !is_forced);
+    const ScopedValue outside(in_dataflow_, false);
+    const ScopedValue depth(function_depth_, function_depth_ + 1);
+    located(function->origins.first(), [&] {
+      if (is_forced && !function->is_pure()) fail("a function with relax.force_pure cannot also say pure=False");
+      for (const Var* param : function->params) define_sizes(param->sinfo);
+      for (const Var* param : function->params) {
+        check_sizes(param->sinfo);
+        define(param);
+      }
+      check_seq(function->body);
+    });
+  }
+
+ private:
+  void check_seq(const Seq* seq) {
+    const auto vars = visible_.scope();
+    const auto sizes = sizes_.scope();
+    for (const BindingBlock& block : seq->blocks) {
+      const ScopedValue inside(in_dataflow_, block.is_dataflow);
+      for (const Binding& binding : block.bindings) {
+        located(binding.origins.first(), [&] { check_binding(binding); });
+      }
+      for (const Binding& binding : block.bindings) {
+        if (binding.var->is_dataflow) visible_.set(binding.var, expired);
+      }
+    }
+    check_value(seq->result);
+  }
+
+  void check_binding(const Binding& binding) {
+    if (binding.var->is_dataflow && !in_dataflow_) {
+      fail(binding.var->name, " is a dataflow variable, but is not in a dataflow block");
+    }
+    if (const auto* function = binding.value->as<Function>()) {
+      visible_.set(binding.var, function_depth_ + 1);  // It may call itself.
+      check_function(function);
+    } else if (const auto* branch = binding.value->as<If>()) {
+      if (in_dataflow_) fail("a dataflow block cannot hold an `if`; move it out of the block");
+      check_value(branch->condition);
+      check_seq(branch->then_branch);
+      check_seq(branch->else_branch);
+    } else {
+      check_value(binding.value);
+    }
+    if (binding.cast) define_sizes(binding.cast);
+    check_sizes(binding.var->sinfo);
+    define(binding.var);
+  }
+
+  void check_value(Expr value) {
+    for_each_expr(value, [&](Expr part) {
+      if (const auto* var = part->as<Var>()) check_use(var);
+      if (const auto* global = part->as<GlobalVar>(); global && !module_.find(global->name)) {
+        fail("the module has no function ", global->name);
+      }
+      if (part->as<ShapeExpr>() || part->as<PrimValue>()) check_sizes(part->sinfo);
+    });
+    const auto* call = value->as<Call>();
+    if (!call) return;
+    if (ops::as_kernel_call(call)) check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo);
+    if (!has_effects(call)) return;
+    if (in_dataflow_) fail(name_of_call(call), " is impure, so it cannot be in a dataflow block");
+    if (must_be_pure_) {
+      fail(name_of_call(call), " is impure, but its function is pure; declare that with @R.function(pure=False)");
+    }
+  }
+
+  void check_use(const Var* var) const {
+    const int* depth = visible_.find(var);
+    if (!depth) fail(var->name, " is used where it is not defined");
+    if (*depth == expired) fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
+    if (var->is_dataflow && *depth != function_depth_) {
+      fail("a local function cannot capture the dataflow variable ", var->name, "; add it to R.output");
+    }
+  }
+
+  void check_sizes(StructInfo sinfo) const {
+    if (sinfo->kind == StructKind::Func) return;
+    if (sinfo->is_tuple()) {
+      for (const StructInfo field : sinfo->fields) check_sizes(field);
+      return;
+    }
+    for_each_size(sinfo, [&](Scalar size) {
+      for_each_node(size, [&](Scalar node) {
+        if (is_var(node) && !sizes_.contains(node)) {
+          fail("nothing gives the size ", node, " a value: it must stand alone in the shape of a parameter or an earlier R.match_cast");
+        }
+      });
+    });
+  }
+
+  void define(const Var* var) {
+    if (!defined_.insert(var).second) fail(var->name, " is defined twice");
+    visible_.set(var, function_depth_);
+  }
+  void define_sizes(StructInfo sinfo) {
+    for (const Scalar size : definable_size_vars(sinfo)) sizes_.set(size, true);
+  }
+
+  static constexpr int expired = -1;
+
+  const Module& module_;
+  ScopedMap<const Var*, int> visible_;  // To the depth of the function that defines it.
+  ScopedMap<Scalar, bool> sizes_;
+  std::unordered_set<const Var*> defined_;
+  int function_depth_ = 0;
+  bool in_dataflow_ = false;
+  bool must_be_pure_ = false;
+};
+
+}  // namespace
+
+std::optional<Diagnostic> find_ill_formed(const Module& module) {
+  try {
+    for (const Global& global : module.functions()) {
+      const auto* function = global.function->as<Function>();
+      if (!function) continue;
+      const Attr* symbol = function->attrs.find("global_symbol");
+      if (symbol && (!symbol->as<Name>() || symbol->to_string() != global.name)) {
+        fail_at(function->origins.first(), "the global_symbol of ", global.name, " must be its name");
+      }
+      Checker(module).check_function(function);
+    }
+  } catch (const Diagnostic& error) {
+    return error;
+  }
+  return std::nullopt;
+}
+
+}  // namespace relax

@@ -1,0 +1,57 @@
+#include "core/builder/op.h"
+
+#include "core/support/diagnostic.h"
+
+namespace relax {
+namespace {
+
+Attr convert(const AttrSpec& spec, const Attr& value) {
+  using enum AttrSpec::Type;
+  if (spec.type == DType) return value.to_dtype();
+  if (value.is_none() && (spec.accepts_none || (spec.fallback && spec.fallback->is_none()))) return value;
+  switch (spec.type) {
+    case Bool: return value.to_bool();
+    case Int: return value.to_int();
+    case Float: return value.to_float();
+    case String: return value.to_string();
+    case Ints: return value.to_ints();
+    case IndexMap:
+      if (!value.as<relax::IndexMap>()) fail("expected an index map such as lambda i, j: (j, i)");
+      return value;
+    default: return value;
+  }
+}
+
+}  // namespace
+
+StructInfo CallSite::tensor(size_t index) const {
+  const StructInfo sinfo = arg(index)->sinfo;
+  if (!sinfo->is_tensor()) {
+    const auto& inputs = call->op->inputs;
+    fail("needs a tensor for ", index < inputs.size() ? inputs[index].name : "each operand", ", but got ", sinfo);
+  }
+  return sinfo;
+}
+
+void CallSite::fail_with(const std::string& message) const {
+  relax::fail("R.", call->op->name, message.starts_with(' ') || message.starts_with('\'') ? "" : " ", message);
+}
+
+Attrs complete_attrs(const Op& op, Attrs given) {
+  std::vector<NamedAttr> entries;
+  entries.reserve(op.attrs.size());
+  for (const AttrSpec& spec : op.attrs) {
+    const Attr* value = given.find(spec.name);
+    if (!value && !spec.fallback) fail("R.", op.name, " needs the argument ", spec.name);
+    try {
+      entries.push_back({spec.name, convert(spec, value ? *value : *spec.fallback)});
+    } catch (const Diagnostic& error) {
+      fail("bad ", spec.name, " for R.", op.name, ": ", error.message);
+    }
+  }
+  const Attrs attrs = op.canonicalize ? op.canonicalize(entries) : Attrs(entries);
+  if (op.printed_attrs.empty()) return attrs;
+  return map_each(op.printed_attrs, [&](std::string_view name) { return NamedAttr{name, attrs.at(name)}; });
+}
+
+}  // namespace relax

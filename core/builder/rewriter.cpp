@@ -1,0 +1,163 @@
+#include "core/builder/rewriter.h"
+
+#include "core/builder/subtyping.h"
+
+namespace relax {
+
+Module Rewriter::rewrite_module(Naming naming) {
+  for (const Global& global : std::vector(module().functions())) {
+    const auto* function = global.function->as<Function>();
+    if (!function) continue;
+    const auto update = [&] { update_function(global.name, rewrite_function(function)); };
+    if (naming == Naming::PerFunction) {
+      const auto names = restart_names();
+      update();
+    } else {
+      update();
+    }
+  }
+  return finish();
+}
+
+Expr Rewriter::rewrite(Expr expr) { return normalize(rewrite_parts(expr)); }
+
+Expr Rewriter::rewrite_parts(Expr expr) {
+  const auto operand = [&](Expr part) { return rewrite(part); };
+  const auto size = [&](Scalar scalar) { return rewrite_size(scalar); };
+  if (const auto* var = expr->as<Var>()) return value_or(replacements_, var, expr);
+  if (const auto* function = expr->as<Function>()) return rewrite_function(function);
+  if (const auto* call = expr->as<Call>()) {
+    Call copy = *call;
+    if (copy.callee) copy.callee = rewrite(copy.callee);
+    copy.args = rewrite_each(copy.args, operand);
+    copy.sinfo_args = rewrite_each(copy.sinfo_args, [&](StructInfo sinfo) { return rewrite_sinfo(sinfo); });
+    copy.sinfo = nullptr;
+    const bool is_unchanged = copy.callee == call->callee && copy.args == call->args &&
+                              copy.sinfo_args == call->sinfo_args &&
+                              (!call->sinfo || rewrite_sinfo(call->sinfo) == call->sinfo);
+    return is_unchanged ? expr : make(copy);
+  }
+  if (const auto* tuple = expr->as<Tuple>()) {
+    const Exprs fields = rewrite_each(tuple->fields, operand);
+    return fields == tuple->fields ? expr : make_tuple(fields);
+  }
+  if (const auto* item = expr->as<TupleItem>()) {
+    const Expr tuple = rewrite(item->tuple);
+    return tuple == item->tuple ? expr : tuple_item(tuple, item->index);
+  }
+  if (const auto* branch = expr->as<If>()) {
+    const If copy{{}, rewrite(branch->condition), rewrite_seq(branch->then_branch), rewrite_seq(branch->else_branch)};
+    const bool is_unchanged = copy.condition == branch->condition && copy.then_branch == branch->then_branch &&
+                              copy.else_branch == branch->else_branch;
+    return is_unchanged ? expr : make(copy);
+  }
+  if (const auto* shape = expr->as<ShapeExpr>()) {
+    const Scalars dims = rewrite_each(shape->dims, size);
+    return dims == shape->dims ? expr : shape_expr(dims);
+  }
+  if (const auto* prim = expr->as<PrimValue>()) {
+    const Scalar value = size(prim->value);
+    return value == prim->value ? expr : prim_value(value);
+  }
+  return expr;
+}
+
+const Function* Rewriter::rewrite_function(const Function* function) {
+  const ScopedValue where(origins, function->origins.empty() ? origins : function->origins);
+  return located(origins.first(), [&] {
+    const List<const Var*> params = rewrite_each(function->params, [&](const Var* param) {
+      const Var* defined = rewrite_definition(param);
+      if (defined != param) replace(param, defined);
+      return defined;
+    });
+    const Seq* body = rewrite_seq(function->body, params);
+    if (params == function->params && body == function->body) return function;
+    // The declared result stands only while the body says no more than it, and nothing else.
+    const StructInfo declared = rewrite_sinfo(function->result_sinfo());
+    return infer_function(params, body, is_subtype(declared, body->sinfo) ? declared : nullptr,
+                          function->is_pure(), function->attrs, function->origins);
+  });
+}
+
+const Seq* Rewriter::rewrite_seq(const Seq* seq, List<const Var*> params) {
+  const Seq* rebuilt = build_body(params, [&] { return rewrite_scope(seq); });
+  return rebuilt->result == seq->result && rebuilt->blocks == seq->blocks ? seq : rebuilt;
+}
+
+Expr Rewriter::rewrite_scope(const Seq* seq) {
+  for (const BindingBlock& block : seq->blocks) {
+    begin_block(block.is_dataflow);
+    rewrite_block(block);
+  }
+  begin_block(false);
+  return rewrite(seq->result);
+}
+
+void Rewriter::rewrite_block(const BindingBlock& block) {
+  for (const Binding& binding : block.bindings) rewrite_located(binding);
+}
+
+void Rewriter::rewrite_located(const Binding& binding) {
+  const ScopedValue where(origins, binding.origins);
+  located(origins.first(), [&] { rewrite_binding(binding); });
+}
+
+void Rewriter::rewrite_binding(const Binding& binding) { rebind(binding, rewrite(binding.value)); }
+
+const Var* Rewriter::rewrite_definition(const Var* var) {
+  const StructInfo sinfo = rewrite_sinfo(var->sinfo);
+  return sinfo == var->sinfo ? var : make_var(var->name, sinfo, var->is_dataflow);
+}
+
+const Var* Rewriter::rebind(const Binding& binding, Expr value) {
+  value = binding.cast ? to_leaf(value) : normalize(value);
+  const StructInfo cast = binding.cast ? rewrite_sinfo(binding.cast) : nullptr;
+  const Var* var = rewrite_definition(binding.var);
+  if (!cast && value != binding.value && !same(var->sinfo, value->sinfo)) {
+    var = make_var(var->name, value->sinfo, var->is_dataflow);
+  }
+  if (var != binding.var) {
+    replace(binding.var, var);
+    // A local function may call itself by the variable that has just been replaced.
+    if (value->as<Function>()) value = rename_self(value, binding.var, var);
+  }
+  emit_binding({var, value, cast, binding.origins});
+  return var;
+}
+
+Expr Rewriter::rename_self(Expr function, const Var* from, const Var* to) const {
+  Rewriter renamer(module());
+  renamer.replace(from, to);
+  return renamer.rewrite(function);
+}
+
+Scalar Rewriter::rewrite_size(Scalar size) const {
+  return size_replacements_.empty() ? size : substitute(size, size_replacements_);
+}
+
+StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {
+  if (sinfo->is_tensor() && !sinfo->shape_var && size_replacements_.empty()) return sinfo;
+  sinfo = rewrite_sizes(sinfo, [&](Scalar size) { return rewrite_size(size); });
+  return relax::rewrite_parts(sinfo, [&](StructInfo part) {
+    const Expr shape = part->shape_var ? rewrite(part->shape_var) : nullptr;
+    if (shape == part->shape_var) return part;
+    StructInfoNode node = *part;
+    node.shape_var = shape->as<Var>();
+    if (!node.shape_var) node.dims = shape->sinfo->dims;
+    return make_sinfo(node);
+  });
+}
+
+Module rewrite_values(const Module& module, FunctionRef<Expr(Expr, Builder&)> change) {
+  struct ValueRewriter : Rewriter {
+    ValueRewriter(const Module& module, FunctionRef<Expr(Expr, Builder&)> change)
+        : Rewriter(module), change(change) {}
+    void rewrite_binding(const Binding& binding) override {
+      rebind(binding, change(rewrite(binding.value), *this));
+    }
+    FunctionRef<Expr(Expr, Builder&)> change;
+  };
+  return ValueRewriter(module, change).rewrite_module();
+}
+
+}  // namespace relax

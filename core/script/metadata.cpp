@@ -1,0 +1,140 @@
+// The JSON is a flat list of nodes that refer to each other by index. A tensor is base64 of a
+// header and then its bytes.
+
+#include "core/script/metadata.h"
+
+#include <array>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "core/support/base64.h"
+#include "core/support/limits.h"
+
+namespace relax::script {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Followed by `rank` sizes and the count of bytes, each 64 bits.
+struct TensorHeader {
+  uint64_t magic = 0xDD5E40F096B4A13F;
+  uint64_t reserved = 0;
+  int32_t device_type = 1;  // CPU
+  int32_t device_id = 0;
+  int32_t rank = 0;
+  uint8_t code = 0;
+  uint8_t bits = 0;
+  uint16_t lanes = 1;
+};
+
+// The numbers are DLPack's.
+constexpr std::array<std::pair<DType::Code, uint8_t>, 8> dtype_codes{{
+    {DType::Code::Int, 0}, {DType::Code::UInt, 1}, {DType::Code::Float, 2}, {DType::Code::BFloat, 4}, {DType::Code::Bool, 6},
+    {DType::Code::Float8E4M3, 10}, {DType::Code::Float8E5M2, 12}, {DType::Code::Float4E2M1, 17},
+}};
+
+template <typename T>
+T take(std::string_view& bytes) {
+  if (bytes.size() < sizeof(T)) fail("a constant in the metadata is cut short");
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.remove_prefix(sizeof value);
+  return value;
+}
+
+template <typename T>
+void put(std::string& bytes, const T& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+TensorData decode_tensor(std::string_view encoded) {
+  const std::optional<std::string> decoded = from_base64(encoded);
+  if (!decoded) fail("a constant in the metadata is not base64");
+  std::string_view bytes = *decoded;
+  const auto header = take<TensorHeader>(bytes);
+  if (header.magic != TensorHeader().magic || header.rank < 0 || header.rank > limits::tensor_rank) {
+    fail("a constant in the metadata is damaged");
+  }
+  const auto* code = std::ranges::find(dtype_codes, header.code, &std::pair<DType::Code, uint8_t>::second);
+  const DType dtype = code == dtype_codes.end() ? DType() : DType{code->first, header.bits};
+  if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 || DType::parse(cat(dtype)) != dtype) {
+    fail("the dtype of a constant in the metadata is not supported");
+  }
+  std::vector<int64_t> shape;
+  auto expected_bytes = static_cast<double>(dtype.bytes());
+  for (int i = 0; i < header.rank; ++i) {
+    shape.push_back(take<int64_t>(bytes));
+    if (shape.back() < 0) fail("a constant in the metadata is damaged");
+    expected_bytes *= static_cast<double>(shape.back());
+  }
+  take<int64_t>(bytes);
+  if (expected_bytes != static_cast<double>(bytes.size())) fail("a constant in the metadata has more or fewer values than its shape");
+  return {dtype, shape, {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()}};
+}
+
+std::string encode_tensor(const TensorData& tensor) {
+  const uint8_t code = std::ranges::find(dtype_codes, tensor.dtype.code, &std::pair<DType::Code, uint8_t>::first)->second;
+  std::string bytes;
+  put(bytes, TensorHeader{.rank = static_cast<int32_t>(tensor.shape.size()), .code = code, .bits = tensor.dtype.bits});
+  for (const int64_t size : tensor.shape) put(bytes, size);
+  put(bytes, static_cast<int64_t>(tensor.bytes.size()));
+  bytes.append(reinterpret_cast<const char*>(tensor.bytes.begin()), tensor.bytes.size());
+  return to_base64(bytes);
+}
+
+std::vector<const Constant*> constants_in(const nlohmann::json& graph) {
+  if (graph.contains("b64ndarrays")) fail("metadata in the format of TVM 0.21 and earlier is not supported");
+  const auto data_of = [&](const nlohmann::json& index) -> const nlohmann::json& {
+    return graph.at("nodes").at(index.get<size_t>()).at("data");
+  };
+  std::vector<const Constant*> constants;
+  std::unordered_map<size_t, const Constant*> decoded;
+  const nlohmann::json& table = data_of(graph.at("root_index"));
+  for (size_t i = 0; i < table.size(); i += 2) {
+    if (data_of(table.at(i)).get_ref<const std::string&>() != constant_table) continue;
+    for (const nlohmann::json& index : data_of(table.at(i + 1))) {
+      const nlohmann::json& tensor = data_of(index).at("data");
+      const Constant*& value = decoded[tensor.get<size_t>()];
+      if (!value) value = constant(decode_tensor(data_of(tensor).get_ref<const std::string&>()));
+      constants.push_back(value);
+    }
+  }
+  return constants;
+}
+
+}  // namespace
+
+std::vector<const Constant*> read_metadata(std::string_view json) {
+  try {
+    return constants_in(nlohmann::json::parse(json));
+  } catch (const nlohmann::json::exception&) {
+    fail("the metadata is damaged; print the module again with mod.script(show_meta=True)");
+  }
+}
+
+std::string write_metadata(const std::vector<const Constant*>& constants) {
+  Json nodes = Json::array();
+  const auto add = [&](std::string_view type, Json data) {
+    nodes.push_back({{"type", type}, {"data", std::move(data)}});
+    return nodes.size() - 1;
+  };
+  const size_t key = add("ffi.String", constant_table);
+  const size_t none = nodes.size();
+  nodes.push_back({{"type", "None"}});
+  const auto entries = map_each(constants, [&](const Constant* value) {
+    const TensorData& data = value->data;
+    const size_t sizes = add("ffi.Array", map_each(data.shape, [&](int64_t size) {
+      return add("ir.IntImm", {{"span", none}, {"dtype", "int64"}, {"value", size}});
+    }));
+    const size_t shape_type = add("relax.ShapeStructInfo", {{"span", none}, {"values", sizes}, {"ndim", data.shape.size()}});
+    const size_t shape = add("relax.expr.ShapeExpr", {{"span", none}, {"struct_info_", shape_type}, {"values", sizes}});
+    const size_t type = add("relax.TensorStructInfo", {{"span", none}, {"shape", shape}, {"dtype", cat(data.dtype)}, {"vdevice", none}, {"ndim", data.shape.size()}});
+    const size_t tensor = add("ffi.Tensor", encode_tensor(data));
+    return add(constant_table, {{"span", none}, {"struct_info_", type}, {"data", tensor}});
+  });
+  const size_t table = add("ffi.Array", entries);
+  const size_t root = add("ffi.Map", {key, table});
+  return Json{{"root_index", root}, {"nodes", std::move(nodes)}, {"metadata", {{"tvm_version", "0.25.0.post1"}}}}.dump(2);
+}
+
+}  // namespace relax::script

@@ -1,0 +1,260 @@
+#include "core/script/python/expression_parser.h"
+
+#include <array>
+
+#include "core/support/limits.h"
+
+namespace relax::python {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr int not_precedence = 3;
+constexpr int comparison_precedence = 4;
+
+// Zero for what is not a binary operator.
+int precedence_of(std::string_view symbol) {
+  static constexpr std::array<std::pair<std::string_view, int>, 19> table{{
+      {"or", 1}, {"and", 2}, {"<", 4}, {"<=", 4}, {">", 4}, {">=", 4}, {"==", 4}, {"!=", 4}, {"|", 5},
+      {"^", 6}, {"&", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"//", 10}, {"%", 10},
+  }};
+  if (symbol == "," || symbol == ")") return 0;
+  for (const auto& [text, precedence] : table) {
+    if (text == symbol) return precedence;
+  }
+  return 0;
+}
+
+bool is_keyword(std::string_view word) {
+  static constexpr std::array<std::string_view, 26> keywords{
+      "and", "as", "assert", "break", "class", "continue", "def", "del", "elif", "else", "except", "for", "from",
+      "global", "if", "import", "in", "is", "or", "pass", "raise", "return", "try", "while", "with", "yield"};
+  return std::ranges::binary_search(keywords, word);
+}
+
+[[noreturn]] void fail_too_deep(SourceRange range) {
+  fail_at(range, "this is nested deeper than the limit of ", limits::nesting, " levels");
+}
+
+}  // namespace
+
+Token ExpressionParser::advance() {
+  if (!token_.text.empty()) last_end_ = token_.range.end;
+  return std::exchange(token_, lexer_.next());
+}
+
+bool ExpressionParser::accept(std::string_view text) {
+  if (!at(text)) return false;
+  advance();
+  return true;
+}
+
+void ExpressionParser::expect(std::string_view text) {
+  if (!accept(text)) fail_expecting(cat("'", text, "'"));
+}
+
+void ExpressionParser::expect(Token::Kind kind, std::string_view wanted) {
+  if (token_.kind != kind) fail_expecting(wanted);
+  advance();
+}
+
+std::string_view ExpressionParser::name() {
+  if (token_.kind != Token::Kind::Name || is_keyword(token_.text)) fail_expecting("a name");
+  return advance().text;
+}
+
+void ExpressionParser::fail_expecting(std::string_view wanted) const {
+  std::string found = cat("'", token_.text, "'");
+  if (token_.kind == Token::Kind::String) found = "a string";
+  if (token_.kind == Token::Kind::Newline) found = "the end of the line";
+  if (token_.kind == Token::Kind::Indent) found = "a line that is indented further";
+  if (token_.kind == Token::Kind::Dedent || token_.kind == Token::Kind::End) found = "the end of the block";
+  fail_at(token_.range, "expected ", wanted, ", but found ", found);
+}
+
+ScopedValue<unsigned> ExpressionParser::nest() {
+  if (depth_ >= limits::nesting) fail_too_deep(token_.range);
+  return {depth_, depth_ + 1};
+}
+
+const Node* ExpressionParser::node(Kind kind, SourceRange start, std::string_view text, Nodes children) const {
+  uint16_t depth = 1;
+  for (const Node* child : children) {
+    if (child) depth = std::max<uint16_t>(depth, child->depth + 1);
+  }
+  if (depth > limits::nesting) fail_too_deep(since(start));
+  return make(Node{kind, depth, since(start), text, children});
+}
+
+bool ExpressionParser::at_expression() const {
+  if (token_.kind == Token::Kind::Name) return !is_keyword(token_.text);
+  if (token_.kind != Token::Kind::Symbol) return !token_.text.empty();
+  return at("(") || at("[") || at("{") || at("-") || at("+") || at("~") || at("*") || at("...");
+}
+
+const Node* ExpressionParser::comma_separated(const Node* (ExpressionParser::*item)()) {
+  const SourceRange start = token_.range;
+  const Node* first = (this->*item)();
+  if (!at(",")) return first;
+  std::vector items{first};
+  while (accept(",") && at_expression()) items.push_back((this->*item)());
+  return node(Kind::Tuple, start, {}, items);
+}
+
+const Node* ExpressionParser::expressions() { return comma_separated(&ExpressionParser::expression); }
+
+const Node* ExpressionParser::targets() { return comma_separated(&ExpressionParser::postfix); }
+
+const Node* ExpressionParser::expression() {
+  const auto nested = nest();
+  const SourceRange start = token_.range;
+  if (at("lambda")) return lambda();
+  if (accept("*")) return node(Kind::Starred, start, {}, {expression()});
+  const Node* value = binary(1);
+  if (!accept("if")) return value;
+  const Node* condition = binary(1);
+  expect("else");
+  return node(Kind::Conditional, start, {}, {condition, value, expression()});
+}
+
+const Node* ExpressionParser::lambda() {
+  const SourceRange start = advance().range;
+  std::vector<const Node*> parts;
+  while (!accept(":")) {
+    const SourceRange place = token_.range;
+    parts.push_back(node(Kind::Name, place, name(), {}));
+    if (!at(":")) expect(",");
+  }
+  parts.push_back(expression());
+  return node(Kind::Lambda, start, {}, parts);
+}
+
+const Node* ExpressionParser::binary(int least_precedence) {
+  const SourceRange start = token_.range;
+  const Node* left = nullptr;
+  if (least_precedence <= not_precedence && accept("not")) {
+    const auto nested = nest();
+    left = node(Kind::Unary, start, "not", {binary(not_precedence)});
+  } else {
+    left = unary();
+  }
+  const Node* compared = nullptr;  // So that `a < b < c` means `a < b and b < c`.
+  for (int precedence = 0; (precedence = precedence_of(token_.text)) >= least_precedence;) {
+    const std::string_view symbol = advance().text;
+    const Node* right = binary(precedence + 1);
+    if (precedence == comparison_precedence && compared) {
+      const Node* link = node(Kind::Binary, compared->range, symbol, {compared, right});
+      left = node(Kind::Binary, start, "and", {left, link});
+    } else {
+      left = node(Kind::Binary, start, symbol, {left, right});
+    }
+    compared = precedence == comparison_precedence ? right : nullptr;
+  }
+  return left;
+}
+
+const Node* ExpressionParser::unary() {
+  const SourceRange start = token_.range;
+  if (at("-") || at("+") || at("~")) {
+    const auto nested = nest();
+    const std::string_view symbol = advance().text;
+    return node(Kind::Unary, start, symbol, {unary()});
+  }
+  const Node* base = postfix();
+  if (!accept("**")) return base;
+  const auto nested = nest();
+  return node(Kind::Binary, start, "**", {base, unary()});
+}
+
+const Node* ExpressionParser::postfix() {
+  const SourceRange start = token_.range;
+  const Node* value = atom();
+  while (true) {
+    if (accept(".")) {
+      value = node(Kind::Attribute, start, name(), {value});
+    } else if (accept("(")) {
+      std::vector parts{value};
+      items_until(")", &ExpressionParser::argument, parts);
+      value = node(Kind::Call, start, {}, parts);
+    } else if (accept("[")) {
+      const Node* indices = comma_separated(&ExpressionParser::index);
+      expect("]");
+      value = node(Kind::Subscript, start, {}, {value, indices});
+    } else {
+      return value;
+    }
+  }
+}
+
+const Node* ExpressionParser::argument() {
+  const Node* value = expression();
+  if (value->kind != Kind::Name || !accept("=")) return value;
+  return node(Kind::Keyword, value->range, value->text, {expression()});
+}
+
+const Node* ExpressionParser::index() {
+  const SourceRange start = token_.range;
+  const auto part = [&] { return at_expression() ? expression() : nullptr; };
+  const Node* first = at(":") ? nullptr : expression();
+  if (!accept(":")) return first;
+  const Node* stop = part();
+  return node(Kind::Slice, start, {}, {first, stop, accept(":") ? part() : nullptr});
+}
+
+bool ExpressionParser::items_until(std::string_view closer, const Node* (ExpressionParser::*item)(), std::vector<const Node*>& items) {
+  bool has_comma = false;
+  while (!accept(closer)) {
+    items.push_back((this->*item)());
+    if (at("for")) fail_at(token_.range, "comprehensions are not supported; write the items out");
+    if (at(closer)) continue;
+    if (!accept(",")) fail_expecting(cat("',' or '", closer, "'"));
+    has_comma = true;
+  }
+  return has_comma;
+}
+
+const Node* ExpressionParser::atom() {
+  const SourceRange start = token_.range;
+  if (token_.kind == Token::Kind::String) return strings();
+  if (token_.kind == Token::Kind::Number) return node(Kind::Number, start, advance().text, {});
+  if ((token_.kind == Token::Kind::Name && !is_keyword(token_.text)) || at("...")) {
+    return node(Kind::Name, start, advance().text, {});
+  }
+  if (at("{")) return dictionary();
+  std::vector<const Node*> items;
+  if (accept("[")) {
+    items_until("]", &ExpressionParser::expression, items);
+    return node(Kind::List, start, {}, items);
+  }
+  if (!accept("(")) fail_expecting("a value");
+  const bool has_comma = items_until(")", &ExpressionParser::expression, items);
+  return items.size() == 1 && !has_comma ? items[0] : node(Kind::Tuple, start, {}, items);
+}
+
+const Node* ExpressionParser::strings() {
+  const SourceRange start = token_.range;
+  std::string value;
+  while (token_.kind == Token::Kind::String) value += decode_string(advance());
+  return node(Kind::String, start, Name(value), {});
+}
+
+const Node* ExpressionParser::dictionary() {
+  const SourceRange start = advance().range;
+  std::vector<const Node*> parts;
+  while (!accept("}")) {
+    parts.push_back(expression());
+    expect(":");
+    parts.push_back(expression());
+    if (!at("}") && !accept(",")) fail_expecting("',' or '}'");
+  }
+  return node(Kind::Dict, start, {}, parts);
+}
+
+const Node* parse_expression(std::string_view text, SourceRange place) {
+  ExpressionParser parser(text, place);
+  const Node* value = parser.expressions();
+  parser.expect(Token::Kind::Newline, "the end of the expression");
+  return value;
+}
+
+}  // namespace relax::python

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/script/python/ast.h"
+#include "core/script/python/lexer.h"
+#include "core/support/scoped_map.h"
+
+namespace relax::python {
+
+// The token stream, and Python's grammar of expressions over it.
+class ExpressionParser {
+ public:
+  ExpressionParser(std::string_view text, SourceRange place) : lexer_(text, place), token_(lexer_.next()) {}
+
+  // One expression, or several with commas as a tuple.
+  const Node* expressions();
+  const Node* expression();
+  void expect(Token::Kind kind, std::string_view wanted);
+
+ protected:
+  // The targets of a `for` or an `as`, which stop before `in`.
+  const Node* targets();
+
+  const Token& token() const { return token_; }
+  Token advance();
+  bool at(std::string_view text) const { return token_.text == text; }
+  bool accept(std::string_view text);
+  void expect(std::string_view text);
+  std::string_view name();
+  [[noreturn]] void fail_expecting(std::string_view wanted) const;
+  SourceRange since(SourceRange start) const { return {start.begin, last_end_, start.source}; }
+  [[nodiscard]] ScopedValue<unsigned> nest();
+
+ private:
+  const Node* node(Node::Kind kind, SourceRange start, std::string_view text, Nodes children) const;
+  const Node* comma_separated(const Node* (ExpressionParser::*item)());
+  bool at_expression() const;
+  const Node* lambda();
+  const Node* binary(int least_precedence);
+  const Node* unary();
+  const Node* postfix();
+  const Node* argument();
+  const Node* index();
+  const Node* atom();
+  const Node* strings();
+  const Node* dictionary();
+  // Appends items up to and including `closer`. True if there was a comma.
+  bool items_until(std::string_view closer, const Node* (ExpressionParser::*item)(), std::vector<const Node*>& items);
+
+  Lexer lexer_;
+  Token token_;
+  uint32_t last_end_ = 0;
+  unsigned depth_ = 0;
+};
+
+}  // namespace relax::python

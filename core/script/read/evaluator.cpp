@@ -1,0 +1,353 @@
+#include "core/script/read/evaluator.h"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/script/read/unknown_names.h"
+#include "core/support/limits.h"
+
+namespace relax::script {
+namespace {
+
+using python::Node;
+using Kind = Node::Kind;
+
+Value number_from(std::string_view written) {
+  std::string digits(written);
+  std::erase(digits, '_');
+  const char* end = digits.data() + digits.size();
+  const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
+  if (!is_hex && digits.find_first_of(".eE") != std::string::npos) {
+    char* stop = nullptr;
+    const double value = std::strtod(digits.c_str(), &stop);
+    if (stop != end) fail("'", written, "' is not a number");
+    return value;
+  }
+  int64_t value = 0;
+  const auto [stop, error] = std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
+  if (error == std::errc::result_out_of_range) fail("an integer past 64 bits is not supported");
+  if (stop != end || error != std::errc()) fail("'", written, "' is not a number");
+  return value;
+}
+
+bool is_namespace(std::string_view name) {
+  return contains(std::array{"R", "T", "I", "tvm", "relax", "range", "float"}, name);
+}
+
+// The length of `start:stop`.
+Scalar extent_between(Scalar start, Scalar stop) {
+  if (stop->kind == ScalarKind::Add && same(stop->operands[0], start)) return stop->operands[1];
+  return Analyzer().simplify(stop - start);
+}
+
+// Names let a few lines stand for a value of any depth and size, which literals alone cannot.
+size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
+  if (depth > limits::nesting || counted_so_far > limits::tree_nodes) {
+    fail("this value is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes, " items");
+  }
+  List<Value> parts;
+  if (const auto* items = value.as<Items>()) parts = items->values;
+  if (const auto* dict = value.as<Dict>()) parts = dict->values;
+  for (const Value& part : parts) counted_so_far = check_extent(part, depth + 1, counted_so_far + 1);
+  return counted_so_far;
+}
+
+}  // namespace
+
+Value Evaluator::evaluate(const Node* node) {
+  Value value = located(node->range, [&] { return evaluate_unlocated(node); });
+  value.range = node->range;
+  return value;
+}
+
+Value Evaluator::evaluate_unlocated(const Node* node) {
+  switch (node->kind) {
+    case Kind::Name:
+      if (quoted_size_dtype_ && !is_namespace(node->text)) return free_name(node->text);
+      if (const Value* value = names.find(node->text)) return *value;
+      return free_name(node->text);
+    case Kind::Number: return number_from(node->text);
+    case Kind::String: return Name(node->text);
+    case Kind::Attribute: return attribute(node);
+    case Kind::Call: return call(node);
+    case Kind::Subscript: return subscript(node);
+    case Kind::Tuple:
+    case Kind::List: return Items{items(node->children), node->kind == Kind::List};
+    case Kind::Dict: return dictionary(node);
+    case Kind::Lambda: return Lambda{node};
+    case Kind::Unary: return apply_unary(node->text, evaluate(node->child(0)));
+    case Kind::Binary: {
+      const Value left = evaluate(node->child(0));
+      return apply_binary(node->text, left, evaluate(node->child(1)), whole_dtype);
+    }
+    case Kind::Conditional: {
+      const Value condition = evaluate(node->child(0));
+      if (condition.is_number()) return evaluate(node->child(condition.to_bool() ? 1 : 2));
+      const Scalar then_value = evaluate(node->child(1)).to_scalar(whole_dtype);
+      return if_then_else(condition.to_scalar(), then_value, evaluate(node->child(2)).to_scalar(whole_dtype));
+    }
+    default: fail("this is not a value by itself");
+  }
+}
+
+Value Evaluator::free_name(std::string_view name) {
+  if (name == "None") return {};
+  if (name == "True" || name == "False") return name == "True";
+  if (is_namespace(name)) return Path{name};
+  if (quoted_size_dtype_) {
+    if (const Scalar* known = size_vars.find(name)) return *known;
+    const Scalar var = scalar_var(name, *quoted_size_dtype_);
+    size_vars.set(var->name, var);
+    if (!names.contains(name)) names.set(var->name, var);
+    return var;
+  }
+  if (const auto reason = out_of_scope.find(name); reason != out_of_scope.end()) fail(name, reason->second);
+  fail_on_unknown_name(name, names.keys());
+}
+
+std::string Evaluator::path_of(const Node* node) const {
+  if (node->kind == Kind::Name) return names.contains(node->text) ? "" : std::string(node->text);
+  if (node->kind != Kind::Attribute) return "";
+  const std::string owner = path_of(node->child(0));
+  return owner.empty() ? "" : cat(owner, ".", node->text);
+}
+
+std::string Evaluator::callee_of(const Node* node) const {
+  return node->kind == Kind::Call ? path_of(node->child(0)) : "";
+}
+
+Value Evaluator::attribute(const Node* node) {
+  const Value owner = evaluate(node->child(0));
+  const std::string_view member = node->text;
+  if (const auto* path = owner.as<Path>()) return Path{cat(path->text, ".", member)};
+  if (owner.as<ModuleClass>()) {
+    const Expr function = builder.module().find(member);
+    if (!function) fail("the module has no function ", member, did_you_mean(member, builder.module().names()));
+    return Expr{global_var(member, function->sinfo)};
+  }
+  if (const auto* found = owner.as<Buffer>()) {
+    const Buffer buffer = *found;
+    const auto listed = [](Scalars sizes) { return Items{map_each(sizes, [](Scalar size) { return Value(size); })}; };
+    if (member == "data") return buffer->data;
+    if (member == "shape") return listed(buffer->shape);
+    if (member == "strides") return listed(buffer->strides);
+    if (member == "dtype") return Name(cat(buffer->dtype));
+    if (member == "elem_offset") return buffer->elem_offset ? Value(buffer->elem_offset) : Value(0);
+  }
+  fail("the attribute .", member, " of ", owner.describe(), " is not supported");
+}
+
+std::vector<Value> Evaluator::items(python::Nodes nodes) {
+  std::vector<Value> values;
+  values.reserve(nodes.size());
+  for (const Node* node : nodes) {
+    if (node->kind == Kind::Keyword) continue;
+    if (node->kind != Kind::Starred) {
+      values.push_back(evaluate(node));
+      continue;
+    }
+    const List<Value> spread = evaluate(node->child(0)).to_items();
+    values.insert(values.end(), spread.begin(), spread.end());
+  }
+  return values;
+}
+
+Value Evaluator::dictionary(const Node* node) {
+  std::vector<Name> keys;
+  std::vector<Value> values;
+  std::unordered_map<std::string_view, size_t> positions;
+  for (size_t i = 0; i < node->children.size(); i += 2) {
+    const Value key = evaluate(node->child(i));
+    if (key.as<Scalar>()) fail_at(key.range, "a dictionary whose keys are not strings is not supported");
+    const auto [position, added] = positions.try_emplace(key.to_string(), keys.size());
+    if (added) {
+      keys.push_back(key.to_string());
+      values.emplace_back();
+    }
+    values[position->second] = evaluate(node->child(i + 1));
+  }
+  return Dict{keys, values};
+}
+
+Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
+  if (call->kind != Kind::Call) return {callee, {}, {}};
+  const python::Nodes nodes = call->children.slice(1, call->children.size());
+  std::vector<Value> positional = items(nodes);
+  std::vector<Arguments::Keyword> keywords;
+  for (const Node* node : nodes) {
+    if (node->kind == Kind::Keyword) keywords.push_back({node->text, evaluate(node->child(0)), node->range});
+  }
+  return {callee, std::move(positional), std::move(keywords)};
+}
+
+Value Evaluator::call(const Node* node) {
+  const Value callee = evaluate(node->child(0));
+  const auto* path = callee.as<Path>();
+  if (!path && !callee.as<Expr>()) callee.fail_expecting("a function");
+  if (path) located(callee.range, [&] { reject_unknown_operator(path->text); });
+  Arguments arguments = arguments_of(node, path ? std::string_view(path->text) : "this function");
+  Value result;
+  if (path) {
+    result = call_path(arguments);
+  } else if (whole_dtype == dtypes::int32) {
+    fail("a call from one kernel to another is not supported");
+  } else {
+    result = Expr{call_function(callee.to_expr(), to_exprs(arguments.rest()))};
+  }
+  arguments.finish();
+  return result;
+}
+
+Value Evaluator::call_path(Arguments& arguments) {
+  const std::string_view name = arguments.callee();
+  if (name == "float") return float_from(arguments.required("x"));
+  const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments) : call_relax_builtin(*this, arguments);
+  if (!result) fail_on_unknown_function(name);
+  return *result;
+}
+
+Value Evaluator::subscript(const Node* node) {
+  const Value owner = evaluate(node->child(0));
+  if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
+  if (const auto* path = owner.as<Path>()) fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (node->child(1)->kind == Kind::Slice) fail("slicing ", owner.describe(), " is not supported");
+  const Value index = evaluate(node->child(1));
+  if (const auto* dict = owner.as<Dict>()) {
+    const auto* key = std::ranges::find(dict->keys, index.to_string());
+    if (key == dict->keys.end()) fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
+    return dict->values[static_cast<size_t>(key - dict->keys.begin())];
+  }
+  if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
+  const int64_t position = index.to_int();
+  if (const auto* expr = owner.as<Expr>()) {
+    if (position < 0 || position > INT32_MAX) fail("a tuple's fields count from 0, so there is no field ", position);
+    const Expr item = tuple_item(*expr, static_cast<size_t>(position));
+    return (*expr)->as<Var>() ? builder.normalize(item) : item;
+  }
+  const List<Value> values = owner.to_items();
+  const int64_t from_start = position < 0 ? position + std::ssize(values) : position;
+  if (from_start < 0 || from_start >= std::ssize(values)) {
+    fail("index ", position, " is past the end of ", counted(values.size(), "item"));
+  }
+  return values[static_cast<size_t>(from_start)];
+}
+
+Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
+  const python::Nodes parts = index->kind == Kind::Tuple ? index->children : python::Nodes{index};
+  std::vector<Range> ranges;
+  bool has_slice = false;
+  for (const Node* part : parts) {
+    if (part->kind != Kind::Slice) {
+      for (const Value& item : items({part})) {
+        for (const Scalar point : item.to_scalars()) {
+          if (!point->dtype.is_integer()) fail_at(part->range, "an index must be an integer, but this is ", point->dtype);
+          ranges.push_back({point, int_imm(1, point->dtype.element())});
+        }
+      }
+      continue;
+    }
+    if (part->child(2)) fail_at(part->range, "a slice with a step is not supported");
+    const Scalar size = ranges.size() < buffer->shape.size() ? buffer->shape[ranges.size()] : int_imm(1);
+    Scalar start = part->child(0) ? evaluate(part->child(0)).to_scalar() : int_imm(0, size->dtype);
+    Scalar stop = part->child(1) ? evaluate(part->child(1)).to_scalar() : size;
+    unify_dtypes(start, stop);
+    ranges.push_back({start, extent_between(start, stop)});
+    has_slice = true;
+  }
+  if (ranges.size() != buffer->shape.size()) {
+    fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ", ranges.size(), " here");
+  }
+  if (has_slice) return Region{buffer, ranges};
+  return load(buffer, map_each(ranges, [](Range range) { return range.min; }));
+}
+
+void Evaluator::assign(const Node* target, const Value& value, FunctionRef<Value(std::string_view, const Value&)> define) {
+  if (target->kind == Kind::Name) {
+    const Value meaning = define(target->text, value);
+    check_extent(meaning, 0, 0);
+    names.set(target->text, meaning);
+    return;
+  }
+  if (target->kind != Kind::Tuple && target->kind != Kind::List) fail_at(target->range, "only a name, or a tuple of names, can be assigned here");
+  List<Value> values = value.to_items();
+  if (const auto* expr = value.as<Expr>()) {
+    const Expr tuple = builder.to_leaf(*expr);
+    if (!tuple->sinfo->is_tuple()) fail_at(value.range, "only a tuple can be unpacked, but this is ", tuple->sinfo);
+    std::vector<Value> fields;
+    for (size_t i = 0; i < tuple->sinfo->fields.size(); ++i) fields.emplace_back(Expr{tuple_item(tuple, i)});
+    values = fields;
+  }
+  if (values.size() != target->children.size()) {
+    fail_at(target->range, counted(values.size(), "value"), " cannot be unpacked into ", counted(target->children.size(), "name"));
+  }
+  for (size_t i = 0; i < values.size(); ++i) assign(target->child(i), values[i], define);
+}
+
+void Evaluator::assign(const Node* target, const Value& value) {
+  assign(target, value, [](std::string_view /*name*/, const Value& meaning) { return meaning; });
+}
+
+bool Evaluator::declare_sizes(const python::Statement& statement) {
+  if (statement.kind != python::Statement::Kind::Assign || statement.annotation || !statement.name.empty()) return false;
+  const auto spread = [](const Node* node) { return node->kind == Kind::Tuple ? node->children : python::Nodes{node}; };
+  const python::Nodes values = spread(statement.value);
+  const auto is_declaration = [&](const Node* node) {
+    if (node->kind != Kind::Call || (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword)) return false;
+    const std::string callee = callee_of(node);
+    return callee.starts_with("T.") && DType::parse(std::string_view(callee).substr(2));
+  };
+  if (values.empty() || !std::ranges::all_of(values, is_declaration)) return false;
+  const auto variables = map_each(values, [&](const Node* node) { return evaluate(node); });
+  const Value all = statement.value->kind == Kind::Tuple ? Value(Items{variables}) : variables[0];
+  assign(statement.target, all, [&](std::string_view name, const Value& value) -> Value {
+    ScalarNode var = *value.to_scalar();
+    if (const Scalar* known = size_vars.find(name)) {
+      if ((*known)->dtype == var.dtype) return *known;
+      fail_at(statement.range, name, " is already declared as ", (*known)->dtype);
+    }
+    var.name = name;
+    size_vars.set(name, make_scalar(var));
+    return *size_vars.find(name);
+  });
+  return true;
+}
+
+Scalar Evaluator::to_size(const Value& value, DType dtype) {
+  const auto* text = value.as<Name>();
+  if (!text) return value.to_scalar(dtype);
+  const ScopedValue quoted(quoted_size_dtype_, dtype);
+  try {
+    return evaluate(python::parse_expression(*text, {})).to_scalar(dtype);
+  } catch (const Diagnostic& error) {
+    fail_at(value.range, "in the size ", string_literal(*text), ": ", error.message);
+  }
+}
+
+Scalars Evaluator::to_shape(const Value& value) {
+  if (!value.as<Items>()) value.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
+  return map_each(value.to_items(), [&](const Value& item) {
+    const Scalar size = to_size(item);
+    if (!size->dtype.is_integer()) item.fail_expecting("an integer size");
+    return size;
+  });
+}
+
+IndexMap Evaluator::to_index_map(const Value& value) {
+  if (const auto* map = value.as<IndexMap>()) return *map;
+  if (!value.as<Lambda>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
+  const python::Nodes parts = value.as<Lambda>()->node->children;
+  if (in_lambda_) fail_at(value.range, "an index map inside another is not supported");
+  const ScopedValue inside(in_lambda_, true);
+  const auto scope = names.scope();
+  const Scalars inputs = map_each(parts.slice(0, parts.size() - 1), [&](const Node* parameter) {
+    const Scalar var = scalar_var(parameter->text);
+    names.set(parameter->text, var);
+    return var;
+  });
+  return {inputs, evaluate(parts.back()).to_scalars(dtypes::int64)};
+}
+
+}  // namespace relax::script

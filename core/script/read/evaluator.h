@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/builder/builder.h"
+#include "core/script/read/arguments.h"
+#include "core/support/scoped_map.h"
+
+namespace relax::script {
+
+// Works out what Python expressions mean, without running anything: it knows literals, arithmetic,
+// the names in scope, and the functions of `R.`, `T.` and `I.`.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  Value evaluate(const python::Node* node);
+  Arguments arguments_of(const python::Node* call, std::string_view callee);
+  // The dotted name that `node` is, such as "T.grid"; empty if it is something else.
+  std::string path_of(const python::Node* node) const;
+  // The same for what `node` calls.
+  std::string callee_of(const python::Node* node) const;
+
+  // Binds a name, or a tuple of them. `define` may turn each value into what its name stands for.
+  void assign(const python::Node* target, const Value& value,
+              FunctionRef<Value(std::string_view name, const Value&)> define);
+  void assign(const python::Node* target, const Value& value);
+
+  // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something else.
+  bool declare_sizes(const python::Statement& statement);
+  // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
+  Scalar to_size(const Value& value, DType dtype = dtypes::int64);
+  Scalars to_shape(const Value& value);
+  IndexMap to_index_map(const Value& value);
+
+  ScopedMap<std::string_view, Value> names;
+  ScopedMap<std::string_view, Scalar> size_vars;
+  // Why a name that was defined is out of scope now.
+  std::unordered_map<std::string_view, std::string_view> out_of_scope;
+  // The name that the value being evaluated is about to get, for buffers and variables to take.
+  std::string_view assigned_name;
+  // What a bare integer is: int64 in Relax, int32 in a kernel.
+  DType whole_dtype = dtypes::int64;
+  Builder builder;
+
+ protected:
+  virtual Value call_path(Arguments& arguments);
+  // What a name that is not in scope means.
+  virtual Value free_name(std::string_view name);
+
+ private:
+  Value evaluate_unlocated(const python::Node* node);
+  Value attribute(const python::Node* node);
+  Value call(const python::Node* node);
+  Value subscript(const python::Node* node);
+  Value index_buffer(Buffer buffer, const python::Node* index);
+  Value dictionary(const python::Node* node);
+  std::vector<Value> items(python::Nodes nodes);
+
+  std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
+  bool in_lambda_ = false;
+};
+
+// Python's operators, on numbers, scalar expressions and Relax values.
+Value apply_unary(std::string_view symbol, const Value& operand);
+Value apply_binary(std::string_view symbol, const Value& left, const Value& right, DType whole);
+
+// As Python's `float`, which also reads "inf" and "nan".
+double float_from(const Value& value);
+
+// The functions of `T.` and of `R.`. Each gives nothing for a name that it does not have.
+std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments);
+std::optional<Value> call_relax_builtin(Evaluator& evaluator, Arguments& arguments);
+std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name, Arguments& arguments);
+
+// A buffer from the arguments that T.Buffer, T.match_buffer and their kin share, from `shape` on.
+Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scope = "global");
+
+}  // namespace relax::script

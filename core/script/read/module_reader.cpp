@@ -1,0 +1,140 @@
+// Finds the module in a script, and reads its functions.
+
+#include "core/analysis/well_formed.h"
+#include "core/script/metadata.h"
+#include "core/script/read/functions.h"
+#include "core/script/script.h"
+
+namespace relax::script {
+namespace {
+
+using python::Statement;
+using Kind = Statement::Kind;
+
+class ModuleReader {
+ public:
+  Module read(python::Statements script) {
+    const Statement* module_class = nullptr;
+    std::vector<const Statement*> functions;
+    for (const Statement* statement : script) {
+      if (statement->does_nothing()) continue;
+      if (statement->kind == Kind::Def) {
+        functions.push_back(statement);
+      } else if (statement->kind != Kind::Class) {
+        located(statement->range, [&] { read_global(*statement); });
+      } else if (std::exchange(module_class, statement)) {
+        fail_at(statement->range, "a second module in one text is not supported; keep the one that you want");
+      }
+    }
+    if (module_class && !functions.empty()) {
+      fail_at(functions[0]->range, "a function outside the module's class is not supported; indent it into the class");
+    }
+    if (module_class) {
+      functions = read_class(*module_class);
+    } else if (functions.empty()) {
+      fail_at(SourceRange{}, "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
+    }
+    read_functions(functions);
+    Module module = evaluator_.builder.finish();
+    module.attrs = attrs_;
+    if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt) throw Diagnostic(*error);
+    return module;
+  }
+
+ private:
+  // Outside the functions, only constants can be defined.
+  void read_global(const Statement& statement) {
+    const bool is_assignment = statement.kind == Kind::Assign && statement.name.empty();
+    const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
+    const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
+    if (is_assignment && (!is_call || callee.starts_with("R.") || callee.starts_with("T.") || callee == "TypeVar")) {
+      return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
+    }
+    if (callee != "tvm.ir.load_json") {
+      fail("Python code around the module is not supported; keep only the module, and give its passes as the pipeline");
+    }
+    Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+    const auto constants = map_each(read_metadata(arguments.required("json_str").to_string()), [](Expr value) { return Value(value); });
+    evaluator_.assign(statement.target, Dict{{Name(constant_table)}, {Items{constants}}});
+  }
+
+  // Gives the class's functions.
+  std::vector<const Statement*> read_class(const Statement& definition) {
+    read_decorator(definition);
+    evaluator_.names.set(definition.name, ModuleClass{});
+    std::vector<const Statement*> functions;
+    for (const Statement* member : definition.body) {
+      if (member->kind == Kind::Def) {
+        functions.push_back(member);
+      } else if (!member->does_nothing()) {
+        located(member->range, [&] { read_member(*member); });
+      }
+    }
+    return functions;
+  }
+
+  void read_decorator(const Statement& definition) {
+    const python::Node* decorator = definition.decorators.size() == 1 ? definition.decorators[0] : nullptr;
+    const bool is_call = decorator && decorator->kind == python::Node::Kind::Call;
+    const std::string name = decorator ? evaluator_.path_of(is_call ? decorator->child(0) : decorator) : "";
+    if (!name.ends_with("ir_module")) fail_at(definition.range, "a module's class needs the decorator @I.ir_module");
+    Arguments arguments = evaluator_.arguments_of(decorator, name);
+    check_well_formed_ = arguments.get("check_well_formed", true).to_bool();
+    arguments.optional("s_tir");
+    arguments.finish();
+  }
+
+  void read_member(const Statement& member) {
+    const std::string callee = member.value ? evaluator_.callee_of(member.value) : "";
+    if (member.kind == Kind::Assign && callee == "R.ExternFunc" && member.target->kind == python::Node::Kind::Name) {
+      evaluator_.builder.update_function(member.target->text, evaluator_.evaluate(member.value).to_expr());
+    } else if (member.kind == Kind::Expression && callee == "I.module_attrs") {
+      Arguments arguments = evaluator_.arguments_of(member.value, callee);
+      read_func_attr(arguments, attrs_);
+      arguments.finish();
+    } else if (callee == "I.module_global_infos") {
+      fail("I.module_global_infos, and with it virtual devices, is not supported");
+    } else {
+      fail("this is not supported in a module's class, which holds functions and I.module_attrs");
+    }
+  }
+
+  // Kernels and headings come first, so that a function can call one that is written after it.
+  void read_functions(const std::vector<const Statement*>& definitions) {
+    Builder& builder = evaluator_.builder;
+    std::vector<std::pair<const Statement*, Decoration>> pending;
+    for (const Statement* def : definitions) {
+      const auto decoration = decoration_of(evaluator_, *def);
+      if (!decoration) fail_at(def->range, "a plain Python function is not supported; put @R.function or @T.prim_func above it");
+      if (builder.module().find(def->name)) fail_at(def->range, "there are two functions named ", def->name);
+      check_well_formed_ = check_well_formed_ && decoration->check_well_formed;
+      if (decoration->is_kernel) {
+        builder.update_function(def->name, read_kernel(evaluator_, *def, *decoration));
+      } else {
+        builder.update_function(def->name, make(ExternFunc{read_signature(evaluator_, *def, *decoration), def->name}));
+        pending.emplace_back(def, *decoration);
+      }
+    }
+    for (const auto& entry : pending) {
+      const Statement& def = *entry.first;
+      builder.update_function(def.name, located(def.range, [&] { return read_relax_function(evaluator_, def, entry.second); }));
+    }
+  }
+
+  Evaluator evaluator_;
+  Attrs attrs_;
+  bool check_well_formed_ = true;
+};
+
+}  // namespace
+
+Module read_module(std::string_view text) {
+  Arena syntax;
+  const python::Statements script = [&] {
+    const ArenaScope scope(syntax);
+    return python::parse_file(text, {});
+  }();
+  return ModuleReader().read(script);
+}
+
+}  // namespace relax::script

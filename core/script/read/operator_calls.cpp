@@ -1,0 +1,127 @@
+// How a call of an operator is written. Most follow their record; the calls of kernels and external
+// functions have a syntax of their own.
+
+#include "core/ops/calls.h"
+#include "core/ops/registry.h"
+#include "core/script/read/evaluator.h"
+
+namespace relax::script {
+namespace {
+
+Expr function_in(const Value& value) { return value.as<Name>() ? extern_func(value.to_string()) : value.to_expr(); }
+
+// The inputs of a kernel or a closure are always a tuple written in place.
+Expr tuple_in(Evaluator& evaluator, const Value& value) {
+  const Expr expr = value.to_expr();
+  if (expr->as<Tuple>()) return expr;
+  if (!expr->as<Var>() || !expr->sinfo->is_tuple()) return make_tuple({expr});
+  if (const Expr bound = evaluator.builder.resolve(expr); bound->as<Tuple>()) return bound;
+  std::vector<Expr> fields;
+  for (size_t i = 0; i < expr->sinfo->fields.size(); ++i) fields.push_back(tuple_item(expr, i));
+  return make_tuple(fields);
+}
+
+Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {
+  if (input.form == Input::Form::DType && value.as<Name>()) return dtype_value(value.to_dtype());
+  if (input.form == Input::Form::Shape && value.as<Items>()) {
+    const bool is_unchanged = value.to_items().empty() && !value.range;
+    if (!is_unchanged) return shape_expr(evaluator.to_shape(value));
+  }
+  return value.to_expr();
+}
+
+Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
+  std::vector<NamedAttr> given;
+  for (const AttrSpec& spec : op.attrs) {
+    const auto value = arguments.given(spec.name);
+    if (!value) continue;
+    given.push_back({spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
+  }
+  return given;
+}
+
+Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
+  std::vector<Expr> operands;
+  for (const Input& input : op.inputs) {
+    const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback)) : arguments.required(input.name);
+    if (!value.is_none() || !input.fallback) operands.push_back(operand_for(evaluator, input, value));
+  }
+  if (op.is_variadic) std::ranges::copy(to_exprs(arguments.rest()), std::back_inserter(operands));
+  const Attrs given = attrs_for(evaluator, op, arguments);
+  const auto declared = op.name.starts_with("builtin.") ? arguments.optional("sinfo_args") : std::nullopt;
+  arguments.finish();
+  const Attrs attrs = complete_attrs(op, given);
+  if (!op.desugar) return call_op(op, operands, attrs, declared ? declared->to_sinfos() : List<StructInfo>());
+  for (Expr& operand : operands) operand = evaluator.builder.to_leaf(operand);
+  return op.desugar(CallSite(call_op(op, operands, attrs), evaluator.builder.analyzer()));
+}
+
+// call_tir and its kin, whose callee writes into outputs of the declared type.
+Expr call_with_outputs(Evaluator& evaluator, const Op& op, Arguments& arguments) {
+  std::vector operands{function_in(arguments.required(op.inputs[0].name))};
+  operands.push_back(tuple_in(evaluator, arguments.required("args")));
+  Attrs attrs = &op == &ops::call_tir_inplace ? attrs_for(evaluator, op, arguments) : Attrs();
+  const Value declared = arguments.required("out_sinfo");
+  const List<StructInfo> outputs = declared.to_sinfos();
+  for (const StructInfo output : outputs) {
+    if (!output->is_tensor() || !output->dims) {
+      fail_at(declared.range, "an output is allocated before the call, so it must be a tensor of known shape, not ", output);
+    }
+  }
+  if (&op == &ops::call_tir_with_grad) attrs = attrs_for(evaluator, op, arguments);
+  if (const auto sizes = &op == &ops::call_dps_packed ? std::nullopt : arguments.optional("tir_vars")) {
+    operands.push_back(operand_for(evaluator, {"tir_vars", Input::Form::Shape}, *sizes));
+  }
+  return call_op(op, operands, complete_attrs(op, attrs), {outputs.size() == 1 ? outputs[0] : tuple_sinfo(outputs)});
+}
+
+// The calls that may declare their result in `sinfo_args`. Without `op`, it is R.call_packed.
+Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) {
+  const Expr callee = function_in(arguments.required(op ? op->inputs[0].name : "func"));
+  std::vector<Expr> operands = !op || op->is_variadic ? to_exprs(arguments.rest()) : std::vector{tuple_in(evaluator, arguments.required("args"))};
+  const Attrs attrs = op ? complete_attrs(*op, attrs_for(evaluator, *op, arguments)) : Attrs();
+  const List<StructInfo> declared = arguments.get("sinfo_args", Items{}).to_sinfos();
+  if (!op) return call_function(callee, operands, declared);
+  operands.insert(operands.begin(), callee);
+  return call_op(*op, operands, attrs, declared);
+}
+
+// R.print and R.assert_op, whose format is written last and stored before its values.
+Expr call_with_format(const Op& op, Arguments& arguments) {
+  std::vector<Expr> operands;
+  if (op.inputs.size() == 2) operands.push_back(arguments.required("condition").to_expr());
+  std::vector<Value> values = arguments.rest();
+  if (op.inputs.size() == 2 && values.size() <= 1) {
+    values = (values.empty() ? arguments.get("format_args", Items{}) : values[0]).to_items().to_vector();
+  }
+  operands.push_back(arguments.get("format", "").to_expr());
+  std::ranges::copy(to_exprs(values), std::back_inserter(operands));
+  return call_op(op, operands);
+}
+
+// data @ weight.T + bias
+Expr linear(Arguments& arguments) {
+  const Expr data = arguments.required("data").to_expr();
+  const Expr weight = call_op(op_named("permute_dims"), {arguments.required("weight").to_expr()});
+  const auto bias = arguments.optional("bias");
+  const Op& matmul = op_named("matmul");
+  const Attrs attrs = complete_attrs(matmul, {{"out_dtype", arguments.get("out_dtype", {}).to_attr()}});
+  const Expr product = call_op(matmul, {data, weight}, attrs);
+  return bias ? call_op(op_named("add"), {product, bias->to_expr()}) : product;
+}
+
+}  // namespace
+
+std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name, Arguments& arguments) {
+  if (name == "call_packed") return call_with_result(evaluator, nullptr, arguments);
+  if (name == "linear") return linear(arguments);
+  const Op* op = find_op(name);
+  if (!op) return std::nullopt;
+  if (name == "print" || name == "assert_op") return call_with_format(*op, arguments);
+  if (name.starts_with("call_tir") || op == &ops::call_dps_packed) return call_with_outputs(evaluator, *op, arguments);
+  static const std::vector<const Op*> calls = ops::call_ops();
+  if (contains(calls, op)) return call_with_result(evaluator, op, arguments);
+  return call_by_record(evaluator, *op, arguments);
+}
+
+}  // namespace relax::script
