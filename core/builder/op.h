@@ -84,6 +84,10 @@ struct Op {
   // call's place, or the call itself to leave it.
   void (*lower)(Kernel&) = nullptr;
   Expr (*expand)(const Call*, Builder&) = nullptr;
+
+  // Spells out a call's shorthands that depend on its operands, such as a size of -1 in R.reshape.
+  // The parser calls it, with the operands in normal form.
+  const Call* (*desugar)(const CallSite&) = nullptr;
 };
 
 // Every attribute of `op` in printing order: checked, converted, canonical, and with defaults for
