@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/ir/tir.h"
+#include "core/arith/bounds.h"
 
 namespace relax {
 
-// Simplifies and proves integer expressions, given what it has been told of their variables.
+// Simplifies and proves integer expressions, given what it has been told of their variables. Like
+// any compiler's, it takes it that signed arithmetic does not overflow.
 class Analyzer {
  public:
   // `var` takes the values of `range`, as a loop variable or a block axis does.
@@ -17,6 +18,10 @@ class Analyzer {
   // False means "not proved", which is not "proved false".
   bool proves(Scalar condition) const;
   bool proves_equal(Scalar a, Scalar b) const;
+  Interval bounds(Scalar scalar) const { return Bounds(variables_).of(scalar); }
+
+ private:
+  VariableFacts variables_;
 };
 
 }  // namespace relax

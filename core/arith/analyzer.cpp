@@ -1,0 +1,73 @@
+#include "core/arith/analyzer.h"
+
+#include "core/arith/simplifier.h"
+#include "core/ir/numbers.h"
+#include "core/ir/scalar_ops.h"
+#include "core/support/diagnostic.h"
+
+namespace relax {
+namespace {
+
+// Collecting like terms is quadratic, so anything larger stays as it is written.
+constexpr uint32_t max_simplified_nodes = 20'000;
+
+}  // namespace
+
+void Analyzer::bind(Scalar var, Range range) {
+  if (!is_index(var->dtype)) return;
+  range = {cast(range.min, var->dtype), cast(range.extent, var->dtype)};
+  const Interval first = bounds(range.min);
+  const Interval last = first + bounds(range.extent) - Interval{1, 1};
+  variables_[var] = {{first.low, std::max(first.low, last.high)}, range};
+}
+
+void Analyzer::assume_non_negative(Scalar size) {
+  if (size->kind == ScalarKind::Int || !is_index(size->dtype)) return;
+  // Only `n * scale + offset` says something about one variable.
+  int64_t least = 0;
+  while (!is_var(size)) {
+    const bool has_literal =
+        size->operands.size() == 2 && size->operands[1]->kind == ScalarKind::Int;
+    const int64_t literal = has_literal ? size->operands[1]->int_value : 0;
+    if (literal <= 0 || literal > std::numeric_limits<int32_t>::max()) return;
+    if (size->kind == ScalarKind::Add) {
+      least -= literal;
+    } else if (size->kind == ScalarKind::Sub) {
+      least += literal;
+    } else if (size->kind == ScalarKind::Mul) {
+      least = -floor_quotient(-least, literal);
+    } else {
+      return;
+    }
+    size = size->operands[0];
+  }
+  Interval& interval = variables_[size].interval;
+  interval = intersection(interval, {least, Interval::infinity});
+}
+
+Scalar Analyzer::simplify(Scalar scalar) const {
+  if (scalar->operands.empty() || scalar->nodes > max_simplified_nodes) return scalar;
+  try {
+    const Scalar simplified = Simplifier(variables_).simplify(scalar);
+    return same(simplified, scalar) ? scalar : simplified;
+  } catch (const Diagnostic&) {
+    // It overflows, divides by zero or grows too deep. As written, it still means what it meant.
+    return scalar;
+  }
+}
+
+bool Analyzer::proves(Scalar condition) const { return is_int(simplify(condition), 1); }
+
+bool Analyzer::proves_equal(Scalar a, Scalar b) const {
+  if (a->kind == ScalarKind::Int && b->kind == ScalarKind::Int) return a->int_value == b->int_value;
+  if (same(a, b)) return true;
+  if (!a->dtype.is_integer() || !b->dtype.is_integer() || a->dtype.lanes != b->dtype.lanes)
+    return false;
+  if (a->operands.empty() && b->operands.empty()) {
+    const Interval interval = bounds(a);
+    return interval.low == interval.high && interval == bounds(b);
+  }
+  return proves(equal(a, b)) || is_int(simplify(a - b), 0);
+}
+
+}  // namespace relax

@@ -1,0 +1,197 @@
+#include "core/arith/bounds.h"
+
+#include <numeric>
+
+#include "core/ir/numbers.h"
+
+namespace relax {
+namespace {
+
+using enum ScalarKind;
+
+constexpr int64_t infinity = Interval::infinity;
+
+bool is_infinite(int64_t end) { return end >= infinity || end <= -infinity; }
+
+int64_t saturating_add(int64_t a, int64_t b) {
+  int64_t sum = 0;
+  if (__builtin_add_overflow(a, b, &sum)) return a < 0 ? -infinity : infinity;
+  return std::max(sum, -infinity);
+}
+
+int64_t saturating_multiply(int64_t a, int64_t b) {
+  int64_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product)) return (a < 0) != (b < 0) ? -infinity : infinity;
+  return std::max(product, -infinity);
+}
+
+// For an operation that is monotonic in each operand, the extremes are at the corners.
+Interval from_corners(Interval a, Interval b, FunctionRef<int64_t(int64_t, int64_t)> operation) {
+  const auto [low, high] = std::minmax({operation(a.low, b.low), operation(a.low, b.high),
+                                        operation(a.high, b.low), operation(a.high, b.high)});
+  return {low, high};
+}
+
+Interval hull(Interval a, Interval b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
+
+Interval of_dtype(DType dtype) {
+  if (dtype.is_bool()) return {0, 1};
+  if (!dtype.is_integer()) return {};
+  if (dtype.bits >= 64) return dtype.is_uint() ? Interval{0, infinity} : Interval{};
+  const int64_t count = int64_t{1} << dtype.bits;
+  return dtype.is_uint() ? Interval{0, count - 1} : Interval{-count / 2, count / 2 - 1};
+}
+
+Interval quotient(ScalarKind kind, Interval a, Interval b) {
+  if (b.low == 0 && b.high > 0) b.low = 1;  // Nothing divides by zero.
+  if (b.low <= 0 && b.high >= 0) return {};
+  return from_corners(a, b, [&](int64_t x, int64_t y) {
+    if (is_infinite(x)) return y > 0 ? x : -x;
+    return kind == FloorDiv ? floor_quotient(x, y) : x / y;
+  });
+}
+
+Interval remainder(ScalarKind kind, Interval a, Interval b) {
+  const auto below = [](int64_t end) { return is_infinite(end) ? infinity : end - 1; };
+  if (b.low <= 0) {
+    const int64_t largest = below(std::max(-b.low, b.high));
+    if (kind == Mod || largest < 0) return largest < 0 ? Interval{} : Interval{-largest, largest};
+    return {b.low < 0 ? -below(-b.low) : 0, b.high > 0 ? below(b.high) : 0};
+  }
+  const int64_t largest = below(b.high);
+  if (a.low >= 0) return a.high < b.low ? a : Interval{0, std::min(a.high, largest)};
+  if (kind == FloorMod) return {0, largest};
+  return {std::max(a.low, -largest), std::clamp<int64_t>(a.high, 0, largest)};
+}
+
+Stride reduced(int64_t step, int64_t offset) {
+  // Small enough that the products of two strides cannot overflow.
+  constexpr int64_t limit = int64_t{1} << 30;
+  if (step > limit) return {};
+  if (step != 0) return {step, floor_remainder(offset, step)};
+  return offset < -limit || offset > limit ? Stride{} : Stride{0, offset};
+}
+
+}  // namespace
+
+Interval operator+(Interval a, Interval b) {
+  return {a.low == -infinity || b.low == -infinity ? -infinity : saturating_add(a.low, b.low),
+          a.high == infinity || b.high == infinity ? infinity : saturating_add(a.high, b.high)};
+}
+
+Interval operator-(Interval a, Interval b) { return a + Interval{-b.high, -b.low}; }
+
+Interval operator*(Interval a, Interval b) { return from_corners(a, b, &saturating_multiply); }
+
+Interval intersection(Interval a, Interval b) {
+  const Interval both{std::max(a.low, b.low), std::min(a.high, b.high)};
+  // Facts that contradict each other describe code that never runs, so either will do.
+  return both.low <= both.high ? both : a;
+}
+
+Stride stride_of(Scalar scalar) {
+  if (!is_index(scalar->dtype)) return {};
+  if (scalar->kind == Int) return reduced(0, scalar->int_value);
+  if (scalar->kind < Add || scalar->kind > Max) return {};
+  const Stride a = stride_of(scalar->operands[0]);
+  const Stride b = stride_of(scalar->operands[1]);
+  switch (scalar->kind) {
+    case Add: return reduced(std::gcd(a.step, b.step), a.offset + b.offset);
+    case Sub: return reduced(std::gcd(a.step, b.step), a.offset - b.offset);
+    case Mul:
+      return reduced(std::gcd(a.step * b.step, std::gcd(a.step * b.offset, b.step * a.offset)),
+                     a.offset * b.offset);
+    case FloorDiv:
+      if (b.step != 0 || b.offset <= 0 || a.step % b.offset != 0) return {};
+      return reduced(a.step / b.offset, floor_quotient(a.offset, b.offset));
+    case Mod:
+    case FloorMod:
+      if (b.step != 0 || b.offset == 0) return {};
+      return reduced(std::gcd(a.step, b.offset), a.offset);
+    case Min:
+    case Max: return reduced(std::gcd(std::gcd(a.step, b.step), a.offset - b.offset), a.offset);
+    default: return {};
+  }
+}
+
+Interval Bounds::of(Scalar scalar) const {
+  Interval interval = of_operation(scalar);
+  for (const Assumption& assumption : assumptions_) {
+    if (same(assumption.subject, scalar)) interval = intersection(interval, assumption.interval);
+  }
+  return interval;
+}
+
+Interval Bounds::of_operation(Scalar scalar) const {
+  const Interval any = of_dtype(scalar->dtype);
+  const auto operand = [&](size_t index) { return of(scalar->operands[index]); };
+  if (scalar->kind == Int) {
+    const int64_t value = scalar->int_value;
+    return value >= any.low && value <= any.high ? Interval{value, value} : any;
+  }
+  if (scalar->kind == Var) {
+    const Interval declared = scalar->is_size_var ? Interval{0, any.high} : any;
+    const auto fact = variables_.find(scalar);
+    return fact == variables_.end() ? declared : intersection(declared, fact->second.interval);
+  }
+  if (!is_index(scalar->dtype)) return any;
+  switch (scalar->kind) {
+    case Cast: {
+      const Interval value = operand(0);
+      const bool wraps = scalar->operands[0]->dtype.is_uint() && value.high == infinity;
+      return !wraps && value.is_within(any.low, any.high) ? value : any;
+    }
+    case Add: return operand(0) + operand(1);
+    case Sub: return operand(0) - operand(1);
+    case Mul: return operand(0) * operand(1);
+    case Div:
+    case FloorDiv: return quotient(scalar->kind, operand(0), operand(1));
+    case Mod:
+    case FloorMod: return remainder(scalar->kind, operand(0), operand(1));
+    case Min:
+      return from_corners(operand(0), operand(1),
+                          [](int64_t a, int64_t b) { return std::min(a, b); });
+    case Max:
+      return from_corners(operand(0), operand(1),
+                          [](int64_t a, int64_t b) { return std::max(a, b); });
+    case Select: return hull(operand(1), operand(2));
+    default: return any;
+  }
+}
+
+const Range* Bounds::range_of(Scalar scalar) const {
+  const auto fact = variables_.find(scalar);
+  return fact != variables_.end() && fact->second.range.min ? &fact->second.range : nullptr;
+}
+
+bool Bounds::is_assumed(Scalar condition) const {
+  return std::ranges::any_of(assumptions_, [&](const Assumption& assumption) {
+    return same(assumption.subject, condition);
+  });
+}
+
+Scalar Bounds::assuming(Scalar condition, FunctionRef<Scalar()> action) {
+  const size_t mark = assumptions_.size();
+  assume(condition);
+  const Scalar result = action();
+  assumptions_.resize(mark);
+  return result;
+}
+
+void Bounds::assume(Scalar condition) {
+  const ScalarKind kind = condition->kind;
+  if (kind == And) {
+    for (const Scalar part : condition->operands) assume(part);
+    return;
+  }
+  assumptions_.push_back({condition, {1, 1}});
+  if (kind != Less && kind != LessEqual && kind != Equal) return;
+  const Scalar a = condition->operands[0];
+  const Scalar b = condition->operands[1];
+  if (!is_index(a->dtype)) return;
+  const Interval gap{kind == Less ? 1 : 0, kind == Equal ? 0 : infinity};  // Of b - a.
+  if (b->kind == Int) assumptions_.push_back({a, of(b) - gap});
+  if (a->kind == Int) assumptions_.push_back({b, of(a) + gap});
+}
+
+}  // namespace relax
