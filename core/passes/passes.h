@@ -19,6 +19,8 @@ Module canonicalize_bindings(const Module& module);
 Module eliminate_common_subexpr(const Module& module, bool call_only);
 Module dead_code_elimination(const Module& module, const std::vector<std::string>& entry_functions);
 Module fold_constant(const Module& module, PassContext& context);
+Module expand_tuple_arguments(const Module& module, PassContext& context);
+Module remove_unused_parameters(const Module& module);
 
 // parameters/
 // `sinfo_for` gives a parameter's new struct info, or null to leave it.

@@ -1,0 +1,43 @@
+#include "core/analysis/size_uses.h"
+
+#include <unordered_set>
+
+#include "core/ir/walk.h"
+
+namespace relax {
+namespace {
+
+void for_each_var_in(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
+  // A function's type defines its own sizes.
+  if (!sinfo || sinfo->kind == StructKind::Func) return;
+  for_each_size(sinfo, [&](Scalar size) {
+    for_each_node(size, [&](Scalar node) {
+      if (is_var(node)) visit(node);
+    });
+  });
+}
+
+}  // namespace
+
+void for_each_size_var(Expr expr, FunctionRef<void(Scalar)> visit) {
+  for_each_expr(expr, [&](Expr part) {
+    if (!part->as<Seq>() && !part->as<Tuple>()) for_each_var_in(part->sinfo, visit);
+  });
+  for_each_binding(expr, [&](const Binding& binding) { for_each_var_in(binding.cast, visit); });
+}
+
+std::vector<Scalar> sizes_not_given_by(List<const Var*> params, const Seq* body) {
+  std::unordered_set<Scalar> known;
+  for (const Var* param : params) {
+    for (const Scalar var : definable_size_vars(param->sinfo)) known.insert(var);
+  }
+  std::vector<Scalar> missing;
+  const auto note = [&](Scalar var) {
+    if (known.insert(var).second) missing.push_back(var);
+  };
+  for (const Var* param : params) for_each_size_var(param, note);
+  for_each_size_var(body, note);
+  return {missing.rbegin(), missing.rend()};
+}
+
+}  // namespace relax

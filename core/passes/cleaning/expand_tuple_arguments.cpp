@@ -1,0 +1,103 @@
+// Passes a tuple to a private function as its separate fields.
+//
+//   def f(t: R.Tuple(A, B)):              def f(t_0: A, t_1: B):
+//       return R.exp(t[0])         =>         return R.exp(t_0)
+//
+//   y = f(p)                              y = f(p[0], p[1])
+//
+// A kernel cannot take a tuple, and RemoveUnusedParameters can now drop the fields that go unused.
+// The function first packs its parameters into the tuple again; CanonicalizeBindings and
+// DeadCodeElimination then remove that wherever only fields are read.
+#include <unordered_map>
+
+#include "core/builder/rewriter.h"
+#include "core/passes/cleaning/signatures.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+// Adds a parameter for each field of `param`, and gives them as a tuple of the same form.
+Expr spread(const Var* param, std::vector<const Var*>& params) {
+  if (!param->sinfo->is_tuple()) return params.emplace_back(param);
+  std::vector<Expr> fields;
+  for (const StructInfo field : param->sinfo->fields) {
+    fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field), params));
+  }
+  return relax::make_tuple(fields);
+}
+
+// Null where the function takes no tuple.
+const Function* with_spread_params(const Function* function) {
+  std::vector<const Var*> params;
+  std::vector<Binding> packing;
+  for (const Var* param : function->params) {
+    const Expr value = spread(param, params);
+    if (value != param) packing.push_back({param, value});
+  }
+  if (packing.empty()) return nullptr;
+  std::vector<BindingBlock> blocks = function->body->blocks.to_vector();
+  blocks.insert(blocks.begin(), {false, packing});
+  const Seq* body = make(Seq{function->body->sinfo, blocks, function->body->result});
+  return make_function(params, body, function->result_sinfo(), function->is_pure(), function->attrs,
+                       function->origins);
+}
+
+class ArgumentSpreader : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+  Expr rewrite(Expr expr) override {
+    const GlobalVar* callee = global_callee(expr);
+    const Function* changed = callee ? value_or(changed_functions, callee->name) : nullptr;
+    if (!changed) return Rewriter::rewrite(expr);
+    const Exprs args = rewrite_each(expr->as<Call>()->args, [&](Expr arg) { return rewrite(arg); });
+    return normalize(
+        call_function(global_var(callee->name, changed->sinfo), spread_tuples(args, *this)));
+  }
+
+  std::unordered_map<std::string_view, const Function*> changed_functions;
+  std::unordered_set<const Seq*> changed_bodies;
+
+ private:
+  Expr rewrite_scope(const Seq* seq) override {
+    const Expr result = Rewriter::rewrite_scope(seq);
+    // TVM gives a name to what such a function returns, and the name can outlast the cleaning.
+    return changed_bodies.contains(seq) ? emit(result) : result;
+  }
+};
+
+Module spread_parameters(const Module& module) {
+  std::vector<Global> changed;
+  for (const Global& global : changeable_functions(module)) {
+    if (const Function* function = with_spread_params(global.function->as<Function>())) {
+      changed.push_back({global.name, function});
+    }
+  }
+  if (changed.empty()) return module;
+
+  Module updated = module;
+  std::unordered_map<std::string_view, const Function*> by_name;
+  for (const Global& global : changed) by_name[global.name] = global.function->as<Function>();
+  updated.remove_if([&](const Global& global) { return by_name.contains(global.name); });
+  for (const Global& global : changed) updated.set(global.name, global.function);
+
+  ArgumentSpreader spreader(std::move(updated));
+  for (const Global& global : changed)
+    spreader.changed_bodies.insert(global.function->as<Function>()->body);
+  spreader.changed_functions = std::move(by_name);
+  return spreader.rewrite_module();
+}
+
+}  // namespace
+
+Module expand_tuple_arguments(const Module& module, PassContext& context) {
+  Module result = spread_parameters(module);
+  if (is_enabled({"CanonicalizeBindings", 1}, context.options))
+    result = canonicalize_bindings(result);
+  if (is_enabled({"DeadCodeElimination", 1}, context.options))
+    result = dead_code_elimination(result, {});
+  return result;
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,93 @@
+// Stops passing a private function what it never uses.
+//
+//   def f(x, unused, y: R.Tensor(["n"])):          def f(x, param_n: R.Prim(value="n")):
+//       return R.reshape(x, [n, 2])         =>         return R.reshape(x, [n, 2])
+//
+// A parameter may be needed only because its shape defines a size. That size is passed instead.
+#include <unordered_map>
+
+#include "core/analysis/size_uses.h"
+#include "core/builder/rewriter.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
+#include "core/passes/cleaning/signatures.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+struct Trimming {
+  const Function* before;
+  const Function* after;
+  std::vector<size_t> kept;   // Positions among the old parameters.
+  std::vector<Scalar> sizes;  // Passed after those.
+};
+
+std::optional<Trimming> trim(const Function* function) {
+  std::unordered_set<const Var*> used;
+  for_each_use(function, [&](const Var* var) { used.insert(var); });
+  for (const Var* param : function->params) used.insert(param->sinfo->shape_var);
+
+  Trimming trimming{function};
+  std::vector<const Var*> params;
+  std::unordered_set<Scalar> lost_sizes;
+  for (size_t i = 0; i < function->params.size(); ++i) {
+    const Var* param = function->params[i];
+    if (used.contains(param)) {
+      trimming.kept.push_back(i);
+      params.push_back(param);
+    } else {
+      for (const Scalar var : definable_size_vars(param->sinfo)) lost_sizes.insert(var);
+    }
+  }
+  if (params.size() == function->params.size()) return std::nullopt;
+
+  for (const Scalar var : sizes_not_given_by(params, function->body)) {
+    if (!lost_sizes.contains(var)) continue;
+    trimming.sizes.push_back(var);
+    params.push_back(make_var(cat("param_", var->name), prim_sinfo(var)));
+  }
+  trimming.after = make_function(params, function->body, function->result_sinfo(),
+                                 function->is_pure(), function->attrs, function->origins);
+  return trimming;
+}
+
+class ArgumentTrimmer : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+  Expr rewrite(Expr expr) override {
+    const GlobalVar* callee = global_callee(expr);
+    const auto found = callee ? trimmings.find(callee->name) : trimmings.end();
+    if (found == trimmings.end()) return Rewriter::rewrite(expr);
+    const Trimming& trimming = found->second;
+    const Exprs given =
+        rewrite_each(expr->as<Call>()->args, [&](Expr arg) { return rewrite(arg); });
+
+    std::vector<Expr> args =
+        map_each(trimming.kept, [&](size_t position) { return given[position]; });
+    ScalarMap sizes;
+    for (size_t i = 0; i < given.size(); ++i)
+      match_sizes(trimming.before->params[i]->sinfo, given[i]->sinfo, sizes);
+    for (const Scalar var : trimming.sizes)
+      args.push_back(prim_value(size_passed_to(callee->name, var, sizes)));
+    return normalize(call_function(global_var(callee->name, trimming.after->sinfo), args));
+  }
+
+  std::unordered_map<std::string_view, Trimming> trimmings;
+};
+
+}  // namespace
+
+Module remove_unused_parameters(const Module& module) {
+  ArgumentTrimmer trimmer(module);
+  for (const Global& global : changeable_functions(module)) {
+    if (const std::optional<Trimming> trimming = trim(global.function->as<Function>())) {
+      trimmer.update_function(global.name, trimming->after);
+      trimmer.trimmings.emplace(global.name, *trimming);
+    }
+  }
+  return trimmer.trimmings.empty() ? module : trimmer.rewrite_module();
+}
+
+}  // namespace relax::passes

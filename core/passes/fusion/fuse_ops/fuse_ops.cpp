@@ -1,0 +1,76 @@
+// Gathers kernel calls that could run as one kernel into a function of their own.
+//
+//   a = R.call_tir(matmul, (x, w))
+//   b = R.call_tir(add, (a, bias))     =>     c = fused_matmul_add_relu(x, w, bias)
+//   c = R.call_tir(relu, (b,))
+//
+// Each kernel's op_pattern says what it can fuse with. The new function is marked Primitive and
+// still makes the three calls: this pass only decides, and FuseTIR merges the kernels.
+//
+// For each dataflow block, graph.h finds what feeds what, partition.h chooses the groups, and the
+// files in ../grouping put them in order and make them functions.
+#include "core/passes/fusion/fuse_ops/partition.h"
+#include "core/passes/fusion/grouping/group_rewriter.h"
+#include "core/passes/fusion/readiness.h"
+#include "core/passes/passes.h"
+
+namespace relax::fusion {
+namespace {
+
+size_t max_group_size(const PassOptions& options) {
+  const Attr* setting = options.config.find("relax.FuseOps.max_depth");
+  if (!setting) return 256;
+  const int64_t* size = setting->as<int64_t>();
+  if (!size || *size < 0) fail("relax.FuseOps.max_depth must be a number of calls, such as 256");
+  return static_cast<size_t>(std::min<int64_t>(*size, INT32_MAX));
+}
+
+class Fuser : public GroupRewriter {
+ public:
+  Fuser(const Module& module, size_t max_size) : GroupRewriter(module), max_size_(max_size) {}
+
+  bool found_group = false;
+
+ private:
+  void group_block(const Function* function, const BindingBlock& block) override {
+    for (const Group& group : choose_groups(function, block)) {
+      if (group.members.size() == 1) {
+        rewrite_located(block.bindings[group.members[0]]);
+      } else {
+        call_group(block, group, {{primitive_attr, true}});
+        found_group = true;
+      }
+    }
+  }
+
+  std::vector<Group> choose_groups(const Function* function, const BindingBlock& block) const {
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
+    Graph graph = build_graph(module(), function, block, dependencies);
+    const auto attempt = [&] {
+      return schedule_groups(block, dependencies, partition(graph, max_size_));
+    };
+    if (auto groups = attempt()) return *std::move(groups);
+    end_groups_at_hidden_dependencies(graph, block, dependencies);
+    return attempt().value();
+  }
+
+  size_t max_size_;
+};
+
+}  // namespace
+}  // namespace relax::fusion
+
+namespace relax::passes {
+
+Module fuse_ops(const Module& module, PassContext& context, int64_t fuse_opt_level) {
+  if ((fuse_opt_level == -1 ? context.options.opt_level : fuse_opt_level) == 0) return module;
+  fusion::Fuser fuser(module, fusion::max_group_size(context.options));
+  Module grouped = fuser.group_module();
+  if (fuser.found_group) return grouped;
+  if (const auto missing = fusion::missing_preparation(module)) {
+    context.remark({}, cat("FuseOps changed nothing: ", *missing, " first."));
+  }
+  return module;
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,80 @@
+#include "core/passes/fusion/fuse_ops/graph.h"
+
+#include <unordered_set>
+
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
+
+namespace relax::fusion {
+namespace {
+
+// The parameters after the first `num_input` are weights.
+std::unordered_set<Expr> weights_of(const Function* function) {
+  const Attr* num_input = function->attrs.find("num_input");
+  if (!num_input) return {};
+  const auto count = static_cast<int64_t>(function->params.size());
+  return {function->params.begin() + std::clamp<int64_t>(num_input->to_int(), 0, count),
+          function->params.end()};
+}
+
+OpPattern kind_of_kernel(const PrimFunc* kernel) {
+  const Attr* attr = kernel ? kernel->attrs.find("op_pattern") : nullptr;
+  if (!attr) return OpPattern::Opaque;
+  const int64_t* number = attr->as<int64_t>();
+  if (!number || *number < 0 || *number > static_cast<int64_t>(OpPattern::Opaque)) {
+    fail_at(kernel->origins.first(),
+            "op_pattern must be a number from 0 to 8; AnnotateTIROpPattern works it out");
+  }
+  return static_cast<OpPattern>(*number);
+}
+
+// A type that names a variable would mean nothing in another function.
+bool has_shape_in_variable(StructInfo sinfo) {
+  return sinfo->shape_var || std::ranges::any_of(sinfo->fields, has_shape_in_variable);
+}
+
+OpPattern kind_of(const Binding& binding, const Module& module,
+                  const std::unordered_set<Expr>& weights) {
+  if (binding.cast) return OpPattern::Opaque;
+  bool can_move = !has_shape_in_variable(binding.value->sinfo);
+  for_each_use(binding.value,
+               [&](const Var* var) { can_move &= !has_shape_in_variable(var->sinfo); });
+  if (!can_move) return OpPattern::Opaque;
+
+  if (const auto* item = binding.value->as<TupleItem>()) {
+    // Unpacking weights stays in the caller, where later passes look for it.
+    return weights.contains(item->tuple) ? OpPattern::Opaque : OpPattern::Injective;
+  }
+  const Call* call = ops::as_kernel_call(binding.value);
+  if (!call || call->op == &ops::call_tir_with_grad) return OpPattern::Opaque;
+  return kind_of_kernel(module.find_as<PrimFunc>(ops::kernel_name_of(call)));
+}
+
+}  // namespace
+
+Graph build_graph(const Module& module, const Function* function, const BindingBlock& block,
+                  const std::vector<Dependencies>& dependencies) {
+  const std::unordered_set<Expr> weights = weights_of(function);
+  Graph graph;
+  for (size_t i = 0; i < block.bindings.size(); ++i) {
+    const Binding& binding = block.bindings[i];
+    graph.push_back({kind_of(binding, module, weights), {}, !binding.var->is_dataflow});
+    if (binding.cast) continue;
+    for (const size_t operand : dependencies[i].operands) {
+      Positions& users = graph[operand].users;
+      if (users.empty() || users.back() != i) users.push_back(i);
+    }
+  }
+  return graph;
+}
+
+void end_groups_at_hidden_dependencies(Graph& graph, const BindingBlock& block,
+                                       const std::vector<Dependencies>& dependencies) {
+  for (size_t i = 0; i < graph.size(); ++i) {
+    for (const size_t awaited : dependencies[i].awaited) graph[awaited].ends_group = true;
+    if (!block.bindings[i].cast) continue;
+    for (const size_t operand : dependencies[i].operands) graph[operand].ends_group = true;
+  }
+}
+
+}  // namespace relax::fusion

@@ -1,0 +1,74 @@
+#include "core/passes/fusion/grouping/dependencies.h"
+
+#include <unordered_map>
+
+#include "core/analysis/size_uses.h"
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
+
+namespace relax::fusion {
+namespace {
+
+void add_operands(List<Binding> bindings, std::vector<Dependencies>& dependencies) {
+  std::unordered_map<const Var*, size_t> positions(bindings.size());
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    const auto note = [&](const Var* var) {
+      const auto found = positions.find(var);
+      if (found != positions.end()) dependencies[i].operands.push_back(found->second);
+    };
+    for_each_use(bindings[i].value, note);
+    if (bindings[i].cast && bindings[i].cast->shape_var) note(bindings[i].cast->shape_var);
+    positions[bindings[i].var] = i;
+  }
+}
+
+void await_sizes(List<Binding> bindings, const Builder& builder,
+                 std::vector<Dependencies>& dependencies) {
+  std::unordered_map<Scalar, size_t> definitions;
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    const auto note = [&](Scalar var) {
+      const auto found = definitions.find(var);
+      if (found != definitions.end()) dependencies[i].awaited.push_back(found->second);
+    };
+    if (!definitions.empty()) {
+      for_each_size_var(bindings[i].value, note);
+      for_each_size_var(bindings[i].var, note);
+    }
+    if (!bindings[i].cast) continue;
+    for (const Scalar var : definable_size_vars(bindings[i].cast)) {
+      if (!builder.is_defined(var)) definitions.try_emplace(var, i);
+    }
+  }
+}
+
+void await_readers(List<Binding> bindings, std::vector<Dependencies>& dependencies) {
+  const auto in_place = [](const Binding& binding) {
+    return as_call_of(ops::call_tir_inplace, binding.value);
+  };
+  if (std::ranges::none_of(bindings, in_place)) return;
+
+  std::unordered_map<Expr, Positions> readers;
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (const Call* call = in_place(bindings[i])) {
+      for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
+        if (index < 0) continue;
+        const Positions earlier = std::exchange(readers[ops::kernel_inputs_of(call)[index]], {});
+        Positions& awaited = dependencies[i].awaited;
+        awaited.insert(awaited.end(), earlier.begin(), earlier.end());
+      }
+    }
+    for_each_use(bindings[i].value, [&](const Var* var) { readers[var].push_back(i); });
+  }
+}
+
+}  // namespace
+
+std::vector<Dependencies> find_dependencies(const BindingBlock& block, const Builder& builder) {
+  std::vector<Dependencies> dependencies(block.bindings.size());
+  add_operands(block.bindings, dependencies);
+  await_sizes(block.bindings, builder, dependencies);
+  await_readers(block.bindings, dependencies);
+  return dependencies;
+}
+
+}  // namespace relax::fusion

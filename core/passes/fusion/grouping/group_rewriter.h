@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/builder/rewriter.h"
+#include "core/passes/fusion/grouping/outline.h"
+
+namespace relax::fusion {
+
+// Marks a function that holds one group, for FuseTIR or a back end to turn into one kernel.
+inline constexpr std::string_view primitive_attr = "Primitive";
+
+// What the passes that group bindings have in common. Such a pass says which bindings belong
+// together, and this puts calls of new functions in their place.
+class GroupRewriter : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+  // Takes the functions in the order of their names, and leaves those that are groups already or
+  // belong to a back end.
+  Module group_module();
+
+ protected:
+  // Emits a dataflow block of `function`, one that is not in a branch or a local function, by
+  // `rewrite_located` and `call_group`.
+  virtual void group_block(const Function* function, const BindingBlock& block) = 0;
+
+  // Emits a call in place of `group`; nothing if the group has no outputs.
+  void call_group(const BindingBlock& block, const Group& group, Attrs attrs);
+
+ private:
+  void rewrite_block(const BindingBlock& block) override;
+  Expr rewrite_scope(const Seq* seq) override;
+
+  const Function* function_ = nullptr;
+  const Seq* scope_at_hand_ = nullptr;
+};
+
+}  // namespace relax::fusion
