@@ -115,6 +115,8 @@ void Builder::emit_binding(Binding binding) {
   blocks.back().bindings.push_back(binding);
 }
 
+void Builder::add_origins(const Var* var, Origins more) { added_origins_[var] = merge(added_origins_[var], more); }
+
 void Builder::begin_block(bool is_dataflow) {
   scope_->is_dataflow = is_dataflow;
   scope_->bound_operands = {};
@@ -135,6 +137,11 @@ const Seq* Builder::build_seq(FunctionRef<Expr()> body) {
     result = body();
     begin_block(false);
     result = to_leaf(result);
+  }
+  for (OpenBlock& block : scope.blocks) {
+    for (Binding& binding : block.bindings) {
+      if (const auto added = added_origins_.extract(binding.var)) binding.origins = merge(binding.origins, added.mapped());
+    }
   }
   const auto is_from_outside = [&](const Var* var) {
     return std::ranges::none_of(scope.blocks, [&](const OpenBlock& block) {

@@ -28,6 +28,9 @@ class Builder {
   // Takes a binding whose value is in normal form. Without origins, it gets the current ones.
   void emit_binding(Binding binding);
 
+  // `var`, which is in scope, now also stands for what came from `more`.
+  void add_origins(const Var* var, Origins more);
+
   // What follows goes into a block of this kind. Neighbours of one kind join, and empty ones vanish.
   void begin_block(bool is_dataflow);
   bool in_dataflow() const;
@@ -85,6 +88,7 @@ class Builder {
   OpenScope* scope_ = nullptr;
   ScopedMap<Scalar, bool> defined_sizes_;
   std::unordered_map<const Var*, Expr> values_;
+  std::unordered_map<const Var*, Origins> added_origins_;  // Until the variable's scope closes.
   std::optional<std::unordered_map<std::string, Global>> functions_by_key_;
   // For each shared function, the origins of each of its blocks or bindings; `finish` writes them.
   std::unordered_map<std::string_view, std::vector<Origins>> gathered_origins_;

@@ -80,6 +80,7 @@ const Function* Rewriter::rewrite_function(const Function* function) {
 }
 
 const Seq* Rewriter::rewrite_seq(const Seq* seq, List<const Var*> params) {
+  const ScopedValue sizes(size_replacements_, size_replacements_);
   const Seq* rebuilt = build_body(params, [&] { return rewrite_scope(seq); });
   return rebuilt->result == seq->result && rebuilt->blocks == seq->blocks ? seq : rebuilt;
 }
@@ -132,7 +133,9 @@ Expr Rewriter::rename_self(Expr function, const Var* from, const Var* to) const 
 }
 
 Scalar Rewriter::rewrite_size(Scalar size) const {
-  return size_replacements_.empty() ? size : substitute(size, size_replacements_);
+  if (size_replacements_.empty()) return size;
+  const Scalar replaced = substitute(size, size_replacements_);
+  return replaced == size ? size : analyzer().simplify(replaced);
 }
 
 StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {

@@ -41,15 +41,15 @@ class Rewriter : public Builder {
   const Var* rebind(const Binding& binding, Expr value);
   // From here on, uses of `var` become `replacement`, a leaf.
   void replace(const Var* var, Expr replacement) { replacements_[var] = replacement; }
-  // From here on, the symbolic variable `var` becomes `replacement` in shapes and types.
+  // For the rest of the scope, the symbolic variable `var` becomes `replacement` in shapes and types.
   void replace_size(Scalar var, Scalar replacement) { size_replacements_[var] = replacement; }
+  Scalar rewrite_size(Scalar size) const;
   StructInfo rewrite_sinfo(StructInfo sinfo);
 
  private:
   Expr rewrite_parts(Expr expr);
   Expr rename_self(Expr function, const Var* from, const Var* to) const;
   const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
-  Scalar rewrite_size(Scalar size) const;
 
   std::unordered_map<const Var*, Expr> replacements_;
   ScalarMap size_replacements_;

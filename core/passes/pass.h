@@ -33,6 +33,7 @@ struct PassContext {
 // A pass with its arguments given, or with `stages`, a Sequential of them.
 struct Pass {
   std::string name;
+  std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
   int64_t opt_level = 0;
   std::function<Module(const Module&, PassContext&)> transform;
   std::vector<Pass> stages;

@@ -16,4 +16,6 @@ inline constexpr unsigned tree_nodes = 1U << 22;
 
 inline constexpr int tensor_rank = 64;
 
+inline constexpr size_t pipeline_passes = 1000;
+
 }  // namespace relax::limits

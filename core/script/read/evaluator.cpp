@@ -187,7 +187,7 @@ Value Evaluator::call(const Node* node) {
   const Value callee = evaluate(node->child(0));
   const auto* path = callee.as<Path>();
   if (!path && !callee.as<Expr>()) callee.fail_expecting("a function");
-  if (path) located(callee.range, [&] { reject_unknown_operator(path->text); });
+  if (path) located(callee.range, [&] { check_callee(path->text); });
   Arguments arguments = arguments_of(node, path ? std::string_view(path->text) : "this function");
   Value result;
   if (path) {
@@ -200,6 +200,8 @@ Value Evaluator::call(const Node* node) {
   arguments.finish();
   return result;
 }
+
+void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(path); }
 
 Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();

@@ -42,6 +42,9 @@ class Evaluator {
   Builder builder;
 
  protected:
+  bool is_reading_size() const { return quoted_size_dtype_.has_value(); }
+  // Rejects a callee before its arguments can be blamed.
+  virtual void check_callee(std::string_view path);
   virtual Value call_path(Arguments& arguments);
   // What a name that is not in scope means.
   virtual Value free_name(std::string_view name);

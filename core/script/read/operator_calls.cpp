@@ -18,7 +18,7 @@ Expr tuple_in(Evaluator& evaluator, const Value& value) {
   if (const Expr bound = evaluator.builder.resolve(expr); bound->as<Tuple>()) return bound;
   std::vector<Expr> fields;
   for (size_t i = 0; i < expr->sinfo->fields.size(); ++i) fields.push_back(tuple_item(expr, i));
-  return make_tuple(fields);
+  return make_tuple(Exprs(fields));
 }
 
 Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {

@@ -105,7 +105,7 @@ Expr Value::to_expr() const {
   if (is_number()) return prim_value(int_imm(to_int()));
   if (const auto* scalar = as<Scalar>()) return prim_value(*scalar);
   if (const auto* items = as<Items>()) {
-    return make_tuple(map_each(items->values, [](const Value& item) { return item.to_expr(); }));
+    return make_tuple(Exprs(to_exprs(items->values.to_vector())));
   }
   fail_expecting("a Relax value");
 }

@@ -1,0 +1,128 @@
+// relax-opt: runs passes on a TVMScript module.
+
+#include <getopt.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "core/driver/report.h"
+#include "core/support/limits.h"
+
+namespace relax {
+namespace {
+
+enum ExitStatus : uint8_t { Success = 0, BadInput = 1, BadUsage = 2 };
+
+constexpr std::string_view usage = R"(usage: relax-opt [FILE|-] [--passes TEXT | --passes-file FILE] [options]
+
+Runs passes on a TVMScript module, read from FILE or standard input, and prints the result.
+
+  --passes TEXT       the pipeline, such as 'LegalizeOps(); FuseOps()'
+  --passes-file FILE  the pipeline, from a file
+  --dialect VERSION   the TVM version whose spelling is printed; only 0.25 is supported
+  --show-meta         also print the constants' values, so that the result can be read back
+  --print-after-all   print the module after each pass, to standard error
+  --time              print the milliseconds of each phase, to standard error
+  --list-passes       list the passes and their arguments
+  --help              show this text
+)";
+
+struct UsageError {
+  std::string message;
+};
+
+struct Command {
+  std::string module_file = "-";
+  std::optional<std::string> passes;
+  std::optional<std::string> passes_file;
+  std::string dialect = "0.25";
+  ReportOptions options;
+  std::string listing;  // What --help or --list-passes asks for.
+};
+
+void write(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+// Stops just past the limit, so that an endless input is refused too.
+NamedText read_file(const std::string& path) {
+  const bool is_stdin = path == "-";
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(is_stdin ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  std::FILE* stream = is_stdin ? stdin : opened.get();
+  NamedText file{is_stdin ? "<stdin>" : path, ""};
+  std::array<char, 1 << 16> chunk{};
+  while (stream && std::feof(stream) == 0 && std::ferror(stream) == 0 && file.text.size() <= limits::input_bytes) {
+    file.text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), stream));
+  }
+  if (!stream || std::ferror(stream) != 0) throw UsageError{cat("cannot read ", file.name, ": ", std::strerror(errno))};
+  return file;
+}
+
+Command parse_command(int count, char** words) {
+  static constexpr std::array<option, 9> options{{
+      {"passes", required_argument, nullptr, 'p'},
+      {"passes-file", required_argument, nullptr, 'f'},
+      {"dialect", required_argument, nullptr, 'd'},
+      {"show-meta", no_argument, nullptr, 'm'},
+      {"print-after-all", no_argument, nullptr, 'a'},
+      {"time", no_argument, nullptr, 't'},
+      {"list-passes", no_argument, nullptr, 'l'},
+      {"help", no_argument, nullptr, 'h'},
+      {},
+  }};
+  Command command;
+  opterr = 0;
+  for (int letter = 0; (letter = getopt_long(count, words, ":h", options.data(), nullptr)) != -1;) {
+    if ((letter == 'p' || letter == 'f') && (command.passes || command.passes_file)) {
+      throw UsageError{"give the pipeline once, by --passes or by --passes-file"};
+    }
+    switch (letter) {
+      case 'p': command.passes = optarg; break;
+      case 'f': command.passes_file = optarg; break;
+      case 'd': command.dialect = optarg; break;
+      case 'm': command.options.show_meta = true; break;
+      case 'a': command.options.print_after_all = true; break;
+      case 't': command.options.time = true; break;
+      case 'l': command.listing = pass_listing(); break;
+      case 'h': command.listing = usage; break;
+      case ':': throw UsageError{cat(words[optind - 1], " needs a value")};
+      default: throw UsageError{cat("unknown option ", optopt != 0 ? cat('-', static_cast<char>(optopt)) : words[optind - 1])};
+    }
+  }
+  if (count - optind > 1) throw UsageError{cat("expected one module, but got ", count - optind, " files")};
+  if (optind < count) command.module_file = words[optind];
+  if (command.module_file == "-" && command.passes_file == "-") throw UsageError{"the module and the pipeline cannot both be standard input"};
+  return command;
+}
+
+ExitStatus execute(const Command& command) {
+  if (!command.listing.empty()) {
+    write(stdout, command.listing);
+    return Success;
+  }
+  const NamedText module = read_file(command.module_file);
+  if (command.dialect != "0.25") {
+    write(stderr, cat(module.name, ":1:1: error: the dialect ", command.dialect, " is not supported; only 0.25 is\n"));
+    return BadInput;
+  }
+  const NamedText pipeline = command.passes_file ? read_file(*command.passes_file) : NamedText{"passes", command.passes.value_or("")};
+  const Report report = run_and_report(module, pipeline, command.options);
+  write(stderr, report.messages);
+  write(stdout, report.module);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw UsageError{cat("cannot write the result: ", std::strerror(errno))};
+  return report.succeeded ? Success : BadInput;
+}
+
+}  // namespace
+}  // namespace relax
+
+int main(int count, char** words) {
+  using namespace relax;
+  try {
+    return execute(parse_command(count, words));
+  } catch (const UsageError& error) {
+    write(stderr, cat("relax-opt: ", error.message, "\nRun relax-opt --help for its usage.\n"));
+    return BadUsage;
+  }
+}

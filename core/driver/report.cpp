@@ -1,0 +1,57 @@
+#include "core/driver/report.h"
+
+#include <cmath>
+
+#include "core/driver/source_text.h"
+#include "core/driver/stopwatch.h"
+#include "core/passes/table.h"
+
+namespace relax {
+
+Report run_and_report(const NamedText& module, const NamedText& pipeline, const ReportOptions& options) {
+  const Stopwatch stopwatch;
+  const Run run(module.text, pipeline.text);
+  const double run_time = stopwatch.milliseconds();
+  Report report{.succeeded = run.succeeded()};
+  if (report.succeeded) report.module = run.print(run.steps().size(), options.show_meta).text;
+  const double total_time = stopwatch.milliseconds();
+
+  const SourceText module_source(module.text);
+  const SourceText pipeline_source(pipeline.text);
+  const auto tell = [&](const Diagnostic& diagnostic) {
+    const bool in_pipeline = diagnostic.range && diagnostic.range->source == Source::Pipeline;
+    report.messages += in_pipeline ? pipeline_source.format(diagnostic, pipeline.name) : module_source.format(diagnostic, module.name);
+  };
+  if (run.error()) tell(*run.error());
+  for (size_t i = 0; i < run.steps().size(); ++i) {
+    const Step& step = run.steps()[i];
+    report.messages += step.printed;
+    std::ranges::for_each(step.diagnostics, tell);
+    if (!options.print_after_all) continue;
+    if (step.status == Step::Status::Unchanged) report.messages += cat("# After ", step.name, ": unchanged\n");
+    if (step.status == Step::Status::Changed) {
+      report.messages += cat("# After ", step.name, ":\n", run.print(i + 1, options.show_meta).text, "\n");
+    }
+  }
+  if (options.time) {
+    const double parse_time = run.parse_milliseconds();
+    report.messages += cat("parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
+                           " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
+  }
+  return report;
+}
+
+std::string pass_listing() {
+  std::string listing;
+  std::string_view group;
+  for (const PassRecord& record : all_passes()) {
+    if (group != record.group) listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
+    const auto parameters = map_each(record.parameters, [](const PassParameter& parameter) {
+      return cat(parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback);
+    });
+    listing += cat("  ", record.name, "(", join(parameters), ")\n      ", record.summary, "\n");
+  }
+  return listing;
+}
+
+}  // namespace relax

@@ -1,0 +1,119 @@
+#include "core/driver/run.h"
+
+#include "core/analysis/well_formed.h"
+#include "core/driver/pipeline.h"
+#include "core/driver/stopwatch.h"
+#include "core/ir/structural_key.h"
+#include "core/support/limits.h"
+
+namespace relax {
+namespace {
+
+// The error that `action` ends with, if any, placed at `fallback` unless it has a place.
+std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> action) {
+  try {
+    located(fallback, action);
+  } catch (const Diagnostic& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Diagnostic(Severity::Error, fallback, "there is not enough memory for this");
+  }
+  return std::nullopt;
+}
+
+void check_size(std::string_view text) {
+  if (text.size() > limits::input_bytes) fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
+}
+
+// Whether the two print alike. Most often the pointers tell, and printing is the last resort.
+bool looks_the_same(const Module& before, const Module& after) {
+  if (before.functions().size() != after.functions().size() || !identical(before.attrs, after.attrs)) return false;
+  Module earlier;
+  Module later;
+  for (const auto& [name, function] : after.functions()) {
+    const Expr original = before.find(name);
+    if (original == function) continue;
+    if (!original || structural_key(original) != structural_key(function)) return false;
+    earlier.set(name, original);
+    later.set(name, function);
+  }
+  return script::print_module(earlier).text == script::print_module(later).text;
+}
+
+}  // namespace
+
+Run::Run(std::string_view module_text, std::string_view pipeline_text) {
+  const ArenaScope scope(*arena_);
+  const Stopwatch stopwatch;
+  error_ = error_of({}, [&] {
+    check_size(module_text);
+    states_.push_back(script::read_module(module_text));
+  });
+  parse_milliseconds_ = stopwatch.milliseconds();
+  if (error_) return;
+
+  std::vector<PlannedStep> plan;
+  error_ = error_of({.source = Source::Pipeline}, [&] {
+    check_size(pipeline_text);
+    plan = read_pipeline(pipeline_text);
+  });
+  if (error_) {
+    states_.clear();
+  } else {
+    run_steps(plan);
+  }
+}
+
+void Run::run_steps(const std::vector<PlannedStep>& plan) {
+  bool has_failed = false;
+  for (const PlannedStep& planned : plan) {
+    Step& step = steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
+    states_.push_back(Module(states_.back()));
+    if (has_failed) continue;
+    if (planned.is_enabled) {
+      run_step(planned, step);
+    } else {
+      step.diagnostics.emplace_back(Severity::Note, step.range, cat(step.name, " is switched off by its PassContext"));
+    }
+    has_failed = step.status == Step::Status::Failed;
+  }
+}
+
+void Run::run_step(const PlannedStep& planned, Step& step) {
+  const Stopwatch stopwatch;
+  PassContext context{.options = planned.options};
+  Module& module = states_.back();
+  auto error = error_of(step.range, [&] {
+    Module result = run_pass(planned.pass, module, context);
+    step.status = looks_the_same(module, result) ? Step::Status::Unchanged : Step::Status::Changed;
+    module = std::move(result);
+  });
+  step.diagnostics = std::move(context.diagnostics);
+  step.printed = std::move(context.printed);
+  if (error) {
+    step.status = Step::Status::Failed;
+    error->message = cat(step.name, ": ", error->message);
+    step.diagnostics.push_back(*error);
+  } else if (step.status == Step::Status::Changed) {
+    // Someone who skips a pass should see what comes of it, so this is a warning, given once.
+    const auto flaw = find_ill_formed(module);
+    if (flaw && is_well_formed_) {
+      step.diagnostics.emplace_back(Severity::Warning, flaw->range, cat("the module is ill-formed after ", step.name, ": ", flaw->message));
+    }
+    is_well_formed_ = !flaw;
+  }
+  for (Diagnostic& diagnostic : step.diagnostics) diagnostic.range = diagnostic.range.value_or(step.range);
+  step.milliseconds = stopwatch.milliseconds();
+}
+
+bool Run::succeeded() const {
+  return !error_ && std::ranges::find(steps_, Step::Status::Failed, &Step::status) == steps_.end();
+}
+
+script::Printed Run::print(size_t state, bool show_meta) const {
+  Arena scratch;
+  const ArenaScope scope(scratch);
+  return script::print_module(states_.at(state), show_meta);
+}
+
+}  // namespace relax

@@ -1,0 +1,58 @@
+// The core's public API: text in, and every step of the pipeline out.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/script/script.h"
+#include "core/support/diagnostic.h"
+
+namespace relax {
+
+struct PlannedStep;
+
+// One application of a pass.
+struct Step {
+  // Skipped: switched off by a PassContext, or not reached because an earlier step failed.
+  enum class Status : uint8_t { Changed, Unchanged, Failed, Skipped };
+
+  std::string name;
+  SourceRange range;  // In the pipeline's text.
+  Status status = Status::Skipped;
+  std::vector<Diagnostic> diagnostics{};  // Each has a range.
+  std::string printed{};                  // By PrintIR.
+  double milliseconds = 0;
+};
+
+// Reads a module and a pipeline, and runs the one through the other. Bad input is never thrown: it
+// is in `error`, or in the step that it stopped, and the steps before that one stand.
+class Run {
+ public:
+  Run(std::string_view module_text, std::string_view pipeline_text);
+
+  // Why the module or the pipeline could not be read. There are then no steps, and nothing to print.
+  const std::optional<Diagnostic>& error() const { return error_; }
+  const std::vector<Step>& steps() const { return steps_; }
+  bool succeeded() const;
+
+  // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
+  // where there is no such state.
+  script::Printed print(size_t state, bool show_meta = false) const;
+
+  double parse_milliseconds() const { return parse_milliseconds_; }
+
+ private:
+  void run_steps(const std::vector<PlannedStep>& plan);
+  void run_step(const PlannedStep& planned, Step& step);
+
+  std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
+  std::optional<Diagnostic> error_;
+  std::vector<Step> steps_;
+  std::vector<Module> states_;
+  bool is_well_formed_ = true;
+  double parse_milliseconds_ = 0;
+};
+
+}  // namespace relax

@@ -1,0 +1,194 @@
+// Removes the bindings that only give a value another name.
+//
+//   a = x                        t = (x, y)
+//   t = (a, y)           =>      c = R.add(x, y)
+//   b = t[1]
+//   c = R.add(a, b)
+//
+// It sees through tuples that are packed and unpacked, and through a match_cast that says nothing
+// new. It also writes constants in place, and drops from R.output what stays in its block. What
+// becomes unused, like `t` here, is left for DeadCodeElimination.
+
+#include <unordered_set>
+
+#include "core/builder/rewriter.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/ir/walk.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+// First stage: a size that a match_cast takes from a known shape is replaced by what it takes.
+class SizePropagator : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite_binding(const Binding& binding) override {
+    const Expr value = rewrite(binding.value);
+    ScalarMap sizes;
+    if (binding.cast) match_sizes(binding.cast, value->sinfo, sizes);
+    for (const Scalar var : sizes.empty() ? std::vector<Scalar>() : definable_size_vars(binding.cast)) {
+      const Scalar size = value_or(sizes, var);
+      const Scalar earlier = rewrite_size(var);
+      if (size && earlier == var) replace_size(var, size);
+      if (size && earlier != var && analyzer().proves(not_equal(earlier, size))) {
+        fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ", earlier);
+      }
+    }
+    rebind(binding, value);
+  }
+};
+
+// Second stage: which variables are other names for a value, and which stay in their block.
+class Aliases {
+ public:
+  explicit Aliases(const Function* function) {
+    scan(function);
+    for (const Var* alias : aliases_) choose_name(alias);
+  }
+
+  // The variable that takes over from `var`; perhaps itself.
+  const Var* name_for(const Var* var) const {
+    var = root_of(var);
+    return value_or(renamed_, var, var);
+  }
+  bool is_alias(const Var* var) const { return roots_.contains(var); }
+  bool is_local_to_block(const Var* var) const { return var->is_dataflow || (home_.contains(var) && !escaping_.contains(var)); }
+  // Null unless `var` is known to hold one.
+  Expr constant_in(const Var* var) const {
+    const Expr value = value_or(values_, var);
+    return value && value->as<Constant>() ? value : nullptr;
+  }
+
+ private:
+  void scan(Expr expr) {
+    if (const auto* function = expr->as<Function>()) return scan(function->body);
+    if (const auto* branch = expr->as<If>()) {
+      for (const Expr part : {branch->condition, Expr{branch->then_branch}, Expr{branch->else_branch}}) scan(part);
+      return;
+    }
+    const auto* seq = expr->as<Seq>();
+    if (!seq) return for_each_use(expr, [&](const Var* var) { note_use(var); });
+    for (const BindingBlock& block : seq->blocks) {
+      const ScopedValue inside(block_, &block);
+      for (const Binding& binding : block.bindings) scan_binding(binding);
+    }
+    const ScopedValue outside(block_, nullptr);
+    scan(seq->result);
+  }
+
+  void note_use(const Var* var) {
+    if (value_or(home_, var) != block_) escaping_.insert(var);
+  }
+
+  void scan_binding(const Binding& binding) {
+    if (block_->is_dataflow) home_[binding.var] = block_;
+    scan(binding.value);
+    if (const Var* shape = binding.var->sinfo->shape_var) note_use(shape);
+    const Expr value = see_through(binding.value);
+    const auto* source = value->as<Var>();
+    if (source && same(binding.var->sinfo, source->sinfo) && is_reachable(source, binding.var)) {
+      roots_[binding.var] = root_of(source);
+      aliases_.push_back(binding.var);
+      note_use(source);
+    } else if (!binding.cast) {
+      values_[binding.var] = value;
+    }
+  }
+
+  // A tuple may carry a dataflow variable out of its block, where only an output can name it.
+  bool is_reachable(const Var* source, const Var* alias) const {
+    source = root_of(source);
+    return !source->is_dataflow || home_.at(source) == block_ || !alias->is_dataflow;
+  }
+
+  const Var* root_of(const Var* var) const { return value_or(roots_, var, var); }
+
+  Expr known_value(Expr expr) const {
+    const auto* var = expr->as<Var>();
+    return var ? value_or(values_, root_of(var), root_of(var)) : expr;
+  }
+
+  // `(a, b)[1]` is `b`, and `(t[0], t[1])` is `t`.
+  Expr see_through(Expr value) const {
+    if (const auto* item = value->as<TupleItem>()) {
+      const auto* tuple = known_value(item->tuple)->as<Tuple>();
+      return tuple ? tuple->fields[item->index] : value;
+    }
+    const auto* tuple = value->as<Tuple>();
+    if (!tuple || tuple->fields.empty()) return value;
+    Expr whole = nullptr;
+    for (size_t i = 0; i < tuple->fields.size(); ++i) {
+      const auto* item = known_value(tuple->fields[i])->as<TupleItem>();
+      const Var* owner = item && item->index == i ? item->tuple->as<Var>() : nullptr;
+      if (!owner || (whole && whole != root_of(owner))) return value;
+      whole = root_of(owner);
+    }
+    return whole->sinfo->fields.size() == tuple->fields.size() ? whole : value;
+  }
+
+  // Where an output is an alias of a variable that cannot leave the block, the output's name wins.
+  void choose_name(const Var* alias) {
+    const Var* root = root_of(alias);
+    if (!is_local_to_block(alias) && is_local_to_block(root)) renamed_.try_emplace(root, alias);
+  }
+
+  const BindingBlock* block_ = nullptr;
+  std::unordered_map<const Var*, const BindingBlock*> home_;  // Of those bound in a dataflow block.
+  std::unordered_set<const Var*> escaping_;
+  std::unordered_map<const Var*, Expr> values_;
+  std::unordered_map<const Var*, const Var*> roots_;
+  std::vector<const Var*> aliases_;
+  std::unordered_map<const Var*, const Var*> renamed_;
+};
+
+// Third stage: drops the aliases.
+class AliasRemover : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  const Function* rewrite_function(const Function* function) override {
+    if (aliases_) return Rewriter::rewrite_function(function);
+    const Aliases aliases(function);
+    const ScopedValue outermost(aliases_, &aliases);
+    return Rewriter::rewrite_function(function);
+  }
+
+  Expr rewrite(Expr expr) override {
+    const auto* var = expr->as<Var>();
+    if (!var) return Rewriter::rewrite(expr);
+    var = aliases_->name_for(var);
+    const Expr constant = aliases_->constant_in(var);
+    return constant ? constant : Rewriter::rewrite(var);
+  }
+
+  void rewrite_binding(const Binding& binding) override {
+    if (aliases_->is_alias(binding.var)) {
+      if (const auto* kept = Rewriter::rewrite(aliases_->name_for(binding.var))->as<Var>()) add_origins(kept, binding.origins);
+      return;
+    }
+    Binding renamed = binding;
+    renamed.var = aliases_->name_for(binding.var);
+    rebind(renamed, rewrite(binding.value));
+  }
+
+  const Var* rewrite_definition(const Var* var) override {
+    const bool stays_inside = !var->is_dataflow && aliases_->is_local_to_block(var);
+    return Rewriter::rewrite_definition(stays_inside ? make_var(var->name, var->sinfo, true) : var);
+  }
+
+  const Aliases* aliases_ = nullptr;
+};
+
+}  // namespace
+
+Module canonicalize_bindings(const Module& module) {
+  return AliasRemover(SizePropagator(module).rewrite_module()).rewrite_module();
+}
+
+}  // namespace relax::passes

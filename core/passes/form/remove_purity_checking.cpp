@@ -1,0 +1,42 @@
+// Takes pure functions at their word, so that later passes may put effects into them.
+//
+//                                               R.func_attr({"relax.force_pure": True})
+//   y = R.call_pure_packed("f", x, ...)   =>    y = R.call_packed("f", x, ...)
+//
+// A function stays pure to its callers even once it allocates memory and kernels write to it. With
+// the check off, the operators that only vouch for a call's purity are not needed either.
+
+#include "core/builder/rewriter.h"
+#include "core/ops/calls.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+Expr without_purity_promise(Expr value) {
+  const auto* call = value->as<Call>();
+  if (!call) return value;
+  if (call->op == &ops::invoke_pure_closure) return call_op(ops::invoke_closure, call->args, {}, call->sinfo_args);
+  if (call->op != &ops::call_pure_packed && call->op != &ops::call_inplace_packed) return value;
+  return call_function(call->args[0], call->args.slice(1, call->args.size()), call->sinfo_args);
+}
+
+class PurityRemover : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  const Function* rewrite_function(const Function* function) override {
+    function = Rewriter::rewrite_function(function);
+    if (!function->is_pure()) return function;
+    return with_attrs(function, function->attrs.with("relax.force_pure", true))->as<Function>();
+  }
+
+  void rewrite_binding(const Binding& binding) override { rebind(binding, without_purity_promise(rewrite(binding.value))); }
+};
+
+}  // namespace
+
+Module remove_purity_checking(const Module& module) { return PurityRemover(module).rewrite_module(); }
+
+}  // namespace relax::passes

@@ -1,0 +1,68 @@
+// Runs a pass on some functions and leaves the others alone.
+//
+//   ApplyPassToFunction(LegalizeOps(), "decode")
+//
+//   def decode(x): return R.exp(x)            def decode(x): return R.call_tir(cls.exp, ...)
+//   def encode(x): return R.exp(x)     =>     def encode(x): return R.exp(x)
+//
+// The pass sees a module in which every other function is an opaque stand-in, and the chosen ones
+// are public, so that it does not delete one for having no caller.
+
+#include <regex>
+#include <unordered_set>
+
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+constexpr size_t longest_regex = 1000;  // The library's parser and matcher recurse.
+
+std::unordered_set<std::string_view> functions_matching(const Module& module, const std::string& pattern) {
+  if (pattern.size() > longest_regex) fail("func_name_regex is past the limit of ", longest_regex, " characters");
+  std::unordered_set<std::string_view> names;
+  try {
+    const std::regex regex(pattern);
+    for (const auto& [name, function] : module.functions()) {
+      if (function->as<ExternFunc>()) continue;
+      if (name.size() > longest_regex) fail("a function's name is past the limit of ", longest_regex, " characters for matching");
+      if (std::regex_search(name.begin(), name.end(), regex, std::regex_constants::match_continuous)) names.insert(name);
+    }
+  } catch (const std::regex_error&) {
+    fail("func_name_regex ", string_literal(pattern), " is not a regular expression that can be matched; check its brackets and escapes");
+  }
+  return names;
+}
+
+}  // namespace
+
+Module apply_pass_to_function(const Module& module, PassContext& context, const Pass& pass,
+                              const std::string& func_name_regex, bool error_if_no_function_matches) {
+  const auto chosen = functions_matching(module, func_name_regex);
+  if (chosen.empty()) {
+    const std::string message = cat("no function's name starts with a match of ", string_literal(func_name_regex), "; the module has ", join(module.names()));
+    if (error_if_no_function_matches) fail(message);
+    context.remark({}, message);
+  }
+
+  Module view;
+  for (const auto& [name, function] : module.functions()) {
+    if (!chosen.contains(name)) {
+      view.set(name, make(ExternFunc{function->sinfo, name}));
+    } else {
+      view.set(name, is_public(function) ? function : with_attrs(function, attrs_of(function).with("global_symbol", name)));
+    }
+  }
+
+  Module result = module;
+  const Module transformed = run_pass(pass, view, context);
+  for (const auto& [name, function] : transformed.functions()) {
+    const Expr original = module.find(name);
+    if (original && (!chosen.contains(name) || function == view.find(name))) continue;
+    const bool was_private = original && !is_public(original);
+    result.set(name, was_private ? with_attrs(function, attrs_of(function).without("global_symbol")) : function);
+  }
+  return result;
+}
+
+}  // namespace relax::passes

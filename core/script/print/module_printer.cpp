@@ -1,0 +1,68 @@
+#include <tuple>
+
+#include "core/script/metadata.h"
+#include "core/script/print/printer.h"
+
+namespace relax::script {
+namespace {
+
+// Kernels, external functions, Relax functions and last of all `main`; by name within each.
+std::vector<Global> in_printing_order(const Module& module) {
+  std::vector<Global> functions = module.functions();
+  std::ranges::sort(functions, {}, [](const Global& global) {
+    const Expr function = global.function;
+    return std::tuple(global.name == "main", function->as<Function>() != nullptr, function->as<ExternFunc>() != nullptr,
+                      std::string_view(global.name));
+  });
+  return functions;
+}
+
+Printed print_members(const Module& module, ModuleUses& uses) {
+  Printed members;
+  if (!module.attrs.empty()) {
+    uses.ir = true;
+    members.text += cat("    I.module_attrs(", Printer(uses, dtypes::int32).attr(module.attrs), ")\n");
+  }
+  for (const auto& [name, function] : in_printing_order(module)) {
+    if (const auto* external = function->as<ExternFunc>()) {
+      uses.relax = true;
+      members.text += cat("    ", name, " = R.ExternFunc(", string_literal(external->symbol), ")\n");
+      continue;
+    }
+    const auto* kernel = function->as<PrimFunc>();
+    append_printed(members, kernel ? print_kernel(uses, name, kernel) : print_function(uses, name, function->as<Function>()));
+    members.text += '\n';
+  }
+  if (members.text.empty()) members.text = "    pass\n";
+  if (members.text.ends_with("\n\n")) members.text.pop_back();
+  return members;
+}
+
+// In a triple-quoted string, where line ends stay as they are.
+std::string metadata_line(const ModuleUses& uses) {
+  std::string line = R"(metadata = tvm.ir.load_json(""")";
+  for (const char letter : write_metadata(uses.constants)) {
+    if (letter == '"') line += '\\';
+    if (letter == '/') line += "\\\\";
+    line += letter;
+  }
+  return line + "\"\"\")\n";
+}
+
+}  // namespace
+
+Printed print_module(const Module& module, bool show_meta) {
+  ModuleUses uses;
+  const Printed members = print_members(module, uses);
+  uses.ir = true;
+  Printed printed;
+  if (show_meta && !uses.constants.empty()) printed.text = metadata_line(uses);
+  printed.text += join(uses.import_comments(), "\n") + "\n\n@I.ir_module\nclass Module:\n";
+  append_printed(printed, members);
+  if (!show_meta && !uses.constants.empty()) {
+    printed.text += "\n# Metadata omitted. Use show_meta=True in script() method to show it.\n";
+  }
+  return printed;
+}
+
+}  // namespace relax::script

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace relax::script {
+
+// What each variable and buffer is printed as. Two in scope never share a name: the second `x` is
+// `x_1`.
+class Names {
+ public:
+  // Frees the names defined while it lives.
+  class Scope {
+   public:
+    explicit Scope(Names& names) : names_(names) { names.scopes_.emplace_back(); }
+    ~Scope() { names_.close_scope(); }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    Names& names_;
+  };
+
+  const std::string& define(const void* node, std::string_view hint) { return define_in(scopes_.back(), node, hint); }
+  // For the rest of the module's function, whatever scope is open.
+  const std::string& define_outermost(const void* node, std::string_view hint) { return define_in(scopes_.front(), node, hint); }
+  // For what is printed as a part of something else, such as `A.data`.
+  void alias(const void* node, std::string text);
+  // Null where `node` is not in scope.
+  const std::string* find(const void* node) const;
+
+ private:
+  const std::string& define_in(std::vector<const void*>& scope, const void* node, std::string_view hint);
+  void close_scope();
+
+  std::unordered_map<const void*, std::string> names_;
+  std::unordered_set<std::string> taken_{"cls", "Module"};
+  std::vector<std::vector<const void*>> scopes_;
+  // Where the search for a free suffix may start, so that many variables of one name stay cheap.
+  std::unordered_map<std::string, int> last_suffix_;
+};
+
+}  // namespace relax::script

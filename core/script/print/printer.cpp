@@ -1,0 +1,203 @@
+#include "core/script/print/printer.h"
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/script/intrinsics.h"
+
+namespace relax::script {
+namespace {
+
+constexpr int not_precedence = 3;
+
+bool is_literal(Scalar value) { return value->kind == ScalarKind::Int || value->kind == ScalarKind::Float; }
+
+// Whether `a op b` reads back as this node. Where reading would fold it, it prints as T.Add(a, b).
+bool reads_back_as_infix(Scalar value) {
+  const Scalar a = value->operands[0];
+  const Scalar b = value->operands[1];
+  if (value->kind == ScalarKind::Div) return a->dtype.is_float();
+  if (!is_literal(a) && !is_literal(b)) return true;
+  const bool divides = value->kind == ScalarKind::FloorDiv || value->kind == ScalarKind::FloorMod;
+  if (a->dtype != b->dtype || (divides && is_literal(b) && b->int_value == 0 && b->float_value == 0)) return true;
+  return binary(value->kind, a, b)->kind == value->kind;
+}
+
+}  // namespace
+
+std::vector<std::string_view> ModuleUses::import_comments() const {
+  std::vector<std::string_view> lines;
+  if (ir) lines.emplace_back("# from tvm.script import ir as I");
+  if (tir) lines.insert(lines.end(), {"# from tvm.script import tirx as T", "# from tvm.tirx.layout import Axis"});
+  if (relax) lines.emplace_back("# from tvm.script import relax as R");
+  return lines;
+}
+
+void append_printed(Printed& text, const Printed& lines) {
+  const size_t offset = text.text.size();
+  for (const PrintedSpan& span : lines.spans) text.spans.push_back({span.begin + offset, span.end + offset, span.origins});
+  text.text += lines.text;
+}
+
+Attrs written_attrs(Name name, Attrs attrs) {
+  const Attr* symbol = attrs.find("global_symbol");
+  return symbol && symbol->as<Name>() && symbol->to_string() == name ? attrs.without("global_symbol") : attrs;
+}
+
+void Printer::with_origins(Origins origins, FunctionRef<void()> print) {
+  const size_t index = out_.spans.size();
+  out_.spans.push_back({out_.text.size() + indent_, 0, origins});
+  print();
+  out_.spans[index].end = out_.text.find_last_not_of('\n') + 1;
+}
+
+Printed Printer::aside(FunctionRef<void()> print) {
+  Printed earlier = std::exchange(out_, {});
+  print();
+  return std::exchange(out_, std::move(earlier));
+}
+
+void Printer::put(const Printed& lines) { append_printed(out_, lines); }
+
+void Printer::put_declarations() {
+  for (const std::string& declaration : std::exchange(declarations_, {})) line(declaration);
+}
+
+std::string Printer::tir(std::string_view name) {
+  uses_.tir = true;
+  return cat("T.", name);
+}
+
+std::string Printer::tuple_of(const std::vector<std::string>& items) {
+  return cat("(", join(items), items.size() == 1 ? ",)" : ")");
+}
+
+std::string Printer::type_of(Scalar var) {
+  const Buffer pointee = var->buffer;
+  if (pointee) return cat(tir("handle"), "(\"", pointee->dtype, "\", ", string_literal(pointee->scope), ")");
+  return tir(cat(var->dtype));
+}
+
+std::string Printer::declaration_of(Scalar var) {
+  if (var->buffer) return type_of(var);
+  return type_of(var) + (var->is_size_var ? "(is_size_var=True)" : "()");
+}
+
+const std::string& Printer::name_of(Scalar var) {
+  if (const std::string* name = names_.find(var.get())) return *name;
+  const std::string& name = names_.define_outermost(var.get(), var->name);
+  declarations_.push_back(cat(name, " = ", declaration_of(var)));
+  return name;
+}
+
+std::string Printer::name_of(Buffer buffer) { return names_.define_outermost(buffer, buffer->name); }
+
+std::string Printer::element(Buffer buffer, Scalars indices) {
+  // A mutable variable has its one element named too.
+  if (const std::string* variable = names_.find(&buffer->shape)) return *variable;
+  const auto parts = map_each(indices, [&](Scalar index) {
+    if (index->kind != ScalarKind::Ramp || !is_int(index->operands[1], 1)) return scalar(index);
+    return cat(scalar(index->operands[0]), ":", scalar(index->operands[0] + index->dtype.lanes));
+  });
+  return cat(name_of(buffer), "[", indices.empty() ? "()" : join(parts), "]");
+}
+
+std::string Printer::scalar(Scalar value) {
+  std::string out;
+  append_scalar(out, value);
+  return out;
+}
+
+std::string Printer::scalars(Scalars values) {
+  std::string out;
+  for (const Scalar value : values) {
+    if (!out.empty()) out += ", ";
+    append_scalar(out, value);
+  }
+  return out;
+}
+
+void Printer::append_literal(std::string& out, Scalar value) {
+  const bool is_relax = bare_dtype_ == dtypes::int64;
+  if (value->kind == ScalarKind::Float) {
+    out += cat(tir(cat(value->dtype)), "(", float_literal(value->float_value), ")");
+  } else if (value->dtype.is_bool()) {
+    const char* truth = value->int_value != 0 ? "True" : "False";
+    out += is_relax ? truth : cat(tir("bool"), "(", truth, ")");
+  } else if (is_relax || value->dtype == bare_dtype_) {
+    append(out, value->int_value);
+  } else {
+    const std::string digits = value->dtype.is_uint() ? cat(static_cast<uint64_t>(value->int_value)) : cat(value->int_value);
+    out += cat(tir(cat(value->dtype)), "(", digits, ")");
+  }
+}
+
+void Printer::append_call(std::string& out, std::string_view name, Scalars operands) {
+  out += cat(tir(name), "(", scalars(operands), ")");
+}
+
+void Printer::append_intrinsic(std::string& out, Scalar call) {
+  const Intrinsic* callee = find_intrinsic(call->name);
+  auto parts = map_each(call->operands, [&](Scalar operand) { return scalar(operand); });
+  const std::string dtype = cat('"', call->dtype, '"');
+  if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
+  if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
+  out += cat(tir(call->name), "(", join(parts), ")");
+}
+
+void Printer::append_scalar(std::string& out, Scalar value, int least_precedence) {
+  const Scalars operands = value->operands;
+  switch (value->kind) {
+    case ScalarKind::Int:
+    case ScalarKind::Float: return append_literal(out, value);
+    case ScalarKind::String: return append(out, string_literal(value->name));
+    case ScalarKind::Var: return append(out, name_of(value));
+    case ScalarKind::Load: return append(out, element(value->buffer, operands));
+    case ScalarKind::Call: return append_intrinsic(out, value);
+    case ScalarKind::Cast: return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));
+    default: break;
+  }
+  const bool is_not = value->kind == ScalarKind::Not;
+  const Infix infix = is_not ? Infix{"not", not_precedence} : infix_of(value->kind);
+  if (infix.symbol.empty() || (!is_not && !reads_back_as_infix(value))) {
+    return append_call(out, class_name_of(value->kind), operands);
+  }
+  const bool is_bracketed = infix.precedence < least_precedence;
+  if (is_bracketed) out += '(';
+  if (!is_not) {
+    append_scalar(out, operands[0], infix.precedence + (is_comparison(value->kind) ? 1 : 0));
+    out += ' ';
+  }
+  out += infix.symbol;
+  out += ' ';
+  append_scalar(out, operands.back(), infix.precedence + (is_not ? 0 : 1));
+  if (is_bracketed) out += ')';
+}
+
+std::string Printer::index_map(const IndexMap& map) {
+  const Names::Scope scope(names_);
+  const auto inputs = map_each(map.inputs, [&](Scalar var) { return names_.define(var.get(), var->name); });
+  const auto outputs = map_each(map.outputs, [&](Scalar output) { return scalar(output); });
+  return cat(tir("index_map"), "(lambda ", join(inputs), ": ", tuple_of(outputs), ")");
+}
+
+std::string Printer::attr(const Attr& value) {
+  const auto all = [&](List<Attr> items) { return join(map_each(items, [&](const Attr& item) { return attr(item); })); };
+  if (const auto* flag = value.as<bool>()) return *flag ? "True" : "False";
+  if (const auto* number = value.as<int64_t>()) return cat(*number);
+  if (const auto* number = value.as<double>()) return float_literal(*number);
+  if (const auto* text = value.as<Name>()) return string_literal(*text);
+  if (const auto* dtype = value.as<DType>()) return cat('"', *dtype, '"');
+  if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
+  if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
+  if (const auto* map = value.as<IndexMap>()) return index_map(*map);
+  if (const auto* opaque = value.as<OpaqueAttr>()) return cat(opaque->constructor, "(", all(opaque->arguments), ")");
+  const auto* dictionary = value.as<Attrs>();
+  if (!dictionary) return "None";
+  std::vector<NamedAttr> entries = dictionary->to_vector();
+  std::ranges::sort(entries, {}, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
+  return cat("{", join(map_each(entries, [&](const NamedAttr& entry) {
+               return cat(string_literal(entry.name), ": ", attr(entry.value));
+             })), "}");
+}
+
+}  // namespace relax::script

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/script/print/names.h"
+#include "core/script/script.h"
+#include "core/support/scoped_map.h"
+
+namespace relax::script {
+
+// What the printers of a module's functions share.
+struct ModuleUses {
+  bool ir = false;  // Which of I, T and R have been printed, for the import comments.
+  bool tir = false;
+  bool relax = false;
+  std::vector<const Constant*> constants;  // In the metadata.
+  std::unordered_map<const Constant*, size_t> constant_numbers;
+
+  std::vector<std::string_view> import_comments() const;
+};
+
+// Prints one function of a module. This base has the lines, the names, scalar expressions and
+// attributes; kernels and Relax functions each have a printer on top of it.
+class Printer {
+ public:
+  // `bare_dtype` is that of the integers that need no `T.int64(...)` around them.
+  Printer(ModuleUses& uses, DType bare_dtype) : uses_(uses), bare_dtype_(bare_dtype) {}
+
+  std::string attr(const Attr& value);
+  Printed take() { return std::move(out_); }
+
+ protected:
+  template <typename... Parts>
+  void line(const Parts&... parts) {
+    out_.text.append(indent_, ' ');
+    (append(out_.text, parts), ...);
+    out_.text += '\n';
+  }
+  [[nodiscard]] ScopedValue<size_t> indented() { return {indent_, indent_ + 4}; }
+  // Notes that the lines that `print` writes came from `origins`.
+  void with_origins(Origins origins, FunctionRef<void()> print);
+  // What `print` writes, set aside, since printing it may add lines that must come before it.
+  Printed aside(FunctionRef<void()> print);
+  void put(const Printed& lines);
+
+  // `T.` and the name.
+  std::string tir(std::string_view name);
+  std::string scalar(Scalar value);
+  std::string scalars(Scalars values);  // With commas between.
+  std::string element(Buffer buffer, Scalars indices);
+  std::string name_of(Buffer buffer);
+  // As in `T.int64()`, which declares `var`.
+  std::string declaration_of(Scalar var);
+  std::string type_of(Scalar var);
+  static std::string tuple_of(const std::vector<std::string>& items);
+
+  // Writes the declarations of the variables met so far that nothing defines.
+  void put_declarations();
+
+  ModuleUses& uses_;
+  Names names_;
+  std::vector<std::string> declarations_;
+
+ private:
+  void append_scalar(std::string& out, Scalar value, int least_precedence = 0);
+  void append_literal(std::string& out, Scalar value);
+  void append_call(std::string& out, std::string_view name, Scalars operands);
+  void append_intrinsic(std::string& out, Scalar call);
+  const std::string& name_of(Scalar var);
+  std::string index_map(const IndexMap& map);
+
+  DType bare_dtype_;
+  Printed out_;
+  size_t indent_ = 4;
+};
+
+// Adds `lines` to the end of `text`, with their spans.
+void append_printed(Printed& text, const Printed& lines);
+
+Printed print_kernel(ModuleUses& uses, Name name, const PrimFunc* kernel);
+Printed print_function(ModuleUses& uses, Name name, const Function* function);
+
+// Without the global_symbol that `name` implies.
+Attrs written_attrs(Name name, Attrs attrs);
+
+}  // namespace relax::script

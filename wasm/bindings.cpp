@@ -1,0 +1,110 @@
+// What JavaScript sees of the core. The JSON follows wasm/src/types.ts.
+
+#include <emscripten/bind.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/driver/run.h"
+#include "core/driver/source_text.h"
+#include "core/passes/table.h"
+#include "core/support/limits.h"
+
+namespace relax {
+namespace {
+
+using nlohmann::json;
+
+// A message may quote text that is not UTF-8, through an escape in a string.
+std::string to_text(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
+
+json range_in(const SourceText& source, size_t begin, size_t end) {
+  return {{"from", source.utf16_offset(begin)}, {"to", source.utf16_offset(end)}};
+}
+
+std::string list_passes() {
+  static constexpr std::array type_names{"bool", "int", "string", "strings", "pass", "struct_info_table"};
+  return to_text(map_each(all_passes(), [](const PassRecord& record) {
+    json arguments = json::array();
+    for (const PassParameter& parameter : record.parameters) {
+      if (parameter.type == PassParameter::Type::Callback) continue;
+      arguments.push_back({{"name", parameter.name},
+                           {"type", type_names.at(static_cast<size_t>(parameter.type))},
+                           {"summary", parameter.summary},
+                           {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
+                           {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
+    }
+    return json{{"name", record.name}, {"group", record.group}, {"summary", record.summary}, {"arguments", arguments}, {"after", record.after}};
+  }));
+}
+
+unsigned max_input_bytes() { return limits::input_bytes; }
+
+class BoundRun {
+ public:
+  BoundRun(std::string module_text, std::string pipeline_text)
+      : module_text_(std::move(module_text)), pipeline_text_(std::move(pipeline_text)) {}
+
+  std::string summary() const {
+    static constexpr std::array status_names{"changed", "unchanged", "failed", "skipped"};
+    const auto steps = map_each(run_.steps(), [&](const Step& step) {
+      json entry = range_in(pipeline_, step.range.begin, step.range.end);
+      entry.update({{"name", step.name},
+                    {"status", status_names.at(static_cast<size_t>(step.status))},
+                    {"diagnostics", describe(step.diagnostics)},
+                    {"printed", step.printed},
+                    {"milliseconds", step.milliseconds}});
+      return entry;
+    });
+    const json errors = run_.error() ? describe({*run_.error()}) : json::array();
+    return to_text({{"ok", !run_.error()}, {"diagnostics", errors}, {"steps", steps}});
+  }
+
+  std::string text(unsigned state, bool show_meta) const { return run_.print(state, show_meta).text; }
+
+  std::string spans(unsigned state, bool show_meta) const {
+    const script::Printed printed = run_.print(state, show_meta);
+    const SourceText output(printed.text);
+    return to_text(map_each(printed.spans, [&](const script::PrintedSpan& span) {
+      json entry = range_in(output, span.begin, span.end);
+      entry["origins"] = map_each(span.origins.ranges(), [&](SourceRange origin) { return range_in(module_, origin.begin, origin.end); });
+      return entry;
+    }));
+  }
+
+ private:
+  json describe(const std::vector<Diagnostic>& diagnostics) const {
+    return map_each(diagnostics, [&](const Diagnostic& diagnostic) {
+      const SourceRange range = diagnostic.range.value_or(SourceRange());
+      const bool in_module = range.source == Source::Module;
+      const SourceText& source = in_module ? module_ : pipeline_;
+      json entry = range_in(source, range.begin, range.end);
+      entry.update({{"severity", name_of(diagnostic.severity)},
+                    {"source", in_module ? "module" : "passes"},
+                    {"line", source.line_of(range.begin)},
+                    {"column", source.column_of(range.begin)},
+                    {"message", diagnostic.message}});
+      return entry;
+    });
+  }
+
+  std::string module_text_;
+  std::string pipeline_text_;
+  SourceText module_{module_text_};
+  SourceText pipeline_{pipeline_text_};
+  Run run_{module_text_, pipeline_text_};
+};
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(relax) {
+  emscripten::function("listPasses", &list_passes);
+  emscripten::function("maxInputBytes", &max_input_bytes);
+  emscripten::class_<BoundRun>("Run")
+      .constructor<std::string, std::string>()
+      .function("summary", &BoundRun::summary)
+      .function("text", &BoundRun::text)
+      .function("spans", &BoundRun::spans);
+}
+
+}  // namespace relax
