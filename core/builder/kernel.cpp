@@ -1,0 +1,249 @@
+#include "core/builder/kernel.h"
+
+#include <algorithm>
+
+#include "core/arith/regions.h"
+#include "core/builder/loop_nest.h"
+#include "core/support/name_supply.h"
+
+namespace relax {
+namespace {
+
+// A kernel knows nothing of its caller's sizes, not even that they are not negative.
+const Analyzer& without_facts() {
+  static const Analyzer analyzer;
+  return analyzer;
+}
+
+KernelParam buffer_param(Buffer buffer) {
+  return {scalar_var(cat("var_", buffer->name), dtypes::handle), buffer};
+}
+
+// An operand that is no variable is called after its position: A, B, ...
+Name param_name(Expr operand, size_t position) {
+  if (const auto* var = operand->as<Var>()) return var->name;
+  return position < 26 ? cat(static_cast<char>('A' + position)) : cat("tensor_input_", position);
+}
+
+Buffer buffer_over(Name name, DType dtype, const Axes& axes) {
+  const auto shape =
+      map_each(axes, [](const Axis& axis) { return cast(axis.extent, dtypes::int64); });
+  return make_buffer({.name = name, .dtype = dtype, .shape = shape});
+}
+
+Scalar identity_of(Reducer reducer, DType dtype) {
+  const Scalar zero = number(0, dtype);
+  switch (reducer) {
+    case Reducer::Sum: return zero;
+    case Reducer::Product: return number(1, dtype);
+    case Reducer::Max: return lowest_value(dtype);
+    default: return highest_value(dtype);
+  }
+}
+
+Scalar accumulate(Reducer reducer, Scalar total, Scalar term) {
+  const bool is_logical = total->dtype.is_bool();
+  switch (reducer) {
+    case Reducer::Sum: return is_logical ? logical_or(total, term) : total + term;
+    case Reducer::Product: return is_logical ? logical_and(total, term) : total * term;
+    case Reducer::Max: return is_logical ? logical_or(total, term) : maximum(total, term);
+    default: return is_logical ? logical_and(total, term) : minimum(total, term);
+  }
+}
+
+}  // namespace
+
+Scalar number(double value, DType dtype) {
+  if (dtype.is_void())
+    fail("an operand's dtype is not known; give it one, as in R.Tensor((2, 3), \"float32\")");
+  return literal(value, dtype);
+}
+
+std::vector<Expr> flat_operands(const Call* call) {
+  std::vector<Expr> operands;
+  for (const Expr arg : call->args) {
+    if (const auto* tuple = arg->as<Tuple>()) {
+      operands.insert(operands.end(), tuple->fields.begin(), tuple->fields.end());
+    } else {
+      operands.push_back(arg);
+    }
+  }
+  return operands;
+}
+
+Kernel::Kernel(const Call* call)
+    : CallSite(call, without_facts()),
+      name(call->op->name.substr(call->op->name.rfind('.') + 1)),
+      operands_(flat_operands(call)) {}
+
+size_t Kernel::flat_position(size_t index) const {
+  size_t position = 0;
+  for (const Expr earlier : call->args.slice(0, index)) {
+    const auto* tuple = earlier->as<Tuple>();
+    position += tuple ? tuple->fields.size() : 1;
+  }
+  return position;
+}
+
+Tensor Kernel::take_operand(size_t position) {
+  const StructInfo type = operands_[position]->sinfo;
+  if (type->value) return size(type->value);
+
+  const Name own_name = param_name(operands_[position], params_.size());
+  taken_operands_.push_back(position);
+  if (type->kind == StructKind::Prim) {
+    params_.push_back({scalar_var(own_name, type->dtype)});
+    return params_.back().var;
+  }
+  const Buffer buffer =
+      make_buffer({.name = own_name, .dtype = type->dtype, .shape = sizes(*type->dims)});
+  params_.push_back(buffer_param(buffer));
+  return Tensor(buffer);
+}
+
+Tensor Kernel::input(size_t index) { return take_operand(flat_position(index)); }
+
+Tensor Kernel::folded_input(size_t index) {
+  const auto* literal = arg(index)->as<Constant>();
+  return literal && literal->data.shape.empty() ? Tensor(literal->data.element(0)) : input(index);
+}
+
+std::vector<Tensor> Kernel::inputs(size_t index) {
+  std::vector<Tensor> fields;
+  const size_t first = flat_position(index);
+  while (fields.size() < arg(index)->sinfo->fields.size())
+    fields.push_back(take_operand(first + fields.size()));
+  return fields;
+}
+
+Scalar Kernel::size(Scalar callers_size) {
+  for_each_node(callers_size, [&](Scalar node) {
+    if (!is_var(node) || own_vars_.contains(node)) return;
+    callers_vars_.push_back(node);
+    own_vars_[node] = make_scalar(*node);
+  });
+  return substitute(callers_size, own_vars_);
+}
+
+Scalars Kernel::sizes(Scalars callers_sizes) {
+  return rewrite_each(callers_sizes, [&](Scalar callers_size) { return size(callers_size); });
+}
+
+Stage& Kernel::add_stage(Name stage, const Axes& axes, const Values& terms) {
+  Stage& added =
+      stages_.emplace_back(Stage{.name = stage, .spatial = axes, .position = index_of(axes)});
+  for (const Scalar term : terms) {
+    for_each_node(term, [&](Scalar node) {
+      if (node->kind == ScalarKind::Load) added.inputs.push_back(node->buffer);
+    });
+    added.values.push_back(analyzer.simplify(term));
+  }
+  return added;
+}
+
+Tensor Kernel::map(Name stage, const Axes& axes, FunctionRef<Scalar(const Index&)> element) {
+  const Scalar value = element(index_of(axes));
+  const Buffer buffer = buffer_over(stage, value->dtype, axes);
+  add_stage(stage, axes, {value}).outputs = {buffer};
+  return Tensor(buffer);
+}
+
+Tensor Kernel::scatter(const BufferNode& target, const Axes& axes, const Index& position,
+                       Scalar value) {
+  Stage& stage = add_stage(target.name, axes, {value});
+  stage.outputs = {make_buffer(target)};
+  stage.position = position;
+  return Tensor(stage.outputs[0]);
+}
+
+Tensor Kernel::reduce(Name stage, Reducer reducer, const Axes& axes, const Axes& reduced,
+                      FunctionRef<Scalar(const Index&, const Index&)> term) {
+  const Scalar value = term(index_of(axes), index_of(reduced));
+  const auto combine = [&](const Values& totals, const Values& terms) {
+    return Values{accumulate(reducer, totals[0], terms[0])};
+  };
+  return reduce_together(stage, axes, reduced, {identity_of(reducer, value->dtype)}, {value},
+                         combine)[0];
+}
+
+std::vector<Tensor> Kernel::reduce_together(
+    Name stage, const Axes& axes, const Axes& reduced, const Values& initial_values,
+    const Values& terms, FunctionRef<Values(const Values&, const Values&)> combine) {
+  Stage& added = add_stage(stage, axes, terms);
+  std::vector<Tensor> results;
+  Values totals;
+  for (const Scalar term : terms) {
+    const Name own_name = terms.size() == 1 ? stage : Name(cat(stage, "_v", results.size()));
+    added.outputs.push_back(buffer_over(own_name, term->dtype, axes));
+    totals.push_back(results.emplace_back(added.outputs.back())[added.position]);
+  }
+  added.reduced = reduced;
+  added.initial_values = initial_values;
+  added.values = combine(totals, added.values);
+  return results;
+}
+
+Tensor Kernel::annotate(Tensor tensor, Name key, const Attr& value) {
+  for (Stage& stage : stages_) {
+    if (contains(stage.outputs, tensor.buffer()))
+      stage.annotations = stage.annotations.with(key, value);
+  }
+  return tensor;
+}
+
+void Kernel::schedule(Buffer buffer, std::vector<const Stage*>& order) const {
+  const auto writes_it = [&](const Stage& stage) { return contains(stage.outputs, buffer); };
+  const auto stage = std::ranges::find_if(stages_, writes_it);
+  if (stage == stages_.end() || contains(order, &*stage)) return;
+  for (const Buffer input : stage->inputs) schedule(input, order);
+  order.push_back(&*stage);
+}
+
+StructInfo Kernel::result_for_caller() const {
+  ScalarMap callers;
+  for (const Scalar var : callers_vars_) callers[own_vars_.at(var)] = var;
+  Name vdevice;
+  for (const size_t position : taken_operands_) {
+    if (vdevice.empty()) vdevice = operands_[position]->sinfo->vdevice;
+  }
+  const auto results = map_each(outputs_, [&](Buffer output) {
+    const auto shape =
+        rewrite_each(output->shape, [&](Scalar size) { return substitute(size, callers); });
+    return tensor_sinfo(shape, output->dtype, vdevice);
+  });
+  return results.size() == 1 ? results[0] : tuple_sinfo(results);
+}
+
+LoweredKernel Kernel::finish(Origins origins) const {
+  std::vector<const Stage*> order;
+  for (const Buffer output : outputs_) schedule(output, order);
+
+  NameSupply block_names("_");
+  std::vector<Stmt> nests;
+  std::vector<Buffer> intermediates;
+  for (const Stage* stage : order) {
+    nests.push_back(loop_nest(*stage, block_names.fresh(stage->name), origins));
+    for (const Buffer buffer : stage->outputs) {
+      if (!contains(outputs_, buffer)) intermediates.push_back(buffer);
+    }
+  }
+
+  std::vector<KernelParam> params = params_;
+  for (const Buffer output : outputs_) params.push_back(buffer_param(output));
+  std::vector<Scalar> passed_sizes;
+  for (const Scalar var : callers_vars_) {
+    const Scalar own = own_vars_.at(var);
+    const auto gives_it = [&](const KernelParam& param) {
+      return param.buffer && contains(param.buffer->shape, own);
+    };
+    if (std::ranges::any_of(params, gives_it)) continue;
+    params.push_back({own});
+    passed_sizes.push_back(var);
+  }
+
+  const Stmt body = infer_regions(root_block(sequence(nests), intermediates));
+  return {make_prim_func(params, body, {{"tirx.noalias", true}}), taken_operands_, passed_sizes,
+          result_for_caller()};
+}
+
+}  // namespace relax

@@ -1,0 +1,50 @@
+// Replaces one call of an operator by what its record lowers it to.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "core/builder/builder.h"
+#include "core/builder/kernel.h"
+
+namespace relax {
+
+// Lowers calls into one builder's module. A model repeats an operator on the same types hundreds of
+// times, so each kernel is written once and remembered.
+class Legalizer {
+ public:
+  explicit Legalizer(Builder& builder) : builder_(builder) {}
+
+  // The replacement of `call`, which is in normal form, or `call` itself where there is none.
+  Expr legalize(const Call* call);
+  // Why `legalize` last gave its call back, to follow "because".
+  const std::string& reason() const { return reason_; }
+
+  // A call of the kernel that `formula` writes over the operands of `call`.
+  Expr call_kernel(const Call* call, FunctionRef<void(Kernel&)> formula);
+
+ private:
+  struct Written {
+    const GlobalVar* name;
+    LoweredKernel kernel;
+  };
+
+  Expr lower(const Call* call);
+  Expr legalize_nested(Expr expr);
+  std::optional<Written> write(const Call* call, FunctionRef<void(Kernel&)> formula);
+  Expr call_written(const Written& written, const Call* call);
+  const Call* with_tuples_unpacked(const Call* call);
+
+  Builder& builder_;
+  std::string reason_;
+  std::unordered_map<std::string, Written> written_;
+};
+
+inline Expr legalize_call(const Call* call, Builder& builder) {
+  return Legalizer(builder).legalize(call);
+}
+
+// Whether every size in `sinfo` has an expression, as a kernel's buffers need.
+bool has_known_shape(StructInfo sinfo);
+
+}  // namespace relax

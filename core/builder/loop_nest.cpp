@@ -1,0 +1,148 @@
+#include "core/builder/loop_nest.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/arith/analyzer.h"
+
+namespace relax {
+namespace {
+
+// Kernels index with int64, whatever their formulas were written in. Integers that are compared in
+// a condition count as indices, and the other values keep their dtypes.
+enum class Role : uint8_t { Value, Condition, Index };
+
+bool is_choice(Scalar scalar) {
+  return scalar->kind == ScalarKind::Select ||
+         (scalar->kind == ScalarKind::Call && scalar->name == "if_then_else");
+}
+
+Scalar widen(Scalar scalar, Role role, const ScalarMap& variables) {
+  const ScalarKind kind = scalar->kind;
+  const bool widens = role == Role::Index && scalar->dtype.is_int() && scalar->dtype.bits >= 32;
+  if (kind == ScalarKind::Int) return widens ? cast(scalar, dtypes::int64) : scalar;
+  if (kind == ScalarKind::Var) return substitute(scalar, variables);
+
+  if (kind == ScalarKind::Load) role = Role::Index;
+  if (role == Role::Condition && is_comparison(kind) && scalar->operands[0]->dtype.is_int()) {
+    role = Role::Index;
+  }
+  size_t position = 0;
+  const Scalars operands = rewrite_each(scalar->operands, [&](Scalar operand) {
+    return widen(operand, position++ == 0 && is_choice(scalar) ? Role::Condition : role, variables);
+  });
+
+  if (kind == ScalarKind::Cast && widens) return cast(operands[0], dtypes::int64);
+  if (operands == scalar->operands) return scalar;
+  if (kind >= ScalarKind::Add && kind <= ScalarKind::Or)
+    return binary(kind, operands[0], operands[1]);
+  if (kind == ScalarKind::Select) return select(operands[0], operands[1], operands[2]);
+  if (is_choice(scalar)) return if_then_else(operands[0], operands[1], operands[2]);
+  return with_operands(scalar, operands);
+}
+
+// One block and its loops. A stage has two where the extent of a reduction depends on the position.
+class Level {
+ public:
+  void add_loop(const Axis& axis, AxisKind kind, const ScalarMap& outer_variables) {
+    const Range range{int_imm(0),
+                      widen(Analyzer().simplify(axis.extent), Role::Index, outer_variables)};
+    const Scalar loop_var = scalar_var(axis.name);
+    loops_.emplace_back(loop_var, range);
+    add_axis(axis, kind, range, loop_var);
+  }
+
+  // An axis that the block around this one has already fixed at `value`.
+  void add_fixed(const Axis& axis, AxisKind kind, Scalar value) {
+    // TVM takes the extent for the end when it widens such an axis.
+    const bool was_widened = axis.var->dtype != dtypes::int64;
+    add_axis(axis, kind, {value, was_widened ? 1 - value : int_imm(1)}, value);
+  }
+
+  Stmt assign(const Stage& stage, const std::vector<Scalar>& values, bool through_lets) const {
+    const auto position =
+        map_each(stage.position, [&](Scalar i) { return widen(i, Role::Index, variables); });
+    std::vector<Stmt> lets;
+    std::vector<Stmt> stores;
+    for (size_t i = 0; i < values.size(); ++i) {
+      Scalar value = widen(values[i], Role::Value, variables);
+      if (through_lets) {
+        const Scalar var = scalar_var(cat("v_", stage.outputs[i]->name), value->dtype);
+        lets.push_back(make(Let{{}, var, value}));
+        value = var;
+      }
+      stores.push_back(make(Store{{}, stage.outputs[i], position, value}));
+    }
+    lets.insert(lets.end(), stores.begin(), stores.end());
+    return sequence(lets);
+  }
+
+  Stmt wrap(Block block) {
+    if (axes_.empty()) {
+      const Range one{int_imm(0, dtypes::int32), int_imm(1, dtypes::int32)};
+      axes_.push_back({scalar_var("vi", dtypes::int32), one, AxisKind::Spatial, int_imm(0)});
+    }
+    block.axes = axes_;
+    Stmt nest = make(block);
+    for (const auto& [var, range] : std::views::reverse(loops_))
+      nest = make(For{{}, var, range, nest});
+    return nest;
+  }
+
+  ScalarMap variables;  // From each axis in the formula to the block's own.
+
+ private:
+  void add_axis(const Axis& axis, AxisKind kind, Range domain, Scalar value) {
+    const Scalar var = scalar_var(axis.var->name);
+    variables[axis.var] = var;
+    axes_.push_back({var, domain, kind, value});
+  }
+
+  std::vector<std::pair<Scalar, Range>> loops_;
+  std::vector<BlockAxis> axes_;
+};
+
+}  // namespace
+
+Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
+  const Index position = index_of(stage.spatial);
+  const auto is_ragged = [&](const Axis& axis) {
+    return any_node(Analyzer().simplify(axis.extent),
+                    [&](Scalar node) { return contains(position, node); });
+  };
+  const auto block_in = [&](const Level& level, Name name, Stmt body, bool has_init) {
+    Block block{{}, name, {}, body};
+    if (has_init) block.init = level.assign(stage, stage.initial_values, false);
+    block.annotations = stage.annotations;
+    block.origins = origins;
+    return block;
+  };
+  const auto computing_block = [&](const Level& level) {
+    // Values that are reduced together each depend on the others' old values.
+    const Stmt body = level.assign(stage, stage.values, stage.values.size() > 1);
+    return block_in(level, block_name, body, !stage.initial_values.empty());
+  };
+
+  Level outer;
+  for (const Axis& axis : stage.spatial) outer.add_loop(axis, AxisKind::Spatial, {});
+  for (const Axis& axis : stage.reduced) {
+    if (!is_ragged(axis)) outer.add_loop(axis, AxisKind::Reduce, {});
+  }
+  if (std::ranges::none_of(stage.reduced, is_ragged)) return outer.wrap(computing_block(outer));
+
+  Level inner;
+  for (const Axis& axis : stage.spatial)
+    inner.add_fixed(axis, AxisKind::Spatial, outer.variables[axis.var]);
+  for (const Axis& axis : stage.reduced) {
+    if (is_ragged(axis)) {
+      inner.add_loop(axis, AxisKind::Reduce, outer.variables);
+    } else {
+      inner.add_fixed(axis, AxisKind::Reduce, outer.variables[axis.var]);
+    }
+  }
+  const bool outer_reduces = !std::ranges::all_of(stage.reduced, is_ragged);
+  return outer.wrap(
+      block_in(outer, cat(block_name, "_l1"), inner.wrap(computing_block(inner)), outer_reduces));
+}
+
+}  // namespace relax

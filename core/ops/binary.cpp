@@ -1,0 +1,201 @@
+// Operators that combine tensors element by element, broadcasting their shapes as NumPy does.
+#include <algorithm>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+StructInfo broadcast_sinfo(const CallSite& site, StructInfo a, StructInfo b, DType dtype) {
+  const Name vdevice = common_vdevice(site, a, b);
+  const auto sizes = [](StructInfo x) { return x->is_tensor() ? sizes_of(x) : Scalars(); };
+  const auto rank = [](StructInfo x) { return x->is_tensor() ? x->ndim : 0; };
+  if (sizes(a) && sizes(b)) {
+    if (const auto shape = broadcast_shapes(site, *sizes(a), *sizes(b)))
+      return tensor_sinfo(*shape, dtype, vdevice);
+  } else if (a->shape_var && a->shape_var == b->shape_var) {
+    return make_sinfo({.kind = StructKind::Tensor,
+                       .ndim = a->ndim,
+                       .dtype = dtype,
+                       .shape_var = a->shape_var,
+                       .vdevice = vdevice});
+  }
+  const bool has_ranks = rank(a) != unknown_rank && rank(b) != unknown_rank;
+  return tensor_sinfo_of_rank(has_ranks ? std::max(rank(a), rank(b)) : unknown_rank, dtype,
+                              vdevice);
+}
+
+StructInfo tensor_or_prim(const CallSite& site, size_t index) {
+  const StructInfo sinfo = site.arg(index)->sinfo;
+  return sinfo->kind == StructKind::Prim ? sinfo : site.tensor(index);
+}
+
+StructInfo infer_pairs(const CallSite& site, bool compares) {
+  const StructInfo a = tensor_or_prim(site, 0);
+  const StructInfo b = tensor_or_prim(site, 1);
+  const DType dtype = compares ? dtypes::boolean : common_dtype(site, a, b);
+  return a->is_tensor() || b->is_tensor() ? broadcast_sinfo(site, a, b, dtype) : prim_sinfo(dtype);
+}
+
+using Formula = Scalar (*)(Scalar, Scalar);
+
+// The intrinsic `function`, which takes floats only, or everything but floats.
+Scalar call_on(bool floats, Name function, Scalar a, Scalar b) {
+  unify_dtypes(a, b);
+  if (a->dtype.is_float() != floats) {
+    fail("it works on ", floats ? "floats" : "integers", ", but got ", a->dtype,
+         "; convert the operands with R.astype");
+  }
+  return intrinsic(function, a->dtype, {a, b});
+}
+
+Scalar shift(Name function, Scalar a, Scalar b) {
+  return is_int(b, 0) ? a : call_on(false, function, a, b);
+}
+
+Scalar floor_quotient(Scalar a, Scalar b) {
+  return a->dtype.is_float() ? math("floor", a / b) : floor_div(a, b);
+}
+
+Scalar floor_remainder(Scalar a, Scalar b) {
+  return a->dtype.is_float() ? a - floor_quotient(a, b) * b : floor_mod(a, b);
+}
+
+struct Pairwise {
+  std::string_view name;
+  std::string_view summary;
+  Formula formula;
+  bool compares = false;
+};
+
+// clang-format off
+constexpr Pairwise pairwise[] = {
+  {"add", "Adds two tensors.", [](Scalar a, Scalar b) { return a + b; }},
+  {"subtract", "Takes the second tensor from the first.", [](Scalar a, Scalar b) { return a - b; }},
+  {"multiply", "Multiplies two tensors.", [](Scalar a, Scalar b) { return a * b; }},
+  {"divide", "Divides; integers round towards zero.", [](Scalar a, Scalar b) { return a / b; }},
+  {"mod", "The remainder, with the dividend's sign.", [](Scalar a, Scalar b) { return trunc_mod(a, b); }},
+  {"floor_divide", "Divides and rounds down.", floor_quotient},
+  {"floor_mod", "The remainder, with the divisor's sign.", floor_remainder},
+  {"minimum", "The smaller of each pair.", [](Scalar a, Scalar b) { return minimum(a, b); }},
+  {"maximum", "The larger of each pair.", [](Scalar a, Scalar b) { return maximum(a, b); }},
+  {"power", "The first tensor to the power of the second.",
+   [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }},
+  {"atan2", "The angle of the point (x2, x1).",
+   [](Scalar a, Scalar b) { return call_on(true, "atan2", a, b); }},
+  {"log_add_exp", "log(exp(x1) + exp(x2)).",
+   [](Scalar a, Scalar b) { return math("log", math("exp", a) + math("exp", b)); }},
+
+  {"logical_and", "True where both are.", logical_and},
+  {"logical_or", "True where either is.", logical_or},
+  {"logical_xor", "True where exactly one is.",
+   [](Scalar a, Scalar b) { return call_on(false, "bitwise_xor", a, b); }},
+  {"bitwise_and", "The bits set in both.",
+   [](Scalar a, Scalar b) { return call_on(false, "bitwise_and", a, b); }},
+  {"bitwise_or", "The bits set in either.",
+   [](Scalar a, Scalar b) { return call_on(false, "bitwise_or", a, b); }},
+  {"bitwise_xor", "The bits set in exactly one.",
+   [](Scalar a, Scalar b) { return call_on(false, "bitwise_xor", a, b); }},
+  {"left_shift", "Shifts bits to the left.", [](Scalar a, Scalar b) { return shift("shift_left", a, b); }},
+  {"right_shift", "Shifts bits to the right.", [](Scalar a, Scalar b) { return shift("shift_right", a, b); }},
+
+  {"equal", "True where x1 == x2.", [](Scalar a, Scalar b) { return equal(a, b); }, true},
+  {"not_equal", "True where x1 != x2.", [](Scalar a, Scalar b) { return not_equal(a, b); }, true},
+  {"less", "True where x1 < x2.", [](Scalar a, Scalar b) { return a < b; }, true},
+  {"less_equal", "True where x1 <= x2.", [](Scalar a, Scalar b) { return a <= b; }, true},
+  {"greater", "True where x1 > x2.", [](Scalar a, Scalar b) { return a > b; }, true},
+  {"greater_equal", "True where x1 >= x2.", [](Scalar a, Scalar b) { return a >= b; }, true},
+};
+// clang-format on
+
+void lower_pairwise(Kernel& k) {
+  if (!k.call->sinfo->is_tensor())
+    return k.decline("a kernel gives tensors, and both operands are R.Prim values");
+  // Of two constants, only the second is written into the formula.
+  const auto* second = k.arg(1)->as<Constant>();
+  const Tensor a = second && second->data.shape.empty() ? k.input(0) : k.folded_input(0);
+  const Tensor b = k.folded_input(1);
+  const Formula formula = std::ranges::find(pairwise, k.call->op->name, &Pairwise::name)->formula;
+  k.output(each_pair(k, cat("T_", k.name), a, b, formula));
+}
+
+StructInfo infer_where(const CallSite& site) {
+  const StructInfo condition = site.tensor(0);
+  const StructInfo a = site.tensor(1);
+  const StructInfo b = site.tensor(2);
+  if (!condition->dtype.is_bool()) {
+    site.fail("needs a bool condition, but got ", condition,
+              "; make one with a comparison such as R.greater");
+  }
+  const DType dtype = common_dtype(site, a, b);
+  return broadcast_sinfo(site, condition, broadcast_sinfo(site, a, b, dtype), dtype);
+}
+
+void lower_where(Kernel& k) {
+  const Tensor condition = k.input(0);
+  const Tensor a = k.input(1);
+  const Tensor b = k.input(2);
+  const Scalars shape =
+      broadcast_shape(k, condition.shape(), broadcast_shape(k, a.shape(), b.shape()));
+  k.output(k.map("T_where", axes_over(shape), [&](const Index& i) {
+    const Scalar holds = cast(read_broadcast(condition, shape, i), dtypes::int32) > 0;
+    return select(holds, read_broadcast(a, shape, i), read_broadcast(b, shape, i));
+  }));
+}
+
+StructInfo infer_fma(const CallSite& site) {
+  const std::vector<StructInfo> operands{site.tensor(0), site.tensor(1), site.tensor(2)};
+  const auto all = [&](auto test) { return std::ranges::all_of(operands, test); };
+  StructInfo result = operands[0];
+  for (const StructInfo other : operands) {
+    if (has_rank(result) && has_rank(other) && result->ndim != other->ndim) {
+      site.fail("needs operands of one rank, but got ", result, " and ", other);
+    }
+    const DType dtype = all([](StructInfo x) { return !x->dtype.is_void(); })
+                            ? common_dtype(site, result, other)
+                            : dtypes::unknown;
+    result = tensor_sinfo_of_rank(std::max(result->ndim, other->ndim), dtype,
+                                  common_vdevice(site, result, other));
+  }
+  if (all([&](StructInfo x) { return x->shape_var && x->shape_var == operands[0]->shape_var; })) {
+    return with_dtype(operands[0], result->dtype);
+  }
+  if (!all([](StructInfo x) { return x->dims.has_value(); })) return result;
+  for (const StructInfo other : operands) {
+    const auto equal_sizes = [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); };
+    if (!std::ranges::equal(*operands[0]->dims, *other->dims, equal_sizes)) {
+      site.fail("needs operands of one shape, but got ", *operands[0]->dims, " and ", *other->dims,
+                "; it does not broadcast");
+    }
+  }
+  return with_shape(result, *operands[0]->dims);
+}
+
+}  // namespace
+
+std::vector<Op> binary_ops() {
+  std::vector<Op> records = map_each(pairwise, [](const Pairwise& entry) {
+    Op record{.name = entry.name,
+              .summary = entry.summary,
+              .inputs = {"x1", "x2"},
+              .lower = lower_pairwise};
+    record.infer = [](const CallSite& site) { return infer_pairs(site, false); };
+    if (entry.compares) record.infer = [](const CallSite& site) { return infer_pairs(site, true); };
+    return record;
+  });
+  records.push_back({.name = "where",
+                     .summary = "x1 where the condition holds, and x2 elsewhere.",
+                     .inputs = {"condition", "x1", "x2"},
+                     .infer = infer_where,
+                     .lower = lower_where});
+  records.push_back({.name = "ewise_fma",
+                     .summary = "x1 * x2 + x3, on tensors of one shape.",
+                     .inputs = {"x1", "x2", "x3"},
+                     .infer = infer_fma});
+  return records;
+}
+
+}  // namespace relax::ops

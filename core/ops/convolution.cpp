@@ -1,0 +1,149 @@
+// Convolutions in one, two and three dimensions.
+#include <algorithm>
+#include <cctype>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+#include "core/ops/window.h"
+
+namespace relax::ops {
+namespace {
+
+Scalar output_size(const CallSite& site, const Sliding& sliding, Scalar size, Scalar window) {
+  return site.analyzer.simplify(floor_div(sliding.room(size, window), sliding.stride) + 1);
+}
+
+void check_groups(const CallSite& site, Scalar channels, std::string_view which) {
+  const int64_t groups = site.attr("groups").to_int();
+  if (proves_different(site, floor_mod(channels, groups), int_imm(0))) {
+    site.fail("cannot share ", channels, " ", which, " channels evenly among ", groups, " groups");
+  }
+}
+
+// Does the checks that all convolutions share. `sizes_from` gets the data's and the weight's sizes
+// in the standard order, and gives the result's.
+using Sizes = std::vector<Scalar>;
+StructInfo infer_with(const CallSite& site, std::string_view weight_channels,
+                      FunctionRef<Sizes(const Sizes&, const Sizes&)> sizes_from) {
+  const std::string space = spatial_letters(site);
+  const Layout out_layout(site, "out_layout", cat("NC", space));
+  const auto data = Layout(site, "data_layout", cat("NC", space)).standard_sizes(site, 0);
+  const auto weight =
+      Layout(site, "kernel_layout", cat(weight_channels, space)).standard_sizes(site, 1);
+  if (site.attr("groups").to_int() < 1)
+    site.fail("needs at least one group, but got ", site.attr("groups").to_int());
+
+  DType dtype = site.attr("out_dtype").to_dtype();
+  if (dtype.is_void()) dtype = common_dtype(site, site.tensor(0), site.tensor(1));
+  const Name vdevice = common_vdevice(site, site.tensor(0), site.tensor(1));
+  if (!data || !weight) return tensor_sinfo_of_rank(out_layout.rank(), dtype, vdevice);
+  return tensor_sinfo(out_layout.shape_of(site, sizes_from(*data, *weight)), dtype, vdevice);
+}
+
+StructInfo infer_convolution(const CallSite& site) {
+  return infer_with(site, "OI", [&](const Sizes& data, const Sizes& weight) {
+    const int64_t groups = site.attr("groups").to_int();
+    if (proves_different(site, data[1], weight[1] * groups)) {
+      site.fail("got data of ", data[1], " channels, but the weight reads ", weight[1],
+                groups == 1 ? "" : cat(" in each of ", groups, " groups"));
+    }
+    check_groups(site, weight[0], "output");
+    Sizes sizes{data[0], weight[0]};
+    for (const Sliding& sliding : sliding_of(site))
+      sizes.push_back(output_size(site, sliding, data[sizes.size()], weight[sizes.size()]));
+    return sizes;
+  });
+}
+
+void lower_convolution(Kernel& k) {
+  const std::string space = spatial_letters(k);
+  const Layout data_layout(k, "data_layout", cat("NC", space));
+  const Layout weight_layout(k, "kernel_layout", cat("OI", space));
+  if (declines_other_layout(k, "data_layout")) return;
+  if (data_layout.has_blocks() || weight_layout.has_blocks()) {
+    return k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+  }
+  const Tensor x = k.input(0);
+  const Tensor weight = k.input(1);
+  const int64_t groups = k.attr("groups").to_int();
+  const Scalar filters = weight.shape()[weight_layout.position_of('O')];
+  const Scalar group_channels = floor_div(x.shape()[data_layout.position_of('C')], groups);
+  const std::vector<Sliding> sliding = sliding_of(k);
+
+  // Loops follow the data's layout. Each axis gives an index into the padded data, and perhaps one
+  // into the weight.
+  const Axis filter("ff", filters);
+  Axes axes;
+  Axes reduced;
+  Index in_data;
+  Index in_weight(weight.rank());
+  in_weight[weight_layout.position_of('O')] = filter.var;
+  std::vector<Margin> margins(x.rank());
+  size_t spatial_axes = 0;
+  for (const char letter : data_layout.letters()) {
+    const Scalar size = x.shape()[axes.size()];
+    if (letter == 'N') {
+      in_data.push_back(axes.emplace_back("nn", size).var);
+    } else if (letter == 'C') {
+      axes.push_back(filter);
+      const Scalar channel = reduced.emplace_back("rc", group_channels).var;
+      in_data.push_back(groups == 1
+                            ? channel
+                            : floor_div(filter.var, floor_div(filters, groups)) * group_channels +
+                                  channel);
+      in_weight[weight_layout.position_of('I')] = channel;
+    } else {
+      const Sliding& slide = sliding[space.find(letter)];
+      const Scalar window = weight.shape()[weight_layout.position_of(letter)];
+      const char name = "yxz"[spatial_axes++];
+      margins[axes.size()] = slide.padding;
+      const Scalar place =
+          axes.emplace_back(cat(name, name), output_size(k, slide, size, window)).var;
+      const Scalar tap = reduced.emplace_back(cat('r', name), window).var;
+      in_data.push_back(place * slide.stride + tap * slide.dilation);
+      in_weight[weight_layout.position_of(letter)] = tap;
+    }
+  }
+
+  const Tensor padded = pad(k, "pad_temp", x, margins, number(0, x.dtype()));
+  std::string stage = cat(groups == 1 ? "" : "group_", k.name, "_");
+  for (const char letter : data_layout.letters()) stage += static_cast<char>(std::tolower(letter));
+  k.output(k.reduce(stage, Reducer::Sum, axes, reduced, [&](const Index&, const Index&) {
+    return cast(padded[in_data], k.result_dtype()) * cast(weight[in_weight], k.result_dtype());
+  }));
+}
+
+Attrs canonicalize(Attrs attrs, size_t spatial_rank) {
+  return canonicalize_window(attrs, spatial_rank, "data_layout");
+}
+
+Op convolution(std::string_view name, std::string_view summary, std::string_view space,
+               Attrs (*canonicalize)(Attrs)) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"data", "weight"},
+          .attrs = {ints_attr("strides", 1), ints_attr("padding", 0), ints_attr("dilation", 1),
+                    int_attr("groups", 1), string_attr("data_layout", Name(cat("NC", space))),
+                    string_attr("kernel_layout", Name(cat("OI", space))),
+                    string_attr("out_layout", none), dtype_attr("out_dtype", none)},
+          .canonicalize = canonicalize,
+          .infer = infer_convolution,
+          .lower = lower_convolution};
+}
+
+}  // namespace
+
+std::vector<Op> convolution_ops() {
+  const auto in_1d = [](Attrs attrs) { return canonicalize(attrs, 1); };
+  const auto in_2d = [](Attrs attrs) { return canonicalize(attrs, 2); };
+  const auto in_3d = [](Attrs attrs) { return canonicalize(attrs, 3); };
+  return {
+      convolution("nn.conv1d", "Slides filters along a sequence.", "W", in_1d),
+      convolution("nn.conv2d", "Slides filters over an image.", "HW", in_2d),
+      convolution("nn.conv3d", "Slides filters through a volume.", "DHW", in_3d),
+  };
+}
+
+}  // namespace relax::ops

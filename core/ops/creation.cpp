@@ -1,0 +1,252 @@
+// Operators that make a tensor from a shape and a rule.
+#include <cmath>
+
+#include "core/ir/numbers.h"
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+const Input shape_input{"shape", Input::Form::Shape};
+
+DType required_dtype(const CallSite& site) {
+  const DType dtype = site.attr("dtype").to_dtype();
+  if (dtype.is_void()) site.fail("needs a dtype, such as \"float32\"");
+  return dtype;
+}
+
+StructInfo infer_filled(const CallSite& site) {
+  return tensor_shaped_by(site, 0, required_dtype(site));
+}
+
+StructInfo infer_like(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  return with_dtype(x, dtype_or(site, "dtype", x->dtype));
+}
+
+StructInfo fill_value(const CallSite& site) {
+  const StructInfo value = site.tensor(1);
+  if (value->ndim != 0)
+    site.fail("needs a tensor of rank 0 for fill_value, such as R.const(1.0), but got ", value);
+  return value;
+}
+
+StructInfo infer_full(const CallSite& site) {
+  const StructInfo value = fill_value(site);
+  return tensor_shaped_by(site, 0, dtype_or(site, "dtype", value->dtype), value->vdevice);
+}
+
+StructInfo infer_full_like(const CallSite& site) {
+  fill_value(site);
+  return infer_like(site);
+}
+
+void fill(Kernel& k, std::string name, Scalar value) {
+  k.name = std::move(name);
+  k.output(k.map("T_full", axes_over(k.result_shape()),
+                 [&](const Index&) { return cast(value, k.result_dtype()); }));
+}
+
+void lower_zeros(Kernel& k) { fill(k, "zeros", number(0, k.result_dtype())); }
+void lower_ones(Kernel& k) { fill(k, "ones", number(1, k.result_dtype())); }
+void lower_full(Kernel& k) { fill(k, "full", k.folded_input(1)[{}]); }
+
+// The operand's value, which must be an expression that is known here.
+Scalar known_value(const CallSite& site, size_t index) {
+  const StructInfo sinfo = prim_operand(site, index);
+  if (!sinfo->value) {
+    site.fail("needs a number or a size such as R.prim_value(n) for ",
+              site.call->op->inputs[index].name, ", but got ", sinfo);
+  }
+  return sinfo->value;
+}
+
+// R.arange(n) counts from 0, and the dtype follows the bounds.
+const Call* desugar_arange(const CallSite& site) {
+  std::vector<Expr> args = site.call->args.to_vector();
+  if (args.size() == 2) args.insert(args.begin(), prim_value(int_imm(0)));
+  if (args.size() == 3 && args[1]->sinfo->is_void())
+    args = {prim_value(int_imm(0)), args[0], args[2]};
+  DType dtype = dtypes::int64;
+  for (const Expr bound : args) {
+    if (!bound->sinfo->dtype.is_integer()) dtype = dtypes::float32;
+  }
+  return call_op(*site.call->op, args,
+                 site.call->attrs.with("dtype", dtype_or(site, "dtype", dtype)));
+}
+
+Scalar count_steps(const Analyzer& analyzer, Scalar start, Scalar end, Scalar step) {
+  const Scalar distance = end - start;
+  if (distance->dtype.is_integer() && step->dtype.is_integer()) {
+    const bool descends = as_int(step).value_or(0) < 0;
+    return analyzer.simplify(descends ? floor_div(start - end - step - 1, -step)
+                                      : floor_div(distance + step - 1, step));
+  }
+  const Scalar steps = cast(distance, dtypes::float32) / step;
+  if (steps->kind == ScalarKind::Float)
+    return int_imm(truncate_to_int(std::ceil(steps->float_value)));
+  return analyzer.simplify(cast(math("ceil", steps), dtypes::int64));
+}
+
+StructInfo infer_arange(const CallSite& site) {
+  const Scalar start = known_value(site, 0);
+  const Scalar end = known_value(site, 1);
+  const Scalar step = known_value(site, 2);
+  if (is_int(step, 0) || (step->kind == ScalarKind::Float && step->float_value == 0))
+    site.fail("needs a step other than 0");
+  const Scalar count = count_steps(site.analyzer, start, end, step);
+  return tensor_sinfo({as_int(count).value_or(0) < 0 ? int_imm(0) : count}, required_dtype(site));
+}
+
+// With literal bounds the values are known now, and need no kernel.
+Expr arange_as_constant(const Call* call, Builder&) {
+  constexpr int64_t most_elements = int64_t{1} << 22;
+  for (const Expr bound : call->args) {
+    const ScalarKind kind = bound->sinfo->value->kind;
+    if (kind != ScalarKind::Int && kind != ScalarKind::Float) return call;
+  }
+  const int64_t count = call->sinfo->dims->front()->int_value;
+  if (count > most_elements)
+    fail("R.arange of more than ", most_elements, " elements is not supported as a constant");
+
+  const DType dtype = call->sinfo->dtype;
+  const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;
+  const Scalar start = cast(call->args[0]->sinfo->value, exact);
+  const Scalar step = cast(call->args[2]->sinfo->value, exact);
+  std::vector<Scalar> elements;
+  for (int64_t i = 0; i < count; ++i) elements.push_back(start + step * i);
+  return constant(TensorData::of(dtype, {count}, elements));
+}
+
+void lower_arange(Kernel& k) {
+  const Scalar start = k.scalar(0);
+  const Scalar end = k.scalar(1);
+  const Scalar step = k.scalar(2);
+  k.output(k.map("T_arange", axes_over({count_steps(k.analyzer, start, end, step)}),
+                 [&](const Index& i) { return cast(start + step * i[0], k.result_dtype()); }));
+}
+
+// R.eye(n) is square.
+const Call* desugar_eye(const CallSite& site) {
+  std::vector<Expr> args = site.call->args.to_vector();
+  if (args.size() == 2) args.insert(args.begin(), args[0]);
+  if (args.size() == 3 && args[1]->sinfo->is_void()) args[1] = args[0];
+  return call_op(*site.call->op, args, site.call->attrs);
+}
+
+StructInfo infer_eye(const CallSite& site) {
+  prim_operand(site, 2);
+  return tensor_sinfo({known_value(site, 0), known_value(site, 1)}, required_dtype(site));
+}
+
+StructInfo infer_eye_like(const CallSite& site) {
+  tensor_of_rank(site, 0, 2);
+  prim_operand(site, 1);
+  return infer_like(site);
+}
+
+void lower_eye(Kernel& k) {
+  const Scalar diagonal = k.scalar(k.call->args.size() - 1);
+  const Scalars shape = k.result_shape();
+  k.output(k.map("eye", {{"i", shape[0]}, {"j", shape[1]}}, [&](const Index& i) {
+    return if_then_else(equal(i[0], i[1] - diagonal), number(1, k.result_dtype()),
+                        number(0, k.result_dtype()));
+  }));
+}
+
+StructInfo infer_triangle(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  prim_operand(site, 1);
+  if (has_rank(x) && x->ndim < 2) site.fail("needs a matrix, of rank 2 or more, but got ", x);
+  return x;
+}
+
+void lower_triangle(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Scalar diagonal = k.scalar(1);
+  k.output(k.map("trilu", axes_over(x.shape(), "i"), [&](const Index& i) {
+    const Scalar row = i[i.size() - 2];
+    const Scalar column = i.back() - diagonal;
+    return select(k.name == "triu" ? row <= column : row >= column, x[i], number(0, x.dtype()));
+  }));
+}
+
+}  // namespace
+
+std::vector<Op> creation_ops() {
+  const Input diagonal{"k", Input::Form::Value, 0};
+  return {
+      {.name = "zeros",
+       .summary = "A tensor of zeros.",
+       .inputs = {shape_input},
+       .attrs = {dtype_attr("dtype")},
+       .infer = infer_filled,
+       .lower = lower_zeros},
+      {.name = "ones",
+       .summary = "A tensor of ones.",
+       .inputs = {shape_input},
+       .attrs = {dtype_attr("dtype")},
+       .infer = infer_filled,
+       .lower = lower_ones},
+      {.name = "full",
+       .summary = "A tensor with one value throughout.",
+       .inputs = {shape_input, "fill_value"},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_full,
+       .lower = lower_full},
+      {.name = "zeros_like",
+       .summary = "Zeros in the shape of another tensor.",
+       .inputs = {"x"},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_like,
+       .lower = lower_zeros},
+      {.name = "ones_like",
+       .summary = "Ones in the shape of another tensor.",
+       .inputs = {"x"},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_like,
+       .lower = lower_ones},
+      {.name = "full_like",
+       .summary = "One value throughout the shape of another tensor.",
+       .inputs = {"x", "fill_value"},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_full_like,
+       .lower = lower_full},
+      {.name = "arange",
+       .summary = "Evenly spaced numbers from start up to, but without, end.",
+       .inputs = {"start", {"end", Input::Form::Value, none}, {"step", Input::Form::Value, 1}},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_arange,
+       .lower = lower_arange,
+       .expand = arange_as_constant,
+       .desugar = desugar_arange},
+      {.name = "eye",
+       .summary = "An n by m matrix with ones on its k-th diagonal.",
+       .inputs = {"n", {"m", Input::Form::Value, none}, diagonal},
+       .attrs = {dtype_attr("dtype", dtypes::float32)},
+       .infer = infer_eye,
+       .lower = lower_eye,
+       .desugar = desugar_eye},
+      {.name = "eye_like",
+       .summary = "Ones on the k-th diagonal, in the shape of another matrix.",
+       .inputs = {"x", diagonal},
+       .attrs = {dtype_attr("dtype", none)},
+       .infer = infer_eye_like,
+       .lower = lower_eye},
+      {.name = "tril",
+       .summary = "Zeroes what is above the k-th diagonal.",
+       .inputs = {"x", diagonal},
+       .infer = infer_triangle,
+       .lower = lower_triangle},
+      {.name = "triu",
+       .summary = "Zeroes what is below the k-th diagonal.",
+       .inputs = {"x", diagonal},
+       .infer = infer_triangle,
+       .lower = lower_triangle},
+  };
+}
+
+}  // namespace relax::ops

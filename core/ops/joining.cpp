@@ -1,0 +1,283 @@
+// Operators that put tensors together, take them apart or repeat them.
+#include <algorithm>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+// The dtype, device and rank that all of `parts` share, as far as these are known.
+StructInfo shared_type(const CallSite& site, List<StructInfo> parts, int ndim = unknown_rank) {
+  StructInfo with_known_dtype = parts[0];
+  Name vdevice;
+  bool knows_dtype = true;
+  bool knows_vdevice = true;
+  for (const StructInfo part : parts) {
+    if (with_known_dtype->dtype.is_void()) with_known_dtype = part;
+    knows_dtype &= !common_dtype(site, with_known_dtype, part).is_void();
+    if (has_rank(part) && ndim != unknown_rank && part->ndim != ndim) {
+      site.fail("needs tensors of rank ", ndim, " throughout, but got ", part);
+    }
+    ndim = std::max(ndim, part->ndim);
+    if (vdevice.empty()) vdevice = part->vdevice;
+    knows_vdevice &= part->vdevice.empty() || part->vdevice == vdevice;
+  }
+  return tensor_sinfo_of_rank(ndim, knows_dtype ? with_known_dtype->dtype : dtypes::unknown,
+                              knows_vdevice ? vdevice : Name());
+}
+
+// Whether the shapes of `parts` are known to agree on every axis but `free_axis`. Fails where they
+// cannot.
+bool shapes_agree(const CallSite& site, List<StructInfo> parts, std::optional<size_t> free_axis) {
+  bool agree = true;
+  std::optional<Scalars> first;
+  for (const StructInfo part : parts) {
+    const std::optional<Scalars> shape = sizes_of(part);
+    agree &= part->dims.has_value();
+    if (!first) first = shape;
+    for (size_t axis = 0; shape && axis < shape->size(); ++axis) {
+      if (axis == free_axis || site.analyzer.proves_equal((*first)[axis], (*shape)[axis])) continue;
+      if (proves_different(site, (*first)[axis], (*shape)[axis])) {
+        site.fail("cannot join ", *first, " and ", *shape, ": they must be equal on axis ", axis,
+                  ", but have ", (*first)[axis], " and ", (*shape)[axis]);
+      }
+      agree = false;
+    }
+  }
+  return agree;
+}
+
+int64_t joining_axis(const CallSite& site) {
+  return site.attr("axis").is_none() ? 0 : site.attr("axis").to_int();
+}
+
+StructInfo infer_concat(const CallSite& site) {
+  const List<StructInfo> parts = tensor_tuple(site, 0);
+  const StructInfo shared =
+      shared_type(site, parts, site.attr("axis").is_none() ? 1 : unknown_rank);
+  if (!has_rank(shared)) return parts.size() == 1 ? parts[0] : shared;
+  const size_t axis = checked_axis(site, joining_axis(site), shared->ndim);
+  if (parts.size() == 1) return parts[0];
+  if (!shapes_agree(site, parts, axis)) return shared;
+
+  const Scalar first = (*parts[0]->dims)[axis];
+  Scalar total = int_imm(0);
+  bool all_alike = true;
+  for (const StructInfo part : parts) {
+    total = total + (*part->dims)[axis];
+    all_alike &= same((*part->dims)[axis], first);
+  }
+  return with_shape(shared,
+                    with_entry(*parts[0]->dims, axis, all_alike ? first * parts.size() : total));
+}
+
+void lower_concat(Kernel& k) {
+  k.name = "concatenate";
+  const std::vector<Tensor> parts = k.inputs(0);
+  const size_t axis = checked_axis(k, joining_axis(k), parts[0].rank());
+  Scalar total = int_imm(0);
+  for (const Tensor& part : parts) total = total + part.shape()[axis];
+  k.output(k.map("T_concat",
+                 axes_over(with_entry(parts[0].shape(), axis, k.analyzer.simplify(total))),
+                 [&](Index i) {
+                   Scalar value = parts[0][i];
+                   for (size_t part = 1; part < parts.size(); ++part) {
+                     i[axis] = i[axis] - parts[part - 1].shape()[axis];
+                     value = if_then_else(i[axis] >= 0, parts[part][i], value);
+                   }
+                   return value;
+                 }));
+}
+
+StructInfo infer_stack(const CallSite& site) {
+  const List<StructInfo> parts = tensor_tuple(site, 0);
+  const StructInfo shared = shared_type(site, parts);
+  if (!has_rank(shared)) return shared;
+  const size_t axis = checked_axis(site, joining_axis(site), shared->ndim + 1);
+  if (!shapes_agree(site, parts, std::nullopt)) return with_rank(shared, shared->ndim + 1);
+  return with_shape(
+      shared, with_inserted(*parts[0]->dims, axis, int_imm(static_cast<int64_t>(parts.size()))));
+}
+
+void lower_stack(Kernel& k) {
+  const std::vector<Tensor> parts = k.inputs(0);
+  const size_t axis = checked_axis(k, joining_axis(k), parts[0].rank() + 1);
+  k.output(k.map("T_stack", axes_over(k.result_shape()), [&](const Index& i) {
+    const Index source = without_entry(i, axis);
+    Scalar value = parts[0][source];
+    for (size_t part = 1; part < parts.size(); ++part)
+      value = if_then_else(equal(i[axis], part), parts[part][source], value);
+    return value;
+  }));
+}
+
+constexpr int64_t most_sections = 1 << 16;
+
+Attrs canonicalize_split(Attrs attrs) {
+  const Attr& cuts = attrs.at("indices_or_sections");
+  if (cuts.as<List<Attr>>()) return attrs.with("indices_or_sections", cuts.to_ints());
+  if (cuts.to_int() < 1 || cuts.to_int() > most_sections) {
+    fail("R.split needs from 1 to ", most_sections, " sections, or a list of positions, but got ",
+         cuts.to_int());
+  }
+  return attrs.with("indices_or_sections", cuts.to_int());
+}
+
+bool splits_evenly(const CallSite& site) {
+  return !site.attr("indices_or_sections").as<List<Attr>>();
+}
+
+// Where each piece of an axis of `size` begins, and then where the last ends.
+std::vector<Scalar> piece_bounds(const CallSite& site, Scalar size) {
+  const std::vector<int64_t> cuts = site.attr("indices_or_sections").to_ints();
+  std::vector<Scalar> bounds{int_imm(0)};
+  if (splits_evenly(site)) {
+    for (int64_t piece = 1; piece < cuts[0]; ++piece)
+      bounds.push_back(floor_div(size + cuts[0] - 1, cuts[0]) * piece);
+  } else {
+    for (const int64_t cut : cuts) bounds.push_back(int_imm(cut));
+  }
+  bounds.push_back(size);
+  return bounds;
+}
+
+StructInfo infer_split(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const size_t axis = has_rank(x) ? axis_attr(site, x->ndim) : 0;
+  const Scalar size = x->dims ? (*x->dims)[axis] : int_imm(0);
+  const std::vector<Scalar> bounds = piece_bounds(site, size);
+  if (bounds.size() == 2) return x;
+  if (!x->dims) return tuple_sinfo(std::vector(bounds.size() - 1, with_rank(x, x->ndim)));
+
+  const auto clamped = [&](Scalar bound) { return minimum(maximum(bound, 0), size); };
+  std::vector<StructInfo> pieces;
+  for (size_t piece = 1; piece < bounds.size(); ++piece) {
+    const Scalar even = piece + 1 < bounds.size() ? bounds[1] : size - bounds[piece - 1];
+    const Scalar length = splits_evenly(site)
+                              ? even
+                              : maximum(clamped(bounds[piece]) - clamped(bounds[piece - 1]), 0);
+    pieces.push_back(with_shape(x, with_entry(*x->dims, axis, site.analyzer.simplify(length))));
+  }
+  return tuple_sinfo(pieces);
+}
+
+void lower_split(Kernel& k) {
+  const Tensor x = k.input(0);
+  const size_t axis = axis_attr(k, x.rank());
+  std::vector<Scalar> bounds = piece_bounds(k, x.shape()[axis]);
+  // A position outside the axis cuts at its end, as inference has it.
+  for (Scalar& bound : bounds) {
+    if (as_int(bound))
+      bound = maximum(as_int(bounds.back()) ? minimum(bound, bounds.back()) : bound, 0);
+  }
+  for (size_t piece = 1; piece < bounds.size(); ++piece) {
+    const Scalar begin = bounds[piece - 1];
+    const Scalar length = bounds[piece] - begin;
+    const Scalars shape = with_entry(x.shape(), axis, as_int(length) ? maximum(length, 0) : length);
+    k.output(k.map(splits_evenly(k) ? "T_split_sections" : "T_split", axes_over(shape),
+                   [&](const Index& i) { return x[with_entry(i, axis, i[axis] + begin)]; }));
+  }
+}
+
+StructInfo infer_repeat(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const int64_t repeats = site.attr("repeats").to_int();
+  if (repeats < 0) site.fail("cannot repeat ", repeats, " times");
+  if (site.attr("axis").is_none()) {
+    return x->dims ? with_shape(x, {site.analyzer.simplify(product_of(*x->dims) * repeats)})
+                   : with_rank(x, 1);
+  }
+  const size_t axis = has_rank(x) ? axis_attr(site, x->ndim) : 0;
+  if (!x->dims) return repeats == 1 ? x : with_rank(x, x->ndim);
+  return with_shape(x,
+                    with_entry(*x->dims, axis, site.analyzer.simplify((*x->dims)[axis] * repeats)));
+}
+
+void lower_repeat(Kernel& k) {
+  Tensor x = k.input(0);
+  if (k.attr("axis").is_none()) x = reshape(k, x, {product_of(x.shape())});
+  const size_t axis = checked_axis(k, joining_axis(k), x.rank());
+  const int64_t repeats = k.attr("repeats").to_int();
+  k.output(
+      k.map("T_repeat", axes_over(with_entry(x.shape(), axis, x.shape()[axis] * repeats)),
+            [&](const Index& i) { return x[with_entry(i, axis, floor_div(i[axis], repeats))]; }));
+}
+
+// The shorter of the shape and the repeats gains leading ones.
+std::vector<Scalar> tiled_shape(Scalars shape, const std::vector<int64_t>& repeats) {
+  std::vector<Scalar> tiled = shape.to_vector();
+  while (tiled.size() < repeats.size()) tiled.insert(tiled.begin(), int_imm(1));
+  for (size_t back = 1; back <= repeats.size(); ++back) {
+    tiled[tiled.size() - back] = tiled[tiled.size() - back] * repeats[repeats.size() - back];
+  }
+  return tiled;
+}
+
+StructInfo infer_tile(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const std::vector<int64_t> repeats = site.attr("repeats").to_ints();
+  if (std::ranges::any_of(repeats, [](int64_t count) { return count < 0; }))
+    site.fail("cannot repeat [", join(repeats), "] times");
+  if (x->dims)
+    return with_shape(x, map_each(tiled_shape(*x->dims, repeats),
+                                  [&](Scalar size) { return site.analyzer.simplify(size); }));
+  if (!has_rank(x)) return with_rank(x, unknown_rank);
+  const int rank = std::max(x->ndim, static_cast<int>(repeats.size()));
+  const bool is_copy =
+      rank == x->ndim && std::ranges::all_of(repeats, [](int64_t count) { return count == 1; });
+  return is_copy ? x : with_rank(x, rank);
+}
+
+void lower_tile(Kernel& k) {
+  const Tensor x = k.input(0);
+  k.output(k.map("T_tile", axes_over(tiled_shape(x.shape(), k.attr("repeats").to_ints())),
+                 [&](const Index& i) {
+                   Index source;
+                   for (const Scalar size : x.shape())
+                     source.push_back(floor_mod(i[i.size() - x.rank() + source.size()], size));
+                   return x[source];
+                 }));
+}
+
+}  // namespace
+
+std::vector<Op> joining_ops() {
+  return {
+      {.name = "concat",
+       .summary = "Joins tensors end to end along an axis.",
+       .inputs = {"tensors"},
+       .attrs = {or_none(int_attr("axis", 0))},
+       .infer = infer_concat,
+       .lower = lower_concat},
+      {.name = "stack",
+       .summary = "Joins tensors of one shape along a new axis.",
+       .inputs = {"tensors"},
+       .attrs = {or_none(int_attr("axis", 0))},
+       .infer = infer_stack,
+       .lower = lower_stack},
+      {.name = "split",
+       .summary = "Cuts a tensor into equal sections, or at given positions.",
+       .inputs = {"x"},
+       .attrs = {{"indices_or_sections", AttrSpec::Type::Any}, int_attr("axis", 0)},
+       .canonicalize = canonicalize_split,
+       .infer = infer_split,
+       .lower = lower_split},
+      {.name = "repeat",
+       .summary = "Repeats each element along an axis.",
+       .inputs = {"data"},
+       .attrs = {int_attr("repeats"), int_attr("axis", none)},
+       .infer = infer_repeat,
+       .lower = lower_repeat},
+      {.name = "tile",
+       .summary = "Repeats the whole tensor along each axis.",
+       .inputs = {"data"},
+       .attrs = {ints_attr("repeats")},
+       .infer = infer_tile,
+       .lower = lower_tile},
+  };
+}
+
+}  // namespace relax::ops

@@ -1,0 +1,274 @@
+// Operators that shift and scale a tensor by statistics of its own elements.
+#include <algorithm>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+// Checks that every operand after the first has the sizes of `x` along `axes`.
+void check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
+  const StructInfo x = float_tensor(site, 0);
+  const std::vector<size_t> positions =
+      has_rank(x) ? checked_axes(site, axes, x->ndim) : std::vector<size_t>();
+  std::optional<Scalars> expected;
+  if (x->dims) expected = entries_at(*x->dims, positions);
+  for (size_t index = 1; index < site.call->args.size(); ++index) {
+    const StructInfo parameter = site.tensor(index);
+    const std::string_view name = site.call->op->inputs[index].name;
+    if (parameter->dtype != x->dtype)
+      site.fail("needs ", name, " in the data's dtype, but got ", parameter, " for ", x);
+    if (parameter->ndim != static_cast<int>(axes.size())) {
+      site.fail("needs ", name, " of rank ", axes.size(), ", one axis for each of [", join(axes),
+                "], but got ", parameter);
+    }
+    if (!expected) expected = parameter->dims;
+    for (size_t axis = 0; parameter->dims && axis < axes.size(); ++axis) {
+      if (proves_different(site, (*expected)[axis], (*parameter->dims)[axis])) {
+        site.fail("needs ", name, " of shape ", *expected, ", the data's sizes along [", join(axes),
+                  "], but got ", *parameter->dims);
+      }
+    }
+  }
+}
+
+Scalar epsilon(const Kernel& k, DType dtype) { return number(k.attr("epsilon").to_float(), dtype); }
+
+// How many elements each statistic covers.
+Scalar count_along(Tensor x, const std::vector<size_t>& axes, DType dtype) {
+  Scalar count = number(1, dtype);
+  for (const size_t axis : axes) count = count * x.shape()[axis];
+  return count;
+}
+
+std::vector<size_t> sorted_axes(const Kernel& k, size_t rank) {
+  std::vector<size_t> axes = checked_axes(k, k.attr("axes").to_ints(), rank);
+  std::ranges::sort(axes);
+  return axes;
+}
+
+// Sums of half floats would lose too much.
+DType accumulator_for(DType dtype) { return dtype.bits < 32 ? dtypes::float32 : dtype; }
+
+StructInfo infer_batch_norm(const CallSite& site) {
+  check_parameters(site, {site.attr("axis").to_int()});
+  return tuple_sinfo({site.tensor(0), site.tensor(3), site.tensor(4)});
+}
+
+void lower_batch_norm(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Tensor gamma = k.input(1);
+  const Tensor beta = k.input(2);
+  const Tensor moving_mean = k.input(3);
+  const Tensor moving_variance = k.input(4);
+  const size_t axis = axis_attr(k, x.rank());
+  const Scalars channel_shape =
+      with_entry(std::vector(x.rank(), int_imm(1)), axis, x.shape()[axis]);
+  const auto per_channel = [&](Tensor vector) { return reshape(k, vector, channel_shape); };
+  const auto output_normalized = [&](Tensor centered, Tensor variance) {
+    Tensor result =
+        divide(k, centered, apply(k, "sqrt", add(k, per_channel(variance), epsilon(k, x.dtype()))));
+    if (k.attr("scale").to_bool()) result = multiply(k, result, per_channel(gamma));
+    k.output(k.attr("center").to_bool() ? add(k, result, per_channel(beta)) : result);
+  };
+
+  if (!k.attr("training").to_bool()) {
+    output_normalized(subtract(k, x, per_channel(moving_mean)), moving_variance);
+    k.output(multiply(k, moving_mean, number(1, x.dtype())));
+    k.output(multiply(k, moving_variance, number(1, x.dtype())));
+    return;
+  }
+
+  std::vector<size_t> others = all_axes(x.rank());
+  std::erase(others, axis);
+  const Tensor mean = mean_along(k, x, others);
+  const Tensor spread_mean = per_channel(mean);
+  const auto centered = [&] { return subtract(k, x, spread_mean); };
+  const Tensor variance = mean_along(k, multiply(k, centered(), centered()), others);
+  output_normalized(centered(), variance);
+  const double momentum = k.attr("momentum").to_float();
+  const auto updated = [&](Tensor moving, Tensor current) {
+    return add(k, multiply(k, number(1 - momentum, x.dtype()), moving),
+               multiply(k, number(momentum, x.dtype()), current));
+  };
+  k.output(updated(moving_mean, mean));
+  k.output(updated(moving_variance, variance));
+}
+
+StructInfo infer_along_axes(const CallSite& site) {
+  check_parameters(site, site.attr("axes").to_ints());
+  return site.tensor(0);
+}
+
+void lower_layer_norm(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Tensor gamma = k.input(1);
+  const Tensor beta = k.input(2);
+  const std::vector<size_t> axes = sorted_axes(k, x.rank());
+  const DType wide = accumulator_for(x.dtype());
+  const Scalar count = count_along(x, axes, wide);
+  const ReductionAxes loops(x.shape(), axes, false);
+  const Scalar element = cast(x[loops.source], wide);
+  const Name name = x.buffer()->name;
+
+  const Tensor sum = k.reduce(cat(name, "_sum"), Reducer::Sum, loops.kept, loops.reduced,
+                              [&](const Index&, const Index&) { return element; });
+  const Tensor mean =
+      each_element(k, cat(name, "_mean"), sum, [&](Scalar total) { return total / count; });
+  const Tensor squares = k.reduce(cat(name, "_var_sum"), Reducer::Sum, loops.kept, loops.reduced,
+                                  [&](const Index& row, const Index&) {
+                                    return (element - mean[row]) * (element - mean[row]);
+                                  });
+  k.output(k.map("T_layer_norm", axes_over(x.shape()), [&](const Index& i) {
+    const Index row = entries_except(i, axes);
+    const Scalar normal =
+        (cast(x[i], wide) - mean[row]) * math("rsqrt", squares[row] / count + epsilon(k, wide));
+    return cast(normal, x.dtype()) * gamma[entries_at(i, axes)] + beta[entries_at(i, axes)];
+  }));
+}
+
+Tensor converted(Kernel& k, Tensor x, DType dtype) {
+  return each_element(k, "T_cast", x, [&](Scalar element) { return cast(element, dtype); });
+}
+
+void lower_rms_norm(Kernel& k) {
+  const Tensor input = k.input(0);
+  const Tensor x = converted(k, input, dtypes::float32);
+  const Tensor weight = converted(k, k.input(1), dtypes::float32);
+  const std::vector<size_t> axes = sorted_axes(k, x.rank());
+  const Tensor squares = reduce_along(k, Reducer::Sum, multiply(k, x, x), axes);
+  const Tensor scale = each_element(k, "rsqrt", squares, [&](Scalar total) {
+    return math("rsqrt", total / count_along(x, axes, x.dtype()) + epsilon(k, x.dtype()));
+  });
+  const Tensor result = k.map("T_rms_norm", axes_over(x.shape()), [&](const Index& i) {
+    return scale[entries_except(i, axes)] * x[i] * weight[entries_at(i, axes)];
+  });
+  k.output(converted(k, result, input.dtype()));
+}
+
+// Normalises `x` along `axes` from the sums of its elements and of their squares, then scales and
+// shifts it along `channel_axes`.
+Tensor normalize_by_moments(Kernel& k, Name data_name, Tensor x, const std::vector<size_t>& axes,
+                            Tensor gamma, Tensor beta, const std::vector<size_t>& channel_axes) {
+  const DType wide = accumulator_for(x.dtype());
+  const ReductionAxes loops(x.shape(), axes, false);
+  const Scalar element = cast(x[loops.source], wide);
+  const auto add_up = [](const Kernel::Values& totals, const Kernel::Values& terms) {
+    return Kernel::Values{totals[0] + terms[0], totals[1] + terms[1]};
+  };
+  const std::vector<Tensor> sums =
+      k.reduce_together(cat(data_name, "_red_temp"), loops.kept, loops.reduced,
+                        {number(0, wide), number(0, wide)}, {element, element * element}, add_up);
+  return k.map(cat("T_", k.name), axes_over(x.shape()), [&](const Index& i) {
+    const Index group = entries_except(i, axes);
+    const Scalar mean = sums[0][group] / count_along(x, axes, wide);
+    const Scalar variance = sums[1][group] / count_along(x, axes, wide) - mean * mean;
+    const Scalar normal = (cast(x[i], wide) - mean) * math("rsqrt", variance + epsilon(k, wide));
+    const Index channel = entries_at(i, channel_axes);
+    return cast(normal, gamma.dtype()) * gamma[channel] + beta[channel];
+  });
+}
+
+StructInfo infer_per_channel(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const int64_t channel_axis = site.attr("channel_axis").to_int();
+  check_parameters(site, {channel_axis});
+  if (has_rank(x) && contains(checked_axes(site, site.attr("axes").to_ints(), x->ndim),
+                              checked_axis(site, channel_axis, x->ndim))) {
+    site.fail("needs axes other than the channel axis ", channel_axis, ", but got [",
+              join(site.attr("axes").to_ints()), "]");
+  }
+  return x;
+}
+
+void lower_instance_norm(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Tensor gamma = k.input(1);
+  const Tensor beta = k.input(2);
+  const size_t channel = checked_axis(k, k.attr("channel_axis").to_int(), x.rank());
+  k.output(normalize_by_moments(k, x.buffer()->name, x, sorted_axes(k, x.rank()), gamma, beta,
+                                {channel}));
+}
+
+StructInfo infer_group_norm(const CallSite& site) {
+  const StructInfo x = infer_per_channel(site);
+  const int64_t groups = site.attr("num_groups").to_int();
+  if (groups < 1) site.fail("needs at least one group, but got ", groups);
+  if (!x->dims) return x;
+  const Scalar channels =
+      (*x->dims)[checked_axis(site, site.attr("channel_axis").to_int(), x->ndim)];
+  if (proves_different(site, floor_mod(channels, groups), int_imm(0))) {
+    site.fail("cannot share ", channels, " channels evenly among ", groups, " groups");
+  }
+  return x;
+}
+
+void lower_group_norm(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Tensor gamma = k.input(1);
+  const Tensor beta = k.input(2);
+  const size_t channel = checked_axis(k, k.attr("channel_axis").to_int(), x.rank());
+  const Scalar groups = int_imm(k.attr("num_groups").to_int());
+  const Scalar group_size = floor_div(x.shape()[channel], groups);
+
+  // The channel axis becomes two: the group, and the channel within it.
+  Tensor grouped =
+      reshape(k, x, with_inserted(with_entry(x.shape(), channel, group_size), channel, groups));
+  if (x.dtype() == dtypes::float16) grouped = converted(k, grouped, dtypes::float32);
+  std::vector<size_t> axes = map_each(
+      sorted_axes(k, x.rank()), [&](size_t axis) { return axis < channel ? axis : axis + 1; });
+  axes.push_back(channel + 1);
+  std::ranges::sort(axes);
+  const Tensor result = normalize_by_moments(
+      k, x.buffer()->name, grouped, axes, reshape(k, gamma, {groups, group_size}),
+      reshape(k, beta, {groups, group_size}), {channel, channel + 1});
+  k.output(reshape(k, result, x.shape()));
+}
+
+}  // namespace
+
+std::vector<Op> normalization_ops() {
+  const AttrSpec epsilon = float_attr("epsilon", 1e-5);
+  const AttrSpec center = bool_attr("center", true);
+  const AttrSpec scale = bool_attr("scale", true);
+  return {
+      {.name = "nn.batch_norm",
+       .summary = "Normalises each channel over the batch; also gives the updated moving mean and "
+                  "variance.",
+       .inputs = {"data", "gamma", "beta", "moving_mean", "moving_var"},
+       .attrs = {int_attr("axis"), epsilon, center, scale, float_attr("momentum", 0.1),
+                 bool_attr("training", true)},
+       .infer = infer_batch_norm,
+       .lower = lower_batch_norm},
+      {.name = "nn.layer_norm",
+       .summary = "Normalises to mean 0 and variance 1 along some axes, then scales and shifts.",
+       .inputs = {"data", "gamma", "beta"},
+       .attrs = {ints_attr("axes"), epsilon, center, scale},
+       .infer = infer_along_axes,
+       .lower = lower_layer_norm},
+      {.name = "nn.rms_norm",
+       .summary = "Divides by the root mean square along some axes, then scales.",
+       .inputs = {"data", "weight"},
+       .attrs = {ints_attr("axes", -1), epsilon},
+       .infer = infer_along_axes,
+       .lower = lower_rms_norm},
+      {.name = "nn.instance_norm",
+       .summary = "Normalises each channel of each sample by itself.",
+       .inputs = {"data", "gamma", "beta"},
+       .attrs = {int_attr("channel_axis"), ints_attr("axes"), epsilon, center, scale},
+       .infer = infer_per_channel,
+       .lower = lower_instance_norm},
+      {.name = "nn.group_norm",
+       .summary = "Normalises each group of channels of each sample.",
+       .inputs = {"data", "gamma", "beta"},
+       .attrs = {int_attr("num_groups"), int_attr("channel_axis"), ints_attr("axes"), epsilon,
+                 center, scale},
+       .infer = infer_group_norm,
+       .lower = lower_group_norm},
+  };
+}
+
+}  // namespace relax::ops

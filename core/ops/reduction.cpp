@@ -1,0 +1,170 @@
+// Operators that sum a tensor up along some of its axes, in one way or another.
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+bool keeps_dims(const CallSite& site) { return site.attr("keepdims").to_bool(); }
+
+std::vector<size_t> reduced_axes(const CallSite& site, int ndim) {
+  const Attr& axis = site.attr("axis");
+  return axis.is_none() ? all_axes(ndim) : checked_axes(site, axis.to_ints(), ndim);
+}
+
+StructInfo infer_reduction(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const bool reduces_all = site.attr("axis").is_none();
+  if (reduces_all && !keeps_dims(site)) return with_shape(x, {});
+  if (!has_rank(x)) return with_rank(x, unknown_rank);
+
+  const std::vector<size_t> axes = reduced_axes(site, x->ndim);
+  if (axes.size() == static_cast<size_t>(x->ndim) && (reduces_all || !keeps_dims(site))) {
+    return with_shape(x, std::vector(keeps_dims(site) ? axes.size() : 0, int_imm(1)));
+  }
+  if (!x->dims)
+    return with_rank(x, keeps_dims(site) ? x->ndim : x->ndim - static_cast<int>(axes.size()));
+  if (!keeps_dims(site)) return with_shape(x, entries_except(*x->dims, axes));
+  std::vector<Scalar> shape = x->dims->to_vector();
+  for (const size_t axis : axes) shape[axis] = int_imm(1);
+  return with_shape(x, shape);
+}
+
+Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"x"},
+          .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
+          .infer = infer_reduction,
+          .lower = lower};
+}
+
+void lower_with(Kernel& k, Reducer reducer) {
+  const Tensor x = k.input(0);
+  k.output(reduce_along(k, reducer, x, reduced_axes(k, x.rank()), keeps_dims(k)));
+}
+
+void lower_mean(Kernel& k) {
+  const Tensor x = k.input(0);
+  k.output(mean_along(k, x, reduced_axes(k, x.rank()), keeps_dims(k)));
+}
+
+Tensor variance(Kernel& k) {
+  const Tensor x = k.input(0);
+  const std::vector<size_t> axes = reduced_axes(k, x.rank());
+  const Tensor deviation = subtract(k, x, mean_along(k, x, axes, true));
+  return mean_along(k, multiply(k, deviation, deviation), axes, keeps_dims(k));
+}
+
+// Tracks the best value and its position together. Of equal values, the first wins.
+void lower_position_of_best(Kernel& k, ScalarKind beats) {
+  const Tensor x = k.input(0);
+  const ReductionAxes loops(x.shape(), reduced_axes(k, x.rank()), keeps_dims(k));
+  const Scalar position =
+      offset_of(index_of(loops.reduced),
+                map_each(loops.reduced, [](const Axis& axis) { return axis.extent; }));
+  const Scalar worst =
+      beats == ScalarKind::Greater ? lowest_value(x.dtype()) : highest_value(x.dtype());
+  const auto keep_better = [&](const Kernel::Values& best, const Kernel::Values& next) {
+    const Scalar is_better = binary(beats, best[1], next[1]);
+    const Scalar wins_tie = logical_and(equal(best[1], next[1]), best[0] < next[0]);
+    return Kernel::Values{select(logical_or(is_better, wins_tie), best[0], next[0]),
+                          select(is_better, best[1], next[1])};
+  };
+  const Name name = x.buffer()->name;
+  const std::vector<Tensor> best =
+      k.reduce_together(cat(name, "_red_temp"), loops.kept, loops.reduced, {int_imm(-1), worst},
+                        {position, x[loops.source]}, keep_better);
+  k.output(each_element(k, cat(name, "_red"), best[0], std::identity()));
+}
+
+Op position_of_best(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"x"},
+          .attrs = {int_attr("axis", none), bool_attr("keepdims", false)},
+          .infer =
+              [](const CallSite& site) { return with_dtype(infer_reduction(site), dtypes::int64); },
+          .lower = lower};
+}
+
+void check_collapses(const CallSite& site, std::optional<Scalars> from, std::optional<Scalars> to) {
+  if (!from || !to) return;
+  if (to->size() > from->size())
+    site.fail("cannot sum ", *from, " down to ", *to, ", which has more axes");
+  for (size_t back = 1; back <= to->size(); ++back) {
+    const Scalar size = (*from)[from->size() - back];
+    const Scalar target = (*to)[to->size() - back];
+    if (!is_int(target, 1) && !site.analyzer.proves_equal(size, target)) {
+      site.fail("cannot sum ", *from, " down to ", *to, ": the size ", size,
+                " can stay or become 1, but not ", target);
+    }
+  }
+}
+
+StructInfo infer_collapse_to(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  check_collapses(site, sizes_of(x), shape_operand(site, 1)->dims);
+  return tensor_shaped_by(site, 1, x->dtype, x->vdevice);
+}
+
+StructInfo infer_collapse_like(const CallSite& site) {
+  check_collapses(site, sizes_of(site.tensor(0)), sizes_of(site.tensor(1)));
+  return with_dtype(site.tensor(1), site.tensor(0)->dtype);
+}
+
+void lower_collapse(Kernel& k) {
+  k.name = "collapse_sum";
+  const Tensor x = k.input(0);
+  const Scalars shape = k.result_shape();
+  const size_t dropped = x.rank() - shape.size();
+  const Axes kept = axes_over(shape);
+  Axes reduced;
+  Index source;
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    const bool stays =
+        axis >= dropped && k.analyzer.proves_equal(x.shape()[axis], shape[axis - dropped]);
+    source.push_back(stays ? kept[axis - dropped].var
+                           : reduced.emplace_back(cat("k", axis), x.shape()[axis]).var);
+  }
+  if (reduced.empty()) return k.output(each_element(k, "tensor", x, std::identity()));
+  k.output(k.reduce(cat(x.buffer()->name, "_red"), Reducer::Sum, kept, reduced,
+                    [&](const Index&, const Index&) { return x[source]; }));
+}
+
+}  // namespace
+
+std::vector<Op> reduction_ops() {
+  return {
+      reduction("sum", "The sum along some axes.", [](Kernel& k) { lower_with(k, Reducer::Sum); }),
+      reduction("prod", "The product along some axes.",
+                [](Kernel& k) { lower_with(k, Reducer::Product); }),
+      reduction("max", "The largest element along some axes.",
+                [](Kernel& k) { lower_with(k, Reducer::Max); }),
+      reduction("min", "The smallest element along some axes.",
+                [](Kernel& k) { lower_with(k, Reducer::Min); }),
+      reduction("mean", "The average along some axes.", lower_mean),
+      reduction("variance", "The mean squared distance from the mean, along some axes.",
+                [](Kernel& k) { k.output(variance(k)); }),
+      reduction("std", "The standard deviation along some axes.",
+                [](Kernel& k) { k.output(apply(k, "sqrt", variance(k))); }),
+      position_of_best("argmax", "Where the largest element is along an axis.",
+                       [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),
+      position_of_best("argmin", "Where the smallest element is along an axis.",
+                       [](Kernel& k) { lower_position_of_best(k, ScalarKind::Less); }),
+      {.name = "collapse_sum_to",
+       .summary = "Sums a tensor down to a shape, undoing a broadcast.",
+       .inputs = {"data", {"shape", Input::Form::Shape}},
+       .infer = infer_collapse_to,
+       .lower = lower_collapse},
+      {.name = "collapse_sum_like",
+       .summary = "Sums a tensor down to the shape of another.",
+       .inputs = {"data", "collapse_target"},
+       .infer = infer_collapse_like,
+       .lower = lower_collapse},
+  };
+}
+
+}  // namespace relax::ops

@@ -1,0 +1,261 @@
+// Operators that give the same elements another shape or order.
+#include <algorithm>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+// In a shape written as a list, 0 copies the operand's size on that axis, and -1 stands for
+// whatever size is left over.
+const Call* desugar_reshape(const CallSite& site) {
+  const auto* written = site.arg(1)->as<ShapeExpr>();
+  if (!written) return site.call;
+  const auto is_negative = [](Scalar size) { return as_int(size).value_or(0) < 0; };
+  const auto is_open = [&](Scalar size) { return is_negative(size) || is_int(size, 0); };
+  if (std::ranges::none_of(written->dims, is_open)) return site.call;
+  const std::optional<Scalars> old = sizes_of(site.tensor(0));
+  if (!old)
+    site.fail("can work out the sizes 0 and -1 in ", written->dims,
+              " only from a known shape, but got ", site.tensor(0));
+
+  std::vector<Scalar> shape = written->dims.to_vector();
+  std::optional<size_t> rest;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (is_int(shape[axis], 0) && axis < old->size()) shape[axis] = (*old)[axis];
+    if (!is_negative(shape[axis])) continue;
+    if (rest || !is_int(shape[axis], -1))
+      site.fail("allows one size of -1 and no other negative size, but got ", written->dims);
+    rest = axis;
+  }
+  if (rest)
+    shape[*rest] = site.analyzer.simplify(
+        floor_div(product_of(*old), product_of(without_entry(shape, *rest))));
+  return call_op(*site.call->op, {site.arg(0), shape_expr(shape)});
+}
+
+StructInfo infer_reshape(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const std::optional<Scalars> shape = shape_operand(site, 1)->dims;
+  if (!shape) return tensor_shaped_by(site, 1, x->dtype, x->vdevice);
+  if (const auto old = sizes_of(x);
+      old && proves_different(site, product_of(*old), product_of(*shape))) {
+    site.fail("cannot turn ", *old, " into ", *shape, ": they hold ", product_of(*old), " and ",
+              product_of(*shape), " elements");
+  }
+  return with_shape(x, *shape);
+}
+
+void lower_reshape(Kernel& k) {
+  k.name = "reshape";
+  const Tensor x = k.input(0);
+  k.output(reshape(k, x, k.result_shape()));
+}
+
+StructInfo infer_flatten(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  if (x->ndim == 0) return with_shape(x, {int_imm(1)});
+  if (x->ndim == 1) return x;
+  return x->dims ? with_shape(x, {product_of(*x->dims)}) : with_rank(x, 1);
+}
+
+StructInfo infer_batch_flatten(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  if (has_rank(x) && x->ndim < 2)
+    site.fail("needs a batch axis and at least one more, but got ", x);
+  if (x->ndim == 2) return x;
+  if (!x->dims) return with_rank(x, 2);
+  return with_shape(x, {x->dims->front(), product_of(x->dims->slice(1, x->ndim))});
+}
+
+std::vector<size_t> new_axes(const CallSite& site, size_t rank) {
+  const std::vector<int64_t> axes = site.attr("axis").to_ints();
+  return checked_axes(site, axes, static_cast<int>(rank + axes.size()));
+}
+
+// `entries` with `filler` at each of `positions` in the result.
+std::vector<Scalar> spread(Scalars entries, std::vector<size_t> positions, Scalar filler) {
+  std::ranges::sort(positions);
+  std::vector<Scalar> result = entries.to_vector();
+  for (const size_t position : positions) result.insert(result.begin() + position, filler);
+  return result;
+}
+
+StructInfo infer_expand_dims(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  if (site.attr("axis").to_ints().empty()) return x;
+  if (!has_rank(x)) return with_rank(x, unknown_rank);
+  const std::vector<size_t> axes = new_axes(site, x->ndim);
+  return x->dims ? with_shape(x, spread(*x->dims, axes, int_imm(1)))
+                 : with_rank(x, x->ndim + static_cast<int>(axes.size()));
+}
+
+void lower_expand_dims(Kernel& k) {
+  const Tensor x = k.input(0);
+  const std::vector<size_t> axes = new_axes(k, x.rank());
+  k.output(k.map("expand_dims", axes_over(k.result_shape(), "i"),
+                 [&](const Index& i) { return x[entries_except(i, axes)]; }));
+}
+
+// A symbolic size on a named axis is taken to be 1; a larger literal one stays.
+std::vector<size_t> squeezed_axes(const CallSite& site, Scalars shape) {
+  const Attr& axis = site.attr("axis");
+  std::vector<size_t> axes =
+      axis.is_none() ? all_axes(shape.size()) : checked_axes(site, axis.to_ints(), shape.size());
+  std::erase_if(axes, [&](size_t position) { return as_int(shape[position]).value_or(1) != 1; });
+  return axes;
+}
+
+StructInfo infer_squeeze(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const Attr& axis = site.attr("axis");
+  if (!axis.is_none() && axis.to_ints().empty()) return x;
+  const std::optional<Scalars> shape = sizes_of(x);
+  if (!has_rank(x) || (axis.is_none() && !(shape && as_ints(*shape))))
+    return with_rank(x, unknown_rank);
+  if (!shape)
+    return with_rank(
+        x, x->ndim - static_cast<int>(checked_axes(site, axis.to_ints(), x->ndim).size()));
+
+  const std::vector<Scalar> kept = entries_except(*shape, squeezed_axes(site, *shape));
+  if (kept.size() == shape->size()) return x;
+  return x->dims || kept.empty() ? with_shape(x, kept)
+                                 : with_rank(x, static_cast<int>(kept.size()));
+}
+
+void lower_squeeze(Kernel& k) {
+  const Tensor x = k.input(0);
+  const std::vector<size_t> axes = squeezed_axes(k, x.shape());
+  k.output(k.map("T_squeeze", axes_over(k.result_shape()),
+                 [&](const Index& i) { return x[spread(i, axes, int_imm(0))]; }));
+}
+
+std::vector<size_t> permutation(const CallSite& site, int ndim) {
+  if (site.attr("axes").is_none()) {
+    std::vector<size_t> reversed = all_axes(ndim);
+    std::ranges::reverse(reversed);
+    return reversed;
+  }
+  const std::vector<int64_t> axes = site.attr("axes").to_ints();
+  if (axes.size() != static_cast<size_t>(ndim)) {
+    site.fail("needs each axis of ", site.tensor(0), " once, but got [", join(axes), "]");
+  }
+  return checked_axes(site, axes, ndim);
+}
+
+StructInfo infer_permute_dims(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  if (!has_rank(x)) {
+    if (!site.attr("axes").is_none())
+      site.fail(
+          "cannot check its axes against a tensor of unknown rank; give the rank with "
+          "R.match_cast");
+    return with_rank(x, unknown_rank);
+  }
+  const std::vector<size_t> order = permutation(site, x->ndim);
+  if (std::ranges::is_sorted(order)) return x;
+  return x->dims ? with_shape(x, entries_at(*x->dims, order)) : with_rank(x, x->ndim);
+}
+
+void lower_permute_dims(Kernel& k) {
+  k.name = "transpose";
+  const Tensor x = k.input(0);
+  k.output(transpose(k, x, permutation(k, x.rank())));
+}
+
+StructInfo infer_flip(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  if (has_rank(x)) axis_attr(site, x->ndim);
+  return x;
+}
+
+void lower_flip(Kernel& k) {
+  const Tensor x = k.input(0);
+  const size_t axis = axis_attr(k, x.rank());
+  k.output(k.map("T_reverse_sequence", axes_over(x.shape()), [&](const Index& i) {
+    return x[with_entry(i, axis, x.shape()[axis] - 1 - i[axis])];
+  }));
+}
+
+StructInfo infer_broadcast_to(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo target = shape_operand(site, 1);
+  if (has_rank(target) && target->ndim < x->ndim)
+    site.fail("cannot broadcast ", x, " to ", target, ", which has fewer axes");
+  if (const auto from = sizes_of(x), to = target->dims; from && to) {
+    for (size_t back = 1; back <= from->size(); ++back) {
+      const Scalar size = (*from)[from->size() - back];
+      const Scalar wanted = (*to)[to->size() - back];
+      if (!is_int(size, 1) && proves_different(site, size, wanted)) {
+        site.fail("cannot broadcast ", *from, " to ", *to, ": only a size of 1 can grow, and ",
+                  size, " is not ", wanted);
+      }
+    }
+  }
+  return tensor_shaped_by(site, 1, x->dtype, x->vdevice);
+}
+
+void lower_broadcast_to(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Scalars shape = k.result_shape();
+  k.output(k.map("T_broadcast_to", axes_over(shape),
+                 [&](const Index& i) { return read_broadcast(x, shape, i); }));
+}
+
+}  // namespace
+
+std::vector<Op> reshaping_ops() {
+  const Input shape{"shape", Input::Form::Shape};
+  return {
+      {.name = "reshape",
+       .summary = "The same elements, in the same order, in another shape.",
+       .inputs = {"x", shape},
+       .infer = infer_reshape,
+       .lower = lower_reshape,
+       .desugar = desugar_reshape},
+      {.name = "flatten",
+       .summary = "All the elements in one axis.",
+       .inputs = {"x"},
+       .infer = infer_flatten,
+       .lower = lower_reshape},
+      {.name = "nn.batch_flatten",
+       .summary = "Joins all axes but the first into one.",
+       .inputs = {"data"},
+       .infer = infer_batch_flatten,
+       .lower = lower_reshape},
+      {.name = "expand_dims",
+       .summary = "Inserts axes of size 1.",
+       .inputs = {"x"},
+       .attrs = {ints_attr("axis")},
+       .infer = infer_expand_dims,
+       .lower = lower_expand_dims},
+      {.name = "squeeze",
+       .summary = "Removes axes of size 1.",
+       .inputs = {"x"},
+       .attrs = {ints_attr("axis", none)},
+       .infer = infer_squeeze,
+       .lower = lower_squeeze},
+      {.name = "permute_dims",
+       .summary = "Reorders the axes; by default, reverses them.",
+       .inputs = {"x"},
+       .attrs = {ints_attr("axes", none)},
+       .infer = infer_permute_dims,
+       .lower = lower_permute_dims},
+      {.name = "flip",
+       .summary = "Reverses the elements along one axis.",
+       .inputs = {"data"},
+       .attrs = {int_attr("axis")},
+       .infer = infer_flip,
+       .lower = lower_flip},
+      {.name = "broadcast_to",
+       .summary = "Repeats a tensor along new axes and axes of size 1.",
+       .inputs = {"x", shape},
+       .infer = infer_broadcast_to,
+       .lower = lower_broadcast_to},
+  };
+}
+
+}  // namespace relax::ops

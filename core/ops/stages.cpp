@@ -1,0 +1,171 @@
+#include "core/ops/stages.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/ops/inference.h"
+
+namespace relax::ops {
+
+Tensor each_element(Kernel& k, Tensor x, FunctionRef<Scalar(Scalar)> formula) {
+  return k.map("compute", axes_over(x.shape(), "i"), [&](const Index& i) { return formula(x[i]); });
+}
+
+Tensor each_element(Kernel& k, Name stage, Tensor x, FunctionRef<Scalar(Scalar)> formula) {
+  return k.map(stage, axes_over(x.shape()), [&](const Index& i) { return formula(x[i]); });
+}
+
+Tensor apply(Kernel& k, Name function, Tensor x) {
+  return each_element(k, x, [&](Scalar element) { return math(function, element); });
+}
+
+Tensor error_function(Kernel& k, Tensor x) {
+  if (x.dtype() != dtypes::float16) return apply(k, "erf", x);
+  const Tensor wide =
+      each_element(k, x, [](Scalar element) { return cast(element, dtypes::float32); });
+  return each_element(k, apply(k, "erf", wide),
+                      [](Scalar element) { return cast(element, dtypes::float16); });
+}
+
+Index broadcast_index(Scalars sizes, Scalars shape, const Index& index) {
+  Index own;
+  for (size_t axis = shape.size() - sizes.size(); axis < shape.size(); ++axis) {
+    const bool is_repeated = is_int(sizes[own.size()], 1) && !is_int(shape[axis], 1);
+    own.push_back(is_repeated ? int_imm(0) : index[axis]);
+  }
+  return own;
+}
+
+Scalar read_broadcast(Tensor x, Scalars shape, const Index& index) {
+  return x[broadcast_index(x.shape(), shape, index)];
+}
+
+Scalars broadcast_shape(Kernel& k, Scalars a, Scalars b) {
+  const auto common = [&](Scalar left, Scalar right) {
+    if (is_int(right, 1) || k.analyzer.proves_equal(left, right)) return left;
+    if (is_int(left, 1) || as_int(right)) return right;
+    return as_int(left) ? left : maximum(left, right);
+  };
+  std::vector<Scalar> shape = (a.size() >= b.size() ? a : b).to_vector();
+  for (size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
+    shape[shape.size() - back] = common(a[a.size() - back], b[b.size() - back]);
+  }
+  return shape;
+}
+
+Tensor each_pair(Kernel& k, Name stage, Tensor a, Tensor b,
+                 FunctionRef<Scalar(Scalar, Scalar)> formula) {
+  const Scalars shape = broadcast_shape(k, a.shape(), b.shape());
+  return k.map(stage, axes_over(shape), [&](const Index& i) {
+    return formula(read_broadcast(a, shape, i), read_broadcast(b, shape, i));
+  });
+}
+
+Tensor add(Kernel& k, Tensor a, Tensor b) {
+  return each_pair(k, "T_add", a, b, [](Scalar x, Scalar y) { return x + y; });
+}
+
+Tensor subtract(Kernel& k, Tensor a, Tensor b) {
+  return each_pair(k, "T_subtract", a, b, [](Scalar x, Scalar y) { return x - y; });
+}
+
+Tensor multiply(Kernel& k, Tensor a, Tensor b) {
+  return each_pair(k, "T_multiply", a, b, [](Scalar x, Scalar y) { return x * y; });
+}
+
+Tensor divide(Kernel& k, Tensor a, Tensor b) {
+  return each_pair(k, "T_divide", a, b, [](Scalar x, Scalar y) { return x / y; });
+}
+
+ReductionAxes::ReductionAxes(Scalars shape, const std::vector<size_t>& along, bool keepdims) {
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (contains(along, axis)) {
+      source.push_back(reduced.emplace_back(cat("k", axis), shape[axis]).var);
+      if (keepdims) kept.emplace_back(cat("ax", kept.size()), int_imm(1));
+    } else {
+      source.push_back(kept.emplace_back(cat("ax", kept.size()), shape[axis]).var);
+    }
+  }
+}
+
+Tensor reduce_along(Kernel& k, Reducer reducer, Tensor x, const std::vector<size_t>& axes,
+                    bool keepdims) {
+  const Name stage = cat(x.buffer()->name, "_red");
+  if (x.rank() == 0) return each_element(k, stage, x, std::identity());
+  const ReductionAxes loops(x.shape(), axes, keepdims);
+  return k.reduce(stage, reducer, loops.kept, loops.reduced,
+                  [&](const Index&, const Index&) { return x[loops.source]; });
+}
+
+Tensor mean_along(Kernel& k, Tensor x, const std::vector<size_t>& axes, bool keepdims) {
+  const Scalar count =
+      axes.empty() ? number(1, x.dtype()) : product_of(entries_at(x.shape(), axes));
+  return divide(k, reduce_along(k, Reducer::Sum, x, axes, keepdims), count);
+}
+
+std::vector<size_t> all_axes(size_t rank) {
+  std::vector<size_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+Scalar offset_of(const Index& index, Scalars shape) {
+  Scalar offset = int_imm(0);
+  for (size_t axis = 0; axis < index.size(); ++axis) offset = offset * shape[axis] + index[axis];
+  return offset;
+}
+
+Index index_at(Scalar offset, Scalars shape) {
+  Index index(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    index[axis] = floor_mod(offset, shape[axis]);
+    offset = floor_div(offset, shape[axis]);
+  }
+  return index;
+}
+
+Tensor reshape(Kernel& k, Tensor x, Scalars shape) {
+  const auto is_empty = [](Scalars sizes) {
+    return std::ranges::any_of(sizes, [](Scalar size) { return is_int(size, 0); });
+  };
+  return k.map("T_reshape", axes_over(shape), [&](const Index& i) {
+    if (is_empty(shape) || is_empty(x.shape())) return number(0, x.dtype());
+    return x[index_at(offset_of(i, shape), x.shape())];
+  });
+}
+
+Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order) {
+  return k.map("T_transpose", axes_over(entries_at(x.shape(), order)), [&](const Index& i) {
+    Index source(i.size());
+    for (size_t axis = 0; axis < i.size(); ++axis) source[order[axis]] = i[axis];
+    return x[source];
+  });
+}
+
+Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins) {
+  std::vector<Scalar> padded;
+  for (const auto [before, after] : margins)
+    padded.push_back(k.analyzer.simplify(shape[padded.size()] + before + after));
+  return padded;
+}
+
+Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill) {
+  return k.map(stage, axes_over(padded_shape(k, x.shape(), margins), "i"), [&](const Index& i) {
+    Index source;
+    std::vector<Scalar> inside;
+    for (const auto [before, after] : margins) {
+      const size_t axis = source.size();
+      source.push_back(i[axis] - before);
+      if (before == 0 && after == 0) continue;
+      inside.push_back(i[axis] >= before);
+      inside.push_back(i[axis] < x.shape()[axis] + before);
+    }
+    return inside.empty() ? x[source] : if_then_else(all_of(inside), x[source], fill);
+  });
+}
+
+Scalar all_of(const std::vector<Scalar>& conditions) {
+  return std::accumulate(conditions.begin() + 1, conditions.end(), conditions[0], logical_and);
+}
+
+}  // namespace relax::ops

@@ -1,0 +1,58 @@
+// Whole-tensor steps that many operators' kernels are put together from. Each adds one stage, named
+// as TVM names it.
+#pragma once
+
+#include "core/builder/kernel.h"
+
+namespace relax::ops {
+
+Tensor each_element(Kernel& k, Tensor x, FunctionRef<Scalar(Scalar)> formula);
+Tensor each_element(Kernel& k, Name stage, Tensor x, FunctionRef<Scalar(Scalar)> formula);
+// The intrinsic `function`, such as "sqrt", of each element.
+Tensor apply(Kernel& k, Name function, Tensor x);
+Tensor error_function(Kernel& k, Tensor x);
+
+// `x` at position `index` of a result of `shape` that it is broadcast to.
+Scalar read_broadcast(Tensor x, Scalars shape, const Index& index);
+Index broadcast_index(Scalars sizes, Scalars shape, const Index& index);
+Scalars broadcast_shape(Kernel& k, Scalars a, Scalars b);
+Tensor each_pair(Kernel& k, Name stage, Tensor a, Tensor b,
+                 FunctionRef<Scalar(Scalar, Scalar)> formula);
+Tensor add(Kernel& k, Tensor a, Tensor b);
+Tensor subtract(Kernel& k, Tensor a, Tensor b);
+Tensor multiply(Kernel& k, Tensor a, Tensor b);
+Tensor divide(Kernel& k, Tensor a, Tensor b);
+
+// The loops of a reduction of `shape` along some axes, and where they meet in the operand.
+struct ReductionAxes {
+  // With `keepdims`, each axis that is reduced stays in the result, with size 1.
+  ReductionAxes(Scalars shape, const std::vector<size_t>& along, bool keepdims);
+
+  Axes kept;
+  Axes reduced;
+  Index source;
+};
+Tensor reduce_along(Kernel& k, Reducer reducer, Tensor x, const std::vector<size_t>& axes,
+                    bool keepdims = false);
+Tensor mean_along(Kernel& k, Tensor x, const std::vector<size_t>& axes, bool keepdims = false);
+std::vector<size_t> all_axes(size_t rank);
+
+// Between an index into `shape` and its offset in row-major order.
+Scalar offset_of(const Index& index, Scalars shape);
+Index index_at(Scalar offset, Scalars shape);
+Tensor reshape(Kernel& k, Tensor x, Scalars shape);
+// Axis i of the result is axis `order[i]` of `x`.
+Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order);
+
+// How many elements go before and after each axis.
+struct Margin {
+  int64_t before = 0;
+  int64_t after = 0;
+};
+Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins);
+Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill);
+
+// All of `conditions`, of which there is at least one.
+Scalar all_of(const std::vector<Scalar>& conditions);
+
+}  // namespace relax::ops

@@ -1,0 +1,138 @@
+// Replaces each operator by a call of a kernel that computes it.
+//
+//                                 def add(x, y, T_add):
+//                                     for ax0, ax1 in T.grid(2, 3):
+//   z = R.add(x, y)       =>              T_add[ax0, ax1] = x[ax0, ax1] + y[ax0, ax1]
+//
+//                                 z = R.call_tir(cls.add, (x, y), out_sinfo=R.Tensor((2, 3),
+//                                 "float32"))
+//
+// A kernel writes into a result that its caller allocates, so every size must have an expression,
+// though it may be a symbolic one. A call with an unknown shape stays as it is. Calls that need the
+// same kernel share it. The formulas themselves are in the operators' records, in core/ops.
+#include <charconv>
+#include <set>
+
+#include "core/builder/legalize_call.h"
+#include "core/builder/rewriter.h"
+#include "core/ops/calls.h"
+#include "core/ops/registry.h"
+#include "core/ops/tensor_ops.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+const Op* op_to_skip(std::string_view name) {
+  constexpr std::string_view prefix = "relax.";
+  const bool has_prefix = name.starts_with(prefix);
+  if (const Op* op = has_prefix ? find_op(name.substr(prefix.size())) : nullptr) return op;
+  const auto names = map_each(all_ops(), [&](const Op* op) { return cat(prefix, op->name); });
+  fail("skip_ops takes names such as \"relax.add\", and has no ", string_literal(name),
+       did_you_mean(has_prefix ? std::string(name) : cat(prefix, name),
+                    {names.begin(), names.end()}));
+}
+
+Name first_vdevice(StructInfo sinfo) {
+  for (const StructInfo field : sinfo->fields) {
+    if (!field->vdevice.empty()) return field->vdevice;
+  }
+  return sinfo->vdevice;
+}
+
+// The target of a device such as "cuda:1:global", which is the module's second of that kind.
+std::optional<Attr> target_of(const Module& module, std::string_view vdevice) {
+  const Attr* devices = module.global_infos.find("vdevice");
+  if (!devices || !devices->as<List<Attr>>()) return std::nullopt;
+  const std::string_view kind = vdevice.substr(0, vdevice.find(':'));
+  int to_pass = 0;
+  if (kind != vdevice)
+    std::from_chars(vdevice.data() + kind.size() + 1, vdevice.data() + vdevice.size(), to_pass);
+  for (const Attr& device : *devices->as<List<Attr>>()) {
+    const auto* record = device.as<OpaqueAttr>();
+    const Attrs* target =
+        record && !record->arguments.empty() ? record->arguments[0].as<Attrs>() : nullptr;
+    if (target && target->at("kind").to_string() == kind && to_pass-- == 0)
+      return OpaqueAttr{"T.target", {*target}};
+  }
+  return std::nullopt;
+}
+
+class OpLegalizer : public Rewriter {
+ public:
+  OpLegalizer(const Module& module, PassContext& context, std::vector<const Op*> skipped,
+              bool warns)
+      : Rewriter(module), context_(context), skipped_(std::move(skipped)), warns_(warns) {}
+
+  Module run() {
+    // In alphabetical order, which decides which kernel is add and which add1.
+    for (const std::string_view name : module().names()) {
+      if (const auto* function = module().find_as<Function>(name))
+        update_function(name, rewrite_function(function));
+    }
+    // A kernel that was copied for a target may have no callers left.
+    return made_targeted_kernel_ ? dead_code_elimination(finish(), {}) : finish();
+  }
+
+ private:
+  void rewrite_binding(const Binding& binding) override {
+    const Expr value = rewrite(binding.value);
+    const auto* call = value->as<Call>();
+    const bool applies = call && call->op && !contains(skipped_, call->op);
+    rebind(binding, applies ? legalize(call) : value);
+  }
+
+  Expr legalize(const Call* call) {
+    const Expr replacement = legalizer_.legalize(call);
+    if (replacement == call) {
+      explain(*call->op);
+      return call;
+    }
+    const Call* kernel_call = ops::as_kernel_call(replacement);
+    return kernel_call ? with_target(kernel_call) : replacement;
+  }
+
+  // A result that lives on a device is computed by a copy of the kernel that names its target.
+  Expr with_target(const Call* call) {
+    const Name vdevice = first_vdevice(call->sinfo);
+    const std::optional<Attr> target =
+        vdevice.empty() ? std::nullopt : target_of(module(), vdevice);
+    if (!target) return call;
+    const Name name = ops::kernel_name_of(call);
+    const Expr kernel = module().find(name);
+    std::vector<Expr> args = call->args.to_vector();
+    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", *target)),
+                           cat(name, "_", vdevice.substr(0, vdevice.find(':'))));
+    made_targeted_kernel_ = true;
+    return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
+  }
+
+  // Once for each operator and reason. Calls and memory operators are not meant to become kernels.
+  void explain(const Op& op) {
+    if (!contains(tensor_ops_, &op)) return;
+    std::string message = cat("R.", op.name, " is not lowered, because ", legalizer_.reason());
+    if (!explained_.insert(message).second) return;
+    if (warns_) {
+      context_.warn(origins, std::move(message));
+    } else {
+      context_.remark(origins, std::move(message));
+    }
+  }
+
+  PassContext& context_;
+  std::vector<const Op*> skipped_;
+  bool warns_;
+  std::vector<const Op*> tensor_ops_ = tensor_ops();
+  Legalizer legalizer_{*this};
+  std::set<std::string> explained_;
+  bool made_targeted_kernel_ = false;
+};
+
+}  // namespace
+
+Module legalize_ops(const Module& module, PassContext& context,
+                    const std::vector<std::string>& skip_ops, bool enable_warning) {
+  return OpLegalizer(module, context, map_each(skip_ops, op_to_skip), enable_warning).run();
+}
+
+}  // namespace relax::passes
