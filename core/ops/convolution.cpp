@@ -1,4 +1,4 @@
-// Convolutions in one, two and three dimensions.
+// Convolutions in one, two and three dimensions, and their transposes.
 #include <algorithm>
 #include <cctype>
 
@@ -115,6 +115,94 @@ void lower_convolution(Kernel& k) {
   }));
 }
 
+Scalar transposed_size(const CallSite& site, size_t axis, Scalar size, Scalar window) {
+  const auto [stride, dilation, padding] = sliding_of(site)[axis];
+  const int64_t extra = site.attr("output_padding").to_ints()[axis];
+  if (extra >= stride)
+    site.fail("needs an output_padding less than the stride, but got ", extra, " and ", stride);
+  return site.analyzer.simplify((size - 1) * stride - (padding.before + padding.after) +
+                                dilation * (window - 1) + extra + 1);
+}
+
+StructInfo infer_transposed(const CallSite& site) {
+  return infer_with(site, "IO", [&](const Sizes& data, const Sizes& weight) {
+    if (proves_different(site, data[1], weight[0]))
+      site.fail("got data of ", data[1], " channels, but the weight reads ", weight[0]);
+    check_groups(site, weight[0], "input");
+    Sizes sizes{data[0], weight[1] * site.attr("groups").to_int()};
+    for (size_t axis = 2; axis < data.size(); ++axis)
+      sizes.push_back(transposed_size(site, axis - 2, data[axis], weight[axis]));
+    return sizes;
+  });
+}
+
+// Puts `stride - 1` zeros between neighbours along each spatial axis.
+Tensor spread_out(Kernel& k, Tensor x, const std::vector<Sliding>& sliding) {
+  Sizes shape = x.shape().to_vector();
+  for (size_t axis = 2; axis < x.rank(); ++axis)
+    shape[axis] = k.analyzer.simplify((shape[axis] - 1) * sliding[axis - 2].stride + 1);
+  return k.map("data_dilate", axes_over(shape, "i"), [&](Index i) {
+    Scalar is_element = bool_imm(true);
+    for (size_t axis = 2; axis < x.rank(); ++axis) {
+      is_element = logical_and(is_element, equal(floor_mod(i[axis], sliding[axis - 2].stride), 0));
+      i[axis] = floor_div(i[axis], sliding[axis - 2].stride);
+    }
+    return if_then_else(is_element, x[i], number(0, x.dtype()));
+  });
+}
+
+// A plain convolution of the data, spread out and padded, with the weight turned round.
+void lower_transposed(Kernel& k) {
+  const std::string space = spatial_letters(k);
+  const std::vector<Sliding> sliding = sliding_of(k);
+  if (declines_other_layout(k, "data_layout")) return;
+  if (k.attr("data_layout").to_string() != cat("NC", space) ||
+      k.attr("kernel_layout").to_string() != cat("IO", space) ||
+      std::ranges::any_of(sliding, [](const Sliding& slide) { return slide.dilation != 1; })) {
+    return k.decline(cat("only the layouts NC", space, " and IO", space,
+                         " without dilation have a kernel, in TVM too"));
+  }
+  const Tensor x = k.input(0);
+  const Tensor weight = k.input(1);
+  const int64_t groups = k.attr("groups").to_int();
+  const Scalar group_filters = weight.shape()[1];
+  const Scalar group_channels = floor_div(x.shape()[1], groups);
+
+  const bool swaps_names = space == "HW" && groups > 1;
+  Axes weight_axes{{swaps_names ? "i" : "o", group_filters},
+                   {swaps_names ? "o" : "i", x.shape()[1]}};
+  Axes axes{{"b", x.shape()[0]}, {"c", group_filters * groups}};
+  Axes reduced{{"dc", group_channels}};
+  std::vector<Margin> margins(2);
+  for (size_t n = 0; n < space.size(); ++n) {
+    const char letter = static_cast<char>(std::tolower(space[n]));
+    const Scalar window = weight.shape()[n + 2];
+    const auto [before, after] = sliding[n].padding;
+    margins.push_back(
+        {window - 1 - before, window - 1 - after + k.attr("output_padding").to_ints()[n]});
+    weight_axes.emplace_back(cat(letter), window);
+    axes.emplace_back(cat(letter), transposed_size(k, n, x.shape()[n + 2], window));
+    reduced.emplace_back(cat('d', letter), window);
+  }
+
+  const Tensor padded =
+      pad(k, "data_pad", spread_out(k, x, sliding), margins, number(0, x.dtype()));
+  const Tensor turned =
+      k.map(space == "W" ? "kernel" : "kernel_transform", weight_axes, [&](Index i) {
+        std::swap(i[0], i[1]);
+        for (size_t axis = 2; axis < i.size(); ++axis) i[axis] = weight.shape()[axis] - 1 - i[axis];
+        return weight[i];
+      });
+  k.output(k.reduce("compute", Reducer::Sum, axes, reduced, [&](Index i, Index tap) {
+    const Scalar filter = groups == 1 ? i[1] : floor_mod(i[1], group_filters);
+    if (groups != 1) tap[0] = floor_div(i[1], group_filters) * group_channels + tap[0];
+    i[1] = tap[0];
+    for (size_t axis = 2; axis < i.size(); ++axis) i[axis] = i[axis] + tap[axis - 1];
+    return cast(padded[i], k.result_dtype()) *
+           cast(turned[with_inserted(tap, 0, filter)], k.result_dtype());
+  }));
+}
+
 Attrs canonicalize(Attrs attrs, size_t spatial_rank) {
   return canonicalize_window(attrs, spatial_rank, "data_layout");
 }
@@ -133,6 +221,18 @@ Op convolution(std::string_view name, std::string_view summary, std::string_view
           .lower = lower_convolution};
 }
 
+Op transposed(std::string_view name, std::string_view summary, std::string_view space,
+              Attrs (*canonicalize)(Attrs)) {
+  Op record = convolution(name, summary, space, canonicalize);
+  std::ranges::find(record.attrs, "kernel_layout", &AttrSpec::name)->fallback =
+      Name(cat("IO", space));
+  record.attrs.insert(std::ranges::find(record.attrs, "dilation", &AttrSpec::name),
+                      ints_attr("output_padding", 0));
+  record.infer = infer_transposed;
+  record.lower = lower_transposed;
+  return record;
+}
+
 }  // namespace
 
 std::vector<Op> convolution_ops() {
@@ -143,6 +243,12 @@ std::vector<Op> convolution_ops() {
       convolution("nn.conv1d", "Slides filters along a sequence.", "W", in_1d),
       convolution("nn.conv2d", "Slides filters over an image.", "HW", in_2d),
       convolution("nn.conv3d", "Slides filters through a volume.", "DHW", in_3d),
+      transposed("nn.conv1d_transpose", "The gradient of conv1d by its data; stretches a sequence.",
+                 "W", in_1d),
+      transposed("nn.conv2d_transpose", "The gradient of conv2d by its data; enlarges an image.",
+                 "HW", in_2d),
+      transposed("nn.conv3d_transpose", "The gradient of conv3d by its data; enlarges a volume.",
+                 "DHW", in_3d),
   };
 }
 

@@ -68,8 +68,7 @@ Scalar known_value(const CallSite& site, size_t index) {
 const Call* desugar_arange(const CallSite& site) {
   std::vector<Expr> args = site.call->args.to_vector();
   if (args.size() == 2) args.insert(args.begin(), prim_value(int_imm(0)));
-  if (args.size() == 3 && args[1]->sinfo->is_void())
-    args = {prim_value(int_imm(0)), args[0], args[2]};
+
   DType dtype = dtypes::int64;
   for (const Expr bound : args) {
     if (!bound->sinfo->dtype.is_integer()) dtype = dtypes::float32;
@@ -133,7 +132,7 @@ void lower_arange(Kernel& k) {
 const Call* desugar_eye(const CallSite& site) {
   std::vector<Expr> args = site.call->args.to_vector();
   if (args.size() == 2) args.insert(args.begin(), args[0]);
-  if (args.size() == 3 && args[1]->sinfo->is_void()) args[1] = args[0];
+
   return call_op(*site.call->op, args, site.call->attrs);
 }
 

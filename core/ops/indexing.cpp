@@ -1,4 +1,5 @@
-// Operators that read a tensor at positions that another tensor holds.
+// Operators that read or write a tensor at positions that another tensor holds.
+#include <algorithm>
 #include <limits>
 
 #include "core/ops/attributes.h"
@@ -116,6 +117,45 @@ void lower_gather_nd(Kernel& k) {
   }));
 }
 
+StructInfo infer_scatter_elements(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo indices = site.tensor(1);
+  const StructInfo updates = site.tensor(2);
+  if (!has_rank(x)) return x;
+  tensor_of_rank(site, 1, x->ndim);
+  tensor_of_rank(site, 2, x->ndim);
+  integer_tensor(site, 1);
+  common_dtype(site, x, updates);
+  for (int axis = 0; indices->dims && updates->dims && axis < x->ndim; ++axis) {
+    if (proves_different(site, (*indices->dims)[axis], (*updates->dims)[axis])) {
+      site.fail("needs an update for each index, but their shapes are ", *indices->dims, " and ",
+                *updates->dims);
+    }
+  }
+  return x;
+}
+
+StructInfo infer_scatter_nd(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo indices = integer_tensor(site, 1);
+  const StructInfo updates = site.tensor(2);
+  common_dtype(site, x, updates);
+  if (!x->dims || !indices->dims || !updates->dims) return x;
+  const int64_t indexed = indices->ndim == 0 ? -1 : as_int(indices->dims->back()).value_or(-1);
+  if (indexed < 0 || indexed > x->ndim) {
+    site.fail("needs indices whose last size is a literal, at most the rank of ", *x->dims,
+              ", but got ", *indices->dims);
+  }
+  const Scalars expected =
+      concatenated({indices->dims->slice(0, indices->ndim - 1), x->dims->slice(indexed, x->ndim)});
+  if (!std::ranges::equal(expected, *updates->dims,
+                          [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); })) {
+    site.fail("needs updates of shape ", expected, " for data ", *x->dims, " and indices ",
+              *indices->dims, ", but got ", *updates->dims);
+  }
+  return x;
+}
+
 StructInfo infer_one_hot(const CallSite& site) {
   const StructInfo indices = integer_tensor(site, 0);
   const DType dtype = common_dtype(site, prim_operand(site, 1), prim_operand(site, 2));
@@ -159,6 +199,18 @@ std::vector<Op> indexing_ops() {
        .attrs = {int_attr("batch_dims", 0)},
        .infer = infer_gather_nd,
        .lower = lower_gather_nd},
+      {.name = "scatter_elements",
+       .summary = "A copy with each update written where its index says, along one axis.",
+       .inputs = {"data", "indices", "updates"},
+       .attrs = {int_attr("axis", 0), string_attr("reduction", "update")},
+       .infer = infer_scatter_elements,
+       .lower = lowering_not_supported},
+      {.name = "scatter_nd",
+       .summary = "A copy with updates written at the positions in the last axis of the indices.",
+       .inputs = {"data", "indices", "updates"},
+       .attrs = {string_attr("reduction", "update")},
+       .infer = infer_scatter_nd,
+       .lower = lowering_not_supported},
       {.name = "one_hot",
        .summary = "on_value at each index along a new axis, and off_value elsewhere.",
        .inputs = {"indices", "on_value", "off_value"},

@@ -242,6 +242,35 @@ void lower_tile(Kernel& k) {
                  }));
 }
 
+// Which axis of the grid a vector runs along. "xy" exchanges the first two.
+size_t grid_axis(const CallSite& site, size_t vector, size_t count) {
+  return choice_attr(site, "indexing", {"ij", "xy"}) == "xy" && vector < 2 && count > 1 ? 1 - vector
+                                                                                        : vector;
+}
+
+StructInfo infer_meshgrid(const CallSite& site) {
+  const List<StructInfo> vectors = tensor_tuple(site, 0);
+  const StructInfo shared = shared_type(site, vectors, 1);
+  const auto sizes = map_each(
+      vectors, [](StructInfo vector) { return vector->dims ? vector->dims->front() : Scalar(); });
+  const StructInfo grid = contains(sizes, Scalar())
+                              ? with_rank(shared, static_cast<int>(sizes.size()))
+                              : with_shape(shared, sizes);
+  return tuple_sinfo(std::vector(vectors.size(), grid));
+}
+
+void lower_meshgrid(Kernel& k) {
+  const std::vector<Tensor> vectors = k.inputs(0);
+  std::vector<Scalar> shape(vectors.size());
+  for (size_t n = 0; n < vectors.size(); ++n)
+    shape[grid_axis(k, n, vectors.size())] = vectors[n].shape()[0];
+  for (size_t n = 0; n < vectors.size(); ++n) {
+    k.output(k.map("T_meshgrid", axes_over(shape), [&](const Index& i) {
+      return vectors[n][{i[grid_axis(k, n, vectors.size())]}];
+    }));
+  }
+}
+
 }  // namespace
 
 std::vector<Op> joining_ops() {
@@ -277,6 +306,12 @@ std::vector<Op> joining_ops() {
        .attrs = {ints_attr("repeats")},
        .infer = infer_tile,
        .lower = lower_tile},
+      {.name = "meshgrid",
+       .summary = "Repeats each of some vectors over the grid that they span.",
+       .inputs = {"tensors"},
+       .attrs = {string_attr("indexing", "ij")},
+       .infer = infer_meshgrid,
+       .lower = lower_meshgrid},
   };
 }
 

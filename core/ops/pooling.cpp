@@ -100,18 +100,18 @@ class Windows {
   Tensor padded(Scalar fill) const {
     std::vector<Margin> margins(x_.rank());
     for (size_t n = 0; n < axes_.size(); ++n) {
-      margins[axes_[n]] = sliding_[n].padding;
-      if (k_.attr("ceil_mode").to_bool()) margins[axes_[n]].after += sliding_[n].stride - 1;
+      const auto [before, after] = sliding_[n].padding;
+      margins[axes_[n]] = {
+          before, k_.attr("ceil_mode").to_bool() ? after + (sliding_[n].stride - 1) : after};
     }
-    if (std::ranges::all_of(margins,
-                            [](Margin margin) { return margin.before == 0 && margin.after == 0; }))
-      return x_;
+    if (std::ranges::all_of(margins, &Margin::is_empty)) return x_;
     return k_.map("pad_temp", axes_over(padded_shape(k_, x_.shape(), margins)), [&](Index i) {
       std::vector<Scalar> inside;
       for (size_t axis = 0; axis < i.size(); ++axis) {
         const auto [before, after] = margins[axis];
-        if (before != 0) inside.push_back(i[axis] >= before);
-        if (after != 0) inside.push_back(k_.analyzer.simplify(i[axis] < before + x_.shape()[axis]));
+        if (!is_int(before, 0)) inside.push_back(i[axis] >= before);
+        if (!is_int(after, 0))
+          inside.push_back(k_.analyzer.simplify(i[axis] < before + x_.shape()[axis]));
         i[axis] = i[axis] - before;
       }
       return if_then_else(all_of(inside), x_[i], fill);

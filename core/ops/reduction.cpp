@@ -1,6 +1,7 @@
 // Operators that sum a tensor up along some of its axes, in one way or another.
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/registry.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -90,6 +91,23 @@ Op position_of_best(std::string_view name, std::string_view summary, void (*lowe
           .lower = lower};
 }
 
+// Along one axis, it also says where each median is.
+StructInfo infer_median(const CallSite& site) {
+  const StructInfo values = infer_reduction(site);
+  const bool has_one_axis = !site.attr("axis").is_none() && site.attr("axis").to_ints().size() == 1;
+  return has_one_axis ? tuple_sinfo({values, with_dtype(values, dtypes::int64)}) : values;
+}
+
+StructInfo infer_size(const CallSite& site) {
+  site.tensor(0);
+  return tensor_sinfo({}, dtypes::int64);
+}
+
+Expr expand_size(const Call* call, Builder&) {
+  const Expr shape = call_op(op_named("shape_of"), call->args);
+  return call_op(op_named("prod"), {call_op(op_named("shape_to_tensor"), {shape})});
+}
+
 void check_collapses(const CallSite& site, std::optional<Scalars> from, std::optional<Scalars> to) {
   if (!from || !to) return;
   if (to->size() > from->size())
@@ -154,6 +172,17 @@ std::vector<Op> reduction_ops() {
                        [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),
       position_of_best("argmin", "Where the smallest element is along an axis.",
                        [](Kernel& k) { lower_position_of_best(k, ScalarKind::Less); }),
+      {.name = "median",
+       .summary = "The middle value along some axes.",
+       .inputs = {"x"},
+       .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
+       .infer = infer_median,
+       .lower = lowering_not_supported},
+      {.name = "size",
+       .summary = "How many elements a tensor has.",
+       .inputs = {"expr"},
+       .infer = infer_size,
+       .expand = expand_size},
       {.name = "collapse_sum_to",
        .summary = "Sums a tensor down to a shape, undoing a broadcast.",
        .inputs = {"data", {"shape", Input::Form::Shape}},

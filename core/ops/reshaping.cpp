@@ -22,6 +22,10 @@ const Call* desugar_reshape(const CallSite& site) {
     site.fail("can work out the sizes 0 and -1 in ", written->dims,
               " only from a known shape, but got ", site.tensor(0));
 
+  // An empty tensor stays empty, so a 0 in its new shape may be meant as it stands.
+  if (is_int(product_of(*old), 0) && std::ranges::none_of(written->dims, is_negative))
+    return site.call;
+
   std::vector<Scalar> shape = written->dims.to_vector();
   std::optional<size_t> rest;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -32,8 +36,8 @@ const Call* desugar_reshape(const CallSite& site) {
     rest = axis;
   }
   if (rest)
-    shape[*rest] = site.analyzer.simplify(
-        floor_div(product_of(*old), product_of(without_entry(shape, *rest))));
+    shape[*rest] =
+        Analyzer().simplify(floor_div(product_of(*old), product_of(without_entry(shape, *rest))));
   return call_op(*site.call->op, {site.arg(0), shape_expr(shape)});
 }
 

@@ -156,12 +156,19 @@ Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, 
     for (const auto [before, after] : margins) {
       const size_t axis = source.size();
       source.push_back(i[axis] - before);
-      if (before == 0 && after == 0) continue;
+      if (margins[axis].is_empty()) continue;
       inside.push_back(i[axis] >= before);
       inside.push_back(i[axis] < x.shape()[axis] + before);
     }
     return inside.empty() ? x[source] : if_then_else(all_of(inside), x[source], fill);
   });
+}
+
+void lowering_not_supported(Kernel& k) {
+  k.fail(
+      "has a kernel in TVM, but lowering it is not supported here; leave it out with "
+      "LegalizeOps(skip_ops=[\"relax.",
+      k.call->op->name, "\"])");
 }
 
 Scalar all_of(const std::vector<Scalar>& conditions) {

@@ -46,11 +46,16 @@ Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order);
 
 // How many elements go before and after each axis.
 struct Margin {
-  int64_t before = 0;
-  int64_t after = 0;
+  bool is_empty() const { return is_int(before, 0) && is_int(after, 0); }
+
+  Scalar before = int_imm(0);
+  Scalar after = int_imm(0);
 };
 Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins);
 Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill);
+
+// For an operator that TVM has a kernel for, and we do not.
+void lowering_not_supported(Kernel& k);
 
 // All of `conditions`, of which there is at least one.
 Scalar all_of(const std::vector<Scalar>& conditions);

@@ -25,6 +25,13 @@ std::vector<Op> layout_transform_ops();
 std::vector<Op> normalization_ops();
 std::vector<Op> convolution_ops();
 std::vector<Op> pooling_ops();
+std::vector<Op> padding_ops();
+std::vector<Op> image_ops();
+std::vector<Op> einsum_ops();
+std::vector<Op> attention_ops();
+std::vector<Op> quantization_ops();
+std::vector<Op> ordering_ops();
+std::vector<Op> training_ops();
 
 }  // namespace ops
 }  // namespace relax

@@ -87,7 +87,9 @@ std::vector<Sliding> sliding_of(const CallSite& site) {
     if (stride < 1 || dilation[axis] < 1)
       site.fail("needs strides and dilations of at least 1, but got ", stride, " and ",
                 dilation[axis]);
-    sliding.push_back({stride, dilation[axis], {padding[axis], padding[axis + dilation.size()]}});
+    sliding.push_back({stride,
+                       dilation[axis],
+                       {int_imm(padding[axis]), int_imm(padding[axis + dilation.size()])}});
   }
   return sliding;
 }

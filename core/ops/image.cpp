@@ -1,0 +1,238 @@
+// Operators that resample images and volumes.
+#include <cctype>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+#include "core/ops/window.h"
+
+namespace relax::ops {
+namespace {
+
+Scalar real(Scalar value) { return cast(value, dtypes::float32); }
+Scalar whole(Scalar value) { return cast(value, dtypes::int32); }
+
+// The operand at `index` as one size for each of `count` axes. A lone number stands for all.
+const Call* with_sizes_spread(const CallSite& site, size_t index, size_t count, Attrs attrs) {
+  std::vector<Expr> args = site.call->args.to_vector();
+  const auto* shape = args[index]->as<ShapeExpr>();
+  const Scalar lone = shape && shape->dims.size() == 1 ? shape->dims[0] : args[index]->sinfo->value;
+  if (lone) args[index] = shape_expr(std::vector(count, lone));
+  return call_op(*site.call->op, args, attrs);
+}
+
+const Call* desugar_resize(const CallSite& site) {
+  const size_t count = spatial_letters(site).size();
+  const Attr& given = site.attr("roi");
+  std::vector<Attr> roi(2 * count, given.is_none() ? Attr(0.0) : given);
+  if (const auto* corners = given.as<List<Attr>>()) roi = corners->to_vector();
+  for (Attr& corner : roi) corner = float_imm(corner.to_float());
+  return with_sizes_spread(site, 1, count, site.call->attrs.with("roi", List<Attr>(roi)));
+}
+
+std::optional<Scalars> target_sizes(const CallSite& site, size_t count) {
+  const StructInfo size = shape_operand(site, 1);
+  if (size->ndim != static_cast<int>(count))
+    site.fail("needs a size of ", count, " numbers, but got ", size);
+  return site.arg(1)->as<ShapeExpr>() ? size->dims : std::nullopt;
+}
+
+StructInfo infer_resize(const CallSite& site) {
+  const std::string space = spatial_letters(site);
+  const StructInfo x = site.tensor(0);
+  const StructInfo like = with_dtype(x, dtype_or(site, "out_dtype", x->dtype));
+  const std::optional<Scalars> target = target_sizes(site, space.size());
+  const Layout layout(site, "layout", cat("NC", space));
+  auto sizes = layout.standard_sizes(site, 0);
+  if (!sizes || !target) return with_rank(like, layout.rank());
+  std::ranges::copy(*target, sizes->begin() + 2);
+  return with_shape(like, layout.shape_of(site, *sizes));
+}
+
+// One spatial axis of a resize.
+struct Stretch {
+  size_t axis;
+  Scalar from;
+  Scalar to;
+
+  Scalar inside(Scalar position) const { return maximum(minimum(position, from - 1), 0); }
+};
+
+// Where position `i` of the result lies in the operand, as a fraction.
+Scalar source_of(const Kernel& k, const Stretch& stretch, Scalar i) {
+  const Name mode = choice_attr(k, "coordinate_transformation_mode",
+                                {"half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel",
+                                 "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+  if (mode == "tf_crop_and_resize")
+    k.fail("has a kernel for tf_crop_and_resize in TVM, but lowering that is not supported here");
+  if (mode == "align_corners")
+    return is_int(stretch.to, 1) ? float_imm(0) : real(stretch.from - 1) / real(stretch.to - 1) * i;
+  const Scalar scale = real(stretch.from) / real(stretch.to);
+  if (mode == "asymmetric") return scale * i;
+  const Scalar half = float_imm(0.5);
+  if (mode == "tf_half_pixel_for_nn") return (i + half) * scale;
+  const Scalar centered = (i + half) * scale - half;
+  return mode == "half_pixel" ? centered : if_then_else(stretch.to > 1, centered, float_imm(0));
+}
+
+Scalar nearest_source(const Kernel& k, const Stretch& stretch, Scalar i) {
+  const Name mode = k.attr("coordinate_transformation_mode").to_string();
+  Name rounding =
+      choice_attr(k, "rounding_method",
+                  {"", "round", "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"});
+  if (rounding.empty()) rounding = mode == "align_corners" ? "round" : "floor";
+
+  const int64_t from = as_int(stretch.from).value_or(0);
+  const int64_t to = as_int(stretch.to).value_or(0);
+  const bool grows_by_a_whole = from > 0 && to > 0 && to % from == 0;
+  if (grows_by_a_whole && mode == "asymmetric" && rounding == "floor" && k.name == "resize2d")
+    return i / (to / from);
+
+  const Scalar source = source_of(k, stretch, i);
+  const Scalar tolerance = float_imm(1e-5);
+  if (rounding == "round") return whole(math("round", source));
+  if (rounding == "floor") return whole(math("floor", source + tolerance));
+  if (rounding == "ceil") return whole(math("ceil", source - tolerance));
+  return whole(rounding == "round_prefer_floor" ? math("ceil", source - float_imm(0.5))
+                                                : math("floor", source + float_imm(0.5)));
+}
+
+// Blends the two neighbours along each of `stretches` in turn.
+Scalar interpolate(const Kernel& k, Tensor x, std::span<const Stretch> stretches, const Index& i) {
+  if (stretches.empty()) return real(x[i]);
+  const Stretch& stretch = stretches.front();
+  const Scalar source = source_of(k, stretch, i[stretch.axis]);
+  const Scalar below = whole(math("floor", source));
+  const auto at = [&](Scalar position) {
+    return interpolate(k, x, stretches.subspan(1),
+                       with_entry(i, stretch.axis, stretch.inside(position)));
+  };
+  const Scalar fraction = source - below;
+  return at(below) * (1 - fraction) + at(below + 1) * fraction;
+}
+
+void lower_resize(Kernel& k) {
+  const Name method = choice_attr(k, "method", {"nearest_neighbor", "linear", "cubic"});
+  if (method == "cubic")
+    k.fail("has a kernel for the cubic method in TVM, but lowering that is not supported here");
+  const Tensor x = k.input(0);
+  const Scalars shape = k.result_shape();
+  const Layout layout(k, "layout", cat("NC", spatial_letters(k)));
+  const std::vector<Stretch> stretches = map_each(spatial_letters(k), [&](char letter) {
+    if (contains(layout.letters(), std::tolower(letter)))
+      k.fail("cannot resize along ", letter, ", which its layout splits into blocks");
+    const size_t axis = layout.position_of(letter);
+    return Stretch{axis, x.shape()[axis], shape[axis]};
+  });
+  k.output(k.map("resize", axes_over(shape, "i"), [&](Index i) {
+    if (method == "linear") return cast(interpolate(k, x, stretches, i), x.dtype());
+    for (const Stretch& stretch : stretches)
+      i[stretch.axis] = stretch.inside(nearest_source(k, stretch, i[stretch.axis]));
+    return cast(real(x[i]), x.dtype());
+  }));
+}
+
+Op resize(std::string_view name, std::string_view summary, const char* layout,
+          const char* rounding) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"data", {"size", Input::Form::Shape}},
+          .attrs = {{"roi", AttrSpec::Type::Any, none},
+                    string_attr("layout", layout),
+                    string_attr("method", "linear"),
+                    string_attr("coordinate_transformation_mode", "half_pixel"),
+                    string_attr("rounding_method", rounding),
+                    float_attr("cubic_alpha", -0.75),
+                    int_attr("cubic_exclude", 0),
+                    float_attr("extrapolation_value", 0.0),
+                    dtype_attr("out_dtype", none)},
+          .infer = infer_resize,
+          .lower = lower_resize,
+          .desugar = desugar_resize};
+}
+
+StructInfo infer_affine_grid(const CallSite& site) {
+  const StructInfo x = tensor_of_rank(site, 0, 3);
+  const std::optional<Scalars> target = target_sizes(site, 2);
+  if (x->dims &&
+      (as_int((*x->dims)[1]).value_or(2) != 2 || as_int((*x->dims)[2]).value_or(3) != 3)) {
+    site.fail("needs a batch of 2 by 3 matrices, but got ", *x->dims);
+  }
+  if (!x->dims || !target) return with_rank(x, 4);
+  return with_shape(x, {x->dims->front(), int_imm(2), target->front(), target->back()});
+}
+
+void lower_affine_grid(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Scalars shape = k.result_shape();
+  if (as_int(shape[2]).value_or(0) < 2 || as_int(shape[3]).value_or(0) < 2) {
+    k.fail("can be lowered only for literal sizes of at least 2, but got ", shape.slice(2, 4));
+  }
+  k.output(
+      k.map("compute", {{"n", shape[0]}, {"dim", shape[1]}, {"i", shape[2]}, {"j", shape[3]}},
+            [&](const Index& i) {
+              // From -1 to just under 1.
+              const auto coordinate = [&](size_t axis) {
+                const double step = (2 - 1e-7) / static_cast<double>(shape[axis]->int_value - 1);
+                return number(-1, x.dtype()) + i[axis] * number(step, x.dtype());
+              };
+              const auto entry = [&](int64_t column) { return x[{i[0], i[1], int_imm(column)}]; };
+              return entry(0) * coordinate(3) + entry(1) * coordinate(2) + entry(2);
+            }));
+}
+
+StructInfo infer_pixel_shuffle(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const int64_t factor = site.attr("upscale_factor").to_int();
+  if (factor < 1) site.fail("needs an upscale_factor of at least 1, but got ", factor);
+  if (x->ndim < 3) site.fail("needs a tensor that ends in channels, height and width, but got ", x);
+  if (!x->dims) return with_rank(x, x->ndim);
+  std::vector<Scalar> shape = x->dims->to_vector();
+  const size_t channel = shape.size() - 3;
+  const Scalar block = int_imm(factor) * factor;
+  if (proves_different(site, floor_mod(shape[channel], block), int_imm(0))) {
+    site.fail("needs channels in multiples of ", block, ", the square of upscale_factor, but got ",
+              shape[channel]);
+  }
+  shape[channel] = floor_div(shape[channel], block);
+  for (size_t axis = channel + 1; axis < shape.size(); ++axis) shape[axis] = shape[axis] * factor;
+  return with_shape(x, shape);
+}
+
+void lower_pixel_shuffle(Kernel& k) {
+  const Tensor x = k.input(0);
+  const int64_t factor = k.attr("upscale_factor").to_int();
+  k.output(k.map("pixel_shuffle", axes_over(k.result_shape(), "i"), [&](Index i) {
+    const size_t channel = i.size() - 3;
+    for (size_t axis = channel + 1; axis < i.size(); ++axis) {
+      i[channel] = i[channel] * factor + floor_mod(i[axis], factor);
+      i[axis] = floor_div(i[axis], factor);
+    }
+    return x[i];
+  }));
+}
+
+}  // namespace
+
+std::vector<Op> image_ops() {
+  return {
+      resize("image.resize2d", "Resamples an image to another height and width.", "NCHW", "round"),
+      resize("image.resize3d", "Resamples a volume to another depth, height and width.", "NCDHW",
+             ""),
+      {.name = "image.affine_grid",
+       .summary = "Where each pixel of a grid lands under an affine map.",
+       .inputs = {"data", {"size", Input::Form::Shape}},
+       .infer = infer_affine_grid,
+       .lower = lower_affine_grid,
+       .desugar = [](const CallSite& site) { return with_sizes_spread(site, 1, 2, {}); }},
+      {.name = "nn.pixel_shuffle",
+       .summary = "Trades channels for height and width.",
+       .inputs = {"data"},
+       .attrs = {int_attr("upscale_factor")},
+       .infer = infer_pixel_shuffle,
+       .lower = lower_pixel_shuffle},
+  };
+}
+
+}  // namespace relax::ops

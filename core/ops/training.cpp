@@ -1,0 +1,166 @@
+// Losses, and the operators that gradients are written with.
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+#include "core/ops/window.h"
+
+namespace relax::ops {
+namespace {
+
+StructInfo infer_cross_entropy(const CallSite& site) {
+  const StructInfo predictions = site.tensor(0);
+  const StructInfo labels = site.tensor(1);
+  bool differ = has_rank(predictions) && has_rank(labels) && predictions->ndim != labels->ndim;
+  const std::optional<Scalars> a = sizes_of(predictions);
+  const std::optional<Scalars> b = sizes_of(labels);
+  for (size_t axis = 0; !differ && a && b && axis < a->size(); ++axis)
+    differ = proves_different(site, (*a)[axis], (*b)[axis]);
+  if (differ)
+    site.fail("needs predictions and labels of one shape, but got ", predictions, " and ", labels);
+  return tensor_sinfo({}, common_dtype(site, predictions, labels),
+                      common_vdevice(site, predictions, labels));
+}
+
+Tensor total(Kernel& k, Tensor x) { return reduce_along(k, Reducer::Sum, x, all_axes(x.rank())); }
+
+void lower_cross_entropy(Kernel& k) {
+  const Tensor predictions = k.input(0);
+  const Tensor labels = k.input(1);
+  const Tensor loss =
+      multiply(k, total(k, multiply(k, predictions, labels)), number(-1, predictions.dtype()));
+  k.output(predictions.rank() > 1 ? divide(k, loss, predictions.shape()[0]) : loss);
+}
+
+// Predictions are (classes,) or (batch, classes, ...), and the targets have their other axes.
+size_t class_axis(size_t rank) { return rank == 1 ? 0 : 1; }
+
+Name reduction_of(const CallSite& site) {
+  return choice_attr(site, "reduction", {"none", "sum", "mean"});
+}
+
+StructInfo infer_nll_loss(const CallSite& site) {
+  const StructInfo predictions = site.tensor(0);
+  const StructInfo targets = integer_tensor(site, 1);
+  const StructInfo weights =
+      site.call->args.size() > 2 ? tensor_of_rank(site, 2, 1) : with_rank(predictions, 1);
+  if (predictions->ndim == 0)
+    site.fail("needs predictions with an axis of classes, but got ", predictions);
+
+  std::optional<Scalars> shape = sizes_of(targets);
+  bool fits =
+      !has_rank(predictions) || !has_rank(targets) || targets->ndim == predictions->ndim - 1;
+  if (const auto sizes = sizes_of(predictions); sizes && fits) {
+    const Scalars expected = without_entry(*sizes, class_axis(sizes->size()));
+    for (size_t axis = 0; shape && axis < expected.size(); ++axis)
+      fits &= !proves_different(site, expected[axis], (*shape)[axis]);
+    shape = expected;
+    const Scalar classes = (*sizes)[class_axis(sizes->size())];
+    if (sizes_of(weights) && proves_different(site, classes, sizes_of(weights)->front())) {
+      site.fail("needs a weight for each of the ", classes, " classes, but got ", weights);
+    }
+  }
+  if (!fits)
+    site.fail(
+        "needs targets in the shape of the predictions without their axis of classes, but got ",
+        targets, " for ", predictions);
+
+  const StructInfo loss = tensor_sinfo({}, common_dtype(site, predictions, weights),
+                                       common_vdevice(site, predictions, weights));
+  if (reduction_of(site) != "none") return loss;
+  return shape ? with_shape(loss, *shape)
+               : with_rank(loss, has_rank(predictions) ? predictions->ndim - 1 : targets->ndim);
+}
+
+void lower_nll_loss(Kernel& k) {
+  const Tensor predictions = k.input(0);
+  const Tensor targets = k.input(1);
+  const size_t axis = class_axis(predictions.rank());
+  const bool has_weights = k.call->args.size() > 2;
+  if (!has_weights) k.name = "nll_loss_without_weight";
+  const Tensor weights = has_weights
+                             ? k.input(2)
+                             : k.map("T_full", axes_over({predictions.shape()[axis]}),
+                                     [&](const Index&) { return number(1, predictions.dtype()); });
+
+  const auto for_each_target = [&](FunctionRef<Scalar(const Index&)> value) {
+    const Tensor each = k.map("nll_loss", axes_over(targets.shape()), [&](const Index& i) {
+      const Scalar counts =
+          not_equal(targets[i], int_imm(k.attr("ignore_index").to_int(), dtypes::int32));
+      return select(counts, value(i), number(0, predictions.dtype()));
+    });
+    return reduction_of(k) == "none" || each.rank() == 0 ? each : total(k, each);
+  };
+  const auto weight = [&](const Index& i) { return weights[{targets[i]}]; };
+  const Tensor loss = for_each_target([&](const Index& i) {
+    return (0 - predictions[with_inserted(i, axis, targets[i])]) * weight(i);
+  });
+  k.output(reduction_of(k) == "mean" ? divide(k, loss, for_each_target(weight)) : loss);
+}
+
+// Says something to the Gradient pass, and computes nothing.
+Op marker(std::string_view name, std::string_view summary) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"input"},
+          .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
+          .expand = [](const Call* call, Builder&) { return call->args[0]; }};
+}
+
+// A gradient has the type of what it is taken by, which follows the result's gradient.
+StructInfo infer_backward(const CallSite& site) { return site.tensor(1); }
+
+Op pool_backward(std::string_view name, std::string_view summary) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"output_grad", "data"},
+          .attrs = {ints_attr("pool_size", 1), ints_attr("strides", 1), ints_attr("padding", 0),
+                    ints_attr("dilation", 1), bool_attr("ceil_mode", false),
+                    bool_attr("count_include_pad", false), string_attr("layout", "NCHW"),
+                    string_attr("out_layout", none)},
+          .printed_attrs = {"pool_size", "strides", "dilation", "padding", "ceil_mode",
+                            "count_include_pad", "layout", "out_layout"},
+          .canonicalize = [](Attrs attrs) { return canonicalize_window(attrs, 2, "layout"); },
+          .infer = infer_backward,
+          .lower = lowering_not_supported};
+}
+
+}  // namespace
+
+std::vector<Op> training_ops() {
+  const Input weights{"weights", Input::Form::Value, none};
+  const std::vector<AttrSpec> loss_attrs{string_attr("reduction", "mean"),
+                                         int_attr("ignore_index", -100)};
+  return {
+      {.name = "nn.cross_entropy_with_logits",
+       .summary = "Minus the sum of predictions times labels, averaged over the batch.",
+       .inputs = {"predictions", "labels"},
+       .infer = infer_cross_entropy,
+       .lower = lower_cross_entropy},
+      {.name = "nn.nll_loss",
+       .summary = "Minus the prediction for each target class, weighted.",
+       .inputs = {"predictions", "targets", weights},
+       .attrs = loss_attrs,
+       .infer = infer_nll_loss,
+       .lower = lower_nll_loss},
+      marker("grad.no_grad", "Stops gradients from flowing back through a value."),
+      marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again."),
+      marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again."),
+      {.name = "grad.nll_loss_backward",
+       .summary = "The gradient of nn.nll_loss by its predictions.",
+       .inputs = {"output_grad", "predictions", "targets", weights},
+       .attrs = loss_attrs,
+       .infer = infer_backward,
+       .lower = lowering_not_supported},
+      {.name = "grad.take_backward",
+       .summary = "The gradient of take by its data.",
+       .inputs = {"output_grad", "x", "indices"},
+       .attrs = {int_attr("axis", none)},
+       .infer = infer_backward,
+       .lower = lowering_not_supported},
+      pool_backward("grad.max_pool2d_backward", "The gradient of nn.max_pool2d by its data."),
+      pool_backward("grad.avg_pool2d_backward", "The gradient of nn.avg_pool2d by its data."),
+  };
+}
+
+}  // namespace relax::ops
