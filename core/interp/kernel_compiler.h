@@ -1,0 +1,55 @@
+// Turns a kernel's statements into instructions, and decides which loops become lanes.
+#pragma once
+
+#include "core/interp/scalar_compiler.h"
+
+namespace relax {
+
+class KernelCompiler : public ScalarCompiler {
+ public:
+  using ScalarCompiler::ScalarCompiler;
+
+  void compile_and_run(Stmt body);
+
+ private:
+  // A statement that gives the same result for many iterations at once as for one after another:
+  // a store that does not read its own buffer, or `total[i] = total[i] + value`.
+  struct Batch {
+    const Block* block;  // May be null.
+    const Store* store;
+    Operation accumulate;  // Null for a plain store.
+  };
+  // Jumps that wait to learn where their loop's body and the loop itself end.
+  struct OpenLoop {
+    std::vector<size_t> continues;
+    std::vector<size_t> breaks;
+  };
+
+  using ScalarCompiler::compile;
+  void compile(Stmt stmt);
+  void compile_block(const Block& block);
+  void compile_evaluate(Scalar value);
+  void compile_let(Scalar var, Scalar value);
+  void compile_nest(const For* outermost);
+  void compile_loops(List<const For*> loops, FunctionRef<void()> body);
+  void compile_repeat(FunctionRef<Register()> condition, FunctionRef<void()> body,
+                      FunctionRef<void()> step);
+  void compile_when(Register condition, FunctionRef<void()> body);
+  void compile_store(const Store& store);
+  Register compile_stored_value(const Store& store);
+  Address compile_target(const Store& store);
+  Register compile_is_first(const Block& block);
+
+  std::optional<Batch> as_batch(Stmt body) const;
+  bool reads(Scalar scalar, Buffer buffer) const;
+  void compile_batch(const Batch& batch);
+  Scalar lane_counter(DType dtype, int64_t extent, int64_t repeats);
+
+  size_t emit_jump_unless(Register condition);
+  void land(const std::vector<size_t>& jumps);
+
+  OpenLoop* loop_ = nullptr;
+  std::vector<size_t> returns_;
+};
+
+}  // namespace relax

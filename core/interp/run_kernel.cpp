@@ -1,0 +1,107 @@
+#include "core/interp/run_kernel.h"
+
+#include <bit>
+#include <cstring>
+
+#include "core/interp/kernel_compiler.h"
+#include "core/ir/numbers.h"
+#include "core/support/diagnostic.h"
+
+namespace relax {
+namespace {
+
+// Gives values to the variables that stand alone as a size, a stride or an offset.
+void bind_layout(KernelCompiler& compiler, Buffer buffer, const TensorData& tensor) {
+  if (buffer->dtype != tensor.dtype || buffer->shape.size() != tensor.shape.size()) {
+    fail(buffer->name, " must be ", buffer->dtype, " of rank ", buffer->shape.size(),
+         ", but is given ", tensor.dtype, " of rank ", tensor.shape.size());
+  }
+  const auto bind = [&](Scalar place, int64_t value) {
+    if (is_var(place) && !compiler.is_defined(place)) compiler.define(place, int_imm(value));
+  };
+  uint64_t stride = 1;
+  for (size_t axis = tensor.shape.size(); axis-- > 0;) {
+    bind(buffer->shape[axis], tensor.shape[axis]);
+    if (axis < buffer->strides.size()) bind(buffer->strides[axis], static_cast<int64_t>(stride));
+    stride *= tensor.shape[axis];
+  }
+  if (buffer->elem_offset) bind(buffer->elem_offset, 0);
+}
+
+void check_layout(const KernelCompiler& compiler, Buffer buffer, const TensorData& tensor) {
+  uint64_t stride = 1;
+  for (size_t axis = tensor.shape.size(); axis-- > 0;) {
+    const auto size = compiler.known_value(buffer->shape[axis]);
+    if (size && size != tensor.shape[axis]) {
+      fail("axis ", axis, " of ", buffer->name, " must have size ", *size, ", but has ",
+           tensor.shape[axis]);
+    }
+    if (axis < buffer->strides.size() &&
+        compiler.known_value(buffer->strides[axis]) != static_cast<int64_t>(stride)) {
+      fail("the strides of ", buffer->name, " are not those of a row-major tensor");
+    }
+    stride *= tensor.shape[axis];
+  }
+}
+
+void unpack(const TensorData& tensor, std::vector<Word>& words) {
+  const DType dtype = tensor.dtype;
+  for (size_t i = 0; i < std::min(tensor.size(), words.size()); ++i) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &tensor.bytes[i * dtype.bytes()], dtype.bytes());
+    words[i] = dtype.is_float() ? std::bit_cast<Word>(float_from_bits(dtype, bits))
+                                : wrap_to(dtype, static_cast<Word>(bits));
+  }
+}
+
+List<std::byte> pack(const std::vector<Word>& words, DType dtype) {
+  std::vector<std::byte> bytes(words.size() * dtype.bytes());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, std::bit_cast<double>(words[i]))
+                                           : static_cast<uint64_t>(words[i]);
+    std::memcpy(&bytes[i * dtype.bytes()], &bits, dtype.bytes());
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<TensorData> run_kernel(const PrimFunc* kernel,
+                                   const std::vector<KernelArgument>& arguments, Budget& budget) {
+  if (arguments.size() != kernel->params.size()) {
+    fail("the kernel takes ", counted(kernel->params.size(), "argument"), ", but is given ",
+         arguments.size());
+  }
+  Machine machine{budget};
+  KernelCompiler compiler(machine);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto& [var, buffer] = kernel->params[i];
+    if (static_cast<bool>(arguments[i].scalar) == (buffer != nullptr)) {
+      fail("the parameter ", var->name, " must be given a ", buffer ? "tensor" : "number");
+    }
+    if (buffer) {
+      bind_layout(compiler, buffer, arguments[i].tensor);
+    } else {
+      compiler.define(var, arguments[i].scalar);
+    }
+  }
+
+  std::vector<std::pair<TensorData, size_t>> outputs;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Buffer buffer = kernel->params[i].buffer;
+    if (!buffer) continue;
+    check_layout(compiler, buffer, arguments[i].tensor);
+    const size_t memory = compiler.allocate(buffer);
+    unpack(arguments[i].tensor, machine.memories[memory].words);
+    if (arguments[i].is_output) outputs.emplace_back(arguments[i].tensor, memory);
+  }
+
+  compiler.compile_and_run(kernel->body);
+  return map_each(outputs, [&](const auto& output) {
+    const auto& [tensor, memory] = output;
+    return TensorData{tensor.dtype, tensor.shape,
+                      pack(machine.memories[memory].words, tensor.dtype)};
+  });
+}
+
+}  // namespace relax

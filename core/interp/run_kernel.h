@@ -1,0 +1,29 @@
+// Runs a kernel on tensors, rounding and wrapping as each dtype does.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/expr.h"
+
+namespace relax {
+
+// What running kernels may still use. A step is about one operation on one element.
+struct Budget {
+  int64_t steps = 2'000'000'000;
+  int64_t bytes = int64_t{256} << 20;  // Of one kernel's buffers, at 8 bytes to an element.
+};
+
+// A literal `scalar`, or else a tensor. An output without bytes starts as zeros.
+struct KernelArgument {
+  TensorData tensor{};
+  bool is_output = false;
+  Scalar scalar{};
+};
+
+// The outputs, in order. Symbolic sizes take their values from the arguments, and the steps taken
+// come off `budget`. Fails on arguments that do not fit, an access out of bounds, an integer
+// division by zero, a failed assert, a call that it does not know and a budget that runs out.
+std::vector<TensorData> run_kernel(const PrimFunc* kernel,
+                                   const std::vector<KernelArgument>& arguments, Budget& budget);
+
+}  // namespace relax

@@ -1,0 +1,213 @@
+// Computes now what depends only on constants.
+//
+//   a = R.add(R.const(1), R.const(2))       =>     b = R.multiply(x, R.const(3))
+//   b = R.multiply(x, a)
+//
+// A call_tir is folded by running its kernel. An operator is lowered to a kernel first, and only in
+// a dataflow block. Bindings that nothing needs any more are removed.
+
+#include "core/analysis/uses.h"
+#include "core/builder/legalize_call.h"
+#include "core/builder/rewriter.h"
+#include "core/interp/run_kernel.h"
+#include "core/ir/scalar_ops.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/ops/calls.h"
+#include "core/passes/passes.h"
+
+namespace relax::passes {
+namespace {
+
+// R.zeros is cheaper to run than to store.
+constexpr int64_t max_created_elements = 1024;
+
+bool holds_tensor(StructInfo sinfo) {
+  return sinfo->is_tuple() ? std::ranges::any_of(sinfo->fields, holds_tensor) : sinfo->is_tensor();
+}
+
+bool holds_only_constants(Expr expr) {
+  if (const auto* tuple = expr->as<Tuple>())
+    return std::ranges::all_of(tuple->fields, holds_only_constants);
+  return expr->as<Constant>() || !holds_tensor(expr->sinfo);
+}
+
+bool has_literal_shape(StructInfo sinfo) {
+  if (sinfo->is_tuple())
+    return !sinfo->fields.empty() && std::ranges::all_of(sinfo->fields, has_literal_shape);
+  return sinfo->is_tensor() && !sinfo->dtype.is_void() && sinfo->dims && as_ints(*sinfo->dims);
+}
+
+bool creates_large_tensor(const Call* call) {
+  if (!call->sinfo->is_tensor() || std::ranges::any_of(call->args, holds_tensor, &ExprNode::sinfo))
+    return false;
+  double elements = 1;
+  for (const Scalar size : *call->sinfo->dims) elements *= static_cast<double>(size->int_value);
+  return elements > max_created_elements;
+}
+
+bool is_for_a_gpu(const PrimFunc* kernel) {
+  bool binds_threads = false;
+  for_each_stmt(kernel->body, [&](Stmt stmt) {
+    binds_threads =
+        binds_threads || (stmt->as<For>() && stmt->as<For>()->loop_kind == LoopKind::ThreadBinding);
+  });
+  return binds_threads;
+}
+
+// What the kernel of a call_tir is to be given, if all of it is known.
+std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) {
+  std::vector<KernelArgument> arguments;
+  for (const Expr input : ops::kernel_inputs_of(call)) {
+    if (!input->as<Constant>()) return std::nullopt;
+    arguments.push_back({.tensor = input->as<Constant>()->data});
+  }
+  for (const StructInfo output :
+       call->sinfo->is_tuple() ? call->sinfo->fields : List{call->sinfo}) {
+    if (!output->is_tensor()) return std::nullopt;
+    arguments.push_back(
+        {.tensor = {output->dtype, *as_ints(*output->dims), {}}, .is_output = true});
+  }
+  if (call->args.size() > 2) {
+    const std::optional<Scalars> sizes = call->args[2]->sinfo->dims;
+    if (!sizes || !as_ints(*sizes)) return std::nullopt;
+    for (const Scalar size : *sizes) arguments.push_back({.scalar = size});
+  }
+  return arguments;
+}
+
+// A shape of literals as a tensor, or the reverse. Null for any other call.
+Expr fold_shape_conversion(const Call* call) {
+  if (call->op->name == "shape_to_tensor") {
+    const std::optional<Scalars> sizes = call->args[0]->sinfo->dims;
+    if (!sizes || !as_ints(*sizes)) return nullptr;
+    return constant(
+        TensorData::of(dtypes::int64, {static_cast<int64_t>(sizes->size())}, sizes->to_vector()));
+  }
+  const auto* tensor =
+      call->op->name == "tensor_to_shape" ? call->args[0]->as<Constant>() : nullptr;
+  if (!tensor || !tensor->data.dtype.is_integer()) return nullptr;
+  std::vector<Scalar> sizes;
+  while (sizes.size() < tensor->data.size())
+    sizes.push_back(cast(tensor->data.element(sizes.size()), dtypes::int64));
+  return shape_expr(sizes);
+}
+
+class ConstantFolder : public Rewriter {
+ public:
+  ConstantFolder(const Module& module, PassContext& context)
+      : Rewriter(module), context_(context) {}
+
+ protected:
+  void rewrite_binding(const Binding& binding) override {
+    Expr value = rewrite(binding.value);
+    if (const auto* call = value->as<Call>(); call && call->op) value = fold(call);
+    rebind(binding, value);
+    if (value->as<Constant>() && !binding.cast) replace(binding.var, value);
+  }
+
+ private:
+  Expr fold(const Call* call) {
+    if (call->op != &ops::call_tir) call = with_shapes_inlined(call);
+    if (const Expr converted = in_dataflow() ? fold_shape_conversion(call) : nullptr)
+      return converted;
+    if (!has_literal_shape(call->sinfo)) return call;
+    try {
+      const Expr folded =
+          call->op == &ops::call_tir ? fold_kernel_call(call, module(), call) : fold_operator(call);
+      return folded ? folded : call;
+    } catch (const Diagnostic& error) {
+      if (has_constant_operands(call)) explain(call, error.message);
+      return call;
+    }
+  }
+
+  // So that R.reshape(x, s) knows its result once s has been folded.
+  const Call* with_shapes_inlined(const Call* call) {
+    const Exprs args = rewrite_each(call->args, [&](Expr arg) {
+      return arg->sinfo->kind == StructKind::Shape && resolve(arg)->as<ShapeExpr>() ? resolve(arg)
+                                                                                    : arg;
+    });
+    if (args == call->args) return call;
+    return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args))->as<Call>();
+  }
+
+  // Operands need not be constants: the kernel of R.zeros_like(x) never takes x.
+  Expr fold_operator(const Call* call) {
+    if (!call->op->lower && !call->op->expand) return nullptr;
+    if (!in_dataflow()) {
+      if (call->op->lower && has_constant_operands(call)) {
+        explain(call, "it is outside a dataflow block. Run LegalizeOps first");
+      }
+      return nullptr;
+    }
+    Call unpacked = *call;
+    unpacked.args = rewrite_each(call->args, [&](Expr arg) { return as_written(arg); });
+    Expr lowered = nullptr;
+    scratch_.build_seq([&] {
+      lowered = legalizer_.legalize(make(unpacked));
+      return make_tuple({});
+    });
+    const Call* kernel_call = as_call_of(ops::call_tir, lowered);
+    if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), call);
+    if (has_constant_operands(call)) explain(call, "it does not lower to one kernel");
+    return nullptr;
+  }
+
+  // `call` is `original`, or what it lowers to. Null where it cannot be folded.
+  Expr fold_kernel_call(const Call* call, const Module& kernels, const Call* original) {
+    const auto* kernel = call->args[0]->as<GlobalVar>()
+                             ? kernels.find_as<PrimFunc>(ops::kernel_name_of(call))
+                             : nullptr;
+    const auto arguments =
+        kernel && has_literal_shape(call->sinfo) ? constant_arguments(call) : std::nullopt;
+    if (!arguments) return nullptr;
+    if (creates_large_tensor(original)) {
+      explain(original, cat("it makes more than ", max_created_elements,
+                            " elements from no tensor, which is cheaper to do than to store"));
+      return nullptr;
+    }
+    if (is_for_a_gpu(kernel)) {
+      explain(original, "its kernel is scheduled for a GPU");
+      return nullptr;
+    }
+    std::vector<Expr> results;
+    for (const TensorData& output : run_kernel(kernel, *arguments, budget_)) {
+      budget_.bytes -= static_cast<int64_t>(output.bytes.size());  // It stays until the run ends.
+      results.push_back(constant(output));
+    }
+    return call->sinfo->is_tuple() ? relax::make_tuple(results) : results[0];
+  }
+
+  // A variable that holds a tuple, as that tuple.
+  Expr as_written(Expr arg) const {
+    const Expr value = value_of(arg);
+    return value && value->as<Tuple>() ? value : arg;
+  }
+
+  bool has_constant_operands(const Call* call) const {
+    return std::ranges::all_of(call->args,
+                               [&](Expr arg) { return holds_only_constants(as_written(arg)); });
+  }
+
+  void explain(const Call* call, std::string_view reason) {
+    context_.remark(origins, cat("R.", call->op->name, " is not folded: ", reason));
+  }
+
+  PassContext& context_;
+  Budget budget_;
+  Builder scratch_;  // Keeps the kernels of folded operators out of the module.
+  Legalizer legalizer_{scratch_};
+};
+
+}  // namespace
+
+Module fold_constant(const Module& module, PassContext& context) {
+  Module result = ConstantFolder(module, context).rewrite_module();
+  for (const auto& [name, function] : std::vector(result.functions())) {
+    if (function->as<Function>())
+      result.set(name, remove_unused_bindings(function->as<Function>()));
+  }
+  return result;
+}
+
+}  // namespace relax::passes
