@@ -196,12 +196,15 @@ Scalar Simplifier::reduce_by_bounds(Scalar scalar) {
     return int_imm(floor_remainder(stride.offset, b->int_value), a->dtype);
   }
   if (kind < Min) return {};
-  const Interval gap = difference(a, b);
   if (kind == Min || kind == Max) {
+    // No cleverer than TVM, which leaves max(n * 2, n).
+    const auto offset = Sum::flatten(a).add(Sum::flatten(b), -1).as_constant();
+    const Interval gap = offset ? Interval{*offset, *offset} : bounds_.of(a) - bounds_.of(b);
     if (gap.high <= 0) return kind == Min ? a : b;
     if (gap.low >= 0) return kind == Min ? b : a;
     return {};
   }
+  const Interval gap = difference(a, b);
   if (kind == Less || kind == LessEqual) {
     const int64_t limit = kind == Less ? -1 : 0;
     return gap.high <= limit || gap.low > limit ? bool_imm(gap.high <= limit) : Scalar();

@@ -199,7 +199,7 @@ Sum Sum::remainder(int64_t divisor, bool truncates, const Bounds& bounds) const 
     rest = *this;
   } else {
     if (rest.interval(bounds).is_within(0, divisor - 1)) return rest;
-    rest.constant_ = floor_remainder(rest.constant_, divisor);
+    if (!truncates) rest.constant_ = floor_remainder(rest.constant_, divisor);
   }
   if (const auto value = rest.as_constant()) return {dtype_, *value % divisor};
   Term term = rest.as_term(divisor, truncates);
