@@ -1,9 +1,9 @@
 // Python's x[begin:end:stride], with bounds that are known when compiling or only when running.
 #include <algorithm>
 
-#include "core/builder/legalize_call.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"

@@ -7,12 +7,12 @@
 // a dataflow block. Bindings that nothing needs any more are removed.
 
 #include "core/analysis/uses.h"
-#include "core/builder/legalize_call.h"
 #include "core/builder/rewriter.h"
 #include "core/interp/run_kernel.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
+#include "core/ops/legalize_call.h"
 #include "core/passes/passes.h"
 
 namespace relax::passes {

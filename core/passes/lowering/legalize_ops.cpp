@@ -13,9 +13,9 @@
 #include <charconv>
 #include <set>
 
-#include "core/builder/legalize_call.h"
 #include "core/builder/rewriter.h"
 #include "core/ops/calls.h"
+#include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
 #include "core/ops/tensor_ops.h"
 #include "core/passes/passes.h"

@@ -1,14 +1,11 @@
-#include "core/builder/legalize_call.h"
+#include "core/ops/legalize_call.h"
 
 #include <algorithm>
 
 #include "core/ir/structural_key.h"
+#include "core/ops/calls.h"
 
 namespace relax {
-
-namespace ops {
-extern const Op call_tir;
-}  // namespace ops
 
 namespace {
 
