@@ -55,9 +55,8 @@ export async function nativeToolchain(): Promise<{
     return { compiler: system, prefixes };
   }
   // conda-forge's compilers have a C library of their own, which the system's headers would hide.
-  const compiler = await (process.platform === "darwin"
-    ? condaProgram("clangxx", "clang++")
-    : condaProgram("gxx", "g++"));
+  const program = process.platform === "darwin" ? "clang++" : "g++";
+  const compiler = await condaProgram("cxx-compiler", program);
   return {
     compiler,
     prefixes: [await condaPackage("gmock"), await condaPackage("nlohmann_json")],

@@ -2,12 +2,11 @@
 export const versions = {
   binaryen: "121",
   "clang-tools": "22.1.0",
-  clangxx: "21.1.8",
   cmake: "3.31.8",
+  "cxx-compiler": "1.11.0",
   emscripten: "4.0.9",
   // Later builds do not link with the C++ library of GCC 12.
   gmock: "1.14.0",
-  gxx: "13.4.0",
   micromamba: "2.9.0-0",
   ninja: "1.13.2",
   nlohmann_json: "3.12.0",
