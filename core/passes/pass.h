@@ -33,11 +33,11 @@ struct PassContext {
 // A pass with its arguments given, or with `stages`, a Sequential of them.
 struct Pass {
   std::string name;
-  std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
   int64_t opt_level = 0;
   std::function<Module(const Module&, PassContext&)> transform;
   std::vector<Pass> stages;
   std::optional<SourceRange> range;  // In the pipeline's text.
+  std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
 };
 
 // Whether a Sequential runs `pass`. A pass that is applied directly always runs.

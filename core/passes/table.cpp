@@ -183,11 +183,11 @@ bool is_pass_of_tvm(std::string_view name) {
 
 Pass make_pass(const PassRecord& record, std::vector<PassArgument> arguments) {
   return {.name = std::string(record.name),
-          .context_name = std::string(record.context_name),
           .opt_level = record.opt_level,
           .transform = [run = record.run, arguments = std::move(arguments)](const Module& module, PassContext& context) {
             return run(module, arguments, context);
-          }};
+          },
+          .context_name = std::string(record.context_name)};
 }
 
 }  // namespace relax

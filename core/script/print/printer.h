@@ -78,6 +78,10 @@ void append_printed(Printed& text, const Printed& lines);
 Printed print_kernel(ModuleUses& uses, Name name, const PrimFunc* kernel);
 Printed print_function(ModuleUses& uses, Name name, const Function* function);
 
+inline bool mentions_variables(Scalar value) {
+  return any_node(value, [](Scalar node) { return is_var(node); });
+}
+
 // Without the global_symbol that `name` implies.
 Attrs written_attrs(Name name, Attrs attrs);
 

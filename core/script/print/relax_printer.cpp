@@ -119,7 +119,7 @@ class RelaxPrinter : public Printer {
   }
 
   std::string size(Scalar value) {
-    return quotes_sizes_ && any_node(value, is_var) ? string_literal(scalar(value)) : scalar(value);
+    return quotes_sizes_ && mentions_variables(value) ? string_literal(scalar(value)) : scalar(value);
   }
   std::vector<std::string> sizes(Scalars values) {
     return map_each(values, [&](Scalar value) { return size(value); });
