@@ -1,0 +1,59 @@
+import instantiate, { type BoundRun } from "#relax-core";
+import type { PassInfo, PrintedModule, PrintOptions, RunSummary } from "./types.ts";
+
+export type * from "./types.ts";
+
+export interface LoadOptions {
+  /** Where `relax-core.wasm` is, or its bytes. By default it is beside `relax-core.mjs`. */
+  wasm?: string | ArrayBuffer | Uint8Array;
+}
+
+export interface Core {
+  readonly passes: PassInfo[];
+  /** The size of the largest module that `run` reads, in UTF-8. */
+  readonly maxInputBytes: number;
+  /** Reads both texts and runs the pipeline. Bad input gives diagnostics, not an exception. */
+  run(moduleText: string, pipelineText: string): Run;
+}
+
+export interface Run extends RunSummary {
+  /** State 0 is the input as parsed and state k follows step k. The default is the last. */
+  print(state?: number, options?: PrintOptions): PrintedModule;
+  /** Frees the run's modules, which the garbage collector cannot see. */
+  dispose(): void;
+}
+
+export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
+  const bindings = await instantiate(
+    typeof wasm === "string" ? { locateFile: () => wasm } : { wasmBinary: wasm },
+  );
+  return {
+    passes: JSON.parse(bindings.listPasses()),
+    maxInputBytes: bindings.maxInputBytes(),
+    run: (moduleText, pipelineText) => wrapRun(new bindings.Run(moduleText, pipelineText)),
+  };
+}
+
+function wrapRun(bound: BoundRun): Run {
+  const summary: RunSummary = JSON.parse(bound.summary());
+  const lastState = summary.steps.length;
+  let disposed = false;
+  return {
+    ...summary,
+    print(state = lastState, { showMeta = false, origins = false } = {}) {
+      if (disposed) throw new Error("this run has been disposed");
+      if (!summary.ok) throw new Error("the input could not be read; see the run's diagnostics");
+      if (!Number.isInteger(state) || state < 0 || state > lastState) {
+        throw new RangeError(`there is no state ${state}; this run has states 0 to ${lastState}`);
+      }
+      return {
+        text: bound.text(state, showMeta),
+        spans: origins ? JSON.parse(bound.spans(state, showMeta)) : [],
+      };
+    },
+    dispose() {
+      if (!disposed) bound.delete();
+      disposed = true;
+    },
+  };
+}

@@ -1,0 +1,19 @@
+// What Emscripten and embind generate. Structured data crosses as JSON text.
+
+export interface BoundRun {
+  summary(): string;
+  text(state: number, showMeta: boolean): string;
+  spans(state: number, showMeta: boolean): string;
+  delete(): void;
+}
+
+export interface Bindings {
+  Run: new (moduleText: string, pipelineText: string) => BoundRun;
+  listPasses(): string;
+  maxInputBytes(): number;
+}
+
+export default function instantiate(settings: {
+  locateFile?: () => string;
+  wasmBinary?: ArrayBuffer | Uint8Array;
+}): Promise<Bindings>;
