@@ -1,0 +1,85 @@
+// Runs one job at a time in a worker, and replaces the worker when a job traps, does not end, or
+// holds up a newer one. WebAssembly cannot be interrupted in any other way.
+
+import { type Remote, wrap } from "comlink";
+import type { CoreService } from "./service.ts";
+import type { Connect } from "./worker.ts";
+
+export const TIME_LIMIT_SECONDS = 30;
+
+/** About what starting a worker costs: an outdated job that ends sooner is worth waiting for. */
+const GRACE_MILLISECONDS = 300;
+
+export type Job<T> = (service: Remote<CoreService>) => Promise<T>;
+
+export type Failure =
+  | { kind: "unavailable"; detail: string }
+  | { kind: "crashed"; detail: string }
+  | { kind: "timed out" };
+
+export type Outcome<T> = { kind: "done"; value: T } | { kind: "outdated" } | Failure;
+
+export class CoreClient {
+  #startWorker: () => Worker;
+  #connection?: { worker: Worker; service: Promise<Remote<CoreService>> };
+  #queue: Promise<unknown> = Promise.resolve();
+  #newest = new AbortController();
+
+  constructor(startWorker: () => Worker) {
+    this.#startWorker = startWorker;
+  }
+
+  /** Makes every earlier job outdated. */
+  submit<T>(job: Job<T>): Promise<Outcome<T>> {
+    this.#newest.abort();
+    this.#newest = new AbortController();
+    const outdated = this.#newest.signal;
+    const outcome = this.#queue.then(() => this.#perform(job, outdated));
+    this.#queue = outcome;
+    return outcome.then((settled) => (outdated.aborted ? { kind: "outdated" } : settled));
+  }
+
+  async #perform<T>(job: Job<T>, outdated: AbortSignal): Promise<Outcome<T>> {
+    let service: Remote<CoreService>;
+    try {
+      service = await this.#connect();
+    } catch (error) {
+      this.#disconnect();
+      return { kind: "unavailable", detail: describe(error) };
+    }
+    if (outdated.aborted) return { kind: "outdated" };
+    const outcome = await supervise(job(service), outdated);
+    if (outcome.kind !== "done") this.#disconnect();
+    return outcome;
+  }
+
+  #connect(): Promise<Remote<CoreService>> {
+    if (!this.#connection) {
+      const worker = this.#startWorker();
+      const service = new Promise<Remote<CoreService>>((resolve, reject) => {
+        worker.addEventListener("error", () => reject(new Error("its script did not start")));
+        wrap<Connect>(worker)().then(resolve, reject);
+      });
+      this.#connection = { worker, service };
+    }
+    return this.#connection.service;
+  }
+
+  #disconnect() {
+    this.#connection?.worker.terminate();
+    this.#connection = undefined;
+  }
+}
+
+function supervise<T>(work: Promise<T>, outdated: AbortSignal): Promise<Outcome<T>> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve({ kind: "timed out" }), TIME_LIMIT_SECONDS * 1000);
+    outdated.onabort = () => setTimeout(() => resolve({ kind: "outdated" }), GRACE_MILLISECONDS);
+    work
+      .then((value) => resolve({ kind: "done", value }))
+      .catch((error) => resolve({ kind: "crashed", detail: describe(error) }))
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+const describe = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,81 @@
+// Decides which lines of two printed modules stand beside each other.
+//
+// Functions are matched by name first, since kernels share many lines that would mislead a plain
+// diff. Lines are then paired within each function.
+
+import { pairLines, uniqueMatches } from "./pair-lines.ts";
+
+export type Side = "before" | "after";
+
+/** Lines counted from 0; `to` is not included. */
+export interface Lines {
+  from: number;
+  to: number;
+}
+
+/** "edited" is one line on each side. In "replaced", either side may be empty. */
+export interface Row extends Record<Side, Lines> {
+  kind: "same" | "edited" | "replaced";
+}
+
+interface Section extends Lines {
+  key: string;
+}
+
+export const lineCount = ({ from, to }: Lines) => to - from;
+
+export const withoutFinalNewline = (text: string) => text.replace(/\n$/, "");
+
+/** The rows cover every line of both texts once, in order. */
+export function alignModules(beforeText: string, afterText: string): Row[] {
+  const before = withoutFinalNewline(beforeText).split("\n");
+  const after = withoutFinalNewline(afterText).split("\n");
+  const beforeSections = sectionsOf(before);
+  const afterSections = sectionsOf(after);
+  const keys = (sections: Section[]) => sections.map((section) => section.key);
+
+  const pairs = uniqueMatches(keys(beforeSections), keys(afterSections)).flatMap(([i, j]) => {
+    const left = beforeSections[i] as Section;
+    const right = afterSections[j] as Section;
+    return pairLines(before.slice(left.from, left.to), after.slice(right.from, right.to)).map(
+      ([a, b]) => [left.from + a, right.from + b] as const,
+    );
+  });
+
+  const rows: Row[] = [];
+  const extendTo = (kind: Row["kind"], beforeEnd: number, afterEnd: number) => {
+    const last = rows.at(-1);
+    const row = {
+      kind,
+      before: { from: last?.before.to ?? 0, to: beforeEnd },
+      after: { from: last?.after.to ?? 0, to: afterEnd },
+    };
+    if (kind === "same" && last?.kind === "same") {
+      last.before.to = beforeEnd;
+      last.after.to = afterEnd;
+    } else if (lineCount(row.before) + lineCount(row.after) > 0) {
+      rows.push(row);
+    }
+  };
+  for (const [a, b] of pairs) {
+    extendTo("replaced", a, b);
+    extendTo(before[a] === after[b] ? "same" : "edited", a + 1, b + 1);
+  }
+  extendTo("replaced", before.length, after.length);
+  return rows;
+}
+
+/** The head of the module, then each decorated function, keyed by its decorator and name. */
+function sectionsOf(lines: string[]): Section[] {
+  let current: Section = { key: "head", from: 0, to: lines.length };
+  const sections = [current];
+  lines.forEach((line, index) => {
+    const decorator = /^ {4}@[\w.]+/.exec(line);
+    if (!decorator) return;
+    const name = lines[index + 1]?.split("(", 1)[0];
+    current.to = index;
+    current = { key: `${decorator[0]}${name}`, from: index, to: lines.length };
+    sections.push(current);
+  });
+  return sections;
+}

@@ -1,0 +1,115 @@
+// Pairs the lines of two versions of a function by likeness. A pass often rewrites every line, and
+// a diff that looks only for equal lines would then pair nothing.
+
+import { diffArrays } from "diff";
+
+/** An index on each side. In a list of pairs, both indices increase. */
+export type Pair = readonly [number, number];
+
+/** Comparing every line with every other is quadratic, so longer stretches are cut up first. */
+const MAX_COMPARISONS = 40_000;
+const MAX_MOVES = 2_000;
+const MIN_LIKENESS = 0.4;
+
+const wordsOf = (line: string): string[] => line.match(/\w+/g) ?? [];
+const firstWord = (line: string) => /\w+/.exec(line)?.[0] ?? "";
+
+export function pairLines(before: string[], after: string[]): Pair[] {
+  return pairAround(uniqueMatches(before, after), before, after, pairRewritten);
+}
+
+/** Pairs the keys that occur once on each side, leaving out the fewest that are out of order. */
+export function uniqueMatches(before: string[], after: string[]): Pair[] {
+  const beforeIndex = indexOfUnique(before);
+  const afterIndex = indexOfUnique(after);
+  const isShared = (key: string) => beforeIndex.has(key) && afterIndex.has(key);
+  const changes = diffArrays(before.filter(isShared), after.filter(isShared), {
+    maxEditLength: MAX_MOVES,
+  });
+  return (changes ?? [])
+    .flatMap((change) => (change.added || change.removed ? [] : change.value))
+    .map((key) => [beforeIndex.get(key), afterIndex.get(key)] as Pair);
+}
+
+function indexOfUnique(keys: string[]): Map<string, number> {
+  const lastIndex = new Map(keys.map((key, index) => [key, index]));
+  keys.forEach((key, index) => {
+    if (lastIndex.get(key) !== index) lastIndex.delete(key);
+  });
+  return lastIndex;
+}
+
+/** Keeps the anchors and lets `pairGap` pair the lines between them. */
+function pairAround(
+  anchors: Pair[],
+  before: string[],
+  after: string[],
+  pairGap: (before: string[], after: string[]) => Pair[],
+): Pair[] {
+  const pairs: Pair[] = [];
+  let [i, j] = [0, 0];
+  for (const anchor of [...anchors, [before.length, after.length] as const]) {
+    for (const [a, b] of pairGap(before.slice(i, anchor[0]), after.slice(j, anchor[1]))) {
+      pairs.push([i + a, j + b]);
+    }
+    pairs.push(anchor);
+    [i, j] = [anchor[0] + 1, anchor[1] + 1];
+  }
+  return pairs.slice(0, -1);
+}
+
+function pairRewritten(before: string[], after: string[]): Pair[] {
+  if (before.length * after.length <= MAX_COMPARISONS) return pairByLikeness(before, after);
+  // A binding usually keeps its name, which is the line's first word.
+  const anchors = uniqueMatches(before.map(firstWord), after.map(firstWord));
+  return pairAround(anchors, before, after, pairInHalves);
+}
+
+function pairInHalves(before: string[], after: string[]): Pair[] {
+  if (before.length * after.length <= MAX_COMPARISONS) return pairByLikeness(before, after);
+  return pairAround([[before.length >> 1, after.length >> 1]], before, after, pairInHalves);
+}
+
+/** The pairing with the greatest total likeness, by dynamic programming. */
+function pairByLikeness(before: string[], after: string[]): Pair[] {
+  const left = before.map(profileOf);
+  const right = after.map(profileOf);
+  const width = right.length + 1;
+  const totals = new Float64Array((left.length + 1) * width);
+  const best = (i: number, j: number) => totals[i * width + j] as number;
+
+  left.forEach((a, i) => {
+    right.forEach((b, j) => {
+      const paired = best(i, j) + likeness(a, b);
+      totals[(i + 1) * width + j + 1] = Math.max(paired, best(i, j + 1), best(i + 1, j));
+    });
+  });
+
+  const pairs: Pair[] = [];
+  for (let i = left.length, j = right.length; i > 0 && j > 0; ) {
+    if (best(i, j) === best(i - 1, j)) i--;
+    else if (best(i, j) === best(i, j - 1)) j--;
+    else pairs.push([--i, --j]);
+  }
+  return pairs.reverse();
+}
+
+interface Profile {
+  line: string;
+  name: string;
+  words: Set<string>;
+}
+
+function profileOf(line: string): Profile {
+  return { line, name: firstWord(line), words: new Set(wordsOf(line)) };
+}
+
+function likeness(a: Profile, b: Profile): number {
+  if (a.line === b.line) return 1.5;
+  let shared = 0;
+  for (const word of a.words) if (b.words.has(word)) shared++;
+  const overlap = (2 * shared) / (a.words.size + b.words.size || 1);
+  const score = overlap + (a.name === b.name ? 0.15 : 0);
+  // Squared, so that one close pair outweighs two loose ones.
+  return score < MIN_LIKENESS ? 0 : score ** 2;
+}

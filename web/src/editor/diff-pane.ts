@@ -1,0 +1,170 @@
+// One side of the comparison: a read-only editor that marks, folds and pads its lines.
+
+import { type Line, type RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
+import { BlockType, Decoration, EditorView, WidgetType } from "@codemirror/view";
+import type { Range } from "../../../wasm/src/types.ts";
+import { type Lines, lineCount, type Side } from "../diff/align.ts";
+import type { ShownRow } from "../diff/fold.ts";
+import { changeTo, readOnlyCode } from "./setup.ts";
+import { decorateVisibleLines } from "./visible-lines.ts";
+
+const FOLD_HEIGHT = 24;
+
+class FoldButton extends WidgetType {
+  constructor(
+    readonly lines: number,
+    readonly open: () => void,
+  ) {
+    super();
+  }
+  override get estimatedHeight() {
+    return FOLD_HEIGHT;
+  }
+  toDOM() {
+    const button = document.createElement("button");
+    button.className = "fold";
+    button.style.height = `${FOLD_HEIGHT}px`;
+    button.textContent = `Show ${this.lines} unchanged lines`;
+    button.onclick = this.open;
+    return button;
+  }
+}
+
+class Padding extends WidgetType {
+  constructor(readonly height: number) {
+    super();
+  }
+  override get estimatedHeight() {
+    return this.height;
+  }
+  override eq(other: Padding) {
+    return other.height === this.height;
+  }
+  toDOM() {
+    const padding = document.createElement("div");
+    padding.className = "padding";
+    padding.style.height = `${this.height}px`;
+    return padding;
+  }
+}
+
+/** A state field that is replaced whole by its effect. */
+function slot<T>(initial: T) {
+  const set = StateEffect.define<T>();
+  const field = StateField.define<T>({
+    create: () => initial,
+    update: (value, { effects }) => effects.find((effect) => effect.is(set))?.value ?? value,
+  });
+  return { set, field };
+}
+
+const folds = slot<RangeSet<Decoration>>(Decoration.none);
+const paddings = slot<RangeSet<Decoration>>(Decoration.none);
+const rowByLine = slot<ShownRow[]>([]);
+const changedWord = Decoration.mark({ class: "changed-word" });
+
+export interface DiffPaneHost {
+  changedWordsOf(row: ShownRow): Record<Side, Range[]>;
+  openFold(row: ShownRow): void;
+  heightsChanged(): void;
+}
+
+export class DiffPane {
+  readonly view: EditorView;
+  #padded = "";
+
+  constructor(
+    readonly side: Side,
+    parent: HTMLElement,
+    readonly host: DiffPaneHost,
+  ) {
+    this.view = new EditorView({
+      parent,
+      extensions: [
+        readOnlyCode(`Module ${side}`),
+        [folds.field, paddings.field, rowByLine.field],
+        EditorView.decorations.from(folds.field),
+        EditorView.decorations.from(paddings.field),
+        decorateVisibleLines((line, view) => this.#marksOn(line, view)),
+        EditorView.updateListener.of((update) => {
+          if (update.heightChanged || update.viewportChanged) host.heightsChanged();
+          if (update.selectionSet) this.#openFoldAt(update.state.selection.main);
+        }),
+      ],
+    });
+  }
+
+  show(text: string, rows: ShownRow[]) {
+    const changes = changeTo(this.view.state, text);
+    const doc = changes.apply(this.view.state.doc);
+    const folded = rows.filter((row) => row.kind === "folded").map((row) => this.#fold(row, doc));
+    this.#padded = "";
+    this.view.dispatch({
+      changes,
+      effects: [
+        folds.set.of(Decoration.set(folded)),
+        paddings.set.of(Decoration.none),
+        rowByLine.set.of(rows.flatMap((row) => Array(lineCount(row[this.side])).fill(row))),
+      ],
+    });
+  }
+
+  /** Puts blank space above lines, given as pixels by line. */
+  pad(heights: Map<number, number>) {
+    const padded = [...heights].join();
+    if (padded === this.#padded) return;
+    this.#padded = padded;
+    const { doc } = this.view.state;
+    const widgets = [...heights].map(([line, height]) => {
+      const widget = new Padding(height);
+      return line < doc.lines
+        ? Decoration.widget({ widget, block: true, side: -1 }).range(doc.line(line + 1).from)
+        : Decoration.widget({ widget, block: true, side: 1 }).range(doc.length);
+    });
+    this.view.dispatch({ effects: paddings.set.of(Decoration.set(widgets)) });
+  }
+
+  /** Without padding. Lines that have not been in view have an estimated height. */
+  heightOf(lines: Lines): number {
+    if (lineCount(lines) === 0) return 0;
+    return this.#textBlock(lines.to - 1).bottom - this.#textBlock(lines.from).top;
+  }
+
+  #textBlock(line: number) {
+    const block = this.view.lineBlockAt(this.view.state.doc.line(line + 1).from);
+    if (!Array.isArray(block.type)) return block;
+    return block.type.find(({ type }) => type === BlockType.Text || type === BlockType.WidgetRange);
+  }
+
+  #fold(row: ShownRow, doc: Text) {
+    const lines = row[this.side];
+    const widget = new FoldButton(lineCount(lines), () => {
+      this.host.openFold(row);
+      // The button is about to go, and the keyboard's place would go with it.
+      this.view.dispatch({ selection: { anchor: doc.line(lines.from + 1).from } });
+      this.view.focus();
+    });
+    return Decoration.replace({ widget, block: true }).range(
+      doc.line(lines.from + 1).from,
+      doc.line(lines.to).to,
+    );
+  }
+
+  /** A search can land inside a fold. */
+  #openFoldAt({ from, to }: Range) {
+    const { state } = this.view;
+    const line = state.doc.lineAt(from);
+    const row = state.field(rowByLine.field)[line.number - 1];
+    if (row?.kind === "folded" && from < to && to <= line.to) this.host.openFold(row);
+  }
+
+  #marksOn(line: Line, view: EditorView) {
+    const row = view.state.field(rowByLine.field)[line.number - 1];
+    if (row?.kind !== "edited" && row?.kind !== "replaced") return [];
+    const words = row.kind === "edited" ? this.host.changedWordsOf(row)[this.side] : [];
+    return [
+      Decoration.line({ class: `changed-line ${row.kind}` }).range(line.from),
+      ...words.map(({ from, to }) => changedWord.range(line.from + from, line.from + to)),
+    ];
+  }
+}

@@ -1,0 +1,140 @@
+// Keeps two panes level, row by row, inside one scrolling element.
+//
+// CodeMirror's merge view levels its panes only at unchanged lines. A pass such as LegalizeOps
+// changes every line of a function, and wrapped lines would then drift apart by whole screens.
+
+import type { Range } from "../../../wasm/src/types.ts";
+import type { Comparison } from "../core/service.ts";
+import { lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
+import { foldRows, type ShownRow } from "../diff/fold.ts";
+import { changedWords } from "../diff/words.ts";
+import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
+
+/** Pixels left above a change that is scrolled to. */
+const LEAD_IN = 72;
+
+/** Scrolling brings lines into view whose real heights move the target, for a few frames. */
+const SETTLING_FRAMES = 6;
+
+const isChange = (row?: ShownRow) => row?.kind === "edited" || row?.kind === "replaced";
+
+export class DiffView implements DiffPaneHost {
+  #scroller: HTMLElement;
+  #panes: DiffPane[];
+  #comparison: Comparison = { before: "", after: "", rows: [] };
+  #lines: Record<Side, string[]> = { before: [], after: [] };
+  #foldsUnchanged = true;
+  #openFolds = new Set<number>();
+  #rows: ShownRow[] = [];
+  #rowTops: number[] = [];
+  #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
+  #target?: { row: number; framesLeft: number };
+  #frame = 0;
+
+  constructor(scroller: HTMLElement, parents: Record<Side, HTMLElement>) {
+    this.#scroller = scroller;
+    this.#panes = [
+      new DiffPane("before", parents.before, this),
+      new DiffPane("after", parents.after, this),
+    ];
+  }
+
+  show(comparison: Comparison, foldsUnchanged: boolean) {
+    this.#comparison = comparison;
+    this.#lines = { before: comparison.before.split("\n"), after: comparison.after.split("\n") };
+    this.#foldsUnchanged = foldsUnchanged;
+    this.#openFolds.clear();
+    this.#showRows();
+  }
+
+  /** New kernels are printed first and have nothing beside them, so an edited line is preferred. */
+  scrollToMainChange() {
+    const edited = this.#rows.findIndex((row) => row.kind === "edited");
+    this.#scrollToRow(edited >= 0 ? edited : Math.max(0, this.#rows.findIndex(isChange)));
+  }
+
+  scrollToChange(direction: "previous" | "next") {
+    const here = this.#scroller.scrollTop + LEAD_IN;
+    const startsChange = (row: number) =>
+      isChange(this.#rows[row]) && !isChange(this.#rows[row - 1]);
+    const row =
+      direction === "next"
+        ? this.#rowTops.findIndex((top, row) => top > here + 2 && startsChange(row))
+        : this.#rowTops.findLastIndex((top, row) => top < here - 2 && startsChange(row));
+    if (row >= 0) this.#scrollToRow(row);
+  }
+
+  destroy() {
+    cancelAnimationFrame(this.#frame);
+    for (const pane of this.#panes) pane.view.destroy();
+  }
+
+  changedWordsOf(row: ShownRow) {
+    const line = (side: Side) => this.#lines[side][row[side].from] ?? "";
+    const words = this.#words.get(row) ?? changedWords(line("before"), line("after"));
+    this.#words.set(row, words);
+    return words;
+  }
+
+  openFold(row: ShownRow) {
+    this.#openFolds.add(row.before.from);
+    this.#showRows();
+  }
+
+  heightsChanged() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#level();
+      this.#approachTarget();
+    });
+  }
+
+  #showRows() {
+    this.#target = undefined;
+    this.#rows = foldRows(
+      this.#comparison.rows,
+      (fold) => !this.#foldsUnchanged || this.#openFolds.has(fold.before.from),
+    );
+    for (const pane of this.#panes) {
+      pane.show(withoutFinalNewline(this.#comparison[pane.side]), this.#rows);
+    }
+    this.#level();
+  }
+
+  /** Pads the shorter side of every row. */
+  #level() {
+    const columns = this.#panes.map((pane) => ({ pane, bottom: 0, padding: new Map() }));
+    const lowest = () => Math.max(...columns.map((column) => column.bottom));
+    const padDownTo = (top: number, column: (typeof columns)[number], line: number) => {
+      const height = Math.round(top - column.bottom);
+      if (height > 0) column.padding.set(line, height);
+      column.bottom += height;
+    };
+    this.#rowTops = this.#rows.map((row) => {
+      const top = lowest();
+      for (const column of columns) {
+        const lines = row[column.pane.side];
+        if (lineCount(lines) === 0) continue;
+        padDownTo(top, column, lines.from);
+        column.bottom += column.pane.heightOf(lines);
+      }
+      return top;
+    });
+    const end = lowest();
+    for (const column of columns) {
+      padDownTo(end, column, column.pane.view.state.doc.lines);
+      column.pane.pad(column.padding);
+    }
+  }
+
+  #scrollToRow(row: number) {
+    this.#target = { row, framesLeft: SETTLING_FRAMES };
+    this.#approachTarget();
+  }
+
+  #approachTarget() {
+    if (!this.#target || this.#target.framesLeft-- <= 0) return;
+    this.#scroller.scrollTop = (this.#rowTops[this.#target.row] ?? 0) - LEAD_IN;
+    this.heightsChanged();
+  }
+}

@@ -1,0 +1,28 @@
+import type { PassInfo } from "../../../wasm/src/types.ts";
+
+export interface PassGroup {
+  name: string;
+  passes: PassInfo[];
+}
+
+/** The passes that mention every word of the query, grouped, with the best match first. */
+export function searchPasses(passes: PassInfo[], query: string): PassGroup[] {
+  const words = query.toLowerCase().match(/\w+/g) ?? [];
+  const wanted = words.join("");
+  const rank = ({ name, group, summary }: PassInfo) => {
+    const lowerName = name.toLowerCase();
+    const initials = name.replace(/[^A-Z]/g, "").toLowerCase();
+    const description = `${name} ${group} ${summary}`.toLowerCase();
+    return [
+      lowerName === wanted,
+      lowerName.startsWith(wanted) || initials === wanted,
+      words.every((word) => lowerName.includes(word)),
+      words.every((word) => description.includes(word)),
+    ].indexOf(true);
+  };
+  const matches = passes.filter((pass) => rank(pass) >= 0).sort((a, b) => rank(a) - rank(b));
+  return [...new Set(matches.map((pass) => pass.group))].map((name) => ({
+    name,
+    passes: matches.filter((pass) => pass.group === name),
+  }));
+}

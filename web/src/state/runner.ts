@@ -1,0 +1,68 @@
+// Asks the core again whenever the input or the chosen step changes.
+
+import { batch, effect } from "@preact/signals";
+import type { Remote } from "comlink";
+import type { Step } from "../../../wasm/src/types.ts";
+import type { CoreClient } from "../core/client.ts";
+import type { CoreService, Input } from "../core/service.ts";
+import { type Report, type Result, type StepChoice, store } from "./store.ts";
+
+const TYPING_PAUSE_MILLISECONDS = 120;
+
+interface Request {
+  input: Input;
+  choice: StepChoice;
+  showMeta: boolean;
+}
+
+export function keepResultCurrent(client: CoreClient) {
+  let previousInput = store.input.value;
+  effect(() => {
+    const request: Request = {
+      input: store.input.value,
+      choice: store.choice.value,
+      showMeta: store.showMeta.value,
+    };
+    void store.attempt.value;
+    const pause = request.input === previousInput ? 0 : TYPING_PAUSE_MILLISECONDS;
+    previousInput = request.input;
+    store.busy.value = true;
+
+    let isWanted = true;
+    const timer = setTimeout(async () => {
+      const outcome = await client.submit((service) => answer(service, request));
+      if (outcome.kind === "outdated" || !isWanted) return;
+      batch(() => {
+        store.busy.value = false;
+        store.failure.value = outcome.kind === "done" ? null : outcome;
+        store.report.value = outcome.kind === "done" ? outcome.value.report : null;
+        if (outcome.kind === "done") store.result.value = outcome.value.result;
+      });
+    }, pause);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  });
+}
+
+async function answer(
+  service: Remote<CoreService>,
+  { input, choice, showMeta }: Request,
+): Promise<{ report: Report; result: Result | null }> {
+  store.catalogue.value ??= await service.catalogue();
+  const { ok, steps, diagnostics } = await service.summarize(input);
+  const report = {
+    input,
+    ok,
+    diagnostics: [...diagnostics, ...steps.flatMap((step) => step.diagnostics)],
+  };
+
+  // While the input is bad, the steps of the last good one can still be looked through.
+  const shown: { input: Input; steps: Step[] } | null = ok ? { input, steps } : store.result.value;
+  if (!shown) return { report, result: null };
+  const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
+  const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];
+  const comparison = await service.compare(shown.input, before, after, showMeta);
+  return { report, result: { ...shown, choice: chosen, comparison } };
+}

@@ -1,0 +1,97 @@
+// All of the page's state. Views read the signals; only `runner.ts` writes what the core answers.
+
+import { batch, computed, signal } from "@preact/signals";
+import type { Diagnostic, Range, Step } from "../../../wasm/src/types.ts";
+import type { Failure } from "../core/client.ts";
+import type { Catalogue, Comparison, Input } from "../core/service.ts";
+import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
+import { example } from "./example.ts";
+
+export type Source = keyof Input;
+
+/** The index of a step, or the whole run. */
+export type StepChoice = number | "all";
+
+/** What the core said about an input, whether or not it could read it. */
+export interface Report {
+  input: Input;
+  ok: boolean;
+  diagnostics: Diagnostic[];
+}
+
+/** A run of an input that could be read, and the part of it that is on show. */
+export interface Result {
+  input: Input;
+  steps: Step[];
+  choice: StepChoice;
+  comparison: Comparison;
+}
+
+export interface Notice {
+  message: string;
+  undo?: () => void;
+}
+
+const input = signal<Input>(example);
+const catalogue = signal<Catalogue | null>(null);
+const passesText = computed(() => input.value.passes);
+const passes = computed(() => catalogue.value?.passes ?? []);
+
+export const store = {
+  // The user's work and choices.
+  input,
+  choice: signal<StepChoice>("all"),
+  showMeta: signal(false),
+  foldsUnchanged: signal(true),
+  passesView: signal<"list" | "text">("list"),
+
+  // The core's answers.
+  catalogue,
+  report: signal<Report | null>(null),
+  result: signal<Result | null>(null),
+  failure: signal<Failure | null>(null),
+  busy: signal(true),
+
+  // Passing requests and messages.
+  attempt: signal(0),
+  notice: signal<Notice | null>(null),
+  placeToShow: signal<(Range & { source: Source }) | null>(null),
+
+  // Derived.
+  passes,
+  pipeline: computed(() => readPipeline(passesText.value, passes.value)),
+};
+
+export function edit(change: Partial<Input>) {
+  const { module, passes } = { ...input.value, ...change };
+  // The editors hold "\n" alone, and the core's positions must be theirs.
+  const normalized = (text: string) => text.replace(/\r\n?/g, "\n");
+  batch(() => {
+    input.value = { module: normalized(module), passes: normalized(passes) };
+    // An older notice's undo would now discard this edit.
+    store.notice.value = null;
+  });
+}
+
+/** For a change that discards the user's text. */
+export function editWithUndo(change: Partial<Input>, message: string) {
+  const previous = input.value;
+  edit(change);
+  store.notice.value = { message, undo: () => edit(previous) };
+}
+
+export function editPipeline(pipeline: Pipeline) {
+  edit({ passes: writePipeline(pipeline) });
+}
+
+export function showPlace({ source, from, to }: Diagnostic) {
+  if (source === "passes") store.passesView.value = "text";
+  store.placeToShow.value = { source, from, to };
+}
+
+/** The diagnostics about a text, unless it has been edited since and their places are unsure. */
+export function currentDiagnostics(source: Source): Diagnostic[] | null {
+  const report = store.report.value;
+  if (report?.input[source] !== input.value[source]) return null;
+  return report.diagnostics.filter((diagnostic) => diagnostic.source === source);
+}

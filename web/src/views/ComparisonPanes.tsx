@@ -1,0 +1,90 @@
+import { Braces, ChevronDown, ChevronUp, FoldVertical } from "lucide-preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { DiffView } from "../editor/diff-view.ts";
+import { store } from "../state/store.ts";
+import { IconButton } from "./IconButton.tsx";
+import { PaneHeader } from "./PaneHeader.tsx";
+
+export function ComparisonPanes() {
+  const scroller = useRef<HTMLDivElement>(null);
+  const before = useRef<HTMLDivElement>(null);
+  const after = useRef<HTMLDivElement>(null);
+  const view = useRef<DiffView | null>(null);
+  const result = store.result.value;
+  const foldsUnchanged = store.foldsUnchanged.value;
+  const isStale = store.failure.value !== null || store.report.value?.ok === false;
+  const isUnchanged = !result || result.comparison.before === result.comparison.after;
+
+  useLayoutEffect(() => {
+    const created = new DiffView(scroller.current as HTMLElement, {
+      before: before.current as HTMLElement,
+      after: after.current as HTMLElement,
+    });
+    view.current = created;
+    return () => created.destroy();
+  }, []);
+
+  // Once the reader has moved in the panes, edits to the module leave their place alone.
+  const keepsPlace = useRef(false);
+  const keepPlace = () => {
+    keepsPlace.current = true;
+  };
+  useLayoutEffect(() => {
+    keepsPlace.current = false;
+  }, [result?.choice, result?.input.passes, foldsUnchanged]);
+
+  useLayoutEffect(() => {
+    if (!result) return;
+    view.current?.show(result.comparison, foldsUnchanged);
+    if (!keepsPlace.current) view.current?.scrollToMainChange();
+  }, [result, foldsUnchanged]);
+
+  return (
+    <div
+      class={`comparison${isStale ? " stale" : ""}`}
+      aria-busy={store.busy.value}
+      ref={scroller}
+      onWheelCapture={keepPlace}
+      onPointerDownCapture={keepPlace}
+      onKeyDownCapture={keepPlace}
+    >
+      <section class="pane before" aria-label="Before">
+        <PaneHeader side="before" />
+        <div ref={before} hidden={!result} />
+      </section>
+      <section class="pane after" aria-label="After">
+        <PaneHeader side="after">
+          <IconButton
+            icon={ChevronUp}
+            label="Previous change"
+            unavailable={isUnchanged}
+            onClick={() => view.current?.scrollToChange("previous")}
+          />
+          <IconButton
+            icon={ChevronDown}
+            label="Next change"
+            unavailable={isUnchanged}
+            onClick={() => view.current?.scrollToChange("next")}
+          />
+          <IconButton
+            icon={FoldVertical}
+            label="Fold unchanged lines"
+            pressed={foldsUnchanged}
+            onClick={() => {
+              store.foldsUnchanged.value = !foldsUnchanged;
+            }}
+          />
+          <IconButton
+            icon={Braces}
+            label="Print the values of constants"
+            pressed={store.showMeta.value}
+            onClick={() => {
+              store.showMeta.value = !store.showMeta.value;
+            }}
+          />
+        </PaneHeader>
+        <div ref={after} hidden={!result} />
+      </section>
+    </div>
+  );
+}

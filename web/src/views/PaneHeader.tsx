@@ -1,0 +1,51 @@
+import { Copy, Download } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { lineCount, type Side } from "../diff/align.ts";
+import { copy, download } from "../state/files.ts";
+import { type Result, store } from "../state/store.ts";
+import { IconButton } from "./IconButton.tsx";
+
+const TITLES = { before: "Before", after: "After" };
+const SIGNS = { before: "−", after: "+" };
+
+function captionOf({ steps, choice, comparison }: Result, side: Side): string {
+  const step = choice === "all" ? undefined : steps[choice];
+  if (side === "before") return step?.name ?? "the input, as parsed";
+  const ran = steps.filter(({ status }) => status === "changed" || status === "unchanged").length;
+  const subject = step?.name ?? `${ran} ${ran === 1 ? "pass" : "passes"}`;
+  return comparison.before === comparison.after ? `${subject}: no change` : subject;
+}
+
+export function PaneHeader({ side, children }: { side: Side; children?: ComponentChildren }) {
+  const result = store.result.value;
+  const text = result?.comparison[side] ?? "";
+  const changedLines = (result?.comparison.rows ?? [])
+    .filter((row) => row.kind !== "same")
+    .reduce((total, row) => total + lineCount(row[side]), 0);
+  return (
+    <header class="bar">
+      <h2>{TITLES[side]}</h2>
+      {changedLines > 0 && (
+        <span class="count" title="Lines that differ">
+          {SIGNS[side] + changedLines}
+        </span>
+      )}
+      <span class="caption">
+        {result ? captionOf(result, side) : store.busy.value && "Starting the compiler…"}
+      </span>
+      {children}
+      <IconButton
+        icon={Copy}
+        label={`Copy ${side}`}
+        unavailable={!result}
+        onClick={() => copy(TITLES[side], text)}
+      />
+      <IconButton
+        icon={Download}
+        label={`Download ${side}`}
+        unavailable={!result}
+        onClick={() => download(`${side}.py`, text)}
+      />
+    </header>
+  );
+}

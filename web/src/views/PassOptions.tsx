@@ -1,0 +1,46 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a <select> cannot show summaries or be searched
+// biome-ignore-all lint/a11y/useFocusableInteractive: the focus stays in the picker's search field
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the picker's search field takes the keys
+
+import type { PassInfo } from "../../../wasm/src/types.ts";
+import type { PassGroup } from "../pipeline/search.ts";
+
+interface Props {
+  groups: PassGroup[];
+  active: PassInfo | undefined;
+  onPick: (pass: PassInfo) => void;
+}
+
+export const optionId = (pass: PassInfo) => `pass-option-${pass.name}`;
+
+export function PassOptions({ groups, active, onPick }: Props) {
+  return (
+    <div
+      id="pass-options"
+      class="pass-options"
+      role="listbox"
+      aria-label="Available passes"
+      tabIndex={-1}
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {groups.length === 0 && <p>No pass matches.</p>}
+      {groups.map(({ name, passes }) => (
+        <div key={name} role="group" aria-label={name}>
+          <p aria-hidden="true">{name}</p>
+          {passes.map((pass) => (
+            <div
+              key={pass.name}
+              id={optionId(pass)}
+              role="option"
+              aria-selected={pass === active}
+              onClick={() => onPick(pass)}
+            >
+              <code>{pass.name}</code> <span>{pass.summary}</span>
+              {pass.after.length > 0 && <span> Run after {pass.after.join(", ")}.</span>}
+            </div>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}

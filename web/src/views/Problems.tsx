@@ -1,0 +1,28 @@
+import { CircleX, Info, TriangleAlert } from "lucide-preact";
+import { type Source, showPlace, store } from "../state/store.ts";
+
+const ICONS = { error: CircleX, warning: TriangleAlert, note: Info };
+
+export function Problems({ source }: { source: Source }) {
+  const isError = ({ severity }: { severity: string }) => Number(severity === "error");
+  const diagnostics = (store.report.value?.diagnostics ?? [])
+    .filter((diagnostic) => diagnostic.source === source)
+    .sort((a, b) => isError(b) - isError(a));
+  return (
+    <ul class="problems" aria-label={`Messages about the ${source}`} aria-live="polite">
+      {diagnostics.map((diagnostic, index) => {
+        const { severity, line, column, message } = diagnostic;
+        const Icon = ICONS[severity];
+        return (
+          <li key={index} class={severity}>
+            <button type="button" onClick={() => showPlace(diagnostic)}>
+              <Icon size={14} />
+              <span class="place">{`${line}:${column} ${severity}: `}</span>
+              <span class="message">{message}</span>
+            </button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,83 @@
+import { isolateHistory } from "@codemirror/commands";
+import { setDiagnostics } from "@codemirror/lint";
+import { Annotation } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import { effect, untracked } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { changeTo, editableCode } from "../editor/setup.ts";
+import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
+
+const fromStore = Annotation.define<true>();
+
+interface Props {
+  source: Source;
+  label: string;
+  hint: string;
+  hidden?: boolean;
+}
+
+export function SourceEditor({ source, label, hint, hidden }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+
+  useLayoutEffect(() => {
+    const view = new EditorView({
+      parent: parent.current as HTMLElement,
+      doc: store.input.peek()[source],
+      extensions: [
+        editableCode(label, hint),
+        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+          if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
+          untracked(() => edit({ [source]: state.doc.toString() }));
+        }),
+      ],
+    });
+    const stops = [followText, followDiagnostics, followPlace].map((follow) =>
+      effect(() => follow(view, source)),
+    );
+    return () => {
+      for (const stop of stops) stop();
+      view.destroy();
+    };
+  }, [source, label, hint]);
+
+  return <div class="source-editor" ref={parent} hidden={hidden} />;
+}
+
+/** A change from elsewhere, such as a dropped file, is one step in the editor's undo history. */
+function followText(view: EditorView, source: Source) {
+  const changes = changeTo(view.state, store.input.value[source]);
+  if (changes.empty) return;
+  view.dispatch({ changes, annotations: [fromStore.of(true), isolateHistory.of("full")] });
+}
+
+/** Between an edit and its answer, the editor moves the old underlines along with the text. */
+function followDiagnostics(view: EditorView, source: Source) {
+  const diagnostics = store.report.value ? currentDiagnostics(source) : [];
+  if (!diagnostics) return;
+  followText(view, source);
+  const underlines = diagnostics.map(({ from, to, severity, message }) => ({
+    ...clamped(view, from, to),
+    severity: severity === "note" ? ("info" as const) : severity,
+    message,
+  }));
+  view.dispatch(setDiagnostics(view.state, underlines));
+}
+
+function followPlace(view: EditorView, source: Source) {
+  const place = store.placeToShow.value;
+  if (place?.source !== source) return;
+  // A hidden editor can take the focus only once it has been shown.
+  requestAnimationFrame(() => {
+    const { from, to } = clamped(view, place.from, place.to);
+    view.dispatch({
+      selection: { anchor: from, head: to },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
+    view.focus();
+  });
+}
+
+function clamped(view: EditorView, from: number, to: number) {
+  const { length } = view.state.doc;
+  return { from: Math.min(from, length), to: Math.min(to, length) };
+}
