@@ -7,9 +7,6 @@ export interface ShownRow extends Record<Side, Lines> {
 const CONTEXT_LINES = 3;
 const MIN_FOLDED_LINES = 4;
 
-/** The panes are levelled at the start of each row, so short rows keep them from drifting. */
-const MAX_SAME_LINES = 8;
-
 /** Folds the middle of each long unchanged row, unless `staysOpen` says otherwise of the fold. */
 export function foldRows(rows: Row[], staysOpen: (fold: ShownRow) => boolean): ShownRow[] {
   return rows.flatMap((row, index) => {
@@ -19,17 +16,14 @@ export function foldRows(rows: Row[], staysOpen: (fold: ShownRow) => boolean): S
     const to = index === rows.length - 1 ? length : length - CONTEXT_LINES;
     const fold: ShownRow = { ...slice(row, from, to), kind: "folded" };
     const isOpen = rows.length === 1 || to - from < MIN_FOLDED_LINES || staysOpen(fold);
-    if (isOpen) return shortRows(row, 0, length);
-    return [...shortRows(row, 0, from), fold, ...shortRows(row, to, length)];
+    if (isOpen) return singleLines(row, 0, length);
+    return [...singleLines(row, 0, from), fold, ...singleLines(row, to, length)];
   });
 }
 
-function shortRows(row: Row, from: number, to: number): Row[] {
-  const rows = [];
-  for (let start = from; start < to; start += MAX_SAME_LINES) {
-    rows.push(slice(row, start, Math.min(to, start + MAX_SAME_LINES)));
-  }
-  return rows;
+/** Panes are levelled by row, and even equal lines can have unequal estimated heights. */
+function singleLines(row: Row, from: number, to: number): Row[] {
+  return Array.from({ length: to - from }, (_, line) => slice(row, from + line, from + line + 1));
 }
 
 function slice(row: Row, from: number, to: number): Row {

@@ -5,24 +5,45 @@ import type { Side } from "./align.ts";
 /** Past this many edits, marks no longer help and finding them would delay scrolling. */
 const MAX_EDITS = 400;
 
-const tokensOf = (line: string): string[] => line.match(/\w+|\s+|./gsu) ?? [];
+/** A name with its dots, such as `R.nn.relu`, a number, or a short string with its quotes. */
+const WORD = /[\p{L}\p{N}_."]+/gu;
+const PUNCTUATION = /[^\p{L}\p{N}_."]/u;
 
-/** The stretches of two versions of a line that differ, in whole words. */
+/**
+ * The stretches of two versions of a line that differ. Only words are matched: commas and
+ * brackets are so common that matching them would cut one change into confetti.
+ */
 export function changedWords(before: string, after: string): Record<Side, Range[]> {
-  const changes = diffArrays(tokensOf(before), tokensOf(after), { maxEditLength: MAX_EDITS }) ?? [];
-  const rangesIn = (line: string, own: "added" | "removed") => {
-    const ranges: Range[] = [];
-    let from = 0;
-    for (const change of changes) {
-      if ((change.added || change.removed) && !change[own]) continue;
-      const to = from + change.value.join("").length;
-      const last = ranges.at(-1);
-      // Punctuation that happens to match would cut one change into confetti.
-      if (change[own] && last && !/\w/.test(line.slice(last.to, from))) last.to = to;
-      else if (change[own]) ranges.push({ from, to });
-      from = to;
-    }
-    return ranges;
+  const ranges: Record<Side, Range[]> = { before: [], after: [] };
+  const left = [...before.matchAll(WORD)];
+  const right = [...after.matchAll(WORD)];
+  const changes = diffArrays(left, right, {
+    comparator: (a, b) => a[0] === b[0],
+    maxEditLength: MAX_EDITS,
+  });
+
+  const isSharedPunctuation = (a: number, b: number) =>
+    before[a] === after[b] && PUNCTUATION.test(before.charAt(a));
+  const markGap = (a: Range, b: Range) => {
+    const bothRemain = () => a.from < a.to && b.from < b.to;
+    for (; bothRemain() && isSharedPunctuation(a.from, b.from); a.from++) b.from++;
+    for (; bothRemain() && isSharedPunctuation(a.to - 1, b.to - 1); a.to--) b.to--;
+    if (a.from < a.to) ranges.before.push(a);
+    if (b.from < b.to) ranges.after.push(b);
   };
-  return { before: rangesIn(before, "removed"), after: rangesIn(after, "added") };
+
+  let [beforeEnd, afterEnd] = [0, 0];
+  for (const { count, added, removed } of changes ?? []) {
+    const leftWords = added ? [] : left.splice(0, count);
+    const rightWords = removed ? [] : right.splice(0, count);
+    leftWords.forEach((word, index) => {
+      const twin = rightWords[index];
+      if (!twin) return;
+      markGap({ from: beforeEnd, to: word.index }, { from: afterEnd, to: twin.index });
+      beforeEnd = word.index + word[0].length;
+      afterEnd = twin.index + twin[0].length;
+    });
+  }
+  markGap({ from: beforeEnd, to: before.length }, { from: afterEnd, to: after.length });
+  return ranges;
 }

@@ -10,7 +10,7 @@ export const hangingIndent = [
   }),
   EditorView.theme({
     ".cm-line": {
-      "--hang": "min(var(--indent, 0ch) + 2ch, 26ch, 25vw)",
+      "--hang": "min(var(--indent, 0ch) + 2ch, var(--max-hang))",
       padding: "0 8px 0 calc(var(--hang) + 6px)",
       textIndent: "calc(-1 * var(--hang))",
     },

@@ -4,11 +4,9 @@ export const example: Input = {
   module: `@I.ir_module
 class Module:
     @R.function
-    def main(
-        x: R.Tensor((8, 64), "float32"),
-        w: R.Tensor((64, 16), "float32"),
-        b: R.Tensor((16,), "float32"),
-    ):
+    def main(x: R.Tensor((8, 64), "float32"),
+             w: R.Tensor((64, 16), "float32"),
+             b: R.Tensor((16,), "float32")):
         with R.dataflow():
             product = R.matmul(x, w)
             biased = R.add(product, b)

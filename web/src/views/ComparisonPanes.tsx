@@ -37,7 +37,7 @@ export function ComparisonPanes() {
     if (!result) return;
     view.current?.show(result.comparison, foldsUnchanged);
     if (!keepsPlace.current) view.current?.scrollToMainChange();
-  }, [result, foldsUnchanged]);
+  }, [result?.comparison.before, result?.comparison.after, foldsUnchanged]);
 
   return (
     <div

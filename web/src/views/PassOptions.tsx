@@ -35,8 +35,11 @@ export function PassOptions({ groups, active, onPick }: Props) {
               aria-selected={pass === active}
               onClick={() => onPick(pass)}
             >
-              <code>{pass.name}</code> <span>{pass.summary}</span>
-              {pass.after.length > 0 && <span> Run after {pass.after.join(", ")}.</span>}
+              <code>{pass.name}</code>{" "}
+              <span>
+                {pass.summary}
+                {pass.after.length > 0 && <i> Run after {pass.after.join(", ")}.</i>}
+              </span>
             </div>
           ))}
         </div>
