@@ -9,6 +9,7 @@ import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
 
 const FOLD_HEIGHT = 24;
+const STICKY_HEADER_HEIGHT = 32;
 
 class FoldButton extends WidgetType {
   constructor(
@@ -82,6 +83,7 @@ export class DiffPane {
       parent,
       extensions: [
         readOnlyCode(`Module ${side}`),
+        EditorView.scrollMargins.of(() => ({ top: STICKY_HEADER_HEIGHT })),
         [folds.field, paddings.field, rowByLine.field],
         EditorView.decorations.from(folds.field),
         EditorView.decorations.from(paddings.field),

@@ -76,14 +76,8 @@ function append(pipeline: Pipeline, entry: Omit<Entry, "above">) {
 /** Tells statements that are switched off from prose. */
 function readComments(lines: string[], pipeline: Pipeline, passes: PassInfo[]) {
   const bare = lines.map((line) => line.replace(/^# ?/, ""));
-  const continues = (index: number) =>
-    lines[index]?.startsWith("#") &&
-    (/^([\s)\]}]|$)/.test(bare[index] ?? "") || bare[index - 1]?.startsWith("@"));
-
   for (let start = 0; start < lines.length; ) {
-    let end = start + 1;
-    while (continues(end)) end++;
-    while (end > start + 1 && !bare[end - 1]) end--;
+    const end = endOfStatement(bare, start);
     const entry = /^\S/.test(bare[start] ?? "")
       ? readSwitchedOff(bare.slice(start, end).join("\n"), passes)
       : null;
@@ -91,6 +85,23 @@ function readComments(lines: string[], pipeline: Pipeline, passes: PassInfo[]) {
     else pipeline.below.push(lines[start] ?? "");
     start = entry ? end : start + 1;
   }
+}
+
+/** A statement goes on while a bracket is open, after a decorator, and through its indented body. */
+function endOfStatement(lines: string[], start: number): number {
+  let end = start;
+  let depth = 0;
+  const opensBody = /^(@|with\b|def\b|class\b)/.test(lines[start] ?? "");
+  for (let index = start; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    const isInBody = opensBody && !/^\S/.test(line);
+    const continues = depth > 0 || lines[index - 1]?.startsWith("@") || isInBody;
+    if (index > start && !continues) break;
+    if (index === start || line) end = index + 1;
+    const code = line.replace(/"[^"]*"|'[^']*'|#.*/g, "");
+    depth += code.split(/[([{]/).length - code.split(/[)\]}]/).length;
+  }
+  return end;
 }
 
 const STATEMENT = /^(Call|Array)Expression$|^(With|Assign|Decorated|Import)Statement$|Definition$/;
