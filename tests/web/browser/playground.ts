@@ -1,0 +1,118 @@
+// Serves the built site under a sub-path and drives it in Chromium as a person would.
+
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { type PreviewServer, preview } from "vite";
+import { afterAll, test as base, beforeAll, expect } from "vitest";
+
+let server: PreviewServer;
+let browser: Browser;
+
+beforeAll(async () => {
+  server = await preview({
+    configFile: fileURLToPath(new URL("../../../web/vite.config.ts", import.meta.url)),
+    base: "/some/path/",
+    preview: { host: "127.0.0.1", port: 0 },
+  });
+  const executablePath =
+    process.env.CHROMIUM || execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  browser = await chromium.launch({ executablePath });
+});
+
+afterAll(async () => {
+  await browser?.close();
+  await server?.close();
+});
+
+class Playground {
+  constructor(readonly page: Page) {}
+
+  async open(module?: string, passes = "") {
+    const fragment = module
+      ? `#module=${encodeURIComponent(module)}&passes=${encodeURIComponent(passes)}`
+      : "";
+    await this.page.goto(`${server.resolvedUrls?.local[0]}${fragment}`);
+    await this.settled();
+  }
+
+  settled() {
+    return this.page.locator('[aria-busy="false"]').waitFor();
+  }
+
+  region(name: "Module" | "Passes" | "Before" | "After") {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  editor(name: "Module source" | "Pipeline text") {
+    return this.page.getByLabel(name);
+  }
+
+  async write(name: "Module source" | "Pipeline text", text: string) {
+    await this.editor(name).press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  async lines(name: "Module source" | "Pipeline text") {
+    return (await this.editor(name).locator(".cm-line").allTextContents()).filter(Boolean);
+  }
+
+  /** Read in the text view, after which the list is shown again. */
+  async pipelineLines() {
+    await this.button("Text").click();
+    const lines = await this.lines("Pipeline text");
+    await this.button("List").click();
+    return lines;
+  }
+
+  async steps() {
+    await this.settled();
+    return this.page.getByRole("radiogroup", { name: "Steps" }).locator("label").allTextContents();
+  }
+
+  /** A pane draws only the lines in view, so its whole text comes from its download. */
+  async downloaded(side: "before" | "after") {
+    await this.settled();
+    const download = this.page.waitForEvent("download");
+    await this.button(`Download ${side}`).click();
+    return readFile(await (await download).path(), "utf8");
+  }
+
+  async drop(name: string, text: string, repeats = 1) {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text.repeat(file.repeats)], file.name));
+        return transfer;
+      },
+      { name, text, repeats },
+    );
+    await this.editor("Module source").dispatchEvent("drop", { dataTransfer });
+  }
+
+  alert() {
+    return this.page.getByRole("alert").textContent();
+  }
+
+  notice() {
+    return this.page.getByRole("status", { name: "Notice" }).textContent();
+  }
+}
+
+export const test = base.extend<{ app: Playground }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+  app: async ({}, use) => {
+    const context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
+    const page = await context.newPage();
+    const uncaught: Error[] = [];
+    page.on("pageerror", (error) => uncaught.push(error));
+    await use(new Playground(page));
+    await context.close();
+    expect(uncaught).toEqual([]);
+  },
+});

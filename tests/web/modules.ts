@@ -1,0 +1,24 @@
+/** `unused` is dead, and `again` repeats `total`. */
+export const smallModule = `@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((2, 3), "float32"), y: R.Tensor((2, 3), "float32")):
+        with R.dataflow():
+            total = R.add(x, y)
+            again = R.add(x, y)
+            unused = R.nn.relu(x)
+            out = R.multiply(total, again)
+            R.output(out)
+        return out
+`;
+
+/** Binds `v1` to `v<length>`, each from the one before. */
+export function chainModule(length: number): string {
+  const bindings = Array.from({ length }, (_, i) => `        v${i + 1} = R.add(v${i}, v0)\n`);
+  return `@I.ir_module
+class Module:
+    @R.function
+    def main(v0: R.Tensor((2, 3), "float32")):
+${bindings.join("")}        return v${length}
+`;
+}

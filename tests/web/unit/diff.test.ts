@@ -1,0 +1,92 @@
+import { describe, expect, test } from "vitest";
+import { alignModules, lineCount } from "../../../web/src/diff/align.ts";
+import { foldRows } from "../../../web/src/diff/fold.ts";
+import { changedWords } from "../../../web/src/diff/words.ts";
+
+/** Each row as its kind and the text on each side. */
+function aligned(before: string[], after: string[]) {
+  return alignModules(before.join("\n"), after.join("\n")).map((row) => [
+    row.kind,
+    before.slice(row.before.from, row.before.to).join("\n"),
+    after.slice(row.after.from, row.after.to).join("\n"),
+  ]);
+}
+
+const numbered = (length: number, line: (i: number) => string) =>
+  Array.from({ length }, (_, i) => line(i));
+
+describe("alignModules", () => {
+  test("pairs a rewritten line with its original, past a removed one", () => {
+    expect(
+      aligned(["a = R.exp(x)", "b = R.add(x, y)", "return b"], ["b = add(x, y)", "return b"]),
+    ).toEqual([
+      ["replaced", "a = R.exp(x)", ""],
+      ["edited", "b = R.add(x, y)", "b = add(x, y)"],
+      ["same", "return b", "return b"],
+    ]);
+  });
+
+  test("does not take a new kernel's lines for those of an old one", () => {
+    const kernel = (name: string) => ["    @T.prim_func", `    def ${name}(a):`, "        loop()"];
+    const rows = aligned(kernel("old"), [...kernel("new"), ...kernel("old")]);
+    expect(rows.map(([kind, , after]) => [kind, after])).toEqual([
+      ["replaced", kernel("new").join("\n")],
+      ["same", kernel("old").join("\n")],
+    ]);
+  });
+
+  test("follows names through a long function in which every line changed", () => {
+    const before = numbered(3000, (i) => `v${i}: R.Tensor = R.add(v${i - 1}, x)`);
+    const after = numbered(3000, (i) => `v${i} = R.call_tir(add, v${i - 1}, x)`).slice(1000);
+    const edited = aligned(before, after).filter(([kind]) => kind === "edited");
+    expect(edited).toEqual(after.map((line, i) => ["edited", before[i + 1000], line]));
+  });
+
+  test("covers every line once, whatever the texts", () => {
+    let seed = 1;
+    const random = (below: number) => {
+      seed = (seed * 48271) % 2147483647;
+      return seed % below;
+    };
+    const line = () =>
+      ["", "    @f", `v${random(9)} = g(v${random(400)})`][Math.min(2, random(99))];
+    for (let round = 0; round < 30; round++) {
+      const before = [...numbered(random(600), line), "end"];
+      const after = [...numbered(random(600), line), "end"];
+      const rows = alignModules(before.join("\n"), after.join("\n"));
+      expect(rows.flatMap((row) => before.slice(row.before.from, row.before.to))).toEqual(before);
+      expect(rows.flatMap((row) => after.slice(row.after.from, row.after.to))).toEqual(after);
+    }
+  });
+});
+
+describe("foldRows", () => {
+  const before = numbered(40, (i) => `v${i} = 0`);
+  const rows = alignModules(before.join("\n"), before.with(20, "v20 = 1").join("\n"));
+  const foldedLengths = (shown: ReturnType<typeof foldRows>) =>
+    shown.filter((row) => row.kind === "folded").map((row) => lineCount(row.before));
+
+  test("leaves three lines around a change", () => {
+    expect(foldedLengths(foldRows(rows, () => false))).toEqual([17, 16]);
+  });
+
+  test("leaves an opened fold open", () => {
+    expect(foldedLengths(foldRows(rows, (fold) => fold.before.from === 0))).toEqual([16]);
+  });
+
+  test("shows all of a module that did not change", () => {
+    const text = before.join("\n");
+    expect(foldRows(alignModules(text, text), () => false)).toHaveLength(40);
+  });
+});
+
+test.each([
+  ["y = R.add(lv1, x)", "y = R.add(lv12, x)", ["lv1"], ["lv12"]],
+  ['f({"b": 1})', 'f({"a": 0, "b": 1})', [], ['"a": 0, ']],
+  ["a = b + c", "a = b - c", ["+"], ["-"]],
+  ["größe = 1", "grüße = 1", ["größe"], ["grüße"]],
+])("changedWords(%s, %s)", (before, after, removed, added) => {
+  const ranges = changedWords(before, after);
+  expect(ranges.before.map(({ from, to }) => before.slice(from, to))).toEqual(removed);
+  expect(ranges.after.map(({ from, to }) => after.slice(from, to))).toEqual(added);
+});
