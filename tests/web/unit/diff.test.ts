@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { alignModules, lineCount } from "../../../web/src/diff/align.ts";
 import { foldRows } from "../../../web/src/diff/fold.ts";
+import { Leveller } from "../../../web/src/diff/level.ts";
 import { changedWords } from "../../../web/src/diff/words.ts";
 
 /** Each row as its kind and the text on each side. */
@@ -78,6 +79,22 @@ describe("foldRows", () => {
     const text = before.join("\n");
     expect(foldRows(alignModules(text, text), () => false)).toHaveLength(40);
   });
+});
+
+test("levels rows singly near the view, and in batches elsewhere", () => {
+  const line = (i: number) => ({ from: i, to: i + 1 });
+  const rows = Array.from({ length: 192 }, (_, i) => ({ before: line(i), after: line(i) }));
+  const { padding, rowTops } = new Leveller(rows).level(
+    (side, lines) => lineCount(lines) * (side === "before" ? 10 : 30),
+    { top: 0, bottom: 100 },
+  );
+  expect(rowTops.slice(0, 3)).toEqual([0, 30, 60]);
+  expect([...padding.before].slice(63)).toEqual([
+    [64, 20],
+    [128, 64 * 20],
+    [192, 64 * 20],
+  ]);
+  expect(padding.after.size).toBe(0);
 });
 
 test.each([

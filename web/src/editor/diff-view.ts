@@ -5,8 +5,9 @@
 
 import type { Range } from "../../../wasm/src/types.ts";
 import type { Comparison } from "../core/service.ts";
-import { lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
+import { type Side, withoutFinalNewline } from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
+import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
 
@@ -16,11 +17,15 @@ const LEAD_IN = 72;
 /** Scrolling brings lines into view whose real heights move the target, for a few frames. */
 const SETTLING_FRAMES = 6;
 
+/** How far from the view rows are levelled one by one. */
+const NEAR_PIXELS = 2000;
+
 const isChange = (row?: ShownRow) => row?.kind === "edited" || row?.kind === "replaced";
 
 export class DiffView implements DiffPaneHost {
   #scroller: HTMLElement;
-  #panes: DiffPane[];
+  #panes: Record<Side, DiffPane>;
+  #leveller = new Leveller([]);
   #comparison: Comparison = { before: "", after: "", rows: [] };
   #lines: Record<Side, string[]> = { before: [], after: [] };
   #foldsUnchanged = true;
@@ -33,10 +38,10 @@ export class DiffView implements DiffPaneHost {
 
   constructor(scroller: HTMLElement, parents: Record<Side, HTMLElement>) {
     this.#scroller = scroller;
-    this.#panes = [
-      new DiffPane("before", parents.before, this),
-      new DiffPane("after", parents.after, this),
-    ];
+    this.#panes = {
+      before: new DiffPane("before", parents.before, this),
+      after: new DiffPane("after", parents.after, this),
+    };
   }
 
   show(comparison: Comparison, foldsUnchanged: boolean) {
@@ -66,7 +71,7 @@ export class DiffView implements DiffPaneHost {
 
   destroy() {
     cancelAnimationFrame(this.#frame);
-    for (const pane of this.#panes) pane.view.destroy();
+    for (const pane of Object.values(this.#panes)) pane.view.destroy();
   }
 
   changedWordsOf(row: ShownRow) {
@@ -95,36 +100,21 @@ export class DiffView implements DiffPaneHost {
       this.#comparison.rows,
       (fold) => !this.#foldsUnchanged || this.#openFolds.has(fold.before.from),
     );
-    for (const pane of this.#panes) {
+    this.#leveller = new Leveller(this.#rows);
+    for (const pane of Object.values(this.#panes)) {
       pane.show(withoutFinalNewline(this.#comparison[pane.side]), this.#rows);
     }
     this.#level();
   }
 
-  /** Pads the shorter side of every row. */
   #level() {
-    const columns = this.#panes.map((pane) => ({ pane, bottom: 0, padding: new Map() }));
-    const lowest = () => Math.max(...columns.map((column) => column.bottom));
-    const padDownTo = (top: number, column: (typeof columns)[number], line: number) => {
-      const height = Math.round(top - column.bottom);
-      if (height > 0) column.padding.set(line, height);
-      column.bottom += height;
-    };
-    this.#rowTops = this.#rows.map((row) => {
-      const top = lowest();
-      for (const column of columns) {
-        const lines = row[column.pane.side];
-        if (lineCount(lines) === 0) continue;
-        padDownTo(top, column, lines.from);
-        column.bottom += column.pane.heightOf(lines);
-      }
-      return top;
-    });
-    const end = lowest();
-    for (const column of columns) {
-      padDownTo(end, column, column.pane.view.state.doc.lines);
-      column.pane.pad(column.padding);
-    }
+    const { scrollTop, clientHeight } = this.#scroller;
+    const { padding, rowTops } = this.#leveller.level(
+      (side, lines) => this.#panes[side].heightOf(lines),
+      { top: scrollTop - NEAR_PIXELS, bottom: scrollTop + clientHeight + NEAR_PIXELS },
+    );
+    this.#rowTops = rowTops;
+    for (const pane of Object.values(this.#panes)) pane.pad(padding[pane.side]);
   }
 
   #scrollToRow(row: number) {
