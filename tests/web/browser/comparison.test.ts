@@ -80,6 +80,21 @@ test("keeps lines level deep in a function whose every line wraps differently", 
       return { isDeep, isLevel: JSON.stringify(before) === JSON.stringify(after) };
     })
     .toEqual({ isDeep: true, isLevel: true });
+
+  // The levelling must come to rest, not go on at every frame.
+  const framesRequestedDuringOne = () =>
+    app.page.evaluate(async () => {
+      const request = window.requestAnimationFrame.bind(window);
+      let requests = 0;
+      window.requestAnimationFrame = (callback) => {
+        requests++;
+        return request(callback);
+      };
+      await new Promise((resolve) => request(() => request(resolve)));
+      window.requestAnimationFrame = request;
+      return requests;
+    });
+  await expect.poll(framesRequestedDuringOne).toBe(0);
 });
 
 test("steps between changes", async ({ app }) => {

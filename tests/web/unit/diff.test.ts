@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { alignModules, lineCount } from "../../../web/src/diff/align.ts";
+import { alignModules, type Lines, lineCount } from "../../../web/src/diff/align.ts";
 import { foldRows } from "../../../web/src/diff/fold.ts";
 import { Leveller } from "../../../web/src/diff/level.ts";
 import { changedWords } from "../../../web/src/diff/words.ts";
@@ -81,20 +81,33 @@ describe("foldRows", () => {
   });
 });
 
-test("levels rows singly near the view, and in batches elsewhere", () => {
+describe("Leveller", () => {
   const line = (i: number) => ({ from: i, to: i + 1 });
   const rows = Array.from({ length: 192 }, (_, i) => ({ before: line(i), after: line(i) }));
-  const { padding, rowTops } = new Leveller(rows).level(
-    (side, lines) => lineCount(lines) * (side === "before" ? 10 : 30),
-    { top: 0, bottom: 100 },
-  );
-  expect(rowTops.slice(0, 3)).toEqual([0, 30, 60]);
-  expect([...padding.before].slice(63)).toEqual([
-    [64, 20],
-    [128, 64 * 20],
-    [192, 64 * 20],
-  ]);
-  expect(padding.after.size).toBe(0);
+  const near = { top: 0, bottom: 100 };
+  const column = (lineHeight: number) => ({
+    heightOf: (lines: Lines) => lineCount(lines) * lineHeight,
+    isDrawn: (line: number) => line < 3,
+  });
+
+  test("levels rows singly near the view, and in batches elsewhere", () => {
+    const columns = { before: column(10), after: column(30) };
+    const { padding, rowTops } = new Leveller(rows).level(columns, near);
+    expect(rowTops.slice(0, 3)).toEqual([0, 30, 60]);
+    expect([...padding.before].slice(63)).toEqual([
+      [64, 20],
+      [128, 64 * 20],
+      [192, 64 * 20],
+    ]);
+    expect(padding.after.size).toBe(0);
+  });
+
+  test("follows a small change of height only where lines are drawn", () => {
+    const leveller = new Leveller(rows);
+    leveller.level({ before: column(10), after: column(30) }, near);
+    const { padding } = leveller.level({ before: column(10), after: column(31) }, near);
+    expect([1, 2, 3, 4].map((line) => padding.before.get(line))).toEqual([21, 21, 20, 20]);
+  });
 });
 
 test.each([

@@ -7,6 +7,13 @@
 import { type Lines, lineCount, type Side } from "./align.ts";
 
 const BATCH_ROWS = 64;
+
+/**
+ * Padding a line that is not drawn disturbs the editor's estimate of its height, so such padding
+ * would never settle if it followed every small error. The first drawn row makes up the rest.
+ */
+const UNDRAWN_TOLERANCE_PIXELS = 150;
+
 const SIDES = ["before", "after"] as const;
 
 export interface Levelling {
@@ -16,27 +23,33 @@ export interface Levelling {
   rowTops: number[];
 }
 
+export interface Column {
+  heightOf(lines: Lines): number;
+  isDrawn(line: number): boolean;
+}
+
 type Stretch = Record<Side, Lines>;
 
 export class Leveller {
   #rows: Stretch[];
   #nearBatches = new Set<number>();
+  #previous?: Levelling["padding"];
 
   constructor(rows: Stretch[]) {
     this.#rows = rows;
   }
 
-  level(
-    heightOf: (side: Side, lines: Lines) => number,
-    near: { top: number; bottom: number },
-  ): Levelling {
+  level(columns: Record<Side, Column>, near: { top: number; bottom: number }): Levelling {
     const padding = { before: new Map(), after: new Map() };
     const rowTops: number[] = [];
     const bottom = { before: 0, after: 0 };
     const lowest = () => Math.max(bottom.before, bottom.after);
 
     const padDownTo = (top: number, side: Side, line: number) => {
-      const height = Math.round(top - bottom[side]);
+      const wanted = Math.round(top - bottom[side]);
+      const previous = this.#previous ? (this.#previous[side].get(line) ?? 0) : wanted;
+      const isCloseEnough = Math.abs(wanted - previous) < UNDRAWN_TOLERANCE_PIXELS;
+      const height = isCloseEnough && !columns[side].isDrawn(line) ? previous : wanted;
       if (height > 0) padding[side].set(line, height);
       bottom[side] += height;
     };
@@ -45,20 +58,21 @@ export class Leveller {
       rowTops.push(...Array(rows).fill(top));
       for (const side of SIDES.filter((side) => lineCount(stretch[side]) > 0)) {
         padDownTo(top, side, stretch[side].from);
-        bottom[side] += heightOf(side, stretch[side]);
+        bottom[side] += columns[side].heightOf(stretch[side]);
       }
     };
 
     for (let start = 0; start < this.#rows.length; start += BATCH_ROWS) {
       const rows = this.#rows.slice(start, start + BATCH_ROWS);
       const batch = joined(rows);
-      const height = Math.max(...SIDES.map((side) => heightOf(side, batch[side])));
+      const height = Math.max(...SIDES.map((side) => columns[side].heightOf(batch[side])));
       if (lowest() < near.bottom && lowest() + height > near.top) this.#nearBatches.add(start);
       if (this.#nearBatches.has(start)) for (const row of rows) place(row, 1);
       else place(batch, rows.length);
     }
     const end = lowest();
     for (const side of SIDES) padDownTo(end, side, joined(this.#rows)[side].to);
+    this.#previous = padding;
     return { padding, rowTops };
   }
 }

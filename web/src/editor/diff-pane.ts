@@ -5,6 +5,7 @@ import { BlockType, Decoration, EditorView, WidgetType } from "@codemirror/view"
 import type { Range } from "../../../wasm/src/types.ts";
 import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
+import type { Column } from "../diff/level.ts";
 import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
 
@@ -70,7 +71,7 @@ export interface DiffPaneHost {
   heightsChanged(): void;
 }
 
-export class DiffPane {
+export class DiffPane implements Column {
   readonly view: EditorView;
   #padded = "";
 
@@ -129,7 +130,19 @@ export class DiffPane {
   /** Without padding. Lines that have not been in view have an estimated height. */
   heightOf(lines: Lines): number {
     if (lineCount(lines) === 0) return 0;
-    return this.#textBlock(lines.to - 1).bottom - this.#textBlock(lines.from).top;
+    const { doc } = this.view.state;
+    // Estimated lines can overlap, so heights add up only if each runs to the next line's top.
+    const end =
+      lines.to < doc.lines
+        ? this.view.lineBlockAt(doc.line(lines.to + 1).from).top
+        : this.#textBlock(lines.to - 1).bottom;
+    return end - this.#textBlock(lines.from).top;
+  }
+
+  isDrawn(line: number): boolean {
+    const { viewport, state } = this.view;
+    const { from } = state.doc.line(Math.min(line + 1, state.doc.lines));
+    return viewport.from <= from && from <= viewport.to;
   }
 
   #textBlock(line: number) {

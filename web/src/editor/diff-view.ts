@@ -109,10 +109,10 @@ export class DiffView implements DiffPaneHost {
 
   #level() {
     const { scrollTop, clientHeight } = this.#scroller;
-    const { padding, rowTops } = this.#leveller.level(
-      (side, lines) => this.#panes[side].heightOf(lines),
-      { top: scrollTop - NEAR_PIXELS, bottom: scrollTop + clientHeight + NEAR_PIXELS },
-    );
+    const { padding, rowTops } = this.#leveller.level(this.#panes, {
+      top: scrollTop - NEAR_PIXELS,
+      bottom: scrollTop + clientHeight + NEAR_PIXELS,
+    });
     this.#rowTops = rowTops;
     for (const pane of Object.values(this.#panes)) pane.pad(padding[pane.side]);
   }
