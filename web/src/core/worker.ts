@@ -1,9 +1,15 @@
 import { expose, proxy } from "comlink";
-import wasm from "../../../build/wasm/relax-core.wasm?url";
+import wasmUrl from "../../../build/wasm/relax-core.wasm?url";
 import { loadCore } from "../../../wasm/src/index.ts";
 import { CoreService } from "./service.ts";
 
-const connect = async () => proxy(new CoreService(await loadCore({ wasm })));
+async function connect() {
+  // Fetched here because Emscripten's own loader aborts without saying what the server answered.
+  const response = await fetch(wasmUrl);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return proxy(new CoreService(await loadCore({ wasm: await response.arrayBuffer() })));
+}
+
 export type Connect = typeof connect;
 
 expose(connect);
