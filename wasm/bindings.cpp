@@ -16,25 +16,33 @@ namespace {
 using nlohmann::json;
 
 // A message may quote text that is not UTF-8, through an escape in a string.
-std::string to_text(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
+std::string to_text(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
 
 json range_in(const SourceText& source, size_t begin, size_t end) {
   return {{"from", source.utf16_offset(begin)}, {"to", source.utf16_offset(end)}};
 }
 
 std::string list_passes() {
-  static constexpr std::array type_names{"bool", "int", "string", "strings", "pass", "struct_info_table"};
+  static constexpr std::array type_names{"bool",    "int",  "string",
+                                         "strings", "pass", "struct_info_table"};
   return to_text(map_each(all_passes(), [](const PassRecord& record) {
     json arguments = json::array();
     for (const PassParameter& parameter : record.parameters) {
       if (parameter.type == PassParameter::Type::Callback) continue;
-      arguments.push_back({{"name", parameter.name},
-                           {"type", type_names.at(static_cast<size_t>(parameter.type))},
-                           {"summary", parameter.summary},
-                           {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
-                           {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
+      arguments.push_back(
+          {{"name", parameter.name},
+           {"type", type_names.at(static_cast<size_t>(parameter.type))},
+           {"summary", parameter.summary},
+           {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
+           {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
     }
-    return json{{"name", record.name}, {"group", record.group}, {"summary", record.summary}, {"arguments", arguments}, {"after", record.after}};
+    return json{{"name", record.name},
+                {"group", record.group},
+                {"summary", record.summary},
+                {"arguments", arguments},
+                {"after", record.after}};
   }));
 }
 
@@ -60,14 +68,18 @@ class BoundRun {
     return to_text({{"ok", !run_.error()}, {"diagnostics", errors}, {"steps", steps}});
   }
 
-  std::string text(unsigned state, bool show_meta) const { return run_.print(state, show_meta).text; }
+  std::string text(unsigned state, bool show_meta) const {
+    return run_.print(state, show_meta).text;
+  }
 
   std::string spans(unsigned state, bool show_meta) const {
     const script::Printed printed = run_.print(state, show_meta);
     const SourceText output(printed.text);
     return to_text(map_each(printed.spans, [&](const script::PrintedSpan& span) {
       json entry = range_in(output, span.begin, span.end);
-      entry["origins"] = map_each(span.origins.ranges(), [&](SourceRange origin) { return range_in(module_, origin.begin, origin.end); });
+      entry["origins"] = map_each(span.origins.ranges(), [&](SourceRange origin) {
+        return range_in(module_, origin.begin, origin.end);
+      });
       return entry;
     }));
   }

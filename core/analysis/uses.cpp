@@ -11,7 +11,8 @@ class BindingSweeper {
  public:
   explicit BindingSweeper(const Function* function) {
     std::unordered_set<Scalar> from_params;
-    for (const Scalar size : definable_size_vars(tuple_sinfo(function->sinfo->fields))) from_params.insert(size);
+    for (const Scalar size : definable_size_vars(tuple_sinfo(function->sinfo->fields)))
+      from_params.insert(size);
     for_each_binding(function, [&](const Binding& binding) {
       if (!binding.cast) return;
       for (const Scalar size : definable_size_vars(binding.cast)) {
@@ -49,7 +50,8 @@ class BindingSweeper {
     }
     close_block();
     std::ranges::reverse(blocks);
-    return std::ranges::equal(blocks, seq->blocks) ? seq : make(Seq{seq->sinfo, blocks, seq->result});
+    return std::ranges::equal(blocks, seq->blocks) ? seq
+                                                   : make(Seq{seq->sinfo, blocks, seq->result});
   }
 
   bool is_needed(const Binding& binding) const {
@@ -64,7 +66,8 @@ class BindingSweeper {
     if (const auto* function = binding.value->as<Function>()) {
       binding.value = sweep(function);
     } else if (const auto* branch = binding.value->as<If>()) {
-      const If copy{branch->sinfo, branch->condition, sweep(branch->then_branch), sweep(branch->else_branch)};
+      const If copy{branch->sinfo, branch->condition, sweep(branch->then_branch),
+                    sweep(branch->else_branch)};
       mark_used(copy.condition);
       if (copy.then_branch != branch->then_branch || copy.else_branch != branch->else_branch) {
         binding.value = make(copy);
@@ -97,11 +100,14 @@ class BindingSweeper {
 }  // namespace
 
 bool has_effects(Expr expr) {
-  if (const auto* call = expr->as<Call>()) return call->op ? !call->op->is_pure : !call->callee->sinfo->is_pure;
-  if (const auto* branch = expr->as<If>()) return has_effects(branch->then_branch) || has_effects(branch->else_branch);
+  if (const auto* call = expr->as<Call>())
+    return call->op ? !call->op->is_pure : !call->callee->sinfo->is_pure;
+  if (const auto* branch = expr->as<If>())
+    return has_effects(branch->then_branch) || has_effects(branch->else_branch);
   const auto* seq = expr->as<Seq>();
   return seq && std::ranges::any_of(seq->blocks, [](const BindingBlock& block) {
-           return std::ranges::any_of(block.bindings, [](const Binding& binding) { return has_effects(binding.value); });
+           return std::ranges::any_of(
+               block.bindings, [](const Binding& binding) { return has_effects(binding.value); });
          });
 }
 

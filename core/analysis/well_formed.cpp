@@ -44,11 +44,14 @@ void check_kernel_call(const Call* call, StructInfo kernel) {
          ", but its inputs, outputs and tir_vars here come to ", arguments->size());
   }
   ScalarMap sizes;
-  for (size_t i = 0; i < arguments->size(); ++i) match_sizes(kernel->fields[i], (*arguments)[i], sizes);
+  for (size_t i = 0; i < arguments->size(); ++i)
+    match_sizes(kernel->fields[i], (*arguments)[i], sizes);
   for (size_t i = 0; i < arguments->size(); ++i) {
-    const StructInfo param = rewrite_sizes(kernel->fields[i], [&](Scalar size) { return substitute(size, sizes); });
+    const StructInfo param =
+        rewrite_sizes(kernel->fields[i], [&](Scalar size) { return substitute(size, sizes); });
     if (param->is_tensor() && fit(param, (*arguments)[i]) == Fit::Never) {
-      fail("parameter ", i + 1, " of the kernel ", name, " is ", kernel->fields[i], ", but gets ", (*arguments)[i]);
+      fail("parameter ", i + 1, " of the kernel ", name, " is ", kernel->fields[i], ", but gets ",
+           (*arguments)[i]);
     }
   }
 }
@@ -65,7 +68,8 @@ class Checker {
     const ScopedValue outside(in_dataflow_, false);
     const ScopedValue depth(function_depth_, function_depth_ + 1);
     located(function->origins.first(), [&] {
-      if (is_forced && !function->is_pure()) fail("a function with relax.force_pure cannot also say pure=False");
+      if (is_forced && !function->is_pure())
+        fail("a function with relax.force_pure cannot also say pure=False");
       for (const Var* param : function->params) define_sizes(param->sinfo);
       for (const Var* param : function->params) {
         check_sizes(param->sinfo);
@@ -121,20 +125,24 @@ class Checker {
     });
     const auto* call = value->as<Call>();
     if (!call) return;
-    if (ops::as_kernel_call(call)) check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo);
+    if (ops::as_kernel_call(call))
+      check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo);
     if (!has_effects(call)) return;
     if (in_dataflow_) fail(name_of_call(call), " is impure, so it cannot be in a dataflow block");
     if (must_be_pure_) {
-      fail(name_of_call(call), " is impure, but its function is pure; declare that with @R.function(pure=False)");
+      fail(name_of_call(call),
+           " is impure, but its function is pure; declare that with @R.function(pure=False)");
     }
   }
 
   void check_use(const Var* var) const {
     const int* depth = visible_.find(var);
     if (!depth) fail(var->name, " is used where it is not defined");
-    if (*depth == expired) fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
+    if (*depth == expired)
+      fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
     if (var->is_dataflow && *depth != function_depth_) {
-      fail("a local function cannot capture the dataflow variable ", var->name, "; add it to R.output");
+      fail("a local function cannot capture the dataflow variable ", var->name,
+           "; add it to R.output");
     }
   }
 
@@ -147,7 +155,9 @@ class Checker {
     for_each_size(sinfo, [&](Scalar size) {
       for_each_node(size, [&](Scalar node) {
         if (is_var(node) && !sizes_.contains(node)) {
-          fail("nothing gives the size ", node, " a value: it must stand alone in the shape of a parameter or an earlier R.match_cast");
+          fail("nothing gives the size ", node,
+               " a value: it must stand alone in the shape of a parameter or an earlier "
+               "R.match_cast");
         }
       });
     });
@@ -181,7 +191,8 @@ std::optional<Diagnostic> find_ill_formed(const Module& module) {
       if (!function) continue;
       const Attr* symbol = function->attrs.find("global_symbol");
       if (symbol && (!symbol->as<Name>() || symbol->to_string() != global.name)) {
-        fail_at(function->origins.first(), "the global_symbol of ", global.name, " must be its name");
+        fail_at(function->origins.first(), "the global_symbol of ", global.name,
+                " must be its name");
       }
       Checker(module).check_function(function);
     }

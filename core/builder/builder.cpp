@@ -20,7 +20,8 @@ std::string_view name_of_callee(Expr callee) {
 StructInfo field_of(StructInfo tuple, size_t index) {
   if (!tuple->is_tuple()) fail("only a tuple can be indexed, but this is ", tuple);
   if (index >= tuple->fields.size()) {
-    fail("index ", index, " is past the end of a tuple of ", counted(tuple->fields.size(), "field"));
+    fail("index ", index, " is past the end of a tuple of ",
+         counted(tuple->fields.size(), "field"));
   }
   return tuple->fields[index];
 }
@@ -57,7 +58,8 @@ Expr Builder::normalize_call(const Call* call) {
   if (copy.callee == call->callee && copy.args == call->args && call->sinfo) return call;
 
   if (copy.op) {
-    if (copy.attrs.size() != copy.op->attrs.size()) copy.attrs = complete_attrs(*copy.op, copy.attrs);
+    if (copy.attrs.size() != copy.op->attrs.size())
+      copy.attrs = complete_attrs(*copy.op, copy.attrs);
     copy.sinfo = copy.op->infer(CallSite(&copy, analyzer_));
     return make(copy);
   }
@@ -115,7 +117,9 @@ void Builder::emit_binding(Binding binding) {
   blocks.back().bindings.push_back(binding);
 }
 
-void Builder::add_origins(const Var* var, Origins more) { added_origins_[var] = merge(added_origins_[var], more); }
+void Builder::add_origins(const Var* var, Origins more) {
+  added_origins_[var] = merge(added_origins_[var], more);
+}
 
 void Builder::begin_block(bool is_dataflow) {
   scope_->is_dataflow = is_dataflow;
@@ -140,12 +144,14 @@ const Seq* Builder::build_seq(FunctionRef<Expr()> body) {
   }
   for (OpenBlock& block : scope.blocks) {
     for (Binding& binding : block.bindings) {
-      if (const auto added = added_origins_.extract(binding.var)) binding.origins = merge(binding.origins, added.mapped());
+      if (const auto added = added_origins_.extract(binding.var))
+        binding.origins = merge(binding.origins, added.mapped());
     }
   }
   const auto is_from_outside = [&](const Var* var) {
     return std::ranges::none_of(scope.blocks, [&](const OpenBlock& block) {
-      return std::ranges::any_of(block.bindings, [&](const Binding& binding) { return binding.var == var; });
+      return std::ranges::any_of(block.bindings,
+                                 [&](const Binding& binding) { return binding.var == var; });
     });
   };
   const StructInfo sinfo = erase_undefined(
@@ -181,7 +187,8 @@ const GlobalVar* Builder::add_function(Expr function, std::string_view hint) {
   if (!functions_by_key_) {
     functions_by_key_.emplace();
     for (const Global& global : module_.functions()) {
-      if (!is_public(global.function)) functions_by_key_->try_emplace(structural_key(global.function), global);
+      if (!is_public(global.function))
+        functions_by_key_->try_emplace(structural_key(global.function), global);
     }
   }
   Global& twin = (*functions_by_key_)[structural_key(function)];

@@ -31,7 +31,8 @@ class Builder {
   // `var`, which is in scope, now also stands for what came from `more`.
   void add_origins(const Var* var, Origins more);
 
-  // What follows goes into a block of this kind. Neighbours of one kind join, and empty ones vanish.
+  // What follows goes into a block of this kind. Neighbours of one kind join, and empty ones
+  // vanish.
   void begin_block(bool is_dataflow);
   bool in_dataflow() const;
 

@@ -8,7 +8,8 @@ namespace {
 Attr convert(const AttrSpec& spec, const Attr& value) {
   using enum AttrSpec::Type;
   if (spec.type == DType) return value.to_dtype();
-  if (value.is_none() && (spec.accepts_none || (spec.fallback && spec.fallback->is_none()))) return value;
+  if (value.is_none() && (spec.accepts_none || (spec.fallback && spec.fallback->is_none())))
+    return value;
   switch (spec.type) {
     case Bool: return value.to_bool();
     case Int: return value.to_int();
@@ -28,13 +29,15 @@ StructInfo CallSite::tensor(size_t index) const {
   const StructInfo sinfo = arg(index)->sinfo;
   if (!sinfo->is_tensor()) {
     const auto& inputs = call->op->inputs;
-    fail("needs a tensor for ", index < inputs.size() ? inputs[index].name : "each operand", ", but got ", sinfo);
+    fail("needs a tensor for ", index < inputs.size() ? inputs[index].name : "each operand",
+         ", but got ", sinfo);
   }
   return sinfo;
 }
 
 void CallSite::fail_with(const std::string& message) const {
-  relax::fail("R.", call->op->name, message.starts_with(' ') || message.starts_with('\'') ? "" : " ", message);
+  relax::fail("R.", call->op->name,
+              message.starts_with(' ') || message.starts_with('\'') ? "" : " ", message);
 }
 
 Attrs complete_attrs(const Op& op, Attrs given) {
@@ -51,7 +54,8 @@ Attrs complete_attrs(const Op& op, Attrs given) {
   }
   const Attrs attrs = op.canonicalize ? op.canonicalize(entries) : Attrs(entries);
   if (op.printed_attrs.empty()) return attrs;
-  return map_each(op.printed_attrs, [&](std::string_view name) { return NamedAttr{name, attrs.at(name)}; });
+  return map_each(op.printed_attrs,
+                  [&](std::string_view name) { return NamedAttr{name, attrs.at(name)}; });
 }
 
 }  // namespace relax

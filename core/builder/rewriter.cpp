@@ -30,7 +30,8 @@ Expr Rewriter::rewrite_parts(Expr expr) {
     Call copy = *call;
     if (copy.callee) copy.callee = rewrite(copy.callee);
     copy.args = rewrite_each(copy.args, operand);
-    copy.sinfo_args = rewrite_each(copy.sinfo_args, [&](StructInfo sinfo) { return rewrite_sinfo(sinfo); });
+    copy.sinfo_args =
+        rewrite_each(copy.sinfo_args, [&](StructInfo sinfo) { return rewrite_sinfo(sinfo); });
     copy.sinfo = nullptr;
     const bool is_unchanged = copy.callee == call->callee && copy.args == call->args &&
                               copy.sinfo_args == call->sinfo_args &&
@@ -46,8 +47,12 @@ Expr Rewriter::rewrite_parts(Expr expr) {
     return tuple == item->tuple ? expr : tuple_item(tuple, item->index);
   }
   if (const auto* branch = expr->as<If>()) {
-    const If copy{{}, rewrite(branch->condition), rewrite_seq(branch->then_branch), rewrite_seq(branch->else_branch)};
-    const bool is_unchanged = copy.condition == branch->condition && copy.then_branch == branch->then_branch &&
+    const If copy{{},
+                  rewrite(branch->condition),
+                  rewrite_seq(branch->then_branch),
+                  rewrite_seq(branch->else_branch)};
+    const bool is_unchanged = copy.condition == branch->condition &&
+                              copy.then_branch == branch->then_branch &&
                               copy.else_branch == branch->else_branch;
     return is_unchanged ? expr : make(copy);
   }

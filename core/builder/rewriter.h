@@ -41,7 +41,8 @@ class Rewriter : public Builder {
   const Var* rebind(const Binding& binding, Expr value);
   // From here on, uses of `var` become `replacement`, a leaf.
   void replace(const Var* var, Expr replacement) { replacements_[var] = replacement; }
-  // For the rest of the scope, the symbolic variable `var` becomes `replacement` in shapes and types.
+  // For the rest of the scope, the symbolic variable `var` becomes `replacement` in shapes and
+  // types.
   void replace_size(Scalar var, Scalar replacement) { size_replacements_[var] = replacement; }
   Scalar rewrite_size(Scalar size) const;
   StructInfo rewrite_sinfo(StructInfo sinfo);

@@ -1,4 +1,5 @@
-// The origins in a function as a flat list, so that those of equal functions can be merged pairwise.
+// The origins in a function as a flat list, so that those of equal functions can be merged
+// pairwise.
 #pragma once
 
 #include <vector>

@@ -56,7 +56,8 @@ Fit fit_of_function(StructInfo expected, StructInfo actual, const Analyzer& anal
   if (expected->is_opaque) return fit(expected->result, actual->result, analyzer);
   if (actual->is_opaque) return Fit::TooVague;
   actual = with_sizes_of(expected, actual);
-  return std::min({fit_of_fields(expected, actual, analyzer), fit_of_fields(actual, expected, analyzer),
+  return std::min({fit_of_fields(expected, actual, analyzer),
+                   fit_of_fields(actual, expected, analyzer),
                    fit(expected->result, actual->result, analyzer)});
 }
 
@@ -74,7 +75,8 @@ StructInfo common_function(StructInfo a, StructInfo b, const Analyzer& analyzer)
 // Null where a variable has no value.
 Scalar with_values(Scalar size, FunctionRef<Scalar(Scalar)> value_of) {
   if (is_var(size)) return value_of(size);
-  const Scalars operands = rewrite_each(size->operands, [&](Scalar operand) { return with_values(operand, value_of); });
+  const Scalars operands =
+      rewrite_each(size->operands, [&](Scalar operand) { return with_values(operand, value_of); });
   return contains(operands, Scalar()) ? Scalar() : with_operands(size, operands);
 }
 
@@ -134,7 +136,8 @@ StructInfo erase_undefined(StructInfo sinfo, FunctionRef<Scalar(Scalar)> value_o
     return result && result != size ? Analyzer().simplify(result) : result;
   };
   StructInfoNode node = *sinfo;
-  node.fields = rewrite_each(node.fields, [&](StructInfo field) { return erase_undefined(field, value_of, keeps); });
+  node.fields = rewrite_each(
+      node.fields, [&](StructInfo field) { return erase_undefined(field, value_of, keeps); });
   if (node.value) node.value = resolved(node.value);
   if (node.shape_var && !keeps(node.shape_var)) node.shape_var = nullptr;
   if (node.dims) node.dims = rewrite_each(*node.dims, resolved);
@@ -151,7 +154,8 @@ void match_sizes(StructInfo expected, StructInfo actual, ScalarMap& sizes) {
   };
   match(expected->value, actual->value);
   if (expected->dims && actual->dims && expected->ndim == actual->ndim) {
-    for (size_t i = 0; i < expected->dims->size(); ++i) match((*expected->dims)[i], (*actual->dims)[i]);
+    for (size_t i = 0; i < expected->dims->size(); ++i)
+      match((*expected->dims)[i], (*actual->dims)[i]);
   }
   for (size_t i = 0; i < std::min(expected->fields.size(), actual->fields.size()); ++i) {
     match_sizes(expected->fields[i], actual->fields[i], sizes);
@@ -163,18 +167,21 @@ StructInfo call_result(std::string_view callee_name, StructInfo callee, List<Str
   if (callee->is_opaque) return callee->result;
   const List<StructInfo> params = callee->fields;
   if (params.size() != args.size()) {
-    fail(callee_name, " takes ", counted(params.size(), "argument"), ", but is given ", args.size());
+    fail(callee_name, " takes ", counted(params.size(), "argument"), ", but is given ",
+         args.size());
   }
   ScalarMap sizes;
   for (size_t i = 0; i < args.size(); ++i) match_sizes(params[i], args[i], sizes);
   for (size_t i = 0; i < args.size(); ++i) {
-    const StructInfo param = rewrite_sizes(params[i], [&](Scalar size) { return substitute(size, sizes); });
+    const StructInfo param =
+        rewrite_sizes(params[i], [&](Scalar size) { return substitute(size, sizes); });
     if (fit(param, args[i], analyzer) <= Fit::TooVague) {
       fail("argument ", i + 1, " of ", callee_name, " must be ", params[i], ", but is ", args[i]);
     }
   }
   return erase_undefined(
-      callee->result, [&](Scalar var) { return value_or(sizes, var); }, [](const Var*) { return false; });
+      callee->result, [&](Scalar var) { return value_or(sizes, var); },
+      [](const Var*) { return false; });
 }
 
 }  // namespace relax

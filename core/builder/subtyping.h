@@ -8,14 +8,16 @@ namespace relax {
 
 // How a value of one type fits where another is expected. Worse fits come first.
 enum class Fit : uint8_t {
-  Never,      // No value has both types.
-  TooVague,   // The value's type says less than is expected.
-  Unproved,   // Only symbolic sizes stand in the way.
+  Never,     // No value has both types.
+  TooVague,  // The value's type says less than is expected.
+  Unproved,  // Only symbolic sizes stand in the way.
   Always,
 };
 
 Fit fit(StructInfo expected, StructInfo actual, const Analyzer& analyzer = {});
-inline bool is_subtype(StructInfo actual, StructInfo expected) { return fit(expected, actual) == Fit::Always; }
+inline bool is_subtype(StructInfo actual, StructInfo expected) {
+  return fit(expected, actual) == Fit::Always;
+}
 
 // The most exact type that covers both.
 StructInfo common_supertype(StructInfo a, StructInfo b, const Analyzer& analyzer);

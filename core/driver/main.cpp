@@ -16,7 +16,8 @@ namespace {
 
 enum ExitStatus : uint8_t { Success = 0, BadInput = 1, BadUsage = 2 };
 
-constexpr std::string_view usage = R"(usage: relax-opt [FILE|-] [--passes TEXT | --passes-file FILE] [options]
+constexpr std::string_view usage =
+    R"(usage: relax-opt [FILE|-] [--passes TEXT | --passes-file FILE] [options]
 
 Runs passes on a TVMScript module, read from FILE or standard input, and prints the result.
 
@@ -43,19 +44,24 @@ struct Command {
   std::string listing;  // What --help or --list-passes asks for.
 };
 
-void write(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+void write(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
 
 // Stops just past the limit, so that an endless input is refused too.
 NamedText read_file(const std::string& path) {
   const bool is_stdin = path == "-";
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(is_stdin ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
+      is_stdin ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
   std::FILE* stream = is_stdin ? stdin : opened.get();
   NamedText file{is_stdin ? "<stdin>" : path, ""};
   std::array<char, 1 << 16> chunk{};
-  while (stream && std::feof(stream) == 0 && std::ferror(stream) == 0 && file.text.size() <= limits::input_bytes) {
+  while (stream && std::feof(stream) == 0 && std::ferror(stream) == 0 &&
+         file.text.size() <= limits::input_bytes) {
     file.text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), stream));
   }
-  if (!stream || std::ferror(stream) != 0) throw UsageError{cat("cannot read ", file.name, ": ", std::strerror(errno))};
+  if (!stream || std::ferror(stream) != 0)
+    throw UsageError{cat("cannot read ", file.name, ": ", std::strerror(errno))};
   return file;
 }
 
@@ -87,12 +93,16 @@ Command parse_command(int count, char** words) {
       case 'l': command.listing = pass_listing(); break;
       case 'h': command.listing = usage; break;
       case ':': throw UsageError{cat(words[optind - 1], " needs a value")};
-      default: throw UsageError{cat("unknown option ", optopt != 0 ? cat('-', static_cast<char>(optopt)) : words[optind - 1])};
+      default:
+        throw UsageError{cat("unknown option ", optopt != 0 ? cat('-', static_cast<char>(optopt))
+                                                            : words[optind - 1])};
     }
   }
-  if (count - optind > 1) throw UsageError{cat("expected one module, but got ", count - optind, " files")};
+  if (count - optind > 1)
+    throw UsageError{cat("expected one module, but got ", count - optind, " files")};
   if (optind < count) command.module_file = words[optind];
-  if (command.module_file == "-" && command.passes_file == "-") throw UsageError{"the module and the pipeline cannot both be standard input"};
+  if (command.module_file == "-" && command.passes_file == "-")
+    throw UsageError{"the module and the pipeline cannot both be standard input"};
   return command;
 }
 
@@ -103,14 +113,17 @@ ExitStatus execute(const Command& command) {
   }
   const NamedText module = read_file(command.module_file);
   if (command.dialect != "0.25") {
-    write(stderr, cat(module.name, ":1:1: error: the dialect ", command.dialect, " is not supported; only 0.25 is\n"));
+    write(stderr, cat(module.name, ":1:1: error: the dialect ", command.dialect,
+                      " is not supported; only 0.25 is\n"));
     return BadInput;
   }
-  const NamedText pipeline = command.passes_file ? read_file(*command.passes_file) : NamedText{"passes", command.passes.value_or("")};
+  const NamedText pipeline = command.passes_file ? read_file(*command.passes_file)
+                                                 : NamedText{"passes", command.passes.value_or("")};
   const Report report = run_and_report(module, pipeline, command.options);
   write(stderr, report.messages);
   write(stdout, report.module);
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw UsageError{cat("cannot write the result: ", std::strerror(errno))};
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw UsageError{cat("cannot write the result: ", std::strerror(errno))};
   return report.succeeded ? Success : BadInput;
 }
 

@@ -27,12 +27,14 @@ std::string_view without_packages(std::string_view path) {
 std::vector<std::string> strings_in(const Value& value) {
   if (value.is_none()) return {};
   if (!value.as<script::Items>()) value.fail_expecting("a list of strings, such as [\"main\"]");
-  return map_each(value.to_items(), [](const Value& item) { return std::string(item.to_string()); });
+  return map_each(value.to_items(),
+                  [](const Value& item) { return std::string(item.to_string()); });
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   if (is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
-  if (contains(std::array{"get_pipeline", "is_op", "wildcard"}, name) || name.find('.') != std::string_view::npos) {
+  if (contains(std::array{"get_pipeline", "is_op", "wildcard"}, name) ||
+      name.find('.') != std::string_view::npos) {
     fail(name, " is not supported; list the passes to run");
   }
   auto names = map_each(all_passes(), [](const PassRecord& record) { return record.name; });
@@ -43,14 +45,18 @@ std::vector<std::string> strings_in(const Value& value) {
 
 void check_config(const Value& config) {
   const std::vector<std::string_view> known{
-      "relax.FuseOps.max_depth", "relax.transform.apply_legalize_ops", "relax.backend.use_cuda_graph",
-      "relax.lift_transform_params.consume_params", "relax.fallback_device_type"};
+      "relax.FuseOps.max_depth", "relax.transform.apply_legalize_ops",
+      "relax.backend.use_cuda_graph", "relax.lift_transform_params.consume_params",
+      "relax.fallback_device_type"};
   for (const NamedAttr& entry : config.to_attrs()) {
-    if (entry.name.starts_with("tirx.") || entry.name.starts_with("s_tir.")) continue;  // No Relax pass reads them.
+    if (entry.name.starts_with("tirx.") || entry.name.starts_with("s_tir."))
+      continue;  // No Relax pass reads them.
     if (!contains(known, entry.name)) {
-      fail_at(config.range, "there is no option ", string_literal(entry.name), did_you_mean(entry.name, known));
+      fail_at(config.range, "there is no option ", string_literal(entry.name),
+              did_you_mean(entry.name, known));
     }
-    if (!entry.value.as<int64_t>() && !entry.value.as<bool>()) fail_at(config.range, entry.name, " must be an integer or a bool");
+    if (!entry.value.as<int64_t>() && !entry.value.as<bool>())
+      fail_at(config.range, entry.name, " must be an integer or a bool");
   }
 }
 
@@ -72,31 +78,40 @@ class PipelineReader : script::Evaluator {
 
   void read_statement(const Statement& statement, const PassOptions& options) {
     if (statement.does_nothing()) return;
-    if (statement.kind == Statement::Kind::With) return read(statement.body, read_options(statement.value));
+    if (statement.kind == Statement::Kind::With)
+      return read(statement.body, read_options(statement.value));
     if (statement.kind == Statement::Kind::Assign && statement.name.empty()) {
       return assign(statement.target, evaluate(statement.value));
     }
-    if (statement.kind != Statement::Kind::Expression) fail("this is not supported in a pipeline, which lists passes, one to a line");
-    for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options, true);
+    if (statement.kind != Statement::Kind::Expression)
+      fail("this is not supported in a pipeline, which lists passes, one to a line");
+    for (const Value& item : evaluate(statement.value).to_items())
+      plan(to_pass(item), options, true);
   }
 
   void plan(const Pass& pass, const PassOptions& options, bool enabled) {
     if (steps.size() >= limits::pipeline_passes) fail_too_long();
     if (pass.transform) return steps.push_back({pass, options, enabled});
-    for (const Pass& stage : pass.stages) plan(stage, options, enabled && is_enabled(stage, options));
+    for (const Pass& stage : pass.stages)
+      plan(stage, options, enabled && is_enabled(stage, options));
   }
 
-  [[noreturn]] static void fail_too_long() { fail("the pipeline is past the limit of ", limits::pipeline_passes, " passes"); }
+  [[noreturn]] static void fail_too_long() {
+    fail("the pipeline is past the limit of ", limits::pipeline_passes, " passes");
+  }
 
   PassOptions read_options(const python::Node* context) {
-    if (without_packages(callee_of(context)) != "PassContext") fail_at(context->range, "the only `with` of a pipeline is `with PassContext(...):`");
+    if (without_packages(callee_of(context)) != "PassContext")
+      fail_at(context->range, "the only `with` of a pipeline is `with PassContext(...):`");
     Arguments arguments = arguments_of(context, "PassContext");
     PassOptions options;
     options.opt_level = arguments.get("opt_level", options.opt_level).to_int();
     options.required_passes = strings_in(arguments.get("required_pass", {}));
     options.disabled_passes = strings_in(arguments.get("disabled_pass", {}));
-    if (const Value instruments = arguments.get("instruments", script::Items{}); !instruments.to_items().empty()) {
-      fail_at(instruments.range, "instruments are not supported; every step is kept and can be printed anyway");
+    if (const Value instruments = arguments.get("instruments", script::Items{});
+        !instruments.to_items().empty()) {
+      fail_at(instruments.range,
+              "instruments are not supported; every step is kept and can be printed anyway");
     }
     const Value config = arguments.get("config", {});
     check_config(config);
@@ -107,33 +122,39 @@ class PipelineReader : script::Evaluator {
 
   // Any name may be a pass; using it tells.
   Value free_name(std::string_view name) override {
-    if (is_reading_size() || name == "None" || name == "True" || name == "False") return Evaluator::free_name(name);
+    if (is_reading_size() || name == "None" || name == "True" || name == "False")
+      return Evaluator::free_name(name);
     return script::Path{name};
   }
 
   void check_callee(std::string_view path) override {
     if (path.starts_with("R.") || path.starts_with("T.")) return Evaluator::check_callee(path);
     const std::string_view name = without_packages(path);
-    if (name == "PassContext") fail("PassContext goes in a `with`, with its passes indented below it");
+    if (name == "PassContext")
+      fail("PassContext goes in a `with`, with its passes indented below it");
     if (name != "Sequential" && !find_pass(name)) fail_on_unknown_pass(name);
   }
 
   Value call_path(Arguments& arguments) override {
-    if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T.")) return Evaluator::call_path(arguments);
+    if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
+      return Evaluator::call_path(arguments);
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
     MadePass made;
     const ScopedValue counting(made_, &made);
-    static_cast<Pass&>(made) = record ? make_pass(*record, read_arguments(*record, arguments)) : read_sequential(arguments);
+    static_cast<Pass&>(made) = record ? make_pass(*record, read_arguments(*record, arguments))
+                                      : read_sequential(arguments);
     return static_cast<const Pass*>(&passes_.emplace_back(std::move(made)));
   }
 
   Pass read_sequential(Arguments& arguments) {
     Pass sequential;
-    for (const Value& stage : arguments.get("passes", script::Items{}).to_items()) sequential.stages.push_back(to_pass(stage));
+    for (const Value& stage : arguments.get("passes", script::Items{}).to_items())
+      sequential.stages.push_back(to_pass(stage));
     sequential.opt_level = arguments.get("opt_level", 0).to_int();
     sequential.name = arguments.get("name", "sequential").to_string();
     if (const Value required = arguments.get("required", {}); !strings_in(required).empty()) {
-      fail_at(required.range, "a Sequential's required passes are not supported; put them first in its list");
+      fail_at(required.range,
+              "a Sequential's required passes are not supported; put them first in its list");
     }
     arguments.optional("traceable");
     return sequential;
@@ -141,13 +162,16 @@ class PipelineReader : script::Evaluator {
 
   std::vector<PassArgument> read_arguments(const PassRecord& record, Arguments& arguments) {
     return map_each(record.parameters, [&](const PassParameter& parameter) {
-      const auto given = parameter.fallback.empty() ? arguments.required(parameter.name) : arguments.given(parameter.name);
-      const Value value = given ? *given : evaluate(python::parse_expression(parameter.fallback, pipeline_start));
+      const auto given = parameter.fallback.empty() ? arguments.required(parameter.name)
+                                                    : arguments.given(parameter.name);
+      const Value value =
+          given ? *given : evaluate(python::parse_expression(parameter.fallback, pipeline_start));
       if (value.is_none() && parameter.fallback == "None") return PassArgument();
       try {
         return read_argument(parameter.type, value);
       } catch (Diagnostic& error) {
-        if (parameter.type != PassParameter::Type::Pass) error.message = cat("bad ", parameter.name, " for ", record.name, ": ", error.message);
+        if (parameter.type != PassParameter::Type::Pass)
+          error.message = cat("bad ", parameter.name, " for ", record.name, ": ", error.message);
         throw;
       }
     });
@@ -165,9 +189,12 @@ class PipelineReader : script::Evaluator {
       case Type::StructInfoTable: break;
     }
     const auto* entries = value.as<script::Dict>();
-    if (!entries) value.fail_expecting("a table by parameter name, such as {\"x\": R.Tensor((2, 8), \"float32\")}");
+    if (!entries)
+      value.fail_expecting(
+          "a table by parameter name, such as {\"x\": R.Tensor((2, 8), \"float32\")}");
     StructInfoTable table;
-    for (size_t i = 0; i < entries->keys.size(); ++i) table.emplace_back(entries->keys[i], entries->values[i].to_sinfo());
+    for (size_t i = 0; i < entries->keys.size(); ++i)
+      table.emplace_back(entries->keys[i], entries->values[i].to_sinfo());
     return table;
   }
 

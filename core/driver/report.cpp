@@ -8,7 +8,8 @@
 
 namespace relax {
 
-Report run_and_report(const NamedText& module, const NamedText& pipeline, const ReportOptions& options) {
+Report run_and_report(const NamedText& module, const NamedText& pipeline,
+                      const ReportOptions& options) {
   const Stopwatch stopwatch;
   const Run run(module.text, pipeline.text);
   const double run_time = stopwatch.milliseconds();
@@ -20,7 +21,8 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline, const 
   const SourceText pipeline_source(pipeline.text);
   const auto tell = [&](const Diagnostic& diagnostic) {
     const bool in_pipeline = diagnostic.range && diagnostic.range->source == Source::Pipeline;
-    report.messages += in_pipeline ? pipeline_source.format(diagnostic, pipeline.name) : module_source.format(diagnostic, module.name);
+    report.messages += in_pipeline ? pipeline_source.format(diagnostic, pipeline.name)
+                                   : module_source.format(diagnostic, module.name);
   };
   if (run.error()) tell(*run.error());
   for (size_t i = 0; i < run.steps().size(); ++i) {
@@ -28,15 +30,18 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline, const 
     report.messages += step.printed;
     std::ranges::for_each(step.diagnostics, tell);
     if (!options.print_after_all) continue;
-    if (step.status == Step::Status::Unchanged) report.messages += cat("# After ", step.name, ": unchanged\n");
+    if (step.status == Step::Status::Unchanged)
+      report.messages += cat("# After ", step.name, ": unchanged\n");
     if (step.status == Step::Status::Changed) {
-      report.messages += cat("# After ", step.name, ":\n", run.print(i + 1, options.show_meta).text, "\n");
+      report.messages +=
+          cat("# After ", step.name, ":\n", run.print(i + 1, options.show_meta).text, "\n");
     }
   }
   if (options.time) {
     const double parse_time = run.parse_milliseconds();
-    report.messages += cat("parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
-                           " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
+    report.messages += cat(
+        "parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
+        " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
   }
   return report;
 }
@@ -45,7 +50,8 @@ std::string pass_listing() {
   std::string listing;
   std::string_view group;
   for (const PassRecord& record : all_passes()) {
-    if (group != record.group) listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
+    if (group != record.group)
+      listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
     const auto parameters = map_each(record.parameters, [](const PassParameter& parameter) {
       return cat(parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback);
     });

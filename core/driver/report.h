@@ -24,7 +24,8 @@ struct Report {
   std::string messages;  // For stderr.
 };
 
-Report run_and_report(const NamedText& module, const NamedText& pipeline, const ReportOptions& options = {});
+Report run_and_report(const NamedText& module, const NamedText& pipeline,
+                      const ReportOptions& options = {});
 
 // Each pass with its arguments and summary, by group.
 std::string pass_listing();

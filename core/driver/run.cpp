@@ -22,12 +22,15 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
 }
 
 void check_size(std::string_view text) {
-  if (text.size() > limits::input_bytes) fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
+  if (text.size() > limits::input_bytes)
+    fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
 }
 
 // Whether the two print alike. Most often the pointers tell, and printing is the last resort.
 bool looks_the_same(const Module& before, const Module& after) {
-  if (before.functions().size() != after.functions().size() || !identical(before.attrs, after.attrs)) return false;
+  if (before.functions().size() != after.functions().size() ||
+      !identical(before.attrs, after.attrs))
+    return false;
   Module earlier;
   Module later;
   for (const auto& [name, function] : after.functions()) {
@@ -67,13 +70,15 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text) {
 void Run::run_steps(const std::vector<PlannedStep>& plan) {
   bool has_failed = false;
   for (const PlannedStep& planned : plan) {
-    Step& step = steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
+    Step& step =
+        steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
     states_.push_back(Module(states_.back()));
     if (has_failed) continue;
     if (planned.is_enabled) {
       run_step(planned, step);
     } else {
-      step.diagnostics.emplace_back(Severity::Note, step.range, cat(step.name, " is switched off by its PassContext"));
+      step.diagnostics.emplace_back(Severity::Note, step.range,
+                                    cat(step.name, " is switched off by its PassContext"));
     }
     has_failed = step.status == Step::Status::Failed;
   }
@@ -98,11 +103,14 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     // Someone who skips a pass should see what comes of it, so this is a warning, given once.
     const auto flaw = find_ill_formed(module);
     if (flaw && is_well_formed_) {
-      step.diagnostics.emplace_back(Severity::Warning, flaw->range, cat("the module is ill-formed after ", step.name, ": ", flaw->message));
+      step.diagnostics.emplace_back(
+          Severity::Warning, flaw->range,
+          cat("the module is ill-formed after ", step.name, ": ", flaw->message));
     }
     is_well_formed_ = !flaw;
   }
-  for (Diagnostic& diagnostic : step.diagnostics) diagnostic.range = diagnostic.range.value_or(step.range);
+  for (Diagnostic& diagnostic : step.diagnostics)
+    diagnostic.range = diagnostic.range.value_or(step.range);
   step.milliseconds = stopwatch.milliseconds();
 }
 

@@ -32,7 +32,8 @@ class Run {
  public:
   Run(std::string_view module_text, std::string_view pipeline_text);
 
-  // Why the module or the pipeline could not be read. There are then no steps, and nothing to print.
+  // Why the module or the pipeline could not be read. There are then no steps, and nothing to
+  // print.
   const std::optional<Diagnostic>& error() const { return error_; }
   const std::vector<Step>& steps() const { return steps_; }
   bool succeeded() const;

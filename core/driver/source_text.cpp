@@ -25,7 +25,8 @@ std::string_view name_of(Severity severity) {
 
 SourceText::SourceText(std::string_view text) : text_(text) {
   for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) line_starts_.push_back(i + 1);
+    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n")))
+      line_starts_.push_back(i + 1);
   }
   for (size_t at = 0, units = 0; at <= text.size(); at += bytes_per_mark) {
     utf16_marks_.push_back(units);
@@ -44,7 +45,8 @@ size_t SourceText::column_of(size_t offset) const {
 size_t SourceText::utf16_offset(size_t offset) const {
   offset = std::min(offset, text_.size());
   const size_t past_mark = offset % bytes_per_mark;
-  return utf16_marks_[offset / bytes_per_mark] + utf16_length(text_.substr(offset - past_mark, past_mark));
+  return utf16_marks_[offset / bytes_per_mark] +
+         utf16_length(text_.substr(offset - past_mark, past_mark));
 }
 
 std::string SourceText::excerpt(SourceRange range) const {
@@ -58,18 +60,21 @@ std::string SourceText::excerpt(SourceRange range) const {
 
   std::string shown(text_.substr(first, last - first));
   // Control characters would move the caret, or drive the terminal.
-  std::ranges::replace_if(shown, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  std::ranges::replace_if(
+      shown, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
   const std::string_view lead = first > line_start ? "..." : "";
   const size_t indent = lead.size() + utf16_offset(begin) - utf16_offset(first);
-  const size_t width = utf16_offset(std::clamp<size_t>(range.end, begin, last)) - utf16_offset(begin);
+  const size_t width =
+      utf16_offset(std::clamp<size_t>(range.end, begin, last)) - utf16_offset(begin);
   return cat(lead, shown, last < line_end ? "..." : "", "\n", std::string(indent, ' '), "^",
              std::string(std::max<size_t>(width, 1) - 1, '~'), "\n");
 }
 
 std::string SourceText::format(const Diagnostic& diagnostic, std::string_view file) const {
   const SourceRange range = diagnostic.range.value_or(SourceRange());
-  return cat(file, ":", line_of(range.begin), ":", column_of(range.begin), ": ", name_of(diagnostic.severity), ": ",
-             diagnostic.message, "\n", diagnostic.severity == Severity::Note ? "" : excerpt(range));
+  return cat(file, ":", line_of(range.begin), ":", column_of(range.begin), ": ",
+             name_of(diagnostic.severity), ": ", diagnostic.message, "\n",
+             diagnostic.severity == Severity::Note ? "" : excerpt(range));
 }
 
 }  // namespace relax

@@ -24,7 +24,8 @@ bool Attrs::is_set(std::string_view name) const {
 
 Attrs Attrs::with(std::string_view name, const Attr& value) const {
   std::vector<NamedAttr> entries = to_vector();
-  const auto found = std::ranges::find_if(entries, [&](const NamedAttr& entry) { return entry.name == name; });
+  const auto found =
+      std::ranges::find_if(entries, [&](const NamedAttr& entry) { return entry.name == name; });
   if (found == entries.end()) {
     entries.push_back({name, value});
   } else {
@@ -70,7 +71,8 @@ DType Attr::to_dtype() const {
   if (!name) fail("expected a dtype such as \"float32\"");
   if (const auto dtype = DType::parse(*name)) return *dtype;
   fail("there is no dtype ", string_literal(*name),
-       did_you_mean(*name, {"float16", "float32", "float64", "bfloat16", "int8", "int32", "int64", "uint8", "bool"}));
+       did_you_mean(*name, {"float16", "float32", "float64", "bfloat16", "int8", "int32", "int64",
+                            "uint8", "bool"}));
 }
 
 std::vector<int64_t> Attr::to_ints() const {

@@ -9,7 +9,18 @@ namespace relax {
 
 // The type of a tensor's elements or of a scalar. The default, void, also stands for "not known".
 struct DType {
-  enum class Code : uint8_t { Void, Int, UInt, Float, BFloat, Bool, Handle, Float8E4M3, Float8E5M2, Float4E2M1 };
+  enum class Code : uint8_t {
+    Void,
+    Int,
+    UInt,
+    Float,
+    BFloat,
+    Bool,
+    Handle,
+    Float8E4M3,
+    Float8E5M2,
+    Float4E2M1
+  };
 
   Code code = Code::Void;
   uint8_t bits = 0;

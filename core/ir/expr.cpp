@@ -64,7 +64,8 @@ const Function* make_function(List<const Var*> params, const Seq* body, StructIn
 const PrimFunc* make_prim_func(List<KernelParam> params, Stmt body, Attrs attrs, DType result_dtype,
                                Origins origins) {
   // A kernel gives its results by writing to buffers, so only one without them can be pure.
-  const bool is_pure = std::ranges::none_of(params, [](const KernelParam& param) { return param.buffer; });
+  const bool is_pure =
+      std::ranges::none_of(params, [](const KernelParam& param) { return param.buffer; });
   const StructInfo result = result_dtype.is_void() ? tuple_sinfo({}) : prim_sinfo(result_dtype);
   return make(PrimFunc{func_sinfo(map_each(params, sinfo_of), result, is_pure), params, body, attrs,
                        result_dtype, origins});

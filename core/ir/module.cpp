@@ -8,7 +8,8 @@ Expr Module::find(std::string_view name) const {
 }
 
 std::vector<std::string_view> Module::names() const {
-  auto names = map_each(functions_, [](const Global& global) -> std::string_view { return global.name; });
+  auto names =
+      map_each(functions_, [](const Global& global) -> std::string_view { return global.name; });
   std::ranges::sort(names);
   return names;
 }

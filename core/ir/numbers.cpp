@@ -35,7 +35,8 @@ int64_t wrap_to(DType dtype, int64_t value) {
   if (dtype.bits == 0 || dtype.bits >= 64) return value;
   const int spare = 64 - dtype.bits;
   const uint64_t shifted = static_cast<uint64_t>(value) << spare;
-  return dtype.is_int() ? static_cast<int64_t>(shifted) >> spare : static_cast<int64_t>(shifted >> spare);
+  return dtype.is_int() ? static_cast<int64_t>(shifted) >> spare
+                        : static_cast<int64_t>(shifted >> spare);
 }
 
 int64_t truncate_to_int(double value) {
@@ -65,10 +66,12 @@ uint64_t float_to_bits(DType dtype, double value) {
   const uint64_t overflow = format.largest_code + (format.has_infinity ? 1 : 0);
   if (std::isinf(value)) return sign | overflow;
   // A fraction that rounds up to 2.0 carries into the exponent by itself.
-  const int exponent = std::max(value == 0 ? -format.exponent_bias : std::ilogb(value), 1 - format.exponent_bias);
+  const int exponent =
+      std::max(value == 0 ? -format.exponent_bias : std::ilogb(value), 1 - format.exponent_bias);
   const auto steps = static_cast<uint64_t>(
       std::nearbyint(std::ldexp(std::fabs(value), format.fraction_bits - exponent)));
-  const auto base = static_cast<uint64_t>(exponent + format.exponent_bias - 1) << format.fraction_bits;
+  const auto base = static_cast<uint64_t>(exponent + format.exponent_bias - 1)
+                    << format.fraction_bits;
   return sign | std::min(base + steps, overflow);
 }
 
@@ -84,8 +87,9 @@ double float_from_bits(DType dtype, uint64_t bits) {
   }
   const uint64_t exponent = std::max<uint64_t>(code >> format.fraction_bits, 1);
   const uint64_t steps = code - ((exponent - 1) << format.fraction_bits);
-  return sign * std::ldexp(static_cast<double>(steps),
-                           static_cast<int>(exponent) - format.exponent_bias - format.fraction_bits);
+  return sign *
+         std::ldexp(static_cast<double>(steps),
+                    static_cast<int>(exponent) - format.exponent_bias - format.fraction_bits);
 }
 
 }  // namespace relax

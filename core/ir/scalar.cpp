@@ -45,7 +45,8 @@ Scalar scalar_var(Name name, DType dtype) {
 }
 
 Scalar intrinsic(Name name, DType dtype, Scalars arguments) {
-  return make_scalar({.kind = ScalarKind::Call, .dtype = dtype, .name = name, .operands = arguments});
+  return make_scalar(
+      {.kind = ScalarKind::Call, .dtype = dtype, .name = name, .operands = arguments});
 }
 
 Scalar with_operands(Scalar scalar, Scalars operands) {

@@ -107,7 +107,8 @@ Scalar fold_identities(ScalarKind kind, Scalar a, Scalar b) {
 }
 
 Scalar broadcast(Scalar value, int lanes) {
-  return make_scalar(Broadcast, value->dtype.with_lanes(lanes), {value, int_imm(lanes, dtypes::int32)});
+  return make_scalar(Broadcast, value->dtype.with_lanes(lanes),
+                     {value, int_imm(lanes, dtypes::int32)});
 }
 
 DType common_dtype(DType a, DType b) {
@@ -147,7 +148,8 @@ Scalar highest_value(DType dtype) {
   if (dtype.is_float()) return float_imm(largest_float(dtype), dtype);
   if (dtype.is_bool()) return bool_imm(true);
   const int value_bits = dtype.bits - (dtype.is_int() ? 1 : 0);
-  return int_imm(value_bits == 0 ? 0 : static_cast<int64_t>(~uint64_t{0} >> (64 - value_bits)), dtype);
+  return int_imm(value_bits == 0 ? 0 : static_cast<int64_t>(~uint64_t{0} >> (64 - value_bits)),
+                 dtype);
 }
 
 Scalar cast(Scalar value, DType dtype) {
@@ -209,7 +211,9 @@ Scalar operator<=(Operand a, Operand b) { return apply(LessEqual, a, b); }
 Scalar operator>(Operand a, Operand b) { return apply(Greater, a, b); }
 Scalar operator>=(Operand a, Operand b) { return apply(GreaterEqual, a, b); }
 
-Scalar operator-(Scalar a) { return a->kind == Float ? float_imm(-a->float_value, a->dtype) : a * -1; }
+Scalar operator-(Scalar a) {
+  return a->kind == Float ? float_imm(-a->float_value, a->dtype) : a * -1;
+}
 
 Scalar logical_and(Scalar a, Scalar b) { return binary(And, a, b); }
 Scalar logical_or(Scalar a, Scalar b) { return binary(Or, a, b); }

@@ -57,7 +57,8 @@ std::string tensor_details(StructInfo sinfo) {
   if (sinfo->dims) details.push_back(cat(*sinfo->dims));
   if (sinfo->shape_var) details.emplace_back(sinfo->shape_var->name);
   const bool has_shape = !details.empty();
-  if (!sinfo->dtype.is_void()) details.push_back(cat(has_shape ? "" : "dtype=", '"', sinfo->dtype, '"'));
+  if (!sinfo->dtype.is_void())
+    details.push_back(cat(has_shape ? "" : "dtype=", '"', sinfo->dtype, '"'));
   if (!has_shape && sinfo->ndim != unknown_rank) details.push_back(cat("ndim=", sinfo->ndim));
   if (!sinfo->vdevice.empty()) details.push_back(cat("vdevice=", string_literal(sinfo->vdevice)));
   return details.empty() ? "" : cat("(", join(details), ")");
@@ -113,15 +114,18 @@ void append(std::string& out, StructInfo sinfo) {
   switch (sinfo->kind) {
     case StructKind::Object: out += "R.Object"; break;
     case StructKind::Prim:
-      out += sinfo->value ? cat("R.Prim(value=", sinfo->value, ")") : cat("R.Prim(\"", sinfo->dtype, "\")");
+      out += sinfo->value ? cat("R.Prim(value=", sinfo->value, ")")
+                          : cat("R.Prim(\"", sinfo->dtype, "\")");
       break;
     case StructKind::Shape:
-      out += sinfo->dims ? cat("R.Shape([", join(*sinfo->dims), "])") : cat("R.Shape(ndim=", sinfo->ndim, ")");
+      out += sinfo->dims ? cat("R.Shape([", join(*sinfo->dims), "])")
+                         : cat("R.Shape(ndim=", sinfo->ndim, ")");
       break;
     case StructKind::Tensor: out += "R.Tensor" + tensor_details(sinfo); break;
     case StructKind::Tuple: out += cat("R.Tuple(", join(sinfo->fields), ")"); break;
     case StructKind::Func:
-      out += sinfo->is_opaque ? "R.Callable" : cat("R.Callable((", join(sinfo->fields), "), ", sinfo->result, ")");
+      out += sinfo->is_opaque ? "R.Callable"
+                              : cat("R.Callable((", join(sinfo->fields), "), ", sinfo->result, ")");
       break;
   }
 }

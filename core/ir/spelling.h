@@ -1,4 +1,5 @@
-// The short spelling of sizes and types that messages use: `(n, 2 * m)`, `R.Tensor((n, 4), "float32")`.
+// The short spelling of sizes and types that messages use: `(n, 2 * m)`, `R.Tensor((n, 4),
+// "float32")`.
 #pragma once
 
 #include <string>

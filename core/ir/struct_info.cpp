@@ -23,7 +23,8 @@ StructInfo make_sinfo(StructInfoNode node) {
     node.depth = std::max<uint16_t>(node.depth, part->depth + 1);
     node.nodes += part->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
-      fail("this type is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes, " fields");
+      fail("this type is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
+           " fields");
     }
   };
   std::ranges::for_each(node.fields, count);
@@ -36,15 +37,21 @@ StructInfo object_sinfo() {
   return &object;
 }
 
-StructInfo prim_sinfo(DType dtype) { return make_sinfo({.kind = StructKind::Prim, .dtype = dtype}); }
+StructInfo prim_sinfo(DType dtype) {
+  return make_sinfo({.kind = StructKind::Prim, .dtype = dtype});
+}
 
 StructInfo prim_sinfo(Scalar value) {
   return make_sinfo({.kind = StructKind::Prim, .dtype = value->dtype, .value = value});
 }
 
-StructInfo shape_sinfo(Scalars dims) { return make_sinfo({.kind = StructKind::Shape, .dims = dims}); }
+StructInfo shape_sinfo(Scalars dims) {
+  return make_sinfo({.kind = StructKind::Shape, .dims = dims});
+}
 
-StructInfo shape_sinfo_of_rank(int ndim) { return make_sinfo({.kind = StructKind::Shape, .ndim = ndim}); }
+StructInfo shape_sinfo_of_rank(int ndim) {
+  return make_sinfo({.kind = StructKind::Shape, .ndim = ndim});
+}
 
 StructInfo tensor_sinfo(Scalars dims, DType dtype, Name vdevice) {
   return make_sinfo({.kind = StructKind::Tensor, .dims = dims, .dtype = dtype, .vdevice = vdevice});
@@ -59,11 +66,13 @@ StructInfo tuple_sinfo(List<StructInfo> fields) {
 }
 
 StructInfo func_sinfo(List<StructInfo> params, StructInfo result, bool is_pure) {
-  return make_sinfo({.kind = StructKind::Func, .fields = params, .result = result, .is_pure = is_pure});
+  return make_sinfo(
+      {.kind = StructKind::Func, .fields = params, .result = result, .is_pure = is_pure});
 }
 
 StructInfo opaque_func_sinfo(StructInfo result, bool is_pure) {
-  return make_sinfo({.kind = StructKind::Func, .result = result, .is_opaque = true, .is_pure = is_pure});
+  return make_sinfo(
+      {.kind = StructKind::Func, .result = result, .is_opaque = true, .is_pure = is_pure});
 }
 
 StructInfo with_dtype(StructInfo tensor, DType dtype) {
@@ -80,7 +89,8 @@ bool same(StructInfo a, StructInfo b) {
          a->dims.has_value() == b->dims.has_value() && (!a->dims || same(*a->dims, *b->dims)) &&
          a->shape_var == b->shape_var && a->vdevice == b->vdevice && same(a->value, b->value) &&
          a->is_opaque == b->is_opaque && a->is_pure == b->is_pure && same(a->result, b->result) &&
-         std::ranges::equal(a->fields, b->fields, [](StructInfo x, StructInfo y) { return same(x, y); });
+         std::ranges::equal(a->fields, b->fields,
+                            [](StructInfo x, StructInfo y) { return same(x, y); });
 }
 
 void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
@@ -92,9 +102,11 @@ void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
 
 StructInfo rewrite_parts(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite) {
   StructInfoNode node = *sinfo;
-  node.fields = rewrite_each(node.fields, [&](StructInfo field) { return rewrite_parts(field, rewrite); });
+  node.fields =
+      rewrite_each(node.fields, [&](StructInfo field) { return rewrite_parts(field, rewrite); });
   if (node.result) node.result = rewrite_parts(node.result, rewrite);
-  return rewrite(node.fields == sinfo->fields && node.result == sinfo->result ? sinfo : make_sinfo(node));
+  return rewrite(node.fields == sinfo->fields && node.result == sinfo->result ? sinfo
+                                                                              : make_sinfo(node));
 }
 
 StructInfo rewrite_sizes(StructInfo sinfo, FunctionRef<Scalar(Scalar)> rewrite) {

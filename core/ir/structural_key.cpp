@@ -62,7 +62,8 @@ class KeyWriter {
   }
   void put(const Attrs& attrs) {
     std::vector<NamedAttr> sorted = attrs.to_vector();
-    std::ranges::sort(sorted, {}, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
+    std::ranges::sort(sorted, {},
+                      [](const NamedAttr& entry) -> std::string_view { return entry.name; });
     put(static_cast<uint32_t>(sorted.size()));
     for (const NamedAttr& entry : sorted) write(entry.name, entry.value);
   }
@@ -117,7 +118,8 @@ class KeyWriter {
     if (const auto* s = stmt->as<Let>()) write(s->var, s->value);
     if (const auto* s = stmt->as<Assert>()) write(s->condition, s->error_kind, s->message);
     if (const auto* s = stmt->as<Declare>()) write(s->buffer, s->form);
-    if (const auto* s = stmt->as<Annotated>()) write(s->subject, s->key, s->value, s->thread, s->body);
+    if (const auto* s = stmt->as<Annotated>())
+      write(s->subject, s->key, s->value, s->thread, s->body);
     if (const auto* s = stmt->as<For>()) {
       write(s->var, s->range, s->loop_kind, s->thread, s->annotations, s->body);
     }
@@ -129,8 +131,9 @@ class KeyWriter {
 
   void put(StructInfo sinfo) {
     if (!present(sinfo != nullptr)) return;
-    write(sinfo->kind, sinfo->ndim, sinfo->dims, sinfo->dtype, Expr{sinfo->shape_var}, sinfo->vdevice,
-          sinfo->value, sinfo->fields, sinfo->result, sinfo->is_opaque, sinfo->is_pure);
+    write(sinfo->kind, sinfo->ndim, sinfo->dims, sinfo->dtype, Expr{sinfo->shape_var},
+          sinfo->vdevice, sinfo->value, sinfo->fields, sinfo->result, sinfo->is_opaque,
+          sinfo->is_pure);
   }
 
   void put_definition(const Var* var) {
@@ -139,8 +142,8 @@ class KeyWriter {
   }
   void define_sizes(StructInfo sinfo) {
     for (const Scalar size : size_vars_in(sinfo)) {
- if (!is_in_scope_(size)) define(size.get());
-}
+      if (!is_in_scope_(size)) define(size.get());
+    }
   }
 
   void put(const Binding& binding) {
@@ -169,7 +172,8 @@ class KeyWriter {
     if (const auto* e = expr->as<Tuple>()) put(e->fields);
     if (const auto* e = expr->as<TupleItem>()) write(e->tuple, e->index);
     if (const auto* e = expr->as<Seq>()) write(e->blocks, e->result);
-    if (const auto* e = expr->as<If>()) write(e->condition, Expr{e->then_branch}, Expr{e->else_branch});
+    if (const auto* e = expr->as<If>())
+      write(e->condition, Expr{e->then_branch}, Expr{e->else_branch});
     if (const auto* e = expr->as<Function>()) put_function(e);
     if (const auto* e = expr->as<Call>()) {
       write(reinterpret_cast<uintptr_t>(e->op), e->callee, e->args, e->attrs, e->sinfo_args);

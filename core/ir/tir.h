@@ -40,7 +40,19 @@ struct Region {
   friend bool operator==(const Region&, const Region&) = default;
 };
 
-enum class StmtKind : uint8_t { Seq, Store, Evaluate, For, While, IfElse, Let, Assert, Declare, Annotated, Block };
+enum class StmtKind : uint8_t {
+  Seq,
+  Store,
+  Evaluate,
+  For,
+  While,
+  IfElse,
+  Let,
+  Assert,
+  Declare,
+  Annotated,
+  Block
+};
 
 struct StmtNode {
   StmtKind kind;

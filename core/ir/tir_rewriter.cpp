@@ -50,10 +50,13 @@ Scalars TirRewriter::rewrite_all(Scalars scalars) {
   return rewrite_each(scalars, [&](Scalar scalar) { return rewrite(scalar); });
 }
 
-Range TirRewriter::rewrite_range(Range range) { return {rewrite(range.min), rewrite(range.extent)}; }
+Range TirRewriter::rewrite_range(Range range) {
+  return {rewrite(range.min), rewrite(range.extent)};
+}
 
 Region TirRewriter::rewrite_region(Region region) {
-  return {rewrite(region.buffer), rewrite_each(region.ranges, [&](Range range) { return rewrite_range(range); })};
+  return {rewrite(region.buffer),
+          rewrite_each(region.ranges, [&](Range range) { return rewrite_range(range); })};
 }
 
 Stmt TirRewriter::rewrite_block(const Block* block) {
@@ -68,7 +71,8 @@ Stmt TirRewriter::rewrite_block(const Block* block) {
     return axis;
   }));
   if (block->predicate) edit.set(&Block::predicate, rewrite(block->predicate));
-  edit.set(&Block::allocations, rewrite_each(block->allocations, [&](Buffer buffer) { return rewrite(buffer); }));
+  edit.set(&Block::allocations,
+           rewrite_each(block->allocations, [&](Buffer buffer) { return rewrite(buffer); }));
   edit.set(&Block::views, rewrite_each(block->views, [&](const BufferView& view) {
     return BufferView{rewrite(view.buffer), rewrite_region(view.source)};
   }));

@@ -11,7 +11,8 @@ void for_each_shape_var(StructInfo sinfo, FunctionRef<void(Expr)> visit) {
   for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
 }
 
-void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars, std::unordered_set<Scalar>& seen) {
+void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars,
+                       std::unordered_set<Scalar>& seen) {
   if (sinfo->is_tuple()) {
     for (const StructInfo field : sinfo->fields) collect_definable(field, vars, seen);
   } else if (sinfo->kind != StructKind::Func) {

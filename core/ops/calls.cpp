@@ -38,7 +38,8 @@ void check_inplace_indices(const CallSite& site, Exprs inputs, StructInfo result
   const std::vector<int64_t> indices = site.attr("inplace_indices").to_ints();
   const List<StructInfo> outputs = outputs_of(result);
   if (indices.size() != outputs.size()) {
-    site.fail(" has ", counted(outputs.size(), "output"), ", but ", indices.size(), " inplace_indices");
+    site.fail(" has ", counted(outputs.size(), "output"), ", but ", indices.size(),
+              " inplace_indices");
   }
   std::set<int64_t> overwritten;
   for (size_t i = 0; i < indices.size(); ++i) {
@@ -80,11 +81,12 @@ const Op call_tir_inplace{
     .inputs = {"gvar", "args"},
     .attrs = {{"inplace_indices", Type::Ints}},
     .is_variadic = true,
-    .infer = [](const CallSite& site) {
-      const StructInfo output = infer_kernel_call(site);
-      check_inplace_indices(site, kernel_inputs_of(site.call), output);
-      return output;
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo output = infer_kernel_call(site);
+          check_inplace_indices(site, kernel_inputs_of(site.call), output);
+          return output;
+        },
 };
 
 const Op call_tir_with_grad{
@@ -117,11 +119,12 @@ const Op call_inplace_packed{
     .inputs = {"func"},
     .attrs = {{"inplace_indices", Type::Ints}},
     .is_variadic = true,
-    .infer = [](const CallSite& site) {
-      const StructInfo result = infer_packed_call(site);
-      check_inplace_indices(site, site.call->args.slice(1, site.call->args.size()), result);
-      return result;
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo result = infer_packed_call(site);
+          check_inplace_indices(site, site.call->args.slice(1, site.call->args.size()), result);
+          return result;
+        },
 };
 
 const Op call_builtin_with_ctx{
@@ -129,9 +132,10 @@ const Op call_builtin_with_ctx{
     .summary = "Calls a runtime function that also gets the virtual machine.",
     .inputs = {"func", "args"},
     .is_pure = false,
-    .infer = [](const CallSite& site) {
-      return site.call->sinfo_args.empty() ? tuple_sinfo({}) : declared_result(site);
-    },
+    .infer =
+        [](const CallSite& site) {
+          return site.call->sinfo_args.empty() ? tuple_sinfo({}) : declared_result(site);
+        },
 };
 
 const Op make_closure{
@@ -158,13 +162,15 @@ const Op invoke_pure_closure{
 
 const Call* as_kernel_call(Expr expr) {
   const auto* call = expr->as<Call>();
-  const bool calls_kernel = call && (call->op == &call_tir || call->op == &call_tir_inplace || call->op == &call_tir_with_grad);
+  const bool calls_kernel = call && (call->op == &call_tir || call->op == &call_tir_inplace ||
+                                     call->op == &call_tir_with_grad);
   return calls_kernel ? call : nullptr;
 }
 
 std::vector<const Op*> call_ops() {
-  return {&call_tir, &call_tir_inplace, &call_tir_with_grad, &call_dps_packed, &call_pure_packed,
-          &call_inplace_packed, &call_builtin_with_ctx, &make_closure, &invoke_closure, &invoke_pure_closure};
+  return {&call_tir,         &call_tir_inplace,    &call_tir_with_grad,    &call_dps_packed,
+          &call_pure_packed, &call_inplace_packed, &call_builtin_with_ctx, &make_closure,
+          &invoke_closure,   &invoke_pure_closure};
 }
 
 }  // namespace relax::ops

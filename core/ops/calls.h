@@ -23,7 +23,11 @@ std::vector<const Op*> call_ops();
 
 // Null unless `expr` is a call_tir, in any of its three forms.
 const Call* as_kernel_call(Expr expr);
-inline Name kernel_name_of(const Call* call) { return static_cast<const GlobalVar*>(call->args[0])->name; }
-inline Exprs kernel_inputs_of(const Call* call) { return static_cast<const Tuple*>(call->args[1])->fields; }
+inline Name kernel_name_of(const Call* call) {
+  return static_cast<const GlobalVar*>(call->args[0])->name;
+}
+inline Exprs kernel_inputs_of(const Call* call) {
+  return static_cast<const Tuple*>(call->args[1])->fields;
+}
 
 }  // namespace relax::ops

@@ -18,17 +18,24 @@ DType dtype_in(Expr operand) {
 
 StructInfo tensor_of(const CallSite& site, Expr shape, Expr dtype) {
   if (shape->sinfo->kind != StructKind::Shape) site.fail(" needs a shape, but got ", shape->sinfo);
-  if (const auto* literal = shape->as<ShapeExpr>()) return tensor_sinfo(literal->dims, dtype_in(dtype));
-  return make_sinfo({.kind = StructKind::Tensor, .ndim = shape->sinfo->ndim, .dtype = dtype_in(dtype), .shape_var = shape->as<Var>()});
+  if (const auto* literal = shape->as<ShapeExpr>())
+    return tensor_sinfo(literal->dims, dtype_in(dtype));
+  return make_sinfo({.kind = StructKind::Tensor,
+                     .ndim = shape->sinfo->ndim,
+                     .dtype = dtype_in(dtype),
+                     .shape_var = shape->as<Var>()});
 }
 
-StructInfo infer_tensor_in_storage(const CallSite& site) { return tensor_of(site, site.arg(2), site.arg(3)); }
+StructInfo infer_tensor_in_storage(const CallSite& site) {
+  return tensor_of(site, site.arg(2), site.arg(3));
+}
 
 StructInfo infer_vm_tensor(const CallSite& site) {
   const StructInfo tensor = infer_tensor_in_storage(site);
   if (!tensor->shape_var) return tensor;
   const auto dims = tensor->shape_var->sinfo->dims;
-  return dims ? tensor_sinfo(*dims, tensor->dtype) : tensor_sinfo_of_rank(tensor->ndim, tensor->dtype);
+  return dims ? tensor_sinfo(*dims, tensor->dtype)
+              : tensor_sinfo_of_rank(tensor->ndim, tensor->dtype);
 }
 
 // Null where the shape or the dtype is unknown.
@@ -45,8 +52,10 @@ StructInfo infer_view(const CallSite& site) {
   const StructInfo shape = site.arg(1)->sinfo;
   const StructInfo dtype = site.arg(2)->sinfo;
   const StructInfo offset = site.arg(3)->sinfo;
-  if (!shape->is_void() && shape->kind != StructKind::Shape) site.fail(" needs a shape, but got ", shape);
-  if (!dtype->is_void() && dtype->kind != StructKind::Object) site.fail(" needs a dtype, but got ", dtype);
+  if (!shape->is_void() && shape->kind != StructKind::Shape)
+    site.fail(" needs a shape, but got ", shape);
+  if (!dtype->is_void() && dtype->kind != StructKind::Object)
+    site.fail(" needs a dtype, but got ", dtype);
   if (!offset->is_void() && (offset->kind != StructKind::Prim || offset->dtype != dtypes::int64)) {
     site.fail(" needs an int64 as its offset, but got ", offset);
   }
@@ -63,7 +72,8 @@ StructInfo infer_view(const CallSite& site) {
   const Scalar needed = bytes_of(view);
   const Scalar held = bytes_of(data);
   if (start && needed && held && site.analyzer.proves(start + needed > held)) {
-    site.fail(" needs ", needed, " bytes from offset ", start, ", but ", data, " holds only ", held);
+    site.fail(" needs ", needed, " bytes from offset ", start, ", but ", data, " holds only ",
+              held);
   }
   return view;
 }
@@ -73,7 +83,10 @@ const Attr unchanged = List<Attr>();
 const Op view{
     .name = "memory.view",
     .summary = "The same memory, seen with another shape, dtype or offset.",
-    .inputs = {"data", {"shape", Form::Shape, unchanged}, {"dtype", Form::DType, unchanged}, {"relative_byte_offset", Form::Value, unchanged}},
+    .inputs = {"data",
+               {"shape", Form::Shape, unchanged},
+               {"dtype", Form::DType, unchanged},
+               {"relative_byte_offset", Form::Value, unchanged}},
     .infer = infer_view,
 };
 
@@ -87,21 +100,31 @@ const Op ensure_zero_offset{
 const Op alloc_tensor{
     .name = "builtin.alloc_tensor",
     .summary = "A new tensor, before memory is planned.",
-    .inputs = {{"shape", Form::Shape}, {"dtype", Form::DType}, "runtime_device_index", {"storage_scope", Form::Value, "global"}},
+    .inputs = {{"shape", Form::Shape},
+               {"dtype", Form::DType},
+               "runtime_device_index",
+               {"storage_scope", Form::Value, "global"}},
     .infer = [](const CallSite& site) { return tensor_of(site, site.arg(0), site.arg(1)); },
 };
 
 const Op plan_storage{
     .name = "memory.alloc_storage",
     .summary = "Planned memory, which several tensors may use in turn.",
-    .inputs = {{"size", Form::Shape}, "virtual_device_index", "storage_scope", {"dtype", Form::DType}},
+    .inputs = {{"size", Form::Shape},
+               "virtual_device_index",
+               "storage_scope",
+               {"dtype", Form::DType}},
     .infer = gives_storage,
 };
 
 const Op plan_tensor{
     .name = "memory.alloc_tensor",
     .summary = "A tensor in planned memory.",
-    .inputs = {"storage", "offset", {"shape", Form::Shape}, {"dtype", Form::DType}, {"runtime_device_ind", Form::Value, 0}},
+    .inputs = {"storage",
+               "offset",
+               {"shape", Form::Shape},
+               {"dtype", Form::DType},
+               {"runtime_device_ind", Form::Value, 0}},
     .infer = infer_tensor_in_storage,
 };
 
@@ -124,14 +147,21 @@ const Op kill_tensor{
 const Op vm_storage{
     .name = "vm.alloc_storage",
     .summary = "The virtual machine's instruction for allocating memory.",
-    .inputs = {{"shape", Form::Shape}, "runtime_device_index", {"dtype", Form::DType}, {"storage_scope", Form::Value, "global"}},
+    .inputs = {{"shape", Form::Shape},
+               "runtime_device_index",
+               {"dtype", Form::DType},
+               {"storage_scope", Form::Value, "global"}},
     .infer = gives_storage,
 };
 
 const Op vm_tensor{
     .name = "vm.alloc_tensor",
     .summary = "The virtual machine's instruction for a tensor in allocated memory.",
-    .inputs = {"storage", "offset", {"shape", Form::Shape}, {"dtype", Form::DType}, {"runtime_device_ind", Form::Value, 0}},
+    .inputs = {"storage",
+               "offset",
+               {"shape", Form::Shape},
+               {"dtype", Form::DType},
+               {"runtime_device_ind", Form::Value, 0}},
     .infer = infer_vm_tensor,
 };
 
@@ -154,8 +184,9 @@ const Op call_tir_dyn{
 }  // namespace
 
 std::vector<const Op*> memory_ops() {
-  return {&view, &ensure_zero_offset, &alloc_tensor, &plan_storage, &plan_tensor, &kill_storage,
-          &kill_tensor, &vm_storage, &vm_tensor, &kill_object, &call_tir_dyn};
+  return {&view,        &ensure_zero_offset, &alloc_tensor, &plan_storage,
+          &plan_tensor, &kill_storage,       &kill_tensor,  &vm_storage,
+          &vm_tensor,   &kill_object,        &call_tir_dyn};
 }
 
 }  // namespace relax::ops

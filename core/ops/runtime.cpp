@@ -12,25 +12,28 @@ const Op shape_of{
     .name = "shape_of",
     .summary = "A tensor's shape, as a value.",
     .inputs = {"expr"},
-    .infer = [](const CallSite& site) {
-      const StructInfo tensor = site.tensor(0);
-      if (tensor->shape_var) return tensor->shape_var->sinfo;
-      return tensor->dims ? shape_sinfo(*tensor->dims) : shape_sinfo_of_rank(tensor->ndim);
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo tensor = site.tensor(0);
+          if (tensor->shape_var) return tensor->shape_var->sinfo;
+          return tensor->dims ? shape_sinfo(*tensor->dims) : shape_sinfo_of_rank(tensor->ndim);
+        },
 };
 
 const Op shape_to_tensor{
     .name = "shape_to_tensor",
     .summary = "A shape's sizes, as a vector.",
     .inputs = {{"expr", Input::Form::Shape}},
-    .infer = [](const CallSite& site) {
-      const StructInfo shape = site.arg(0)->sinfo;
-      if (shape->kind != StructKind::Shape) site.fail(" needs a shape, but got ", shape);
-      if (shape->ndim == unknown_rank) return tensor_sinfo_of_rank(1, dtypes::int64);
-      return tensor_sinfo({int_imm(shape->ndim)}, dtypes::int64);
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo shape = site.arg(0)->sinfo;
+          if (shape->kind != StructKind::Shape) site.fail(" needs a shape, but got ", shape);
+          if (shape->ndim == unknown_rank) return tensor_sinfo_of_rank(1, dtypes::int64);
+          return tensor_sinfo({int_imm(shape->ndim)}, dtypes::int64);
+        },
     .expand = [](const Call* call, Builder& /*builder*/) -> Expr {
-      return call_op(call_pure_packed, {extern_func("relax.run.shape_to_tensor"), call->args[0]}, {}, {call->sinfo});
+      return call_op(call_pure_packed, {extern_func("relax.run.shape_to_tensor"), call->args[0]},
+                     {}, {call->sinfo});
     },
 };
 
@@ -38,12 +41,14 @@ const Op tensor_to_shape{
     .name = "tensor_to_shape",
     .summary = "A vector of sizes, as a shape.",
     .inputs = {"expr"},
-    .infer = [](const CallSite& site) {
-      const StructInfo tensor = site.tensor(0);
-      if (tensor->ndim != 1) site.fail(" needs a vector of sizes, but got ", tensor);
-      const auto rank = tensor->dims ? as_int(tensor->dims->front()) : std::nullopt;
-      return shape_sinfo_of_rank(static_cast<int>(std::clamp<int64_t>(rank.value_or(unknown_rank), unknown_rank, INT32_MAX)));
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo tensor = site.tensor(0);
+          if (tensor->ndim != 1) site.fail(" needs a vector of sizes, but got ", tensor);
+          const auto rank = tensor->dims ? as_int(tensor->dims->front()) : std::nullopt;
+          return shape_sinfo_of_rank(static_cast<int>(
+              std::clamp<int64_t>(rank.value_or(unknown_rank), unknown_rank, INT32_MAX)));
+        },
 };
 
 const Op null_value{
@@ -67,13 +72,14 @@ const Op assert_op{
     .inputs = {"condition", "format"},
     .is_variadic = true,
     .is_pure = false,
-    .infer = [](const CallSite& site) {
-      const StructInfo condition = site.arg(0)->sinfo;
-      if (!condition->dtype.is_bool() || condition->ndim > 0) {
-        site.fail(" needs a single bool as its condition, but got ", condition);
-      }
-      return gives_nothing(site);
-    },
+    .infer =
+        [](const CallSite& site) {
+          const StructInfo condition = site.arg(0)->sinfo;
+          if (!condition->dtype.is_bool() || condition->ndim > 0) {
+            site.fail(" needs a single bool as its condition, but got ", condition);
+          }
+          return gives_nothing(site);
+        },
 };
 
 const Op stop_lift_params{
@@ -86,7 +92,8 @@ const Op stop_lift_params{
 }  // namespace
 
 std::vector<const Op*> runtime_ops() {
-  return {&shape_of, &shape_to_tensor, &tensor_to_shape, &null_value, &print, &assert_op, &stop_lift_params};
+  return {&shape_of, &shape_to_tensor, &tensor_to_shape, &null_value,
+          &print,    &assert_op,       &stop_lift_params};
 }
 
 }  // namespace relax::ops

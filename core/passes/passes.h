@@ -24,10 +24,12 @@ Module remove_unused_parameters(const Module& module);
 
 // parameters/
 // `sinfo_for` gives a parameter's new struct info, or null to leave it.
-Module update_param_struct_info(const Module& module, FunctionRef<StructInfo(const Var*)> sinfo_for);
+Module update_param_struct_info(const Module& module,
+                                FunctionRef<StructInfo(const Var*)> sinfo_for);
 
 // lowering/
-Module decompose_ops_for_inference(const Module& module, const std::optional<std::string>& func_name);
+Module decompose_ops_for_inference(const Module& module,
+                                   const std::optional<std::string>& func_name);
 Module legalize_ops(const Module& module, PassContext& context,
                     const std::vector<std::string>& skip_ops, bool enable_warning);
 
@@ -38,6 +40,7 @@ Module fuse_tir(const Module& module, PassContext& context);
 
 // pipeline/
 Module apply_pass_to_function(const Module& module, PassContext& context, const Pass& pass,
-                              const std::string& func_name_regex, bool error_if_no_function_matches);
+                              const std::string& func_name_regex,
+                              bool error_if_no_function_matches);
 
 }  // namespace relax::passes

@@ -36,11 +36,13 @@ Module update_params_by_name(const Module& module, Arguments arguments, PassCont
   std::vector<std::string_view> met;
   Module result = update_param_struct_info(module, [&](const Var* param) -> StructInfo {
     met.push_back(param->name);
-    const auto entry = std::ranges::find(table, std::string_view(param->name), &StructInfoTable::value_type::first);
+    const auto entry = std::ranges::find(table, std::string_view(param->name),
+                                         &StructInfoTable::value_type::first);
     return entry == table.end() ? nullptr : entry->second;
   });
   for (const auto& [name, sinfo] : table) {
-    if (!contains(met, name)) context.remark({}, cat("no function has a parameter named ", name, did_you_mean(name, met)));
+    if (!contains(met, name))
+      context.remark({}, cat("no function has a parameter named ", name, did_you_mean(name, met)));
   }
   return result;
 }
@@ -66,26 +68,29 @@ const std::vector<PassRecord>& all_passes() {
       {.name = "CanonicalizeBindings",
        .group = "Cleaning",
        .summary = "Removes bindings that only give a value another name.",
-       .run = [](const Module& module, Arguments, PassContext& context) {
-         // In TVM it is a Sequential at level 0, of stages at level 1.
-         return context.options.opt_level < 1 ? module : canonicalize_bindings(module);
-       }},
+       .run =
+           [](const Module& module, Arguments, PassContext& context) {
+             // In TVM it is a Sequential at level 0, of stages at level 1.
+             return context.options.opt_level < 1 ? module : canonicalize_bindings(module);
+           }},
       {.name = "EliminateCommonSubexpr",
        .group = "Cleaning",
        .summary = "Reuses a value instead of computing it again.",
-       .parameters = {{"call_only", Type::Bool, "Merge only calls, not tuples, constants or other values.", "False"}},
+       .parameters = {{"call_only", Type::Bool,
+                       "Merge only calls, not tuples, constants or other values.", "False"}},
        .opt_level = 1,
-       .run = [](const Module& module, Arguments arguments, PassContext&) {
-         return eliminate_common_subexpr(module, std::get<bool>(arguments[0]));
-       }},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext&) {
+             return eliminate_common_subexpr(module, std::get<bool>(arguments[0]));
+           }},
       {.name = "DeadCodeElimination",
        .group = "Cleaning",
        .summary = "Removes values that nothing uses and private functions that nothing calls.",
-       .parameters = {{"entry_functions", Type::Strings, "Functions to keep besides the public ones.", "None", R"(["main"])"}},
+       .parameters = {{"entry_functions", Type::Strings,
+                       "Functions to keep besides the public ones.", "None", R"(["main"])"}},
        .opt_level = 1,
-       .run = [](const Module& module, Arguments arguments, PassContext&) {
-         return dead_code_elimination(module, strings_in(arguments[0]));
-       }},
+       .run = [](const Module& module, Arguments arguments,
+                 PassContext&) { return dead_code_elimination(module, strings_in(arguments[0])); }},
       {.name = "FoldConstant",
        .group = "Cleaning",
        .summary = "Computes now what depends only on constants.",
@@ -94,27 +99,34 @@ const std::vector<PassRecord>& all_passes() {
       {.name = "UpdateParamStructInfo",
        .group = "Parameters",
        .summary = "Gives parameters new types, and infers the rest again.",
-       .parameters = {{"sinfo_func", Type::StructInfoTable, "The new type for each parameter name.", "", R"({"x": R.Tensor((2, 8), "float32")})"}},
+       .parameters = {{"sinfo_func", Type::StructInfoTable, "The new type for each parameter name.",
+                       "", R"({"x": R.Tensor((2, 8), "float32")})"}},
        .opt_level = 1,
        .run = update_params_by_name},
 
       {.name = "DecomposeOpsForInference",
        .group = "Lowering",
        .summary = "Rewrites composite operators, such as batch_norm, as simple ones.",
-       .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.", "None", R"("main")"}},
+       .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.",
+                       "None", R"("main")"}},
        .context_name = "DecomposeOps",
-       .run = [](const Module& module, Arguments arguments, PassContext&) {
-         return decompose_ops_for_inference(module, string_in(arguments[0]));
-       }},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext&) {
+             return decompose_ops_for_inference(module, string_in(arguments[0]));
+           }},
       {.name = "LegalizeOps",
        .group = "Lowering",
        .summary = "Turns each operator into a call of a kernel written in loops.",
        .parameters = {{"customize_legalize_map", Type::Callback, "", "None"},
-                      {"skip_ops", Type::Strings, "Operators to leave, such as relax.nn.softmax.", "None", R"(["relax.add"])"},
-                      {"enable_warning", Type::Bool, "Warn of operators that have no lowering.", "False"}},
-       .run = [](const Module& module, Arguments arguments, PassContext& context) {
-         return legalize_ops(module, context, strings_in(arguments[1]), std::get<bool>(arguments[2]));
-       }},
+                      {"skip_ops", Type::Strings, "Operators to leave, such as relax.nn.softmax.",
+                       "None", R"(["relax.add"])"},
+                      {"enable_warning", Type::Bool, "Warn of operators that have no lowering.",
+                       "False"}},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return legalize_ops(module, context, strings_in(arguments[1]),
+                                 std::get<bool>(arguments[2]));
+           }},
 
       {.name = "AnnotateTIROpPattern",
        .group = "Fusion",
@@ -124,11 +136,13 @@ const std::vector<PassRecord>& all_passes() {
       {.name = "FuseOps",
        .group = "Fusion",
        .summary = "Groups the kernel calls that can run as one.",
-       .parameters = {{"fuse_opt_level", Type::Int, "0 fuses nothing; -1 takes the PassContext's opt_level.", "-1"}},
+       .parameters = {{"fuse_opt_level", Type::Int,
+                       "0 fuses nothing; -1 takes the PassContext's opt_level.", "-1"}},
        .after = {"LegalizeOps", "AnnotateTIROpPattern"},
-       .run = [](const Module& module, Arguments arguments, PassContext& context) {
-         return fuse_ops(module, context, std::get<int64_t>(arguments[0]));
-       }},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return fuse_ops(module, context, std::get<int64_t>(arguments[0]));
+           }},
       {.name = "FuseTIR",
        .group = "Fusion",
        .summary = "Merges each group's kernels into one kernel.",
@@ -139,20 +153,27 @@ const std::vector<PassRecord>& all_passes() {
        .group = "Pipeline",
        .summary = "Runs a pass on only the functions whose names match.",
        .parameters = {{"transform", Type::Pass, "The pass to run.", "", "DeadCodeElimination()"},
-                      {"func_name_regex", Type::String, "A regular expression, matched from the start of each name.", "", R"("main")"},
-                      {"error_if_no_function_matches_regex", Type::Bool, "Fail where no name matches.", "False"}},
-       .run = [](const Module& module, Arguments arguments, PassContext& context) {
-         return apply_pass_to_function(module, context, std::get<Pass>(arguments[0]), std::get<std::string>(arguments[1]),
-                                       std::get<bool>(arguments[2]));
-       }},
+                      {"func_name_regex", Type::String,
+                       "A regular expression, matched from the start of each name.", "",
+                       R"("main")"},
+                      {"error_if_no_function_matches_regex", Type::Bool,
+                       "Fail where no name matches.", "False"}},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return apply_pass_to_function(module, context, std::get<Pass>(arguments[0]),
+                                           std::get<std::string>(arguments[1]),
+                                           std::get<bool>(arguments[2]));
+           }},
       {.name = "PrintIR",
        .group = "Pipeline",
        .summary = "Prints the module as it is at this point, and changes nothing.",
        .parameters = {{"header", Type::String, "A title to print above it.", R"("")"}},
-       .run = [](const Module& module, Arguments arguments, PassContext& context) {
-         context.printed += cat("PrintIR(", std::get<std::string>(arguments[0]), "):\n", script::print_module(module).text);
-         return module;
-       }},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             context.printed += cat("PrintIR(", std::get<std::string>(arguments[0]), "):\n",
+                                    script::print_module(module).text);
+             return module;
+           }},
   };
   return table;
 }
@@ -163,7 +184,8 @@ const PassRecord* find_pass(std::string_view name) {
 }
 
 bool is_pass_of_tvm(std::string_view name) {
-  constexpr std::string_view others = " "
+  constexpr std::string_view others =
+      " "
       "AdjustMatmulOrder AllocateWorkspace AlterOpImpl AttachAttrLayoutFreeBuffers "
       "AttachExternModules AttachGlobalSymbol BindParams BindSymbolicVars BundleModelParams "
       "CallTIRRewrite CombineParallelMatmul ComputePrimValue ConvertLayout ConvertToDataflow "
@@ -184,9 +206,9 @@ bool is_pass_of_tvm(std::string_view name) {
 Pass make_pass(const PassRecord& record, std::vector<PassArgument> arguments) {
   return {.name = std::string(record.name),
           .opt_level = record.opt_level,
-          .transform = [run = record.run, arguments = std::move(arguments)](const Module& module, PassContext& context) {
-            return run(module, arguments, context);
-          },
+          .transform = [run = record.run, arguments = std::move(arguments)](
+                           const Module& module,
+                           PassContext& context) { return run(module, arguments, context); },
           .context_name = std::string(record.context_name)};
 }
 

@@ -10,7 +10,8 @@ namespace relax {
 using StructInfoTable = std::vector<std::pair<std::string, StructInfo>>;
 
 // monostate is None.
-using PassArgument = std::variant<std::monostate, bool, int64_t, std::string, std::vector<std::string>, Pass, StructInfoTable>;
+using PassArgument = std::variant<std::monostate, bool, int64_t, std::string,
+                                  std::vector<std::string>, Pass, StructInfoTable>;
 
 struct PassParameter {
   // A Callback is a Python function in TVM. Pipeline text can only leave it None.

@@ -29,8 +29,14 @@ struct TensorHeader {
 
 // The numbers are DLPack's.
 constexpr std::array<std::pair<DType::Code, uint8_t>, 8> dtype_codes{{
-    {DType::Code::Int, 0}, {DType::Code::UInt, 1}, {DType::Code::Float, 2}, {DType::Code::BFloat, 4}, {DType::Code::Bool, 6},
-    {DType::Code::Float8E4M3, 10}, {DType::Code::Float8E5M2, 12}, {DType::Code::Float4E2M1, 17},
+    {DType::Code::Int, 0},
+    {DType::Code::UInt, 1},
+    {DType::Code::Float, 2},
+    {DType::Code::BFloat, 4},
+    {DType::Code::Bool, 6},
+    {DType::Code::Float8E4M3, 10},
+    {DType::Code::Float8E5M2, 12},
+    {DType::Code::Float4E2M1, 17},
 }};
 
 template <typename T>
@@ -52,12 +58,15 @@ TensorData decode_tensor(std::string_view encoded) {
   if (!decoded) fail("a constant in the metadata is not base64");
   std::string_view bytes = *decoded;
   const auto header = take<TensorHeader>(bytes);
-  if (header.magic != TensorHeader().magic || header.rank < 0 || header.rank > limits::tensor_rank) {
+  if (header.magic != TensorHeader().magic || header.rank < 0 ||
+      header.rank > limits::tensor_rank) {
     fail("a constant in the metadata is damaged");
   }
-  const auto* code = std::ranges::find(dtype_codes, header.code, &std::pair<DType::Code, uint8_t>::second);
+  const auto* code =
+      std::ranges::find(dtype_codes, header.code, &std::pair<DType::Code, uint8_t>::second);
   const DType dtype = code == dtype_codes.end() ? DType() : DType{code->first, header.bits};
-  if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 || DType::parse(cat(dtype)) != dtype) {
+  if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 ||
+      DType::parse(cat(dtype)) != dtype) {
     fail("the dtype of a constant in the metadata is not supported");
   }
   std::vector<int64_t> shape;
@@ -68,14 +77,19 @@ TensorData decode_tensor(std::string_view encoded) {
     expected_bytes *= static_cast<double>(shape.back());
   }
   take<int64_t>(bytes);
-  if (expected_bytes != static_cast<double>(bytes.size())) fail("a constant in the metadata has more or fewer values than its shape");
+  if (expected_bytes != static_cast<double>(bytes.size()))
+    fail("a constant in the metadata has more or fewer values than its shape");
   return {dtype, shape, {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()}};
 }
 
 std::string encode_tensor(const TensorData& tensor) {
-  const uint8_t code = std::ranges::find(dtype_codes, tensor.dtype.code, &std::pair<DType::Code, uint8_t>::first)->second;
+  const uint8_t code =
+      std::ranges::find(dtype_codes, tensor.dtype.code, &std::pair<DType::Code, uint8_t>::first)
+          ->second;
   std::string bytes;
-  put(bytes, TensorHeader{.rank = static_cast<int32_t>(tensor.shape.size()), .code = code, .bits = tensor.dtype.bits});
+  put(bytes, TensorHeader{.rank = static_cast<int32_t>(tensor.shape.size()),
+                          .code = code,
+                          .bits = tensor.dtype.bits});
   for (const int64_t size : tensor.shape) put(bytes, size);
   put(bytes, static_cast<int64_t>(tensor.bytes.size()));
   bytes.append(reinterpret_cast<const char*>(tensor.bytes.begin()), tensor.bytes.size());
@@ -83,7 +97,8 @@ std::string encode_tensor(const TensorData& tensor) {
 }
 
 std::vector<const Constant*> constants_in(const nlohmann::json& graph) {
-  if (graph.contains("b64ndarrays")) fail("metadata in the format of TVM 0.21 and earlier is not supported");
+  if (graph.contains("b64ndarrays"))
+    fail("metadata in the format of TVM 0.21 and earlier is not supported");
   const auto data_of = [&](const nlohmann::json& index) -> const nlohmann::json& {
     return graph.at("nodes").at(index.get<size_t>()).at("data");
   };
@@ -123,18 +138,28 @@ std::string write_metadata(const std::vector<const Constant*>& constants) {
   nodes.push_back({{"type", "None"}});
   const auto entries = map_each(constants, [&](const Constant* value) {
     const TensorData& data = value->data;
-    const size_t sizes = add("ffi.Array", map_each(data.shape, [&](int64_t size) {
-      return add("ir.IntImm", {{"span", none}, {"dtype", "int64"}, {"value", size}});
-    }));
-    const size_t shape_type = add("relax.ShapeStructInfo", {{"span", none}, {"values", sizes}, {"ndim", data.shape.size()}});
-    const size_t shape = add("relax.expr.ShapeExpr", {{"span", none}, {"struct_info_", shape_type}, {"values", sizes}});
-    const size_t type = add("relax.TensorStructInfo", {{"span", none}, {"shape", shape}, {"dtype", cat(data.dtype)}, {"vdevice", none}, {"ndim", data.shape.size()}});
+    const size_t sizes =
+        add("ffi.Array", map_each(data.shape, [&](int64_t size) {
+              return add("ir.IntImm", {{"span", none}, {"dtype", "int64"}, {"value", size}});
+            }));
+    const size_t shape_type = add("relax.ShapeStructInfo",
+                                  {{"span", none}, {"values", sizes}, {"ndim", data.shape.size()}});
+    const size_t shape = add("relax.expr.ShapeExpr",
+                             {{"span", none}, {"struct_info_", shape_type}, {"values", sizes}});
+    const size_t type = add("relax.TensorStructInfo", {{"span", none},
+                                                       {"shape", shape},
+                                                       {"dtype", cat(data.dtype)},
+                                                       {"vdevice", none},
+                                                       {"ndim", data.shape.size()}});
     const size_t tensor = add("ffi.Tensor", encode_tensor(data));
     return add(constant_table, {{"span", none}, {"struct_info_", type}, {"data", tensor}});
   });
   const size_t table = add("ffi.Array", entries);
   const size_t root = add("ffi.Map", {key, table});
-  return Json{{"root_index", root}, {"nodes", std::move(nodes)}, {"metadata", {{"tvm_version", "0.25.0.post1"}}}}.dump(2);
+  return Json{{"root_index", root},
+              {"nodes", std::move(nodes)},
+              {"metadata", {{"tvm_version", "0.25.0.post1"}}}}
+      .dump(2);
 }
 
 }  // namespace relax::script

@@ -27,7 +27,8 @@ class ScopedMap {
 
   void set(const Key& key, const Value& value) {
     const auto [entry, added] = entries_.try_emplace(key, value);
-    undo_.emplace_back(key, added ? std::nullopt : std::optional(std::exchange(entry->second, value)));
+    undo_.emplace_back(key,
+                       added ? std::nullopt : std::optional(std::exchange(entry->second, value)));
   }
 
   const Value* find(const Key& key) const {
@@ -40,7 +41,8 @@ class ScopedMap {
   // Latest first.
   std::vector<Key> keys() const {
     std::vector<Key> keys;
-    for (auto change = undo_.rbegin(); change != undo_.rend(); ++change) keys.push_back(change->first);
+    for (auto change = undo_.rbegin(); change != undo_.rend(); ++change)
+      keys.push_back(change->first);
     return keys;
   }
 

@@ -56,8 +56,8 @@ std::string float_literal(double value) {
   if (std::isnan(value)) return "\"nan\"";
   if (std::isinf(value)) return value > 0 ? "\"inf\"" : "\"-inf\"";
   std::array<char, 320> digits{};  // The largest double has 309.
-  const int length =
-      std::snprintf(digits.data(), digits.size(), value == std::trunc(value) ? "%.1f" : "%.17g", value);
+  const int length = std::snprintf(digits.data(), digits.size(),
+                                   value == std::trunc(value) ? "%.1f" : "%.17g", value);
   return {digits.data(), static_cast<size_t>(length)};
 }
 

@@ -24,7 +24,8 @@ fs::path cases_folder() { return fs::path(RELAX_TESTS_DIR) / "core" / "cases"; }
 std::vector<std::string> case_names() {
   std::vector<std::string> names;
   for (const auto& entry : fs::recursive_directory_iterator(cases_folder())) {
-    if (entry.path().extension() == ".case") names.push_back(entry.path().lexically_relative(cases_folder()).replace_extension());
+    if (entry.path().extension() == ".case")
+      names.push_back(entry.path().lexically_relative(cases_folder()).replace_extension());
   }
   std::ranges::sort(names);
   return names;
@@ -57,7 +58,8 @@ TEST_P(Case, PrintsWhatIsExpected) {
   const fs::path path = cases_folder() / (GetParam() + ".case");
   Sections sections = read_sections(path);
   const ReportOptions options{.show_meta = sections["flags"] == "--show-meta\n"};
-  const Report report = run_and_report({"input", sections["input"]}, {"passes", sections["passes"]}, options);
+  const Report report =
+      run_and_report({"input", sections["input"]}, {"passes", sections["passes"]}, options);
   if (std::getenv("UPDATE_EXPECTED")) {
     sections["expected"] = report.module;
     sections["messages"] = report.messages;
@@ -69,7 +71,8 @@ TEST_P(Case, PrintsWhatIsExpected) {
 
 INSTANTIATE_TEST_SUITE_P(All, Case, testing::ValuesIn(case_names()), [](const auto& info) {
   std::string name = info.param;
-  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   return name;
 });
 

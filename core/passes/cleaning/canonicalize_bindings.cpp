@@ -31,12 +31,14 @@ class SizePropagator : public Rewriter {
     const Expr value = rewrite(binding.value);
     ScalarMap sizes;
     if (binding.cast) match_sizes(binding.cast, value->sinfo, sizes);
-    for (const Scalar var : sizes.empty() ? std::vector<Scalar>() : definable_size_vars(binding.cast)) {
+    for (const Scalar var :
+         sizes.empty() ? std::vector<Scalar>() : definable_size_vars(binding.cast)) {
       const Scalar size = value_or(sizes, var);
       const Scalar earlier = rewrite_size(var);
       if (size && earlier == var) replace_size(var, size);
       if (size && earlier != var && analyzer().proves(not_equal(earlier, size))) {
-        fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ", earlier);
+        fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ",
+             earlier);
       }
     }
     rebind(binding, value);
@@ -57,7 +59,9 @@ class Aliases {
     return value_or(renamed_, var, var);
   }
   bool is_alias(const Var* var) const { return roots_.contains(var); }
-  bool is_local_to_block(const Var* var) const { return var->is_dataflow || (home_.contains(var) && !escaping_.contains(var)); }
+  bool is_local_to_block(const Var* var) const {
+    return var->is_dataflow || (home_.contains(var) && !escaping_.contains(var));
+  }
   // Null unless `var` is known to hold one.
   Expr constant_in(const Var* var) const {
     const Expr value = value_or(values_, var);
@@ -68,7 +72,9 @@ class Aliases {
   void scan(Expr expr) {
     if (const auto* function = expr->as<Function>()) return scan(function->body);
     if (const auto* branch = expr->as<If>()) {
-      for (const Expr part : {branch->condition, Expr{branch->then_branch}, Expr{branch->else_branch}}) scan(part);
+      for (const Expr part :
+           {branch->condition, Expr{branch->then_branch}, Expr{branch->else_branch}})
+        scan(part);
       return;
     }
     const auto* seq = expr->as<Seq>();
@@ -169,7 +175,8 @@ class AliasRemover : public Rewriter {
 
   void rewrite_binding(const Binding& binding) override {
     if (aliases_->is_alias(binding.var)) {
-      if (const auto* kept = Rewriter::rewrite(aliases_->name_for(binding.var))->as<Var>()) add_origins(kept, binding.origins);
+      if (const auto* kept = Rewriter::rewrite(aliases_->name_for(binding.var))->as<Var>())
+        add_origins(kept, binding.origins);
       return;
     }
     Binding renamed = binding;

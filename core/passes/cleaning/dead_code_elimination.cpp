@@ -11,15 +11,20 @@
 
 namespace relax::passes {
 
-Module dead_code_elimination(const Module& module, const std::vector<std::string>& entry_functions) {
+Module dead_code_elimination(const Module& module,
+                             const std::vector<std::string>& entry_functions) {
   for (const std::string& name : entry_functions) {
-    if (!module.find(name)) fail("the module has no function ", name, " to take as an entry; it has ", join(module.names()));
+    if (!module.find(name))
+      fail("the module has no function ", name, " to take as an entry; it has ",
+           join(module.names()));
   }
   Module swept = module;
   for (const Global& global : module.functions()) {
-    if (const auto* function = global.function->as<Function>()) swept.set(global.name, remove_unused_bindings(function));
+    if (const auto* function = global.function->as<Function>())
+      swept.set(global.name, remove_unused_bindings(function));
   }
-  return remove_unused_functions(std::move(swept), {entry_functions.begin(), entry_functions.end()});
+  return remove_unused_functions(std::move(swept),
+                                 {entry_functions.begin(), entry_functions.end()});
 }
 
 }  // namespace relax::passes

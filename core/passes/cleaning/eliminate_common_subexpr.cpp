@@ -22,13 +22,16 @@ class SubexprMerger : public Rewriter {
  private:
   bool is_mergeable(Expr value) const {
     const auto* call = value->as<Call>();
-    if (call && call->op && (call->op->name == "builtin.alloc_tensor" || call->op->name == "memory.alloc_storage")) return false;
+    if (call && call->op &&
+        (call->op->name == "builtin.alloc_tensor" || call->op->name == "memory.alloc_storage"))
+      return false;
     return (call || !call_only_) && !has_effects(value);
   }
 
   std::string key_of(Expr value, StructInfo cast) {
     const Expr subject = cast ? call_function(value, {}, {rewrite_sinfo(cast)}) : value;
-    return cat(cast ? 'c' : 'v', structural_key(subject, [&](Scalar size) { return is_defined(size); }));
+    return cat(cast ? 'c' : 'v',
+               structural_key(subject, [&](Scalar size) { return is_defined(size); }));
   }
 
   void rewrite_binding(const Binding& binding) override {

@@ -11,6 +11,8 @@
 
 namespace relax::passes {
 
-Module normalize(const Module& module) { return Rewriter(module).rewrite_module(Rewriter::Naming::PerFunction); }
+Module normalize(const Module& module) {
+  return Rewriter(module).rewrite_module(Rewriter::Naming::PerFunction);
+}
 
 }  // namespace relax::passes

@@ -16,7 +16,8 @@ namespace {
 Expr without_purity_promise(Expr value) {
   const auto* call = value->as<Call>();
   if (!call) return value;
-  if (call->op == &ops::invoke_pure_closure) return call_op(ops::invoke_closure, call->args, {}, call->sinfo_args);
+  if (call->op == &ops::invoke_pure_closure)
+    return call_op(ops::invoke_closure, call->args, {}, call->sinfo_args);
   if (call->op != &ops::call_pure_packed && call->op != &ops::call_inplace_packed) return value;
   return call_function(call->args[0], call->args.slice(1, call->args.size()), call->sinfo_args);
 }
@@ -32,11 +33,15 @@ class PurityRemover : public Rewriter {
     return with_attrs(function, function->attrs.with("relax.force_pure", true))->as<Function>();
   }
 
-  void rewrite_binding(const Binding& binding) override { rebind(binding, without_purity_promise(rewrite(binding.value))); }
+  void rewrite_binding(const Binding& binding) override {
+    rebind(binding, without_purity_promise(rewrite(binding.value)));
+  }
 };
 
 }  // namespace
 
-Module remove_purity_checking(const Module& module) { return PurityRemover(module).rewrite_module(); }
+Module remove_purity_checking(const Module& module) {
+  return PurityRemover(module).rewrite_module();
+}
 
 }  // namespace relax::passes

@@ -13,17 +13,21 @@ namespace {
 
 class ParamUpdater : public Rewriter {
  public:
-  ParamUpdater(const Module& module, FunctionRef<StructInfo(const Var*)> sinfo_for) : Rewriter(module), sinfo_for_(sinfo_for) {}
+  ParamUpdater(const Module& module, FunctionRef<StructInfo(const Var*)> sinfo_for)
+      : Rewriter(module), sinfo_for_(sinfo_for) {}
 
  private:
   const Function* rewrite_function(const Function* function) override {
     for (const Var* param : function->params) {
-      if (const StructInfo sinfo = sinfo_for_(param)) updated_[param] = make_var(param->name, sinfo);
+      if (const StructInfo sinfo = sinfo_for_(param))
+        updated_[param] = make_var(param->name, sinfo);
     }
     return Rewriter::rewrite_function(function);
   }
 
-  const Var* rewrite_definition(const Var* var) override { return Rewriter::rewrite_definition(value_or(updated_, var, var)); }
+  const Var* rewrite_definition(const Var* var) override {
+    return Rewriter::rewrite_definition(value_or(updated_, var, var));
+  }
 
   FunctionRef<StructInfo(const Var*)> sinfo_for_;
   std::unordered_map<const Var*, const Var*> updated_;
@@ -31,7 +35,8 @@ class ParamUpdater : public Rewriter {
 
 }  // namespace
 
-Module update_param_struct_info(const Module& module, FunctionRef<StructInfo(const Var*)> sinfo_for) {
+Module update_param_struct_info(const Module& module,
+                                FunctionRef<StructInfo(const Var*)> sinfo_for) {
   return ParamUpdater(module, sinfo_for).rewrite_module(Rewriter::Naming::PerFunction);
 }
 

@@ -18,18 +18,24 @@ namespace {
 
 constexpr size_t longest_regex = 1000;  // The library's parser and matcher recurse.
 
-std::unordered_set<std::string_view> functions_matching(const Module& module, const std::string& pattern) {
-  if (pattern.size() > longest_regex) fail("func_name_regex is past the limit of ", longest_regex, " characters");
+std::unordered_set<std::string_view> functions_matching(const Module& module,
+                                                        const std::string& pattern) {
+  if (pattern.size() > longest_regex)
+    fail("func_name_regex is past the limit of ", longest_regex, " characters");
   std::unordered_set<std::string_view> names;
   try {
     const std::regex regex(pattern);
     for (const auto& [name, function] : module.functions()) {
       if (function->as<ExternFunc>()) continue;
-      if (name.size() > longest_regex) fail("a function's name is past the limit of ", longest_regex, " characters for matching");
-      if (std::regex_search(name.begin(), name.end(), regex, std::regex_constants::match_continuous)) names.insert(name);
+      if (name.size() > longest_regex)
+        fail("a function's name is past the limit of ", longest_regex, " characters for matching");
+      if (std::regex_search(name.begin(), name.end(), regex,
+                            std::regex_constants::match_continuous))
+        names.insert(name);
     }
   } catch (const std::regex_error&) {
-    fail("func_name_regex ", string_literal(pattern), " is not a regular expression that can be matched; check its brackets and escapes");
+    fail("func_name_regex ", string_literal(pattern),
+         " is not a regular expression that can be matched; check its brackets and escapes");
   }
   return names;
 }
@@ -37,10 +43,13 @@ std::unordered_set<std::string_view> functions_matching(const Module& module, co
 }  // namespace
 
 Module apply_pass_to_function(const Module& module, PassContext& context, const Pass& pass,
-                              const std::string& func_name_regex, bool error_if_no_function_matches) {
+                              const std::string& func_name_regex,
+                              bool error_if_no_function_matches) {
   const auto chosen = functions_matching(module, func_name_regex);
   if (chosen.empty()) {
-    const std::string message = cat("no function's name starts with a match of ", string_literal(func_name_regex), "; the module has ", join(module.names()));
+    const std::string message =
+        cat("no function's name starts with a match of ", string_literal(func_name_regex),
+            "; the module has ", join(module.names()));
     if (error_if_no_function_matches) fail(message);
     context.remark({}, message);
   }
@@ -50,7 +59,9 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
     if (!chosen.contains(name)) {
       view.set(name, make(ExternFunc{function->sinfo, name}));
     } else {
-      view.set(name, is_public(function) ? function : with_attrs(function, attrs_of(function).with("global_symbol", name)));
+      view.set(name, is_public(function)
+                         ? function
+                         : with_attrs(function, attrs_of(function).with("global_symbol", name)));
     }
   }
 
@@ -60,7 +71,8 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
     const Expr original = module.find(name);
     if (original && (!chosen.contains(name) || function == view.find(name))) continue;
     const bool was_private = original && !is_public(original);
-    result.set(name, was_private ? with_attrs(function, attrs_of(function).without("global_symbol")) : function);
+    result.set(name, was_private ? with_attrs(function, attrs_of(function).without("global_symbol"))
+                                 : function);
   }
   return result;
 }

@@ -9,22 +9,26 @@ namespace relax::script {
 namespace {
 
 bool is_plain_loop(const For* loop) {
-  return loop && loop->loop_kind == LoopKind::Serial && is_int(loop->range.min, 0) && loop->annotations.empty();
+  return loop && loop->loop_kind == LoopKind::Serial && is_int(loop->range.min, 0) &&
+         loop->annotations.empty();
 }
 
 // Whether `A: T.Buffer(shape, dtype)` says all there is about it.
 bool fits_in_heading(Buffer buffer) {
   const BufferNode plain{};
-  return std::ranges::none_of(buffer->shape, [](Scalar size) { return mentions_variables(size); }) &&
-         buffer->strides.empty() && (!buffer->elem_offset || is_int(buffer->elem_offset, 0)) && buffer->scope == plain.scope &&
-         buffer->align == plain.align && buffer->offset_factor == plain.offset_factor && buffer->options.empty();
+  return std::ranges::none_of(buffer->shape,
+                              [](Scalar size) { return mentions_variables(size); }) &&
+         buffer->strides.empty() && (!buffer->elem_offset || is_int(buffer->elem_offset, 0)) &&
+         buffer->scope == plain.scope && buffer->align == plain.align &&
+         buffer->offset_factor == plain.offset_factor && buffer->options.empty();
 }
 
 // The root block, if reading the kernel without it would put it back.
 const Block* implicit_root(Stmt body) {
   const auto* root = body->as<Block>();
-  if (!root || !root->axes.empty() || !root->annotations.empty() || !root->views.empty() || root->init ||
-      !root->reads.value_or(List<Region>()).empty() || !root->writes.value_or(List<Region>()).empty()) {
+  if (!root || !root->axes.empty() || !root->annotations.empty() || !root->views.empty() ||
+      root->init || !root->reads.value_or(List<Region>()).empty() ||
+      !root->writes.value_or(List<Region>()).empty()) {
     return nullptr;
   }
   if (!root->allocations.empty()) return root;
@@ -41,13 +45,17 @@ class KernelPrinter : public Printer {
   void print(Name name, const PrimFunc* kernel) {
     const Names::Scope scope(names_);
     line("@", tir("prim_func"), is_public(kernel) ? "(s_tir=True)" : "(private=True, s_tir=True)");
-    const auto params = map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
-    const std::string result = kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
+    const auto params =
+        map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
+    const std::string result =
+        kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
     line("def ", name, "(", join(params), ")", result, ":");
     const auto indent = indented();
-    if (const Attrs attrs = written_attrs(name, kernel->attrs); !attrs.empty()) line("T.func_attr(", attr(attrs), ")");
+    if (const Attrs attrs = written_attrs(name, kernel->attrs); !attrs.empty())
+      line("T.func_attr(", attr(attrs), ")");
     for (const KernelParam& param : kernel->params) {
-      if (param.buffer && !names_.find(param.buffer)) print_buffer(param.buffer, "match_buffer", scalar(param.var));
+      if (param.buffer && !names_.find(param.buffer))
+        print_buffer(param.buffer, "match_buffer", scalar(param.var));
     }
     const Block* root = implicit_root(kernel->body);
     if (root) line("# with T.sblock(\"root\"):");
@@ -64,7 +72,8 @@ class KernelPrinter : public Printer {
     if (!param.buffer || !fits_in_heading(param.buffer) || names_.find(param.buffer)) {
       return cat(names_.define(param.var.get(), param.var->name), ": ", type_of(param.var));
     }
-    return cat(define(param.buffer), ": T.Buffer(", shape_of(param.buffer), ", \"", param.buffer->dtype, "\")");
+    return cat(define(param.buffer), ": T.Buffer(", shape_of(param.buffer), ", \"",
+               param.buffer->dtype, "\")");
   }
 
   std::string define(Buffer buffer) {
@@ -92,7 +101,8 @@ class KernelPrinter : public Printer {
   }
 
   // `A = T.method(source, shape, dtype, ...)`, leaving out what is the default.
-  void print_buffer(Buffer buffer, std::string_view method, const std::string& source = "", std::string_view usual_scope = "global") {
+  void print_buffer(Buffer buffer, std::string_view method, const std::string& source = "",
+                    std::string_view usual_scope = "global") {
     const bool has_data = names_.find(buffer->data.get()) || buffer->data->buffer;
     const std::string data = has_data ? scalar(buffer->data) : "";
     const std::string sizes = declare_sizes(buffer);
@@ -108,7 +118,8 @@ class KernelPrinter : public Printer {
     line(name, " = T.", method, "(", join(parts), ")");
   }
 
-  void add_layout(Buffer buffer, const std::string& name, std::string_view usual_scope, std::vector<std::string>& parts) {
+  void add_layout(Buffer buffer, const std::string& name, std::string_view usual_scope,
+                  std::vector<std::string>& parts) {
     std::vector<std::string> strides;
     for (const Scalar stride : buffer->strides) {
       const bool is_new = is_undefined(stride);
@@ -126,8 +137,10 @@ class KernelPrinter : public Printer {
     }
     if (buffer->scope != usual_scope) parts.push_back("scope=" + string_literal(buffer->scope));
     if (buffer->align != BufferNode().align) parts.push_back(cat("align=", buffer->align));
-    if (offset_is_implied || buffer->offset_factor != 1) parts.push_back(cat("offset_factor=", buffer->offset_factor));
-    for (const NamedAttr& option : buffer->options) parts.push_back(cat(option.name, "=", attr(option.value)));
+    if (offset_is_implied || buffer->offset_factor != 1)
+      parts.push_back(cat("offset_factor=", buffer->offset_factor));
+    for (const NamedAttr& option : buffer->options)
+      parts.push_back(cat(option.name, "=", attr(option.value)));
   }
 
   bool at_top() const { return depth_ == 0; }
@@ -148,7 +161,8 @@ class KernelPrinter : public Printer {
     for (size_t i = 0; i < stmts.size(); ++i) {
       const auto* declare = stmts[i]->as<Declare>();
       const auto* next = i + 1 < stmts.size() ? stmts[i + 1]->as<Store>() : nullptr;
-      if (declare && declare->form == Declare::Form::Variable && next && next->buffer == declare->buffer) {
+      if (declare && declare->form == Declare::Form::Variable && next &&
+          next->buffer == declare->buffer) {
         print_variable(next);
         ++i;
       } else {
@@ -166,7 +180,8 @@ class KernelPrinter : public Printer {
 
   void print_one(Stmt stmt, bool is_last) {
     if (const auto* loop = stmt->as<For>()) return print_loop(loop);
-    if (const auto* block = stmt->as<Block>()) return with_origins(block->origins, [&] { print_block(block); });
+    if (const auto* block = stmt->as<Block>())
+      return with_origins(block->origins, [&] { print_block(block); });
     if (const auto* annotated = stmt->as<Annotated>()) return print_annotated(annotated, is_last);
     if (const auto* declare = stmt->as<Declare>()) return print_declare(declare);
     if (const auto* evaluate = stmt->as<Evaluate>()) return print_evaluate(evaluate->value);
@@ -175,10 +190,12 @@ class KernelPrinter : public Printer {
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
       const std::string value = scalar(let->value);
-      line(names_.define(let->var.get(), let->var->name), ": T.let[", type_of(let->var), "] = ", value);
+      line(names_.define(let->var.get(), let->var->name), ": T.let[", type_of(let->var),
+           "] = ", value);
     } else if (const auto* check = stmt->as<Assert>()) {
       const auto message = map_each(check->message, [](Name part) { return string_literal(part); });
-      line("assert ", scalar(check->condition), ", (", string_literal(check->error_kind), ", [", join(message), "])");
+      line("assert ", scalar(check->condition), ", (", string_literal(check->error_kind), ", [",
+           join(message), "])");
     } else if (const auto* open_loop = stmt->as<While>()) {
       line("while ", scalar(open_loop->condition), ":");
       print_body(open_loop->body);
@@ -201,14 +218,16 @@ class KernelPrinter : public Printer {
     const Buffer buffer = declare->buffer;
     if (declare->form == Declare::Form::Alias) return print_buffer(buffer, "decl_buffer");
     const bool is_scoped = buffer->scope == "shared" || buffer->scope == "local";
-    print_buffer(buffer, cat("alloc_", is_scoped ? buffer->scope : "buffer"), "", is_scoped ? buffer->scope : "global");
+    print_buffer(buffer, cat("alloc_", is_scoped ? buffer->scope : "buffer"), "",
+                 is_scoped ? buffer->scope : "global");
   }
 
   // One that ends its scope needs no `with`.
   void print_annotated(const Annotated* annotated, bool is_last) {
     const Scalar thread = annotated->thread;
     std::string call = cat(string_literal(annotated->key), ", ", scalar(annotated->value), ")");
-    call = thread ? "T.launch_thread(" + call : cat("T.attr(", attr(annotated->subject), ", ", call);
+    call =
+        thread ? "T.launch_thread(" + call : cat("T.attr(", attr(annotated->subject), ", ", call);
     const Names::Scope scope(names_);
     const std::string name = thread ? names_.define(thread.get(), thread->name) : "";
     if (is_last) {
@@ -222,12 +241,20 @@ class KernelPrinter : public Printer {
 
   void print_loop(const For* loop) {
     std::vector<const For*> grid;
-    const auto mentions_grid = [&](Scalar node) { return std::ranges::find(grid, node, &For::var) != grid.end(); };
-    for (const For* inner = loop; is_plain_loop(inner) && !any_node(inner->range.extent, mentions_grid); inner = inner->body->as<For>()) {
+    const auto mentions_grid = [&](Scalar node) {
+      return std::ranges::find(grid, node, &For::var) != grid.end();
+    };
+    for (const For* inner = loop;
+         is_plain_loop(inner) && !any_node(inner->range.extent, mentions_grid);
+         inner = inner->body->as<For>()) {
       grid.push_back(inner);
     }
     if (grid.size() < 2) grid = {loop};
-    const std::string over = grid.size() == 1 ? range_of(loop) : cat("T.grid(", scalars(map_each(grid, [](const For* one) { return one->range.extent; })), ")");
+    const std::string over =
+        grid.size() == 1
+            ? range_of(loop)
+            : cat("T.grid(",
+                  scalars(map_each(grid, [](const For* one) { return one->range.extent; })), ")");
     const Names::Scope scope(names_);
     const auto open = open_loops_.scope();
     const auto vars = map_each(grid, [&](const For* one) {
@@ -239,13 +266,16 @@ class KernelPrinter : public Printer {
   }
 
   std::string bounds_of(Range range) {
-    return is_int(range.min, 0) ? scalar(range.extent) : scalars({range.min, range.min + range.extent});
+    return is_int(range.min, 0) ? scalar(range.extent)
+                                : scalars({range.min, range.min + range.extent});
   }
 
   std::string range_of(const For* loop) {
-    static constexpr std::array<const char*, 5> kinds{"T.serial", "T.parallel", "T.vectorized", "T.unroll", "T.thread_binding"};
+    static constexpr std::array<const char*, 5> kinds{"T.serial", "T.parallel", "T.vectorized",
+                                                      "T.unroll", "T.thread_binding"};
     const bool is_range = loop->loop_kind == LoopKind::Serial && loop->annotations.empty();
-    std::string text = cat(is_range ? "range" : kinds[static_cast<size_t>(loop->loop_kind)], "(", bounds_of(loop->range));
+    std::string text = cat(is_range ? "range" : kinds[static_cast<size_t>(loop->loop_kind)], "(",
+                           bounds_of(loop->range));
     if (!loop->thread.empty()) text += ", thread=" + string_literal(loop->thread);
     if (!loop->annotations.empty()) text += ", annotations=" + attr(loop->annotations);
     return text + ")";
@@ -254,27 +284,36 @@ class KernelPrinter : public Printer {
   // An axis that is just one of the loops around its block.
   bool is_loop_axis(const BlockAxis& axis) const {
     const Range* range = open_loops_.find(axis.value);
-    return range && axis.kind <= AxisKind::Reduce && same(range->min, axis.domain.min) && same(range->extent, axis.domain.extent);
+    return range && axis.kind <= AxisKind::Reduce && same(range->min, axis.domain.min) &&
+           same(range->extent, axis.domain.extent);
   }
 
   void print_axes(List<BlockAxis> axes) {
     static constexpr std::array<const char*, 4> kinds{"spatial", "reduce", "scan", "opaque"};
-    const auto define_axis = [&](const BlockAxis& axis) { return names_.define(axis.var.get(), axis.var->name); };
+    const auto define_axis = [&](const BlockAxis& axis) {
+      return names_.define(axis.var.get(), axis.var->name);
+    };
     std::unordered_set<Scalar> remapped;
     for (size_t first = 0, last = 0; first < axes.size(); first = last) {
-      while (last < axes.size() && is_loop_axis(axes[last]) && remapped.insert(axes[last].value).second) ++last;
+      while (last < axes.size() && is_loop_axis(axes[last]) &&
+             remapped.insert(axes[last].value).second)
+        ++last;
       if (last - first > 1) {
         const List<BlockAxis> run = axes.slice(first, last);
-        const auto letters = map_each(run, [](const BlockAxis& axis) { return axis.kind == AxisKind::Spatial ? 'S' : 'R'; });
-        const std::string loops = scalars(map_each(run, [](const BlockAxis& axis) { return axis.value; }));
-        line(join(map_each(run, define_axis)), " = T.axis.remap(\"", join(letters, ""), "\", [", loops, "])");
+        const auto letters = map_each(
+            run, [](const BlockAxis& axis) { return axis.kind == AxisKind::Spatial ? 'S' : 'R'; });
+        const std::string loops =
+            scalars(map_each(run, [](const BlockAxis& axis) { return axis.value; }));
+        line(join(map_each(run, define_axis)), " = T.axis.remap(\"", join(letters, ""), "\", [",
+             loops, "])");
         continue;
       }
       const BlockAxis& axis = axes[first];
       const std::string bounds = bounds_of(axis.domain);
       const std::string domain = is_int(axis.domain.min, 0) ? bounds : cat("(", bounds, ")");
       const std::string value = scalar(axis.value);
-      line(define_axis(axis), " = T.axis.", kinds[static_cast<size_t>(axis.kind)], "(", domain, ", ", value, ")");
+      line(define_axis(axis), " = T.axis.", kinds[static_cast<size_t>(axis.kind)], "(", domain,
+           ", ", value, ")");
       last = first + 1;
     }
   }
@@ -289,7 +328,8 @@ class KernelPrinter : public Printer {
   }
 
   std::string regions(const std::optional<List<Region>>& parts) {
-    return join(map_each(parts.value_or(List<Region>()), [&](const Region& part) { return region(part); }));
+    return join(
+        map_each(parts.value_or(List<Region>()), [&](const Region& part) { return region(part); }));
   }
 
   void print_block(const Block* block) {
@@ -298,12 +338,14 @@ class KernelPrinter : public Printer {
     const auto indent = indented();
     const ScopedValue deeper(depth_, depth_ + 1);
     print_axes(block->axes);
-    if (block->predicate && !is_int(block->predicate, 1)) line("T.where(", scalar(block->predicate), ")");
+    if (block->predicate && !is_int(block->predicate, 1))
+      line("T.where(", scalar(block->predicate), ")");
     line("T.reads(", regions(block->reads), ")");
     line("T.writes(", regions(block->writes), ")");
     if (!block->annotations.empty()) line("T.sblock_attr(", attr(block->annotations), ")");
     print_allocations(block);
-    for (const BufferView& view : block->views) print_buffer(view.buffer, "match_buffer", region(view.source));
+    for (const BufferView& view : block->views)
+      print_buffer(view.buffer, "match_buffer", region(view.source));
     if (block->init) {
       line("with T.init():");
       print_body(block->init);

@@ -11,8 +11,8 @@ std::vector<Global> in_printing_order(const Module& module) {
   std::vector<Global> functions = module.functions();
   std::ranges::sort(functions, {}, [](const Global& global) {
     const Expr function = global.function;
-    return std::tuple(global.name == "main", function->as<Function>() != nullptr, function->as<ExternFunc>() != nullptr,
-                      std::string_view(global.name));
+    return std::tuple(global.name == "main", function->as<Function>() != nullptr,
+                      function->as<ExternFunc>() != nullptr, std::string_view(global.name));
   });
   return functions;
 }
@@ -21,16 +21,19 @@ Printed print_members(const Module& module, ModuleUses& uses) {
   Printed members;
   if (!module.attrs.empty()) {
     uses.ir = true;
-    members.text += cat("    I.module_attrs(", Printer(uses, dtypes::int32).attr(module.attrs), ")\n");
+    members.text +=
+        cat("    I.module_attrs(", Printer(uses, dtypes::int32).attr(module.attrs), ")\n");
   }
   for (const auto& [name, function] : in_printing_order(module)) {
     if (const auto* external = function->as<ExternFunc>()) {
       uses.relax = true;
-      members.text += cat("    ", name, " = R.ExternFunc(", string_literal(external->symbol), ")\n");
+      members.text +=
+          cat("    ", name, " = R.ExternFunc(", string_literal(external->symbol), ")\n");
       continue;
     }
     const auto* kernel = function->as<PrimFunc>();
-    append_printed(members, kernel ? print_kernel(uses, name, kernel) : print_function(uses, name, function->as<Function>()));
+    append_printed(members, kernel ? print_kernel(uses, name, kernel)
+                                   : print_function(uses, name, function->as<Function>()));
     members.text += '\n';
   }
   if (members.text.empty()) members.text = "    pass\n";

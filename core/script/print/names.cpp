@@ -7,7 +7,8 @@
 
 namespace relax::script {
 
-const std::string& Names::define_in(std::vector<const void*>& scope, const void* node, std::string_view hint) {
+const std::string& Names::define_in(std::vector<const void*>& scope, const void* node,
+                                    std::string_view hint) {
   if (const std::string* known = find(node)) return *known;
   std::string base(hint.empty() ? "v" : hint);
   for (char& letter : base) {
@@ -34,9 +35,11 @@ void Names::close_scope() {
     taken_.erase(name);
     // The search for a suffix must find this one free again.
     const size_t separator = name.rfind('_');
-    const auto last = separator == std::string::npos ? last_suffix_.end() : last_suffix_.find(name.substr(0, separator));
+    const auto last = separator == std::string::npos ? last_suffix_.end()
+                                                     : last_suffix_.find(name.substr(0, separator));
     int suffix = 0;
-    if (last != last_suffix_.end()) std::from_chars(name.data() + separator + 1, name.data() + name.size(), suffix);
+    if (last != last_suffix_.end())
+      std::from_chars(name.data() + separator + 1, name.data() + name.size(), suffix);
     if (suffix > 0) last->second = std::min(last->second, suffix - 1);
   }
   scopes_.pop_back();

@@ -23,16 +23,21 @@ class Names {
     Names& names_;
   };
 
-  const std::string& define(const void* node, std::string_view hint) { return define_in(scopes_.back(), node, hint); }
+  const std::string& define(const void* node, std::string_view hint) {
+    return define_in(scopes_.back(), node, hint);
+  }
   // For the rest of the module's function, whatever scope is open.
-  const std::string& define_outermost(const void* node, std::string_view hint) { return define_in(scopes_.front(), node, hint); }
+  const std::string& define_outermost(const void* node, std::string_view hint) {
+    return define_in(scopes_.front(), node, hint);
+  }
   // For what is printed as a part of something else, such as `A.data`.
   void alias(const void* node, std::string text);
   // Null where `node` is not in scope.
   const std::string* find(const void* node) const;
 
  private:
-  const std::string& define_in(std::vector<const void*>& scope, const void* node, std::string_view hint);
+  const std::string& define_in(std::vector<const void*>& scope, const void* node,
+                               std::string_view hint);
   void close_scope();
 
   std::unordered_map<const void*, std::string> names_;

@@ -9,7 +9,9 @@ namespace {
 
 constexpr int not_precedence = 3;
 
-bool is_literal(Scalar value) { return value->kind == ScalarKind::Int || value->kind == ScalarKind::Float; }
+bool is_literal(Scalar value) {
+  return value->kind == ScalarKind::Int || value->kind == ScalarKind::Float;
+}
 
 // Whether `a op b` reads back as this node. Where reading would fold it, it prints as T.Add(a, b).
 bool reads_back_as_infix(Scalar value) {
@@ -18,7 +20,9 @@ bool reads_back_as_infix(Scalar value) {
   if (value->kind == ScalarKind::Div) return a->dtype.is_float();
   if (!is_literal(a) && !is_literal(b)) return true;
   const bool divides = value->kind == ScalarKind::FloorDiv || value->kind == ScalarKind::FloorMod;
-  if (a->dtype != b->dtype || (divides && is_literal(b) && b->int_value == 0 && b->float_value == 0)) return true;
+  if (a->dtype != b->dtype ||
+      (divides && is_literal(b) && b->int_value == 0 && b->float_value == 0))
+    return true;
   return binary(value->kind, a, b)->kind == value->kind;
 }
 
@@ -27,20 +31,25 @@ bool reads_back_as_infix(Scalar value) {
 std::vector<std::string_view> ModuleUses::import_comments() const {
   std::vector<std::string_view> lines;
   if (ir) lines.emplace_back("# from tvm.script import ir as I");
-  if (tir) lines.insert(lines.end(), {"# from tvm.script import tirx as T", "# from tvm.tirx.layout import Axis"});
+  if (tir)
+    lines.insert(lines.end(),
+                 {"# from tvm.script import tirx as T", "# from tvm.tirx.layout import Axis"});
   if (relax) lines.emplace_back("# from tvm.script import relax as R");
   return lines;
 }
 
 void append_printed(Printed& text, const Printed& lines) {
   const size_t offset = text.text.size();
-  for (const PrintedSpan& span : lines.spans) text.spans.push_back({span.begin + offset, span.end + offset, span.origins});
+  for (const PrintedSpan& span : lines.spans)
+    text.spans.push_back({span.begin + offset, span.end + offset, span.origins});
   text.text += lines.text;
 }
 
 Attrs written_attrs(Name name, Attrs attrs) {
   const Attr* symbol = attrs.find("global_symbol");
-  return symbol && symbol->as<Name>() && symbol->to_string() == name ? attrs.without("global_symbol") : attrs;
+  return symbol && symbol->as<Name>() && symbol->to_string() == name
+             ? attrs.without("global_symbol")
+             : attrs;
 }
 
 void Printer::with_origins(Origins origins, FunctionRef<void()> print) {
@@ -73,7 +82,8 @@ std::string Printer::tuple_of(const std::vector<std::string>& items) {
 
 std::string Printer::type_of(Scalar var) {
   const Buffer pointee = var->buffer;
-  if (pointee) return cat(tir("handle"), "(\"", pointee->dtype, "\", ", string_literal(pointee->scope), ")");
+  if (pointee)
+    return cat(tir("handle"), "(\"", pointee->dtype, "\", ", string_literal(pointee->scope), ")");
   return tir(cat(var->dtype));
 }
 
@@ -89,7 +99,9 @@ const std::string& Printer::name_of(Scalar var) {
   return name;
 }
 
-std::string Printer::name_of(Buffer buffer) { return names_.define_outermost(buffer, buffer->name); }
+std::string Printer::name_of(Buffer buffer) {
+  return names_.define_outermost(buffer, buffer->name);
+}
 
 std::string Printer::element(Buffer buffer, Scalars indices) {
   // A mutable variable has its one element named too.
@@ -126,7 +138,8 @@ void Printer::append_literal(std::string& out, Scalar value) {
   } else if (is_relax || value->dtype == bare_dtype_) {
     append(out, value->int_value);
   } else {
-    const std::string digits = value->dtype.is_uint() ? cat(static_cast<uint64_t>(value->int_value)) : cat(value->int_value);
+    const std::string digits = value->dtype.is_uint() ? cat(static_cast<uint64_t>(value->int_value))
+                                                      : cat(value->int_value);
     out += cat(tir(cat(value->dtype)), "(", digits, ")");
   }
 }
@@ -153,7 +166,8 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
     case ScalarKind::Var: return append(out, name_of(value));
     case ScalarKind::Load: return append(out, element(value->buffer, operands));
     case ScalarKind::Call: return append_intrinsic(out, value);
-    case ScalarKind::Cast: return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));
+    case ScalarKind::Cast:
+      return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));
     default: break;
   }
   const bool is_not = value->kind == ScalarKind::Not;
@@ -175,13 +189,16 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
 
 std::string Printer::index_map(const IndexMap& map) {
   const Names::Scope scope(names_);
-  const auto inputs = map_each(map.inputs, [&](Scalar var) { return names_.define(var.get(), var->name); });
+  const auto inputs =
+      map_each(map.inputs, [&](Scalar var) { return names_.define(var.get(), var->name); });
   const auto outputs = map_each(map.outputs, [&](Scalar output) { return scalar(output); });
   return cat(tir("index_map"), "(lambda ", join(inputs), ": ", tuple_of(outputs), ")");
 }
 
 std::string Printer::attr(const Attr& value) {
-  const auto all = [&](List<Attr> items) { return join(map_each(items, [&](const Attr& item) { return attr(item); })); };
+  const auto all = [&](List<Attr> items) {
+    return join(map_each(items, [&](const Attr& item) { return attr(item); }));
+  };
   if (const auto* flag = value.as<bool>()) return *flag ? "True" : "False";
   if (const auto* number = value.as<int64_t>()) return cat(*number);
   if (const auto* number = value.as<double>()) return float_literal(*number);
@@ -190,14 +207,19 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
   if (const auto* map = value.as<IndexMap>()) return index_map(*map);
-  if (const auto* opaque = value.as<OpaqueAttr>()) return cat(opaque->constructor, "(", all(opaque->arguments), ")");
+  if (const auto* opaque = value.as<OpaqueAttr>())
+    return cat(opaque->constructor, "(", all(opaque->arguments), ")");
   const auto* dictionary = value.as<Attrs>();
   if (!dictionary) return "None";
   std::vector<NamedAttr> entries = dictionary->to_vector();
-  std::ranges::sort(entries, {}, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
-  return cat("{", join(map_each(entries, [&](const NamedAttr& entry) {
-               return cat(string_literal(entry.name), ": ", attr(entry.value));
-             })), "}");
+  std::ranges::sort(entries, {},
+                    [](const NamedAttr& entry) -> std::string_view { return entry.name; });
+  return cat("{",
+             join(map_each(entries,
+                           [&](const NamedAttr& entry) {
+                             return cat(string_literal(entry.name), ": ", attr(entry.value));
+                           })),
+             "}");
 }
 
 }  // namespace relax::script

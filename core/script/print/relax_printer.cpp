@@ -8,13 +8,15 @@ namespace {
 // The dtypes whose scalars print as R.const; the rest go to the metadata.
 bool prints_inline(const TensorData& data) {
   const DType dtype = data.dtype;
-  return data.shape.empty() && (dtype.is_bool() || dtype.code == DType::Code::Float || (dtype.is_int() && dtype.bits >= 8));
+  return data.shape.empty() && (dtype.is_bool() || dtype.code == DType::Code::Float ||
+                                (dtype.is_int() && dtype.bits >= 8));
 }
 
 // Whether the call itself spells out the type of the variable that it is bound to.
 bool states_its_type(const Binding& binding) {
   const auto* call = binding.value->as<Call>();
-  return call && (call->op == &ops::call_tir || call->op == &ops::call_dps_packed) && same(call->sinfo_args[0], binding.var->sinfo);
+  return call && (call->op == &ops::call_tir || call->op == &ops::call_dps_packed) &&
+         same(call->sinfo_args[0], binding.var->sinfo);
 }
 
 class RelaxPrinter : public Printer {
@@ -72,11 +74,13 @@ class RelaxPrinter : public Printer {
   }
 
   void print_bindings(const BindingBlock& block) {
-    for (const Binding& binding : block.bindings) with_origins(binding.origins, [&] { print_binding(binding); });
+    for (const Binding& binding : block.bindings)
+      with_origins(binding.origins, [&] { print_binding(binding); });
   }
 
   void print_binding(const Binding& binding) {
-    if (const auto* function = binding.value->as<Function>()) return print_local_function(binding.var, function);
+    if (const auto* function = binding.value->as<Function>())
+      return print_local_function(binding.var, function);
     if (const auto* branch = binding.value->as<If>()) return print_if(binding.var, branch);
     if (binding.cast) {
       const std::string type = sinfo(binding.cast);
@@ -119,7 +123,8 @@ class RelaxPrinter : public Printer {
   }
 
   std::string size(Scalar value) {
-    return quotes_sizes_ && mentions_variables(value) ? string_literal(scalar(value)) : scalar(value);
+    return quotes_sizes_ && mentions_variables(value) ? string_literal(scalar(value))
+                                                      : scalar(value);
   }
   std::vector<std::string> sizes(Scalars values) {
     return map_each(values, [&](Scalar value) { return size(value); });
@@ -135,14 +140,19 @@ class RelaxPrinter : public Printer {
     std::vector<std::string> options;
     switch (type->kind) {
       case StructKind::Object: return "R.Object";
-      case StructKind::Prim: return type->value ? cat("R.Prim(value=", size(type->value), ")") : cat("R.Prim(\"", type->dtype, "\")");
-      case StructKind::Shape: return type->dims ? cat("R.Shape([", join(sizes(*type->dims)), "])") : cat("R.Shape(ndim=", type->ndim, ")");
+      case StructKind::Prim:
+        return type->value ? cat("R.Prim(value=", size(type->value), ")")
+                           : cat("R.Prim(\"", type->dtype, "\")");
+      case StructKind::Shape:
+        return type->dims ? cat("R.Shape([", join(sizes(*type->dims)), "])")
+                          : cat("R.Shape(ndim=", type->ndim, ")");
       case StructKind::Tuple: return with_options("R.Tuple", sinfos(type->fields));
       case StructKind::Tensor:
         if (type->dims) options.push_back(tuple_of(sizes(*type->dims)));
         if (type->shape_var) options.push_back(expr(type->shape_var));
         if (!type->dtype.is_void()) options.push_back(cat("dtype=\"", type->dtype, '"'));
-        if (!type->dims && !type->shape_var && type->ndim != unknown_rank) options.push_back(cat("ndim=", type->ndim));
+        if (!type->dims && !type->shape_var && type->ndim != unknown_rank)
+          options.push_back(cat("ndim=", type->ndim));
         if (!type->vdevice.empty()) options.push_back("vdevice=" + string_literal(type->vdevice));
         return with_options("R.Tensor", options);
       case StructKind::Func: break;
@@ -151,7 +161,8 @@ class RelaxPrinter : public Printer {
       if (type->result->kind != StructKind::Object) options.push_back("ret=" + sinfo(type->result));
       if (type->is_pure) options.emplace_back("purity=True");
     } else {
-      options = {tuple_of(sinfos(type->fields)), sinfo(type->result), type->is_pure ? "True" : "False"};
+      options = {tuple_of(sinfos(type->fields)), sinfo(type->result),
+                 type->is_pure ? "True" : "False"};
     }
     return with_options("R.Callable", options);
   }
@@ -164,13 +175,19 @@ class RelaxPrinter : public Printer {
     if (const auto* var = value->as<Var>()) return name_of_used(var);
     if (const auto* call = value->as<Call>()) return call_of(call);
     if (const auto* data = value->as<Constant>()) return constant_of(data);
-    if (const auto* tuple = value->as<Tuple>()) return tuple->fields.empty() ? "R.tuple()" : tuple_of(exprs(tuple->fields));
-    if (const auto* item = value->as<TupleItem>()) return cat(expr(item->tuple), "[", item->index, "]");
-    if (const auto* shape = value->as<ShapeExpr>()) return cat("R.shape([", scalars(shape->dims), "])");
-    if (const auto* prim = value->as<PrimValue>()) return cat("R.prim_value(", scalar(prim->value), ")");
-    if (const auto* text = value->as<StringValue>()) return cat("R.str(", string_literal(text->value), ")");
+    if (const auto* tuple = value->as<Tuple>())
+      return tuple->fields.empty() ? "R.tuple()" : tuple_of(exprs(tuple->fields));
+    if (const auto* item = value->as<TupleItem>())
+      return cat(expr(item->tuple), "[", item->index, "]");
+    if (const auto* shape = value->as<ShapeExpr>())
+      return cat("R.shape([", scalars(shape->dims), "])");
+    if (const auto* prim = value->as<PrimValue>())
+      return cat("R.prim_value(", scalar(prim->value), ")");
+    if (const auto* text = value->as<StringValue>())
+      return cat("R.str(", string_literal(text->value), ")");
     if (const auto* dtype = value->as<DTypeValue>()) return cat("R.dtype(\"", dtype->value, "\")");
-    if (const auto* external = value->as<ExternFunc>()) return cat("R.ExternFunc(", string_literal(external->symbol), ")");
+    if (const auto* external = value->as<ExternFunc>())
+      return cat("R.ExternFunc(", string_literal(external->symbol), ")");
     if (!std::exchange(mentions_module_, true)) declarations_.emplace_back("cls = Module");
     return cat("cls.", static_cast<const GlobalVar*>(value)->name);
   }
@@ -186,7 +203,9 @@ class RelaxPrinter : public Printer {
   std::string constant_of(const Constant* value) {
     if (prints_inline(value->data)) {
       const Scalar only = value->data.element(0);
-      return cat("R.const(", only->dtype.is_float() ? float_literal(only->float_value) : scalar(only), ", \"", only->dtype, "\")");
+      return cat("R.const(",
+                 only->dtype.is_float() ? float_literal(only->float_value) : scalar(only), ", \"",
+                 only->dtype, "\")");
     }
     const auto [number, added] = uses_.constant_numbers.try_emplace(value, uses_.constants.size());
     if (added) uses_.constants.push_back(value);
@@ -202,13 +221,16 @@ class RelaxPrinter : public Printer {
   void add_attrs(const Call* call, std::vector<std::string>& parts) {
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
-      if (!dictionary || !dictionary->empty()) parts.push_back(cat(entry.name, "=", attr(entry.value)));
+      if (!dictionary || !dictionary->empty())
+        parts.push_back(cat(entry.name, "=", attr(entry.value)));
     }
   }
 
   std::string call_of(const Call* call) {
     const bool is_packed = call->callee && call->callee->as<ExternFunc>();
-    const std::string name = call->op ? cat("R.", call->op->name) : is_packed ? "R.call_packed" : expr(call->callee);
+    const std::string name = call->op    ? cat("R.", call->op->name)
+                             : is_packed ? "R.call_packed"
+                                         : expr(call->callee);
     const bool has_outputs = ops::as_kernel_call(call) || call->op == &ops::call_dps_packed;
     std::vector<std::string> parts;
     if (is_packed) parts.push_back(callee_of(call->callee));
@@ -217,7 +239,9 @@ class RelaxPrinter : public Printer {
     }
     if (has_outputs) {
       const StructInfo outputs = call->sinfo_args[0];
-      parts.push_back("out_sinfo=" + (outputs->is_tuple() ? cat("[", join(sinfos(outputs->fields)), "]") : sinfo(outputs)));
+      parts.push_back("out_sinfo=" + (outputs->is_tuple()
+                                          ? cat("[", join(sinfos(outputs->fields)), "]")
+                                          : sinfo(outputs)));
     }
     if (name == "R.print" || name == "R.assert_op") {
       const auto format = parts.begin() + std::ssize(call->op->inputs) - 1;
@@ -226,7 +250,8 @@ class RelaxPrinter : public Printer {
     }
     add_attrs(call, parts);
     if (has_outputs && call->args.size() > 2) parts.push_back("tir_vars=" + expr(call->args[2]));
-    if (!has_outputs && !call->sinfo_args.empty()) parts.push_back("sinfo_args=" + tuple_of(sinfos(call->sinfo_args)));
+    if (!has_outputs && !call->sinfo_args.empty())
+      parts.push_back("sinfo_args=" + tuple_of(sinfos(call->sinfo_args)));
     return cat(name, "(", join(parts), ")");
   }
 

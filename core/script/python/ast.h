@@ -81,7 +81,8 @@ struct Statement {
   // A docstring, an import, `pass` or `...`.
   bool does_nothing() const {
     return kind == Kind::Import || kind == Kind::Pass ||
-           (kind == Kind::Expression && (value->kind == Node::Kind::String || value->text == "..."));
+           (kind == Kind::Expression &&
+            (value->kind == Node::Kind::String || value->text == "..."));
   }
 };
 

@@ -15,8 +15,9 @@ constexpr int comparison_precedence = 4;
 // Zero for what is not a binary operator.
 int precedence_of(std::string_view symbol) {
   static constexpr std::array<std::pair<std::string_view, int>, 19> table{{
-      {"or", 1}, {"and", 2}, {"<", 4}, {"<=", 4}, {">", 4}, {">=", 4}, {"==", 4}, {"!=", 4}, {"|", 5},
-      {"^", 6}, {"&", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"//", 10}, {"%", 10},
+      {"or", 1}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},  {">=", 4}, {"==", 4},
+      {"!=", 4}, {"|", 5},   {"^", 6},  {"&", 7},   {"<<", 8}, {">>", 8}, {"+", 9},
+      {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10},
   }};
   if (symbol == "," || symbol == ")") return 0;
   for (const auto& [text, precedence] : table) {
@@ -27,8 +28,9 @@ int precedence_of(std::string_view symbol) {
 
 bool is_keyword(std::string_view word) {
   static constexpr std::array<std::string_view, 26> keywords{
-      "and", "as", "assert", "break", "class", "continue", "def", "del", "elif", "else", "except", "for", "from",
-      "global", "if", "import", "in", "is", "or", "pass", "raise", "return", "try", "while", "with", "yield"};
+      "and",  "as",     "assert", "break",  "class",  "continue", "def",    "del",  "elif",
+      "else", "except", "for",    "from",   "global", "if",       "import", "in",   "is",
+      "or",   "pass",   "raise",  "return", "try",    "while",    "with",   "yield"};
   return std::ranges::binary_search(keywords, word);
 }
 
@@ -68,7 +70,8 @@ void ExpressionParser::fail_expecting(std::string_view wanted) const {
   if (token_.kind == Token::Kind::String) found = "a string";
   if (token_.kind == Token::Kind::Newline) found = "the end of the line";
   if (token_.kind == Token::Kind::Indent) found = "a line that is indented further";
-  if (token_.kind == Token::Kind::Dedent || token_.kind == Token::Kind::End) found = "the end of the block";
+  if (token_.kind == Token::Kind::Dedent || token_.kind == Token::Kind::End)
+    found = "the end of the block";
   fail_at(token_.range, "expected ", wanted, ", but found ", found);
 }
 
@@ -77,7 +80,8 @@ ScopedValue<unsigned> ExpressionParser::nest() {
   return {depth_, depth_ + 1};
 }
 
-const Node* ExpressionParser::node(Kind kind, SourceRange start, std::string_view text, Nodes children) const {
+const Node* ExpressionParser::node(Kind kind, SourceRange start, std::string_view text,
+                                   Nodes children) const {
   uint16_t depth = 1;
   for (const Node* child : children) {
     if (child) depth = std::max<uint16_t>(depth, child->depth + 1);
@@ -101,7 +105,9 @@ const Node* ExpressionParser::comma_separated(const Node* (ExpressionParser::*it
   return node(Kind::Tuple, start, {}, items);
 }
 
-const Node* ExpressionParser::expressions() { return comma_separated(&ExpressionParser::expression); }
+const Node* ExpressionParser::expressions() {
+  return comma_separated(&ExpressionParser::expression);
+}
 
 const Node* ExpressionParser::targets() { return comma_separated(&ExpressionParser::postfix); }
 
@@ -201,7 +207,8 @@ const Node* ExpressionParser::index() {
   return node(Kind::Slice, start, {}, {first, stop, accept(":") ? part() : nullptr});
 }
 
-bool ExpressionParser::items_until(std::string_view closer, const Node* (ExpressionParser::*item)(), std::vector<const Node*>& items) {
+bool ExpressionParser::items_until(std::string_view closer, const Node* (ExpressionParser::*item)(),
+                                   std::vector<const Node*>& items) {
   bool has_comma = false;
   while (!accept(closer)) {
     items.push_back((this->*item)());

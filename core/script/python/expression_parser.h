@@ -9,7 +9,8 @@ namespace relax::python {
 // The token stream, and Python's grammar of expressions over it.
 class ExpressionParser {
  public:
-  ExpressionParser(std::string_view text, SourceRange place) : lexer_(text, place), token_(lexer_.next()) {}
+  ExpressionParser(std::string_view text, SourceRange place)
+      : lexer_(text, place), token_(lexer_.next()) {}
 
   // One expression, or several with commas as a tuple.
   const Node* expressions();
@@ -44,7 +45,8 @@ class ExpressionParser {
   const Node* strings();
   const Node* dictionary();
   // Appends items up to and including `closer`. True if there was a comma.
-  bool items_until(std::string_view closer, const Node* (ExpressionParser::*item)(), std::vector<const Node*>& items);
+  bool items_until(std::string_view closer, const Node* (ExpressionParser::*item)(),
+                   std::vector<const Node*>& items);
 
   Lexer lexer_;
   Token token_;

@@ -20,7 +20,8 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 bool is_quote(char letter) { return letter == '"' || letter == '\''; }
 bool is_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' || is_digit(letter);
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
+         is_digit(letter);
 }
 
 // Reads the escape that follows a backslash at the start of `rest`.
@@ -31,11 +32,13 @@ void decode_escape(std::string_view& rest, std::string& out, SourceRange range) 
   rest.remove_prefix(1);
   if (const size_t simple = letters.find(letter); simple != std::string_view::npos) {
     out += meanings[simple];
-  } else if (const size_t form = std::string_view("xuU").find(letter); form != std::string_view::npos) {
+  } else if (const size_t form = std::string_view("xuU").find(letter);
+             form != std::string_view::npos) {
     const size_t digits = size_t{2} << form;
     uint32_t code = 0;
     const char* end = rest.data() + std::min(digits, rest.size());
-    if (digits > rest.size() || std::from_chars(rest.data(), end, code, 16).ptr != end || code > 0x10ffff) {
+    if (digits > rest.size() || std::from_chars(rest.data(), end, code, 16).ptr != end ||
+        code > 0x10ffff) {
       fail_at(range, "\\", letter, " in a string needs ", digits, " hexadecimal digits");
     }
     append_utf8(out, code);
@@ -54,16 +57,20 @@ Lexer::Lexer(std::string_view text, SourceRange place) : text_(text), place_(pla
 }
 
 SourceRange Lexer::range_of(size_t begin, size_t end) const {
-  return {place_.begin + static_cast<uint32_t>(begin), place_.begin + static_cast<uint32_t>(end), place_.source};
+  return {place_.begin + static_cast<uint32_t>(begin), place_.begin + static_cast<uint32_t>(end),
+          place_.source};
 }
 
-Token Lexer::take(Kind kind, size_t start) { return {kind, text_.substr(start, at_ - start), range_of(start, at_)}; }
+Token Lexer::take(Kind kind, size_t start) {
+  return {kind, text_.substr(start, at_ - start), range_of(start, at_)};
+}
 
 // Also skips a comment, and line ends that do not end the statement.
 void Lexer::skip_blanks() {
   while (true) {
     const char letter = peek();
-    if (letter == ' ' || letter == '\t' || letter == '\f' || (is_line_end(letter) && !open_brackets_.empty())) {
+    if (letter == ' ' || letter == '\t' || letter == '\f' ||
+        (is_line_end(letter) && !open_brackets_.empty())) {
       ++at_;
     } else if (letter == '#') {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
@@ -124,7 +131,8 @@ Token Lexer::next() {
   if (is_quote(peek())) return scan_string(start);
   if (!is_name_letter(peek())) return scan_symbol();
   while (is_name_letter(peek())) ++at_;
-  const bool is_prefix = at_ == start + 1 && std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
+  const bool is_prefix =
+      at_ == start + 1 && std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
   return is_prefix && is_quote(peek()) ? scan_string(start) : take(Kind::Name, start);
 }
 
@@ -153,16 +161,19 @@ Token Lexer::scan_string(size_t start) {
 }
 
 Token Lexer::scan_symbol() {
-  static constexpr std::array<std::string_view, 16> longer{
-      "...", "//=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "->", "+=", "-=", "*=", "/=", "%="};
+  static constexpr std::array<std::string_view, 16> longer{"...", "//=", "**", "//", "<<", ">>",
+                                                           "<=",  ">=",  "==", "!=", "->", "+=",
+                                                           "-=",  "*=",  "/=", "%="};
   const size_t start = at_;
   const char letter = peek();
   if (openers.find(letter) != std::string_view::npos) {
     open_brackets_.push_back(at_);
   } else if (const size_t bracket = closers.find(letter); bracket != std::string_view::npos) {
-    if (open_brackets_.empty()) fail_at(range_of(at_, at_ + 1), "this '", letter, "' closes nothing");
+    if (open_brackets_.empty())
+      fail_at(range_of(at_, at_ + 1), "this '", letter, "' closes nothing");
     if (const char open = text_[open_brackets_.back()]; open != openers[bracket]) {
-      fail_at(range_of(at_, at_ + 1), "expected '", closers[openers.find(open)], "' to close the '", open, "' before this '", letter, "'");
+      fail_at(range_of(at_, at_ + 1), "expected '", closers[openers.find(open)], "' to close the '",
+              open, "' before this '", letter, "'");
     }
     open_brackets_.pop_back();
   } else if (std::string_view("+-*/%<>=!.,:;@&|^~").find(letter) == std::string_view::npos) {
@@ -184,24 +195,29 @@ void Lexer::fail_on_character() const {
   const std::string_view character = text_.substr(at_, end - at_);
   const SourceRange range = range_of(at_, end);
   if (character == "`") fail_at(range, "unexpected '`'; paste the code without its Markdown fence");
-  if (character == "\x1b") fail_at(range, "the text has a terminal's colour codes; print the module with mod.script()");
-  if (contains(std::array{"“", "”", "‘", "’"}, character)) fail_at(range, "this is a curly quote; replace it with a straight one");
+  if (character == "\x1b")
+    fail_at(range, "the text has a terminal's colour codes; print the module with mod.script()");
+  if (contains(std::array{"“", "”", "‘", "’"}, character))
+    fail_at(range, "this is a curly quote; replace it with a straight one");
   const auto first = static_cast<unsigned char>(character[0]);
   if (first == 0 || first >= 0xfe) fail_at(range, "this is not UTF-8 text; save the file as UTF-8");
-  if (first < ' ' || first >= 0x7f) fail_at(range, "unexpected character; outside strings and comments, only ASCII is read");
+  if (first < ' ' || first >= 0x7f)
+    fail_at(range, "unexpected character; outside strings and comments, only ASCII is read");
   fail_at(range, "unexpected '", character, "'");
 }
 
 std::string decode_string(const Token& token) {
   std::string_view rest = token.text;
   const char prefix = is_quote(rest[0]) ? '\0' : rest[0];
-  if (prefix == 'f' || prefix == 'F') fail_at(token.range, "f-strings are not supported; write the value out");
+  if (prefix == 'f' || prefix == 'F')
+    fail_at(token.range, "f-strings are not supported; write the value out");
   if (prefix != '\0') rest.remove_prefix(1);
   const size_t quotes = rest.size() >= 6 && rest[1] == rest[0] && rest[2] == rest[0] ? 3 : 1;
   rest = rest.substr(quotes, rest.size() - 2 * quotes);
   if (prefix == 'r' || prefix == 'R') return std::string(rest);
   std::string out;
-  for (size_t escape = rest.find('\\'); escape != std::string_view::npos; escape = rest.find('\\')) {
+  for (size_t escape = rest.find('\\'); escape != std::string_view::npos;
+       escape = rest.find('\\')) {
     out += rest.substr(0, escape);
     rest.remove_prefix(escape + 1);
     decode_escape(rest, out, token.range);

@@ -28,7 +28,9 @@ class Lexer {
  private:
   Token take(Token::Kind kind, size_t start);
   SourceRange range_of(size_t begin, size_t end) const;
-  char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+  char peek(size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
   void skip_blanks();
   bool start_line();
   Token scan_number();

@@ -15,7 +15,8 @@ class StatementParser : ExpressionParser {
     std::vector<const Statement*> statements;
     while (token().kind != last) {
       if (token().kind == Token::Kind::Indent) {
-        fail_at(token().range, "this line is indented further than the one above, which opens no block");
+        fail_at(token().range,
+                "this line is indented further than the one above, which opens no block");
       }
       if (const Statement* statement = compound()) {
         statements.push_back(statement);
@@ -100,11 +101,16 @@ class StatementParser : ExpressionParser {
       decorators.push_back(expression());
       expect(Token::Kind::Newline, "the end of the line");
     }
-    Statement statement{.kind = at("def") ? Kind::Def : Kind::Class, .range = token().range, .decorators = decorators};
+    Statement statement{.kind = at("def") ? Kind::Def : Kind::Class,
+                        .range = token().range,
+                        .decorators = decorators};
     if (!accept("def") && !accept("class")) fail_expecting("'def' or 'class' after a decorator");
     statement.name = name();
     const SourceRange heading = since(statement.range);
-    if (at("[")) fail_at(token().range, "type parameters, as TVM 0.27 writes them, are not supported; quote the sizes, as in \"n\"");
+    if (at("["))
+      fail_at(token().range,
+              "type parameters, as TVM 0.27 writes them, are not supported; quote the sizes, as in "
+              "\"n\"");
     if (statement.kind == Kind::Def) {
       statement.parameters = parameters();
       if (accept("->")) statement.annotation = expression();
@@ -148,17 +154,21 @@ class StatementParser : ExpressionParser {
     if (accept("pass")) return {.kind = Kind::Pass};
     if (accept("break")) return {.kind = Kind::Break};
     if (accept("continue")) return {.kind = Kind::Continue};
-    if (accept("return")) return {.kind = Kind::Return, .value = at_end_of_statement() ? nullptr : expressions()};
+    if (accept("return"))
+      return {.kind = Kind::Return, .value = at_end_of_statement() ? nullptr : expressions()};
     if (accept("assert")) {
       const Node* condition = expression();
-      return {.kind = Kind::Assert, .annotation = accept(",") ? expression() : nullptr, .value = condition};
+      return {.kind = Kind::Assert,
+              .annotation = accept(",") ? expression() : nullptr,
+              .value = condition};
     }
     if (at("import") || at("from")) {
       while (!at_end_of_statement()) advance();
       return {.kind = Kind::Import};
     }
     if (contains(std::array{"try", "raise", "del", "global", "yield"}, token().text)) {
-      fail_at(token().range, "`", token().text, "` is not supported: the text is read, never run as Python");
+      fail_at(token().range, "`", token().text,
+              "` is not supported: the text is read, never run as Python");
     }
     return assignment_or_expression();
   }

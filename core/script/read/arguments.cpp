@@ -27,27 +27,31 @@ Value Arguments::required(std::string_view name) {
 }
 
 std::vector<Value> Arguments::rest() {
-  const auto first = positional_.begin() + static_cast<ptrdiff_t>(std::exchange(next_, positional_.size()));
+  const auto first =
+      positional_.begin() + static_cast<ptrdiff_t>(std::exchange(next_, positional_.size()));
   return {first, positional_.end()};
 }
 
 void Arguments::reject_newer_spellings() const {
   for (const Keyword& keyword : keywords_) {
     if (keyword.name != "out_ty" && keyword.name != "ty_args") continue;
-    fail_at(keyword.range, keyword.name, " is the spelling of TVM 0.26 and later, which is not supported; write ",
+    fail_at(keyword.range, keyword.name,
+            " is the spelling of TVM 0.26 and later, which is not supported; write ",
             keyword.name == "out_ty" ? "out_sinfo" : "sinfo_args");
   }
 }
 
 void Arguments::finish() const {
   if (next_ < positional_.size()) {
-    fail_at(positional_[next_].range, callee_, " takes ", next_ == 0 ? "no arguments" : "at most " + counted(next_, "argument"),
+    fail_at(positional_[next_].range, callee_, " takes ",
+            next_ == 0 ? "no arguments" : "at most " + counted(next_, "argument"),
             ", but is given ", positional_.size());
   }
   if (keywords_.empty()) return;
   const Keyword& extra = keywords_.front();
   reject_newer_spellings();
-  if (contains(asked_, extra.name)) fail_at(extra.range, callee_, " is given ", extra.name, " twice");
+  if (contains(asked_, extra.name))
+    fail_at(extra.range, callee_, " is given ", extra.name, " twice");
   const std::string hint = did_you_mean(extra.name, asked_);
   fail_at(extra.range, callee_, " has no argument ", extra.name,
           hint.empty() && !asked_.empty() ? "; it takes " + join(asked_) : hint);

@@ -29,7 +29,9 @@ class Arguments {
   // The same, and None counts as absent.
   std::optional<Value> optional(std::string_view name);
   // `fallback` where the argument is absent or None.
-  Value get(std::string_view name, const Value& fallback) { return optional(name).value_or(fallback); }
+  Value get(std::string_view name, const Value& fallback) {
+    return optional(name).value_or(fallback);
+  }
   // The positional arguments that remain, as Python's `*args`.
   std::vector<Value> rest();
   void finish() const;

@@ -27,7 +27,8 @@ Value number_from(std::string_view written) {
     return value;
   }
   int64_t value = 0;
-  const auto [stop, error] = std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
+  const auto [stop, error] =
+      std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
   if (error == std::errc::result_out_of_range) fail("an integer past 64 bits is not supported");
   if (stop != end || error != std::errc()) fail("'", written, "' is not a number");
   return value;
@@ -46,12 +47,14 @@ Scalar extent_between(Scalar start, Scalar stop) {
 // Names let a few lines stand for a value of any depth and size, which literals alone cannot.
 size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
   if (depth > limits::nesting || counted_so_far > limits::tree_nodes) {
-    fail("this value is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes, " items");
+    fail("this value is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
+         " items");
   }
   List<Value> parts;
   if (const auto* items = value.as<Items>()) parts = items->values;
   if (const auto* dict = value.as<Dict>()) parts = dict->values;
-  for (const Value& part : parts) counted_so_far = check_extent(part, depth + 1, counted_so_far + 1);
+  for (const Value& part : parts)
+    counted_so_far = check_extent(part, depth + 1, counted_so_far + 1);
   return counted_so_far;
 }
 
@@ -87,7 +90,8 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       const Value condition = evaluate(node->child(0));
       if (condition.is_number()) return evaluate(node->child(condition.to_bool() ? 1 : 2));
       const Scalar then_value = evaluate(node->child(1)).to_scalar(whole_dtype);
-      return if_then_else(condition.to_scalar(), then_value, evaluate(node->child(2)).to_scalar(whole_dtype));
+      return if_then_else(condition.to_scalar(), then_value,
+                          evaluate(node->child(2)).to_scalar(whole_dtype));
     }
     default: fail("this is not a value by itself");
   }
@@ -104,7 +108,8 @@ Value Evaluator::free_name(std::string_view name) {
     if (!names.contains(name)) names.set(var->name, var);
     return var;
   }
-  if (const auto reason = out_of_scope.find(name); reason != out_of_scope.end()) fail(name, reason->second);
+  if (const auto reason = out_of_scope.find(name); reason != out_of_scope.end())
+    fail(name, reason->second);
   fail_on_unknown_name(name, names.keys());
 }
 
@@ -125,12 +130,15 @@ Value Evaluator::attribute(const Node* node) {
   if (const auto* path = owner.as<Path>()) return Path{cat(path->text, ".", member)};
   if (owner.as<ModuleClass>()) {
     const Expr function = builder.module().find(member);
-    if (!function) fail("the module has no function ", member, did_you_mean(member, builder.module().names()));
+    if (!function)
+      fail("the module has no function ", member, did_you_mean(member, builder.module().names()));
     return Expr{global_var(member, function->sinfo)};
   }
   if (const auto* found = owner.as<Buffer>()) {
     const Buffer buffer = *found;
-    const auto listed = [](Scalars sizes) { return Items{map_each(sizes, [](Scalar size) { return Value(size); })}; };
+    const auto listed = [](Scalars sizes) {
+      return Items{map_each(sizes, [](Scalar size) { return Value(size); })};
+    };
     if (member == "data") return buffer->data;
     if (member == "shape") return listed(buffer->shape);
     if (member == "strides") return listed(buffer->strides);
@@ -161,7 +169,8 @@ Value Evaluator::dictionary(const Node* node) {
   std::unordered_map<std::string_view, size_t> positions;
   for (size_t i = 0; i < node->children.size(); i += 2) {
     const Value key = evaluate(node->child(i));
-    if (key.as<Scalar>()) fail_at(key.range, "a dictionary whose keys are not strings is not supported");
+    if (key.as<Scalar>())
+      fail_at(key.range, "a dictionary whose keys are not strings is not supported");
     const auto [position, added] = positions.try_emplace(key.to_string(), keys.size());
     if (added) {
       keys.push_back(key.to_string());
@@ -178,7 +187,8 @@ Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
   std::vector<Value> positional = items(nodes);
   std::vector<Arguments::Keyword> keywords;
   for (const Node* node : nodes) {
-    if (node->kind == Kind::Keyword) keywords.push_back({node->text, evaluate(node->child(0)), node->range});
+    if (node->kind == Kind::Keyword)
+      keywords.push_back({node->text, evaluate(node->child(0)), node->range});
   }
   return {callee, std::move(positional), std::move(keywords)};
 }
@@ -206,7 +216,8 @@ void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(pa
 Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();
   if (name == "float") return float_from(arguments.required("x"));
-  const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments) : call_relax_builtin(*this, arguments);
+  const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
+                                             : call_relax_builtin(*this, arguments);
   if (!result) fail_on_unknown_function(name);
   return *result;
 }
@@ -214,18 +225,21 @@ Value Evaluator::call_path(Arguments& arguments) {
 Value Evaluator::subscript(const Node* node) {
   const Value owner = evaluate(node->child(0));
   if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
-  if (const auto* path = owner.as<Path>()) fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (const auto* path = owner.as<Path>())
+    fail(path->text, "[...] is not supported; write its arguments in parentheses");
   if (node->child(1)->kind == Kind::Slice) fail("slicing ", owner.describe(), " is not supported");
   const Value index = evaluate(node->child(1));
   if (const auto* dict = owner.as<Dict>()) {
     const auto* key = std::ranges::find(dict->keys, index.to_string());
-    if (key == dict->keys.end()) fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
+    if (key == dict->keys.end())
+      fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
   }
   if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
   const int64_t position = index.to_int();
   if (const auto* expr = owner.as<Expr>()) {
-    if (position < 0 || position > INT32_MAX) fail("a tuple's fields count from 0, so there is no field ", position);
+    if (position < 0 || position > INT32_MAX)
+      fail("a tuple's fields count from 0, so there is no field ", position);
     const Expr item = tuple_item(*expr, static_cast<size_t>(position));
     return (*expr)->as<Var>() ? builder.normalize(item) : item;
   }
@@ -245,14 +259,16 @@ Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
     if (part->kind != Kind::Slice) {
       for (const Value& item : items({part})) {
         for (const Scalar point : item.to_scalars()) {
-          if (!point->dtype.is_integer()) fail_at(part->range, "an index must be an integer, but this is ", point->dtype);
+          if (!point->dtype.is_integer())
+            fail_at(part->range, "an index must be an integer, but this is ", point->dtype);
           ranges.push_back({point, int_imm(1, point->dtype.element())});
         }
       }
       continue;
     }
     if (part->child(2)) fail_at(part->range, "a slice with a step is not supported");
-    const Scalar size = ranges.size() < buffer->shape.size() ? buffer->shape[ranges.size()] : int_imm(1);
+    const Scalar size =
+        ranges.size() < buffer->shape.size() ? buffer->shape[ranges.size()] : int_imm(1);
     Scalar start = part->child(0) ? evaluate(part->child(0)).to_scalar() : int_imm(0, size->dtype);
     Scalar stop = part->child(1) ? evaluate(part->child(1)).to_scalar() : size;
     unify_dtypes(start, stop);
@@ -260,30 +276,36 @@ Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
     has_slice = true;
   }
   if (ranges.size() != buffer->shape.size()) {
-    fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ", ranges.size(), " here");
+    fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
+         ranges.size(), " here");
   }
   if (has_slice) return Region{buffer, ranges};
   return load(buffer, map_each(ranges, [](Range range) { return range.min; }));
 }
 
-void Evaluator::assign(const Node* target, const Value& value, FunctionRef<Value(std::string_view, const Value&)> define) {
+void Evaluator::assign(const Node* target, const Value& value,
+                       FunctionRef<Value(std::string_view, const Value&)> define) {
   if (target->kind == Kind::Name) {
     const Value meaning = define(target->text, value);
     check_extent(meaning, 0, 0);
     names.set(target->text, meaning);
     return;
   }
-  if (target->kind != Kind::Tuple && target->kind != Kind::List) fail_at(target->range, "only a name, or a tuple of names, can be assigned here");
+  if (target->kind != Kind::Tuple && target->kind != Kind::List)
+    fail_at(target->range, "only a name, or a tuple of names, can be assigned here");
   List<Value> values = value.to_items();
   if (const auto* expr = value.as<Expr>()) {
     const Expr tuple = builder.to_leaf(*expr);
-    if (!tuple->sinfo->is_tuple()) fail_at(value.range, "only a tuple can be unpacked, but this is ", tuple->sinfo);
+    if (!tuple->sinfo->is_tuple())
+      fail_at(value.range, "only a tuple can be unpacked, but this is ", tuple->sinfo);
     std::vector<Value> fields;
-    for (size_t i = 0; i < tuple->sinfo->fields.size(); ++i) fields.emplace_back(Expr{tuple_item(tuple, i)});
+    for (size_t i = 0; i < tuple->sinfo->fields.size(); ++i)
+      fields.emplace_back(Expr{tuple_item(tuple, i)});
     values = fields;
   }
   if (values.size() != target->children.size()) {
-    fail_at(target->range, counted(values.size(), "value"), " cannot be unpacked into ", counted(target->children.size(), "name"));
+    fail_at(target->range, counted(values.size(), "value"), " cannot be unpacked into ",
+            counted(target->children.size(), "name"));
   }
   for (size_t i = 0; i < values.size(); ++i) assign(target->child(i), values[i], define);
 }
@@ -293,11 +315,17 @@ void Evaluator::assign(const Node* target, const Value& value) {
 }
 
 bool Evaluator::declare_sizes(const python::Statement& statement) {
-  if (statement.kind != python::Statement::Kind::Assign || statement.annotation || !statement.name.empty()) return false;
-  const auto spread = [](const Node* node) { return node->kind == Kind::Tuple ? node->children : python::Nodes{node}; };
+  if (statement.kind != python::Statement::Kind::Assign || statement.annotation ||
+      !statement.name.empty())
+    return false;
+  const auto spread = [](const Node* node) {
+    return node->kind == Kind::Tuple ? node->children : python::Nodes{node};
+  };
   const python::Nodes values = spread(statement.value);
   const auto is_declaration = [&](const Node* node) {
-    if (node->kind != Kind::Call || (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword)) return false;
+    if (node->kind != Kind::Call ||
+        (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword))
+      return false;
     const std::string callee = callee_of(node);
     return callee.starts_with("T.") && DType::parse(std::string_view(callee).substr(2));
   };

@@ -24,7 +24,8 @@ class Evaluator {
               FunctionRef<Value(std::string_view name, const Value&)> define);
   void assign(const python::Node* target, const Value& value);
 
-  // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something else.
+  // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something
+  // else.
   bool declare_sizes(const python::Statement& statement);
   // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
   Scalar to_size(const Value& value, DType dtype = dtypes::int64);
@@ -72,7 +73,8 @@ double float_from(const Value& value);
 // The functions of `T.` and of `R.`. Each gives nothing for a name that it does not have.
 std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments);
 std::optional<Value> call_relax_builtin(Evaluator& evaluator, Arguments& arguments);
-std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name, Arguments& arguments);
+std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name,
+                                  Arguments& arguments);
 
 // A buffer from the arguments that T.Buffer, T.match_buffer and their kin share, from `shape` on.
 Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scope = "global");

@@ -8,7 +8,8 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
   const bool is_call = decorator->kind == python::Node::Kind::Call;
   const std::string name = evaluator.path_of(is_call ? decorator->child(0) : decorator);
   if (def.decorators.size() > 1 || (name != "R.function" && name != "T.prim_func")) {
-    fail_at(def.decorators[0]->range, "this decorator is not supported; a function has @R.function or @T.prim_func");
+    fail_at(def.decorators[0]->range,
+            "this decorator is not supported; a function has @R.function or @T.prim_func");
   }
   Arguments arguments = evaluator.arguments_of(decorator, name);
   Decoration decoration{.is_kernel = name == "T.prim_func"};
@@ -30,7 +31,8 @@ void read_func_attr(Arguments& arguments, Attrs& attrs) {
 }
 
 Attrs with_linkage(Attrs attrs, const python::Statement& def, const Decoration& decoration) {
-  if (!attrs.has("global_symbol")) return decoration.is_private ? attrs : attrs.with("global_symbol", Name(def.name));
+  if (!attrs.has("global_symbol"))
+    return decoration.is_private ? attrs : attrs.with("global_symbol", Name(def.name));
   if (decoration.is_private) fail_at(def.range, "a private function cannot have a global_symbol");
   return attrs;
 }

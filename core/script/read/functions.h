@@ -17,10 +17,13 @@ struct Decoration {
 std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Statement& def);
 
 // The type of a Relax function, from its heading alone.
-StructInfo read_signature(Evaluator& evaluator, const python::Statement& def, const Decoration& decoration);
+StructInfo read_signature(Evaluator& evaluator, const python::Statement& def,
+                          const Decoration& decoration);
 
-const Function* read_relax_function(Evaluator& evaluator, const python::Statement& def, const Decoration& decoration);
-const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def, const Decoration& decoration);
+const Function* read_relax_function(Evaluator& evaluator, const python::Statement& def,
+                                    const Decoration& decoration);
+const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
+                            const Decoration& decoration);
 
 // Adds the attributes of a `func_attr` call to `attrs`.
 void read_func_attr(Arguments& arguments, Attrs& attrs);

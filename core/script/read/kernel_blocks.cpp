@@ -13,7 +13,8 @@ namespace {
 Range range_between(const Value& first, const Value& last) {
   Scalar start = first.to_scalar();
   Scalar stop = last.to_scalar();
-  if (!stop->dtype.is_integer() || !start->dtype.is_integer()) fail("the bounds of a range must be integers");
+  if (!stop->dtype.is_integer() || !start->dtype.is_integer())
+    fail("the bounds of a range must be integers");
   unify_dtypes(start, stop);
   return {start, is_int(start, 0) ? stop : Analyzer().simplify(stop - start)};
 }
@@ -38,16 +39,22 @@ std::optional<AxisKind> axis_kind_of(std::string_view name) {
 // The loops of `for ... in callee(...)`, outermost first, without variables or bodies.
 std::vector<For> loops_of(Arguments& arguments) {
   if (arguments.callee() == "T.grid") {
-    return map_each(arguments.rest(), [](const Value& extent) { return For{{}, {}, range_between(0, extent), nullptr}; });
+    return map_each(arguments.rest(), [](const Value& extent) {
+      return For{{}, {}, range_between(0, extent), nullptr};
+    });
   }
   const auto kind = loop_kind_of(arguments.callee());
-  if (!kind) fail("a loop over this is not supported; use range, T.grid, T.serial, T.parallel, T.vectorized, T.unroll or T.thread_binding");
+  if (!kind)
+    fail(
+        "a loop over this is not supported; use range, T.grid, T.serial, T.parallel, T.vectorized, "
+        "T.unroll or T.thread_binding");
   For loop{{}, {}, {}, nullptr, *kind};
   const Value first = arguments.required("start");
   std::optional<Value> second = arguments.optional("stop");
   if (kind == LoopKind::ThreadBinding) {
     const bool is_tag = second && second->as<Name>();
-    loop.thread = (is_tag ? *std::exchange(second, std::nullopt) : arguments.required("thread")).to_string();
+    loop.thread =
+        (is_tag ? *std::exchange(second, std::nullopt) : arguments.required("thread")).to_string();
   }
   loop.range = second ? range_between(first, *second) : range_between(0, first);
   if (const auto step = arguments.optional("step"); step && as_int(step->to_scalar()) != 1) {
@@ -60,9 +67,12 @@ std::vector<For> loops_of(Arguments& arguments) {
 python::Nodes names_in(const python::Node* target, size_t count) {
   const bool is_one = target->kind == python::Node::Kind::Name;
   const python::Nodes names = is_one ? python::Nodes{target} : target->children;
-  if (names.size() != count) fail_at(target->range, "expected ", counted(count, "name"), " here, but there are ", names.size());
+  if (names.size() != count)
+    fail_at(target->range, "expected ", counted(count, "name"), " here, but there are ",
+            names.size());
   for (const python::Node* name : names) {
-    if (!name || name->kind != python::Node::Kind::Name) fail_at(target->range, "expected only names here");
+    if (!name || name->kind != python::Node::Kind::Name)
+      fail_at(target->range, "expected only names here");
   }
   return names;
 }
@@ -110,7 +120,8 @@ KernelReader::OpenBlock& KernelReader::open_block(std::string_view needed_by) {
 }
 
 bool KernelReader::read_block_property(const Node* call, const std::string& callee) {
-  if (!contains(std::array{"T.reads", "T.writes", "T.where", "T.sblock_attr"}, callee)) return false;
+  if (!contains(std::array{"T.reads", "T.writes", "T.where", "T.sblock_attr"}, callee))
+    return false;
   Block& block = open_block(callee).block;
   Arguments arguments = evaluator_.arguments_of(call, callee);
   if (callee == "T.where") {
@@ -134,10 +145,13 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
   if (callee == "T.axis.remap") {
     const Name kinds = arguments.required("kinds").to_string();
     const List<Value> loops = arguments.required("bindings").to_items();
-    if (kinds.size() != loops.size()) fail("T.axis.remap needs one letter, S or R, for each of its ", counted(loops.size(), "loop"));
+    if (kinds.size() != loops.size())
+      fail("T.axis.remap needs one letter, S or R, for each of its ",
+           counted(loops.size(), "loop"));
     for (size_t i = 0; i < loops.size(); ++i) {
       const auto kind = axis_kind_of(kinds.substr(i, 1));
-      if (!kind) fail("an axis is S for spatial or R for reduce, not ", string_literal(kinds.substr(i, 1)));
+      if (!kind)
+        fail("an axis is S for spatial or R for reduce, not ", string_literal(kinds.substr(i, 1)));
       const auto loop = loop_ranges_.find(loops[i].to_scalar());
       if (loop == loop_ranges_.end()) loops[i].fail_expecting("the variable of a loop");
       axes.push_back({{}, loop->second, *kind, loop->first});
@@ -146,7 +160,8 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
     const auto kind = axis_kind_of(std::string_view(callee).substr(callee.rfind('.') + 1));
     if (!kind) fail_on_unknown_function(callee);
     const List<Value> bounds = arguments.required("dom").to_items();
-    if (bounds.empty() || bounds.size() > 2) fail("the domain of an axis is its extent, or (start, stop)");
+    if (bounds.empty() || bounds.size() > 2)
+      fail("the domain of an axis is its extent, or (start, stop)");
     const Range domain = range_between(bounds.size() == 2 ? bounds[0] : Value(0), bounds.back());
     axes.push_back({{}, domain, *kind, arguments.required("binding").to_scalar()});
   }
@@ -161,7 +176,8 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
 }
 
 Stmt KernelReader::with_root(Stmt body) const {
-  if (const auto* block = body->as<Block>(); block && block->axes.empty() && root_allocations_.empty()) {
+  if (const auto* block = body->as<Block>();
+      block && block->axes.empty() && root_allocations_.empty()) {
     Block root = *block;
     root.reads = root.reads.value_or(List<Region>());
     root.writes = root.writes.value_or(List<Region>());

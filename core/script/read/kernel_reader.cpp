@@ -24,7 +24,8 @@ Stmt evaluation_of(Scalar value) { return make(Evaluate{{}, value}); }
 
 }  // namespace
 
-const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def, const Decoration& decoration) {
+const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
+                            const Decoration& decoration) {
   return located(def.range, [&] { return KernelReader(evaluator).read(def, decoration); });
 }
 
@@ -32,15 +33,18 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
   const auto names = evaluator_.names.scope();
   const auto sizes = evaluator_.size_vars.scope();
   const ScopedValue whole(evaluator_.whole_dtype, dtypes::int32);
-  params_ = map_each(def.parameters, [&](const python::Parameter& parameter) { return read_parameter(parameter); });
+  params_ = map_each(def.parameters,
+                     [&](const python::Parameter& parameter) { return read_parameter(parameter); });
   const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
   const Stmt body = infer_regions(with_root(read_body(def.body)));
-  return make_prim_func(params_, body, with_linkage(attrs_, def, decoration), result, Origins(def.range));
+  return make_prim_func(params_, body, with_linkage(attrs_, def, decoration), result,
+                        Origins(def.range));
 }
 
 KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
   if (!parameter.annotation) {
-    fail_at(parameter.range, "the parameter ", parameter.name, " needs a type, such as T.Buffer((2, 3), \"float32\") or T.handle");
+    fail_at(parameter.range, "the parameter ", parameter.name,
+            " needs a type, such as T.Buffer((2, 3), \"float32\") or T.handle");
   }
   const ScopedValue named(evaluator_.assigned_name, parameter.name);
   const Value type = evaluator_.evaluate(parameter.annotation);
@@ -55,14 +59,17 @@ KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
 
 Stmt KernelReader::read_body(python::Statements statements) {
   const ScopedValue deeper(depth_, depth_ + 1);
-  if (depth_ > limits::nesting) fail("this is nested deeper than the limit of ", limits::nesting, " levels");
+  if (depth_ > limits::nesting)
+    fail("this is nested deeper than the limit of ", limits::nesting, " levels");
   const auto scope = evaluator_.names.scope();
   std::vector<Stmt> out;
   for (size_t i = 0; i < statements.size(); ++i) {
     const Statement& statement = *statements[i];
     const bool took_the_rest = located(statement.range, [&] {
       const bool is_simple = statement.kind == Kind::Expression || statement.kind == Kind::Assign;
-      const Stmt rest = is_simple ? read_annotated(statement.value, statement.target, statements.slice(i + 1, statements.size())) : nullptr;
+      const Stmt rest = is_simple ? read_annotated(statement.value, statement.target,
+                                                   statements.slice(i + 1, statements.size()))
+                                  : nullptr;
       if (rest) {
         out.push_back(rest);
       } else if (!statement.does_nothing()) {
@@ -77,7 +84,8 @@ Stmt KernelReader::read_body(python::Statements statements) {
 
 Scalar KernelReader::condition(const Node* node) {
   const Scalar value = scalar(node);
-  if (!value->dtype.is_bool()) fail_at(node->range, "a condition must be bool, but this is ", value->dtype);
+  if (!value->dtype.is_bool())
+    fail_at(node->range, "a condition must be bool, but this is ", value->dtype);
   return value;
 }
 
@@ -88,13 +96,17 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     case Kind::Assert: return out.push_back(read_assert(statement));
     case Kind::Break: return out.push_back(evaluation_of(intrinsic("break_loop", {}, {})));
     case Kind::Continue: return out.push_back(evaluation_of(intrinsic("continue_loop", {}, {})));
-    case Kind::While: return out.push_back(make(While{{}, condition(statement.value), read_body(statement.body)}));
+    case Kind::While:
+      return out.push_back(make(While{{}, condition(statement.value), read_body(statement.body)}));
     case Kind::With:
       if (const Stmt stmt = read_with(statement)) out.push_back(stmt);
       return;
     case Kind::If:
-      return out.push_back(make(IfElse{{}, condition(statement.value), read_body(statement.body),
-                                       statement.otherwise.empty() ? nullptr : read_body(statement.otherwise)}));
+      return out.push_back(
+          make(IfElse{{},
+                      condition(statement.value),
+                      read_body(statement.body),
+                      statement.otherwise.empty() ? nullptr : read_body(statement.otherwise)}));
     case Kind::Return: {
       if (!statement.value) fail("a kernel's `return` needs a value");
       const Scalar value = scalar(statement.value);
@@ -105,7 +117,8 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
   }
   const std::string callee = evaluator_.callee_of(statement.value);
   if (read_block_property(statement.value, callee)) return;
-  if (callee != "T.func_attr" && callee != "T.evaluate") return out.push_back(evaluation_of(scalar(statement.value)));
+  if (callee != "T.func_attr" && callee != "T.evaluate")
+    return out.push_back(evaluation_of(scalar(statement.value)));
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   if (callee == "T.func_attr") {
     read_func_attr(arguments, attrs_);
@@ -117,11 +130,13 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
 
 void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>& out) {
   const Node* target = statement.target;
-  if (target->kind == NodeKind::Subscript || !statement.name.empty()) return out.push_back(read_store(statement));
+  if (target->kind == NodeKind::Subscript || !statement.name.empty())
+    return out.push_back(read_store(statement));
   if (evaluator_.declare_sizes(statement)) return;
   const std::string callee = evaluator_.callee_of(statement.value);
   if (callee.starts_with("T.axis.")) return read_axes(statement, callee);
-  if (target->kind != NodeKind::Name) fail_at(target->range, "assigning to several names at once is not supported here");
+  if (target->kind != NodeKind::Name)
+    fail_at(target->range, "assigning to several names at once is not supported here");
   const ScopedValue named(evaluator_.assigned_name, target->text);
   if (callee == "T.env_thread") {
     Arguments arguments = evaluator_.arguments_of(statement.value, callee);
@@ -138,10 +153,13 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
 Stmt KernelReader::read_store(const Statement& statement) {
   const Value place = evaluator_.evaluate(statement.target);
   const Scalar element = place.to_scalar();
-  if (element->kind != ScalarKind::Load) fail_at(statement.target->range, "only an element of a buffer or a mutable variable can be assigned");
+  if (element->kind != ScalarKind::Load)
+    fail_at(statement.target->range,
+            "only an element of a buffer or a mutable variable can be assigned");
   Value value = evaluator_.evaluate(statement.value);
   if (!statement.name.empty()) value = apply_binary(statement.name, place, value, dtypes::int32);
-  const Scalar stored = value.as<double>() ? literal(*value.as<double>(), element->dtype) : cast(value.to_scalar(), element->dtype);
+  const Scalar stored = value.as<double>() ? literal(*value.as<double>(), element->dtype)
+                                           : cast(value.to_scalar(), element->dtype);
   return make(Store{{}, element->buffer, element->operands, stored});
 }
 
@@ -150,44 +168,54 @@ void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out
   const std::string_view name = statement.target->text;
   const Node* annotation = statement.annotation;
   const Value* earlier = evaluator_.names.find(name);
-  if (!annotation && earlier && earlier->as<Scalar>() && (*earlier->as<Scalar>())->kind == ScalarKind::Load) {
+  if (!annotation && earlier && earlier->as<Scalar>() &&
+      (*earlier->as<Scalar>())->kind == ScalarKind::Load) {
     return out.push_back(read_store(statement));
   }
   const Value value = evaluator_.evaluate(statement.value);
   if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name) {
     out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
   }
-  const bool is_python_name = evaluator_.callee_of(statement.value) == "T.meta_var" || (!value.is_number() && !value.as<Scalar>());
+  const bool is_python_name = evaluator_.callee_of(statement.value) == "T.meta_var" ||
+                              (!value.is_number() && !value.as<Scalar>());
   if (is_python_name && !annotation) return evaluator_.assign(statement.target, value);
 
   const bool is_typed_let = annotation && annotation->kind == NodeKind::Subscript;
-  const bool is_let = annotation && evaluator_.path_of(is_typed_let ? annotation->child(0) : annotation) == "T.let";
+  const bool is_let =
+      annotation && evaluator_.path_of(is_typed_let ? annotation->child(0) : annotation) == "T.let";
   if (is_let) annotation = is_typed_let ? annotation->child(1) : nullptr;
-  const Scalar var = annotation ? variable_of_type(name, evaluator_.evaluate(annotation)) : scalar_var(name, value.to_scalar()->dtype);
+  const Scalar var = annotation ? variable_of_type(name, evaluator_.evaluate(annotation))
+                                : scalar_var(name, value.to_scalar()->dtype);
   const Scalar initial = cast(value.to_scalar(), var->dtype);
   if (is_let || var->dtype.is_handle()) {
     out.push_back(make(Let{{}, var, initial}));
     return evaluator_.names.set(name, var);
   }
-  const Buffer cell = make_buffer({.name = name, .dtype = var->dtype, .shape = {int_imm(1, dtypes::int32)}, .scope = "local"});
+  const Buffer cell = make_buffer(
+      {.name = name, .dtype = var->dtype, .shape = {int_imm(1, dtypes::int32)}, .scope = "local"});
   const Scalars first{int_imm(0, dtypes::int32)};
   out.push_back(make(Declare{{}, cell, Declare::Form::Variable}));
   out.push_back(make(Store{{}, cell, first, initial}));
   evaluator_.names.set(name, load(cell, first));
 }
 
-bool KernelReader::read_buffer_definition(const Statement& statement, const std::string& callee, std::vector<Stmt>& out) {
+bool KernelReader::read_buffer_definition(const Statement& statement, const std::string& callee,
+                                          std::vector<Stmt>& out) {
   const bool is_scoped = callee == "T.alloc_shared" || callee == "T.alloc_local";
   const bool allocates = is_scoped || callee == "T.alloc_buffer";
-  if (!allocates && callee != "T.match_buffer" && callee != "T.sblock_alloc_buffer" && callee != "T.decl_buffer") return false;
+  if (!allocates && callee != "T.match_buffer" && callee != "T.sblock_alloc_buffer" &&
+      callee != "T.decl_buffer")
+    return false;
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   const Name scope = is_scoped ? callee.substr(callee.find('_') + 1) : "global";
-  const Buffer buffer = callee == "T.match_buffer" ? read_match_buffer(arguments) : read_buffer(evaluator_, arguments, scope);
+  const Buffer buffer = callee == "T.match_buffer" ? read_match_buffer(arguments)
+                                                   : read_buffer(evaluator_, arguments, scope);
   arguments.finish();
   if (callee == "T.sblock_alloc_buffer") {
     (block_ ? block_->allocations : root_allocations_).push_back(buffer);
   } else if (callee != "T.match_buffer") {
-    out.push_back(make(Declare{{}, buffer, allocates ? Declare::Form::Allocation : Declare::Form::Alias}));
+    out.push_back(
+        make(Declare{{}, buffer, allocates ? Declare::Form::Allocation : Declare::Form::Alias}));
   }
   evaluator_.names.set(statement.target->text, buffer);
   return true;
@@ -198,8 +226,10 @@ Buffer KernelReader::read_match_buffer(Arguments& arguments) {
   const Buffer buffer = read_buffer(evaluator_, arguments);
   if (const auto* handle = source.as<Scalar>(); handle && is_var(*handle)) {
     const auto param = std::ranges::find(params_, *handle, &KernelParam::var);
-    if (param == params_.end() || !param->var->dtype.is_handle()) source.fail_expecting("a T.handle parameter");
-    if (param->buffer) fail_at(source.range, param->var->name, " is already matched to ", param->buffer->name);
+    if (param == params_.end() || !param->var->dtype.is_handle())
+      source.fail_expecting("a T.handle parameter");
+    if (param->buffer)
+      fail_at(source.range, param->var->name, " is already matched to ", param->buffer->name);
     return param->buffer = buffer;
   }
   open_block("T.match_buffer of a region").views.push_back({buffer, source.to_region()});
@@ -210,9 +240,12 @@ Stmt KernelReader::read_assert(const Statement& statement) {
   const Scalar holds = condition(statement.value);
   if (!statement.annotation) fail("a kernel's `assert` needs a message");
   const List<Value> parts = evaluator_.evaluate(statement.annotation).to_items();
-  if (parts.empty() || parts.size() > 2) fail_at(statement.annotation->range, "expected a message, or (kind, [parts])");
-  const auto message = map_each(parts.back().to_items(), [](const Value& part) { return part.to_string(); });
-  return make(Assert{{}, holds, parts.size() == 2 ? parts[0].to_string() : Name("RuntimeError"), message});
+  if (parts.empty() || parts.size() > 2)
+    fail_at(statement.annotation->range, "expected a message, or (kind, [parts])");
+  const auto message =
+      map_each(parts.back().to_items(), [](const Value& part) { return part.to_string(); });
+  return make(
+      Assert{{}, holds, parts.size() == 2 ? parts[0].to_string() : Name("RuntimeError"), message});
 }
 
 // Null for `with T.init()`, which belongs to its block.
@@ -223,8 +256,10 @@ Stmt KernelReader::read_with(const Statement& statement) {
     open_block(callee).block.init = read_body(statement.body);
     return nullptr;
   }
-  if (const Stmt annotated = read_annotated(statement.value, statement.target, statement.body)) return annotated;
-  if (callee.empty()) fail_at(statement.value->range, "expected T.sblock(...), T.init() or T.attr(...)");
+  if (const Stmt annotated = read_annotated(statement.value, statement.target, statement.body))
+    return annotated;
+  if (callee.empty())
+    fail_at(statement.value->range, "expected T.sblock(...), T.init() or T.attr(...)");
   located(statement.value->range, [&] { fail_on_unknown_function(callee); });
   return nullptr;
 }
@@ -244,9 +279,13 @@ Stmt KernelReader::read_annotated(const Node* call, const Node* target, python::
   } else {
     const Value thread = arguments.required("thread");
     annotated.value = arguments.required("extent").to_scalar();
-    annotated.thread = thread.as<Name>() ? scalar_var(target ? target->text : "v", annotated.value->dtype) : thread.to_scalar();
-    annotated.key = thread.as<Name>() ? thread.to_string() : value_or(thread_tags_, annotated.thread);
-    if (annotated.key.empty()) thread.fail_expecting("a tag such as \"threadIdx.x\", or a T.env_thread");
+    annotated.thread = thread.as<Name>()
+                           ? scalar_var(target ? target->text : "v", annotated.value->dtype)
+                           : thread.to_scalar();
+    annotated.key =
+        thread.as<Name>() ? thread.to_string() : value_or(thread_tags_, annotated.thread);
+    if (annotated.key.empty())
+      thread.fail_expecting("a tag such as \"threadIdx.x\", or a T.env_thread");
     if (target) evaluator_.assign(target, annotated.thread);
   }
   arguments.finish();

@@ -30,7 +30,8 @@ class KernelReader {
   void read_assignment(const Statement& statement, std::vector<Stmt>& out);
   Stmt read_store(const Statement& statement);
   void read_local(const Statement& statement, std::vector<Stmt>& out);
-  bool read_buffer_definition(const Statement& statement, const std::string& callee, std::vector<Stmt>& out);
+  bool read_buffer_definition(const Statement& statement, const std::string& callee,
+                              std::vector<Stmt>& out);
   Buffer read_match_buffer(Arguments& arguments);
   Stmt read_assert(const Statement& statement);
   Stmt read_with(const Statement& statement);

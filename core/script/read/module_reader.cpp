@@ -23,21 +23,26 @@ class ModuleReader {
       } else if (statement->kind != Kind::Class) {
         located(statement->range, [&] { read_global(*statement); });
       } else if (std::exchange(module_class, statement)) {
-        fail_at(statement->range, "a second module in one text is not supported; keep the one that you want");
+        fail_at(statement->range,
+                "a second module in one text is not supported; keep the one that you want");
       }
     }
     if (module_class && !functions.empty()) {
-      fail_at(functions[0]->range, "a function outside the module's class is not supported; indent it into the class");
+      fail_at(functions[0]->range,
+              "a function outside the module's class is not supported; indent it into the class");
     }
     if (module_class) {
       functions = read_class(*module_class);
     } else if (functions.empty()) {
-      fail_at(SourceRange{}, "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
+      fail_at(
+          SourceRange{},
+          "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
     }
     read_functions(functions);
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
-    if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt) throw Diagnostic(*error);
+    if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt)
+      throw Diagnostic(*error);
     return module;
   }
 
@@ -47,14 +52,18 @@ class ModuleReader {
     const bool is_assignment = statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
-    if (is_assignment && (!is_call || callee.starts_with("R.") || callee.starts_with("T.") || callee == "TypeVar")) {
+    if (is_assignment &&
+        (!is_call || callee.starts_with("R.") || callee.starts_with("T.") || callee == "TypeVar")) {
       return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
     }
     if (callee != "tvm.ir.load_json") {
-      fail("Python code around the module is not supported; keep only the module, and give its passes as the pipeline");
+      fail(
+          "Python code around the module is not supported; keep only the module, and give its "
+          "passes as the pipeline");
     }
     Arguments arguments = evaluator_.arguments_of(statement.value, callee);
-    const auto constants = map_each(read_metadata(arguments.required("json_str").to_string()), [](Expr value) { return Value(value); });
+    const auto constants = map_each(read_metadata(arguments.required("json_str").to_string()),
+                                    [](Expr value) { return Value(value); });
     evaluator_.assign(statement.target, Dict{{Name(constant_table)}, {Items{constants}}});
   }
 
@@ -74,10 +83,13 @@ class ModuleReader {
   }
 
   void read_decorator(const Statement& definition) {
-    const python::Node* decorator = definition.decorators.size() == 1 ? definition.decorators[0] : nullptr;
+    const python::Node* decorator =
+        definition.decorators.size() == 1 ? definition.decorators[0] : nullptr;
     const bool is_call = decorator && decorator->kind == python::Node::Kind::Call;
-    const std::string name = decorator ? evaluator_.path_of(is_call ? decorator->child(0) : decorator) : "";
-    if (!name.ends_with("ir_module")) fail_at(definition.range, "a module's class needs the decorator @I.ir_module");
+    const std::string name =
+        decorator ? evaluator_.path_of(is_call ? decorator->child(0) : decorator) : "";
+    if (!name.ends_with("ir_module"))
+      fail_at(definition.range, "a module's class needs the decorator @I.ir_module");
     Arguments arguments = evaluator_.arguments_of(decorator, name);
     check_well_formed_ = arguments.get("check_well_formed", true).to_bool();
     arguments.optional("s_tir");
@@ -86,8 +98,10 @@ class ModuleReader {
 
   void read_member(const Statement& member) {
     const std::string callee = member.value ? evaluator_.callee_of(member.value) : "";
-    if (member.kind == Kind::Assign && callee == "R.ExternFunc" && member.target->kind == python::Node::Kind::Name) {
-      evaluator_.builder.update_function(member.target->text, evaluator_.evaluate(member.value).to_expr());
+    if (member.kind == Kind::Assign && callee == "R.ExternFunc" &&
+        member.target->kind == python::Node::Kind::Name) {
+      evaluator_.builder.update_function(member.target->text,
+                                         evaluator_.evaluate(member.value).to_expr());
     } else if (member.kind == Kind::Expression && callee == "I.module_attrs") {
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
       read_func_attr(arguments, attrs_);
@@ -105,19 +119,26 @@ class ModuleReader {
     std::vector<std::pair<const Statement*, Decoration>> pending;
     for (const Statement* def : definitions) {
       const auto decoration = decoration_of(evaluator_, *def);
-      if (!decoration) fail_at(def->range, "a plain Python function is not supported; put @R.function or @T.prim_func above it");
-      if (builder.module().find(def->name)) fail_at(def->range, "there are two functions named ", def->name);
+      if (!decoration)
+        fail_at(
+            def->range,
+            "a plain Python function is not supported; put @R.function or @T.prim_func above it");
+      if (builder.module().find(def->name))
+        fail_at(def->range, "there are two functions named ", def->name);
       check_well_formed_ = check_well_formed_ && decoration->check_well_formed;
       if (decoration->is_kernel) {
         builder.update_function(def->name, read_kernel(evaluator_, *def, *decoration));
       } else {
-        builder.update_function(def->name, make(ExternFunc{read_signature(evaluator_, *def, *decoration), def->name}));
+        builder.update_function(
+            def->name, make(ExternFunc{read_signature(evaluator_, *def, *decoration), def->name}));
         pending.emplace_back(def, *decoration);
       }
     }
     for (const auto& entry : pending) {
       const Statement& def = *entry.first;
-      builder.update_function(def.name, located(def.range, [&] { return read_relax_function(evaluator_, def, entry.second); }));
+      builder.update_function(def.name, located(def.range, [&] {
+                                return read_relax_function(evaluator_, def, entry.second);
+                              }));
     }
   }
 

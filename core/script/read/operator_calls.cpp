@@ -8,7 +8,9 @@
 namespace relax::script {
 namespace {
 
-Expr function_in(const Value& value) { return value.as<Name>() ? extern_func(value.to_string()) : value.to_expr(); }
+Expr function_in(const Value& value) {
+  return value.as<Name>() ? extern_func(value.to_string()) : value.to_expr();
+}
 
 // The inputs of a kernel or a closure are always a tuple written in place.
 Expr tuple_in(Evaluator& evaluator, const Value& value) {
@@ -35,7 +37,8 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   for (const AttrSpec& spec : op.attrs) {
     const auto value = arguments.given(spec.name);
     if (!value) continue;
-    given.push_back({spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
+    given.push_back(
+        {spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
   }
   return given;
 }
@@ -43,15 +46,19 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
 Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
   for (const Input& input : op.inputs) {
-    const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback)) : arguments.required(input.name);
-    if (!value.is_none() || !input.fallback) operands.push_back(operand_for(evaluator, input, value));
+    const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback))
+                                       : arguments.required(input.name);
+    if (!value.is_none() || !input.fallback)
+      operands.push_back(operand_for(evaluator, input, value));
   }
   if (op.is_variadic) std::ranges::copy(to_exprs(arguments.rest()), std::back_inserter(operands));
   const Attrs given = attrs_for(evaluator, op, arguments);
-  const auto declared = op.name.starts_with("builtin.") ? arguments.optional("sinfo_args") : std::nullopt;
+  const auto declared =
+      op.name.starts_with("builtin.") ? arguments.optional("sinfo_args") : std::nullopt;
   arguments.finish();
   const Attrs attrs = complete_attrs(op, given);
-  if (!op.desugar) return call_op(op, operands, attrs, declared ? declared->to_sinfos() : List<StructInfo>());
+  if (!op.desugar)
+    return call_op(op, operands, attrs, declared ? declared->to_sinfos() : List<StructInfo>());
   for (Expr& operand : operands) operand = evaluator.builder.to_leaf(operand);
   return op.desugar(CallSite(call_op(op, operands, attrs), evaluator.builder.analyzer()));
 }
@@ -65,20 +72,26 @@ Expr call_with_outputs(Evaluator& evaluator, const Op& op, Arguments& arguments)
   const List<StructInfo> outputs = declared.to_sinfos();
   for (const StructInfo output : outputs) {
     if (!output->is_tensor() || !output->dims) {
-      fail_at(declared.range, "an output is allocated before the call, so it must be a tensor of known shape, not ", output);
+      fail_at(declared.range,
+              "an output is allocated before the call, so it must be a tensor of known shape, not ",
+              output);
     }
   }
   if (&op == &ops::call_tir_with_grad) attrs = attrs_for(evaluator, op, arguments);
-  if (const auto sizes = &op == &ops::call_dps_packed ? std::nullopt : arguments.optional("tir_vars")) {
+  if (const auto sizes =
+          &op == &ops::call_dps_packed ? std::nullopt : arguments.optional("tir_vars")) {
     operands.push_back(operand_for(evaluator, {"tir_vars", Input::Form::Shape}, *sizes));
   }
-  return call_op(op, operands, complete_attrs(op, attrs), {outputs.size() == 1 ? outputs[0] : tuple_sinfo(outputs)});
+  return call_op(op, operands, complete_attrs(op, attrs),
+                 {outputs.size() == 1 ? outputs[0] : tuple_sinfo(outputs)});
 }
 
 // The calls that may declare their result in `sinfo_args`. Without `op`, it is R.call_packed.
 Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) {
   const Expr callee = function_in(arguments.required(op ? op->inputs[0].name : "func"));
-  std::vector<Expr> operands = !op || op->is_variadic ? to_exprs(arguments.rest()) : std::vector{tuple_in(evaluator, arguments.required("args"))};
+  std::vector<Expr> operands = !op || op->is_variadic
+                                   ? to_exprs(arguments.rest())
+                                   : std::vector{tuple_in(evaluator, arguments.required("args"))};
   const Attrs attrs = op ? complete_attrs(*op, attrs_for(evaluator, *op, arguments)) : Attrs();
   const List<StructInfo> declared = arguments.get("sinfo_args", Items{}).to_sinfos();
   if (!op) return call_function(callee, operands, declared);
@@ -92,7 +105,8 @@ Expr call_with_format(const Op& op, Arguments& arguments) {
   if (op.inputs.size() == 2) operands.push_back(arguments.required("condition").to_expr());
   std::vector<Value> values = arguments.rest();
   if (op.inputs.size() == 2 && values.size() <= 1) {
-    values = (values.empty() ? arguments.get("format_args", Items{}) : values[0]).to_items().to_vector();
+    values =
+        (values.empty() ? arguments.get("format_args", Items{}) : values[0]).to_items().to_vector();
   }
   operands.push_back(arguments.get("format", "").to_expr());
   std::ranges::copy(to_exprs(values), std::back_inserter(operands));
@@ -105,20 +119,23 @@ Expr linear(Arguments& arguments) {
   const Expr weight = call_op(op_named("permute_dims"), {arguments.required("weight").to_expr()});
   const auto bias = arguments.optional("bias");
   const Op& matmul = op_named("matmul");
-  const Attrs attrs = complete_attrs(matmul, {{"out_dtype", arguments.get("out_dtype", {}).to_attr()}});
+  const Attrs attrs =
+      complete_attrs(matmul, {{"out_dtype", arguments.get("out_dtype", {}).to_attr()}});
   const Expr product = call_op(matmul, {data, weight}, attrs);
   return bias ? call_op(op_named("add"), {product, bias->to_expr()}) : product;
 }
 
 }  // namespace
 
-std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name, Arguments& arguments) {
+std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name,
+                                  Arguments& arguments) {
   if (name == "call_packed") return call_with_result(evaluator, nullptr, arguments);
   if (name == "linear") return linear(arguments);
   const Op* op = find_op(name);
   if (!op) return std::nullopt;
   if (name == "print" || name == "assert_op") return call_with_format(*op, arguments);
-  if (name.starts_with("call_tir") || op == &ops::call_dps_packed) return call_with_outputs(evaluator, *op, arguments);
+  if (name.starts_with("call_tir") || op == &ops::call_dps_packed)
+    return call_with_outputs(evaluator, *op, arguments);
   static const std::vector<const Op*> calls = ops::call_ops();
   if (contains(calls, op)) return call_with_result(evaluator, op, arguments);
   return call_by_record(evaluator, *op, arguments);

@@ -23,12 +23,23 @@ std::string_view look_up(Spellings table, std::string_view symbol) {
 }
 
 Value relax_binary(std::string_view symbol, const Value& left, const Value& right) {
-  const std::string_view name = look_up(
-      {{"+", "add"}, {"-", "subtract"}, {"*", "multiply"}, {"/", "divide"}, {"//", "floor_divide"}, {"%", "mod"},
-       {"**", "power"}, {"<", "less"}, {"<=", "less_equal"}, {">", "greater"}, {">=", "greater_equal"}}, symbol);
-  if (name.empty()) fail("Relax values have no operator ", symbol, "; call one such as R.equal or R.logical_and");
+  const std::string_view name = look_up({{"+", "add"},
+                                         {"-", "subtract"},
+                                         {"*", "multiply"},
+                                         {"/", "divide"},
+                                         {"//", "floor_divide"},
+                                         {"%", "mod"},
+                                         {"**", "power"},
+                                         {"<", "less"},
+                                         {"<=", "less_equal"},
+                                         {">", "greater"},
+                                         {">=", "greater_equal"}},
+                                        symbol);
+  if (name.empty())
+    fail("Relax values have no operator ", symbol, "; call one such as R.equal or R.logical_and");
   for (const Value* operand : {&left, &right}) {
-    if (operand->is_number()) fail_at(operand->range, "a number here must be a tensor; write it as R.const(value, dtype)");
+    if (operand->is_number())
+      fail_at(operand->range, "a number here must be a tensor; write it as R.const(value, dtype)");
   }
   return Expr{call_op(op_named(name), {left.to_expr(), right.to_expr()})};
 }
@@ -41,7 +52,13 @@ Scalar scalar_binary(std::string_view symbol, Scalar a, Scalar b) {
     return binary(*kind, a, b);
   }
   unify_dtypes(a, b);
-  const std::string_view name = look_up({{"**", "pow"}, {"<<", "shift_left"}, {">>", "shift_right"}, {"&", "bitwise_and"}, {"|", "bitwise_or"}, {"^", "bitwise_xor"}}, symbol);
+  const std::string_view name = look_up({{"**", "pow"},
+                                         {"<<", "shift_left"},
+                                         {">>", "shift_right"},
+                                         {"&", "bitwise_and"},
+                                         {"|", "bitwise_or"},
+                                         {"^", "bitwise_xor"}},
+                                        symbol);
   return intrinsic(name, a->dtype, {a, b});
 }
 
@@ -57,7 +74,8 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
     const double a = float_from(left);
     const double b = float_from(right);
     if (symbol == "**") return std::pow(a, b);
-    const Scalar result = scalar_binary(symbol, float_imm(a, dtypes::float64), float_imm(b, dtypes::float64));
+    const Scalar result =
+        scalar_binary(symbol, float_imm(a, dtypes::float64), float_imm(b, dtypes::float64));
     if (!result->operands.empty()) fail(symbol, " between floats is not supported");
     return number_from(result);
   }
@@ -69,9 +87,12 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
   if (symbol == "**" && b < 0) return std::pow(a, b);
   if (symbol == ">>" || symbol == "<<") {
     if (b < 0) fail("cannot shift by a negative count");
-    return symbol == ">>" ? Value(a >> std::min<int64_t>(b, 63)) : number_binary("*", left, number_binary("**", 2, right));
+    return symbol == ">>" ? Value(a >> std::min<int64_t>(b, 63))
+                          : number_binary("*", left, number_binary("**", 2, right));
   }
-  const double estimate = symbol == "**" ? std::pow(a, b) : symbol == "*" ? float_from(left) * float_from(right) : 0;
+  const double estimate = symbol == "**"  ? std::pow(a, b)
+                          : symbol == "*" ? float_from(left) * float_from(right)
+                                          : 0;
   if (std::fabs(estimate) >= 0x1p63) fail("an integer past 64 bits is not supported");
   if (symbol != "**") return number_from(scalar_binary(symbol, int_imm(a), int_imm(b)));
   if (std::abs(a) <= 1) return static_cast<int64_t>(estimate);
@@ -82,10 +103,12 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
 
 Value items_binary(std::string_view symbol, const Items& left, const Value& right) {
   const bool joins = symbol == "+" && right.as<Items>();
-  if (!joins && symbol != "*") fail("a list or tuple has no operator ", symbol, " with ", right.describe());
+  if (!joins && symbol != "*")
+    fail("a list or tuple has no operator ", symbol, " with ", right.describe());
   const List<Value> piece = joins ? right.to_items() : left.values;
   const int64_t copies = joins ? 1 : right.to_int();
-  if (static_cast<double>(copies) * static_cast<double>(std::max<size_t>(piece.size(), 1)) > limits::tree_nodes) {
+  if (static_cast<double>(copies) * static_cast<double>(std::max<size_t>(piece.size(), 1)) >
+      limits::tree_nodes) {
     fail("this value is past the limit of ", limits::tree_nodes, " items");
   }
   std::vector<Value> values = joins ? left.values.to_vector() : std::vector<Value>();
@@ -96,7 +119,8 @@ Value items_binary(std::string_view symbol, const Items& left, const Value& righ
 // An integer literal takes the dtype of what it meets, where it fits.
 Scalar operand_beside(const Value& value, const Value& other, DType whole) {
   const auto* scalar = other.as<Scalar>();
-  return value.to_scalar(scalar && (*scalar)->dtype.is_integer() ? (*scalar)->dtype.element() : whole);
+  return value.to_scalar(scalar && (*scalar)->dtype.is_integer() ? (*scalar)->dtype.element()
+                                                                 : whole);
 }
 
 }  // namespace
@@ -107,14 +131,16 @@ double float_from(const Value& value) {
   const std::string digits(*text);
   char* stop = nullptr;
   const double number = std::strtod(digits.c_str(), &stop);
-  if (digits.empty() || *stop != '\0') fail_at(value.range, string_literal(digits), " is not a number");
+  if (digits.empty() || *stop != '\0')
+    fail_at(value.range, string_literal(digits), " is not a number");
   return number;
 }
 
 Value apply_unary(std::string_view symbol, const Value& operand) {
   if (symbol == "+") return operand;
   if (operand.as<Expr>()) {
-    if (symbol != "-") fail("Relax values have no operator ", symbol, "; call R.logical_not or R.bitwise_not");
+    if (symbol != "-")
+      fail("Relax values have no operator ", symbol, "; call R.logical_not or R.bitwise_not");
     return Expr{call_op(op_named("negative"), {operand.to_expr()})};
   }
   if (!operand.is_number()) {
@@ -124,7 +150,8 @@ Value apply_unary(std::string_view symbol, const Value& operand) {
   }
   if (symbol == "not") return !operand.to_bool();
   if (symbol == "~") return ~operand.to_int();
-  return operand.as<double>() ? Value(-*operand.as<double>()) : number_from(-int_imm(operand.to_int()));
+  return operand.as<double>() ? Value(-*operand.as<double>())
+                              : number_from(-int_imm(operand.to_int()));
 }
 
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right, DType whole) {
@@ -132,7 +159,8 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
   if (left.is_number() && right.is_number()) return number_binary(symbol, left, right);
   if (const auto* items = left.as<Items>()) return items_binary(symbol, *items, right);
   if (left.as<Name>() || right.as<Name>()) fail("operators on strings are not supported");
-  return scalar_binary(symbol, operand_beside(left, right, whole), operand_beside(right, left, whole));
+  return scalar_binary(symbol, operand_beside(left, right, whole),
+                       operand_beside(right, left, whole));
 }
 
 }  // namespace relax::script

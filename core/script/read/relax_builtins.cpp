@@ -11,7 +11,8 @@ namespace {
 
 StructInfo with_rank(StructInfoNode node, Arguments& arguments) {
   const int64_t ndim = arguments.get("ndim", unknown_rank).to_int();
-  if (ndim < unknown_rank || ndim > limits::tensor_rank) fail("ndim must be from 0 to ", limits::tensor_rank, ", or -1 for unknown");
+  if (ndim < unknown_rank || ndim > limits::tensor_rank)
+    fail("ndim must be from 0 to ", limits::tensor_rank, ", or -1 for unknown");
   if (node.dims && ndim != unknown_rank && ndim != std::ssize(*node.dims)) {
     fail("ndim=", ndim, " does not match the shape ", *node.dims);
   }
@@ -23,7 +24,8 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
   StructInfoNode node{.kind = StructKind::Tensor};
   if (const auto shape = arguments.optional("shape"); shape && shape->as<Expr>()) {
     const Expr expr = shape->to_expr();
-    if (!expr->is_leaf() || !expr->sinfo || expr->sinfo->kind != StructKind::Shape) shape->fail_expecting("a shape");
+    if (!expr->is_leaf() || !expr->sinfo || expr->sinfo->kind != StructKind::Shape)
+      shape->fail_expecting("a shape");
     node.shape_var = expr->as<Var>();
     node.ndim = expr->sinfo->ndim;
     if (!node.shape_var) node.dims = expr->sinfo->dims;
@@ -31,7 +33,8 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
     node.dims = evaluator.to_shape(*shape);
   }
   node.dtype = arguments.get("dtype", {}).to_dtype();
-  if (const auto device = arguments.optional("vdevice")) fail_at(device->range, "virtual devices are not supported");
+  if (const auto device = arguments.optional("vdevice"))
+    fail_at(device->range, "virtual devices are not supported");
   return with_rank(node, arguments);
 }
 
@@ -39,10 +42,12 @@ StructInfo callable_type(Arguments& arguments) {
   const auto params = arguments.optional("params");
   const StructInfo result = arguments.get("ret", object_sinfo()).to_sinfo();
   const bool is_pure = arguments.get("purity", params.has_value()).to_bool();
-  return params ? func_sinfo(params->to_sinfos(), result, is_pure) : opaque_func_sinfo(result, is_pure);
+  return params ? func_sinfo(params->to_sinfos(), result, is_pure)
+                : opaque_func_sinfo(result, is_pure);
 }
 
-std::optional<StructInfo> call_type(Evaluator& evaluator, std::string_view name, Arguments& arguments) {
+std::optional<StructInfo> call_type(Evaluator& evaluator, std::string_view name,
+                                    Arguments& arguments) {
   if (name == "Tensor") return tensor_type(evaluator, arguments);
   if (name == "Object") return object_sinfo();
   if (name == "Callable") return callable_type(arguments);
@@ -68,7 +73,8 @@ void collect_elements(const Value& value, List<int64_t> shape, std::vector<Scala
     fail_at(value.range, "the rows of a constant must all have the same length");
   }
   if (items) {
-    for (const Value& item : items->values) collect_elements(item, shape.slice(1, shape.size()), elements);
+    for (const Value& item : items->values)
+      collect_elements(item, shape.slice(1, shape.size()), elements);
   } else if (value.as<double>() || value.as<Name>()) {
     elements.push_back(float_imm(float_from(value), dtypes::float64));
   } else {
@@ -78,21 +84,25 @@ void collect_elements(const Value& value, List<int64_t> shape, std::vector<Scala
 
 Expr read_constant(const Value& value, DType dtype) {
   std::vector<int64_t> shape;
-  for (Value row = value; row.as<Items>(); row = row.to_items().empty() ? Value() : row.to_items()[0]) {
+  for (Value row = value; row.as<Items>();
+       row = row.to_items().empty() ? Value() : row.to_items()[0]) {
     shape.push_back(std::ssize(row.to_items()));
   }
   std::vector<Scalar> elements;
   collect_elements(value, shape, elements);
   if (dtype.is_void()) {
     const auto has = [&](bool (DType::*test)() const) {
-      return std::ranges::any_of(elements, [&](Scalar element) { return (element->dtype.*test)(); });
+      return std::ranges::any_of(elements,
+                                 [&](Scalar element) { return (element->dtype.*test)(); });
     };
     dtype = has(&DType::is_int) ? dtypes::int32 : dtypes::boolean;
     if (elements.empty() || has(&DType::is_float)) dtype = dtypes::float32;
   }
-  if (dtype.lanes > 1 || dtype.is_handle()) fail("a constant of dtype ", dtype, " is not supported");
+  if (dtype.lanes > 1 || dtype.is_handle())
+    fail("a constant of dtype ", dtype, " is not supported");
   for (const Scalar element : elements) {
-    if (dtype.is_integer() && as_int(element) && wrap_to(dtype, element->int_value) != element->int_value) {
+    if (dtype.is_integer() && as_int(element) &&
+        wrap_to(dtype, element->int_value) != element->int_value) {
       fail(element->int_value, " does not fit in ", dtype);
     }
   }

@@ -20,7 +20,8 @@ struct Heading {
   StructInfo result = nullptr;
 
   StructInfo sinfo(bool is_pure) const {
-    return func_sinfo(map_each(params, [](const Var* param) { return param->sinfo; }), result ? result : object_sinfo(), is_pure);
+    return func_sinfo(map_each(params, [](const Var* param) { return param->sinfo; }),
+                      result ? result : object_sinfo(), is_pure);
   }
 };
 
@@ -34,10 +35,13 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
   Heading heading;
   heading.params = map_each(def.parameters, [&](const python::Parameter& parameter) {
     if (!parameter.annotation) {
-      fail_at(parameter.range, "the parameter ", parameter.name, " needs a type, as in ", parameter.name, ": R.Tensor((2, 3), \"float32\")");
+      fail_at(parameter.range, "the parameter ", parameter.name, " needs a type, as in ",
+              parameter.name, ": R.Tensor((2, 3), \"float32\")");
     }
-    if (!seen.insert(parameter.name).second) fail_at(parameter.range, "there are two parameters named ", parameter.name);
-    const Var* param = make_var(parameter.name, evaluator.evaluate(parameter.annotation).to_sinfo());
+    if (!seen.insert(parameter.name).second)
+      fail_at(parameter.range, "there are two parameters named ", parameter.name);
+    const Var* param =
+        make_var(parameter.name, evaluator.evaluate(parameter.annotation).to_sinfo());
     evaluator.names.set(parameter.name, Expr{param});
     return param;
   });
@@ -57,10 +61,12 @@ void for_each_name(const Node* target, FunctionRef<void(const Node*)> visit) {
 
 class FunctionReader {
  public:
-  explicit FunctionReader(Evaluator& evaluator) : evaluator_(evaluator), builder_(evaluator.builder) {}
+  explicit FunctionReader(Evaluator& evaluator)
+      : evaluator_(evaluator), builder_(evaluator.builder) {}
 
   // With `self`, the function is local, and `self` is the variable by which it may call itself.
-  const Function* read(const Statement& def, const Decoration& decoration, const Var** self = nullptr) {
+  const Function* read(const Statement& def, const Decoration& decoration,
+                       const Var** self = nullptr) {
     const auto names = evaluator_.names.scope();
     const auto sizes = evaluator_.size_vars.scope();
     const auto fresh_names = builder_.restart_names();
@@ -71,7 +77,8 @@ class FunctionReader {
     }
     const Seq* body = builder_.build_body(heading.params, [&] { return read_body(def); });
     return infer_function(heading.params, body, heading.result, decoration.is_pure,
-                          self ? attrs_ : with_linkage(attrs_, def, decoration), Origins(def.range));
+                          self ? attrs_ : with_linkage(attrs_, def, decoration),
+                          Origins(def.range));
   }
 
  private:
@@ -79,9 +86,12 @@ class FunctionReader {
     const Statement& last = *def.body.back();
     const bool returns = last.kind == Kind::Return && last.value;
     read_all(def.body.slice(0, def.body.size() - (returns ? 1 : 0)));
-    if (!returns) fail_at(def.range, def.name, " must end by returning a value; `return R.tuple()` returns nothing");
+    if (!returns)
+      fail_at(def.range, def.name,
+              " must end by returning a value; `return R.tuple()` returns nothing");
     const ScopedValue where(builder_.origins, Origins(last.range));
-    return located(last.value->range, [&] { return builder_.to_leaf(evaluator_.evaluate(last.value).to_expr()); });
+    return located(last.value->range,
+                   [&] { return builder_.to_leaf(evaluator_.evaluate(last.value).to_expr()); });
   }
 
   void read_all(Statements statements) {
@@ -100,29 +110,41 @@ class FunctionReader {
       case Kind::With: return read_dataflow(statement);
       case Kind::If: return read_if(statement);
       case Kind::Def: return read_local_function(statement);
-      case Kind::Return: fail("`return` must be the last statement of the function, outside any block, and must have a value");
+      case Kind::Return:
+        fail(
+            "`return` must be the last statement of the function, outside any block, and must have "
+            "a value");
       case Kind::Assert: fail("Relax has no `assert`; call R.assert_op");
       default: fail("Relax has no loops or classes; use a recursive function, or a kernel");
     }
   }
 
   void read_assignment(const Statement& statement) {
-    if (!statement.name.empty()) fail("a Relax variable cannot be updated; bind a new one, as in y = R.add(x, z)");
+    if (!statement.name.empty())
+      fail("a Relax variable cannot be updated; bind a new one, as in y = R.add(x, z)");
     if (evaluator_.declare_sizes(statement)) return;
-    const StructInfo annotation = statement.annotation ? evaluator_.evaluate(statement.annotation).to_sinfo() : nullptr;
+    const StructInfo annotation =
+        statement.annotation ? evaluator_.evaluate(statement.annotation).to_sinfo() : nullptr;
     if (evaluator_.callee_of(statement.value) == "R.match_cast") {
       const auto [value, cast] = read_match_cast(statement.value);
-      if (annotation && !same(annotation, cast)) fail_at(statement.annotation->range, "this annotation must be the type that is cast to, ", cast);
-      if (statement.target->kind != Node::Kind::Name) fail_at(statement.target->range, "R.match_cast binds one name");
+      if (annotation && !same(annotation, cast))
+        fail_at(statement.annotation->range, "this annotation must be the type that is cast to, ",
+                cast);
+      if (statement.target->kind != Node::Kind::Name)
+        fail_at(statement.target->range, "R.match_cast binds one name");
       evaluator_.names.set(statement.target->text, Expr{bind(statement.target->text, value, cast)});
       return;
     }
-    evaluator_.assign(statement.target, evaluator_.evaluate(statement.value), [&](std::string_view name, const Value& value) -> Value {
-      const bool is_tuple = value.as<Items>() && !value.as<Items>()->is_list;
-      if (!value.as<Expr>() && !value.is_number() && !is_tuple) return value;  // A Python name for it.
-      const Expr expr = value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
-      return Expr{bind(name, located(value.range, [&] { return infer(expr, annotation); }))};
-    });
+    evaluator_.assign(
+        statement.target, evaluator_.evaluate(statement.value),
+        [&](std::string_view name, const Value& value) -> Value {
+          const bool is_tuple = value.as<Items>() && !value.as<Items>()->is_list;
+          if (!value.as<Expr>() && !value.is_number() && !is_tuple)
+            return value;  // A Python name for it.
+          const Expr expr =
+              value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
+          return Expr{bind(name, located(value.range, [&] { return infer(expr, annotation); }))};
+        });
   }
 
   // A call takes the annotated type, which may say more or less than inference does.
@@ -130,7 +152,8 @@ class FunctionReader {
     const Expr inferred = builder_.normalize(expr);
     if (!annotation) return inferred;
     if (fit(annotation, inferred->sinfo, builder_.analyzer()) == Fit::Never) {
-      fail_at(statement_->annotation->range, "the annotation says ", annotation, ", but the value is ", inferred->sinfo, "; correct it or leave it out");
+      fail_at(statement_->annotation->range, "the annotation says ", annotation,
+              ", but the value is ", inferred->sinfo, "; correct it or leave it out");
     }
     const auto* call = inferred->as<Call>();
     if (!call || same(annotation, call->sinfo)) return inferred;
@@ -145,7 +168,8 @@ class FunctionReader {
     const StructInfo cast = arguments.required("struct_info").to_sinfo();
     arguments.finish();
     if (fit(cast, value->sinfo, builder_.analyzer()) == Fit::Never) {
-      fail_at(call->range, "R.match_cast can never succeed: a value of ", value->sinfo, " is not ", cast);
+      fail_at(call->range, "R.match_cast can never succeed: a value of ", value->sinfo, " is not ",
+              cast);
     }
     return {value, cast};
   }
@@ -155,15 +179,18 @@ class FunctionReader {
     // A named binding uses up a fresh name too, so `lv3` is the fourth binding of its block.
     builder_.fresh_name(is_dataflow ? "lv" : "gv");
     if (statement_ == branch_end_ && !cast && value->as<Var>()) return value->as<Var>();
-    const Name final_name = statement_ == branch_end_ ? Name(cat(name, branch_suffix_)) : Name(name);
-    const Var* var = make_var(final_name, cast ? cast : value->sinfo, is_dataflow && value_or(outputs_, name) != statement_);
+    const Name final_name =
+        statement_ == branch_end_ ? Name(cat(name, branch_suffix_)) : Name(name);
+    const Var* var = make_var(final_name, cast ? cast : value->sinfo,
+                              is_dataflow && value_or(outputs_, name) != statement_);
     builder_.emit_binding({var, value, cast});
     return var;
   }
 
   void read_effect(const Node* node) {
     const std::string callee = evaluator_.callee_of(node);
-    if (callee == "R.output") fail("R.output must be the last statement of a `with R.dataflow():` block");
+    if (callee == "R.output")
+      fail("R.output must be the last statement of a `with R.dataflow():` block");
     if (callee == "R.func_attr") {
       Arguments arguments = evaluator_.arguments_of(node, callee);
       read_func_attr(arguments, attrs_);
@@ -175,27 +202,34 @@ class FunctionReader {
       return;
     }
     const Expr value = builder_.normalize(evaluator_.evaluate(node).to_expr());
-    if (!value->sinfo->is_void()) fail("this gives a value of ", value->sinfo, ", which must be bound to a name");
+    if (!value->sinfo->is_void())
+      fail("this gives a value of ", value->sinfo, ", which must be bound to a name");
     bind("_", value);
   }
 
   void read_dataflow(const Statement& with) {
-    if (evaluator_.callee_of(with.value) != "R.dataflow") fail_at(with.value->range, "the only `with` of a Relax function is `with R.dataflow():`");
+    if (evaluator_.callee_of(with.value) != "R.dataflow")
+      fail_at(with.value->range, "the only `with` of a Relax function is `with R.dataflow():`");
     if (builder_.in_dataflow()) fail("a dataflow block cannot hold another");
     const Statement& last = *with.body.back();
-    const bool has_outputs = last.kind == Kind::Expression && evaluator_.callee_of(last.value) == "R.output";
+    const bool has_outputs =
+        last.kind == Kind::Expression && evaluator_.callee_of(last.value) == "R.output";
     const Statements body = with.body.slice(0, with.body.size() - (has_outputs ? 1 : 0));
-    const python::Nodes outputs = has_outputs ? last.value->children.slice(1, last.value->children.size()) : python::Nodes();
+    const python::Nodes outputs =
+        has_outputs ? last.value->children.slice(1, last.value->children.size()) : python::Nodes();
 
     // An output is the last binding of its name.
     std::unordered_map<std::string_view, const Statement*> last_bindings;
     for (const Statement* statement : body) {
       if (statement->kind == Kind::Def) last_bindings[statement->name] = statement;
-      if (statement->kind == Kind::Assign) for_each_name(statement->target, [&](const Node* name) { last_bindings[name->text] = statement; });
+      if (statement->kind == Kind::Assign)
+        for_each_name(statement->target,
+                      [&](const Node* name) { last_bindings[name->text] = statement; });
     }
     const ScopedValue no_outputs(outputs_, {});
     for (const Node* output : outputs) {
-      if (output->kind != Node::Kind::Name) fail_at(output->range, "R.output takes the names of variables");
+      if (output->kind != Node::Kind::Name)
+        fail_at(output->range, "R.output takes the names of variables");
       outputs_[output->text] = value_or(last_bindings, output->text);
     }
 
@@ -228,15 +262,18 @@ class FunctionReader {
     const Statement& last = *body.back();
     if (last.kind == Kind::If) return result_name_of(last.body);
     if (last.kind == Kind::Def) return last.name;
-    if (last.kind == Kind::Assign && last.target->kind == Node::Kind::Name) return last.target->text;
-    fail_at(last.range, "a branch must end by binding its result to a name, as in `y = R.add(x, x)`");
+    if (last.kind == Kind::Assign && last.target->kind == Node::Kind::Name)
+      return last.target->text;
+    fail_at(last.range,
+            "a branch must end by binding its result to a name, as in `y = R.add(x, x)`");
   }
 
   void read_if(const Statement& statement) {
     if (statement.otherwise.empty()) fail("an `if` gives a value, so it needs an `else`");
     const std::string_view name = result_name_of(statement.body);
     if (result_name_of(statement.otherwise) != name) {
-      fail_at(statement.otherwise.back()->range, "both branches must end by binding the same name, and the first binds ", name);
+      fail_at(statement.otherwise.back()->range,
+              "both branches must end by binding the same name, and the first binds ", name);
     }
     const Expr condition = builder_.to_leaf(evaluator_.evaluate(statement.value).to_expr());
     const Seq* then_branch = read_branch(statement.body, "_then");
@@ -244,7 +281,8 @@ class FunctionReader {
     for (const Statements branch : {statement.body, statement.otherwise}) {
       for (const Statement* inner : branch) {
         if (inner->kind != Kind::Assign) continue;
-        evaluator_.out_of_scope[inner->target->text] = " is local to its branch; only the name that both branches end with outlives an `if`";
+        evaluator_.out_of_scope[inner->target->text] =
+            " is local to its branch; only the name that both branches end with outlives an `if`";
       }
     }
     const Expr value = builder_.normalize(make(If{{}, condition, then_branch, else_branch}));
@@ -253,7 +291,8 @@ class FunctionReader {
 
   void read_local_function(const Statement& def) {
     const auto decoration = decoration_of(evaluator_, def);
-    if (!decoration || decoration->is_kernel) fail("a function inside a Relax function must have @R.function");
+    if (!decoration || decoration->is_kernel)
+      fail("a function inside a Relax function must have @R.function");
     const Var* self = nullptr;
     const Function* function = FunctionReader(evaluator_).read(def, *decoration, &self);
     bool is_recursive = false;
@@ -273,13 +312,15 @@ class FunctionReader {
 
 }  // namespace
 
-StructInfo read_signature(Evaluator& evaluator, const Statement& def, const Decoration& decoration) {
+StructInfo read_signature(Evaluator& evaluator, const Statement& def,
+                          const Decoration& decoration) {
   const auto names = evaluator.names.scope();
   const auto sizes = evaluator.size_vars.scope();
   return read_heading(evaluator, def).sinfo(decoration.is_pure);
 }
 
-const Function* read_relax_function(Evaluator& evaluator, const Statement& def, const Decoration& decoration) {
+const Function* read_relax_function(Evaluator& evaluator, const Statement& def,
+                                    const Decoration& decoration) {
   evaluator.out_of_scope.clear();
   return FunctionReader(evaluator).read(def, decoration);
 }

@@ -14,14 +14,20 @@ namespace {
 Scalar typed_value(DType dtype, Arguments& arguments) {
   const auto value = arguments.optional("expr");
   if (!value) {
-    return make_scalar({.kind = ScalarKind::Var, .dtype = dtype, .is_size_var = arguments.get("is_size_var", false).to_bool(), .name = "v"});
+    return make_scalar({.kind = ScalarKind::Var,
+                        .dtype = dtype,
+                        .is_size_var = arguments.get("is_size_var", false).to_bool(),
+                        .name = "v"});
   }
   if (dtype.is_handle()) {
-    const Buffer pointee = make_buffer({.dtype = value->to_dtype(), .scope = arguments.get("storage_scope", "global").to_string()});
+    const Buffer pointee =
+        make_buffer({.dtype = value->to_dtype(),
+                     .scope = arguments.get("storage_scope", "global").to_string()});
     return make_scalar({.kind = ScalarKind::Var, .dtype = dtype, .name = "v", .buffer = pointee});
   }
   if (value->as<Name>() || value->as<double>()) return literal(float_from(*value), dtype);
-  if (const auto* number = value->as<int64_t>(); number && dtype.is_integer() && wrap_to(dtype, *number) != *number) {
+  if (const auto* number = value->as<int64_t>();
+      number && dtype.is_integer() && wrap_to(dtype, *number) != *number) {
     fail(*number, " does not fit in ", dtype);
   }
   return cast(value->to_scalar(dtypes::int64), dtype);
@@ -40,7 +46,8 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
     values.erase(place);
   }
   if (callee.arity >= 0 && std::ssize(values) != callee.arity) {
-    fail(arguments.callee(), " takes ", counted(static_cast<size_t>(callee.arity), "argument"), ", but is given ", values.size());
+    fail(arguments.callee(), " takes ", counted(static_cast<size_t>(callee.arity), "argument"),
+         ", but is given ", values.size());
   }
   auto operands = map_each(values, [](const Value& value) { return value.to_scalar(); });
   if (callee.result == OfOperands) {
@@ -52,13 +59,16 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
 
 int lanes_in(const Value& value) {
   const int64_t lanes = as_int(value.to_scalar()).value_or(0);
-  if (lanes < 2 || lanes > UINT16_MAX) fail_at(value.range, "this number of lanes is not supported");
+  if (lanes < 2 || lanes > UINT16_MAX)
+    fail_at(value.range, "this number of lanes is not supported");
   return static_cast<int>(lanes);
 }
 
 // T.Add(a, b), T.Select(c, a, b) and the other nodes by their class, which fold nothing.
 Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
-  const auto operand = [&](std::string_view name) { return arguments.required(name).to_scalar(whole); };
+  const auto operand = [&](std::string_view name) {
+    return arguments.required(name).to_scalar(whole);
+  };
   if (kind == ScalarKind::Cast) {
     const DType dtype = arguments.required("dtype").to_dtype();
     return make_scalar(kind, dtype, {operand("value")});
@@ -76,12 +86,15 @@ Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
     const int lanes = lanes_in(arguments.required("lanes"));
     return make_scalar(kind, a->dtype.with_lanes(lanes), {a, b, int_imm(lanes, dtypes::int32)});
   }
-  const bool is_function = kind == ScalarKind::Min || kind == ScalarKind::Max || kind == ScalarKind::Mod;
+  const bool is_function =
+      kind == ScalarKind::Min || kind == ScalarKind::Max || kind == ScalarKind::Mod;
   return is_function ? binary(kind, a, b) : unfolded(kind, a, b);
 }
 
 std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& arguments, DType whole) {
-  const auto operand = [&](std::string_view parameter) { return arguments.required(parameter).to_scalar(whole); };
+  const auto operand = [&](std::string_view parameter) {
+    return arguments.required(parameter).to_scalar(whole);
+  };
   const auto on_two = [&](Scalar (*function)(Operand, Operand)) {
     const Scalar a = operand("a");
     return function(a, operand("b"));
@@ -89,7 +102,8 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
   if (name == "floordiv") return on_two(floor_div);
   if (name == "floormod") return on_two(floor_mod);
   if (name == "truncdiv" || name == "div") return on_two(operator/);
-  if (name == "ceildiv") return on_two([](Operand a, Operand b) { return floor_div(a + b - 1, b); });
+  if (name == "ceildiv")
+    return on_two([](Operand a, Operand b) { return floor_div(a + b - 1, b); });
   if (name == "abs") return absolute(operand("x"));
   if (name == "min_value") return lowest_value(arguments.required("dtype").to_dtype());
   if (name == "max_value") return highest_value(arguments.required("dtype").to_dtype());
@@ -109,7 +123,9 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
 
 Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scope) {
   BufferNode buffer{.name = evaluator.assigned_name};
-  const auto index_dtype = [&] { return buffer.shape.empty() ? dtypes::int32 : buffer.shape[0]->dtype; };
+  const auto index_dtype = [&] {
+    return buffer.shape.empty() ? dtypes::int32 : buffer.shape[0]->dtype;
+  };
   const auto sizes = [&](const Value& value) -> Scalars {
     return map_each(value.to_items(), [&](const Value& item) {
       const Scalar size = evaluator.to_size(item, item.as<Name>() ? index_dtype() : dtypes::int32);
@@ -119,14 +135,18 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
   };
   const Value shape = arguments.required("shape");
   if (std::ranges::any_of(shape.to_items(), [](const Value& size) { return size.as<Name>(); })) {
-    fail_at(shape.range, "a buffer's size in quotes is the spelling of TVM 0.26, which is not supported; use T.match_buffer");
+    fail_at(shape.range,
+            "a buffer's size in quotes is the spelling of TVM 0.26, which is not supported; use "
+            "T.match_buffer");
   }
   buffer.shape = sizes(shape);
-  if (std::ssize(buffer.shape) > limits::tensor_rank) fail("a rank of ", buffer.shape.size(), " is past the limit of ", limits::tensor_rank);
+  if (std::ssize(buffer.shape) > limits::tensor_rank)
+    fail("a rank of ", buffer.shape.size(), " is past the limit of ", limits::tensor_rank);
   buffer.dtype = arguments.get("dtype", "float32").to_dtype();
   if (const auto data = arguments.optional("data")) buffer.data = data->to_scalar();
   if (const auto strides = arguments.optional("strides")) buffer.strides = sizes(*strides);
-  if (const auto offset = arguments.optional("elem_offset")) buffer.elem_offset = offset->to_scalar();
+  if (const auto offset = arguments.optional("elem_offset"))
+    buffer.elem_offset = offset->to_scalar();
   buffer.scope = arguments.get("scope", default_scope).to_string();
   if (const int64_t align = arguments.get("align", 0).to_int(); align > 0) buffer.align = align;
   if (const int64_t factor = arguments.get("offset_factor", 0).to_int(); factor > 0) {
@@ -134,7 +154,8 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
     if (!buffer.elem_offset) buffer.elem_offset = scalar_var("elem_offset", index_dtype());
   }
   for (const char* option : {"buffer_type", "axis_separators", "layout"}) {
-    if (const auto value = arguments.given(option)) buffer.options = buffer.options.with(option, value->to_attr());
+    if (const auto value = arguments.given(option))
+      buffer.options = buffer.options.with(option, value->to_attr());
   }
   return make_buffer(buffer);
 }
@@ -142,7 +163,8 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
 std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments) {
   const std::string_view name = arguments.callee().substr(2);
   if (const auto dtype = DType::parse(name)) return typed_value(*dtype, arguments);
-  if (const auto kind = kind_with_class_name(name)) return construct(*kind, arguments, evaluator.whole_dtype);
+  if (const auto kind = kind_with_class_name(name))
+    return construct(*kind, arguments, evaluator.whole_dtype);
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
   if (const Intrinsic* callee = find_intrinsic(name)) return call_intrinsic(*callee, arguments);
   if (name == "Buffer") return read_buffer(evaluator, arguments);
@@ -150,7 +172,9 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (name == "meta_var") return arguments.required("value");
   if (name == "target") {
     const Value config = arguments.required("target_config");
-    if (!config.as<Dict>()) fail_at(config.range, "a target given by name is not supported; give the dictionary that TVM prints");
+    if (!config.as<Dict>())
+      fail_at(config.range,
+              "a target given by name is not supported; give the dictionary that TVM prints");
     return OpaqueAttr{"T.target", {config.to_attr()}};
   }
   return std::nullopt;

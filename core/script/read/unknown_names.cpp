@@ -9,7 +9,8 @@ namespace relax::script {
 namespace {
 
 // The public operators of TVM 0.25, between spaces.
-constexpr std::string_view operators_of_tvm = " "
+constexpr std::string_view operators_of_tvm =
+    " "
     "abs acos acosh add arange argmax argmin argsort asin asinh assert_op astype atan atan2 "
     "atanh bitwise_and bitwise_not bitwise_or bitwise_xor broadcast_to bucketize "
     "call_builtin_with_ctx call_dps_packed call_inplace_packed call_pure_packed call_py_func "
@@ -40,8 +41,9 @@ constexpr std::string_view operators_of_tvm = " "
     "vision.roi_align vision.roi_pool where wrap_param zeros zeros_like ";
 
 constexpr std::array<std::string_view, 15> relax_forms{
-    "Tensor", "Tuple", "Shape", "Prim", "Object", "Callable", "const", "shape", "prim_value",
-    "match_cast", "call_packed", "dataflow", "output", "func_attr", "function"};
+    "Tensor",      "Tuple",    "Shape",  "Prim",       "Object",
+    "Callable",    "const",    "shape",  "prim_value", "match_cast",
+    "call_packed", "dataflow", "output", "func_attr",  "function"};
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> older_spellings{{
     {"T.block", "T.sblock"},
@@ -54,10 +56,16 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> older_spe
 
 void fail_on_unknown_name(std::string_view name, const std::vector<std::string_view>& in_scope) {
   if (name == "metadata") {
-    fail("the constants' values are missing, and a module without them is not supported; print it with mod.script(show_meta=True)");
+    fail(
+        "the constants' values are missing, and a module without them is not supported; print it "
+        "with mod.script(show_meta=True)");
   }
-  if (name == "TypeVar") fail("sizes declared by TypeVar, as TVM 0.27 writes them, are not supported; quote the sizes, as in \"n\"");
-  if (name == "cls") fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
+  if (name == "TypeVar")
+    fail(
+        "sizes declared by TypeVar, as TVM 0.27 writes them, are not supported; quote the sizes, "
+        "as in \"n\"");
+  if (name == "cls")
+    fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
   fail(name, " is not defined", did_you_mean(name, in_scope));
 }
 
@@ -70,7 +78,9 @@ void reject_unknown_operator(std::string_view path) {
 
 void fail_on_unknown_function(std::string_view path) {
   for (const auto& [older, current] : older_spellings) {
-    if (path == older) fail(path, " is the spelling of TVM 0.23 and earlier, which is not supported; write ", current);
+    if (path == older)
+      fail(path, " is the spelling of TVM 0.23 and earlier, which is not supported; write ",
+           current);
   }
   std::vector<std::string> known;
   for (const Op* op : all_ops()) known.push_back(cat("R.", op->name));
@@ -78,7 +88,8 @@ void fail_on_unknown_function(std::string_view path) {
   for (const std::string_view name : intrinsic_names()) known.push_back(cat("T.", name));
   if (contains(known, path)) fail(path, " cannot be used here");
   const std::string in_nn = cat("R.nn.", path.substr(std::min<size_t>(2, path.size())));
-  if (path.starts_with("R.") && contains(known, in_nn)) fail("there is no ", path, "; did you mean ", in_nn, "?");
+  if (path.starts_with("R.") && contains(known, in_nn))
+    fail("there is no ", path, "; did you mean ", in_nn, "?");
   fail(path, " is unknown or not supported", did_you_mean(path, {known.begin(), known.end()}));
 }
 

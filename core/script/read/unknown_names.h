@@ -6,7 +6,8 @@
 
 namespace relax::script {
 
-[[noreturn]] void fail_on_unknown_name(std::string_view name, const std::vector<std::string_view>& in_scope);
+[[noreturn]] void fail_on_unknown_name(std::string_view name,
+                                       const std::vector<std::string_view>& in_scope);
 [[noreturn]] void fail_on_unknown_function(std::string_view path);
 
 // Fails if `path` is an operator that TVM has and we lack, before its arguments can be blamed.

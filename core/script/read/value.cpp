@@ -12,12 +12,14 @@ namespace {
 // A slice as a value is a vector of the elements.
 Scalar load_of(const Region& region) {
   return load(region.buffer, map_each(region.ranges, [](Range range) {
-    if (is_int(range.extent, 1)) return range.min;
-    const int64_t lanes = as_int(range.extent).value_or(0);
-    if (lanes < 1 || lanes > UINT16_MAX) fail("a slice of symbolic length is not supported as a value");
-    return make_scalar(ScalarKind::Ramp, range.min->dtype.with_lanes(static_cast<int>(lanes)),
-                       {range.min, int_imm(1, range.min->dtype), int_imm(lanes, dtypes::int32)});
-  }));
+                if (is_int(range.extent, 1)) return range.min;
+                const int64_t lanes = as_int(range.extent).value_or(0);
+                if (lanes < 1 || lanes > UINT16_MAX)
+                  fail("a slice of symbolic length is not supported as a value");
+                return make_scalar(
+                    ScalarKind::Ramp, range.min->dtype.with_lanes(static_cast<int>(lanes)),
+                    {range.min, int_imm(1, range.min->dtype), int_imm(lanes, dtypes::int32)});
+              }));
 }
 
 }  // namespace
@@ -35,11 +37,27 @@ Value Value::of(const Attr& attr) {
 
 std::string Value::describe() const {
   if (const auto* path = as<Path>()) return std::string(path->text);
-  if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo) return cat("a value of ", (*expr)->sinfo);
+  if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo)
+    return cat("a value of ", (*expr)->sinfo);
   static constexpr std::array<const char*, std::variant_size_v<Variant>> kinds{
-      "None", "a bool", "an integer", "a float", "a string", "a name", "a list or tuple", "a dictionary", "a lambda",
-      "a scalar expression", "a buffer", "a slice of a buffer", "a Relax expression", "a type", "an index map",
-      "a target", "the module", "a pass"};
+      "None",
+      "a bool",
+      "an integer",
+      "a float",
+      "a string",
+      "a name",
+      "a list or tuple",
+      "a dictionary",
+      "a lambda",
+      "a scalar expression",
+      "a buffer",
+      "a slice of a buffer",
+      "a Relax expression",
+      "a type",
+      "an index map",
+      "a target",
+      "the module",
+      "a pass"};
   return kinds[variant_.index()];
 }
 
@@ -92,7 +110,8 @@ Scalars Value::to_scalars(DType whole) const {
 Region Value::to_region() const {
   if (const auto* region = as<Region>()) return *region;
   const auto* element = as<Scalar>();
-  if (!element || (*element)->kind != ScalarKind::Load) fail_expecting("a part of a buffer, such as A[i, 0:4]");
+  if (!element || (*element)->kind != ScalarKind::Load)
+    fail_expecting("a part of a buffer, such as A[i, 0:4]");
   return {(*element)->buffer, map_each((*element)->operands, [](Scalar index) {
             return Range{index, int_imm(1, index->dtype.element())};
           })};
@@ -119,7 +138,9 @@ StructInfo Value::to_sinfo() const {
   if (name == "R.Tuple") return tuple_sinfo({});
   if (name == "R.Callable") return opaque_func_sinfo(object_sinfo(), false);
   if (name == "R.Any" || name.starts_with("T.")) {
-    fail_at(range, name, " as a Relax type is the spelling of TVM 0.26 and later, which is not supported; write R.Object or R.Prim(\"dtype\")");
+    fail_at(range, name,
+            " as a Relax type is the spelling of TVM 0.26 and later, which is not supported; write "
+            "R.Object or R.Prim(\"dtype\")");
   }
   fail_expecting("a type such as R.Tensor((2, 3), \"float32\")");
 }
@@ -149,7 +170,8 @@ Attrs Value::to_attrs() const {
   const auto* dict = as<Dict>();
   if (!dict) fail_expecting("a dictionary");
   std::vector<NamedAttr> entries;
-  for (size_t i = 0; i < dict->keys.size(); ++i) entries.push_back({dict->keys[i], dict->values[i].to_attr()});
+  for (size_t i = 0; i < dict->keys.size(); ++i)
+    entries.push_back({dict->keys[i], dict->values[i].to_attr()});
   return entries;
 }
 

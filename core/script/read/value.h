@@ -38,8 +38,9 @@ struct ModuleClass {};
 
 class Value {
  public:
-  using Variant = std::variant<std::monostate, bool, int64_t, double, Name, Path, Items, Dict, Lambda, Scalar, Buffer,
-                               Region, Expr, StructInfo, IndexMap, OpaqueAttr, ModuleClass, const Pass*>;
+  using Variant = std::variant<std::monostate, bool, int64_t, double, Name, Path, Items, Dict,
+                               Lambda, Scalar, Buffer, Region, Expr, StructInfo, IndexMap,
+                               OpaqueAttr, ModuleClass, const Pass*>;
 
   Value() = default;  // None
   template <typename T>
