@@ -47,11 +47,13 @@ class RelaxPrinter : public Printer {
   void print_heading(std::string_view name, const Function* function, bool is_local) {
     // Python evaluates a heading before the body can declare its sizes, so they go in quotes.
     const ScopedValue quoting(quotes_sizes_, !is_local);
+    // Sizes are declared in the order that they are met, and TVM meets the result's first.
+    const std::string result = sinfo(function->result_sinfo());
     const auto params = map_each(function->params, [&](const Var* param) {
       const std::string param_name = define(param);
       return cat(param_name, ": ", sinfo(param->sinfo));
     });
-    line("def ", name, "(", join(params), ") -> ", sinfo(function->result_sinfo()), ":");
+    line("def ", name, "(", join(params), ") -> ", result, ":");
   }
 
   const std::string& define(const Var* var) { return names_.define(var, var->name); }
