@@ -13,7 +13,7 @@ enum class OpPattern : uint8_t {
   Reduction = 3,    // out[i] += x[i, k]
   OutputElementwiseFusable =
       4,       // Such as matmul: elementwise work may follow, and nothing precede.
-  Tuple = 7,   // Not of a kernel: FuseOps gives it to tuples.
+  Tuple = 7,   // Never inferred, but FuseOps honours it where it is written.
   Opaque = 8,  // Fuses with nothing.
 };
 
