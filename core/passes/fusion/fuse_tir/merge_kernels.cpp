@@ -60,7 +60,7 @@ class KernelMerger {
           map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
     }
     if (leaf->as<Constant>()) {
-      fail("a constant in a Primitive function is not supported by FuseTIR; make it a parameter");
+      fail("a constant in a Primitive function is not supported; make it a parameter");
     }
     return value_or(values_, leaf, leaf);
   }
@@ -77,19 +77,18 @@ class KernelMerger {
     if (const Call* call = ops::as_kernel_call(value)) return inline_call(call, binding.origins);
     const auto* call = value->as<Call>();
     if (call && call->op && call->op->lower) {
-      fail("FuseTIR merges kernels, but R.", call->op->name,
+      fail("only kernels can be merged, and R.", call->op->name,
            " has none yet; run LegalizeOps first");
     }
     fail(
-        "FuseTIR can merge only R.call_tir, R.call_tir_inplace and tuples; move this out of the "
+        "only R.call_tir, R.call_tir_inplace and tuples can be merged; move this out of the "
         "Primitive function");
   }
 
   Scalars shape_of(Expr value) const {
     if (!value->sinfo->dims) {
-      fail(
-          "FuseTIR needs to know the shape of everything that a kernel is given, but one value is ",
-          value->sinfo, "; give it a shape with R.match_cast before the call");
+      fail("a merged kernel needs the shape of all that it is given, but one value is ",
+           value->sinfo, "; give it a shape with R.match_cast before the call");
     }
     return rewrite_each(*value->sinfo->dims,
                         [&](Scalar size) { return substitute(size, cast_sizes_); });
@@ -99,11 +98,9 @@ class KernelMerger {
   Expr inline_call(const Call* call, Origins origins) {
     const Name name = ops::kernel_name_of(call);
     const auto* kernel = module_.find_as<PrimFunc>(name);
-    if (!kernel)
-      fail("FuseTIR cannot merge ", name, ", which is not a T.prim_func that it can see");
+    if (!kernel) fail("cannot merge ", name, ", which is not a T.prim_func that this pass can see");
     if (!kernel->body->as<Block>()) {
-      fail("FuseTIR can merge only kernels made of blocks; put the body of ", name,
-           " in a T.sblock");
+      fail("only kernels made of blocks can be merged; put the body of ", name, " in a T.sblock");
     }
 
     std::vector<Expr> arguments =
@@ -158,7 +155,9 @@ class KernelMerger {
     std::vector<Expr> results;
     for (size_t i = 0; i < types.size(); ++i) {
       if (targets[i] < 0) {
-        results.push_back(arguments.emplace_back(make_var("result", types[i])));
+        const StructInfo type =
+            rewrite_sizes(types[i], [&](Scalar size) { return substitute(size, cast_sizes_); });
+        results.push_back(arguments.emplace_back(make_var("result", type)));
       } else {
         results.push_back(arguments[targets[i]]);
         written_.insert(results.back());
@@ -179,7 +178,7 @@ class KernelMerger {
       inliner.bind_size(param.var, scalar_for(var));
     } else {
       fail("passing ", given, " as the kernel's parameter ",
-           param.buffer ? param.buffer->name : param.var->name, " is not supported by FuseTIR");
+           param.buffer ? param.buffer->name : param.var->name, " is not supported");
     }
   }
 
@@ -209,8 +208,8 @@ class KernelMerger {
       buffer = make_buffer(node);
     }
     if (declared && !have_same_layout(buffer, declared)) {
-      fail("FuseTIR needs one buffer for each tensor, but ", buffer->name, " is used here as ",
-           declared->name,
+      fail("a merged kernel has one buffer for each tensor, but ", buffer->name,
+           " is used here as ", declared->name,
            ", which has another scope or other axis_separators; make the kernels agree");
     }
     return buffer;
@@ -228,7 +227,7 @@ class KernelMerger {
     if (const auto* tuple = result->as<Tuple>()) {
       for (const Expr field : tuple->fields) find_outputs(field);
     } else if (!result->as<Var>()) {
-      fail("a Primitive function that returns ", result->sinfo, " is not supported by FuseTIR");
+      fail("a Primitive function that returns ", result->sinfo, " is not supported");
     } else if (written_.erase(result) > 0) {
       merged_.outputs.push_back(result->as<Var>());
     }

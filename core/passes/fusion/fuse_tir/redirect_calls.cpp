@@ -4,6 +4,7 @@
 
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/signatures.h"
 
@@ -18,8 +19,7 @@ class Redirection {
   Expr run(Name name, const Call* call) {
     const std::vector<Expr> arguments = spread_tuples(call->args, builder_);
     if (arguments.size() != merged_.params.size()) {
-      fail("FuseTIR needs the arguments of ", name,
-           " to be tuples exactly where its parameters are");
+      fail("the arguments of ", name, " must be tuples exactly where its parameters are");
     }
     for (size_t i = 0; i < arguments.size(); ++i) values_[merged_.params[i]] = arguments[i];
     if (!merged_.kernel) return rebuild(merged_.result);
@@ -56,17 +56,22 @@ class Redirection {
     std::vector<StructInfo> types;
     std::vector<int64_t> in_place;
     for (const Var* output : merged_.outputs) {
-      if (!types_.contains(output)) {
-        fail("FuseTIR needs to know the shape of what ", name,
-             " returns here; give its arguments shapes");
-      }
-      types.push_back(types_[output]);
+      types.push_back(types_.contains(output) ? types_[output] : derived_type(name, output));
       const auto input = std::ranges::find(merged_.inputs, output);
       in_place.push_back(input == merged_.inputs.end() ? -1 : input - merged_.inputs.begin());
     }
     const StructInfo type = types.size() == 1 ? types[0] : tuple_sinfo(types);
     if (std::ranges::max(in_place) < 0) return call_op(ops::call_tir, operands, {}, {type});
     return call_op(ops::call_tir_inplace, operands, {{"inplace_indices", in_place}}, {type});
+  }
+
+  // For a call whose type says too little, as when it was written above its function.
+  StructInfo derived_type(Name name, const Var* output) {
+    ScalarMap sizes;
+    for (const Var* param : merged_.params) match_sizes(param->sinfo, values_[param]->sinfo, sizes);
+    for (const Scalar var : size_vars_in(output->sinfo))
+      sizes[var] = size_passed_to(name, var, sizes);
+    return rewrite_sizes(output->sinfo, [&](Scalar size) { return substitute(size, sizes); });
   }
 
   Expr sizes_for(Name name) {
