@@ -1,6 +1,7 @@
 #include "core/builder/kernel.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
@@ -57,6 +58,15 @@ Scalar number(double value, DType dtype) {
   if (dtype.is_void())
     fail("an operand's dtype is not known; give it one, as in R.Tensor((2, 3), \"float32\")");
   return literal(value, dtype);
+}
+
+Scalar math(Name function, Scalar x) {
+  if (x->kind == ScalarKind::Float) {
+    if (function == "floor") return float_imm(std::floor(x->float_value), x->dtype);
+    if (function == "ceil") return float_imm(std::ceil(x->float_value), x->dtype);
+    if (function == "round") return float_imm(std::nearbyint(x->float_value), x->dtype);
+  }
+  return intrinsic(function, x->dtype, {x});
 }
 
 std::vector<Expr> flat_operands(const Call* call) {

@@ -89,7 +89,7 @@ class Kernel : public CallSite {
 
 // `value` as a literal; fails where the dtype is not known.
 Scalar number(double value, DType dtype);
-// A one-operand intrinsic, such as "exp".
-inline Scalar math(Name function, Scalar x) { return intrinsic(function, x->dtype, {x}); }
+// A one-operand intrinsic, such as "exp". Rounding a literal gives a literal.
+Scalar math(Name function, Scalar x);
 
 }  // namespace relax

@@ -41,6 +41,17 @@ Scalar widen(Scalar scalar, Role role, const ScalarMap& variables) {
   return with_operands(scalar, operands);
 }
 
+// Whether TVM's own widening rebuilds `value`, which shows in the dtype of a block's lone axis.
+bool is_rebuilt(Scalar value) {
+  constexpr std::string_view rebuilt[] = {"if_then_else", "pow",        "shift_left", "shift_right",
+                                          "bitwise_and",  "bitwise_or", "bitwise_xor"};
+  return widen(value, Role::Value, {}) != value || any_node(value, [&](Scalar node) {
+           return node->kind == ScalarKind::Load
+                      ? !node->operands.empty()
+                      : node->kind == ScalarKind::Call && contains(rebuilt, node->name);
+         });
+}
+
 // One block and its loops. A stage has two where the extent of a reduction depends on the position.
 class Level {
  public:
@@ -57,6 +68,14 @@ class Level {
     // TVM takes the extent for the end when it widens such an axis.
     const bool was_widened = axis.var->dtype != dtypes::int64;
     add_axis(axis, kind, {value, was_widened ? 1 - value : int_imm(1)}, value);
+  }
+
+  // A block needs an axis even where it has no loop.
+  void add_lone_axis(DType dtype) {
+    axes_.push_back({scalar_var("vi", dtype),
+                     {int_imm(0, dtype), int_imm(1, dtype)},
+                     AxisKind::Spatial,
+                     int_imm(0)});
   }
 
   Stmt assign(const Stage& stage, const std::vector<Scalar>& values, bool through_lets) const {
@@ -77,11 +96,7 @@ class Level {
     return sequence(lets);
   }
 
-  Stmt wrap(Block block) {
-    if (axes_.empty()) {
-      const Range one{int_imm(0, dtypes::int32), int_imm(1, dtypes::int32)};
-      axes_.push_back({scalar_var("vi", dtypes::int32), one, AxisKind::Spatial, int_imm(0)});
-    }
+  Stmt wrap(Block block) const {
     block.axes = axes_;
     Stmt nest = make(block);
     for (const auto& [var, range] : std::views::reverse(loops_))
@@ -124,6 +139,10 @@ Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
   };
 
   Level outer;
+  if (stage.spatial.empty() && stage.reduced.empty()) {
+    outer.add_lone_axis(std::ranges::any_of(stage.values, is_rebuilt) ? dtypes::int64
+                                                                      : dtypes::int32);
+  }
   for (const Axis& axis : stage.spatial) outer.add_loop(axis, AxisKind::Spatial, {});
   for (const Axis& axis : stage.reduced) {
     if (!is_ragged(axis)) outer.add_loop(axis, AxisKind::Reduce, {});

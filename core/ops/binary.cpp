@@ -131,7 +131,12 @@ StructInfo infer_where(const CallSite& site) {
               "; make one with a comparison such as R.greater");
   }
   const DType dtype = common_dtype(site, a, b);
-  return broadcast_sinfo(site, condition, broadcast_sinfo(site, a, b, dtype), dtype);
+  const StructInfo result =
+      broadcast_sinfo(site, condition, broadcast_sinfo(site, a, b, dtype), dtype);
+  if (condition->dims && a->dims && b->dims) return result;
+  const bool share_a_shape =
+      a->shape_var && a->shape_var == b->shape_var && a->shape_var == condition->shape_var;
+  return share_a_shape ? with_dtype(a, dtype) : with_rank(result, result->ndim);
 }
 
 void lower_where(Kernel& k) {

@@ -1,7 +1,5 @@
 // Operators that make a tensor from a shape and a rule.
-#include <cmath>
 
-#include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
@@ -84,10 +82,8 @@ Scalar count_steps(const Analyzer& analyzer, Scalar start, Scalar end, Scalar st
     return analyzer.simplify(descends ? floor_div(start - end - step - 1, -step)
                                       : floor_div(distance + step - 1, step));
   }
-  const Scalar steps = cast(distance, dtypes::float32) / step;
-  if (steps->kind == ScalarKind::Float)
-    return int_imm(truncate_to_int(std::ceil(steps->float_value)));
-  return analyzer.simplify(cast(math("ceil", steps), dtypes::int64));
+  return analyzer.simplify(
+      cast(math("ceil", cast(distance, dtypes::float32) / step), dtypes::int64));
 }
 
 StructInfo infer_arange(const CallSite& site) {
@@ -124,7 +120,9 @@ void lower_arange(Kernel& k) {
   const Scalar start = k.scalar(0);
   const Scalar end = k.scalar(1);
   const Scalar step = k.scalar(2);
-  k.output(k.map("T_arange", axes_over({count_steps(k.analyzer, start, end, step)}),
+  const Scalar count =
+      count_steps(k.analyzer, start, end, as_int(step) ? step : cast(step, dtypes::float32));
+  k.output(k.map("T_arange", axes_over({count}),
                  [&](const Index& i) { return cast(start + step * i[0], k.result_dtype()); }));
 }
 

@@ -16,9 +16,8 @@ Scalar whole(Scalar value) { return cast(value, dtypes::int32); }
 // The operand at `index` as one size for each of `count` axes. A lone number stands for all.
 const Call* with_sizes_spread(const CallSite& site, size_t index, size_t count, Attrs attrs) {
   std::vector<Expr> args = site.call->args.to_vector();
-  const auto* shape = args[index]->as<ShapeExpr>();
-  const Scalar lone = shape && shape->dims.size() == 1 ? shape->dims[0] : args[index]->sinfo->value;
-  if (lone) args[index] = shape_expr(std::vector(count, lone));
+  if (const Scalar lone = args[index]->sinfo->value)
+    args[index] = shape_expr(std::vector(count, lone));
   return call_op(*site.call->op, args, attrs);
 }
 

@@ -233,13 +233,14 @@ StructInfo infer_tile(const CallSite& site) {
 
 void lower_tile(Kernel& k) {
   const Tensor x = k.input(0);
-  k.output(k.map("T_tile", axes_over(tiled_shape(x.shape(), k.attr("repeats").to_ints())),
-                 [&](const Index& i) {
-                   Index source;
-                   for (const Scalar size : x.shape())
-                     source.push_back(floor_mod(i[i.size() - x.rank() + source.size()], size));
-                   return x[source];
-                 }));
+  const Scalars shape = tiled_shape(x.shape(), k.attr("repeats").to_ints());
+  k.output(k.map("T_tile", axes_over(shape), [&](const Index& i) {
+    if (is_empty(shape)) return number(0, x.dtype());
+    Index source;
+    for (const Scalar size : x.shape())
+      source.push_back(floor_mod(i[i.size() - x.rank() + source.size()], size));
+    return x[source];
+  }));
 }
 
 // Which axis of the grid a vector runs along. "xy" exchanges the first two.

@@ -1,6 +1,7 @@
 // Moves each element to the position that an index map gives, as in
 // `lambda n, c, h, w: (n, c // 4, h, w, c % 4)`.
 #include <algorithm>
+#include <numeric>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -142,7 +143,7 @@ Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   const Axes axes = axes_over(result.shape, "axis");
   const Index i = index_of(axes);
   Index source;
-  Scalar is_padding = bool_imm(false);
+  std::vector<Scalar> overhangs(i.size(), bool_imm(false));  // By the first of an axis's two parts.
   for (const Scalar input : map.inputs) {
     const Scalar size = x.shape()[source.size()];
     if (const auto* plain = std::ranges::find(map.outputs, input); plain != map.outputs.end()) {
@@ -163,9 +164,11 @@ Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
         is_int(result.shape[outer], 1) ? bool_imm(true) : equal(i[outer], floor_div(size, block));
     const Scalar past_the_end =
         is_int(filled, block - 1) ? equal(i[inner], filled) : filled <= i[inner];
-    is_padding =
-        logical_or(is_padding, all_of({floor_mod(size, -block) < 0, in_last_block, past_the_end}));
+    overhangs[std::min(outer, inner)] =
+        all_of({floor_mod(size, -block) < 0, in_last_block, past_the_end});
   }
+  const Scalar is_padding =
+      std::accumulate(overhangs.begin(), overhangs.end(), bool_imm(false), logical_or);
   const Scalar fill = pad_value_of(k) ? k.size(pad_value_of(k)) : number(0, x.dtype());
   return k.scatter(result, axes, i, if_then_else(is_padding, fill, x[source]));
 }

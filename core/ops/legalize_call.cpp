@@ -110,7 +110,7 @@ const Call* Legalizer::with_tuples_unpacked(const Call* call) {
   unpacked.args = rewrite_each(call->args, [&](Expr arg) -> Expr {
     const List<StructInfo> types = arg->sinfo->fields;
     if (arg->as<Tuple>() || types.empty() || !types[0]->is_tensor()) return arg;
-    if (const Expr value = builder_.value_of(arg); value && value->as<Tuple>()) return value;
+    if (const Expr value = builder_.resolve(arg); value->as<Tuple>()) return value;
     std::vector<Expr> fields;
     while (fields.size() < types.size())
       fields.push_back(builder_.emit(tuple_item(arg, fields.size())));

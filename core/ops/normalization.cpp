@@ -10,11 +10,13 @@ namespace relax::ops {
 namespace {
 
 // Checks that every operand after the first has the sizes of `x` along `axes`.
-void check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
+// False where symbolic sizes leave that open.
+bool check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
   const StructInfo x = float_tensor(site, 0);
   const std::vector<size_t> positions =
       has_rank(x) ? checked_axes(site, axes, x->ndim) : std::vector<size_t>();
   std::optional<Scalars> expected;
+  bool is_certain = true;
   if (x->dims) expected = entries_at(*x->dims, positions);
   for (size_t index = 1; index < site.call->args.size(); ++index) {
     const StructInfo parameter = site.tensor(index);
@@ -31,8 +33,15 @@ void check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
         site.fail("needs ", name, " of shape ", *expected, ", the data's sizes along [", join(axes),
                   "], but got ", *parameter->dims);
       }
+      is_certain &= site.analyzer.proves_equal((*expected)[axis], (*parameter->dims)[axis]);
     }
   }
+  return is_certain;
+}
+
+StructInfo operand_type(const CallSite& site, size_t index, bool keeps_shape) {
+  const StructInfo x = site.tensor(index);
+  return keeps_shape ? x : with_rank(x, x->ndim);
 }
 
 Scalar epsilon(const Kernel& k, DType dtype) { return number(k.attr("epsilon").to_float(), dtype); }
@@ -54,10 +63,12 @@ std::vector<size_t> sorted_axes(const Kernel& k, size_t rank) {
 DType accumulator_for(DType dtype) { return dtype.bits < 32 ? dtypes::float32 : dtype; }
 
 StructInfo infer_batch_norm(const CallSite& site) {
-  check_parameters(site, {site.attr("axis").to_int()});
-  return tuple_sinfo({site.tensor(0), site.tensor(3), site.tensor(4)});
+  const bool fits = check_parameters(site, {site.attr("axis").to_int()});
+  return tuple_sinfo(
+      {operand_type(site, 0, fits), operand_type(site, 3, fits), operand_type(site, 4, fits)});
 }
 
+// As in TVM, its constants are float32, and so widen a result of half floats.
 void lower_batch_norm(Kernel& k) {
   const Tensor x = k.input(0);
   const Tensor gamma = k.input(1);
@@ -69,8 +80,8 @@ void lower_batch_norm(Kernel& k) {
       with_entry(std::vector(x.rank(), int_imm(1)), axis, x.shape()[axis]);
   const auto per_channel = [&](Tensor vector) { return reshape(k, vector, channel_shape); };
   const auto output_normalized = [&](Tensor centered, Tensor variance) {
-    Tensor result =
-        divide(k, centered, apply(k, "sqrt", add(k, per_channel(variance), epsilon(k, x.dtype()))));
+    Tensor result = divide(
+        k, centered, apply(k, "sqrt", add(k, per_channel(variance), epsilon(k, dtypes::float32))));
     if (k.attr("scale").to_bool()) result = multiply(k, result, per_channel(gamma));
     k.output(k.attr("center").to_bool() ? add(k, result, per_channel(beta)) : result);
   };
@@ -91,16 +102,15 @@ void lower_batch_norm(Kernel& k) {
   output_normalized(centered(), variance);
   const double momentum = k.attr("momentum").to_float();
   const auto updated = [&](Tensor moving, Tensor current) {
-    return add(k, multiply(k, number(1 - momentum, x.dtype()), moving),
-               multiply(k, number(momentum, x.dtype()), current));
+    return add(k, multiply(k, float_imm(1 - momentum), moving),
+               multiply(k, float_imm(momentum), current));
   };
   k.output(updated(moving_mean, mean));
   k.output(updated(moving_variance, variance));
 }
 
 StructInfo infer_along_axes(const CallSite& site) {
-  check_parameters(site, site.attr("axes").to_ints());
-  return site.tensor(0);
+  return operand_type(site, 0, check_parameters(site, site.attr("axes").to_ints()));
 }
 
 void lower_layer_norm(Kernel& k) {

@@ -32,10 +32,13 @@ Op scan(std::string_view name, std::string_view summary) {
 StructInfo infer_topk(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const int64_t count = site.attr("k").to_int();
-  const StructInfo values =
-      x->dims && count > 0
-          ? with_shape(x, with_entry(*x->dims, axis_attr(site, x->ndim), int_imm(count)))
-          : x;
+  StructInfo values = x;
+  if (x->dims && count > 0) {
+    const size_t axis = axis_attr(site, x->ndim);
+    values = with_shape(
+        x, with_entry(*x->dims, axis,
+                      int_imm(std::min(count, as_int((*x->dims)[axis]).value_or(count)))));
+  }
   const StructInfo indices = with_dtype(values, dtype_or(site, "dtype", x->dtype));
   const Name wanted = choice_attr(site, "ret_type", {"both", "values", "indices"});
   if (wanted == "both") return tuple_sinfo({values, indices});

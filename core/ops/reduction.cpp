@@ -59,6 +59,13 @@ Tensor variance(Kernel& k) {
   return mean_along(k, multiply(k, deviation, deviation), axes, keeps_dims(k));
 }
 
+void lower_deviation(Kernel& k) {
+  Tensor squared = variance(k);
+  if (squared.dtype().is_integer())
+    squared = each_element(k, squared, [](Scalar x) { return cast(x, dtypes::float32); });
+  k.output(apply(k, "sqrt", squared));
+}
+
 // Tracks the best value and its position together. Of equal values, the first wins.
 void lower_position_of_best(Kernel& k, ScalarKind beats) {
   const Tensor x = k.input(0);
@@ -110,9 +117,7 @@ Expr expand_size(const Call* call, Builder&) {
 
 void check_collapses(const CallSite& site, std::optional<Scalars> from, std::optional<Scalars> to) {
   if (!from || !to) return;
-  if (to->size() > from->size())
-    site.fail("cannot sum ", *from, " down to ", *to, ", which has more axes");
-  for (size_t back = 1; back <= to->size(); ++back) {
+  for (size_t back = 1; back <= std::min(from->size(), to->size()); ++back) {
     const Scalar size = (*from)[from->size() - back];
     const Scalar target = (*to)[to->size() - back];
     if (!is_int(target, 1) && !site.analyzer.proves_equal(size, target)) {
@@ -137,6 +142,8 @@ void lower_collapse(Kernel& k) {
   k.name = "collapse_sum";
   const Tensor x = k.input(0);
   const Scalars shape = k.result_shape();
+  if (shape.size() > x.rank())
+    k.fail("cannot sum ", x.shape(), " down to ", shape, ", which has more axes");
   const size_t dropped = x.rank() - shape.size();
   const Axes kept = axes_over(shape);
   Axes reduced;
@@ -166,8 +173,7 @@ std::vector<Op> reduction_ops() {
       reduction("mean", "The average along some axes.", lower_mean),
       reduction("variance", "The mean squared distance from the mean, along some axes.",
                 [](Kernel& k) { k.output(variance(k)); }),
-      reduction("std", "The standard deviation along some axes.",
-                [](Kernel& k) { k.output(apply(k, "sqrt", variance(k))); }),
+      reduction("std", "The standard deviation along some axes.", lower_deviation),
       position_of_best("argmax", "Where the largest element is along an axis.",
                        [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),
       position_of_best("argmin", "Where the smallest element is along an axis.",

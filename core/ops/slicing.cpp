@@ -17,25 +17,29 @@ struct Slice {
   Scalar stride;
 };
 
+using Choice = Scalar (*)(Scalar condition, Scalar then_value, Scalar else_value);
+
 // A negative position counts from the end, and one outside the axis stops at its edge.
-Scalar clamped(Scalar position, Scalar size, Scalar stride) {
-  const Scalar from_start = if_then_else(position < 0, position + size, position);
-  const Scalar lowest = if_then_else(stride < 0, int_imm(-1), int_imm(0));
-  return minimum(maximum(from_start, lowest), if_then_else(stride < 0, size - 1, size));
+Scalar clamped(Scalar position, Scalar size, bool descends, Choice choose = if_then_else) {
+  if (is_var(size) && position == size) return size;
+  const Scalar from_start = choose(position < 0, position + size, position);
+  return descends ? minimum(maximum(from_start, -1), size - 1)
+                  : minimum(maximum(from_start, 0), size);
 }
 
 Scalar ceil_div(Scalar a, Scalar b) { return floor_div(a + b - 1, b); }
 
-Scalar length_of(const Slice& slice, Scalar size, bool is_in_bounds) {
-  if (is_in_bounds) return ceil_div(slice.end - slice.begin, slice.stride);
-  const Scalar begin = clamped(slice.begin, size, slice.stride);
-  const Scalar end = clamped(slice.end, size, slice.stride);
-  return if_then_else(slice.stride < 0, ceil_div(begin - end, -slice.stride),
-                      ceil_div(end - begin, slice.stride));
+Scalar length_of(const Slice& slice, Scalar size, Choice choose = if_then_else) {
+  const auto distance = [&](Scalar from, Scalar to, bool descends) {
+    return clamped(to, size, descends, choose) - clamped(from, size, descends, choose);
+  };
+  return choose(slice.stride < 0, ceil_div(distance(slice.end, slice.begin, true), -slice.stride),
+                ceil_div(distance(slice.begin, slice.end, false), slice.stride));
 }
 
 Scalar simplified_length(const CallSite& site, const Slice& slice, Scalar size, bool is_in_bounds) {
-  const Scalar length = site.analyzer.simplify(length_of(slice, size, is_in_bounds));
+  const Scalar length = site.analyzer.simplify(
+      is_in_bounds ? ceil_div(slice.end - slice.begin, slice.stride) : length_of(slice, size));
   return as_int(length) ? maximum(length, 0) : length;
 }
 
@@ -109,7 +113,8 @@ void lower_slice(Kernel& k) {
     if (!slice) continue;
     shape[axis] =
         simplified_length(k, *slice, shape[axis], !is_static && k.attr("assume_inbound").to_bool());
-    if (is_static) slice->begin = clamped(slice->begin, x.shape()[axis], slice->stride);
+    if (is_static)
+      slice->begin = clamped(slice->begin, x.shape()[axis], slice->stride->int_value < 0);
   }
   k.output(k.map(is_static ? "T_strided_slice_with_axes" : "T_dynamic_strided_slice_with_axes",
                  axes_over(shape), [&](Index i) {
@@ -147,16 +152,7 @@ void write_slice_shape(Kernel& k) {
         Scalar size = int_imm(-1);
         for (size_t axis = 0; axis < x.rank(); ++axis)
           size = select(equal(i[0], axis), x.shape()[axis], size);
-        const Scalar descends = strides[i] < 0;
-        const auto inside = [&](Scalar position) {
-          const Scalar from_start = select(position < 0, position + size, position);
-          return minimum(maximum(from_start, select(descends, int_imm(-1), int_imm(0))),
-                         select(descends, size - 1, size));
-        };
-        const Scalar begin = inside(begins[i]);
-        const Scalar end = inside(ends[i]);
-        return select(descends, ceil_div(begin - end, -strides[i]),
-                      ceil_div(end - begin, strides[i]));
+        return length_of({begins[i], ends[i], strides[i]}, size, select);
       }));
 }
 

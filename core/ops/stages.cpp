@@ -124,10 +124,11 @@ Index index_at(Scalar offset, Scalars shape) {
   return index;
 }
 
+bool is_empty(Scalars shape) {
+  return std::ranges::any_of(shape, [](Scalar size) { return is_int(size, 0); });
+}
+
 Tensor reshape(Kernel& k, Tensor x, Scalars shape) {
-  const auto is_empty = [](Scalars sizes) {
-    return std::ranges::any_of(sizes, [](Scalar size) { return is_int(size, 0); });
-  };
   return k.map("T_reshape", axes_over(shape), [&](const Index& i) {
     if (is_empty(shape) || is_empty(x.shape())) return number(0, x.dtype());
     return x[index_at(offset_of(i, shape), x.shape())];

@@ -40,6 +40,7 @@ std::vector<size_t> all_axes(size_t rank);
 // Between an index into `shape` and its offset in row-major order.
 Scalar offset_of(const Index& index, Scalars shape);
 Index index_at(Scalar offset, Scalars shape);
+bool is_empty(Scalars shape);
 Tensor reshape(Kernel& k, Tensor x, Scalars shape);
 // Axis i of the result is axis `order[i]` of `x`.
 Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order);

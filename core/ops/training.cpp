@@ -68,8 +68,8 @@ StructInfo infer_nll_loss(const CallSite& site) {
   const StructInfo loss = tensor_sinfo({}, common_dtype(site, predictions, weights),
                                        common_vdevice(site, predictions, weights));
   if (reduction_of(site) != "none") return loss;
-  return shape ? with_shape(loss, *shape)
-               : with_rank(loss, has_rank(predictions) ? predictions->ndim - 1 : targets->ndim);
+  if (sizes_of(predictions)) return with_shape(loss, *shape);
+  return with_rank(loss, has_rank(predictions) ? predictions->ndim - 1 : unknown_rank);
 }
 
 void lower_nll_loss(Kernel& k) {
@@ -98,12 +98,18 @@ void lower_nll_loss(Kernel& k) {
   k.output(reduction_of(k) == "mean" ? divide(k, loss, for_each_target(weight)) : loss);
 }
 
+StructInfo infer_marker(const CallSite& site) {
+  if (site.call->op->name.ends_with("checkpoint") && !site.arg(0)->as<Var>())
+    site.fail("marks a variable; bind its operand to one first");
+  return site.arg(0)->sinfo;
+}
+
 // Says something to the Gradient pass, and computes nothing.
 Op marker(std::string_view name, std::string_view summary) {
   return {.name = name,
           .summary = summary,
           .inputs = {"input"},
-          .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
+          .infer = infer_marker,
           .expand = [](const Call* call, Builder&) { return call->args[0]; }};
 }
 
