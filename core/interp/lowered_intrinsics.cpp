@@ -22,6 +22,13 @@ Scalar lower_intrinsic(Scalar call) {
   if (name == "rsqrt") return 1 / of("sqrt", x);
   if (name == "sigmoid") return 1 / (1 + of("exp", -x));
   if (name == "exp10") return of("exp", x * literal(std::numbers::ln10, x->dtype));
+  if (name == "tan") return of("sin", x) / of("cos", x);
+  if (name == "atanh") return (of("log", 1 + x) - of("log", 1 - x)) / 2;
+  if (name == "tanh") {
+    // The exponent is never positive, so nothing overflows.
+    const Scalar decay = of("exp", of("fabs", x) * -2);
+    return select(x >= 0, 1 - decay, decay - 1) / (1 + decay);
+  }
   return {};
 }
 

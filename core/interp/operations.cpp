@@ -134,12 +134,11 @@ struct MathFunction {
 
 // clang-format off
 const MathFunction math_functions[] = {
-    {"exp", std::exp},     {"exp2", std::exp2},   {"log", std::log},     {"log2", std::log2},
-    {"log10", std::log10}, {"log1p", std::log1p}, {"sqrt", std::sqrt},   {"erf", std::erf},
-    {"sin", std::sin},     {"cos", std::cos},     {"tan", std::tan},
-    {"asin", std::asin},   {"acos", std::acos},   {"atan", std::atan},
-    {"sinh", std::sinh},   {"cosh", std::cosh},   {"tanh", std::tanh},
-    {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
+    {"exp", std::exp},     {"exp2", std::exp2},   {"sqrt", std::sqrt},   {"erf", std::erf},
+    {"log", std::log},     {"log2", std::log2},   {"log10", std::log10}, {"log1p", std::log1p},
+    {"sin", std::sin},     {"cos", std::cos},     {"sinh", std::sinh},   {"cosh", std::cosh},
+    {"asin", std::asin},   {"acos", std::acos},   {"asinh", std::asinh}, {"acosh", std::acosh},
+    {"atan", std::atan},
     {"floor", std::floor}, {"ceil", std::ceil},   {"trunc", std::trunc}, {"fabs", std::fabs},
     {"round", std::nearbyint}, {"nearbyint", std::nearbyint},
     {"pow", nullptr, std::pow},     {"fmod", nullptr, std::fmod},   {"atan2", nullptr, std::atan2},
@@ -150,7 +149,10 @@ const MathFunction math_functions[] = {
 void apply_math(Machine& machine, const Instruction& instruction) {
   const MathFunction& function = math_functions[instruction.target];
   each_lane<double>(machine, instruction, [&](double a, double b) {
-    return function.of_one ? function.of_one(a) : function.of_two(a, b);
+    const double result = function.of_one ? function.of_one(a) : function.of_two(a, b);
+    // Libraries disagree on the sign of a new NaN, and its bits are printed.
+    const bool is_new_nan = std::isnan(result) && !std::isnan(a) && !std::isnan(b);
+    return is_new_nan ? std::copysign(result, -1.0) : result;
   });
 }
 
