@@ -1,4 +1,5 @@
-// The short spelling of sizes and types that messages use: `(n, 2 * m)`, `R.Tensor((n, 4), "float32")`.
+// The short spelling of sizes and types that messages use: `(n, 2 * m)`, `R.Tensor((n, 4),
+// "float32")`.
 #pragma once
 
 #include <string>
@@ -20,5 +21,8 @@ Infix infix_of(ScalarKind kind);
 
 // The name of the node's class, as in `T.Add(1, 2)` and `T.Select(c, a, b)`.
 std::string_view class_name_of(ScalarKind kind);
+
+std::optional<ScalarKind> kind_with_symbol(std::string_view symbol);
+std::optional<ScalarKind> kind_with_class_name(std::string_view name);
 
 }  // namespace relax

@@ -37,6 +37,7 @@ struct Pass {
   std::function<Module(const Module&, PassContext&)> transform;
   std::vector<Pass> stages;
   std::optional<SourceRange> range;  // In the pipeline's text.
+  std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
 };
 
 // Whether a Sequential runs `pass`. A pass that is applied directly always runs.
