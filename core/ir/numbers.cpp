@@ -61,10 +61,13 @@ uint64_t float_to_bits(DType dtype, double value) {
   if (dtype.bits == 64) return std::bit_cast<uint64_t>(value);
   if (dtype.bits == 32) return std::bit_cast<uint32_t>(static_cast<float>(value));
   const Format format = format_of(dtype);
-  if (std::isnan(value)) return sign_bit(dtype) - 1;
   const uint64_t sign = std::signbit(value) ? sign_bit(dtype) : 0;
   const uint64_t overflow = format.largest_code + (format.has_infinity ? 1 : 0);
   if (std::isinf(value)) return sign | overflow;
+  if (std::isnan(value)) {
+    const uint64_t quiet = uint64_t{1} << (format.fraction_bits - 1);
+    return sign | (format.has_infinity ? overflow | quiet : sign_bit(dtype) - 1);
+  }
   // A fraction that rounds up to 2.0 carries into the exponent by itself.
   const int exponent =
       std::max(value == 0 ? -format.exponent_bias : std::ilogb(value), 1 - format.exponent_bias);
@@ -83,7 +86,7 @@ double float_from_bits(DType dtype, uint64_t bits) {
   const uint64_t code = bits & (sign_bit(dtype) - 1);
   if (code > format.largest_code) {
     const bool is_infinity = format.has_infinity && code == format.largest_code + 1;
-    return is_infinity ? sign * std::numeric_limits<double>::infinity() : std::nan("");
+    return std::copysign(is_infinity ? std::numeric_limits<double>::infinity() : std::nan(""), sign);
   }
   const uint64_t exponent = std::max<uint64_t>(code >> format.fraction_bits, 1);
   const uint64_t steps = code - ((exponent - 1) << format.fraction_bits);
