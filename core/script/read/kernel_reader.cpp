@@ -36,7 +36,7 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
   params_ = map_each(def.parameters,
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
   const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
-  const Stmt body = infer_regions(with_root(read_body(def.body)));
+  const Stmt body = infer_regions(with_root(read_body(def.body)), params_);
   return make_prim_func(params_, body, with_linkage(attrs_, def, decoration), result,
                         Origins(def.range));
 }
