@@ -114,6 +114,8 @@ x - (x + y) // c * c => (x + y) % c - y if c != 0
 x - x / c * c => rem(x, c) if c != 0
 (x + c) // e - (x + d) // e => ((x + d % e) % e + (c - d)) // e if e > 0
 (x + c) // e - x // e => (x % e + c) // e if e > 0
+(x + 1) * c // e - x * c // e => (x * c % e + c) // e if e > 0
+x * c - x // d * e => x % d * c if d > 0 and e == c * d
 x - c => x + (0 - c)
 x + c - y => x - y + c
 x - (y + c) => x - y + (0 - c)

@@ -36,6 +36,13 @@ DType operand_dtype(Scalar scalar) {
   return is_comparison(scalar->kind) ? scalar->operands[0]->dtype : scalar->dtype;
 }
 
+// `sum` as an expression. A lone product keeps its sign: x * -3 does not become 0 - x * 3.
+Scalar written_like(Scalar original, const Sum& sum) {
+  if (original->kind != Mul || sum.terms().size() != 1 || sum.constant() != 0)
+    return sum.to_scalar();
+  return sum.terms()[0].digits() * sum.terms()[0].scale;
+}
+
 // `scalar` as something plus a literal.
 std::pair<Scalar, int64_t> split_offset(Scalar scalar) {
   if (scalar->kind != Add && scalar->kind != Sub) return {scalar, 0};
@@ -75,12 +82,7 @@ Interval Simplifier::difference(Scalar a, Scalar b) const {
 
 Scalar Simplifier::visit(Scalar scalar) {
   if (scalar->operands.empty()) return scalar;
-  if (uses_sums_ && is_summable(scalar)) {
-    const Sum sum = visit_sum(scalar);
-    // A lone product keeps its sign: x * -3 does not become 0 - x * 3.
-    const bool is_product = scalar->kind == Mul && sum.terms().size() == 1 && sum.constant() == 0;
-    return is_product ? sum.terms()[0].digits() * sum.terms()[0].scale : sum.to_scalar();
-  }
+  if (uses_sums_ && is_summable(scalar)) return written_like(scalar, visit_sum(scalar));
   if (scalar->kind == Select || is_if_then_else(scalar)) return visit_choice(scalar);
   return reduce(visit_operands(scalar));
 }
@@ -124,8 +126,8 @@ Sum Simplifier::visit_sum(Scalar scalar) {
     return kind == Div || kind == FloorDiv ? a.quotient(*literal, truncates, bounds_)
                                            : a.remainder(*literal, truncates, bounds_);
   }
-  const Scalar dividend = a.to_scalar();
-  const Scalar divisor = b.to_scalar();
+  const Scalar dividend = written_like(scalar->operands[0], a);
+  const Scalar divisor = written_like(scalar->operands[1], b);
   if (const Scalar cancelled = cancel_factors(kind, dividend, divisor)) return visit_sum(cancelled);
   return Sum(binary(kind, dividend, divisor));
 }

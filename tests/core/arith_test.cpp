@@ -98,6 +98,7 @@ TEST_F(Arith, CollectsAndOrdersTerms) {
   expect_form("x * 2 * (y * 3)", "x * y * 6");
   expect_form("x * y + x", "(y + 1) * x");
   expect_form("x - x * 4", "x * -3");
+  expect_form("y // (x * -1)", "y // (x * -1)");
 }
 
 TEST_F(Arith, SimplifiesTheSizesOfOperators) {
@@ -131,6 +132,7 @@ TEST_F(Arith, ProvesOnlyWhatHolds) {
   EXPECT_TRUE(analyzer.proves(read("i * 4 + j < 32")));
   EXPECT_FALSE(analyzer.proves(read("i * 4 + j < 31")));
   EXPECT_FALSE(analyzer.proves(read("x >= 0")));
+  EXPECT_FALSE(analyzer.proves(read("(x + 1) * 6 % 4 != 0")));
   EXPECT_TRUE(analyzer.proves_equal(read("n * x * 2"), read("2 * x * n")));
   EXPECT_TRUE(analyzer.proves_equal(read("n * x * y * 4"), read("n * 2 * (x * y) * 2")));
   EXPECT_FALSE(analyzer.proves_equal(read("n // 2 * 2"), read("n")));
