@@ -28,10 +28,11 @@ using Sizes = std::vector<Scalar>;
 StructInfo infer_with(const CallSite& site, std::string_view weight_channels,
                       FunctionRef<Sizes(const Sizes&, const Sizes&)> sizes_from) {
   const std::string space = spatial_letters(site);
-  const Layout out_layout(site, "out_layout", cat("NC", space));
+
   const auto data = Layout(site, "data_layout", cat("NC", space)).standard_sizes(site, 0);
   const auto weight =
       Layout(site, "kernel_layout", cat(weight_channels, space)).standard_sizes(site, 1);
+  const Layout out_layout(site, "out_layout", cat("NC", space));
   if (site.attr("groups").to_int() < 1)
     site.fail("needs at least one group, but got ", site.attr("groups").to_int());
 

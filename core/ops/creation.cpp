@@ -68,8 +68,13 @@ const Call* desugar_arange(const CallSite& site) {
   if (args.size() == 2) args.insert(args.begin(), prim_value(int_imm(0)));
 
   DType dtype = dtypes::int64;
-  for (const Expr bound : args) {
-    if (!bound->sinfo->dtype.is_integer()) dtype = dtypes::float32;
+  for (Expr& bound : args) {
+    if (bound->sinfo->dtype.is_integer()) continue;
+    dtype = dtypes::float32;
+    const Scalar value = bound->sinfo->value;
+    if (value && value->kind == ScalarKind::Float &&
+        site.attr("dtype").to_dtype() != dtypes::float64)
+      bound = prim_value(cast(value, dtype));
   }
   return call_op(*site.call->op, args,
                  site.call->attrs.with("dtype", dtype_or(site, "dtype", dtype)));

@@ -17,8 +17,8 @@ std::string standard_layout(const CallSite& site) { return cat("NC", spatial_let
 // the result.
 StructInfo infer_with(const CallSite& site, FunctionRef<Scalar(size_t, Scalar)> spatial_size) {
   const StructInfo x = site.tensor(0);
-  const Layout out_layout(site, "out_layout", standard_layout(site));
   auto sizes = Layout(site, "layout", standard_layout(site)).standard_sizes(site, 0);
+  const Layout out_layout(site, "out_layout", standard_layout(site));
   if (!sizes) return with_rank(x, out_layout.rank());
   for (size_t axis = 2; axis < sizes->size(); ++axis)
     (*sizes)[axis] = spatial_size(axis - 2, (*sizes)[axis]);

@@ -33,7 +33,7 @@ Layout::Layout(const CallSite& site, std::string_view name, std::string standard
     block_sizes_.push_back(std::exchange(block, 0));
   }
   if (!is_valid || block != 0 || !std::ranges::is_permutation(capitals, standard_)) {
-    site.fail("needs a ", name, " with the axes ", standard_, " in any order, but got ",
+    site.fail("needs ", name, " to have the axes ", standard_, " in any order, but got ",
               string_literal(text));
   }
 }
