@@ -1,5 +1,6 @@
 #include "core/analysis/uses.h"
 
+#include "core/builder/builder.h"
 #include "core/builder/op.h"
 #include "core/ir/walk.h"
 
@@ -9,28 +10,13 @@ namespace {
 // Walks scopes backwards, so that a binding is met after everything that might use it.
 class BindingSweeper {
  public:
-  explicit BindingSweeper(const Function* function) {
-    std::unordered_set<Scalar> from_params;
-    for (const Scalar size : definable_size_vars(tuple_sinfo(function->sinfo->fields)))
-      from_params.insert(size);
-    for_each_binding(function, [&](const Binding& binding) {
-      if (!binding.cast) return;
-      for (const Scalar size : definable_size_vars(binding.cast)) {
-        first_definer_.try_emplace(size, from_params.contains(size) ? nullptr : binding.var);
-      }
-    });
-  }
-
   const Function* sweep(const Function* function) {
-    Function copy = *function;
-    copy.body = sweep(copy.body);
-    return copy.body == function->body ? function : make(copy);
+    return with_body(function, function->params, sweep(function->body), function->result_sinfo());
   }
 
  private:
   const Seq* sweep(const Seq* seq) {
     mark_used(seq->result);
-    mark_sizes(seq->sinfo);
     std::vector<BindingBlock> blocks;
     std::vector<Binding> kept;
     bool is_dataflow = false;
@@ -54,12 +40,9 @@ class BindingSweeper {
                                                    : make(Seq{seq->sinfo, blocks, seq->result});
   }
 
+  // A match_cast checks a shape at run time, and may define sizes.
   bool is_needed(const Binding& binding) const {
-    if (used_.contains(binding.var) || has_effects(binding.value)) return true;
-    // A match_cast also defines sizes, which may be used where its variable is not.
-    return binding.cast && std::ranges::any_of(definable_size_vars(binding.cast), [&](Scalar size) {
-             return used_sizes_.contains(size) && first_definer_.at(size) == binding.var;
-           });
+    return binding.cast || used_.contains(binding.var) || has_effects(binding.value);
   }
 
   Binding keep(Binding binding) {
@@ -76,25 +59,14 @@ class BindingSweeper {
       mark_used(binding.value);
     }
     if (const Var* shape = binding.var->sinfo->shape_var) used_.insert(shape);
-    mark_sizes(binding.var->sinfo);
     return binding;
   }
 
   void mark_used(Expr expr) {
-    for_each_expr(expr, [&](Expr part) {
-      if (const auto* var = part->as<Var>()) used_.insert(var);
-      if (part->as<ShapeExpr>() || part->as<PrimValue>()) mark_sizes(part->sinfo);
-    });
-  }
-
-  void mark_sizes(StructInfo sinfo) {
-    if (first_definer_.empty()) return;
-    for (const Scalar size : size_vars_in(sinfo)) used_sizes_.insert(size);
+    for_each_use(expr, [&](const Var* var) { used_.insert(var); });
   }
 
   std::unordered_set<const Var*> used_;
-  std::unordered_set<Scalar> used_sizes_;
-  std::unordered_map<Scalar, const Var*> first_definer_;
 };
 
 }  // namespace
@@ -112,7 +84,7 @@ bool has_effects(Expr expr) {
 }
 
 const Function* remove_unused_bindings(const Function* function) {
-  return BindingSweeper(function).sweep(function);
+  return BindingSweeper().sweep(function);
 }
 
 Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries) {
@@ -126,8 +98,6 @@ Module remove_unused_functions(Module module, const std::vector<std::string_view
   for (const Global& global : module.functions()) {
     if (is_public(global.function) || global.function->as<ExternFunc>()) reach(global.name);
   }
-  // Without a way in, nothing can be told apart as unused.
-  if (reached.empty()) return module;
   while (!pending.empty()) {
     const Expr function = pending.back();
     pending.pop_back();

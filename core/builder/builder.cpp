@@ -244,4 +244,14 @@ const Function* infer_function(List<const Var*> params, const Seq* body, StructI
   return make_function(params, body, result, is_pure, attrs, origins);
 }
 
+const Function* with_body(const Function* function, List<const Var*> params, const Seq* body,
+                          StructInfo declared) {
+  const bool is_untouched = params == function->params && body == function->body;
+  if (is_untouched && body->blocks.empty()) return function;
+  const Function* rebuilt =
+      infer_function(params, body, is_subtype(declared, body->sinfo) ? declared : nullptr,
+                     function->is_pure(), function->attrs, function->origins);
+  return is_untouched && same(rebuilt->sinfo, function->sinfo) ? function : rebuilt;
+}
+
 }  // namespace relax

@@ -100,4 +100,9 @@ class Builder {
 const Function* infer_function(List<const Var*> params, const Seq* body, StructInfo declared,
                                bool is_pure, Attrs attrs = {}, Origins origins = {});
 
+// `function` with new parameters and a new body, or itself where nothing comes out different. The
+// `declared` result stands only while the body says the same or less.
+const Function* with_body(const Function* function, List<const Var*> params, const Seq* body,
+                          StructInfo declared);
+
 }  // namespace relax

@@ -77,6 +77,7 @@ struct Op {
   Attrs (*canonicalize)(Attrs) = nullptr;
   bool is_variadic = false;  // Any number of operands may follow `inputs`.
   bool is_pure = true;
+  bool allocates = false;  // Each call gives new memory, so two are never the same value.
 
   StructInfo (*infer)(const CallSite&) = nullptr;
 

@@ -76,11 +76,7 @@ const Function* Rewriter::rewrite_function(const Function* function) {
       return defined;
     });
     const Seq* body = rewrite_seq(function->body, params);
-    if (params == function->params && body == function->body) return function;
-    // The declared result stands only while the body says no more than it, and nothing else.
-    const StructInfo declared = rewrite_sinfo(function->result_sinfo());
-    return infer_function(params, body, is_subtype(declared, body->sinfo) ? declared : nullptr,
-                          function->is_pure(), function->attrs, function->origins);
+    return with_body(function, params, body, rewrite_sinfo(function->result_sinfo()));
   });
 }
 

@@ -1,11 +1,33 @@
 #include "core/ir/expr.h"
 
+#include <unordered_set>
+
+#include "core/ir/tir_rewriter.h"
+
 namespace relax {
 namespace {
 
 StructInfo sinfo_of(const KernelParam& param) {
   if (param.buffer) return tensor_sinfo(param.buffer->shape, param.buffer->dtype);
   return param.var->dtype.is_handle() ? object_sinfo() : prim_sinfo(param.var->dtype);
+}
+
+// Whether a kernel writes to memory that it is given, or calls out to what might.
+bool has_effects(Stmt body) {
+  std::unordered_set<Buffer> own;
+  bool found = false;
+  for_each_stmt(body, [&](Stmt stmt) {
+    if (const auto* block = stmt->as<Block>())
+      own.insert(block->allocations.begin(), block->allocations.end());
+    if (const auto* declare = stmt->as<Declare>(); declare && declare->form != Declare::Form::Alias)
+      own.insert(declare->buffer);
+    if (const auto* store = stmt->as<Store>(); store && !own.contains(store->buffer)) found = true;
+    if (const auto* evaluate = stmt->as<Evaluate>();
+        evaluate && evaluate->value->kind == ScalarKind::Call) {
+      found = found || evaluate->value->name != "ret";
+    }
+  });
+  return found;
 }
 
 }  // namespace
@@ -63,9 +85,7 @@ const Function* make_function(List<const Var*> params, const Seq* body, StructIn
 
 const PrimFunc* make_prim_func(List<KernelParam> params, Stmt body, Attrs attrs, DType result_dtype,
                                Origins origins) {
-  // A kernel gives its results by writing to buffers, so only one without them can be pure.
-  const bool is_pure =
-      std::ranges::none_of(params, [](const KernelParam& param) { return param.buffer; });
+  const bool is_pure = !has_effects(body);
   const StructInfo result = result_dtype.is_void() ? tuple_sinfo({}) : prim_sinfo(result_dtype);
   return make(PrimFunc{func_sinfo(map_each(params, sinfo_of), result, is_pure), params, body, attrs,
                        result_dtype, origins});

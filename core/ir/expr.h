@@ -138,6 +138,9 @@ struct KernelParam {
   friend bool operator==(const KernelParam&, const KernelParam&) = default;
 };
 
+// Marks a kernel that is written without `s_tir=True`. It prints as that absence.
+inline constexpr std::string_view plain_tirx_attr = "<tirx>";
+
 // A kernel. By convention it takes its inputs, then its outputs, then any sizes.
 struct PrimFunc : ExprOf<ExprKind::PrimFunc> {
   List<KernelParam> params;

@@ -104,6 +104,7 @@ const Op alloc_tensor{
                {"dtype", Form::DType},
                "runtime_device_index",
                {"storage_scope", Form::Value, "global"}},
+    .allocates = true,
     .infer = [](const CallSite& site) { return tensor_of(site, site.arg(0), site.arg(1)); },
 };
 
@@ -114,6 +115,7 @@ const Op plan_storage{
                "virtual_device_index",
                "storage_scope",
                {"dtype", Form::DType}},
+    .allocates = true,
     .infer = gives_storage,
 };
 
@@ -125,6 +127,7 @@ const Op plan_tensor{
                {"shape", Form::Shape},
                {"dtype", Form::DType},
                {"runtime_device_ind", Form::Value, 0}},
+    .allocates = true,
     .infer = infer_tensor_in_storage,
 };
 
@@ -151,6 +154,7 @@ const Op vm_storage{
                "runtime_device_index",
                {"dtype", Form::DType},
                {"storage_scope", Form::Value, "global"}},
+    .allocates = true,
     .infer = gives_storage,
 };
 
@@ -162,6 +166,7 @@ const Op vm_tensor{
                {"shape", Form::Shape},
                {"dtype", Form::DType},
                {"runtime_device_ind", Form::Value, 0}},
+    .allocates = true,
     .infer = infer_vm_tensor,
 };
 

@@ -22,9 +22,7 @@ class SubexprMerger : public Rewriter {
  private:
   bool is_mergeable(Expr value) const {
     const auto* call = value->as<Call>();
-    if (call && call->op &&
-        (call->op->name == "builtin.alloc_tensor" || call->op->name == "memory.alloc_storage"))
-      return false;
+    if (call && call->op && call->op->allocates) return false;
     return (call || !call_only_) && !has_effects(value);
   }
 
@@ -40,23 +38,32 @@ class SubexprMerger : public Rewriter {
       rebind(binding, value);
       return;
     }
-    const std::string key = key_of(value, binding.cast);
-    const Var* const* earlier = seen_->find(key);
-    if (!earlier || ((*earlier)->is_dataflow && !in_this_block_.contains(*earlier))) {
+    std::string key = key_of(value, binding.cast);
+    const Var* const* found = seen_->find(key);
+    if (!found || !*found) {
       const Var* var = rebind(binding, value);
       seen_->set(key, var);
-      in_this_block_.insert(var);
+      if (var->is_dataflow) block_locals_.push_back(std::move(key));
       return;
     }
-    const Var* var = rebind(binding, *earlier);
-    add_origins(*earlier, binding.origins);
-    // An output must stay the name that is used after its block.
-    if (var->is_dataflow || !(*earlier)->is_dataflow) replace(binding.var, *earlier);
+    const Var* earlier = *found;
+    const Var* var = rebind({binding.var, binding.value, nullptr, binding.origins}, earlier);
+    add_origins(earlier, binding.origins);
+    replace(binding.var, earlier);
+    if (in_dataflow() && !var->is_dataflow) outputs_.push_back({std::move(key), binding.var, var});
   }
 
+  // After its block an output is used by its own name, and takes over from a dataflow variable
+  // that holds the same value.
   void rewrite_block(const BindingBlock& block) override {
-    const ScopedValue fresh(in_this_block_, {});
+    const ScopedValue no_locals(block_locals_, {});
+    const ScopedValue no_outputs(outputs_, {});
     Rewriter::rewrite_block(block);
+    for (const std::string& key : block_locals_) seen_->set(key, nullptr);
+    for (const Output& output : outputs_) {
+      if (!*seen_->find(output.key)) seen_->set(output.key, output.var);
+      replace(output.original, output.var);
+    }
   }
 
   Expr rewrite_scope(const Seq* seq) override {
@@ -71,10 +78,16 @@ class SubexprMerger : public Rewriter {
     return Rewriter::rewrite_function(function);
   }
 
+  struct Output {
+    std::string key;
+    const Var* original;
+    const Var* var;
+  };
   using Seen = ScopedMap<std::string, const Var*>;
   bool call_only_;
   Seen* seen_ = nullptr;
-  std::unordered_set<const Var*> in_this_block_;
+  std::vector<std::string> block_locals_;
+  std::vector<Output> outputs_;
 };
 
 }  // namespace

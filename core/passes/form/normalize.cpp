@@ -10,9 +10,26 @@
 #include "core/passes/passes.h"
 
 namespace relax::passes {
+namespace {
+
+class Normalizer : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  // Only the form changes: the declared result stays, whatever the body gives.
+  const Function* rewrite_function(const Function* function) override {
+    const Function* normal = Rewriter::rewrite_function(function);
+    if (normal->body == function->body) return function;
+    return make_function(normal->params, normal->body, function->result_sinfo(),
+                         function->is_pure(), function->attrs, function->origins);
+  }
+};
+
+}  // namespace
 
 Module normalize(const Module& module) {
-  return Rewriter(module).rewrite_module(Rewriter::Naming::PerFunction);
+  return Normalizer(module).rewrite_module(Rewriter::Naming::PerFunction);
 }
 
 }  // namespace relax::passes

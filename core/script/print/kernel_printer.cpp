@@ -44,14 +44,18 @@ class KernelPrinter : public Printer {
 
   void print(Name name, const PrimFunc* kernel) {
     const Names::Scope scope(names_);
-    line("@", tir("prim_func"), is_public(kernel) ? "(s_tir=True)" : "(private=True, s_tir=True)");
+    std::vector<std::string> options;
+    if (!is_public(kernel)) options.emplace_back("private=True");
+    if (!kernel->attrs.has(plain_tirx_attr)) options.emplace_back("s_tir=True");
+    line("@", with_options(tir("prim_func"), options));
     const auto params =
         map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
     line("def ", name, "(", join(params), ")", result, ":");
     const auto indent = indented();
-    if (const Attrs attrs = written_attrs(name, kernel->attrs); !attrs.empty())
+    if (const Attrs attrs = written_attrs(name, kernel->attrs.without(plain_tirx_attr));
+        !attrs.empty())
       line("T.func_attr(", attr(attrs), ")");
     for (const KernelParam& param : kernel->params) {
       if (param.buffer && !names_.find(param.buffer))

@@ -80,6 +80,10 @@ std::string Printer::tuple_of(const std::vector<std::string>& items) {
   return cat("(", join(items), items.size() == 1 ? ",)" : ")");
 }
 
+std::string Printer::with_options(std::string_view name, const std::vector<std::string>& options) {
+  return options.empty() ? std::string(name) : cat(name, "(", join(options), ")");
+}
+
 std::string Printer::type_of(Scalar var) {
   const Buffer pointee = var->buffer;
   if (pointee)

@@ -51,6 +51,8 @@ class Printer {
   std::string declaration_of(Scalar var);
   std::string type_of(Scalar var);
   static std::string tuple_of(const std::vector<std::string>& items);
+  // `name(options)`, or `name` alone where there are none.
+  static std::string with_options(std::string_view name, const std::vector<std::string>& options);
 
   // Writes the declarations of the variables met so far that nothing defines.
   void put_declarations();

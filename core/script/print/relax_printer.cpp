@@ -25,10 +25,10 @@ class RelaxPrinter : public Printer {
 
   void print_function(std::string_view name, const Function* function, bool is_local = false) {
     const Names::Scope scope(names_);
-    std::vector<std::string_view> options;
+    std::vector<std::string> options;
     if (!function->is_pure()) options.emplace_back("pure=False");
     if (!is_local && !is_public(function)) options.emplace_back("private=True");
-    line("@R.function", options.empty() ? "" : cat("(", join(options), ")"));
+    line(with_options("@R.function", options));
     print_heading(name, function, is_local);
 
     const auto indent = indented();
@@ -131,9 +131,6 @@ class RelaxPrinter : public Printer {
   }
   std::vector<std::string> sinfos(List<StructInfo> types) {
     return map_each(types, [&](StructInfo type) { return sinfo(type); });
-  }
-  static std::string with_options(std::string_view name, const std::vector<std::string>& options) {
-    return options.empty() ? std::string(name) : cat(name, "(", join(options), ")");
   }
 
   std::string sinfo(StructInfo type) {

@@ -16,7 +16,7 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
   if (!decoration.is_kernel) decoration.is_pure = arguments.get("pure", true).to_bool();
   decoration.is_private = arguments.get("private", false).to_bool();
   decoration.check_well_formed = arguments.get("check_well_formed", true).to_bool();
-  if (decoration.is_kernel) arguments.optional("s_tir");
+  if (decoration.is_kernel) decoration.is_s_tir = arguments.get("s_tir", false).to_bool();
   arguments.finish();
   return decoration;
 }

@@ -10,6 +10,7 @@ struct Decoration {
   bool is_kernel = false;  // @T.prim_func, else @R.function.
   bool is_private = false;
   bool is_pure = true;
+  bool is_s_tir = false;
   bool check_well_formed = true;
 };
 

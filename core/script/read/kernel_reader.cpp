@@ -37,6 +37,8 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
   const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
   const Stmt body = infer_regions(with_root(read_body(def.body)));
+  // Blocks exist only in s_tir, so one who left the flag out meant it.
+  if (!decoration.is_s_tir && !body->as<Block>()) attrs_ = attrs_.with(plain_tirx_attr, true);
   return make_prim_func(params_, body, with_linkage(attrs_, def, decoration), result,
                         Origins(def.range));
 }

@@ -174,11 +174,11 @@ class FunctionReader {
     return {value, cast};
   }
 
-  const Var* bind(std::string_view name, Expr value, StructInfo cast = nullptr) {
+  Expr bind(std::string_view name, Expr value, StructInfo cast = nullptr) {
     const bool is_dataflow = builder_.in_dataflow();
     // A named binding uses up a fresh name too, so `lv3` is the fourth binding of its block.
     builder_.fresh_name(is_dataflow ? "lv" : "gv");
-    if (statement_ == branch_end_ && !cast && value->as<Var>()) return value->as<Var>();
+    if (statement_ == branch_end_ && !cast && value->is_leaf()) return value;
     const Name final_name =
         statement_ == branch_end_ ? Name(cat(name, branch_suffix_)) : Name(name);
     const Var* var = make_var(final_name, cast ? cast : value->sinfo,
@@ -298,7 +298,7 @@ class FunctionReader {
     bool is_recursive = false;
     for_each_use(function, [&](const Var* var) { is_recursive = is_recursive || var == self; });
     if (is_recursive) builder_.emit_binding({self, function});
-    evaluator_.names.set(def.name, Expr{is_recursive ? self : bind(def.name, function)});
+    evaluator_.names.set(def.name, Expr{is_recursive ? Expr{self} : bind(def.name, function)});
   }
 
   Evaluator& evaluator_;
