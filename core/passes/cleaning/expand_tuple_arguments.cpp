@@ -59,7 +59,7 @@ class ArgumentSpreader : public Rewriter {
   std::unordered_map<std::string_view, const Function*> changed_functions;
   std::unordered_set<const Seq*> changed_bodies;
 
- private:
+ protected:
   Expr rewrite_scope(const Seq* seq) override {
     const Expr result = Rewriter::rewrite_scope(seq);
     // TVM gives a name to what such a function returns, and the name can outlast the cleaning.

@@ -20,7 +20,7 @@ namespace {
 size_t max_group_size(const PassOptions& options) {
   const Attr* setting = options.config.find("relax.FuseOps.max_depth");
   if (!setting) return 256;
-  const int64_t* size = setting->as<int64_t>();
+  const auto* size = setting->as<int64_t>();
   if (!size || *size < 0) fail("relax.FuseOps.max_depth must be a number of calls, such as 256");
   return static_cast<size_t>(std::min<int64_t>(*size, INT32_MAX));
 }
@@ -31,7 +31,7 @@ class Fuser : public GroupRewriter {
 
   bool found_group = false;
 
- private:
+ protected:
   void group_block(const Function* function, const BindingBlock& block) override {
     for (const Group& group : choose_groups(function, block)) {
       if (group.members.size() == 1) {
@@ -43,6 +43,7 @@ class Fuser : public GroupRewriter {
     }
   }
 
+ private:
   std::vector<Group> choose_groups(const Function* function, const BindingBlock& block) const {
     const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     Graph graph = build_graph(module(), function, block, dependencies);

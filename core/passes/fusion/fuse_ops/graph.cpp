@@ -20,7 +20,7 @@ std::unordered_set<Expr> weights_of(const Function* function) {
 OpPattern kind_of_kernel(const PrimFunc* kernel) {
   const Attr* attr = kernel ? kernel->attrs.find("op_pattern") : nullptr;
   if (!attr) return OpPattern::Opaque;
-  const int64_t* number = attr->as<int64_t>();
+  const auto* number = attr->as<int64_t>();
   if (!number || *number < 0 || *number > static_cast<int64_t>(OpPattern::Opaque)) {
     fail_at(kernel->origins.first(),
             "op_pattern must be a number from 0 to 8; AnnotateTIROpPattern works it out");

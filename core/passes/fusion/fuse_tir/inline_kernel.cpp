@@ -54,7 +54,7 @@ void KernelInliner::bind_parts(Scalar declared, Scalar actual) {
     bind_parts(declared->operands[i], actual->operands[i]);
 }
 
-Buffer KernelInliner::result_buffer(Buffer declared, Name name, Scalars shape) {
+Buffer result_buffer(Buffer declared, Name name, Scalars shape) {
   BufferNode node = *declared;
   node.name = name;
   node.shape = shape;

@@ -17,6 +17,9 @@ class BlockNames {
   std::unordered_set<std::string> taken_;
 };
 
+// A buffer laid out as a kernel's parameter `declared`, to hold that result.
+Buffer result_buffer(Buffer declared, Name name, Scalars shape);
+
 // Copies a kernel for one call. Everything that the kernel defines is made anew, since a group may
 // call it twice.
 class KernelInliner : public TirRewriter {
@@ -24,12 +27,9 @@ class KernelInliner : public TirRewriter {
   KernelInliner(const PrimFunc* kernel, Origins call_origins, BlockNames& block_names)
       : kernel_(kernel), call_origins_(call_origins), block_names_(block_names) {}
 
-  // Each size takes the first value that it is given. Give them all before asking for a buffer.
+  // Each size takes the first value that it is given. Give them all before the buffers.
   void bind_size(Scalar var, Scalar value);
   void bind_shape(Scalars declared, Scalars actual);
-
-  // A buffer laid out as the parameter `declared`, to hold that result.
-  Buffer result_buffer(Buffer declared, Name name, Scalars shape);
   void bind_buffer(Buffer declared, Buffer actual);
 
   // The root block: its allocations and its body are what the fused kernel takes over.

@@ -131,8 +131,7 @@ class KernelMerger {
     std::vector<Buffer> results;
     for (size_t i = input_count; i < result_end; ++i) {
       const Buffer declared = kernel->params[i].buffer;
-      results.push_back(
-          inliner.result_buffer(declared, result_name(declared), shape_of(arguments[i])));
+      results.push_back(result_buffer(declared, result_name(declared), shape_of(arguments[i])));
       inliner.bind_buffer(declared, results.back());
       buffers_[arguments[i]] = results.back();
       written_.insert(arguments[i]);

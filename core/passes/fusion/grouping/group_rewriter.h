@@ -26,10 +26,10 @@ class GroupRewriter : public Rewriter {
   // Emits a call in place of `group`; nothing if the group has no outputs.
   void call_group(const BindingBlock& block, const Group& group, Attrs attrs);
 
- private:
   void rewrite_block(const BindingBlock& block) override;
   Expr rewrite_scope(const Seq* seq) override;
 
+ private:
   const Function* function_ = nullptr;
   const Seq* scope_at_hand_ = nullptr;
 };
