@@ -1,5 +1,6 @@
 // Operators that combine tensors element by element, broadcasting their shapes as NumPy does.
 #include <algorithm>
+#include <functional>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -112,14 +113,16 @@ constexpr Pairwise pairwise[] = {
 // clang-format on
 
 void lower_pairwise(Kernel& k) {
-  if (!k.call->sinfo->is_tensor())
-    return k.decline("a kernel gives tensors, and both operands are R.Prim values");
+  if (!k.call->sinfo->is_tensor()) {
+    k.decline("a kernel gives tensors, and both operands are R.Prim values");
+    return;
+  }
   // Of two constants, only the second is written into the formula.
   const auto* second = k.arg(1)->as<Constant>();
   const Tensor a = second && second->data.shape.empty() ? k.input(0) : k.folded_input(0);
   const Tensor b = k.folded_input(1);
   const Formula formula = std::ranges::find(pairwise, k.call->op->name, &Pairwise::name)->formula;
-  k.output(each_pair(k, cat("T_", k.name), a, b, formula));
+  k.output(each_pair(k, cat("T_", k.name), a, b, std::ref(*formula)));
 }
 
 StructInfo infer_where(const CallSite& site) {

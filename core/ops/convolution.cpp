@@ -64,7 +64,8 @@ void lower_convolution(Kernel& k) {
   const Layout weight_layout(k, "kernel_layout", cat("OI", space));
   if (declines_other_layout(k, "data_layout")) return;
   if (data_layout.has_blocks() || weight_layout.has_blocks()) {
-    return k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+    k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+    return;
   }
   const Tensor x = k.input(0);
   const Tensor weight = k.input(1);
@@ -160,8 +161,9 @@ void lower_transposed(Kernel& k) {
   if (k.attr("data_layout").to_string() != cat("NC", space) ||
       k.attr("kernel_layout").to_string() != cat("IO", space) ||
       std::ranges::any_of(sliding, [](const Sliding& slide) { return slide.dilation != 1; })) {
-    return k.decline(cat("only the layouts NC", space, " and IO", space,
-                         " without dilation have a kernel, in TVM too"));
+    k.decline(cat("only the layouts NC", space, " and IO", space,
+                  " without dilation have a kernel, in TVM too"));
+    return;
   }
   const Tensor x = k.input(0);
   const Tensor weight = k.input(1);

@@ -108,6 +108,7 @@ Expr arange_as_constant(const Call* call, Builder&) {
     const ScalarKind kind = bound->sinfo->value->kind;
     if (kind != ScalarKind::Int && kind != ScalarKind::Float) return call;
   }
+  if (!as_ints(*call->sinfo->dims)) return call;
   const int64_t count = call->sinfo->dims->front()->int_value;
   if (count > most_elements)
     fail("R.arange of more than ", most_elements, " elements is not supported as a constant");
@@ -116,8 +117,8 @@ Expr arange_as_constant(const Call* call, Builder&) {
   const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;
   const Scalar start = cast(call->args[0]->sinfo->value, exact);
   const Scalar step = cast(call->args[2]->sinfo->value, exact);
-  std::vector<Scalar> elements;
-  for (int64_t i = 0; i < count; ++i) elements.push_back(start + step * i);
+  std::vector<Scalar> elements(count);
+  for (int64_t i = 0; i < count; ++i) elements[i] = start + step * i;
   return constant(TensorData::of(dtype, {count}, elements));
 }
 

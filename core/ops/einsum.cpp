@@ -127,8 +127,10 @@ void lower_einsum(Kernel& k) {
         map_each(labels, [&](Label label) { return variables[label]; }));
     product = product ? product * factor : factor;
   }
-  if (reduced.empty())
-    return k.output(k.map("T_einsum", axes, [&](const Index&) { return product; }));
+  if (reduced.empty()) {
+    k.output(k.map("T_einsum", axes, [&](const Index&) { return product; }));
+    return;
+  }
   k.output(k.reduce("T_einsum", Reducer::Sum, axes, reduced,
                     [&](const Index&, const Index&) { return product; }));
 }

@@ -1,5 +1,8 @@
 // Operators that resample images and volumes.
+#include <algorithm>
 #include <cctype>
+#include <span>
+#include <utility>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -32,7 +35,7 @@ const Call* desugar_resize(const CallSite& site) {
 
 std::optional<Scalars> target_sizes(const CallSite& site, size_t count) {
   const StructInfo size = shape_operand(site, 1);
-  if (size->ndim != static_cast<int>(count))
+  if (std::cmp_not_equal(size->ndim, count))
     site.fail("needs a size of ", count, " numbers, but got ", size);
   return site.arg(1)->as<ShapeExpr>() ? size->dims : std::nullopt;
 }

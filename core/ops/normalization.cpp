@@ -1,5 +1,6 @@
 // Operators that shift and scale a tensor by statistics of its own elements.
 #include <algorithm>
+#include <utility>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -23,7 +24,7 @@ bool check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
     const std::string_view name = site.call->op->inputs[index].name;
     if (parameter->dtype != x->dtype)
       site.fail("needs ", name, " in the data's dtype, but got ", parameter, " for ", x);
-    if (parameter->ndim != static_cast<int>(axes.size())) {
+    if (std::cmp_not_equal(parameter->ndim, axes.size())) {
       site.fail("needs ", name, " of rank ", axes.size(), ", one axis for each of [", join(axes),
                 "], but got ", parameter);
     }

@@ -13,10 +13,9 @@ std::vector<Margin> margins_of(const CallSite& site, size_t rank) {
     site.fail("needs a width before and after each axis of ", site.tensor(0), ", so ", 2 * rank,
               " numbers, but got [", join(widths), "]");
   }
-  std::vector<Margin> margins;
-  for (size_t axis = 0; axis < rank; ++axis)
-    margins.push_back({int_imm(widths[2 * axis]), int_imm(widths[2 * axis + 1])});
-  return margins;
+  return map_each(all_axes(rank), [&](size_t axis) {
+    return Margin{int_imm(widths[2 * axis]), int_imm(widths[2 * axis + 1])};
+  });
 }
 
 StructInfo infer_pad(const CallSite& site) {
@@ -24,10 +23,9 @@ StructInfo infer_pad(const CallSite& site) {
   if (!has_rank(x)) return x;
   const std::vector<Margin> margins = margins_of(site, x->ndim);
   if (!x->dims) return with_rank(x, x->ndim);
-  std::vector<Scalar> shape;
-  for (const auto [before, after] : margins)
-    shape.push_back((*x->dims)[shape.size()] + (before + after));
-  return with_shape(x, shape);
+  return with_shape(x, map_each(all_axes(x->ndim), [&](size_t axis) {
+                      return (*x->dims)[axis] + (margins[axis].before + margins[axis].after);
+                    }));
 }
 
 // Padding that repeats the tensor's own elements. `source` gets a position that may be outside the

@@ -22,8 +22,8 @@ StructInfo infer_conversion(const CallSite& site) {
   const DType result = site.attr("out_dtype").to_dtype();
   const bool quantizes = site.call->op->name == "quantize";
   const DType small = quantizes ? result : x->dtype;
-  if (!is_plain_float(quantizes ? x->dtype : result) ||
-      !(is_small(small) || (!quantizes && (small == dtypes::int32 || is_plain_float(small))))) {
+  const bool is_wide_source = !quantizes && (small == dtypes::int32 || is_plain_float(small));
+  if (!is_plain_float(quantizes ? x->dtype : result) || (!is_small(small) && !is_wide_source)) {
     site.fail("converts between float16 or float32 and a dtype of 8 or 16 bits, but was asked for ",
               x->dtype, " to ", result);
   }

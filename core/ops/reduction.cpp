@@ -154,7 +154,10 @@ void lower_collapse(Kernel& k) {
     source.push_back(stays ? kept[axis - dropped].var
                            : reduced.emplace_back(cat("k", axis), x.shape()[axis]).var);
   }
-  if (reduced.empty()) return k.output(each_element(k, "tensor", x, std::identity()));
+  if (reduced.empty()) {
+    k.output(each_element(k, "tensor", x, std::identity()));
+    return;
+  }
   k.output(k.reduce(cat(x.buffer()->name, "_red"), Reducer::Sum, kept, reduced,
                     [&](const Index&, const Index&) { return x[source]; }));
 }

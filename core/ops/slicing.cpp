@@ -1,5 +1,6 @@
 // Python's x[begin:end:stride], with bounds that are known when compiling or only when running.
 #include <algorithm>
+#include <functional>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -175,7 +176,7 @@ Expr expand_dynamic_slice(const Call* call, Builder& builder) {
   if (!std::ranges::all_of(call->args, [](Expr arg) { return has_known_shape(arg->sinfo); }))
     return call;
   Legalizer legalizer(builder);
-  const Var* sizes = builder.emit(legalizer.call_kernel(call, &write_slice_shape));
+  const Var* sizes = builder.emit(legalizer.call_kernel(call, std::ref(write_slice_shape)));
   const Var* shape_value = builder.emit(call_op(op_named("tensor_to_shape"), {sizes}));
   const Scalars shape =
       map_each(*call->args[0]->sinfo->dims, [](Scalar) { return scalar_var("s"); });

@@ -144,10 +144,9 @@ Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order) {
 }
 
 Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins) {
-  std::vector<Scalar> padded;
-  for (const auto [before, after] : margins)
-    padded.push_back(k.analyzer.simplify(shape[padded.size()] + before + after));
-  return padded;
+  return map_each(all_axes(shape.size()), [&](size_t axis) {
+    return k.analyzer.simplify(shape[axis] + margins[axis].before + margins[axis].after);
+  });
 }
 
 Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill) {

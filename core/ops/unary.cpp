@@ -1,4 +1,5 @@
 // Operators that work on each element of one tensor.
+#include <functional>
 #include <limits>
 
 #include "core/ops/attributes.h"
@@ -132,30 +133,32 @@ std::vector<Op> unary_ops() {
       unary("trunc", "Rounds each element towards zero.", lower_rounding),
 
       unary("abs", "The absolute value of each element.",
-            [](Kernel& k) { lower_each(k, &absolute); }),
+            [](Kernel& k) { lower_each(k, std::ref(absolute)); }),
       unary("negative", "Changes the sign of each element.",
             [](Kernel& k) { lower_each(k, [](Scalar x) { return x * number(-1, x->dtype); }); }),
       unary("square", "Each element times itself.", lower_square),
       unary("sign", "-1, 0 or 1, by the sign of each element.",
-            [](Kernel& k) { output_each(k, each_element(k, "T_sign", k.input(0), &sign_of)); }),
+            [](Kernel& k) {
+              output_each(k, each_element(k, "T_sign", k.input(0), std::ref(sign_of)));
+            }),
       unary("logical_not", "True where an element is False.",
             [](Kernel& k) {
-              output_each(k, each_element(k, "T_logical_not", k.input(0), &logical_not));
+              output_each(k, each_element(k, "T_logical_not", k.input(0), std::ref(logical_not)));
             }),
       unary("bitwise_not", "Flips the bits of each element.",
             [](Kernel& k) {
-              output_each(k, each_element(k, "T_bitwise_not", k.input(0), &bits_flipped));
+              output_each(k, each_element(k, "T_bitwise_not", k.input(0), std::ref(bits_flipped)));
             }),
 
       unary(
           "isnan", "True where an element is not a number.",
-          [](Kernel& k) { lower_each(k, &is_nan); }, infer_test),
+          [](Kernel& k) { lower_each(k, std::ref(is_nan)); }, infer_test),
       unary(
           "isinf", "True where an element is infinite.",
-          [](Kernel& k) { lower_each(k, &is_infinite); }, infer_test),
+          [](Kernel& k) { lower_each(k, std::ref(is_infinite)); }, infer_test),
       unary(
           "isfinite", "True where an element is a finite number.",
-          [](Kernel& k) { lower_each(k, &is_finite); }, infer_test),
+          [](Kernel& k) { lower_each(k, std::ref(is_finite)); }, infer_test),
 
       {.name = "clip",
        .summary = "Holds each element between a lowest and a highest value.",

@@ -71,7 +71,7 @@ class Decomposer : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
- private:
+ protected:
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
     if (const Call* call = as_call_of(batch_norm_, value))
@@ -81,6 +81,7 @@ class Decomposer : public Rewriter {
     rebind(binding, value);
   }
 
+ private:
   const Op& batch_norm_ = op_named("nn.batch_norm");
   const Op& tensor_to_shape_ = op_named("tensor_to_shape");
 };

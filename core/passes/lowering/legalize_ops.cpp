@@ -74,7 +74,7 @@ class OpLegalizer : public Rewriter {
     return made_targeted_kernel_ ? dead_code_elimination(finish(), {}) : finish();
   }
 
- private:
+ protected:
   void rewrite_binding(const Binding& binding) override {
     const Expr value = rewrite(binding.value);
     const auto* call = value->as<Call>();
@@ -82,6 +82,7 @@ class OpLegalizer : public Rewriter {
     rebind(binding, applies ? legalize(call) : value);
   }
 
+ private:
   Expr legalize(const Call* call) {
     const Expr replacement = legalizer_.legalize(call);
     if (replacement == call) {
