@@ -140,11 +140,13 @@ void require_bool(Scalar condition) {
 Scalar literal(double value, DType dtype) { return cast(float_imm(value, dtypes::float64), dtype); }
 
 Scalar lowest_value(DType dtype) {
-  if (dtype.is_float()) return float_imm(-largest_float(dtype), dtype);
+  if (dtype.is_float()) return -highest_value(dtype);
   return int_imm(dtype.is_int() ? -highest_value(dtype)->int_value - 1 : 0, dtype);
 }
 
 Scalar highest_value(DType dtype) {
+  // TVM writes float32's limit for bfloat16, which has the same exponents.
+  if (dtype == dtypes::bfloat16) return float_imm(largest_float(dtypes::float32), dtype);
   if (dtype.is_float()) return float_imm(largest_float(dtype), dtype);
   if (dtype.is_bool()) return bool_imm(true);
   const int value_bits = dtype.bits - (dtype.is_int() ? 1 : 0);
