@@ -202,7 +202,7 @@ void lower_repeat(Kernel& k) {
   const size_t axis = checked_axis(k, joining_axis(k), x.rank());
   const int64_t repeats = k.attr("repeats").to_int();
   k.output(
-      k.map("T_repeat", axes_over(with_entry(x.shape(), axis, x.shape()[axis] * repeats)),
+      k.map("T_repeat", axes_over(with_entry(x.shape(), axis, repeats * x.shape()[axis])),
             [&](const Index& i) { return x[with_entry(i, axis, floor_div(i[axis], repeats))]; }));
 }
 

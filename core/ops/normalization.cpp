@@ -175,8 +175,9 @@ Tensor normalize_by_moments(Kernel& k, Name data_name, Tensor x, const std::vect
                         {number(0, wide), number(0, wide)}, {element, element * element}, add_up);
   return k.map(cat("T_", k.name), axes_over(x.shape()), [&](const Index& i) {
     const Index group = entries_except(i, axes);
-    const Scalar mean = sums[0][group] / count_along(x, axes, wide);
-    const Scalar variance = sums[1][group] / count_along(x, axes, wide) - mean * mean;
+    const Scalar count = cast(count_along(x, axes, x.dtype()), wide);
+    const Scalar mean = sums[0][group] / count;
+    const Scalar variance = sums[1][group] / count - mean * mean;
     const Scalar normal = (cast(x[i], wide) - mean) * math("rsqrt", variance + epsilon(k, wide));
     const Index channel = entries_at(i, channel_axes);
     return cast(normal, gamma.dtype()) * gamma[channel] + beta[channel];
