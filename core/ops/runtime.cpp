@@ -82,6 +82,29 @@ const Op assert_op{
         },
 };
 
+const Op to_vdevice{
+    .name = "to_vdevice",
+    .summary = "A copy of a tensor on another of the module's devices.",
+    .inputs = {"data"},
+    .attrs = {{"dst_vdevice", AttrSpec::Type::String}},
+    .infer = [](const CallSite& site) {
+      StructInfoNode moved = *site.tensor(0);
+      moved.vdevice = site.attr("dst_vdevice").to_string();
+      return make_sinfo(moved);
+    },
+};
+
+const Op hint_on_device{
+    .name = "hint_on_device",
+    .summary = "Says which device a tensor should be on, for RealizeVDevice to act on.",
+    .inputs = {"data"},
+    .attrs = {{"dst_vdevice", AttrSpec::Type::Ints}, {"memory_scope", AttrSpec::Type::String, "global"}},
+    .infer = [](const CallSite& site) {
+      if (site.attr("dst_vdevice").to_ints().size() != 2) site.fail(" needs a device, such as R.cpu()");
+      return site.tensor(0);
+    },
+};
+
 const Op stop_lift_params{
     .name = "builtin.stop_lift_params",
     .summary = "Keeps what is computed from a value out of LiftTransformParams's reach.",
@@ -93,7 +116,7 @@ const Op stop_lift_params{
 
 std::vector<const Op*> runtime_ops() {
   return {&shape_of, &shape_to_tensor, &tensor_to_shape, &null_value,
-          &print,    &assert_op,       &stop_lift_params};
+          &print,    &assert_op,       &to_vdevice, &hint_on_device, &stop_lift_params};
 }
 
 }  // namespace relax::ops

@@ -23,6 +23,10 @@ bool fits_in_heading(Buffer buffer) {
          buffer->offset_factor == plain.offset_factor && buffer->options.empty();
 }
 
+bool has_no_subject(const Annotated* annotated) {
+  return annotated && annotated->subject.as<int64_t>() && annotated->subject.to_int() == 0;
+}
+
 // The root block, if reading the kernel without it would put it back.
 const Block* implicit_root(Stmt body) {
   const auto* root = body->as<Block>();
@@ -48,8 +52,11 @@ class KernelPrinter : public Printer {
     if (!is_public(kernel)) options.emplace_back("private=True");
     if (!kernel->attrs.has(plain_tirx_attr)) options.emplace_back("s_tir=True");
     line("@", with_options(tir("prim_func"), options));
-    const auto params =
-        map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
+    for_each_stmt(kernel->body, [&](Stmt stmt) {
+      const auto* declare = stmt->as<Declare>();
+      if (declare && declare->buffer->data->buffer) pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
+    });
+    const auto params = map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
     line("def ", name, "(", join(params), ")", result, ":");
@@ -74,15 +81,19 @@ class KernelPrinter : public Printer {
  private:
   std::string parameter(const KernelParam& param) {
     if (!param.buffer || !fits_in_heading(param.buffer) || names_.find(param.buffer)) {
-      return cat(names_.define(param.var.get(), param.var->name), ": ", type_of(param.var));
+      return cat(define(param.var), ": ", type_of(param.var));
     }
     return cat(define(param.buffer), ": T.Buffer(", shape_of(param.buffer), ", \"",
                param.buffer->dtype, "\")");
   }
 
+  // A pointer takes its name from the buffer that is declared over it.
+  std::string define(Scalar var) { return names_.define(var.get(), value_or(pointer_names_, var, std::string(var->name))); }
+
   std::string define(Buffer buffer) {
     const std::string name = names_.define(buffer, buffer->name);
     names_.alias(buffer->data.get(), name + ".data");
+    latest_on_memory_[buffer->data] = buffer;
     return name;
   }
 
@@ -194,7 +205,7 @@ class KernelPrinter : public Printer {
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
       const std::string value = scalar(let->value);
-      line(names_.define(let->var.get(), let->var->name), ": T.let[", type_of(let->var),
+      line(define(let->var), ": T.let[", type_of(let->var),
            "] = ", value);
     } else if (const auto* check = stmt->as<Assert>()) {
       const auto message = map_each(check->message, [](Name part) { return string_literal(part); });
@@ -213,14 +224,28 @@ class KernelPrinter : public Printer {
   }
 
   void print_evaluate(Scalar value) {
-    if (value->kind != ScalarKind::Call) return line("T.evaluate(", scalar(value), ")");
+    if (value->kind != ScalarKind::Call || value->name == "Let") return line("T.evaluate(", scalar(value), ")");
     if (value->name == "ret") return line("return ", scalar(value->operands[0]));
     line(scalar(value));
   }
 
+  // `B = A.view(...)`, where `buffer` is the latest one on its memory with just a new shape or dtype.
+  bool print_view(Buffer buffer) {
+    const Buffer base = value_or(latest_on_memory_, buffer->data);
+    if (!base || !names_.find(base) || !buffer->strides.empty() || !base->strides.empty() || !same(buffer->elem_offset, base->elem_offset)) return false;
+    const bool same_shape = same(buffer->shape, base->shape);
+    if (same_shape == (buffer->dtype == base->dtype) || buffer->dtype.bytes() != base->dtype.bytes()) return false;
+    const std::string change = same_shape ? cat('"', buffer->dtype, '"') : scalars(buffer->shape);
+    line(define(buffer), " = ", name_of(base), ".view(", change, ")");
+    return true;
+  }
+
   void print_declare(const Declare* declare) {
     const Buffer buffer = declare->buffer;
-    if (declare->form == Declare::Form::Alias) return print_buffer(buffer, "decl_buffer");
+    if (declare->form == Declare::Form::Alias) {
+      if (!print_view(buffer)) print_buffer(buffer, "decl_buffer");
+      return;
+    }
     const bool is_scoped = buffer->scope == "shared" || buffer->scope == "local";
     print_buffer(buffer, cat("alloc_", is_scoped ? buffer->scope : "buffer"), "",
                  is_scoped ? buffer->scope : "global");
@@ -232,14 +257,23 @@ class KernelPrinter : public Printer {
     std::string call = cat(string_literal(annotated->key), ", ", scalar(annotated->value), ")");
     call =
         thread ? "T.launch_thread(" + call : cat("T.attr(", attr(annotated->subject), ", ", call);
+    Stmt body = annotated->body;
+    if (has_no_subject(annotated)) {
+      std::vector<std::string> entries;
+      for (const auto* inner = annotated; has_no_subject(inner); inner = body->as<Annotated>()) {
+        entries.push_back(cat(string_literal(inner->key), ": ", scalar(inner->value)));
+        body = inner->body;
+      }
+      call = cat("T.attr({", join(entries), "})");
+    }
     const Names::Scope scope(names_);
     const std::string name = thread ? names_.define(thread.get(), thread->name) : "";
     if (is_last) {
       line(name, thread ? " = " : "", call);
-      print_stmt(annotated->body);
+      print_stmt(body);
     } else {
       line("with ", call, thread ? " as " : "", name, ":");
-      print_body(annotated->body);
+      print_body(body);
     }
   }
 
@@ -358,6 +392,8 @@ class KernelPrinter : public Printer {
   }
 
   ScopedMap<Scalar, Range> open_loops_;
+  std::unordered_map<Scalar, Buffer> latest_on_memory_;
+  std::unordered_map<Scalar, std::string> pointer_names_;
   int depth_ = 0;
 };
 

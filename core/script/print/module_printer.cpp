@@ -24,6 +24,10 @@ Printed print_members(const Module& module, ModuleUses& uses) {
     members.text +=
         cat("    I.module_attrs(", Printer(uses, dtypes::int32).attr(module.attrs), ")\n");
   }
+  if (!module.global_infos.empty()) {
+    uses.ir = true;
+    members.text += cat("    I.module_global_infos(", Printer(uses, dtypes::int32).attr(module.global_infos), ")\n");
+  }
   for (const auto& [name, function] : in_printing_order(module)) {
     if (const auto* external = function->as<ExternFunc>()) {
       uses.relax = true;

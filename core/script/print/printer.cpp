@@ -1,5 +1,6 @@
 #include "core/script/print/printer.h"
 
+#include "core/analysis/uses.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
@@ -111,8 +112,11 @@ std::string Printer::element(Buffer buffer, Scalars indices) {
   // A mutable variable has its one element named too.
   if (const std::string* variable = names_.find(&buffer->shape)) return *variable;
   const auto parts = map_each(indices, [&](Scalar index) {
-    if (index->kind != ScalarKind::Ramp || !is_int(index->operands[1], 1)) return scalar(index);
-    return cat(scalar(index->operands[0]), ":", scalar(index->operands[0] + index->dtype.lanes));
+    if (index->kind != ScalarKind::Ramp || !as_int(index->operands[1])) return scalar(index);
+    const Scalar base = index->operands[0];
+    const Scalar stride = index->operands[1];
+    const std::string start = scalar(base);
+    return cat(start, ":", scalar(base + stride * index->dtype.lanes), is_int(stride, 1) ? "" : ":" + scalar(stride));
   });
   return cat(name_of(buffer), "[", indices.empty() ? "()" : join(parts), "]");
 }
@@ -153,12 +157,19 @@ void Printer::append_call(std::string& out, std::string_view name, Scalars opera
 }
 
 void Printer::append_intrinsic(std::string& out, Scalar call) {
+  const Scalars operands = call->operands;
+  if (call->name == "vload" || call->name == "vstore") {
+    const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";
+    out += cat(name_of(operands[0]->buffer), ".", call->name, "([", scalars(operands[0]->operands), "]", stored, ", predicate=", scalar(operands.back()), ")");
+    return;
+  }
   const Intrinsic* callee = find_intrinsic(call->name);
   auto parts = map_each(call->operands, [&](Scalar operand) { return scalar(operand); });
   const std::string dtype = cat('"', call->dtype, '"');
   if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
   if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
-  out += cat(tir(call->name), "(", join(parts), ")");
+  if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
+  out += cat(call->name.starts_with(kernel_call_prefix) ? std::string(call->name) : tir(call->name), "(", join(parts), ")");
 }
 
 void Printer::append_scalar(std::string& out, Scalar value, int least_precedence) {
@@ -191,12 +202,12 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
   if (is_bracketed) out += ')';
 }
 
-std::string Printer::index_map(const IndexMap& map) {
+std::string Printer::lambda(const IndexMap& map, bool is_tuple) {
   const Names::Scope scope(names_);
   const auto inputs =
       map_each(map.inputs, [&](Scalar var) { return names_.define(var.get(), var->name); });
   const auto outputs = map_each(map.outputs, [&](Scalar output) { return scalar(output); });
-  return cat(tir("index_map"), "(lambda ", join(inputs), ": ", tuple_of(outputs), ")");
+  return cat("lambda ", join(inputs), ": ", is_tuple ? tuple_of(outputs) : join(outputs));
 }
 
 std::string Printer::attr(const Attr& value) {
@@ -210,7 +221,11 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* dtype = value.as<DType>()) return cat('"', *dtype, '"');
   if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
-  if (const auto* map = value.as<IndexMap>()) return index_map(*map);
+  if (const auto* map = value.as<IndexMap>()) return cat(tir("index_map"), "(", lambda(*map, true), ")");
+  if (const auto* reducer = value.as<OpaqueAttr>(); reducer && reducer->constructor == "T.comm_reducer") {
+    const IndexMap& combiner = *reducer->arguments[0].as<IndexMap>();
+    return cat(reducer->constructor, "(", lambda(combiner, combiner.outputs.size() != 1), ", ", attr(reducer->arguments[1]), ")");
+  }
   if (const auto* opaque = value.as<OpaqueAttr>())
     return cat(opaque->constructor, "(", all(opaque->arguments), ")");
   const auto* dictionary = value.as<Attrs>();

@@ -67,7 +67,7 @@ class Printer {
   void append_call(std::string& out, std::string_view name, Scalars operands);
   void append_intrinsic(std::string& out, Scalar call);
   const std::string& name_of(Scalar var);
-  std::string index_map(const IndexMap& map);
+  std::string lambda(const IndexMap& map, bool is_tuple);
 
   DType bare_dtype_;
   Printed out_;

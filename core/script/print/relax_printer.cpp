@@ -218,6 +218,11 @@ class RelaxPrinter : public Printer {
   }
 
   void add_attrs(const Call* call, std::vector<std::string>& parts) {
+    if (call->op && call->op->name == "hint_on_device") {
+      const std::vector<int64_t> device = call->attrs.at("dst_vdevice").to_ints();
+      parts.push_back(cat("R.device(device_type=", device[0], ", index=", device[1], ")"));
+      return parts.push_back(attr(call->attrs.at("memory_scope")));
+    }
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
       if (!dictionary || !dictionary->empty())

@@ -4,8 +4,10 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "core/analysis/uses.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/script/read/devices.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
 
@@ -36,6 +38,13 @@ Value number_from(std::string_view written) {
 
 bool is_namespace(std::string_view name) {
   return contains(std::array{"R", "T", "I", "tvm", "relax", "range", "float"}, name);
+}
+
+// `relax.op.add` and `relax.const` are what `R.add` and `R.const` stand for.
+Name with_short_prefix(Name path) {
+  const std::string_view name = path.starts_with("tvm.relax.") ? path.substr(4) : path;
+  if (name.starts_with("relax.op.")) return cat("R.", name.substr(9));
+  return name == "relax.const" ? Name("R.const") : path;
 }
 
 // The length of `start:stop`.
@@ -74,7 +83,7 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       return free_name(node->text);
     case Kind::Number: return number_from(node->text);
     case Kind::String: return Name(node->text);
-    case Kind::Attribute: return attribute(node);
+    case Kind::Attribute: return read_member(*this, evaluate(node->child(0)), node->text);
     case Kind::Call: return call(node);
     case Kind::Subscript: return subscript(node);
     case Kind::Tuple:
@@ -124,30 +133,6 @@ std::string Evaluator::callee_of(const Node* node) const {
   return node->kind == Kind::Call ? path_of(node->child(0)) : "";
 }
 
-Value Evaluator::attribute(const Node* node) {
-  const Value owner = evaluate(node->child(0));
-  const std::string_view member = node->text;
-  if (const auto* path = owner.as<Path>()) return Path{cat(path->text, ".", member)};
-  if (owner.as<ModuleClass>()) {
-    const Expr function = builder.module().find(member);
-    if (!function)
-      fail("the module has no function ", member, did_you_mean(member, builder.module().names()));
-    return Expr{global_var(member, function->sinfo)};
-  }
-  if (const auto* found = owner.as<Buffer>()) {
-    const Buffer buffer = *found;
-    const auto listed = [](Scalars sizes) {
-      return Items{map_each(sizes, [](Scalar size) { return Value(size); })};
-    };
-    if (member == "data") return buffer->data;
-    if (member == "shape") return listed(buffer->shape);
-    if (member == "strides") return listed(buffer->strides);
-    if (member == "dtype") return Name(cat(buffer->dtype));
-    if (member == "elem_offset") return buffer->elem_offset ? Value(buffer->elem_offset) : Value(0);
-  }
-  fail("the attribute .", member, " of ", owner.describe(), " is not supported");
-}
-
 std::vector<Value> Evaluator::items(python::Nodes nodes) {
   std::vector<Value> values;
   values.reserve(nodes.size());
@@ -194,21 +179,52 @@ Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
 }
 
 Value Evaluator::call(const Node* node) {
-  const Value callee = evaluate(node->child(0));
-  const auto* path = callee.as<Path>();
-  if (!path && !callee.as<Expr>()) callee.fail_expecting("a function");
-  if (path) located(callee.range, [&] { check_callee(path->text); });
-  Arguments arguments = arguments_of(node, path ? std::string_view(path->text) : "this function");
-  Value result;
+  const Node* head = node->child(0);
+  const bool has_owner = head->kind == Kind::Attribute;
+  const Value owner = evaluate(has_owner ? head->child(0) : head);
+  const bool is_method = has_owner && !owner.as<Path>() && !owner.as<ModuleClass>();
+  Value callee = owner;
+  if (has_owner && !is_method) callee = located(head->range, [&] { return read_member(*this, owner, head->text); });
+  callee.range = head->range;
+
+  const auto* path = is_method ? nullptr : callee.as<Path>();
+  std::string_view name = is_method ? head->text : "this function";
   if (path) {
-    result = call_path(arguments);
-  } else if (whole_dtype == dtypes::int32) {
-    fail("a call from one kernel to another is not supported");
+    name = with_short_prefix(path->text);
+    if (name == "T.Let") return let_expression(node);
+    located(callee.range, [&] { check_callee(name); });
+  } else if (!is_method && !callee.as<Expr>()) {
+    callee.fail_expecting("a function");
+  }
+  Arguments arguments = arguments_of(node, name);
+  Value result;
+  if (is_method) {
+    result = call_method(*this, owner, arguments);
   } else {
-    result = Expr{call_function(callee.to_expr(), to_exprs(arguments.rest()))};
+    result = path ? call_path(arguments) : call_value(callee, arguments);
   }
   arguments.finish();
   return result;
+}
+
+Value Evaluator::call_value(const Value& callee, Arguments& arguments) const {
+  const Expr function = callee.to_expr();
+  if (whole_dtype != dtypes::int32) return Expr{call_function(function, to_exprs(arguments.rest()))};
+  const auto* global = function->as<GlobalVar>();
+  if (!global) callee.fail_expecting("another kernel of the module");
+  return intrinsic(cat(kernel_call_prefix, global->name), global->sinfo->result->dtype, Value(Items{arguments.rest()}).to_scalars());
+}
+
+// `T.Let(body, where={x: value})`, whose dictionary has a variable for its key.
+Value Evaluator::let_expression(const Node* call) {
+  const Node* where = call->children.size() == 3 && call->child(2)->text == "where" ? call->child(2) : nullptr;
+  if (!where || where->kind != Kind::Keyword || where->child(0)->kind != Kind::Dict || where->child(0)->children.size() != 2) {
+    fail("expected T.Let(body, where={variable: value})");
+  }
+  const Scalar body = evaluate(call->child(1)).to_scalar();
+  const Scalars binding = Value(Items{items(where->child(0)->children)}).to_scalars();
+  if (binding.size() != 2 || !is_var(binding[0])) fail_at(where->range, "T.Let binds a variable");
+  return intrinsic("Let", body->dtype, {body, binding[0], binding[1]});
 }
 
 void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(path); }
@@ -216,10 +232,13 @@ void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(pa
 Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();
   if (name == "float") return float_from(arguments.required("x"));
+  if (name == "R.emit") return Expr{builder.emit(arguments.required("value").to_expr())};
   const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
                                              : call_relax_builtin(*this, arguments);
-  if (!result) fail_on_unknown_function(name);
-  return *result;
+  if (result) return *result;
+  const auto device = call_device_builtin(arguments);
+  if (!device) fail_on_unknown_function(name);
+  return *device;
 }
 
 Value Evaluator::subscript(const Node* node) {
@@ -266,14 +285,19 @@ Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
       }
       continue;
     }
-    if (part->child(2)) fail_at(part->range, "a slice with a step is not supported");
     const Scalar size =
         ranges.size() < buffer->shape.size() ? buffer->shape[ranges.size()] : int_imm(1);
     Scalar start = part->child(0) ? evaluate(part->child(0)).to_scalar() : int_imm(0, size->dtype);
     Scalar stop = part->child(1) ? evaluate(part->child(1)).to_scalar() : size;
     unify_dtypes(start, stop);
-    ranges.push_back({start, extent_between(start, stop)});
-    has_slice = true;
+    const Scalar extent = extent_between(start, stop);
+    if (part->child(2)) {
+      const Scalar stride = cast(evaluate(part->child(2)).to_scalar(), start->dtype);
+      ranges.push_back({ramp(start, stride, floor_div(extent + stride - 1, stride)), int_imm(1, start->dtype)});
+    } else {
+      ranges.push_back({start, extent});
+      has_slice = true;
+    }
   }
   if (ranges.size() != buffer->shape.size()) {
     fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
@@ -365,15 +389,16 @@ Scalars Evaluator::to_shape(const Value& value) {
   });
 }
 
-IndexMap Evaluator::to_index_map(const Value& value) {
+IndexMap Evaluator::to_index_map(const Value& value, List<DType> dtypes) {
   if (const auto* map = value.as<IndexMap>()) return *map;
   if (!value.as<Lambda>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
   const python::Nodes parts = value.as<Lambda>()->node->children;
   if (in_lambda_) fail_at(value.range, "an index map inside another is not supported");
   const ScopedValue inside(in_lambda_, true);
   const auto scope = names.scope();
+  size_t count = 0;
   const Scalars inputs = map_each(parts.slice(0, parts.size() - 1), [&](const Node* parameter) {
-    const Scalar var = scalar_var(parameter->text);
+    const Scalar var = scalar_var(parameter->text, dtypes[count++ % dtypes.size()]);
     names.set(parameter->text, var);
     return var;
   });

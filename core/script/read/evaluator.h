@@ -30,7 +30,8 @@ class Evaluator {
   // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
   Scalar to_size(const Value& value, DType dtype = dtypes::int64);
   Scalars to_shape(const Value& value);
-  IndexMap to_index_map(const Value& value);
+  // A lambda over new variables, of `dtypes` in turn.
+  IndexMap to_index_map(const Value& value, List<DType> dtypes = {dtypes::int64});
 
   ScopedMap<std::string_view, Value> names;
   ScopedMap<std::string_view, Scalar> size_vars;
@@ -40,6 +41,7 @@ class Evaluator {
   std::string_view assigned_name;
   // What a bare integer is: int64 in Relax, int32 in a kernel.
   DType whole_dtype = dtypes::int64;
+  Attrs global_infos;
   Builder builder;
 
  protected:
@@ -52,7 +54,8 @@ class Evaluator {
 
  private:
   Value evaluate_unlocated(const python::Node* node);
-  Value attribute(const python::Node* node);
+  Value call_value(const Value& callee, Arguments& arguments) const;
+  Value let_expression(const python::Node* call);
   Value call(const python::Node* node);
   Value subscript(const python::Node* node);
   Value index_buffer(Buffer buffer, const python::Node* index);
@@ -66,6 +69,9 @@ class Evaluator {
 // Python's operators, on numbers, scalar expressions and Relax values.
 Value apply_unary(std::string_view symbol, const Value& operand);
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right, DType whole);
+
+Value read_member(Evaluator& evaluator, const Value& owner, std::string_view member);
+Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments);
 
 // As Python's `float`, which also reads "inf" and "nan".
 double float_from(const Value& value);

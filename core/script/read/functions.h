@@ -21,6 +21,9 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
 StructInfo read_signature(Evaluator& evaluator, const python::Statement& def,
                           const Decoration& decoration);
 
+// Of a kernel, only the result, which is all that another kernel needs to call it.
+StructInfo read_kernel_signature(Evaluator& evaluator, const python::Statement& def);
+
 const Function* read_relax_function(Evaluator& evaluator, const python::Statement& def,
                                     const Decoration& decoration);
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,

@@ -20,9 +20,20 @@ Scalar variable_of_type(std::string_view name, const Value& type) {
   return make_scalar(var);
 }
 
+// `T.attr({"a": 1, "b": 2})` is one annotation of nothing in particular inside another.
+Stmt with_each_attr(Attrs attrs, Stmt body) {
+  if (attrs.size() > limits::nesting) fail("T.attr is past the limit of ", limits::nesting, " entries");
+  for (size_t i = attrs.size(); i-- > 0;) body = make(Annotated{{}, 0, attrs[i].name, Value::of(attrs[i].value).to_scalar(), {}, body});
+  return body;
+}
+
 Stmt evaluation_of(Scalar value) { return make(Evaluate{{}, value}); }
 
 }  // namespace
+
+StructInfo read_kernel_signature(Evaluator& evaluator, const python::Statement& def) {
+  return opaque_func_sinfo(prim_sinfo(def.annotation ? evaluator.evaluate(def.annotation).to_dtype() : DType()), false);
+}
 
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
                             const Decoration& decoration) {
@@ -178,6 +189,9 @@ void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out
   if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name) {
     out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
   }
+  if (const auto* pointer = value.as<Scalar>(); pointer && is_var(*pointer) && evaluator_.callee_of(statement.value) == "T.handle") {
+    return evaluator_.names.set(name, variable_of_type(name, value));
+  }
   const bool is_python_name = evaluator_.callee_of(statement.value) == "T.meta_var" ||
                               (!value.is_number() && !value.as<Scalar>());
   if (is_python_name && !annotation) return evaluator_.assign(statement.target, value);
@@ -274,7 +288,10 @@ Stmt KernelReader::read_annotated(const Node* call, const Node* target, python::
   Annotated annotated{};
   if (callee == "T.attr") {
     const Value subject = arguments.required("node");
-    if (subject.as<Dict>()) fail("T.attr of a dictionary is not supported");
+    if (subject.as<Dict>()) {
+      arguments.finish();
+      return with_each_attr(subject.to_attrs(), read_body(body));
+    }
     annotated.subject = subject.to_attr();
     annotated.key = arguments.required("attr_key").to_string();
     annotated.value = arguments.required("value").to_scalar();

@@ -41,6 +41,7 @@ class ModuleReader {
     read_functions(functions);
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
+    module.global_infos = evaluator_.global_infos;
     if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt)
       throw Diagnostic(*error);
     return module;
@@ -76,7 +77,7 @@ class ModuleReader {
       if (member->kind == Kind::Def) {
         functions.push_back(member);
       } else if (!member->does_nothing()) {
-        located(member->range, [&] { read_member(*member); });
+        located(member->range, [&] { read_class_member(*member); });
       }
     }
     return functions;
@@ -96,24 +97,22 @@ class ModuleReader {
     arguments.finish();
   }
 
-  void read_member(const Statement& member) {
+  void read_class_member(const Statement& member) {
     const std::string callee = member.value ? evaluator_.callee_of(member.value) : "";
     if (member.kind == Kind::Assign && callee == "R.ExternFunc" &&
         member.target->kind == python::Node::Kind::Name) {
       evaluator_.builder.update_function(member.target->text,
                                          evaluator_.evaluate(member.value).to_expr());
-    } else if (member.kind == Kind::Expression && callee == "I.module_attrs") {
+    } else if (member.kind == Kind::Expression && (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
-      read_func_attr(arguments, attrs_);
+      read_func_attr(arguments, callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos);
       arguments.finish();
-    } else if (callee == "I.module_global_infos") {
-      fail("I.module_global_infos, and with it virtual devices, is not supported");
     } else {
       fail("this is not supported in a module's class, which holds functions and I.module_attrs");
     }
   }
 
-  // Kernels and headings come first, so that a function can call one that is written after it.
+  // Headings come first and then kernels, so that a function can call one that is written after it.
   void read_functions(const std::vector<const Statement*>& definitions) {
     Builder& builder = evaluator_.builder;
     std::vector<std::pair<const Statement*, Decoration>> pending;
@@ -126,19 +125,17 @@ class ModuleReader {
       if (builder.module().find(def->name))
         fail_at(def->range, "there are two functions named ", def->name);
       check_well_formed_ = check_well_formed_ && decoration->check_well_formed;
-      if (decoration->is_kernel) {
-        builder.update_function(def->name, read_kernel(evaluator_, *def, *decoration));
-      } else {
-        builder.update_function(
-            def->name, make(ExternFunc{read_signature(evaluator_, *def, *decoration), def->name}));
-        pending.emplace_back(def, *decoration);
-      }
+      const StructInfo sinfo = decoration->is_kernel ? read_kernel_signature(evaluator_, *def) : read_signature(evaluator_, *def, *decoration);
+      builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
+      pending.emplace_back(def, *decoration);
     }
+    std::ranges::stable_partition(pending, [](const auto& entry) { return entry.second.is_kernel; });
     for (const auto& entry : pending) {
       const Statement& def = *entry.first;
-      builder.update_function(def.name, located(def.range, [&] {
-                                return read_relax_function(evaluator_, def, entry.second);
-                              }));
+      builder.update_function(def.name, located(def.range, [&]() -> Expr {
+        if (entry.second.is_kernel) return read_kernel(evaluator_, def, entry.second);
+        return read_relax_function(evaluator_, def, entry.second);
+      }));
     }
   }
 

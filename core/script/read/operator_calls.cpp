@@ -3,6 +3,7 @@
 
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
+#include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
 
 namespace relax::script {
@@ -37,6 +38,7 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   for (const AttrSpec& spec : op.attrs) {
     const auto value = arguments.given(spec.name);
     if (!value) continue;
+    if (op.name == "to_vdevice") return {{spec.name, find_vdevice(evaluator.global_infos, *value)}};
     given.push_back(
         {spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
   }

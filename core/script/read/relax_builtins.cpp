@@ -3,6 +3,7 @@
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
 #include "core/support/limits.h"
 
@@ -33,8 +34,7 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
     node.dims = evaluator.to_shape(*shape);
   }
   node.dtype = arguments.get("dtype", {}).to_dtype();
-  if (const auto device = arguments.optional("vdevice"))
-    fail_at(device->range, "virtual devices are not supported");
+  if (const auto device = arguments.optional("vdevice")) node.vdevice = find_vdevice(evaluator.global_infos, *device);
   return with_rank(node, arguments);
 }
 

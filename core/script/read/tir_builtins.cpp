@@ -1,9 +1,12 @@
 // The functions of `T.` that give values. Those that are statements are the kernel reader's.
 
+#include <array>
+
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
+#include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
 #include "core/support/limits.h"
 
@@ -53,15 +56,10 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
   if (callee.result == OfOperands) {
     unify_dtypes(operands.front(), operands.back());
     dtype = operands[0]->dtype;
+    const bool rounds = contains(std::array{"floor", "ceil", "trunc", "round", "nearbyint"}, callee.name);
+    if (rounds && dtype.is_integer()) return operands[0];
   }
   return intrinsic(callee.name, callee.result == OfSecond ? operands[1]->dtype : dtype, operands);
-}
-
-int lanes_in(const Value& value) {
-  const int64_t lanes = as_int(value.to_scalar()).value_or(0);
-  if (lanes < 2 || lanes > UINT16_MAX)
-    fail_at(value.range, "this number of lanes is not supported");
-  return static_cast<int>(lanes);
 }
 
 // T.Add(a, b), T.Select(c, a, b) and the other nodes by their class, which fold nothing.
@@ -76,16 +74,13 @@ Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
   Scalar a = operand("a");
   if (kind == ScalarKind::Not) return make_scalar(kind, a->dtype, {a});
   if (kind == ScalarKind::Broadcast) {
-    const int lanes = lanes_in(arguments.required("lanes"));
+    const int lanes = lane_count(operand("lanes"));
     return make_scalar(kind, a->dtype.with_lanes(lanes), {a, int_imm(lanes, dtypes::int32)});
   }
   Scalar b = operand("b");
   if (kind == ScalarKind::Select) return select(a, b, operand("c"));
   unify_dtypes(a, b);
-  if (kind == ScalarKind::Ramp) {
-    const int lanes = lanes_in(arguments.required("lanes"));
-    return make_scalar(kind, a->dtype.with_lanes(lanes), {a, b, int_imm(lanes, dtypes::int32)});
-  }
+  if (kind == ScalarKind::Ramp) return ramp(a, b, operand("lanes"));
   const bool is_function =
       kind == ScalarKind::Min || kind == ScalarKind::Max || kind == ScalarKind::Mod;
   return is_function ? binary(kind, a, b) : unfolded(kind, a, b);
@@ -153,7 +148,7 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
     buffer.offset_factor = factor;
     if (!buffer.elem_offset) buffer.elem_offset = scalar_var("elem_offset", index_dtype());
   }
-  for (const char* option : {"buffer_type", "axis_separators", "layout"}) {
+  for (const char* option : {"buffer_type", "axis_separators", "layout", "annotations"}) {
     if (const auto value = arguments.given(option))
       buffer.options = buffer.options.with(option, value->to_attr());
   }
@@ -170,12 +165,13 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");
-  if (name == "target") {
-    const Value config = arguments.required("target_config");
-    if (!config.as<Dict>())
-      fail_at(config.range,
-              "a target given by name is not supported; give the dictionary that TVM prints");
-    return OpaqueAttr{"T.target", {config.to_attr()}};
+  if (name == "target") return OpaqueAttr{"T.target", {read_target(arguments.required("target_config"))}};
+  if (name == "comm_reducer") {
+    const Value combiner = arguments.required("combiner");
+    const Value identity = arguments.required("identity");
+    const auto dtypes = map_each(identity.to_scalars(), [](Scalar value) { return value->dtype; });
+    if (dtypes.empty()) identity.fail_expecting("at least one value");
+    return OpaqueAttr{"T.comm_reducer", {evaluator.to_index_map(combiner, dtypes), identity.to_attr()}};
   }
   return std::nullopt;
 }

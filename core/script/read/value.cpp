@@ -12,14 +12,8 @@ namespace {
 // A slice as a value is a vector of the elements.
 Scalar load_of(const Region& region) {
   return load(region.buffer, map_each(region.ranges, [](Range range) {
-                if (is_int(range.extent, 1)) return range.min;
-                const int64_t lanes = as_int(range.extent).value_or(0);
-                if (lanes < 1 || lanes > UINT16_MAX)
-                  fail("a slice of symbolic length is not supported as a value");
-                return make_scalar(
-                    ScalarKind::Ramp, range.min->dtype.with_lanes(static_cast<int>(lanes)),
-                    {range.min, int_imm(1, range.min->dtype), int_imm(lanes, dtypes::int32)});
-              }));
+    return is_int(range.extent, 1) ? range.min : ramp(range.min, int_imm(1, range.min->dtype), range.extent);
+  }));
 }
 
 }  // namespace
@@ -178,6 +172,17 @@ Attrs Value::to_attrs() const {
 List<Value> Value::to_items() const {
   const auto* items = as<Items>();
   return items ? items->values : List<Value>{*this};
+}
+
+int lane_count(Scalar lanes) {
+  const int64_t count = as_int(lanes).value_or(0);
+  if (count < 2 || count > UINT16_MAX) fail("a vector of ", lanes, " lanes is not supported");
+  return static_cast<int>(count);
+}
+
+Scalar ramp(Scalar base, Scalar stride, Scalar lanes) {
+  const int count = lane_count(lanes);
+  return make_scalar(ScalarKind::Ramp, base->dtype.with_lanes(count), {base, stride, int_imm(count, dtypes::int32)});
 }
 
 std::vector<Expr> to_exprs(const std::vector<Value>& values) {

@@ -83,6 +83,10 @@ class Value {
   Variant variant_;
 };
 
+// Of a vector; fails unless it is a literal that a dtype can hold.
+int lane_count(Scalar lanes);
+Scalar ramp(Scalar base, Scalar stride, Scalar lanes);
+
 std::vector<Expr> to_exprs(const std::vector<Value>& values);
 
 }  // namespace relax::script
