@@ -81,7 +81,9 @@ Interval operator+(Interval a, Interval b) {
 
 Interval operator-(Interval a, Interval b) { return a + Interval{-b.high, -b.low}; }
 
-Interval operator*(Interval a, Interval b) { return from_corners(a, b, &saturating_multiply); }
+Interval operator*(Interval a, Interval b) {
+  return from_corners(a, b, [](int64_t x, int64_t y) { return saturating_multiply(x, y); });
+}
 
 Interval intersection(Interval a, Interval b) {
   const Interval both{std::max(a.low, b.low), std::min(a.high, b.high)};

@@ -89,10 +89,11 @@ std::vector<Term> Sum::joined_terms() const {
 }
 
 Scalar Sum::to_scalar() const {
-  std::vector<Term> terms = joined_terms();
-  std::ranges::stable_sort(terms, std::greater(), [](const Term& term) {
-    return std::tuple(term.scale, term.unit, term.period);
-  });
+  const auto rank = [](const Term& term) { return std::tuple(term.scale, term.unit, term.period); };
+  std::vector<Term> terms;
+  for (const Term& term : joined_terms()) {
+    terms.insert(std::ranges::upper_bound(terms, rank(term), std::greater(), rank), term);
+  }
   const auto scaled = [](const Term& term, int64_t scale) {
     return scale == 1 ? term.digits() : term.digits() * scale;
   };

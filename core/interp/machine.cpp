@@ -6,7 +6,8 @@ namespace relax {
 
 std::vector<Word> Machine::allocate(int64_t words) {
   if (words > (budget.bytes - bytes_used) / int64_t{sizeof(Word)}) {
-    fail("the kernel needs more than the ", budget.bytes >> 20, " MiB of memory that it may use");
+    fail("the kernel needs more than the ", ((budget.bytes - 1) >> 20) + 1,
+         " MiB of memory that it may use");
   }
   budget.steps -= words;
   bytes_used += words * int64_t{sizeof(Word)};

@@ -207,18 +207,35 @@ Operation accumulating(Function) {
     const Lanes<Word> is_first(machine, instruction.operands[3]);
     const Lanes<Word> initial(machine, instruction.operands[4]);
     const DType dtype = instruction.dtype;
-    const bool is_float32 = dtype == dtypes::float32;
     for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
       Word& element = elements[lane];
       const Number total = Function()(
           std::bit_cast<Number>(is_first[lane] != 0 ? initial[lane] : element), value[lane]);
       if constexpr (std::is_floating_point_v<Number>) {
-        element = to_word(is_float32 ? static_cast<float>(total) : round_to(dtype, total));
+        element = to_word(round_to(dtype, total));
       } else {
         element = wrap_to(dtype, to_word(total));
       }
     }
   };
+}
+
+// Most of the time goes here, so the total stays in a register while the lanes share an element.
+void add_float32(Machine& machine, const Instruction& instruction) {
+  const Elements elements(machine, instruction);
+  const Lanes<double> value(machine, instruction.operands[2]);
+  const Lanes<Word> is_first(machine, instruction.operands[3]);
+  const Lanes<double> initial(machine, instruction.operands[4]);
+  const Word* previous = nullptr;
+  float total = 0;
+  for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
+    Word& element = elements[lane];
+    if (&element != previous) total = static_cast<float>(std::bit_cast<double>(element));
+    if (is_first[lane] != 0) total = static_cast<float>(initial[lane]);
+    total += static_cast<float>(value[lane]);
+    element = to_word(total);
+    previous = &element;
+  }
 }
 
 }  // namespace
@@ -263,6 +280,7 @@ Operation convert(DType from, DType to) {
 
 Operation accumulate(ScalarKind kind, DType dtype) {
   if (dtype.is_uint() && dtype.bits == 64) return nullptr;
+  if (kind == Add && dtype == dtypes::float32) return add_float32;
   const bool is_float = dtype.is_float();
   switch (kind) {
     case Add:

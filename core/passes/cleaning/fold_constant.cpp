@@ -148,18 +148,19 @@ class ConstantFolder : public Rewriter {
       return make_tuple({});
     });
     const Call* kernel_call = as_call_of(ops::call_tir, lowered);
-    if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), call);
+    if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), /*original=*/call);
     if (has_constant_operands(call)) explain(call, "it does not lower to one kernel");
     return nullptr;
   }
 
-  // `call` is `original`, or what it lowers to. Null where it cannot be folded.
-  Expr fold_kernel_call(const Call* call, const Module& kernels, const Call* original) {
-    const auto* kernel = call->args[0]->as<GlobalVar>()
-                             ? kernels.find_as<PrimFunc>(ops::kernel_name_of(call))
+  // `kernel_call` is `original`, or what it lowers to. Null where it cannot be folded.
+  Expr fold_kernel_call(const Call* kernel_call, const Module& kernels, const Call* original) {
+    const auto* kernel = kernel_call->args[0]->as<GlobalVar>()
+                             ? kernels.find_as<PrimFunc>(ops::kernel_name_of(kernel_call))
                              : nullptr;
-    const auto arguments =
-        kernel && has_literal_shape(call->sinfo) ? constant_arguments(call) : std::nullopt;
+    const auto arguments = kernel && has_literal_shape(kernel_call->sinfo)
+                               ? constant_arguments(kernel_call)
+                               : std::nullopt;
     if (!arguments) return nullptr;
     if (creates_large_tensor(original)) {
       explain(original, cat("it makes more than ", max_created_elements,
@@ -175,7 +176,7 @@ class ConstantFolder : public Rewriter {
       budget_.bytes -= static_cast<int64_t>(output.bytes.size());  // It stays until the run ends.
       results.push_back(constant(output));
     }
-    return call->sinfo->is_tuple() ? relax::make_tuple(results) : results[0];
+    return kernel_call->sinfo->is_tuple() ? relax::make_tuple(results) : results[0];
   }
 
   // A variable that holds a tuple, as that tuple.
