@@ -86,7 +86,8 @@ double float_from_bits(DType dtype, uint64_t bits) {
   const uint64_t code = bits & (sign_bit(dtype) - 1);
   if (code > format.largest_code) {
     const bool is_infinity = format.has_infinity && code == format.largest_code + 1;
-    return std::copysign(is_infinity ? std::numeric_limits<double>::infinity() : std::nan(""), sign);
+    return std::copysign(is_infinity ? std::numeric_limits<double>::infinity() : std::nan(""),
+                         sign);
   }
   const uint64_t exponent = std::max<uint64_t>(code >> format.fraction_bits, 1);
   const uint64_t steps = code - ((exponent - 1) << format.fraction_bits);

@@ -1,5 +1,8 @@
 // Operators that resample images and volumes.
+#include <algorithm>
 #include <cctype>
+#include <span>
+#include <utility>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -16,9 +19,8 @@ Scalar whole(Scalar value) { return cast(value, dtypes::int32); }
 // The operand at `index` as one size for each of `count` axes. A lone number stands for all.
 const Call* with_sizes_spread(const CallSite& site, size_t index, size_t count, Attrs attrs) {
   std::vector<Expr> args = site.call->args.to_vector();
-  const auto* shape = args[index]->as<ShapeExpr>();
-  const Scalar lone = shape && shape->dims.size() == 1 ? shape->dims[0] : args[index]->sinfo->value;
-  if (lone) args[index] = shape_expr(std::vector(count, lone));
+  if (const Scalar lone = args[index]->sinfo->value)
+    args[index] = shape_expr(std::vector(count, lone));
   return call_op(*site.call->op, args, attrs);
 }
 
@@ -33,7 +35,7 @@ const Call* desugar_resize(const CallSite& site) {
 
 std::optional<Scalars> target_sizes(const CallSite& site, size_t count) {
   const StructInfo size = shape_operand(site, 1);
-  if (size->ndim != static_cast<int>(count))
+  if (std::cmp_not_equal(size->ndim, count))
     site.fail("needs a size of ", count, " numbers, but got ", size);
   return site.arg(1)->as<ShapeExpr>() ? size->dims : std::nullopt;
 }

@@ -62,7 +62,7 @@ TensorData decode_tensor(std::string_view encoded) {
       header.rank > limits::tensor_rank) {
     fail("a constant in the metadata is damaged");
   }
-  const auto* code =
+  const auto code =
       std::ranges::find(dtype_codes, header.code, &std::pair<DType::Code, uint8_t>::second);
   const DType dtype = code == dtype_codes.end() ? DType() : DType{code->first, header.bits};
   if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 ||
