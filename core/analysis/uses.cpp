@@ -104,7 +104,8 @@ Module remove_unused_functions(Module module, const std::vector<std::string_view
     pending.pop_back();
     if (const auto* kernel = function->as<PrimFunc>()) {
       for_each_scalar(kernel->body, [&](Scalar node) {
-        if (node->kind == ScalarKind::Call && node->name.starts_with(kernel_call_prefix)) reach(node->name.substr(kernel_call_prefix.size()));
+        if (node->kind == ScalarKind::Call && node->name.starts_with(kernel_call_prefix))
+          reach(node->name.substr(kernel_call_prefix.size()));
       });
     }
     for_each_expr(function, [&](Expr part) {

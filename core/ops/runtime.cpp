@@ -87,22 +87,26 @@ const Op to_vdevice{
     .summary = "A copy of a tensor on another of the module's devices.",
     .inputs = {"data"},
     .attrs = {{"dst_vdevice", AttrSpec::Type::String}},
-    .infer = [](const CallSite& site) {
-      StructInfoNode moved = *site.tensor(0);
-      moved.vdevice = site.attr("dst_vdevice").to_string();
-      return make_sinfo(moved);
-    },
+    .infer =
+        [](const CallSite& site) {
+          StructInfoNode moved = *site.tensor(0);
+          moved.vdevice = site.attr("dst_vdevice").to_string();
+          return make_sinfo(moved);
+        },
 };
 
 const Op hint_on_device{
     .name = "hint_on_device",
     .summary = "Says which device a tensor should be on, for RealizeVDevice to act on.",
     .inputs = {"data"},
-    .attrs = {{"dst_vdevice", AttrSpec::Type::Ints}, {"memory_scope", AttrSpec::Type::String, "global"}},
-    .infer = [](const CallSite& site) {
-      if (site.attr("dst_vdevice").to_ints().size() != 2) site.fail(" needs a device, such as R.cpu()");
-      return site.tensor(0);
-    },
+    .attrs = {{"dst_vdevice", AttrSpec::Type::Ints},
+              {"memory_scope", AttrSpec::Type::String, "global"}},
+    .infer =
+        [](const CallSite& site) {
+          if (site.attr("dst_vdevice").to_ints().size() != 2)
+            site.fail(" needs a device, such as R.cpu()");
+          return site.tensor(0);
+        },
 };
 
 const Op stop_lift_params{
@@ -115,8 +119,8 @@ const Op stop_lift_params{
 }  // namespace
 
 std::vector<const Op*> runtime_ops() {
-  return {&shape_of, &shape_to_tensor, &tensor_to_shape, &null_value,
-          &print,    &assert_op,       &to_vdevice, &hint_on_device, &stop_lift_params};
+  return {&shape_of,  &shape_to_tensor, &tensor_to_shape, &null_value,      &print,
+          &assert_op, &to_vdevice,      &hint_on_device,  &stop_lift_params};
 }
 
 }  // namespace relax::ops

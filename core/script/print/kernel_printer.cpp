@@ -54,9 +54,11 @@ class KernelPrinter : public Printer {
     line("@", with_options(tir("prim_func"), options));
     for_each_stmt(kernel->body, [&](Stmt stmt) {
       const auto* declare = stmt->as<Declare>();
-      if (declare && declare->buffer->data->buffer) pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
+      if (declare && declare->buffer->data->buffer)
+        pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
     });
-    const auto params = map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
+    const auto params =
+        map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
     line("def ", name, "(", join(params), ")", result, ":");
@@ -88,7 +90,9 @@ class KernelPrinter : public Printer {
   }
 
   // A pointer takes its name from the buffer that is declared over it.
-  std::string define(Scalar var) { return names_.define(var.get(), value_or(pointer_names_, var, std::string(var->name))); }
+  std::string define(Scalar var) {
+    return names_.define(var.get(), value_or(pointer_names_, var, std::string(var->name)));
+  }
 
   std::string define(Buffer buffer) {
     const std::string name = names_.define(buffer, buffer->name);
@@ -205,8 +209,7 @@ class KernelPrinter : public Printer {
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
       const std::string value = scalar(let->value);
-      line(define(let->var), ": T.let[", type_of(let->var),
-           "] = ", value);
+      line(define(let->var), ": T.let[", type_of(let->var), "] = ", value);
     } else if (const auto* check = stmt->as<Assert>()) {
       const auto message = map_each(check->message, [](Name part) { return string_literal(part); });
       line("assert ", scalar(check->condition), ", (", string_literal(check->error_kind), ", [",
@@ -224,17 +227,23 @@ class KernelPrinter : public Printer {
   }
 
   void print_evaluate(Scalar value) {
-    if (value->kind != ScalarKind::Call || value->name == "Let") return line("T.evaluate(", scalar(value), ")");
+    if (value->kind != ScalarKind::Call || value->name == "Let")
+      return line("T.evaluate(", scalar(value), ")");
     if (value->name == "ret") return line("return ", scalar(value->operands[0]));
     line(scalar(value));
   }
 
-  // `B = A.view(...)`, where `buffer` is the latest one on its memory with just a new shape or dtype.
+  // `B = A.view(...)`, where `buffer` is the latest one on its memory with just a new shape or
+  // dtype.
   bool print_view(Buffer buffer) {
     const Buffer base = value_or(latest_on_memory_, buffer->data);
-    if (!base || !names_.find(base) || !buffer->strides.empty() || !base->strides.empty() || !same(buffer->elem_offset, base->elem_offset)) return false;
+    if (!base || !names_.find(base) || !buffer->strides.empty() || !base->strides.empty() ||
+        !same(buffer->elem_offset, base->elem_offset))
+      return false;
     const bool same_shape = same(buffer->shape, base->shape);
-    if (same_shape == (buffer->dtype == base->dtype) || buffer->dtype.bytes() != base->dtype.bytes()) return false;
+    if (same_shape == (buffer->dtype == base->dtype) ||
+        buffer->dtype.bytes() != base->dtype.bytes())
+      return false;
     const std::string change = same_shape ? cat('"', buffer->dtype, '"') : scalars(buffer->shape);
     line(define(buffer), " = ", name_of(base), ".view(", change, ")");
     return true;

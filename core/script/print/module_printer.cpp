@@ -26,7 +26,8 @@ Printed print_members(const Module& module, ModuleUses& uses) {
   }
   if (!module.global_infos.empty()) {
     uses.ir = true;
-    members.text += cat("    I.module_global_infos(", Printer(uses, dtypes::int32).attr(module.global_infos), ")\n");
+    members.text += cat("    I.module_global_infos(",
+                        Printer(uses, dtypes::int32).attr(module.global_infos), ")\n");
   }
   for (const auto& [name, function] : in_printing_order(module)) {
     if (const auto* external = function->as<ExternFunc>()) {

@@ -116,7 +116,8 @@ std::string Printer::element(Buffer buffer, Scalars indices) {
     const Scalar base = index->operands[0];
     const Scalar stride = index->operands[1];
     const std::string start = scalar(base);
-    return cat(start, ":", scalar(base + stride * index->dtype.lanes), is_int(stride, 1) ? "" : ":" + scalar(stride));
+    return cat(start, ":", scalar(base + stride * index->dtype.lanes),
+               is_int(stride, 1) ? "" : ":" + scalar(stride));
   });
   return cat(name_of(buffer), "[", indices.empty() ? "()" : join(parts), "]");
 }
@@ -160,7 +161,8 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
   const Scalars operands = call->operands;
   if (call->name == "vload" || call->name == "vstore") {
     const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";
-    out += cat(name_of(operands[0]->buffer), ".", call->name, "([", scalars(operands[0]->operands), "]", stored, ", predicate=", scalar(operands.back()), ")");
+    out += cat(name_of(operands[0]->buffer), ".", call->name, "([", scalars(operands[0]->operands),
+               "]", stored, ", predicate=", scalar(operands.back()), ")");
     return;
   }
   const Intrinsic* callee = find_intrinsic(call->name);
@@ -169,7 +171,8 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
   if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
   if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
   if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
-  out += cat(call->name.starts_with(kernel_call_prefix) ? std::string(call->name) : tir(call->name), "(", join(parts), ")");
+  out += cat(call->name.starts_with(kernel_call_prefix) ? std::string(call->name) : tir(call->name),
+             "(", join(parts), ")");
 }
 
 void Printer::append_scalar(std::string& out, Scalar value, int least_precedence) {
@@ -221,10 +224,13 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* dtype = value.as<DType>()) return cat('"', *dtype, '"');
   if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
-  if (const auto* map = value.as<IndexMap>()) return cat(tir("index_map"), "(", lambda(*map, true), ")");
-  if (const auto* reducer = value.as<OpaqueAttr>(); reducer && reducer->constructor == "T.comm_reducer") {
+  if (const auto* map = value.as<IndexMap>())
+    return cat(tir("index_map"), "(", lambda(*map, true), ")");
+  if (const auto* reducer = value.as<OpaqueAttr>();
+      reducer && reducer->constructor == "T.comm_reducer") {
     const IndexMap& combiner = *reducer->arguments[0].as<IndexMap>();
-    return cat(reducer->constructor, "(", lambda(combiner, combiner.outputs.size() != 1), ", ", attr(reducer->arguments[1]), ")");
+    return cat(reducer->constructor, "(", lambda(combiner, combiner.outputs.size() != 1), ", ",
+               attr(reducer->arguments[1]), ")");
   }
   if (const auto* opaque = value.as<OpaqueAttr>())
     return cat(opaque->constructor, "(", all(opaque->arguments), ")");

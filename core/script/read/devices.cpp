@@ -9,17 +9,29 @@ namespace {
 
 // The numbers are DLPack's.
 constexpr std::array<std::pair<std::string_view, int64_t>, 10> device_types{{
-    {"cpu", 1}, {"cuda", 2}, {"opencl", 4}, {"vulkan", 7}, {"metal", 8}, {"vpi", 9}, {"rocm", 10}, {"ext_dev", 12}, {"webgpu", 15}, {"hexagon", 16},
+    {"cpu", 1},
+    {"cuda", 2},
+    {"opencl", 4},
+    {"vulkan", 7},
+    {"metal", 8},
+    {"vpi", 9},
+    {"rocm", 10},
+    {"ext_dev", 12},
+    {"webgpu", 15},
+    {"hexagon", 16},
 }};
 
 }  // namespace
 
 Attrs read_target(const Value& value) {
   if (!value.as<Dict>()) {
-    fail_at(value.range, "a target given by name is not supported, since TVM fills it in from the machine that it runs on; give the dictionary that TVM prints");
+    fail_at(value.range,
+            "a target given by name is not supported, since TVM fills it in from the machine that "
+            "it runs on; give the dictionary that TVM prints");
   }
   const Attrs target = value.to_attrs();
-  if (!target.has("kind") || !target.at("kind").as<Name>()) fail_at(value.range, "a target needs a \"kind\", such as \"llvm\"");
+  if (!target.has("kind") || !target.at("kind").as<Name>())
+    fail_at(value.range, "a target needs a \"kind\", such as \"llvm\"");
   return target;
 }
 
@@ -36,7 +48,8 @@ std::optional<Value> call_device_builtin(Arguments& arguments) {
     return Items{{type, arguments.get("index", 0).to_int()}};
   }
   for (const auto& [name, type] : device_types) {
-    if (callee == cat("R.", name) || callee == cat("tvm.", name)) return Items{{type, arguments.get("dev_id", 0).to_int()}};
+    if (callee == cat("R.", name) || callee == cat("tvm.", name))
+      return Items{{type, arguments.get("dev_id", 0).to_int()}};
   }
   return std::nullopt;
 }
@@ -45,10 +58,12 @@ Name find_vdevice(Attrs global_infos, const Value& written) {
   const std::string_view text = written.to_string();
   const std::string_view kind = text.substr(0, text.find(':'));
   size_t wanted = 0;
-  if (kind != text) std::from_chars(text.data() + kind.size() + 1, text.data() + text.size(), wanted);
+  if (kind != text)
+    std::from_chars(text.data() + kind.size() + 1, text.data() + text.size(), wanted);
 
   const Attr* declared = global_infos.find("vdevice");
-  const List<Attr> devices = declared && declared->as<List<Attr>>() ? *declared->as<List<Attr>>() : List<Attr>();
+  const List<Attr> devices =
+      declared && declared->as<List<Attr>>() ? *declared->as<List<Attr>>() : List<Attr>();
   std::map<std::string_view, size_t> seen_of_kind;
   for (size_t i = 0; i < devices.size(); ++i) {
     const auto* record = devices[i].as<OpaqueAttr>();
@@ -59,7 +74,8 @@ Name find_vdevice(Attrs global_infos, const Value& written) {
       return cat(own_kind, ":", index, ":", record->arguments[2].to_string());
     }
   }
-  fail_at(written.range, "the module declares no device ", string_literal(text), "; add it with I.module_global_infos({\"vdevice\": [I.vdevice(...)]})");
+  fail_at(written.range, "the module declares no device ", string_literal(text),
+          "; add it with I.module_global_infos({\"vdevice\": [I.vdevice(...)]})");
 }
 
 }  // namespace relax::script

@@ -184,7 +184,8 @@ Value Evaluator::call(const Node* node) {
   const Value owner = evaluate(has_owner ? head->child(0) : head);
   const bool is_method = has_owner && !owner.as<Path>() && !owner.as<ModuleClass>();
   Value callee = owner;
-  if (has_owner && !is_method) callee = located(head->range, [&] { return read_member(*this, owner, head->text); });
+  if (has_owner && !is_method)
+    callee = located(head->range, [&] { return read_member(*this, owner, head->text); });
   callee.range = head->range;
 
   const auto* path = is_method ? nullptr : callee.as<Path>();
@@ -209,16 +210,20 @@ Value Evaluator::call(const Node* node) {
 
 Value Evaluator::call_value(const Value& callee, Arguments& arguments) const {
   const Expr function = callee.to_expr();
-  if (whole_dtype != dtypes::int32) return Expr{call_function(function, to_exprs(arguments.rest()))};
+  if (whole_dtype != dtypes::int32)
+    return Expr{call_function(function, to_exprs(arguments.rest()))};
   const auto* global = function->as<GlobalVar>();
   if (!global) callee.fail_expecting("another kernel of the module");
-  return intrinsic(cat(kernel_call_prefix, global->name), global->sinfo->result->dtype, Value(Items{arguments.rest()}).to_scalars());
+  return intrinsic(cat(kernel_call_prefix, global->name), global->sinfo->result->dtype,
+                   Value(Items{arguments.rest()}).to_scalars());
 }
 
 // `T.Let(body, where={x: value})`, whose dictionary has a variable for its key.
 Value Evaluator::let_expression(const Node* call) {
-  const Node* where = call->children.size() == 3 && call->child(2)->text == "where" ? call->child(2) : nullptr;
-  if (!where || where->kind != Kind::Keyword || where->child(0)->kind != Kind::Dict || where->child(0)->children.size() != 2) {
+  const Node* where =
+      call->children.size() == 3 && call->child(2)->text == "where" ? call->child(2) : nullptr;
+  if (!where || where->kind != Kind::Keyword || where->child(0)->kind != Kind::Dict ||
+      where->child(0)->children.size() != 2) {
     fail("expected T.Let(body, where={variable: value})");
   }
   const Scalar body = evaluate(call->child(1)).to_scalar();
@@ -293,7 +298,8 @@ Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
     const Scalar extent = extent_between(start, stop);
     if (part->child(2)) {
       const Scalar stride = cast(evaluate(part->child(2)).to_scalar(), start->dtype);
-      ranges.push_back({ramp(start, stride, floor_div(extent + stride - 1, stride)), int_imm(1, start->dtype)});
+      ranges.push_back(
+          {ramp(start, stride, floor_div(extent + stride - 1, stride)), int_imm(1, start->dtype)});
     } else {
       ranges.push_back({start, extent});
       has_slice = true;

@@ -22,8 +22,10 @@ Scalar variable_of_type(std::string_view name, const Value& type) {
 
 // `T.attr({"a": 1, "b": 2})` is one annotation of nothing in particular inside another.
 Stmt with_each_attr(Attrs attrs, Stmt body) {
-  if (attrs.size() > limits::nesting) fail("T.attr is past the limit of ", limits::nesting, " entries");
-  for (size_t i = attrs.size(); i-- > 0;) body = make(Annotated{{}, 0, attrs[i].name, Value::of(attrs[i].value).to_scalar(), {}, body});
+  if (attrs.size() > limits::nesting)
+    fail("T.attr is past the limit of ", limits::nesting, " entries");
+  for (size_t i = attrs.size(); i-- > 0;)
+    body = make(Annotated{{}, 0, attrs[i].name, Value::of(attrs[i].value).to_scalar(), {}, body});
   return body;
 }
 
@@ -32,7 +34,8 @@ Stmt evaluation_of(Scalar value) { return make(Evaluate{{}, value}); }
 }  // namespace
 
 StructInfo read_kernel_signature(Evaluator& evaluator, const python::Statement& def) {
-  return opaque_func_sinfo(prim_sinfo(def.annotation ? evaluator.evaluate(def.annotation).to_dtype() : DType()), false);
+  return opaque_func_sinfo(
+      prim_sinfo(def.annotation ? evaluator.evaluate(def.annotation).to_dtype() : DType()), false);
 }
 
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
@@ -189,7 +192,8 @@ void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out
   if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name) {
     out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
   }
-  if (const auto* pointer = value.as<Scalar>(); pointer && is_var(*pointer) && evaluator_.callee_of(statement.value) == "T.handle") {
+  if (const auto* pointer = value.as<Scalar>();
+      pointer && is_var(*pointer) && evaluator_.callee_of(statement.value) == "T.handle") {
     return evaluator_.names.set(name, variable_of_type(name, value));
   }
   const bool is_python_name = evaluator_.callee_of(statement.value) == "T.meta_var" ||

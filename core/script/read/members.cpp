@@ -1,4 +1,5 @@
-// What follows a dot: `cls.f`, `A.data`, `x.struct_info.shape`, and methods such as `x.astype(...)`.
+// What follows a dot: `cls.f`, `A.data`, `x.struct_info.shape`, and methods such as
+// `x.astype(...)`.
 
 #include "core/ir/scalar_ops.h"
 #include "core/ops/registry.h"
@@ -34,11 +35,13 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
   const std::vector<Value> values = arguments.rest();
   if (values.size() == 1 && values[0].as<Name>()) {
     view.dtype = values[0].to_dtype();
-    if (view.dtype.bytes() != buffer->dtype.bytes()) fail("a view with a dtype of another width is not supported");
+    if (view.dtype.bytes() != buffer->dtype.bytes())
+      fail("a view with a dtype of another width is not supported");
   } else {
     view.shape = Value(Items{values}).to_scalars();
     for (const Scalar size : view.shape) {
-      if (!size->dtype.is_integer() || as_int(size).value_or(0) < 0) fail("this size of a view is not supported; write each size out");
+      if (!size->dtype.is_integer() || as_int(size).value_or(0) < 0)
+        fail("this size of a view is not supported; write each size out");
     }
   }
   return make_buffer(view);
@@ -47,11 +50,14 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
 // A vector access that only some lanes take part in is an intrinsic around the plain load.
 Scalar vector_access(Buffer buffer, std::string_view method, Arguments& arguments) {
   const Scalars indices = arguments.required("begin").to_scalars();
-  if (indices.size() != buffer->shape.size()) fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ", indices.size(), " here");
+  if (indices.size() != buffer->shape.size())
+    fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
+         indices.size(), " here");
   std::vector operands{load(buffer, indices)};
   if (method == "vstore") operands.push_back(arguments.required("value").to_scalar());
   const auto predicate = arguments.optional("predicate");
-  if (!predicate) fail(method, " without a predicate is not supported; index the buffer with a slice");
+  if (!predicate)
+    fail(method, " without a predicate is not supported; index the buffer with a slice");
   operands.push_back(predicate->to_scalar());
   return intrinsic(method, method == "vload" ? operands[0]->dtype : DType(), operands);
 }
@@ -63,13 +69,15 @@ Value read_member(Evaluator& evaluator, const Value& owner, std::string_view mem
   if (owner.as<ModuleClass>()) {
     const Module& module = evaluator.builder.module();
     const Expr function = module.find(member);
-    if (!function) fail("the module has no function ", member, did_you_mean(member, module.names()));
+    if (!function)
+      fail("the module has no function ", member, did_you_mean(member, module.names()));
     return Expr{global_var(member, function->sinfo)};
   }
   std::optional<Value> value;
   if (const auto* buffer = owner.as<Buffer>()) value = member_of(*buffer, member);
   if (const auto* sinfo = owner.as<StructInfo>()) value = member_of(*sinfo, member);
-  if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && member == "struct_info") value = (*expr)->sinfo;
+  if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && member == "struct_info")
+    value = (*expr)->sinfo;
   if (!value) fail("the attribute .", member, " of ", owner.describe(), " is not supported");
   return *value;
 }
@@ -82,7 +90,9 @@ Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments
   }
   if (owner.as<Expr>() && method == "astype") {
     const Op& astype = op_named("astype");
-    return Expr{call_op(astype, {owner.to_expr()}, complete_attrs(astype, {{"dtype", arguments.required("dtype").to_dtype()}}))};
+    return Expr{
+        call_op(astype, {owner.to_expr()},
+                complete_attrs(astype, {{"dtype", arguments.required("dtype").to_dtype()}}))};
   }
   fail("the method .", method, " of ", owner.describe(), " is not supported");
 }

@@ -103,7 +103,8 @@ class ModuleReader {
         member.target->kind == python::Node::Kind::Name) {
       evaluator_.builder.update_function(member.target->text,
                                          evaluator_.evaluate(member.value).to_expr());
-    } else if (member.kind == Kind::Expression && (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
+    } else if (member.kind == Kind::Expression &&
+               (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
       read_func_attr(arguments, callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos);
       arguments.finish();
@@ -125,17 +126,21 @@ class ModuleReader {
       if (builder.module().find(def->name))
         fail_at(def->range, "there are two functions named ", def->name);
       check_well_formed_ = check_well_formed_ && decoration->check_well_formed;
-      const StructInfo sinfo = decoration->is_kernel ? read_kernel_signature(evaluator_, *def) : read_signature(evaluator_, *def, *decoration);
+      const StructInfo sinfo = decoration->is_kernel
+                                   ? read_kernel_signature(evaluator_, *def)
+                                   : read_signature(evaluator_, *def, *decoration);
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
     }
-    std::ranges::stable_partition(pending, [](const auto& entry) { return entry.second.is_kernel; });
+    std::ranges::stable_partition(pending,
+                                  [](const auto& entry) { return entry.second.is_kernel; });
     for (const auto& entry : pending) {
       const Statement& def = *entry.first;
       builder.update_function(def.name, located(def.range, [&]() -> Expr {
-        if (entry.second.is_kernel) return read_kernel(evaluator_, def, entry.second);
-        return read_relax_function(evaluator_, def, entry.second);
-      }));
+                                if (entry.second.is_kernel)
+                                  return read_kernel(evaluator_, def, entry.second);
+                                return read_relax_function(evaluator_, def, entry.second);
+                              }));
     }
   }
 

@@ -34,7 +34,8 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
     node.dims = evaluator.to_shape(*shape);
   }
   node.dtype = arguments.get("dtype", {}).to_dtype();
-  if (const auto device = arguments.optional("vdevice")) node.vdevice = find_vdevice(evaluator.global_infos, *device);
+  if (const auto device = arguments.optional("vdevice"))
+    node.vdevice = find_vdevice(evaluator.global_infos, *device);
   return with_rank(node, arguments);
 }
 

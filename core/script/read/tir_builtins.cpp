@@ -56,7 +56,8 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
   if (callee.result == OfOperands) {
     unify_dtypes(operands.front(), operands.back());
     dtype = operands[0]->dtype;
-    const bool rounds = contains(std::array{"floor", "ceil", "trunc", "round", "nearbyint"}, callee.name);
+    const bool rounds =
+        contains(std::array{"floor", "ceil", "trunc", "round", "nearbyint"}, callee.name);
     if (rounds && dtype.is_integer()) return operands[0];
   }
   return intrinsic(callee.name, callee.result == OfSecond ? operands[1]->dtype : dtype, operands);
@@ -165,13 +166,15 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");
-  if (name == "target") return OpaqueAttr{"T.target", {read_target(arguments.required("target_config"))}};
+  if (name == "target")
+    return OpaqueAttr{"T.target", {read_target(arguments.required("target_config"))}};
   if (name == "comm_reducer") {
     const Value combiner = arguments.required("combiner");
     const Value identity = arguments.required("identity");
     const auto dtypes = map_each(identity.to_scalars(), [](Scalar value) { return value->dtype; });
     if (dtypes.empty()) identity.fail_expecting("at least one value");
-    return OpaqueAttr{"T.comm_reducer", {evaluator.to_index_map(combiner, dtypes), identity.to_attr()}};
+    return OpaqueAttr{"T.comm_reducer",
+                      {evaluator.to_index_map(combiner, dtypes), identity.to_attr()}};
   }
   return std::nullopt;
 }

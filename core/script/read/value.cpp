@@ -12,8 +12,10 @@ namespace {
 // A slice as a value is a vector of the elements.
 Scalar load_of(const Region& region) {
   return load(region.buffer, map_each(region.ranges, [](Range range) {
-    return is_int(range.extent, 1) ? range.min : ramp(range.min, int_imm(1, range.min->dtype), range.extent);
-  }));
+                return is_int(range.extent, 1)
+                           ? range.min
+                           : ramp(range.min, int_imm(1, range.min->dtype), range.extent);
+              }));
 }
 
 }  // namespace
@@ -182,7 +184,8 @@ int lane_count(Scalar lanes) {
 
 Scalar ramp(Scalar base, Scalar stride, Scalar lanes) {
   const int count = lane_count(lanes);
-  return make_scalar(ScalarKind::Ramp, base->dtype.with_lanes(count), {base, stride, int_imm(count, dtypes::int32)});
+  return make_scalar(ScalarKind::Ramp, base->dtype.with_lanes(count),
+                     {base, stride, int_imm(count, dtypes::int32)});
 }
 
 std::vector<Expr> to_exprs(const std::vector<Value>& values) {
