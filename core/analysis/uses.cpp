@@ -59,7 +59,7 @@ class BindingSweeper {
     } else {
       mark_used(binding.value);
     }
-    if (const Var* shape = binding.var->sinfo->shape_var) used_.insert(shape);
+    for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { used_.insert(shape); });
     return binding;
   }
 

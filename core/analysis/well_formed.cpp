@@ -21,8 +21,7 @@ std::string name_of_call(const Call* call) {
 // What a kernel receives from a call_tir: the inputs, the fresh outputs, then the sizes.
 std::optional<std::vector<StructInfo>> kernel_arguments(const Call* call) {
   auto types = map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
-  const StructInfo output = call->sinfo_args[0];
-  const List<StructInfo> outputs = output->is_tuple() ? output->fields : List<StructInfo>{output};
+  const List<StructInfo> outputs = ops::kernel_outputs_of(call);
   const Attr* inplace = call->attrs.find("inplace_indices");
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (!inplace || inplace->to_ints()[i] < 0) types.push_back(outputs[i]);
@@ -112,6 +111,8 @@ class Checker {
     }
     if (binding.cast) define_sizes(binding.cast);
     check_sizes(binding.var->sinfo);
+    if (!binding.value->as<Function>())
+      for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { check_use(shape); });
     define(binding.var);
   }
 
@@ -127,6 +128,10 @@ class Checker {
     if (!call) return;
     if (ops::as_kernel_call(call))
       check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo);
+    if (const auto* callee = call->callee ? call->callee->as<GlobalVar>() : nullptr) {
+      call_result(callee->name, module_.find(callee->name)->sinfo,
+                  map_each(call->args, [](Expr arg) { return arg->sinfo; }), {});
+    }
     if (!has_effects(call)) return;
     if (in_dataflow_) fail(name_of_call(call), " is impure, so it cannot be in a dataflow block");
     if (must_be_pure_) {

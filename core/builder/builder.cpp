@@ -30,11 +30,11 @@ StructInfo field_of(StructInfo tuple, size_t index) {
 
 Expr Builder::normalize(Expr expr) {
   const auto leaf = [&](Expr operand) { return to_leaf(operand); };
-  if (expr->as<Var>()) return expr->sinfo->is_void() ? make_tuple({}) : expr;
+  if (expr->as<Var>()) return expr->sinfo->is_void() ? tuple_expr({}) : expr;
   if (const auto* call = expr->as<Call>()) return normalize_call(call);
   if (const auto* tuple = expr->as<Tuple>()) {
     const Exprs fields = rewrite_each(tuple->fields, leaf);
-    return fields == tuple->fields && expr->sinfo ? expr : make_tuple(fields);
+    return fields == tuple->fields && expr->sinfo ? expr : tuple_expr(fields);
   }
   if (const auto* item = expr->as<TupleItem>()) {
     const Expr tuple = to_leaf(item->tuple);
@@ -76,9 +76,14 @@ Expr Builder::normalize_call(const Call* call) {
   return make(copy);
 }
 
+Builder::OpenScope& Builder::open_scope() {
+  if (!scope_) fail("an operator can be called only inside an @R.function");
+  return *scope_;
+}
+
 Expr Builder::to_leaf(Expr expr) {
   if (expr->is_leaf()) return normalize(expr);
-  if (const Var* bound = value_or(scope_->bound_operands, expr)) return bound;
+  if (const Var* bound = value_or(open_scope().bound_operands, expr)) return bound;
   const Var* var = emit(expr);
   scope_->bound_operands[expr] = var;
   return normalize(var);
@@ -105,12 +110,10 @@ const Var* Builder::emit_match_cast(Expr value, StructInfo cast, std::string_vie
 
 void Builder::emit_binding(Binding binding) {
   if (binding.origins.empty()) binding.origins = origins;
-  if (binding.cast) {
-    define_sizes(binding.cast);
-  } else {
-    values_[binding.var] = binding.value;
-  }
-  auto& blocks = scope_->blocks;
+  if (binding.cast) define_sizes(binding.cast);
+  const Expr value = binding.cast ? nullptr : binding.value;
+  bound_[binding.var] = {value, value ? resolve(value) : binding.var, binding.origins};
+  auto& blocks = open_scope().blocks;
   if (blocks.empty() || blocks.back().is_dataflow != scope_->is_dataflow) {
     blocks.push_back({scope_->is_dataflow, {}});
   }
@@ -119,6 +122,10 @@ void Builder::emit_binding(Binding binding) {
 
 void Builder::add_origins(const Var* var, Origins more) {
   added_origins_[var] = merge(added_origins_[var], more);
+}
+
+void Builder::inherit_origins(const Var* var) {
+  origins = merge(origins, value_or(bound_, var).origins);
 }
 
 void Builder::begin_block(bool is_dataflow) {
@@ -166,7 +173,7 @@ const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body
   const auto sizes = defined_sizes_.scope();
   for (const Var* param : params) {
     define_sizes(param->sinfo);
-    rewrite_parts(param->sinfo, [&](StructInfo part) {
+    rewrite_types(param->sinfo, [&](StructInfo part) {
       for (const Scalar size : part->dims.value_or(Scalars())) {
         if (!as_int(size)) analyzer_.assume_non_negative(size);
       }
@@ -176,11 +183,10 @@ const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body
   return build_seq(body);
 }
 
-Expr Builder::value_of(Expr expr) const { return value_or(values_, expr->as<Var>()); }
+Expr Builder::value_of(Expr expr) const { return value_or(bound_, expr->as<Var>()).value; }
 
 Expr Builder::resolve(Expr expr) const {
-  while (const Expr value = value_of(expr)) expr = value;
-  return expr;
+  return value_or(bound_, expr->as<Var>(), {.resolved = expr}).resolved;
 }
 
 const GlobalVar* Builder::add_function(Expr function, std::string_view hint) {

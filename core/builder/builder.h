@@ -31,6 +31,9 @@ class Builder {
   // `var`, which is in scope, now also stands for what came from `more`.
   void add_origins(const Var* var, Origins more);
 
+  // What is being emitted now also comes from the binding of `var`, whose value it has taken in.
+  void inherit_origins(const Var* var);
+
   // What follows goes into a block of this kind. Neighbours of one kind join, and empty ones
   // vanish.
   void begin_block(bool is_dataflow);
@@ -80,6 +83,7 @@ class Builder {
 
   const Var* emit_new(Expr value, StructInfo cast, std::string_view name, bool is_dataflow);
   Expr normalize_call(const Call* call);
+  OpenScope& open_scope();
   void define_sizes(StructInfo sinfo);
   std::vector<Origins>& gathered_origins(Name function);
 
@@ -88,7 +92,12 @@ class Builder {
   NameSupply names_;
   OpenScope* scope_ = nullptr;
   ScopedMap<Scalar, bool> defined_sizes_;
-  std::unordered_map<const Var*, Expr> values_;
+  struct Bound {
+    Expr value;  // Null for a match_cast.
+    Expr resolved;
+    Origins origins;
+  };
+  std::unordered_map<const Var*, Bound> bound_;
   std::unordered_map<const Var*, Origins> added_origins_;  // Until the variable's scope closes.
   std::optional<std::unordered_map<std::string, Global>> functions_by_key_;
   // For each shared function, the origins of each of its blocks or bindings; `finish` writes them.

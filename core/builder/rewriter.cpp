@@ -1,15 +1,20 @@
 #include "core/builder/rewriter.h"
 
 #include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
 
 namespace relax {
 
-Module Rewriter::rewrite_module(Naming naming) {
-  for (const Global& global : std::vector(module().functions())) {
+Module Rewriter::rewrite_module(const Sweep& sweep) {
+  std::vector<Global> globals = module().functions();
+  if (sweep.is_alphabetical)
+    std::ranges::sort(globals, {},
+                      [](const Global& global) -> std::string_view { return global.name; });
+  for (const Global& global : globals) {
     const auto* function = global.function->as<Function>();
-    if (!function) continue;
+    if (!function || (sweep.selects && !sweep.selects(global))) continue;
     const auto update = [&] { update_function(global.name, rewrite_function(function)); };
-    if (naming == Naming::PerFunction) {
+    if (sweep.restarts_names) {
       const auto names = restart_names();
       update();
     } else {
@@ -24,7 +29,11 @@ Expr Rewriter::rewrite(Expr expr) { return normalize(rewrite_parts(expr)); }
 Expr Rewriter::rewrite_parts(Expr expr) {
   const auto operand = [&](Expr part) { return rewrite(part); };
   const auto size = [&](Scalar scalar) { return rewrite_size(scalar); };
-  if (const auto* var = expr->as<Var>()) return value_or(replacements_, var, expr);
+  if (const auto* var = expr->as<Var>()) {
+    const Expr replacement = value_or(replacements_, var, expr);
+    if (!replacement->as<Var>()) inherit_origins(var);
+    return replacement;
+  }
   if (const auto* function = expr->as<Function>()) return rewrite_function(function);
   if (const auto* call = expr->as<Call>()) {
     Call copy = *call;
@@ -40,7 +49,7 @@ Expr Rewriter::rewrite_parts(Expr expr) {
   }
   if (const auto* tuple = expr->as<Tuple>()) {
     const Exprs fields = rewrite_each(tuple->fields, operand);
-    return fields == tuple->fields ? expr : make_tuple(fields);
+    return fields == tuple->fields ? expr : tuple_expr(fields);
   }
   if (const auto* item = expr->as<TupleItem>()) {
     const Expr tuple = rewrite(item->tuple);
@@ -76,7 +85,11 @@ const Function* Rewriter::rewrite_function(const Function* function) {
       return defined;
     });
     const Seq* body = rewrite_seq(function->body, params);
-    return with_body(function, params, body, rewrite_sinfo(function->result_sinfo()));
+    const StructInfo declared = rewrite_sinfo(function->result_sinfo());
+    if (!keeps_declared_results) return with_body(function, params, body, declared);
+    if (params == function->params && body == function->body) return function;
+    return infer_function(params, body, declared, function->is_pure(), function->attrs,
+                          function->origins);
   });
 }
 
@@ -100,7 +113,7 @@ void Rewriter::rewrite_block(const BindingBlock& block) {
 }
 
 void Rewriter::rewrite_located(const Binding& binding) {
-  const ScopedValue where(origins, binding.origins);
+  const ScopedValue where(origins, binding.origins.empty() ? origins : binding.origins);
   located(origins.first(), [&] { rewrite_binding(binding); });
 }
 
@@ -123,12 +136,17 @@ const Var* Rewriter::rebind(const Binding& binding, Expr value) {
     // A local function may call itself by the variable that has just been replaced.
     if (value->as<Function>()) value = rename_self(value, binding.var, var);
   }
-  emit_binding({var, value, cast, binding.origins});
+  // The current origins are the binding's, and those of any constants written into it.
+  const bool inherits = origins.first() == binding.origins.first();
+  emit_binding({var, value, cast, inherits ? origins : binding.origins});
   return var;
 }
 
-Expr Rewriter::rename_self(Expr function, const Var* from, const Var* to) const {
-  Rewriter renamer(module());
+Expr Rewriter::rename_self(Expr function, const Var* from, const Var* to) {
+  bool calls_itself = false;
+  for_each_use(function, [&](const Var* var) { calls_itself = calls_itself || var == from; });
+  if (!calls_itself) return function;
+  Rewriter renamer;
   renamer.replace(from, to);
   return renamer.rewrite(function);
 }
@@ -142,7 +160,7 @@ Scalar Rewriter::rewrite_size(Scalar size) const {
 StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {
   if (sinfo->is_tensor() && !sinfo->shape_var && size_replacements_.empty()) return sinfo;
   sinfo = rewrite_sizes(sinfo, [&](Scalar size) { return rewrite_size(size); });
-  return relax::rewrite_parts(sinfo, [&](StructInfo part) {
+  return rewrite_types(sinfo, [&](StructInfo part) {
     const Expr shape = part->shape_var ? rewrite(part->shape_var) : nullptr;
     if (shape == part->shape_var) return part;
     StructInfoNode node = *part;
@@ -152,7 +170,8 @@ StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {
   });
 }
 
-Module rewrite_values(const Module& module, FunctionRef<Expr(Expr, Builder&)> change) {
+Module rewrite_values(const Module& module, FunctionRef<Expr(Expr, Builder&)> change,
+                      const Sweep& sweep) {
   struct ValueRewriter : Rewriter {
     ValueRewriter(const Module& module, FunctionRef<Expr(Expr, Builder&)> change)
         : Rewriter(module), change(change) {}
@@ -161,7 +180,7 @@ Module rewrite_values(const Module& module, FunctionRef<Expr(Expr, Builder&)> ch
     }
     FunctionRef<Expr(Expr, Builder&)> change;
   };
-  return ValueRewriter(module, change).rewrite_module();
+  return ValueRewriter(module, change).rewrite_module(sweep);
 }
 
 }  // namespace relax

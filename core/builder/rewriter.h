@@ -1,10 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
 #include "core/builder/builder.h"
 
 namespace relax {
+
+// How a pass goes through a module. The first two decide the names of what it adds.
+struct Sweep {
+  bool restarts_names = false;   // Fresh variables count from `lv` again in each function.
+  bool is_alphabetical = false;  // Else in the order of definition.
+  std::function<bool(const Global&)> selects{};  // By default, every function.
+};
 
 // Rebuilds functions from what its hooks return, and does the chores of a pass: it keeps scopes,
 // points uses at replaced variables, infers again what changed, hands origins on and locates
@@ -12,13 +20,11 @@ namespace relax {
 // larger one overrides hooks.
 class Rewriter : public Builder {
  public:
-  using Builder::Builder;
+  explicit Rewriter(Module module = {}) : Builder(std::move(module)) {}
   virtual ~Rewriter() = default;
 
-  // Whether fresh variables count from `lv` again in each function.
-  enum class Naming : uint8_t { PerModule, PerFunction };
-  // Rewrites every Relax function that the module had at the start, and finishes it.
-  Module rewrite_module(Naming naming = Naming::PerModule);
+  // Rewrites the Relax functions that the module had at the start, and finishes it.
+  Module rewrite_module(const Sweep& sweep = {});
 
   // Any expression, to normal form. By default, rebuilds it from its rewritten parts.
   virtual Expr rewrite(Expr expr);
@@ -35,6 +41,9 @@ class Rewriter : public Builder {
   // Where a parameter or a binding defines `var`. Uses follow what it returns.
   virtual const Var* rewrite_definition(const Var* var);
 
+  // Set by a pass that changes no types: a declared result then stands whatever the body gives.
+  bool keeps_declared_results = false;
+
   // `rewrite_binding`, with the binding's origins current and its place on any error.
   void rewrite_located(const Binding& binding);
   // Emits `binding` with `value`. If that is a new value, the variable takes its struct info.
@@ -49,7 +58,7 @@ class Rewriter : public Builder {
 
  private:
   Expr rewrite_parts(Expr expr);
-  Expr rename_self(Expr function, const Var* from, const Var* to) const;
+  static Expr rename_self(Expr function, const Var* from, const Var* to);
   const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
 
   std::unordered_map<const Var*, Expr> replacements_;
@@ -58,6 +67,7 @@ class Rewriter : public Builder {
 
 // Gives each binding of each function the value that `change` returns. `change` gets the value with
 // its operands up to date, and may emit bindings before it.
-Module rewrite_values(const Module& module, FunctionRef<Expr(Expr value, Builder&)> change);
+Module rewrite_values(const Module& module, FunctionRef<Expr(Expr value, Builder&)> change,
+                      const Sweep& sweep = {});
 
 }  // namespace relax

@@ -175,7 +175,7 @@ StructInfo call_result(std::string_view callee_name, StructInfo callee, List<Str
   for (size_t i = 0; i < args.size(); ++i) {
     const StructInfo param =
         rewrite_sizes(params[i], [&](Scalar size) { return substitute(size, sizes); });
-    if (fit(param, args[i], analyzer) <= Fit::TooVague) {
+    if (fit(param, args[i], analyzer) == Fit::Never) {
       fail("argument ", i + 1, " of ", callee_name, " must be ", params[i], ", but is ", args[i]);
     }
   }

@@ -33,8 +33,8 @@ std::vector<std::string> strings_in(const Value& value) {
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   if (is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
-  if (contains(std::array{"get_pipeline", "is_op", "wildcard"}, name) ||
-      name.find('.') != std::string_view::npos) {
+  if (contains(std::array{"get_pipeline", "wildcard"}, name) || name.starts_with("is_") ||
+      name.starts_with("make_") || name.find('.') != std::string_view::npos) {
     fail(name, " is not supported; list the passes to run");
   }
   auto names = map_each(all_passes(), [](const PassRecord& record) { return record.name; });
@@ -74,6 +74,7 @@ class PipelineReader : script::Evaluator {
   // With the count of passes in it, since names let a short text stand for a great many.
   struct MadePass : Pass {
     size_t size = 1;
+    unsigned depth = 1;
   };
 
   void read_statement(const Statement& statement, const PassOptions& options) {
@@ -210,6 +211,9 @@ class PipelineReader : script::Evaluator {
       if (!made.as<const Pass*>()) value.fail_expecting("a pass, such as FuseOps()");
       const auto& pass = static_cast<const MadePass&>(**made.as<const Pass*>());
       if (made_ && (made_->size += pass.size) > limits::pipeline_passes) fail_too_long();
+      if (made_) made_->depth = std::max(made_->depth, pass.depth + 1);
+      if (pass.depth > limits::pass_nesting)
+        fail("passes are nested deeper than the limit of ", limits::pass_nesting, " levels");
       Pass placed = pass;
       placed.range = value.range;
       return placed;

@@ -17,6 +17,9 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
     return error;
   } catch (const std::bad_alloc&) {
     return Diagnostic(Severity::Error, fallback, "there is not enough memory for this");
+  } catch (const std::exception& error) {
+    return Diagnostic(Severity::Error, fallback,
+                      cat("internal error, which is our fault: ", error.what()));
   }
   return std::nullopt;
 }

@@ -13,7 +13,7 @@ StructInfo sinfo_of(const KernelParam& param) {
 }
 
 // Whether a kernel writes to memory that it is given, or calls out to what might.
-bool has_effects(Stmt body) {
+bool writes_outside(Stmt body) {
   std::unordered_set<Buffer> own;
   bool found = false;
   for_each_stmt(body, [&](Stmt stmt) {
@@ -62,7 +62,7 @@ const ExternFunc* extern_func(Name symbol) {
   return make(ExternFunc{opaque_func_sinfo(object_sinfo(), false), symbol});
 }
 
-const Tuple* make_tuple(Exprs fields) {
+const Tuple* tuple_expr(Exprs fields) {
   const auto types = map_each(fields, [](Expr field) { return field->sinfo; });
   return make(Tuple{contains(types, nullptr) ? nullptr : tuple_sinfo(types), fields});
 }
@@ -85,7 +85,7 @@ const Function* make_function(List<const Var*> params, const Seq* body, StructIn
 
 const PrimFunc* make_prim_func(List<KernelParam> params, Stmt body, Attrs attrs, DType result_dtype,
                                Origins origins) {
-  const bool is_pure = !has_effects(body);
+  const bool is_pure = !writes_outside(body);
   const StructInfo result = result_dtype.is_void() ? tuple_sinfo({}) : prim_sinfo(result_dtype);
   return make(PrimFunc{func_sinfo(map_each(params, sinfo_of), result, is_pure), params, body, attrs,
                        result_dtype, origins});

@@ -160,7 +160,7 @@ const PrimValue* prim_value(Scalar value);
 const StringValue* string_value(Name value);
 const DTypeValue* dtype_value(DType value);
 const ExternFunc* extern_func(Name symbol);
-const Tuple* make_tuple(Exprs fields);
+const Tuple* tuple_expr(Exprs fields);
 
 // These three have no struct info until the builder normalises them.
 const TupleItem* tuple_item(Expr tuple, size_t index);

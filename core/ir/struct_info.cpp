@@ -100,17 +100,17 @@ void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
   if (sinfo->result) for_each_size(sinfo->result, visit);
 }
 
-StructInfo rewrite_parts(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite) {
+StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite) {
   StructInfoNode node = *sinfo;
   node.fields =
-      rewrite_each(node.fields, [&](StructInfo field) { return rewrite_parts(field, rewrite); });
-  if (node.result) node.result = rewrite_parts(node.result, rewrite);
+      rewrite_each(node.fields, [&](StructInfo field) { return rewrite_types(field, rewrite); });
+  if (node.result) node.result = rewrite_types(node.result, rewrite);
   return rewrite(node.fields == sinfo->fields && node.result == sinfo->result ? sinfo
                                                                               : make_sinfo(node));
 }
 
 StructInfo rewrite_sizes(StructInfo sinfo, FunctionRef<Scalar(Scalar)> rewrite) {
-  return rewrite_parts(sinfo, [&](StructInfo part) {
+  return rewrite_types(sinfo, [&](StructInfo part) {
     StructInfoNode node = *part;
     if (node.dims) node.dims = rewrite_each(*node.dims, rewrite);
     if (node.value) node.value = rewrite(node.value);

@@ -65,7 +65,7 @@ bool same(StructInfo a, StructInfo b);
 void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit);
 
 // Applies `rewrite` to every node, innermost first. Untouched parts come back as they are.
-StructInfo rewrite_parts(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite);
+StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite);
 StructInfo rewrite_sizes(StructInfo sinfo, FunctionRef<Scalar(Scalar)> rewrite);
 
 }  // namespace relax

@@ -5,12 +5,6 @@
 namespace relax {
 namespace {
 
-void for_each_shape_var(StructInfo sinfo, FunctionRef<void(Expr)> visit) {
-  if (!sinfo) return;
-  if (sinfo->shape_var) visit(sinfo->shape_var);
-  for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
-}
-
 void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars,
                        std::unordered_set<Scalar>& seen) {
   if (sinfo->is_tuple()) {
@@ -23,6 +17,13 @@ void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars,
 }
 
 }  // namespace
+
+void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit) {
+  if (!sinfo) return;
+  if (sinfo->shape_var) visit(sinfo->shape_var);
+  for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
+  for_each_shape_var(sinfo->result, visit);
+}
 
 void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) {
   visit(expr);
@@ -39,12 +40,13 @@ void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) {
     for_each_expr(branch->then_branch, visit);
     for_each_expr(branch->else_branch, visit);
   } else if (const auto* function = expr->as<Function>()) {
+    for_each_shape_var(function->sinfo, visit);
     for_each_expr(function->body, visit);
   } else if (const auto* seq = expr->as<Seq>()) {
     for (const BindingBlock& block : seq->blocks) {
       for (const Binding& binding : block.bindings) {
         for_each_expr(binding.value, visit);
-        for_each_shape_var(binding.cast, visit);
+        for_each_shape_var(binding.var->sinfo, visit);
       }
     }
     for_each_expr(seq->result, visit);

@@ -16,6 +16,9 @@ void for_each_binding(Expr expr, FunctionRef<void(const Binding&)> visit);
 // Calls `visit` on each use of a variable in `expr`.
 void for_each_use(Expr expr, FunctionRef<void(const Var*)> visit);
 
+// Calls `visit` on each variable that `sinfo`, which may be null, names as a tensor's shape.
+void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit);
+
 // The symbolic variables in `sinfo`'s sizes, in the order that they print, each once.
 std::vector<Scalar> size_vars_in(StructInfo sinfo);
 

@@ -167,6 +167,8 @@ const Call* as_kernel_call(Expr expr) {
   return calls_kernel ? call : nullptr;
 }
 
+List<StructInfo> kernel_outputs_of(const Call* call) { return outputs_of(call->sinfo_args[0]); }
+
 std::vector<const Op*> call_ops() {
   return {&call_tir,         &call_tir_inplace,    &call_tir_with_grad,    &call_dps_packed,
           &call_pure_packed, &call_inplace_packed, &call_builtin_with_ctx, &make_closure,

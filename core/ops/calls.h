@@ -30,4 +30,6 @@ inline Exprs kernel_inputs_of(const Call* call) {
   return static_cast<const Tuple*>(call->args[1])->fields;
 }
 
+List<StructInfo> kernel_outputs_of(const Call* call);
+
 }  // namespace relax::ops

@@ -14,7 +14,7 @@ std::string kernel_key(const Call* call) {
   std::vector<Expr> folded;
   for (const Expr operand : flat_operands(call)) {
     const auto* literal = operand->as<Constant>();
-    folded.push_back(literal && literal->data.shape.empty() ? operand : make_tuple({}));
+    folded.push_back(literal && literal->data.shape.empty() ? operand : tuple_expr({}));
   }
   const auto types = map_each(call->args, [](Expr arg) { return arg->sinfo; });
   return structural_key(call_op(*call->op, folded, call->attrs, types));
@@ -99,7 +99,7 @@ Expr Legalizer::call_written(const Written& written, const Call* call) {
   const std::vector<Expr> operands = flat_operands(call);
   const auto inputs =
       map_each(written.kernel.operands, [&](size_t position) { return operands[position]; });
-  std::vector<Expr> args{written.name, relax::make_tuple(inputs)};
+  std::vector<Expr> args{written.name, tuple_expr(inputs)};
   if (!written.kernel.sizes.empty()) args.push_back(shape_expr(written.kernel.sizes));
   return builder_.normalize(call_op(ops::call_tir, args, {}, {written.kernel.result}));
 }
@@ -114,7 +114,7 @@ const Call* Legalizer::with_tuples_unpacked(const Call* call) {
     std::vector<Expr> fields;
     while (fields.size() < types.size())
       fields.push_back(builder_.emit(tuple_item(arg, fields.size())));
-    return relax::make_tuple(fields);
+    return tuple_expr(fields);
   });
   return unpacked.args == call->args ? call : make(unpacked);
 }

@@ -28,7 +28,7 @@ Module update_param_struct_info(const Module& module,
                                 FunctionRef<StructInfo(const Var*)> sinfo_for);
 
 // lowering/
-Module decompose_ops_for_inference(const Module& module,
+Module decompose_ops_for_inference(const Module& module, PassContext& context,
                                    const std::optional<std::string>& func_name);
 Module legalize_ops(const Module& module, PassContext& context,
                     const std::vector<std::string>& skip_ops, bool enable_warning);

@@ -71,7 +71,9 @@ const std::vector<PassRecord>& all_passes() {
        .run =
            [](const Module& module, Arguments, PassContext& context) {
              // In TVM it is a Sequential at level 0, of stages at level 1.
-             return context.options.opt_level < 1 ? module : canonicalize_bindings(module);
+             if (context.options.opt_level >= 1) return canonicalize_bindings(module);
+             context.remark({}, "CanonicalizeBindings does nothing below opt_level 1");
+             return module;
            }},
       {.name = "EliminateCommonSubexpr",
        .group = "Cleaning",
@@ -119,8 +121,8 @@ const std::vector<PassRecord>& all_passes() {
                        "None", R"("main")"}},
        .context_name = "DecomposeOps",
        .run =
-           [](const Module& module, Arguments arguments, PassContext&) {
-             return decompose_ops_for_inference(module, string_in(arguments[0]));
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return decompose_ops_for_inference(module, context, string_in(arguments[0]));
            }},
       {.name = "LegalizeOps",
        .group = "Lowering",
@@ -189,26 +191,6 @@ const std::vector<PassRecord>& all_passes() {
 const PassRecord* find_pass(std::string_view name) {
   const auto found = std::ranges::find(all_passes(), name, &PassRecord::name);
   return found == all_passes().end() ? nullptr : &*found;
-}
-
-bool is_pass_of_tvm(std::string_view name) {
-  constexpr std::string_view others =
-      " "
-      "AdjustMatmulOrder AllocateWorkspace AlterOpImpl AttachAttrLayoutFreeBuffers "
-      "AttachExternModules AttachGlobalSymbol BindParams BindSymbolicVars BundleModelParams "
-      "CallTIRRewrite CombineParallelMatmul ComputePrimValue ConvertLayout ConvertToDataflow "
-      "DataflowUseInplaceCalls DecomposeOpsForTraining ExpandMatmulOfSum ExpandTupleArguments "
-      "FastMathTransform FoldBatchnormToConv2D FuseOpsByPattern FuseTransposeMatmul Gradient "
-      "IPCAllReduceRewrite InlinePrivateFunctions KillAfterLastUse LambdaLift LazyGetInput "
-      "LazySetOutput LazyTransformParams LiftTransformParams LowerAllocTensor "
-      "LowerGPUIPCAllocStorage LowerRuntimeBuiltin MergeCompositeFunctions "
-      "MetaScheduleApplyDatabase MetaScheduleTuneIRMod MetaScheduleTuneTIR NormalizeGlobalVar "
-      "OptimizeLayoutTransform RealizeVDevice RemoveRedundantReshape RemoveUnusedOutputs "
-      "RemoveUnusedParameters ReorderPermuteDimsAfterConcat ReorderTakeAfterMatmul "
-      "RewriteCUDAGraph RewriteDataflowReshape RunCodegen SpecializePrimFuncBasedOnCallSite "
-      "SplitCallTIRByPattern SplitLayoutRewritePreproc StaticPlanBlockMemory ToMixedPrecision "
-      "TopologicalSort UpdateVDevice VMBuiltinLower VMShapeLower ";
-  return find_pass(name) || others.find(cat(" ", name, " ")) != std::string_view::npos;
 }
 
 Pass make_pass(const PassRecord& record, std::vector<PassArgument> arguments) {

@@ -17,5 +17,6 @@ inline constexpr unsigned tree_nodes = 1U << 22;
 inline constexpr int tensor_rank = 64;
 
 inline constexpr size_t pipeline_passes = 1000;
+inline constexpr unsigned pass_nesting = 32;
 
 }  // namespace relax::limits

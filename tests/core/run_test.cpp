@@ -72,6 +72,13 @@ TEST(Run, AMergedBindingHasBothOrigins) {
   EXPECT_THAT(sources, ElementsAre("a = R.exp(x)", "b = R.exp(x)"));
 }
 
+TEST(Run, AConstantHandsItsOriginsToItsUser) {
+  const std::string source =
+      function_of("    one = R.const(1.0)\n    y = R.add(x, one)\n    return y\n");
+  const relax::Run run(source, "CanonicalizeBindings(); DeadCodeElimination()");
+  EXPECT_EQ(run.print(2).spans.at(0).origins.ranges().size(), 2U);
+}
+
 TEST(Run, TextAsPeopleSaveItGivesTheSameResult) {
   const std::string clean = printed(twice);
   EXPECT_EQ(printed(replace_all(twice, "\n", "\r\n")), clean);
@@ -113,6 +120,11 @@ TEST(Run, NestingIsReadUpToItsLimitAndRefusedPastIt) {
               HasSubstr("past the limit"));
   EXPECT_THAT(printed(twice, "p = Normalize()\n" + repeat("p = Sequential([p, p])\n", 100)),
               HasSubstr("limit of 1000 passes"));
+  EXPECT_THAT(printed(twice, "p = Normalize()\n" + repeat("p = Sequential([p])\n", 100)),
+              HasSubstr("limit of 32 levels"));
+  EXPECT_THAT(printed(function_of("    t = [x]\n" + repeat("    t = [R.exp(t[0])]\n", 1000) +
+                                  "    return t[0]\n")),
+              HasSubstr("limit of 256"));
   EXPECT_THAT(printed(std::string(limits::input_bytes + 1, ' ')), HasSubstr("limit of 64 MB"));
 }
 

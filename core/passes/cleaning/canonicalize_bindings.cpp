@@ -21,7 +21,8 @@
 namespace relax::passes {
 namespace {
 
-// First stage: a size that a match_cast takes from a known shape is replaced by what it takes.
+// First stage: a size that a match_cast takes from a known shape is replaced by what it takes. As in
+// TVM, that goes for a parameter's size too, and the cast's check at run time goes with it.
 class SizePropagator : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -94,7 +95,7 @@ class Aliases {
   void scan_binding(const Binding& binding) {
     if (block_->is_dataflow) home_[binding.var] = block_;
     scan(binding.value);
-    if (const Var* shape = binding.var->sinfo->shape_var) note_use(shape);
+    for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { note_use(shape); });
     const Expr value = see_through(binding.value);
     const auto* source = value->as<Var>();
     if (source && same(binding.var->sinfo, source->sinfo) && is_reachable(source, binding.var)) {
@@ -170,7 +171,9 @@ class AliasRemover : public Rewriter {
     if (!var) return Rewriter::rewrite(expr);
     var = aliases_->name_for(var);
     const Expr constant = aliases_->constant_in(var);
-    return constant ? constant : Rewriter::rewrite(var);
+    if (!constant) return Rewriter::rewrite(var);
+    inherit_origins(var);
+    return constant;
   }
 
   void rewrite_binding(const Binding& binding) override {

@@ -49,7 +49,10 @@ class SubexprMerger : public Rewriter {
     const Var* earlier = *found;
     const Var* var = rebind({binding.var, binding.value, nullptr, binding.origins}, earlier);
     add_origins(earlier, binding.origins);
-    replace(binding.var, earlier);
+    // A shape may be named by the types of other outputs, which outlive a dataflow variable.
+    const bool must_stay =
+        earlier->is_dataflow && !var->is_dataflow && var->sinfo->kind == StructKind::Shape;
+    if (!must_stay) replace(binding.var, earlier);
     if (in_dataflow() && !var->is_dataflow) outputs_.push_back({std::move(key), binding.var, var});
   }
 
@@ -73,6 +76,8 @@ class SubexprMerger : public Rewriter {
 
   // A local function must not capture what it computed for itself.
   const Function* rewrite_function(const Function* function) override {
+    // Nor can it capture a dataflow variable, so it too uses the outputs by their own names.
+    for (const Output& output : outputs_) replace(output.original, output.var);
     Seen seen;
     const ScopedValue own(seen_, &seen);
     return Rewriter::rewrite_function(function);
@@ -93,7 +98,7 @@ class SubexprMerger : public Rewriter {
 }  // namespace
 
 Module eliminate_common_subexpr(const Module& module, bool call_only) {
-  return SubexprMerger(module, call_only).rewrite_module(Rewriter::Naming::PerFunction);
+  return SubexprMerger(module, call_only).rewrite_module({.restarts_names = true});
 }
 
 }  // namespace relax::passes

@@ -24,7 +24,7 @@ Expr spread(const Var* param, std::vector<const Var*>& params) {
   for (const StructInfo field : param->sinfo->fields) {
     fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field), params));
   }
-  return relax::make_tuple(fields);
+  return tuple_expr(fields);
 }
 
 // Null where the function takes no tuple.
@@ -43,23 +43,21 @@ const Function* with_spread_params(const Function* function) {
                        function->origins);
 }
 
-class ArgumentSpreader : public Rewriter {
+class ArgumentSpreader : public CallUpdater {
  public:
-  using Rewriter::Rewriter;
-
-  Expr rewrite(Expr expr) override {
-    const GlobalVar* callee = global_callee(expr);
-    const Function* changed = callee ? value_or(changed_functions, callee->name) : nullptr;
-    if (!changed) return Rewriter::rewrite(expr);
-    const Exprs args = rewrite_each(expr->as<Call>()->args, [&](Expr arg) { return rewrite(arg); });
-    return normalize(
-        call_function(global_var(callee->name, changed->sinfo), spread_tuples(args, *this)));
-  }
+  using CallUpdater::CallUpdater;
 
   std::unordered_map<std::string_view, const Function*> changed_functions;
   std::unordered_set<const Seq*> changed_bodies;
 
  protected:
+  bool has_changed(Name callee) const override { return changed_functions.contains(callee); }
+
+  Expr update_call(Name callee, const Call* call) override {
+    return call_function(global_var(callee, changed_functions.at(callee)->sinfo),
+                         spread_tuples(call, *this));
+  }
+
   Expr rewrite_scope(const Seq* seq) override {
     const Expr result = Rewriter::rewrite_scope(seq);
     // TVM gives a name to what such a function returns, and the name can outlast the cleaning.

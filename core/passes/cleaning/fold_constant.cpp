@@ -61,8 +61,7 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
     if (!input->as<Constant>()) return std::nullopt;
     arguments.push_back({.tensor = input->as<Constant>()->data});
   }
-  for (const StructInfo output :
-       call->sinfo->is_tuple() ? call->sinfo->fields : List{call->sinfo}) {
+  for (const StructInfo output : ops::kernel_outputs_of(call)) {
     if (!output->is_tensor()) return std::nullopt;
     arguments.push_back(
         {.tensor = {output->dtype, *as_ints(*output->dims), {}}, .is_output = true});
@@ -145,7 +144,7 @@ class ConstantFolder : public Rewriter {
     Expr lowered = nullptr;
     scratch_.build_seq([&] {
       lowered = legalizer_.legalize(make(unpacked));
-      return make_tuple({});
+      return tuple_expr({});
     });
     const Call* kernel_call = as_call_of(ops::call_tir, lowered);
     if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), /*original=*/call);
@@ -176,7 +175,7 @@ class ConstantFolder : public Rewriter {
       budget_.bytes -= static_cast<int64_t>(output.bytes.size());  // It stays until the run ends.
       results.push_back(constant(output));
     }
-    return kernel_call->sinfo->is_tuple() ? relax::make_tuple(results) : results[0];
+    return kernel_call->sinfo->is_tuple() ? tuple_expr(results) : results[0];
   }
 
   // A variable that holds a tuple, as that tuple.

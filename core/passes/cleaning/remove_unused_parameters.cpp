@@ -26,7 +26,6 @@ struct Trimming {
 std::optional<Trimming> trim(const Function* function) {
   std::unordered_set<const Var*> used;
   for_each_use(function, [&](const Var* var) { used.insert(var); });
-  for (const Var* param : function->params) used.insert(param->sinfo->shape_var);
 
   Trimming trimming{function};
   std::vector<const Var*> params;
@@ -47,34 +46,38 @@ std::optional<Trimming> trim(const Function* function) {
     trimming.sizes.push_back(var);
     params.push_back(make_var(cat("param_", var->name), prim_sinfo(var)));
   }
-  trimming.after = make_function(params, function->body, function->result_sinfo(),
-                                 function->is_pure(), function->attrs, function->origins);
+  // The result can no longer mention a size that went with its parameter.
+  const auto if_kept = [&](Scalar var) {
+    return !lost_sizes.contains(var) || contains(trimming.sizes, var) ? var : Scalar();
+  };
+  const StructInfo result =
+      erase_undefined(function->result_sinfo(), if_kept, [](const Var*) { return true; });
+  trimming.after = make_function(params, function->body, result, function->is_pure(),
+                                 function->attrs, function->origins);
   return trimming;
 }
 
-class ArgumentTrimmer : public Rewriter {
+class ArgumentTrimmer : public CallUpdater {
  public:
-  using Rewriter::Rewriter;
+  using CallUpdater::CallUpdater;
 
-  Expr rewrite(Expr expr) override {
-    const GlobalVar* callee = global_callee(expr);
-    const auto found = callee ? trimmings.find(callee->name) : trimmings.end();
-    if (found == trimmings.end()) return Rewriter::rewrite(expr);
-    const Trimming& trimming = found->second;
-    const Exprs given =
-        rewrite_each(expr->as<Call>()->args, [&](Expr arg) { return rewrite(arg); });
+  std::unordered_map<std::string_view, Trimming> trimmings;
 
+ protected:
+  bool has_changed(Name callee) const override { return trimmings.contains(callee); }
+
+  Expr update_call(Name callee, const Call* call) override {
+    const Trimming& trimming = trimmings.at(callee);
+    const Exprs given = call->args;
     std::vector<Expr> args =
         map_each(trimming.kept, [&](size_t position) { return given[position]; });
     ScalarMap sizes;
     for (size_t i = 0; i < given.size(); ++i)
       match_sizes(trimming.before->params[i]->sinfo, given[i]->sinfo, sizes);
     for (const Scalar var : trimming.sizes)
-      args.push_back(prim_value(size_passed_to(callee->name, var, sizes)));
-    return normalize(call_function(global_var(callee->name, trimming.after->sinfo), args));
+      args.push_back(prim_value(size_passed_to(callee, var, sizes)));
+    return call_function(global_var(callee, trimming.after->sinfo), args);
   }
-
-  std::unordered_map<std::string_view, Trimming> trimmings;
 };
 
 }  // namespace

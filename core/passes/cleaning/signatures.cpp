@@ -48,9 +48,18 @@ std::vector<Global> changeable_functions(const Module& module) {
   return functions;
 }
 
-std::vector<Expr> spread_tuples(Exprs values, Builder& builder) {
+Expr CallUpdater::rewrite(Expr expr) {
+  const GlobalVar* callee = global_callee(expr);
+  if (!callee || !has_changed(callee->name)) return Rewriter::rewrite(expr);
+  Call call = *expr->as<Call>();
+  call.args = rewrite_each(call.args, [&](Expr arg) { return rewrite(arg); });
+  return normalize(update_call(callee->name, &call));
+}
+
+std::vector<Expr> spread_tuples(const Call* call, Builder& builder) {
+  const List<StructInfo> params = call->callee->sinfo->fields;
   std::vector<Expr> leaves;
-  for (const Expr value : values) spread_into(leaves, value, value->sinfo, builder);
+  for (size_t i = 0; i < params.size(); ++i) spread_into(leaves, call->args[i], params[i], builder);
   return leaves;
 }
 

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/builder/builder.h"
+#include "core/builder/rewriter.h"
 
 namespace relax {
 
@@ -19,8 +19,21 @@ std::unordered_set<std::string_view> functions_used_as_values(const Module& modu
 // The private functions whose every call is in sight, so that their parameters can change.
 std::vector<Global> changeable_functions(const Module& module);
 
-// `values`, with each tuple replaced by its fields, at any depth. Emits the reads.
-std::vector<Expr> spread_tuples(Exprs values, Builder& builder);
+// Brings the calls of functions whose signatures have changed up to date.
+class CallUpdater : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+  Expr rewrite(Expr expr) override;
+
+ protected:
+  virtual bool has_changed(Name callee) const = 0;
+  // What replaces `call`. Its arguments are up to date, and its struct info is the old one.
+  virtual Expr update_call(Name callee, const Call* call) = 0;
+};
+
+// The arguments of `call`, with each that is passed for a tuple replaced by its fields, at any depth.
+// Emits the reads.
+std::vector<Expr> spread_tuples(const Call* call, Builder& builder);
 
 // What `sizes`, matched from the arguments of a call of `callee`, has for `var`; else fails.
 Scalar size_passed_to(std::string_view callee, Scalar var, const ScalarMap& sizes);

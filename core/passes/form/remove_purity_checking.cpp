@@ -24,7 +24,7 @@ Expr without_purity_promise(Expr value) {
 
 class PurityRemover : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  explicit PurityRemover(const Module& module) : Rewriter(module) { keeps_declared_results = true; }
 
  private:
   const Function* rewrite_function(const Function* function) override {

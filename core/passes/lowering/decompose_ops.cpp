@@ -1,9 +1,12 @@
 // Spells out, in simpler operators, those that do less when a model only runs than when it trains.
 //
-//                                                  a = R.subtract(x, mean)
-//   bn = R.nn.batch_norm(x, gamma, beta,    =>     b = R.divide(a, R.sqrt(R.add(var, epsilon)))
-//                        mean, var, axis=1)        bn = (R.add(R.multiply(b, gamma), beta), mean,
-//                        var)
+//                                            a = R.subtract(x, mean)
+//                                            b = R.add(var, epsilon)
+//   bn = R.nn.batch_norm(                    c = R.sqrt(b)
+//       x, gamma, beta, mean, var,    =>     d = R.divide(a, c)
+//       axis=1)                              e = R.multiply(d, gamma)
+//                                            f = R.add(e, beta)
+//                                            bn = (f, mean, var)
 //
 // The statistics are then the stored ones, and FoldConstant and FuseOps can work on the pieces.
 // R.tensor_to_shape becomes a call of the runtime and a match_cast that names each size, so that
@@ -47,7 +50,7 @@ Expr decompose_batch_norm(const Call* call) {
                               op("sqrt", {op("add", {per_channel(variance), epsilon})})});
   if (call->attrs.is_set("scale")) result = op("multiply", {result, per_channel(call->args[1])});
   if (call->attrs.is_set("center")) result = op("add", {result, per_channel(call->args[2])});
-  return make_tuple({result, mean, variance});
+  return tuple_expr({result, mean, variance});
 }
 
 Expr decompose_tensor_to_shape(const Call* call, Builder& builder) {
@@ -67,35 +70,28 @@ Expr decompose_tensor_to_shape(const Call* call, Builder& builder) {
   return shape_expr(sizes);
 }
 
-class Decomposer : public Rewriter {
- public:
-  using Rewriter::Rewriter;
-
- protected:
-  void rewrite_binding(const Binding& binding) override {
-    Expr value = rewrite(binding.value);
-    if (const Call* call = as_call_of(batch_norm_, value))
-      value = normalize(decompose_batch_norm(call));
-    if (const Call* call = as_call_of(tensor_to_shape_, value))
-      value = decompose_tensor_to_shape(call, *this);
-    rebind(binding, value);
-  }
-
- private:
-  const Op& batch_norm_ = op_named("nn.batch_norm");
-  const Op& tensor_to_shape_ = op_named("tensor_to_shape");
-};
+Expr decompose(Expr value, Builder& builder) {
+  if (const Call* call = as_call_of(op_named("nn.batch_norm"), value))
+    return decompose_batch_norm(call);
+  if (const Call* call = as_call_of(op_named("tensor_to_shape"), value))
+    return decompose_tensor_to_shape(call, builder);
+  return value;
+}
 
 }  // namespace
 
-Module decompose_ops_for_inference(const Module& module,
+Module decompose_ops_for_inference(const Module& module, PassContext& context,
                                    const std::optional<std::string>& func_name) {
-  Decomposer decomposer(module);
-  if (!func_name) return decomposer.rewrite_module(Rewriter::Naming::PerFunction);
-  if (const auto* function = module.find_as<Function>(*func_name)) {
-    decomposer.update_function(*func_name, decomposer.rewrite_function(function));
+  if (func_name && !module.find_as<Function>(*func_name)) {
+    context.remark({}, cat("the module has no Relax function ", *func_name,
+                           did_you_mean(*func_name, module.names())));
   }
-  return decomposer.finish();
+  const auto is_chosen = [&](const Global& global) {
+    return !func_name || global.name == *func_name;
+  };
+  return rewrite_values(module,
+                        [](Expr value, Builder& builder) { return decompose(value, builder); },
+                        {.restarts_names = true, .selects = is_chosen});
 }
 
 }  // namespace relax::passes

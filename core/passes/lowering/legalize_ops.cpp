@@ -4,8 +4,7 @@
 //                                     for ax0, ax1 in T.grid(2, 3):
 //   z = R.add(x, y)       =>              T_add[ax0, ax1] = x[ax0, ax1] + y[ax0, ax1]
 //
-//                                 z = R.call_tir(cls.add, (x, y), out_sinfo=R.Tensor((2, 3),
-//                                 "float32"))
+//                                 z = R.call_tir(cls.add, (x, y), out_sinfo=...)
 //
 // A kernel writes into a result that its caller allocates, so every size must have an expression,
 // though it may be a symbolic one. A call with an unknown shape stays as it is. Calls that need the
@@ -65,21 +64,9 @@ class OpLegalizer : public Rewriter {
       : Rewriter(module), context_(context), skipped_(std::move(skipped)), warns_(warns) {}
 
   Module run() {
-    // In alphabetical order, which decides which kernel is add and which add1.
-    for (const std::string_view name : module().names()) {
-      if (const auto* function = module().find_as<Function>(name))
-        update_function(name, rewrite_function(function));
-    }
+    const Module lowered = rewrite_module({.is_alphabetical = true});
     // A kernel that was copied for a target may have no callers left.
-    return made_targeted_kernel_ ? dead_code_elimination(finish(), {}) : finish();
-  }
-
- protected:
-  void rewrite_binding(const Binding& binding) override {
-    const Expr value = rewrite(binding.value);
-    const auto* call = value->as<Call>();
-    const bool applies = call && call->op && !contains(skipped_, call->op);
-    rebind(binding, applies ? legalize(call) : value);
+    return made_targeted_kernel_ ? dead_code_elimination(lowered, {}) : lowered;
   }
 
  private:
@@ -133,6 +120,8 @@ class OpLegalizer : public Rewriter {
 
 Module legalize_ops(const Module& module, PassContext& context,
                     const std::vector<std::string>& skip_ops, bool enable_warning) {
+  const Attr* applies = context.options.config.find("relax.transform.apply_legalize_ops");
+  if (applies && !applies->to_bool()) return module;
   return OpLegalizer(module, context, map_each(skip_ops, op_to_skip), enable_warning).run();
 }
 

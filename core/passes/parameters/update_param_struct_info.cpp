@@ -6,6 +6,7 @@
 // This is how a model that was imported with unknown sizes is specialised to the real ones.
 
 #include "core/builder/rewriter.h"
+#include "core/ir/walk.h"
 #include "core/passes/passes.h"
 
 namespace relax::passes {
@@ -18,9 +19,18 @@ class ParamUpdater : public Rewriter {
 
  private:
   const Function* rewrite_function(const Function* function) override {
+    std::unordered_map<std::string_view, Scalar> own_sizes;
+    for (const Scalar size : size_vars_in(function->sinfo)) own_sizes.try_emplace(size->name, size);
     for (const Var* param : function->params) {
-      if (const StructInfo sinfo = sinfo_for_(param))
-        updated_[param] = make_var(param->name, sinfo);
+      const StructInfo sinfo = sinfo_for_(param);
+      if (!sinfo) continue;
+      // A size that has the name of one of the function's own is that one.
+      ScalarMap namesakes;
+      for (const Scalar size : size_vars_in(sinfo))
+        namesakes[size] = value_or(own_sizes, size->name, size);
+      updated_[param] =
+          make_var(param->name,
+                   rewrite_sizes(sinfo, [&](Scalar size) { return substitute(size, namesakes); }));
     }
     return Rewriter::rewrite_function(function);
   }
@@ -37,7 +47,7 @@ class ParamUpdater : public Rewriter {
 
 Module update_param_struct_info(const Module& module,
                                 FunctionRef<StructInfo(const Var*)> sinfo_for) {
-  return ParamUpdater(module, sinfo_for).rewrite_module(Rewriter::Naming::PerFunction);
+  return ParamUpdater(module, sinfo_for).rewrite_module({.restarts_names = true});
 }
 
 }  // namespace relax::passes

@@ -16,7 +16,14 @@
 namespace relax::passes {
 namespace {
 
-constexpr size_t longest_regex = 1000;  // The library's parser and matcher recurse.
+constexpr size_t longest_regex = 250;  // The library's parser recurses.
+
+// libstdc++ would otherwise backtrack without bound; libc++ gives up by itself.
+#ifdef __GLIBCXX__
+constexpr auto regex_syntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
+#else
+constexpr auto regex_syntax = std::regex::ECMAScript;
+#endif
 
 std::unordered_set<std::string_view> functions_matching(const Module& module,
                                                         const std::string& pattern) {
@@ -24,16 +31,21 @@ std::unordered_set<std::string_view> functions_matching(const Module& module,
     fail("func_name_regex is past the limit of ", longest_regex, " characters");
   std::unordered_set<std::string_view> names;
   try {
-    const std::regex regex(pattern);
+    const std::regex regex(pattern, regex_syntax);
     for (const auto& [name, function] : module.functions()) {
       if (function->as<ExternFunc>()) continue;
-      if (name.size() > longest_regex)
-        fail("a function's name is past the limit of ", longest_regex, " characters for matching");
+
       if (std::regex_search(name.begin(), name.end(), regex,
                             std::regex_constants::match_continuous))
         names.insert(name);
     }
-  } catch (const std::regex_error&) {
+  } catch (const std::regex_error& error) {
+    if (error.code() == std::regex_constants::error_complexity ||
+        pattern.find("(?") != std::string::npos) {
+      fail("func_name_regex ", string_literal(pattern),
+           " is not supported; write it without flags, named groups, look-behind or "
+           "back-references");
+    }
     fail("func_name_regex ", string_literal(pattern),
          " is not a regular expression that can be matched; check its brackets and escapes");
   }
@@ -54,7 +66,7 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
     context.remark({}, message);
   }
 
-  Module view;
+  Module view = module;
   for (const auto& [name, function] : module.functions()) {
     if (!chosen.contains(name)) {
       view.set(name, make(ExternFunc{function->sinfo, name}));
@@ -67,6 +79,7 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
 
   Module result = module;
   const Module transformed = run_pass(pass, view, context);
+  result.attrs = transformed.attrs;
   for (const auto& [name, function] : transformed.functions()) {
     const Expr original = module.find(name);
     if (original && (!chosen.contains(name) || function == view.find(name))) continue;

@@ -23,6 +23,14 @@ bool fits_in_heading(Buffer buffer) {
          buffer->offset_factor == plain.offset_factor && buffer->options.empty();
 }
 
+int count_launches(Stmt body, Scalar thread) {
+  int count = 0;
+  for_each_stmt(body, [&](Stmt stmt) {
+    count += stmt->as<Annotated>() && stmt->as<Annotated>()->thread == thread ? 1 : 0;
+  });
+  return count;
+}
+
 bool has_no_subject(const Annotated* annotated) {
   return annotated && annotated->subject.as<int64_t>() && annotated->subject.to_int() == 0;
 }
@@ -52,7 +60,11 @@ class KernelPrinter : public Printer {
     if (!is_public(kernel)) options.emplace_back("private=True");
     if (!kernel->attrs.has(plain_tirx_attr)) options.emplace_back("s_tir=True");
     line("@", with_options(tir("prim_func"), options));
+    std::unordered_map<Scalar, int> launches;
     for_each_stmt(kernel->body, [&](Stmt stmt) {
+      const auto* launch = stmt->as<Annotated>();
+      if (launch && launch->thread && ++launches[launch->thread] == 2)
+        relaunched_.push_back(launch);
       const auto* declare = stmt->as<Declare>();
       if (declare && declare->buffer->data->buffer)
         pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
@@ -175,8 +187,20 @@ class KernelPrinter : public Printer {
     print_stmt(body);
   }
 
+  // A thread that is launched more than once is declared in the innermost scope around its launches.
+  void declare_threads(List<Stmt> stmts) {
+    for (const Annotated* launch : relaunched_) {
+      const auto launches_in =
+          map_each(stmts, [&](Stmt stmt) { return count_launches(stmt, launch->thread); });
+      const auto holders = std::ranges::count_if(launches_in, [](int count) { return count > 0; });
+      if (names_.find(launch->thread.get()) || holders < 2) continue;
+      line(define(launch->thread), " = T.env_thread(", string_literal(launch->key), ")");
+    }
+  }
+
   void print_stmt(Stmt body) {
     const List<Stmt> stmts = statements_of(body);
+    if (!relaunched_.empty()) declare_threads(stmts);
     for (size_t i = 0; i < stmts.size(); ++i) {
       const auto* declare = stmts[i]->as<Declare>();
       const auto* next = i + 1 < stmts.size() ? stmts[i + 1]->as<Store>() : nullptr;
@@ -185,7 +209,7 @@ class KernelPrinter : public Printer {
         print_variable(next);
         ++i;
       } else {
-        print_one(stmts[i], i + 1 == stmts.size());
+        print_one(stmts[i], stmts.size() == 1);
       }
     }
   }
@@ -197,11 +221,11 @@ class KernelPrinter : public Printer {
     line(name, ": T.", first->buffer->dtype, " = ", value);
   }
 
-  void print_one(Stmt stmt, bool is_last) {
+  void print_one(Stmt stmt, bool is_alone) {
     if (const auto* loop = stmt->as<For>()) return print_loop(loop);
     if (const auto* block = stmt->as<Block>())
       return with_origins(block->origins, [&] { print_block(block); });
-    if (const auto* annotated = stmt->as<Annotated>()) return print_annotated(annotated, is_last);
+    if (const auto* annotated = stmt->as<Annotated>()) return print_annotated(annotated, is_alone);
     if (const auto* declare = stmt->as<Declare>()) return print_declare(declare);
     if (const auto* evaluate = stmt->as<Evaluate>()) return print_evaluate(evaluate->value);
     if (const auto* store = stmt->as<Store>()) {
@@ -260,10 +284,13 @@ class KernelPrinter : public Printer {
                  is_scoped ? buffer->scope : "global");
   }
 
-  // One that ends its scope needs no `with`.
-  void print_annotated(const Annotated* annotated, bool is_last) {
+  // One that is alone in its scope needs no `with`.
+  void print_annotated(const Annotated* annotated, bool is_alone) {
     const Scalar thread = annotated->thread;
     std::string call = cat(string_literal(annotated->key), ", ", scalar(annotated->value), ")");
+    if (thread && names_.find(thread.get()))
+      call = cat(scalar(thread), ", ", scalar(annotated->value), ")");
+    const bool defines = thread && !names_.find(thread.get());
     call =
         thread ? "T.launch_thread(" + call : cat("T.attr(", attr(annotated->subject), ", ", call);
     Stmt body = annotated->body;
@@ -276,12 +303,12 @@ class KernelPrinter : public Printer {
       call = cat("T.attr({", join(entries), "})");
     }
     const Names::Scope scope(names_);
-    const std::string name = thread ? names_.define(thread.get(), thread->name) : "";
-    if (is_last) {
-      line(name, thread ? " = " : "", call);
+    const std::string name = defines ? names_.define(thread.get(), thread->name) : "";
+    if (is_alone) {
+      line(name, defines ? " = " : "", call);
       print_stmt(body);
     } else {
-      line("with ", call, thread ? " as " : "", name, ":");
+      line("with ", call, defines ? " as " : "", name, ":");
       print_body(body);
     }
   }
@@ -403,6 +430,7 @@ class KernelPrinter : public Printer {
   ScopedMap<Scalar, Range> open_loops_;
   std::unordered_map<Scalar, Buffer> latest_on_memory_;
   std::unordered_map<Scalar, std::string> pointer_names_;
+  std::vector<const Annotated*> relaunched_;
   int depth_ = 0;
 };
 

@@ -41,7 +41,7 @@ class Names {
   void close_scope();
 
   std::unordered_map<const void*, std::string> names_;
-  std::unordered_set<std::string> taken_{"cls", "Module"};
+  std::unordered_set<std::string> taken_{"cls", "Module", "I", "R", "T"};
   std::vector<std::vector<const void*>> scopes_;
   // Where the search for a free suffix may start, so that many variables of one name stay cheap.
   std::unordered_map<std::string, int> last_suffix_;

@@ -209,11 +209,16 @@ const Node* ExpressionParser::index() {
 
 bool ExpressionParser::items_until(std::string_view closer, const Node* (ExpressionParser::*item)(),
                                    std::vector<const Node*>& items) {
+  const SourceRange opener{last_end_ - 1, last_end_, token_.range.source};
   bool has_comma = false;
   while (!accept(closer)) {
     items.push_back((this->*item)());
     if (at("for")) fail_at(token_.range, "comprehensions are not supported; write the items out");
     if (at(closer)) continue;
+    if (!at(",") && lexer_.has_line_end(last_end_, token_.range.begin)) {
+      fail_at(opener, "this bracket is not closed by the end of the line; add a '", closer,
+              "', or a ',' to go on in the next line");
+    }
     if (!accept(",")) fail_expecting(cat("',' or '", closer, "'"));
     has_comma = true;
   }

@@ -24,6 +24,11 @@ class Lexer {
   Lexer(std::string_view text, SourceRange place);
 
   Token next();
+  // Between two offsets in the source.
+  bool has_line_end(uint32_t begin, uint32_t end) const {
+    return text_.substr(begin - place_.begin, end - begin).find_first_of("\r\n") !=
+           std::string_view::npos;
+  }
 
  private:
   Token take(Token::Kind kind, size_t start);

@@ -53,11 +53,25 @@ Scalar extent_between(Scalar start, Scalar stop) {
   return Analyzer().simplify(stop - start);
 }
 
+Exprs operands_of(Expr expr) {
+  if (const auto* call = expr->as<Call>()) {
+    std::vector<Expr> operands = call->args.to_vector();
+    if (call->callee) operands.push_back(call->callee);
+    return operands;
+  }
+  if (const auto* item = expr->as<TupleItem>()) return {item->tuple};
+  return expr->as<Tuple>() ? expr->as<Tuple>()->fields : Exprs();
+}
+
 // Names let a few lines stand for a value of any depth and size, which literals alone cannot.
 size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
   if (depth > limits::nesting || counted_so_far > limits::tree_nodes) {
     fail("this value is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
          " items");
+  }
+  if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo) {  // Not yet bound.
+    for (const Expr operand : operands_of(*expr))
+      counted_so_far = check_extent(operand, depth + 1, counted_so_far + 1);
   }
   List<Value> parts;
   if (const auto* items = value.as<Items>()) parts = items->values;

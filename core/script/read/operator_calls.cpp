@@ -17,11 +17,11 @@ Expr function_in(const Value& value) {
 Expr tuple_in(Evaluator& evaluator, const Value& value) {
   const Expr expr = value.to_expr();
   if (expr->as<Tuple>()) return expr;
-  if (!expr->as<Var>() || !expr->sinfo->is_tuple()) return make_tuple({expr});
+  if (!expr->as<Var>() || !expr->sinfo->is_tuple()) return tuple_expr({expr});
   if (const Expr bound = evaluator.builder.resolve(expr); bound->as<Tuple>()) return bound;
   std::vector<Expr> fields;
   for (size_t i = 0; i < expr->sinfo->fields.size(); ++i) fields.push_back(tuple_item(expr, i));
-  return make_tuple(Exprs(fields));
+  return tuple_expr(fields);
 }
 
 Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {

@@ -90,10 +90,13 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
     return symbol == ">>" ? Value(a >> std::min<int64_t>(b, 63))
                           : number_binary("*", left, number_binary("**", 2, right));
   }
-  const double estimate = symbol == "**"  ? std::pow(a, b)
-                          : symbol == "*" ? float_from(left) * float_from(right)
-                                          : 0;
-  if (std::fabs(estimate) >= 0x1p63) fail("an integer past 64 bits is not supported");
+  int64_t exact = 0;
+  const double estimate = symbol == "**" ? std::pow(a, b) : 0;
+  if (std::fabs(estimate) >= 0x1p63 || (symbol == "+" && __builtin_add_overflow(a, b, &exact)) ||
+      (symbol == "-" && __builtin_sub_overflow(a, b, &exact)) ||
+      (symbol == "*" && __builtin_mul_overflow(a, b, &exact))) {
+    fail("an integer past 64 bits is not supported");
+  }
   if (symbol != "**") return number_from(scalar_binary(symbol, int_imm(a), int_imm(b)));
   if (std::abs(a) <= 1) return static_cast<int64_t>(estimate);
   int64_t power = 1;

@@ -114,7 +114,7 @@ std::optional<Expr> call_leaf(Evaluator& evaluator, std::string_view name, Argum
   if (name == "shape") return shape_expr(evaluator.to_shape(arguments.required("value")));
   if (name == "str") return string_value(arguments.required("value").to_string());
   if (name == "dtype") return dtype_value(arguments.required("value").to_dtype());
-  if (name == "tuple") return make_tuple(Exprs(to_exprs(arguments.rest())));
+  if (name == "tuple") return tuple_expr(to_exprs(arguments.rest()));
   if (name == "ExternFunc") return extern_func(arguments.required("global_symbol").to_string());
   if (name == "prim_value") {
     const Value value = arguments.required("value");

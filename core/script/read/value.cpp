@@ -120,7 +120,7 @@ Expr Value::to_expr() const {
   if (is_number()) return prim_value(int_imm(to_int()));
   if (const auto* scalar = as<Scalar>()) return prim_value(*scalar);
   if (const auto* items = as<Items>()) {
-    return make_tuple(Exprs(to_exprs(items->values.to_vector())));
+    return tuple_expr(to_exprs(items->values.to_vector()));
   }
   fail_expecting("a Relax value");
 }

@@ -51,13 +51,12 @@ class KernelMerger {
     for (const StructInfo field : param->sinfo->fields) {
       fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field)));
     }
-    return relax::make_tuple(fields);
+    return tuple_expr(fields);
   }
 
   Expr value_of(Expr leaf) const {
     if (const auto* tuple = leaf->as<Tuple>()) {
-      return relax::make_tuple(
-          map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
+      return tuple_expr(map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
     }
     if (leaf->as<Constant>()) {
       fail("a constant in a Primitive function is not supported; make it a parameter");
@@ -162,7 +161,7 @@ class KernelMerger {
         written_.insert(results.back());
       }
     }
-    return call->sinfo->is_tuple() ? relax::make_tuple(results) : results[0];
+    return call->sinfo->is_tuple() ? tuple_expr(results) : results[0];
   }
 
   void bind_sizes(KernelInliner& inliner, const KernelParam& param, Expr argument) {

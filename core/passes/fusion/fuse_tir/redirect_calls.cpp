@@ -17,7 +17,7 @@ class Redirection {
   Redirection(const MergedKernel& merged, Builder& builder) : merged_(merged), builder_(builder) {}
 
   Expr run(Name name, const Call* call) {
-    const std::vector<Expr> arguments = spread_tuples(call->args, builder_);
+    const std::vector<Expr> arguments = spread_tuples(call, builder_);
     if (arguments.size() != merged_.params.size()) {
       fail("the arguments of ", name, " must be tuples exactly where its parameters are");
     }
@@ -50,7 +50,7 @@ class Redirection {
 
   const Call* call_kernel(Name name) {
     const auto inputs = map_each(merged_.inputs, [&](const Var* input) { return values_[input]; });
-    std::vector<Expr> operands{global_var(name, merged_.kernel->sinfo), relax::make_tuple(inputs)};
+    std::vector<Expr> operands{global_var(name, merged_.kernel->sinfo), tuple_expr(inputs)};
     if (!merged_.sizes.empty()) operands.push_back(sizes_for(name));
 
     std::vector<StructInfo> types;
@@ -93,7 +93,7 @@ class Redirection {
   Expr rebuild(Expr result) {
     const auto* tuple = result->as<Tuple>();
     if (!tuple) return values_[result];
-    return relax::make_tuple(map_each(tuple->fields, [&](Expr field) { return rebuild(field); }));
+    return tuple_expr(map_each(tuple->fields, [&](Expr field) { return rebuild(field); }));
   }
 
   const MergedKernel& merged_;
@@ -102,19 +102,16 @@ class Redirection {
   std::unordered_map<Expr, StructInfo> types_;
 };
 
-class CallRedirector : public Rewriter {
+class CallRedirector : public CallUpdater {
  public:
   CallRedirector(Module module, const std::map<std::string_view, MergedKernel>& kernels)
-      : Rewriter(std::move(module)), kernels_(kernels) {}
+      : CallUpdater(std::move(module)), kernels_(kernels) {}
 
-  Expr rewrite(Expr expr) override {
-    const GlobalVar* callee = global_callee(expr);
-    const auto merged = callee ? kernels_.find(callee->name) : kernels_.end();
-    if (merged == kernels_.end()) return Rewriter::rewrite(expr);
-    // The function has left the module, so its call cannot be inferred again.
-    Call call = *expr->as<Call>();
-    call.args = rewrite_each(call.args, [&](Expr arg) { return rewrite(arg); });
-    return normalize(Redirection(merged->second, *this).run(callee->name, &call));
+ protected:
+  bool has_changed(Name callee) const override { return kernels_.contains(callee); }
+
+  Expr update_call(Name callee, const Call* call) override {
+    return Redirection(kernels_.at(callee), *this).run(callee, call);
   }
 
  private:

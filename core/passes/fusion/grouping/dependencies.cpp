@@ -17,7 +17,7 @@ void add_operands(List<Binding> bindings, std::vector<Dependencies>& dependencie
       if (found != positions.end()) dependencies[i].operands.push_back(found->second);
     };
     for_each_use(bindings[i].value, note);
-    if (bindings[i].cast && bindings[i].cast->shape_var) note(bindings[i].cast->shape_var);
+    for_each_shape_var(bindings[i].cast, note);
     positions[bindings[i].var] = i;
   }
 }

@@ -122,7 +122,7 @@ class Outliner {
     }
     const std::vector<Expr> results = map_each(
         group_.outputs, [&](size_t output) { return inner_values_[block_.bindings[output].var]; });
-    const Expr result = results.size() == 1 ? results[0] : relax::make_tuple(results);
+    const Expr result = results.size() == 1 ? results[0] : tuple_expr(results);
     if (bindings.empty()) return make(Seq{result->sinfo, {}, result});
     return make(Seq{result->sinfo, {{true, bindings}}, result});
   }
@@ -133,7 +133,7 @@ class Outliner {
       return rewrite_each(exprs, [&](Expr part) { return inner_value(part); });
     };
     if (const Expr known = value_or(inner_values_, expr)) return known;
-    if (const auto* tuple = expr->as<Tuple>()) return relax::make_tuple(values(tuple->fields));
+    if (const auto* tuple = expr->as<Tuple>()) return tuple_expr(values(tuple->fields));
     if (const auto* shape = expr->as<ShapeExpr>())
       return shape_expr(*inner_sinfo(shape->sinfo)->dims);
     if (const auto* item = expr->as<TupleItem>()) {
