@@ -7,7 +7,9 @@
 
 #include "core/driver/run.h"
 #include "core/driver/source_text.h"
+#include "core/ops/registry.h"
 #include "core/passes/table.h"
+#include "core/script/print/printer.h"
 #include "core/support/limits.h"
 
 namespace relax {
@@ -43,6 +45,26 @@ std::string list_passes() {
                 {"summary", record.summary},
                 {"arguments", arguments},
                 {"after", record.after}};
+  }));
+}
+
+// As Python would give it: `(data, axis=-1)`.
+std::string signature_of(const Op& op) {
+  script::ModuleUses uses;
+  script::Printer printer(uses, dtypes::int64);
+  std::vector<std::string> parameters;
+  const auto add = [&](std::string_view name, const std::optional<Attr>& fallback) {
+    parameters.push_back(fallback ? cat(name, "=", printer.attr(*fallback)) : std::string(name));
+  };
+  for (const Input& input : op.inputs) add(input.name, input.fallback);
+  if (op.is_variadic) parameters.emplace_back("*args");
+  for (const AttrSpec& attr : op.attrs) add(attr.name, attr.fallback);
+  return cat("(", join(parameters), ")");
+}
+
+std::string list_operators() {
+  return to_text(map_each(all_ops(), [](const Op* op) {
+    return json{{"name", op->name}, {"signature", signature_of(*op)}, {"summary", op->summary}};
   }));
 }
 
@@ -111,6 +133,7 @@ class BoundRun {
 
 EMSCRIPTEN_BINDINGS(relax) {
   emscripten::function("listPasses", &list_passes);
+  emscripten::function("listOperators", &list_operators);
   emscripten::function("maxInputBytes", &max_input_bytes);
   emscripten::class_<BoundRun>("Run")
       .constructor<std::string, std::string>()

@@ -12,6 +12,13 @@ test("lists the passes with their arguments", () => {
   });
 });
 
+test("lists the operators with their signatures", () => {
+  expect(core.operators.find(({ name }) => name === "nn.softmax")?.signature).toBe(
+    "(data, axis=-1)",
+  );
+  expect(core.operators.filter(({ summary }) => summary === "")).toEqual([]);
+});
+
 test("prints the module after any step, and by default after the last", () => {
   const run = core.run(smallModule, "DeadCodeElimination()\nDeadCodeElimination()");
   expect(run.steps.map((step) => step.status)).toEqual(["changed", "unchanged"]);

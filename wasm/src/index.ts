@@ -1,5 +1,5 @@
 import instantiate, { type BoundRun } from "#relax-core";
-import type { PassInfo, PrintedModule, PrintOptions, RunSummary } from "./types.ts";
+import type { OperatorInfo, PassInfo, PrintedModule, PrintOptions, RunSummary } from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -10,6 +10,7 @@ export interface LoadOptions {
 
 export interface Core {
   readonly passes: PassInfo[];
+  readonly operators: OperatorInfo[];
   /** The size of the largest module that `run` reads, in UTF-8. */
   readonly maxInputBytes: number;
   /** Reads both texts and runs the pipeline. Bad input gives diagnostics, not an exception. */
@@ -29,6 +30,7 @@ export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
   );
   return {
     passes: JSON.parse(bindings.listPasses()),
+    operators: JSON.parse(bindings.listOperators()),
     maxInputBytes: bindings.maxInputBytes(),
     run: (moduleText, pipelineText) => wrapRun(new bindings.Run(moduleText, pipelineText)),
   };

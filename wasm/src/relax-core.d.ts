@@ -10,6 +10,7 @@ export interface BoundRun {
 export interface Bindings {
   Run: new (moduleText: string, pipelineText: string) => BoundRun;
   listPasses(): string;
+  listOperators(): string;
   maxInputBytes(): number;
 }
 

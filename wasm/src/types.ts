@@ -36,12 +36,22 @@ export interface PassInfo {
   after: string[];
 }
 
+export interface OperatorInfo {
+  /** As after `R.`, such as `nn.softmax`. */
+  name: string;
+  /** Operands, then attributes, with their defaults: `(data, axis=-1)`. */
+  signature: string;
+  summary: string;
+}
+
 /** One application of a pass. `Sequential` and `with PassContext` give a step per inner pass. */
 export interface Step extends Range {
   name: string;
   /** "skipped": switched off by a `PassContext`, or not reached because an earlier step failed. */
   status: "changed" | "unchanged" | "failed" | "skipped";
   diagnostics: Diagnostic[];
+  /** What the pass itself printed, as PrintIR does; otherwise empty. */
+  printed: string;
   milliseconds: number;
 }
 

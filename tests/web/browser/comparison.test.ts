@@ -32,6 +32,20 @@ test("shows one step or the whole run", async ({ app }) => {
   expect(await app.region("After").locator(".changed-word").allTextContents()).toContain("total");
 });
 
+test("shows what PrintIR printed, for its step and for the whole run", async ({ app }) => {
+  await app.open(smallModule, 'PrintIR("first")\nDeadCodeElimination()\nPrintIR("second")');
+  const printed = app.page.getByLabel("Printed output");
+  expect(await printed.inputValue()).toMatch(/first.*unused.*second/s);
+  await app.page
+    .getByRole("radio", { name: /PrintIR/ })
+    .last()
+    .check();
+  await expect.poll(() => printed.inputValue()).toMatch(/^PrintIR\(second\)/);
+  expect(await printed.isVisible()).toBe(true);
+  await app.page.getByRole("radio", { name: /DeadCode/ }).check();
+  await expect.poll(() => printed.count()).toBe(0);
+});
+
 test("reruns as the module is typed", async ({ app }) => {
   await app.open(smallModule, "DeadCodeElimination()");
   await app.write("Module source", smallModule.replaceAll("total", "renamed"));

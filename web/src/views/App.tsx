@@ -5,6 +5,7 @@ import { DropTarget } from "./DropTarget.tsx";
 import { ModulePanel } from "./ModulePanel.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
 import { PassesPanel } from "./PassesPanel.tsx";
+import { PrintedOutput } from "./PrintedOutput.tsx";
 import { RunBanner } from "./RunBanner.tsx";
 import { Splitter } from "./Splitter.tsx";
 import { StepList } from "./StepList.tsx";
@@ -26,6 +27,7 @@ export function App() {
         <Splitter percent={inputPercent} onChange={setInputPercent} />
         <StepList />
         <RunBanner />
+        <PrintedOutput />
         <ComparisonPanes />
       </main>
       <NoticeToast />
