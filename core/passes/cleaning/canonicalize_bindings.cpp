@@ -21,8 +21,8 @@
 namespace relax::passes {
 namespace {
 
-// First stage: a size that a match_cast takes from a known shape is replaced by what it takes. As in
-// TVM, that goes for a parameter's size too, and the cast's check at run time goes with it.
+// First stage: a size that a match_cast takes from a known shape is replaced by what it takes. As
+// in TVM, that goes for a parameter's size too, and the cast's check at run time goes with it.
 class SizePropagator : public Rewriter {
  public:
   using Rewriter::Rewriter;

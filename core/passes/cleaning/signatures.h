@@ -31,8 +31,8 @@ class CallUpdater : public Rewriter {
   virtual Expr update_call(Name callee, const Call* call) = 0;
 };
 
-// The arguments of `call`, with each that is passed for a tuple replaced by its fields, at any depth.
-// Emits the reads.
+// The arguments of `call`, with each that is passed for a tuple replaced by its fields, at any
+// depth. Emits the reads.
 std::vector<Expr> spread_tuples(const Call* call, Builder& builder);
 
 // What `sizes`, matched from the arguments of a call of `callee`, has for `var`; else fails.

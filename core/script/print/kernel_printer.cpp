@@ -187,7 +187,7 @@ class KernelPrinter : public Printer {
     print_stmt(body);
   }
 
-  // A thread that is launched more than once is declared in the innermost scope around its launches.
+  // A thread that is launched more than once is declared in the innermost scope around them.
   void declare_threads(List<Stmt> stmts) {
     for (const Annotated* launch : relaunched_) {
       const auto launches_in =
