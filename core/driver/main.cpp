@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -27,6 +28,10 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --show-meta         also print the constants' values, so that the result can be read back
   --print-after-all   print the module after each pass, to standard error
   --time              print the milliseconds of each phase, to standard error
+  --run               run the result on random inputs, and print its outputs instead
+  --entry FUNCTION    the function to run; by default main, or the only public one
+  --seed NUMBER       chooses the random inputs; by default 0
+  --sizes n=2,m=8     the values of the parameters' symbolic sizes; by default 4 each
   --list-passes       list the passes and their arguments
   --help              show this text
 )";
@@ -65,24 +70,55 @@ NamedText read_file(const std::string& path) {
   return file;
 }
 
+uint32_t parse_number(std::string_view text, std::string_view flag) {
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw UsageError{cat(flag, " needs a whole number from 0 to ", UINT32_MAX, ", but got ",
+                         string_literal(text))};
+  }
+  return number;
+}
+
+void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
+  for (size_t at = 0; at <= text.size();) {
+    const std::string_view entry = text.substr(at, text.find(',', at) - at);
+    const size_t equals = entry.find('=');
+    if (equals == 0 || equals == std::string_view::npos)
+      throw UsageError{cat("--sizes needs a list such as n=2,m=8, but got ", string_literal(text))};
+    const std::string name(entry.substr(0, equals));
+    if (!sizes.emplace(name, parse_number(entry.substr(equals + 1), "--sizes")).second)
+      throw UsageError{cat("--sizes gives ", name, " twice")};
+    at += entry.size() + 1;
+  }
+}
+
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 9> options{{
+  static constexpr std::array<option, 13> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
       {"dialect", required_argument, nullptr, 'd'},
       {"show-meta", no_argument, nullptr, 'm'},
       {"print-after-all", no_argument, nullptr, 'a'},
       {"time", no_argument, nullptr, 't'},
+      {"run", no_argument, nullptr, 'r'},
+      {"entry", required_argument, nullptr, 'e'},
+      {"seed", required_argument, nullptr, 's'},
+      {"sizes", required_argument, nullptr, 'z'},
       {"list-passes", no_argument, nullptr, 'l'},
       {"help", no_argument, nullptr, 'h'},
       {},
   }};
   Command command;
+  ExecuteOptions execution;
+  bool runs = false;
+  bool has_run_options = false;
   opterr = 0;
   for (int letter = 0; (letter = getopt_long(count, words, ":h", options.data(), nullptr)) != -1;) {
     if ((letter == 'p' || letter == 'f') && (command.passes || command.passes_file)) {
       throw UsageError{"give the pipeline once, by --passes or by --passes-file"};
     }
+    has_run_options = has_run_options || letter == 'e' || letter == 's' || letter == 'z';
     switch (letter) {
       case 'p': command.passes = optarg; break;
       case 'f': command.passes_file = optarg; break;
@@ -90,6 +126,10 @@ Command parse_command(int count, char** words) {
       case 'm': command.options.show_meta = true; break;
       case 'a': command.options.print_after_all = true; break;
       case 't': command.options.time = true; break;
+      case 'r': runs = true; break;
+      case 'e': execution.entry = optarg; break;
+      case 's': execution.inputs.seed = parse_number(optarg, "--seed"); break;
+      case 'z': parse_sizes(optarg, execution.inputs.sizes); break;
       case 'l': command.listing = pass_listing(); break;
       case 'h': command.listing = usage; break;
       case ':': throw UsageError{cat(words[optind - 1], " needs a value")};
@@ -98,6 +138,8 @@ Command parse_command(int count, char** words) {
                                                             : words[optind - 1])};
     }
   }
+  if (has_run_options && !runs) throw UsageError{"--entry, --seed and --sizes go with --run"};
+  if (runs) command.options.execute = execution;
   if (count - optind > 1)
     throw UsageError{cat("expected one module, but got ", count - optind, " files")};
   if (optind < count) command.module_file = words[optind];

@@ -14,7 +14,8 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
   const Run run(module.text, pipeline.text);
   const double run_time = stopwatch.milliseconds();
   Report report{.succeeded = run.succeeded()};
-  if (report.succeeded) report.module = run.print(run.steps().size(), options.show_meta).text;
+  if (report.succeeded && !options.execute)
+    report.module = run.print(run.steps().size(), options.show_meta).text;
   const double total_time = stopwatch.milliseconds();
 
   const SourceText module_source(module.text);
@@ -37,11 +38,19 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
           cat("# After ", step.name, ":\n", run.print(i + 1, options.show_meta).text, "\n");
     }
   }
+  std::optional<Execution> execution;
+  if (report.succeeded && options.execute) {
+    execution = execute(run.module(run.steps().size()), *options.execute);
+    report.module = execution->text;
+    report.succeeded = !execution->error;
+    if (execution->error) tell(*execution->error);
+  }
   if (options.time) {
     const double parse_time = run.parse_milliseconds();
     report.messages += cat(
         "parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
         " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
+    if (execution) report.messages += cat("run=", std::lround(execution->milliseconds), "\n");
   }
   return report;
 }

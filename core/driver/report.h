@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/driver/execute.h"
 #include "core/driver/run.h"
 
 namespace relax {
@@ -16,11 +17,12 @@ struct ReportOptions {
   bool show_meta = false;
   bool print_after_all = false;
   bool time = false;
+  std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.
 };
 
 struct Report {
   bool succeeded = false;
-  std::string module;    // For stdout; empty after an error.
+  std::string module;    // For stdout. After an error, only what R.print had printed.
   std::string messages;  // For stderr.
 };
 

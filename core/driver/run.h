@@ -41,6 +41,7 @@ class Run {
   // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
   // where there is no such state.
   script::Printed print(size_t state, bool show_meta = false) const;
+  const Module& module(size_t state) const { return states_.at(state); }
 
   double parse_milliseconds() const { return parse_milliseconds_; }
 

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Failure, outputOf } from "../../scripts/command.ts";
 import { products, wasmCommand } from "../../scripts/tasks/build.ts";
+import { benchMatmul } from "./matmul.ts";
 import { type Measurement, measure } from "./measure.ts";
 
 const oracle = "../shared/tools/oracle.py";
@@ -87,5 +88,6 @@ export async function bench(args: string[]): Promise<void> {
       if (faulty) faults++;
     }
   }
+  benchMatmul([process.execPath, wasmCommand], ourRuns);
   if (faults > 0) throw new Failure(`${faults} of the rows crashed or differ from TVM's text`);
 }

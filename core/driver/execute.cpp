@@ -1,0 +1,52 @@
+#include "core/driver/execute.h"
+
+#include "core/driver/stopwatch.h"
+#include "core/interp/run_function.h"
+#include "core/interp/value_text.h"
+
+namespace relax {
+namespace {
+
+std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted) {
+  std::vector<std::string_view> functions = module.names();
+  std::erase_if(functions, [&](std::string_view name) { return !module.find_as<Function>(name); });
+  if (functions.empty()) fail("the module has no Relax function to run");
+  if (wanted) {
+    if (contains(functions, *wanted)) return *wanted;
+    fail("the module has no Relax function named ", *wanted, "; it has ", join(functions));
+  }
+  if (contains(functions, "main")) return "main";
+  std::vector<std::string_view> entries = functions;
+  std::erase_if(entries, [&](std::string_view name) { return !is_public(module.find(name)); });
+  if (entries.size() != 1)
+    fail("the module has no main; say with --entry which to run of ", join(functions));
+  return entries[0];
+}
+
+}  // namespace
+
+Execution execute(const Module& module, const ExecuteOptions& options) {
+  Arena arena;
+  const ArenaScope scope(arena);
+  Execution execution;
+  Budget budget = options.budget;
+  interp::Runtime runtime{budget, execution.text};
+  try {
+    const std::string_view entry = entry_of(module, options.entry);
+    const auto* function = module.find_as<Function>(entry);
+    const interp::Values inputs = located(function->origins.first(), [&] {
+      return interp::random_inputs(function, options.inputs, budget);
+    });
+    const Stopwatch stopwatch;
+    const interp::Value result = interp::run_function(module, entry, inputs, runtime);
+    execution.milliseconds = stopwatch.milliseconds();
+    execution.text += interp::listing_of(result, "result");
+  } catch (const Diagnostic& error) {
+    execution.error = error;
+  } catch (const std::bad_alloc&) {
+    execution.error.emplace(Severity::Error, std::nullopt, "there is not enough memory for this");
+  }
+  return execution;
+}
+
+}  // namespace relax

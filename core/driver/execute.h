@@ -1,0 +1,23 @@
+// Runs a function of a module on random inputs, as `relax-opt --run` does.
+#pragma once
+
+#include "core/interp/random_inputs.h"
+#include "core/ir/module.h"
+
+namespace relax {
+
+struct ExecuteOptions {
+  std::optional<std::string> entry{};  // By default main, or else the only public Relax function.
+  interp::InputOptions inputs{};
+  Budget budget{.steps = 20'000'000'000, .bytes = int64_t{1} << 30};
+};
+
+struct Execution {
+  std::string text;  // What R.print printed, and then the outputs unless there is an error.
+  std::optional<Diagnostic> error;
+  double milliseconds = 0;  // Without making the inputs and printing the outputs.
+};
+
+Execution execute(const Module& module, const ExecuteOptions& options);
+
+}  // namespace relax

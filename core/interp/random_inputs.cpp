@@ -1,0 +1,83 @@
+#include "core/interp/random_inputs.h"
+
+#include <cstring>
+#include <random>
+
+#include "core/interp/matching.h"
+#include "core/ir/numbers.h"
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/ir/walk.h"
+
+namespace relax::interp {
+namespace {
+
+class InputMaker {
+ public:
+  InputMaker(uint32_t seed, const Frame& frame, Budget& budget)
+      : random_(seed), frame_(frame), budget_(budget) {}
+
+  Value value_for(const Var* param, StructInfo type) {
+    if (type->is_tuple()) {
+      return tuple_of(
+          map_each(type->fields, [&](StructInfo field) { return value_for(param, field); }));
+    }
+    if (type->value) return {evaluate_scalar(type->value, frame_, budget_)};
+    if (type->kind == StructKind::Prim) return {*random_array(type->dtype, {}).read().element(0)};
+    if (type->ndim == unknown_rank || (type->is_tensor() && type->dtype.is_void())) {
+      fail("no input can be made up for ", param->name, ", since ", type,
+           " says too little; give it a type such as R.Tensor((2, 3), \"float32\")");
+    }
+    Shape shape(type->ndim, default_size);
+    if (type->dims) shape = evaluate_shape(*type->dims, frame_, budget_);
+    return type->is_tensor() ? Value{random_array(type->dtype, shape)} : Value{shape};
+  }
+
+ private:
+  // The standard fixes what the engine gives, but not what its distributions make of that.
+  uint64_t random_bits(DType dtype) {
+    const uint64_t draw = random_();
+    if (dtype.is_float())
+      return float_to_bits(dtype, round_to(dtype, static_cast<double>(draw) / (1U << 31U) - 1));
+    return draw >> (dtype.is_bool() ? 31U : 30U);
+  }
+
+  Array random_array(DType dtype, const Shape& shape) {
+    Array array = Array::zeros(dtype, shape, budget_);
+    std::vector<std::byte>& bytes = array.storage->bytes;
+    for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
+      const uint64_t bits = random_bits(dtype);
+      std::memcpy(&bytes[at], &bits, dtype.bytes());
+    }
+    return array;
+  }
+
+  std::mt19937 random_;
+  const Frame& frame_;
+  Budget& budget_;
+};
+
+}  // namespace
+
+std::vector<Value> random_inputs(const Function* function, const InputOptions& options,
+                                 Budget& budget) {
+  Frame frame;
+  std::vector<std::string_view> names;
+  for (const Var* param : function->params) {
+    for (const Scalar var : definable_size_vars(param->sinfo)) {
+      const auto given = options.sizes.find(std::string(var->name));
+      const Scalar size = int_imm(given == options.sizes.end() ? default_size : given->second);
+      if (frame.sizes.try_emplace(var, *cast(size, var->dtype)).second) names.push_back(var->name);
+    }
+  }
+  for (const auto& [name, size] : options.sizes) {
+    if (contains(names, name)) continue;
+    fail("the parameters have no symbolic size named ", name, names.empty() ? "" : "; they have ",
+         join(names));
+  }
+  InputMaker maker(options.seed, frame, budget);
+  return map_each(function->params,
+                  [&](const Var* param) { return maker.value_for(param, param->sinfo); });
+}
+
+}  // namespace relax::interp

@@ -1,0 +1,358 @@
+// In normal form only a binding can call or branch. Either opens a scope on a stack of our own, and
+// the binding waits for that scope's result, so recursion in Relax is no recursion here.
+
+#include "core/interp/run_function.h"
+
+#include <deque>
+
+#include "core/interp/matching.h"
+#include "core/interp/ordering.h"
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
+#include "core/ops/legalize_call.h"
+
+namespace relax::interp {
+namespace {
+
+// In a kernel's steps, so that the budget also ends a recursion that computes next to nothing.
+constexpr int64_t steps_per_binding = 1000;
+constexpr int64_t steps_per_kernel = 50'000;
+
+// A function's body or a branch, and how far it has run.
+struct Scope {
+  // Null when all have run.
+  const Binding* next_binding() {
+    for (; block < seq->blocks.size(); ++block, binding = 0) {
+      if (binding < seq->blocks[block].bindings.size())
+        return &seq->blocks[block].bindings[binding];
+    }
+    return nullptr;
+  }
+
+  const Seq* seq;
+  std::shared_ptr<Frame> frame;                      // A branch shares its function's.
+  SharedClosure callee{};                            // Null for a branch.
+  std::unordered_map<Scalar, Number> outer_sizes{};  // Those that a branch defines end with it.
+  size_t block = 0;
+  size_t binding = 0;
+};
+
+// An operand that says all that is known of `value`. Tensors become variables of `frame`.
+Expr as_operand(const Value& value, Name name, Frame& frame) {
+  if (value.as<Shape>()) return shape_expr(*value.type()->dims);
+  if (value.as<Number>()) return prim_value(make_scalar(*value.as<Number>()));
+  if (value.as<Fields>()) {
+    return relax::make_tuple(map_each(
+        value.fields(), [&](const Value& field) { return as_operand(field, name, frame); }));
+  }
+  const Var* var = make_var(name, value.type());
+  frame.variables[var] = value;
+  return var;
+}
+
+class Interpreter {
+ public:
+  Interpreter(const Module& module, Runtime& runtime)
+      : module_(module), runtime_(runtime), budget_(runtime.budget) {}
+
+  Value run(std::string_view name, const Values& arguments) {
+    const std::optional<Value> result = begin_call(global(name), arguments);
+    return result ? *result : run_scopes();
+  }
+
+ private:
+  // Each `begin_` gives a value, or else opens the scope whose result will be that value.
+  using Pending = std::optional<Value>;
+
+  Frame& frame() { return *scopes_.back().frame; }
+
+  void open(Scope scope) {
+    if (scopes_.size() >= max_open_scopes) {
+      fail("calls and branches are nested past the limit of ", max_open_scopes,
+           "; does the recursion end?");
+    }
+    scopes_.push_back(std::move(scope));
+  }
+
+  Value run_scopes() {
+    while (true) {
+      Arena scratch;
+      const ArenaScope allocating(scratch);
+      try {
+        const Binding* binding = scopes_.back().next_binding();
+        const Pending value = binding ? begin_binding(*binding) : close_scope();
+        if (scopes_.empty()) return *value;
+        if (value) end_binding(*value);
+      } catch (Diagnostic& error) {
+        if (!error.range) error.range = place();
+        throw;
+      }
+    }
+  }
+
+  // The innermost running binding that came from the source.
+  std::optional<SourceRange> place() {
+    for (size_t i = scopes_.size(); i-- > 0;) {
+      const Binding* binding = scopes_[i].next_binding();
+      if (binding && !binding->origins.empty()) return binding->origins.first();
+    }
+    return std::nullopt;
+  }
+
+  Value close_scope() {
+    Scope& scope = scopes_.back();
+    Value result = evaluate(scope.seq->result);
+    if (scope.callee) {
+      check_type(scope.callee->function->sinfo->result, result,
+                 cat("the result of ", scope.callee->name), frame(), budget_);
+    } else {
+      frame().sizes = std::move(scope.outer_sizes);
+    }
+    scopes_.pop_back();
+    return result;
+  }
+
+  Pending begin_binding(const Binding& binding) {
+    spend(budget_, steps_per_binding);
+    const Expr value = binding.value;
+    if (const auto* branch = value->as<If>()) {
+      const bool holds = evaluate(branch->condition).integer() != 0;
+      open({.seq = holds ? branch->then_branch : branch->else_branch,
+            .frame = scopes_.back().frame,
+            .outer_sizes = frame().sizes});
+      return std::nullopt;
+    }
+    if (const auto* call = value->as<Call>()) {
+      const Values args = evaluate_all(call->args);
+      return call->op ? begin_operator(call, args) : begin_call(evaluate(call->callee), args);
+    }
+    return value->as<Function>() ? capture(value, binding.var) : evaluate(value);
+  }
+
+  void end_binding(const Value& value) {
+    const Binding& binding = *scopes_.back().next_binding();
+    if (binding.cast) {
+      define_sizes(binding.cast, value, frame());
+      check_type(binding.cast, value, "the value of R.match_cast", frame(), budget_);
+    }
+    frame().variables[binding.var] = value;
+    ++scopes_.back().binding;
+  }
+
+  Values evaluate_all(Exprs exprs) {
+    return map_each(exprs, [&](Expr expr) { return evaluate(expr); });
+  }
+
+  // Whatever neither calls nor branches.
+  Value evaluate(Expr expr) {
+    switch (expr->kind) {
+      case ExprKind::Var: {
+        const auto found = frame().variables.find(expr->as<Var>());
+        if (found == frame().variables.end()) fail(expr->as<Var>()->name, " has no value here");
+        return found->second;
+      }
+      case ExprKind::GlobalVar: return global(expr->as<GlobalVar>()->name);
+      case ExprKind::Constant: return {Array::of(expr->as<Constant>()->data, budget_)};
+      case ExprKind::Shape: return {evaluate_shape(expr->as<ShapeExpr>()->dims, frame(), budget_)};
+      case ExprKind::PrimValue:
+        return {evaluate_scalar(expr->as<PrimValue>()->value, frame(), budget_)};
+      case ExprKind::String: return {std::string(expr->as<StringValue>()->value)};
+      case ExprKind::DTypeValue: return {expr->as<DTypeValue>()->value};
+      case ExprKind::ExternFunc: return external(expr->as<ExternFunc>());
+      case ExprKind::Tuple: return tuple_of(evaluate_all(expr->as<Tuple>()->fields));
+      case ExprKind::TupleItem: {
+        const auto* item = expr->as<TupleItem>();
+        const Value tuple = evaluate(item->tuple);
+        if (item->index >= tuple.fields().size())
+          fail("index ", item->index, " is past the end of ", tuple.type());
+        return tuple.fields()[item->index];
+      }
+      default: fail("running a module that is not in normal form is not supported; run Normalize");
+    }
+  }
+
+  Value global(std::string_view name) const {
+    const Expr function = module_.find(name);
+    if (!function) fail("the module has no function named ", name);
+    if (function->as<ExternFunc>()) return external(function->as<ExternFunc>());
+    return function_value({std::string(name), function});
+  }
+
+  // The runtime also finds the module's public kernels by name.
+  Value external(const ExternFunc* function) const {
+    const Expr kernel = module_.find_as<PrimFunc>(function->symbol);
+    return function_value(
+        {std::string(function->symbol), kernel && is_public(kernel) ? kernel : function});
+  }
+
+  Value capture(Expr function, const Var* self) {
+    Closure closure{.name = std::string(self->name), .function = function, .self = self};
+    closure.captured.sizes = frame().sizes;
+    for_each_use(function, [&](const Var* var) {
+      spend(budget_, 1);
+      const auto found = frame().variables.find(var);
+      if (found != frame().variables.end()) closure.captured.variables.insert(*found);
+    });
+    return function_value(std::move(closure));
+  }
+
+  Pending begin_call(const Value& callee, Values args) {
+    const Closure& closure = callee.closure();
+    args.insert(args.end(), closure.trailing.begin(), closure.trailing.end());
+    const auto* function = closure.function->as<Function>();
+    if (!function) return call_outside_relax(closure, args);
+
+    const List<const Var*> params = function->params;
+    if (args.size() != params.size()) {
+      fail(closure.name, " takes ", counted(params.size(), "argument"), ", but is given ",
+           args.size());
+    }
+    const auto inner = std::make_shared<Frame>(closure.captured);
+    if (closure.self) inner->variables[closure.self] = callee;
+    for (size_t i = 0; i < params.size(); ++i) {
+      inner->variables[params[i]] = args[i];
+      define_sizes(params[i]->sinfo, args[i], *inner);
+    }
+    for (size_t i = 0; i < params.size(); ++i) {
+      check_type(params[i]->sinfo, args[i],
+                 cat("the parameter ", params[i]->name, " of ", closure.name), *inner, budget_);
+    }
+    open({function->body, inner, *callee.as<SharedClosure>()});
+    return std::nullopt;
+  }
+
+  Value call_outside_relax(const Closure& callee, const Values& args) {
+    if (const auto* kernel = callee.function->as<PrimFunc>()) return call_kernel(kernel, args);
+    const RuntimeFunction* known =
+        callee.function->as<ExternFunc>() ? find_external_function(callee.name) : nullptr;
+    if (!known) {
+      fail("running the external function ", string_literal(callee.name),
+           " is not supported: its code is not in the module");
+    }
+    return call_runtime(*known, callee.name, args);
+  }
+
+  Value call_runtime(const RuntimeFunction& function, std::string_view name, const Values& args) {
+    if (args.size() < function.least_arguments) {
+      fail(name, " needs ", counted(function.least_arguments, "argument"), ", but is given ",
+           args.size());
+    }
+    return function.run(args, runtime_);
+  }
+
+  // A kernel works on copies, and may write to any of its tensors.
+  Value call_kernel(const PrimFunc* kernel, const Values& args) {
+    if (!kernel->result_dtype.is_void())
+      fail("running a kernel that returns a value is not supported");
+    spend(budget_, steps_per_kernel);
+    const auto given = map_each(args, [](const Value& arg) -> KernelArgument {
+      if (arg.as<Number>()) return {.scalar = make_scalar(*arg.as<Number>())};
+      return {.tensor = arg.array().read(), .is_output = true};
+    });
+    const std::vector<TensorData> results = run_kernel(kernel, given, budget_);
+    for (size_t i = 0, next = 0; i < args.size(); ++i) {
+      if (!given[i].is_output) continue;
+      // An input that shares an output's memory must not put the old values back.
+      const TensorData& result = results[next++];
+      if (result.bytes != given[i].tensor.bytes) args[i].array().write(result);
+    }
+    return tuple_of({});
+  }
+
+  Pending begin_operator(const Call* call, const Values& args) {
+    using namespace ops;
+    const Op* op = call->op;
+    if (as_kernel_call(call) || op == &call_dps_packed) return call_with_outputs(call, args);
+    if (op == &call_pure_packed || op == &call_inplace_packed)
+      return begin_call(args[0], {args.begin() + 1, args.end()});
+    if (op == &invoke_closure || op == &invoke_pure_closure)
+      return begin_call(args[0], args[1].fields());
+    if (op == &call_builtin_with_ctx)
+      return call_outside_relax(args[0].closure(), args[1].fields());
+    if (op->name == "vm.call_tir_dyn") {
+      Values inputs = args[1].fields();
+      if (inputs.empty()) fail("R.vm.call_tir_dyn needs a shape as its last argument");
+      const Shape sizes = inputs.back().shape();
+      inputs.pop_back();
+      return call_outside_relax(args[0].closure(), with_sizes(inputs, sizes));
+    }
+    if (const RuntimeFunction* function = find_runtime_operator(op->name))
+      return call_runtime(*function, op->name, args);
+    if (const auto ordered = run_ordering_operator(op->name, args, call->attrs, budget_))
+      return ordered;
+    return run_lowered(call, args);
+  }
+
+  static Values with_sizes(Values args, const Shape& sizes) {
+    for (const int64_t size : sizes) args.push_back({*int_imm(size)});
+    return args;
+  }
+
+  // R.call_tir and its kin pass the inputs, then the outputs that they allocate, then any sizes.
+  Value call_with_outputs(const Call* call, const Values& args) {
+    const Values& inputs = args[1].fields();
+    const StructInfo declared = call->sinfo_args[0];
+    const List<StructInfo> types = declared->is_tuple() ? declared->fields : List{declared};
+    const std::vector<int64_t> overwritten = call->op == &ops::call_tir_inplace
+                                                 ? call->attrs.at("inplace_indices").to_ints()
+                                                 : std::vector<int64_t>(types.size(), -1);
+    Values passed = inputs;
+    Values outputs;
+    for (size_t i = 0; i < types.size(); ++i) {
+      if (overwritten[i] < 0) passed.push_back(allocate(types[i]));
+      outputs.push_back(overwritten[i] < 0 ? passed.back() : inputs[overwritten[i]]);
+    }
+    call_outside_relax(args[0].closure(),
+                       args.size() > 2 ? with_sizes(passed, args[2].shape()) : passed);
+    return declared->is_tuple() ? tuple_of(outputs) : outputs[0];
+  }
+
+  Value allocate(StructInfo type) {
+    if (!type->is_tensor() || (!type->dims && !type->shape_var))
+      fail("an output of ", type, " cannot be allocated: it needs a shape");
+    const Shape shape = type->dims ? evaluate_shape(*type->dims, frame(), budget_)
+                                   : evaluate(type->shape_var).shape();
+    return {Array::zeros(type->dtype, shape, budget_)};
+  }
+
+  // Lowered for the shapes that its operands now have, so that it runs even where LegalizeOps would
+  // know too little.
+  Value run_lowered(const Call* call, const Values& args) {
+    const auto operands_frame = std::make_shared<Frame>();
+    std::vector<Expr> operands;
+    for (size_t i = 0; i < args.size(); ++i) {
+      const Expr arg = call->args[i];
+      const Name name = arg->as<Var>() ? arg->as<Var>()->name : Name("operand");
+      operands.push_back(arg->as<Constant>() ? arg : as_operand(args[i], name, *operands_frame));
+    }
+    Builder builder;
+    Legalizer legalizer(builder);
+    const Seq* lowered = builder.build_seq([&] {
+      const Expr exact =
+          builder.normalize(call_op(*call->op, operands, call->attrs, call->sinfo_args));
+      const Expr replacement = legalizer.legalize(exact->as<Call>());
+      if (replacement == exact)
+        fail("running R.", call->op->name, " is not supported, because ", legalizer.reason());
+      return replacement;
+    });
+    Interpreter inner(builder.module(), runtime_);
+    inner.open({lowered, operands_frame});
+    return inner.run_scopes();
+  }
+
+  const Module& module_;
+  Runtime& runtime_;
+  Budget& budget_;
+  std::deque<Scope> scopes_;
+};
+
+}  // namespace
+
+Value run_function(const Module& module, std::string_view name, const Values& arguments,
+                   Runtime& runtime) {
+  const auto* function = module.find_as<Function>(name);
+  return located(function ? function->origins.first() : std::nullopt,
+                 [&] { return Interpreter(module, runtime).run(name, arguments); });
+}
+
+}  // namespace relax::interp

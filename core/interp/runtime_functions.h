@@ -1,0 +1,24 @@
+// What has no kernel, because the runtime does it itself: shapes as values, memory and printing.
+#pragma once
+
+#include "core/interp/value.h"
+
+namespace relax::interp {
+
+struct Runtime {
+  Budget& budget;
+  std::string& printed;  // By R.print.
+};
+
+using Values = std::vector<Value>;
+
+struct RuntimeFunction {
+  size_t least_arguments;
+  Value (*run)(const Values&, Runtime&);
+};
+
+// By an operator's name after `R.`, or by an external function's. Null where there is none.
+const RuntimeFunction* find_runtime_operator(std::string_view name);
+const RuntimeFunction* find_external_function(std::string_view name);
+
+}  // namespace relax::interp
