@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "core/builder/subtyping.h"
 #include "core/interp/matching.h"
 #include "core/interp/ordering.h"
 #include "core/ir/walk.h"
@@ -102,11 +103,11 @@ class Interpreter {
   Value close_scope() {
     Scope& scope = scopes_.back();
     Value result = evaluate(scope.seq->result);
-    if (scope.callee) {
-      check_type(scope.callee->function->sinfo->result, result,
-                 cat("the result of ", scope.callee->name), frame(), budget_);
-    } else {
+    if (!scope.callee) {
       frame().sizes = std::move(scope.outer_sizes);
+    } else if (const StructInfo promised = scope.callee->function->sinfo->result;
+               !is_subtype(scope.seq->sinfo, promised)) {
+      check_type(promised, result, cat("the result of ", scope.callee->name), frame(), budget_);
     }
     scopes_.pop_back();
     return result;

@@ -1,4 +1,5 @@
-// What `relax-opt --run` prints. The values are those that TVM computes for the same modules.
+// What `relax-opt --run` prints. The values agree with TVM's, except that its new memory is not
+// zeroed and that it does not read the recursive local function.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -86,7 +87,7 @@ TEST(RunFunction, ShowsTheCornersOfALargeTensor) {
 }
 
 TEST(RunFunction, InputsFollowTheSeedAndTheSizes) {
-  EXPECT_EQ(values(identity, {.inputs = {.sizes = {{"n", 1}}}}), "[[0.097627, 0.18568923]]\n");
+  EXPECT_EQ(values(identity, {.inputs = {.sizes = {{"n", 1}}}}), "[[0.09762701, 0.18568923]]\n");
   EXPECT_NE(values(identity), values(identity, {.inputs = {.seed = 1}}));
   EXPECT_THAT(outcome(identity), StartsWith("result: R.Tensor((4, 2)"));
   EXPECT_THAT(outcome(identity, {.inputs = {.sizes = {{"k", 1}}}}),
