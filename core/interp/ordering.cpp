@@ -113,8 +113,10 @@ class Ordering {
       const auto at = [&](int64_t step) { return x.elements[lines.position(line, step)]; };
       std::vector<int64_t> order(lines.length);
       std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_sort(order, [&](int64_t a, int64_t b) {
-        return Ascending{x.dtype}(at(descends ? b : a), at(descends ? a : b));
+      std::ranges::sort(order, [&](int64_t a, int64_t b) {
+        const Ascending less{x.dtype};
+        if (less(at(a), at(b))) return !descends;
+        return less(at(b), at(a)) ? descends : a < b;
       });
       for (int64_t step = 0; step < kept.length; ++step) {
         values.elements[kept.position(line, step)] = at(order[step]);
