@@ -6,11 +6,11 @@ import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
 import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
 import { example } from "./example.ts";
+import { defaultView, type StepChoice, type View, viewFields } from "./view.ts";
 
 export type Source = keyof Input;
 
-/** The index of a step, or the whole run. */
-export type StepChoice = number | "all";
+export type { StepChoice };
 
 /** What the core said about an input, whether or not it could read it. */
 export interface Report {
@@ -37,13 +37,33 @@ const catalogue = signal<Catalogue | null>(null);
 const passesText = computed(() => input.value.passes);
 const passes = computed(() => catalogue.value?.passes ?? []);
 
+const view = signal<View>(defaultView);
+
+/** One field of the view, whose readers are not woken by changes to the others. */
+function viewField<Field extends keyof View>(field: Field) {
+  const current = computed(() => view.value[field]);
+  return {
+    get value() {
+      return current.value;
+    },
+    set value(value: View[Field]) {
+      changeView({ [field]: value });
+    },
+  };
+}
+
 export const store = {
   // The user's work and choices.
   input,
-  choice: signal<StepChoice>("all"),
-  showMeta: signal(false),
-  foldsUnchanged: signal(true),
-  passesView: signal<"list" | "text">("list"),
+  view,
+  choice: viewField("step"),
+  onlyFunction: viewField("only"),
+  hidesTypes: viewField("hideTypes"),
+  hidesUnchangedSteps: viewField("hideUnchanged"),
+  showMeta: viewField("showMeta"),
+  foldsUnchanged: viewField("fold"),
+  passesView: viewField("passesAs"),
+  mode: viewField("mode"),
 
   // The core's answers.
   catalogue,
@@ -71,6 +91,12 @@ export function edit(change: Partial<Input>) {
     // An older notice's undo would now discard this edit.
     store.notice.value = null;
   });
+}
+
+export function changeView(change: Partial<View>) {
+  const previous = view.peek();
+  const next = { ...previous, ...change };
+  if (viewFields.some((field) => next[field] !== previous[field])) view.value = next;
 }
 
 /** For a change that discards the user's text. */

@@ -1,0 +1,62 @@
+// How the work is looked at. Links, drafts and saved files hold this, so a field is never renamed
+// or given a new meaning, and its default never changes.
+
+/** The index of a step, or the whole run. */
+export type StepChoice = number | "all";
+
+const MODES = ["edit", "present", "embed"] as const;
+export type Mode = (typeof MODES)[number];
+
+export interface View {
+  step: StepChoice;
+  /** The one function to show, or "" for all. */
+  only: string;
+  hideTypes: boolean;
+  hideUnchanged: boolean;
+  fold: boolean;
+  showMeta: boolean;
+  passesAs: "list" | "text";
+  mode: Mode;
+}
+
+export const defaultView: View = {
+  step: "all",
+  only: "",
+  hideTypes: false,
+  hideUnchanged: false,
+  fold: true,
+  showMeta: false,
+  passesAs: "list",
+  mode: "edit",
+};
+
+const isBoolean = (value: unknown) => typeof value === "boolean";
+
+const accepts: Record<keyof View, (value: unknown) => boolean> = {
+  step: (value) => value === "all" || (Number.isSafeInteger(value) && (value as number) >= 0),
+  only: (value) => typeof value === "string",
+  hideTypes: isBoolean,
+  hideUnchanged: isBoolean,
+  fold: isBoolean,
+  showMeta: isBoolean,
+  passesAs: (value) => value === "list" || value === "text",
+  mode: (value) => MODES.includes(value as Mode),
+};
+
+export const viewFields = Object.keys(defaultView) as (keyof View)[];
+
+/** A field that is missing or not understood, as from a later release, takes its default. */
+export function readView(stored: unknown): View {
+  const given: Record<string, unknown> = Object(stored);
+  const understood = viewFields.filter((field) => accepts[field](given[field]));
+  return {
+    ...defaultView,
+    ...Object.fromEntries(understood.map((field) => [field, given[field]])),
+  };
+}
+
+/** Only what differs from the defaults, which is all that needs storing. */
+export function writeView(view: View): Partial<View> {
+  const changed = viewFields.filter((field) => view[field] !== defaultView[field]);
+  return Object.fromEntries(changed.map((field) => [field, view[field]]));
+}
