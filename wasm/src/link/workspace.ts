@@ -1,0 +1,76 @@
+// A person's work, as links, drafts and saved files hold it. docs/links.md states the formats.
+
+import { sha256 } from "@noble/hashes/sha2.js";
+import { hex } from "@scure/base";
+import { version } from "../../../package.json";
+
+export const release: string = version;
+
+/** The core's own limit, needed here before the core has loaded. */
+export const MAX_INPUT_BYTES = 64 * 2 ** 20;
+
+export interface Workspace {
+  module: string;
+  passes: string;
+  /** The page's to interpret. */
+  view: object;
+  /** The release that wrote it. */
+  release: string;
+  /** The `fingerprint` of what that release made of it, where that was known. */
+  result?: string;
+}
+
+/** Stored work that cannot be read or written. The message is for the user. */
+export class FormatError extends Error {}
+
+export const checksum = (text: string) =>
+  hex.encode(sha256(new TextEncoder().encode(text)).subarray(0, 4));
+
+/** Of the module as printed after the last pass, or of null where the run ended in an error. */
+export const fingerprint = (printed: string | null) =>
+  printed === null ? "error" : checksum(printed.trimEnd());
+
+/** What to tell someone whose run gave `result`, if the sender's gave another. */
+export function describeDifference(sent: Workspace, result: string): string | null {
+  if (sent.result === undefined || sent.result === result) return null;
+  const theirs = sent.release === release ? "another build of this release" : sent.release;
+  const outcome = sent.result === "error" ? "an error" : "another result";
+  return `The result differs from the sender's: ${theirs} gave ${outcome}. This is ${release}.`;
+}
+
+/** Null unless the fields are a workspace's. Any others, as from a later release, are left out. */
+export function toWorkspace(fields: unknown): Workspace | null {
+  const { module, passes, view, release, result } = Object(fields);
+  if (![module, passes, release].every((field) => typeof field === "string")) return null;
+  const known = typeof result === "string" ? { result } : {};
+  return { module, passes, view: Object(view), release, ...known };
+}
+
+/** Undefined where the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const FILE_FORMAT = "relax-playground";
+const FILE_VERSION = 1;
+
+export const WORKSPACE_SUFFIX = ".relax.json";
+
+export function writeWorkspaceFile(workspace: Workspace, extra: object = {}): string {
+  const fields = { format: FILE_FORMAT, version: FILE_VERSION, ...extra, ...workspace };
+  return `${JSON.stringify(fields, null, 2)}\n`;
+}
+
+export function readWorkspaceFile(text: string): Workspace {
+  const fields = Object(parseJson(text));
+  if (fields.format === FILE_FORMAT && fields.version > FILE_VERSION) {
+    throw new FormatError(`This workspace needs a later release than ${release}.`);
+  }
+  const workspace = fields.format === FILE_FORMAT && toWorkspace(fields);
+  if (!workspace) throw new FormatError("This is not a workspace file, or it is damaged.");
+  return workspace;
+}
