@@ -58,6 +58,7 @@ export const store = {
   view,
   choice: viewField("step"),
   onlyFunction: viewField("only"),
+  showsSource: viewField("asWritten"),
   hidesTypes: viewField("hideTypes"),
   hidesUnchangedSteps: viewField("hideUnchanged"),
   showMeta: viewField("showMeta"),

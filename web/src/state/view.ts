@@ -11,6 +11,8 @@ export interface View {
   step: StepChoice;
   /** The one function to show, or "" for all. */
   only: string;
+  /** Show the input as its source, where Before would be its printed form. */
+  asWritten: boolean;
   hideTypes: boolean;
   hideUnchanged: boolean;
   fold: boolean;
@@ -22,6 +24,7 @@ export interface View {
 export const defaultView: View = {
   step: "all",
   only: "",
+  asWritten: false,
   hideTypes: false,
   hideUnchanged: false,
   fold: true,
@@ -35,6 +38,7 @@ const isBoolean = (value: unknown) => typeof value === "boolean";
 const accepts: Record<keyof View, (value: unknown) => boolean> = {
   step: (value) => value === "all" || (Number.isSafeInteger(value) && (value as number) >= 0),
   only: (value) => typeof value === "string",
+  asWritten: isBoolean,
   hideTypes: isBoolean,
   hideUnchanged: isBoolean,
   fold: isBoolean,
