@@ -29,6 +29,10 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --time              print the milliseconds of each phase, to standard error
   --list-passes       list the passes and their arguments
   --help              show this text
+
+Under Node (relax-opt.mjs), FILE may also be a playground link or a .relax.json workspace, and:
+  --link              print a link to the module and the pipeline, instead of the result
+  --site URL          the playground that the link opens; by default http://localhost:4173/
 )";
 
 struct UsageError {

@@ -1,4 +1,4 @@
-import { chmodSync, cpSync } from "node:fs";
+import { bundleCommand } from "../bundle-command.ts";
 import { buildNative, buildWasm } from "../cmake.ts";
 import { choose, runPackage } from "../command.ts";
 
@@ -8,8 +8,7 @@ export const products = {
   native: () => buildNative("relax-opt"),
   async wasm() {
     await buildWasm("relax-opt");
-    cpSync("build/wasm/relax-opt.mjs", wasmCommand);
-    chmodSync(wasmCommand, 0o755);
+    await bundleCommand(wasmCommand);
   },
   async site() {
     await buildWasm("relax-core");

@@ -25,7 +25,7 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
     );
   },
   async web() {
-    await build(["site"]);
+    await build(["wasm", "site"]);
     runPackage("vitest", ["run", "--config", "tests/web/vitest.config.ts"], {
       CHROMIUM: await chromium(),
     });

@@ -22,3 +22,15 @@ class Module:
 ${bindings.join("")}        return v${length}
 `;
 }
+
+/** What would break out of a page, a code fence, a shell word or a here-document. */
+export const markup =
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it must stay text in a template too
+  "</script><!--<script><img id=injected src=x> ``` `echo x` $(echo x) ${x} $& 'a' \"b\" \\ é😀";
+
+export const markupModule = `# ${markup}
+${smallModule}"""
+MODULE
+\`\`\`\`
+"""
+`;

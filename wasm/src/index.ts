@@ -24,9 +24,9 @@ export interface Run extends RunSummary {
 }
 
 export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
-  const bindings = await instantiate(
-    typeof wasm === "string" ? { locateFile: () => wasm } : { wasmBinary: wasm },
-  );
+  // Even with the bytes, Emscripten would resolve the file's URL, which throws in a Blob's worker.
+  const source = typeof wasm === "string" ? { locateFile: () => wasm } : { wasmBinary: wasm };
+  const bindings = await instantiate(wasm ? { locateFile: () => "", ...source } : {});
   return {
     passes: JSON.parse(bindings.listPasses()),
     maxInputBytes: bindings.maxInputBytes(),

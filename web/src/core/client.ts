@@ -19,14 +19,19 @@ export type Failure =
 
 export type Outcome<T> = { kind: "done"; value: T } | { kind: "outdated" } | Failure;
 
+export interface CoreFiles {
+  workerUrl: string;
+  wasmUrl: string;
+}
+
 export class CoreClient {
-  #startWorker: () => Worker;
+  #files: CoreFiles;
   #connection?: { worker: Worker; service: Promise<Remote<CoreService>> };
   #queue: Promise<unknown> = Promise.resolve();
   #newest = new AbortController();
 
-  constructor(startWorker: () => Worker) {
-    this.#startWorker = startWorker;
+  constructor(files: CoreFiles) {
+    this.#files = files;
   }
 
   /** Makes every earlier job outdated. */
@@ -55,10 +60,10 @@ export class CoreClient {
 
   #connect(): Promise<Remote<CoreService>> {
     if (!this.#connection) {
-      const worker = this.#startWorker();
+      const worker = new Worker(this.#files.workerUrl);
       const service = new Promise<Remote<CoreService>>((resolve, reject) => {
         worker.addEventListener("error", () => reject(new Error("its script did not start")));
-        wrap<Connect>(worker)().then(resolve, reject);
+        wrap<Connect>(worker)(this.#files.wasmUrl).then(resolve, reject);
       });
       this.#connection = { worker, service };
     }

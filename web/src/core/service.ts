@@ -2,6 +2,7 @@
 // whatever the one it replaced could.
 
 import type { Core, PassInfo, Run, RunSummary } from "../../../wasm/src/index.ts";
+import { fingerprint } from "../../../wasm/src/link/workspace.ts";
 import { alignModules, type Row } from "../diff/align.ts";
 
 export interface Input {
@@ -25,6 +26,7 @@ export const sameInput = (a: Input, b: Input) => a.module === b.module && a.pass
 export class CoreService {
   #core: Core;
   #lastGood?: { input: Input; run: Run };
+  #fingerprints = new WeakMap<Run, string>();
 
   constructor(core: Core) {
     this.#core = core;
@@ -34,9 +36,13 @@ export class CoreService {
     return { passes: this.#core.passes, maxInputBytes: this.#core.maxInputBytes };
   }
 
-  summarize(input: Input): RunSummary {
-    const { ok, diagnostics, steps } = this.#run(input);
-    return { ok, diagnostics, steps };
+  summarize(input: Input): RunSummary & { fingerprint: string } {
+    const run = this.#run(input);
+    const { ok, diagnostics, steps } = run;
+    const succeeded = ok && steps.every(({ status }) => status !== "failed");
+    const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? run.print().text : null);
+    this.#fingerprints.set(run, known);
+    return { ok, diagnostics, steps, fingerprint: known };
   }
 
   compare(input: Input, beforeState: number, afterState: number, showMeta: boolean): Comparison {

@@ -1,9 +1,8 @@
 import { expose, proxy } from "comlink";
-import wasmUrl from "../../../build/wasm/relax-core.wasm?url";
 import { loadCore } from "../../../wasm/src/index.ts";
 import { CoreService } from "./service.ts";
 
-async function connect() {
+async function connect(wasmUrl: string) {
   // Fetched here because Emscripten's own loader aborts without saying what the server answered.
   const response = await fetch(wasmUrl);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);

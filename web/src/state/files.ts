@@ -1,10 +1,12 @@
 // Text in from files, and out to files and the clipboard.
 
+import { FormatError, readWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
+import { openWorkspace } from "../work/history.ts";
 import { editWithUndo, store } from "./store.ts";
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
 
-function tell(message: string) {
+export function tell(message: string) {
   store.notice.value = { message };
 }
 
@@ -15,16 +17,21 @@ export async function openModuleFile(file: File) {
     return tell(`${file.name} is ${megabytes(file.size)}; the limit is ${megabytes(limit)}.`);
   }
   try {
-    editWithUndo({ module: await file.text() }, `Opened ${file.name}.`);
-  } catch {
-    tell(`${file.name} could not be read. Choose one text file.`);
+    const text = await file.text();
+    const message = `Opened ${file.name}.`;
+    // No module starts with a brace.
+    if (text.startsWith("{")) openWorkspace(readWorkspaceFile(text), message);
+    else editWithUndo({ module: text }, message);
+  } catch (error) {
+    const reason = error instanceof FormatError ? error.message : "Choose one text file.";
+    tell(`${file.name} could not be read. ${reason}`);
   }
 }
 
-export function download(fileName: string, text: string) {
+export function download(fileName: string, text: string, type = "text/x-python") {
   const link = document.createElement("a");
   link.download = fileName;
-  link.href = URL.createObjectURL(new Blob([text], { type: "text/x-python" }));
+  link.href = URL.createObjectURL(new Blob([text], { type }));
   link.click();
   URL.revokeObjectURL(link.href);
 }

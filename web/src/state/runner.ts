@@ -26,7 +26,9 @@ export function keepResultCurrent(client: CoreClient) {
     void store.attempt.value;
     const pause = request.input === previousInput ? 0 : TYPING_PAUSE_MILLISECONDS;
     previousInput = request.input;
-    store.busy.value = true;
+    const isHeld = store.heldInput.value === request.input;
+    store.busy.value = !isHeld;
+    if (isHeld) return;
 
     let isWanted = true;
     const timer = setTimeout(async () => {
@@ -51,10 +53,11 @@ async function answer(
   { input, choice, showMeta }: Request,
 ): Promise<{ report: Report; result: Result | null }> {
   store.catalogue.value ??= await service.catalogue();
-  const { ok, steps, diagnostics } = await service.summarize(input);
+  const { ok, steps, diagnostics, fingerprint } = await service.summarize(input);
   const report = {
     input,
     ok,
+    fingerprint,
     diagnostics: [...diagnostics, ...steps.flatMap((step) => step.diagnostics)],
   };
 

@@ -16,6 +16,8 @@ export type { StepChoice };
 export interface Report {
   input: Input;
   ok: boolean;
+  /** Of the result, for comparing it with the one that a link's sender had. */
+  fingerprint: string;
   diagnostics: Diagnostic[];
 }
 
@@ -75,6 +77,9 @@ export const store = {
 
   // Passing requests and messages.
   attempt: signal(0),
+  /** An input that is not run unasked, since its last run took the tab down. */
+  heldInput: signal<Input | null>(null),
+  linkProblem: signal<string | null>(null),
   notice: signal<Notice | null>(null),
   placeToShow: signal<(Range & { source: Source }) | null>(null),
 
@@ -91,6 +96,7 @@ export function edit(change: Partial<Input>) {
     input.value = { module: normalized(module), passes: normalized(passes) };
     // An older notice's undo would now discard this edit.
     store.notice.value = null;
+    store.linkProblem.value = null;
   });
 }
 

@@ -6,8 +6,10 @@ import { ModulePanel } from "./ModulePanel.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
 import { PassesPanel } from "./PassesPanel.tsx";
 import { RunBanner } from "./RunBanner.tsx";
+import { ShareControls } from "./ShareControls.tsx";
 import { Splitter } from "./Splitter.tsx";
 import { StepList } from "./StepList.tsx";
+import { WorkBanners } from "./WorkBanners.tsx";
 
 export function App() {
   const [inputPercent, setInputPercent] = useState(38);
@@ -17,7 +19,9 @@ export function App() {
         <img src={logo} alt="" width={18} height={18} />
         <h1>Relax Playground</h1>
         <p>See what each pass does to a TVMScript module. Nothing leaves your browser.</p>
+        <ShareControls />
       </header>
+      <WorkBanners />
       <main>
         <div class="inputs">
           <ModulePanel />

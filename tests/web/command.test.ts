@@ -1,0 +1,68 @@
+// dist/relax-opt.mjs with links.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, expect, test } from "vitest";
+import { loadCore } from "../../wasm/src/index.ts";
+import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
+import { MAX_INPUT_BYTES, writeWorkspaceFile } from "../../wasm/src/link/workspace.ts";
+import { markupModule, smallModule } from "./modules.ts";
+
+const program = fileURLToPath(new URL("../../dist/relax-opt.mjs", import.meta.url));
+const cwd = mkdtempSync(join(tmpdir(), "relax-opt-"));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+const passes = "DeadCodeElimination()";
+const work = { module: smallModule, passes, view: {}, release: "0.0.1" };
+writeFileSync(join(cwd, "model.py"), markupModule);
+writeFileSync(join(cwd, "work.relax.json"), writeWorkspaceFile(work));
+
+function relaxOpt(args: string[], input = "") {
+  const options = { cwd, input, encoding: "utf8" } as const;
+  const { status, stdout, stderr } = spawnSync(process.execPath, [program, ...args], options);
+  return { status, stdout, stderr };
+}
+
+test("prints a link that runs as its file does", () => {
+  const direct = relaxOpt(["model.py", "--passes", passes]);
+  expect(direct).toMatchObject({ status: 0, stdout: expect.stringContaining("R.multiply") });
+  const site = "https://site.example/play/";
+  const link = relaxOpt(["model.py", "--passes", passes, "--link", "--site", site]).stdout.trim();
+  expect(link.split("#")[0]).toBe(site);
+  expect(readFragment(link.split("#")[1] ?? "")).toMatchObject({ module: markupModule, passes });
+  expect(relaxOpt([link])).toEqual(direct);
+  expect(relaxOpt(["work.relax.json"])).toEqual(direct);
+  expect(relaxOpt([`#module=${encodeURIComponent(smallModule)}&passes=${passes}`])).toEqual(direct);
+  expect(relaxOpt([link, "--passes", ""]).stdout).toContain("unused");
+});
+
+test("links to an error too", () => {
+  const made = relaxOpt(["--link", "--passes", "FuseOp"], smallModule);
+  expect(made).toMatchObject({ status: 0, stderr: expect.stringContaining("passes:1:1: error") });
+  expect(relaxOpt([made.stdout.trim()])).toEqual({ status: 1, stdout: "", stderr: made.stderr });
+});
+
+test("notes a result that differs from the sender's", () => {
+  const { status, stderr } = relaxOpt([`#${writeFragment({ ...work, result: "00000000" })}`]);
+  expect(status).toBe(0);
+  expect(stderr).toContain("differs from the sender's: 0.0.1");
+});
+
+test.for<[string[], number, string]>([
+  [[`#${writeFragment(work)?.slice(0, 50)}`], 1, "link:1:1: error: This link is cut short"],
+  [["#passes=FuseOps"], 1, "no module"],
+  [["--link", "absent.py"], 2, "cannot read absent.py"],
+  [["--link", "--colour"], 2, "--colour"],
+  [["--link", "--site", "nowhere"], 2, "needs a URL"],
+  [["absent.py"], 2, "cannot read absent.py"],
+  [["model.py", "--passes", "--link"], 1, "passes:1:"],
+])("refuses %j", ([args, status, message]) => {
+  expect(relaxOpt(args)).toEqual({ status, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test("limits links as the core limits its input", async () => {
+  expect((await loadCore()).maxInputBytes).toBe(MAX_INPUT_BYTES);
+});

@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import { lexer, marked } from "marked";
+import { expect, test } from "vitest";
+import { asCommand } from "../../../web/src/share/command.ts";
+import { asMarkdown } from "../../../web/src/share/markdown.ts";
+import { asPython } from "../../../web/src/share/python.ts";
+import { chainModule, markup, markupModule, smallModule } from "../modules.ts";
+
+test("gives a shell the pipeline and the module as they are", () => {
+  const passes = `# ${markup}\nNormalize()`;
+  const command = asCommand({ module: markupModule, passes }, true);
+  const echo = `show() { printf '%s\\0' "$@"; cat; }\n${command.replace("relax-opt", "show")}`;
+  const seen = execFileSync("sh", ["-c", echo], { encoding: "utf8" }).split("\0");
+  expect(seen).toEqual(["--passes", passes, "--show-meta", markupModule]);
+});
+
+test("keeps the user's text inside Markdown's fences", () => {
+  const passes = `\`\`\`\n${markup}`;
+  const markdown = asMarkdown({
+    link: "https://site.example/a)b/#v1.x",
+    passes,
+    errors: [passes],
+    change: { subject: "Normalize", before: markupModule, after: smallModule },
+  });
+  const blocks = lexer(markdown).flatMap((token) => (token.type === "code" ? [token.text] : []));
+  expect(blocks).toEqual([passes, passes, expect.stringContaining(`\n-# ${markup}\n`)]);
+  expect(marked(markdown)).not.toMatch(/<img|<script|<!--/);
+  expect(marked(markdown)).toContain('href="https://site.example/a)b/#v1.x"');
+});
+
+test("cuts a diff that an issue could not hold", () => {
+  const change = { subject: "X", before: smallModule, after: chainModule(2000) };
+  const markdown = asMarkdown({ link: null, passes: "", errors: [], change });
+  expect(markdown.length).toBeLessThan(25_000);
+  expect(markdown).toMatch(/```\n\nThe diff is cut here/);
+});
+
+const options = { passNames: ["FuseOps", "FuseTIR", "ApplyPassToFunction"], showMeta: false };
+const python = (passes: string, wasRead = true) =>
+  asPython({ module: smallModule, passes }, { ...options, wasRead });
+
+test("writes a pipeline as Python applies one", () => {
+  const passes = `both = Sequential([FuseOps, transform.FuseTIR()])
+with PassContext(opt_level=3):
+    FuseOps(2), both  # FuseTIR
+`;
+  expect(python(passes).split(smallModule)[1]).toBe(`
+
+mod = Module
+both = tvm.transform.Sequential([relax.transform.FuseOps(), relax.transform.FuseTIR()])
+with tvm.transform.PassContext(opt_level=3):
+    mod = relax.transform.FuseOps(2)(mod)
+    mod = both(mod)  # FuseTIR
+print(mod.script())
+`);
+});
+
+test("says in the script what may not run, or should not", () => {
+  expect(python('ApplyPassToFunction(FuseOps, "f")')).toContain("has no ApplyPassToFunction");
+  expect(python("FuseOps(", false)).toContain("Read it before you run it");
+  expect(python("FuseOps")).not.toMatch(/has no|Read it/);
+});

@@ -1,0 +1,165 @@
+// `--link`, and a link or a workspace in place of a file. The core runs in a process of its own,
+// so that its output can be fingerprinted, and so that a crash still gets its link.
+
+import { spawnSync } from "node:child_process";
+import { createReadStream, existsSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { isWorkspace, type Link, readFragment, writeFragment } from "../src/link/fragment.ts";
+import {
+  describeDifference,
+  FormatError,
+  fingerprint,
+  MAX_INPUT_BYTES,
+  readWorkspaceFile,
+  release,
+  WORKSPACE_SUFFIX,
+} from "../src/link/workspace.ts";
+
+const BAD_INPUT = 1;
+const BAD_USAGE = 2;
+
+class UsageError extends Error {}
+
+const options = {
+  link: { type: "boolean" },
+  site: { type: "string" },
+  passes: { type: "string", multiple: true },
+  "passes-file": { type: "string", multiple: true },
+  dialect: { type: "string" },
+  "show-meta": { type: "boolean" },
+  "print-after-all": { type: "boolean" },
+  time: { type: "boolean" },
+  "list-passes": { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+/** Where `npm start` serves the page. */
+const DEFAULT_SITE = "http://localhost:4173/";
+
+const isLink = (word: string) => /^((https?|file):\/\/.*)?#/s.test(word) && !existsSync(word);
+const holdsWork = (word: string) => isLink(word) || word.endsWith(WORKSPACE_SUFFIX);
+
+export function concernsLinks(args: string[]): boolean {
+  const { values, positionals } = parseArgs({ args, options, strict: false });
+  return "link" in values || positionals.some(holdsWork);
+}
+
+/** Gives the exit code. */
+export async function runWithLinks(args: string[]): Promise<number> {
+  let name = "link";
+  try {
+    const command = parseCommand(args);
+    if (command.values.help) return runCore(["--help"], "", "inherit").status;
+    if (command.values["list-passes"]) return runCore(["--list-passes"], "", "inherit").status;
+    if (!isLink(command.file)) name = command.file === "-" ? "<stdin>" : command.file;
+    return await execute(command, name);
+  } catch (error) {
+    if (error instanceof FormatError) {
+      console.error(`${name}:1:1: error: ${error.message}`);
+      return BAD_INPUT;
+    }
+    if (!(error instanceof UsageError)) throw error;
+    console.error(`relax-opt: ${error.message}\nRun relax-opt --help for its usage.`);
+    return BAD_USAGE;
+  }
+}
+
+function parseCommand(args: string[]) {
+  const { values, positionals } = asUsage(() =>
+    parseArgs({ args, options, allowPositionals: true }),
+  );
+  const { passes = [], "passes-file": passesFiles = [], site = DEFAULT_SITE } = values;
+  const [file = "-"] = positionals;
+  if (positionals.length > 1) {
+    throw new UsageError(`expected one module, but got ${positionals.length} files`);
+  }
+  if (passes.length + passesFiles.length > 1) {
+    throw new UsageError("give the pipeline once, by --passes or by --passes-file");
+  }
+  if (file === "-" && passesFiles[0] === "-") {
+    throw new UsageError("the module and the pipeline cannot both be standard input");
+  }
+  if (values.site !== undefined && !values.link) throw new UsageError("--site needs --link");
+  if (!URL.canParse(site)) throw new UsageError(`--site needs a URL, such as ${DEFAULT_SITE}`);
+  return { values, file, site, passes: passes[0], passesFile: passesFiles[0] };
+}
+
+async function execute(command: ReturnType<typeof parseCommand>, name: string): Promise<number> {
+  const { values, file, passesFile } = command;
+  const work = await readWork(file);
+  const { module } = work;
+  if (module === undefined) throw new FormatError("This link holds passes, but no module.");
+  const passes = passesFile ? await readText(passesFile) : (command.passes ?? work.passes);
+
+  // The core reads a plain file itself, so that its messages name the file.
+  const args = [
+    passesFile && passesFile !== "-" ? `--passes-file=${passesFile}` : `--passes=${passes}`,
+    ...(values.dialect === undefined ? [] : [`--dialect=${values.dialect}`]),
+    ...(values["print-after-all"] ? ["--print-after-all"] : []),
+    ...(values.time ? ["--time"] : []),
+    ...(values["show-meta"] && !values.link ? ["--show-meta"] : []),
+    ...["--", holdsWork(file) ? "-" : file],
+  ];
+  const { status, output } = runCore(args, module, "pipe");
+  const result = fingerprint(status === 0 ? output : null);
+
+  if (values.link) {
+    const showMeta = values["show-meta"] ? { showMeta: true } : {};
+    const view = { ...(isWorkspace(work) ? work.view : {}), ...showMeta };
+    const fragment = writeFragment({ module, passes, view, release, result });
+    if (fragment === null) throw new FormatError("This is too long for a link; send the file.");
+    console.log(new URL(`#${fragment}`, command.site).href);
+    return 0;
+  }
+  const isSameRun = passes === work.passes && !values["show-meta"] && !values.dialect;
+  const difference = isSameRun && isWorkspace(work) && describeDifference(work, result);
+  if (difference) console.error(`${name}:1:1: note: ${difference}`);
+  process.stdout.write(output);
+  return status;
+}
+
+async function readWork(file: string): Promise<Link> {
+  if (isLink(file)) return readFragment(file.slice(file.indexOf("#") + 1));
+  const text = await readText(file);
+  return holdsWork(file) ? readWorkspaceFile(text) : { module: text, passes: "" };
+}
+
+async function readText(path: string): Promise<string> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const piece of path === "-" ? process.stdin : createReadStream(path)) {
+      pieces.push(piece);
+      size += piece.length;
+      if (size > MAX_INPUT_BYTES) break;
+    }
+  } catch (error) {
+    throw new UsageError(`cannot read ${path}: ${(error as Error).message}`);
+  }
+  if (size > MAX_INPUT_BYTES) {
+    throw new FormatError(`The input is past the limit of ${MAX_INPUT_BYTES >> 20} MB.`);
+  }
+  return Buffer.concat(pieces).toString();
+}
+
+function runCore(args: string[], input: string, stdout: "pipe" | "inherit") {
+  const child = asUsage(() =>
+    spawnSync(process.execPath, [process.argv[1] as string, ...args], {
+      input,
+      stdio: ["pipe", stdout, "inherit"],
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    }),
+  );
+  if (!child.pid) throw new UsageError(`cannot run the passes: ${child.error?.message}`);
+  return { status: child.status ?? BAD_INPUT, output: child.stdout };
+}
+
+/** Node refuses bad options, and arguments that no process can take, by throwing. */
+function asUsage<T>(action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}

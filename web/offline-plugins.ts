@@ -1,0 +1,68 @@
+// What the build adds for use without a network: the policy, the service worker, the single file.
+
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin, PluginOption } from "vite";
+import { VitePWA } from "vite-plugin-pwa";
+import { contentSecurityPolicy, writeSingleFile } from "./src/offline/single-file.ts";
+
+export function offlinePlugins(): PluginOption[] {
+  let site = "";
+  const policy = contentSecurityPolicy({ script: "'self'", worker: "'self'", files: "'self'" });
+
+  const singleFile: Plugin = {
+    name: "single-file",
+    writeBundle({ dir = "" }, bundle) {
+      site = dir;
+      const read = (pattern: RegExp) => {
+        const [name, ...others] = Object.keys(bundle).filter((file) => pattern.test(file));
+        if (!name || others.length > 0) this.error(`expected one file that matches ${pattern}`);
+        return readFileSync(join(site, name));
+      };
+      const parts = {
+        script: read(/^assets\/(?!worker-).*\.js$/).toString(),
+        style: read(/\.css$/).toString(),
+        icon: readFileSync(new URL("./src/logo.svg", import.meta.url), "utf8"),
+        worker: read(/^assets\/worker-.*\.js$/).toString(),
+        wasm: read(/\.wasm$/).toString("base64"),
+      };
+      writeFileSync(join(site, "../relax-playground.html"), writeSingleFile(parts, null));
+    },
+  };
+
+  // With these, a release that is half uploaded or half cached fails to install as a whole.
+  const integrityOf = (url: string) =>
+    `sha256-${createHash("sha256")
+      .update(readFileSync(join(site, url)))
+      .digest("base64")}`;
+
+  return [
+    {
+      name: "content-security-policy",
+      apply: "build",
+      transformIndexHtml: () => [
+        { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: policy } },
+      ],
+    },
+    singleFile,
+    VitePWA({
+      injectRegister: false,
+      manifest: false,
+      workbox: {
+        globPatterns: ["**/*.{html,js,css,wasm,svg}"],
+        maximumFileSizeToCacheInBytes: 64 * 2 ** 20,
+        inlineWorkboxRuntime: true,
+        clientsClaim: true,
+        // Other pages may live below the same path.
+        navigateFallback: null,
+        ignoreURLParametersMatching: [/./],
+        manifestTransforms: [
+          (entries) => ({
+            manifest: entries.map((entry) => ({ ...entry, integrity: integrityOf(entry.url) })),
+          }),
+        ],
+      },
+    }),
+  ];
+}

@@ -1,0 +1,63 @@
+// The whole product as one HTML file. The build and "Save as HTML" both write it with this.
+
+import { sha256 } from "@noble/hashes/sha2.js";
+import { base64 } from "@scure/base";
+import type { Workspace } from "../../../wasm/src/link/workspace.ts";
+
+export interface Parts {
+  script: string;
+  style: string;
+  icon: string;
+  worker: string;
+  /** In base64. */
+  wasm: string;
+}
+
+/** What the file's own script reads from it. */
+export interface Packed extends Pick<Parts, "worker" | "wasm"> {
+  version: 1;
+  workspace: Workspace | null;
+}
+
+export const PACKED_ID = "packed";
+
+/** Nothing is allowed but what is listed; CodeMirror writes its styles into a <style>. */
+export const contentSecurityPolicy = (from: Record<"script" | "worker" | "files", string>) =>
+  [
+    "default-src 'none'",
+    `script-src ${from.script} 'wasm-unsafe-eval'`,
+    `worker-src ${from.worker}`,
+    `connect-src ${from.files}`,
+    `img-src ${from.files} data:`,
+    "style-src 'self' 'unsafe-inline'",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+
+export function writeSingleFile(parts: Parts, workspace: Workspace | null): string {
+  // Inside a <script>, only these two can end it early or keep it from ending.
+  const script = parts.script.replace(/<(?=\/script|!--)/gi, "\\x3C");
+  const packed: Packed = { version: 1, workspace, worker: parts.worker, wasm: parts.wasm };
+  const hash = base64.encode(sha256(new TextEncoder().encode(script)));
+  const policy = contentSecurityPolicy({
+    script: `'sha256-${hash}'`,
+    worker: "blob:",
+    files: "data:",
+  });
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Relax Playground</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(parts.icon)}">
+<style id="style">${parts.style}</style>
+<script type="application/json" id="${PACKED_ID}">${JSON.stringify(packed).replaceAll("<", "\\u003c")}</script>
+<script type="module" id="script">${script}</script>
+</head>
+<body><noscript>Relax Playground runs in your browser, so it needs JavaScript.</noscript></body>
+</html>
+`;
+}

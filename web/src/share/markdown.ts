@@ -1,0 +1,52 @@
+// A report for an issue tracker. All of the user's text stands inside code fences.
+
+import { structuredPatch } from "diff";
+import { release } from "../../../wasm/src/link/workspace.ts";
+
+/** With a link and a pipeline, this stays within the 65,536 characters of a GitHub issue. */
+const MAX_DIFF_LENGTH = 24_000;
+const MAX_EDITED_LINES = 3000;
+
+export interface Findings {
+  /** Null where the work is too long for one. */
+  link: string | null;
+  passes: string;
+  errors: string[];
+  /** `subject` is a pass's name, or words for the whole run. */
+  change: { subject: string; before: string; after: string } | null;
+}
+
+export function asMarkdown({ link, passes, errors, change }: Findings): string {
+  const blocks = [
+    link
+      ? `[Open in Relax Playground ${release}](<${link}>)`
+      : `Made with Relax Playground ${release}. Too long for a link: attach the workspace file.`,
+    "Pipeline:",
+    fenced("python", passes),
+    ...(errors.length > 0 ? ["Errors:", fenced("text", errors.join("\n"))] : []),
+    ...(change ? describeChange(change) : []),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function describeChange({ subject, before, after }: NonNullable<Findings["change"]>): string[] {
+  const limit = { context: 3, maxEditLength: MAX_EDITED_LINES };
+  const patch = structuredPatch("", "", `${before.trimEnd()}\n`, `${after.trimEnd()}\n`, "", "", limit);
+  if (!patch) return [`Over ${MAX_EDITED_LINES} lines change, so the diff is left out.`];
+  const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]);
+  const body = lines.length > 0 ? lines : ["(no change)"];
+  const diff = [`--- before ${subject}`, `+++ after ${subject}`, ...body].join("\n");
+  if (diff.length <= MAX_DIFF_LENGTH) return [fenced("diff", diff)];
+  const start = diff.slice(0, diff.lastIndexOf("\n", MAX_DIFF_LENGTH));
+  return [fenced("diff", start), "The diff is cut here; the playground shows all of it."];
+}
+
+/** The fence is longer than any run of backticks inside, so none of them can close it. */
+function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

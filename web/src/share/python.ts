@@ -1,0 +1,154 @@
+// A script that does on Apache TVM 0.25 what the playground does.
+
+import type { SyntaxNode } from "@lezer/common";
+import { parser } from "@lezer/python";
+import type { Input } from "../core/service.ts";
+import { childrenOf, partsOf } from "../pipeline/syntax.ts";
+
+const IMPORTS = `from typing import TypeVar
+
+import tvm
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
+from tvm.script import tirx as T`;
+
+/** Passes that we have and TVM 0.25 does not. */
+export const NOT_IN_TVM = ["ApplyPassToFunction"];
+
+const GENERAL = ["Sequential", "PassContext", "PrintIR"];
+
+/** Definitions for the passes that take data in a pipeline, and a callback in TVM. */
+const ADAPTERS: Record<string, string> = {
+  UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
+    """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
+    types = {name: annotation.as_struct_info() for name, annotation in sinfo_func.items()}
+    return relax.transform.UpdateParamStructInfo(lambda param: types.get(param.name_hint))`,
+};
+
+interface Options {
+  passNames: string[];
+  showMeta: boolean;
+  /** Whether the core accepted both texts, and so found no other Python in them. */
+  wasRead: boolean;
+}
+
+export function asPython(input: Input, { passNames, showMeta, wasRead }: Options): string {
+  let result = "mod";
+  while (new RegExp(`\\b${result}\\b`).test(input.passes)) result += "_";
+  const module = readModule(input.module);
+  const pipeline = new PipelineWriter(input.passes, passNames, result);
+  const steps = pipeline.write(parser.parse(input.passes).topNode).trim();
+  const used = [...pipeline.used];
+
+  const heading = [
+    "# For Apache TVM 0.25: pip install apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12",
+    ...used.filter((name) => NOT_IN_TVM.includes(name)).map((name) => `# TVM 0.25 has no ${name}.`),
+    ...(wasRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
+    IMPORTS,
+  ];
+  const print = `print(${result}.script(${showMeta ? "show_meta=True" : ""}))`;
+  const sections = [
+    heading.join("\n"),
+    module.code,
+    ...used.flatMap((name) => ADAPTERS[name] ?? []),
+    [`${result} = ${module.value}`, steps, print].filter(Boolean).join("\n"),
+  ];
+  return `${sections.join("\n\n\n")}\n`;
+}
+
+/** The module's code, and an expression for its IRModule. */
+function readModule(written: string): { code: string; value: string } {
+  const indent = /^[ \t]*(?=[^\s#])/m.exec(written)?.[0] ?? "";
+  const text = written.replace(new RegExp(`^${indent}`, "gm"), "");
+  const root = parser.parse(text).topNode;
+  const named = (kind: string) =>
+    root
+      .getChildren("DecoratedStatement")
+      .flatMap((statement) => statement.getChild(kind)?.getChild("VariableName") ?? [])
+      .map(({ from, to }) => text.slice(from, to));
+  const functions = named("FunctionDefinition").map((name) => `"${name}": ${name}`);
+  // The core ignores imports, which may be another version's; the script brings its own.
+  const code = spliced(text, root, (child) =>
+    child.name === "ImportStatement" ? "" : text.slice(child.from, child.to),
+  );
+  return {
+    code: code.trim(),
+    value: named("ClassDefinition")[0] ?? `tvm.IRModule({${functions.join(", ")}})`,
+  };
+}
+
+/** A node's text with each child rewritten, and what lies between them kept. */
+function spliced(text: string, node: SyntaxNode, rewrite: (child: SyntaxNode) => string): string {
+  let written = "";
+  let position = node.from;
+  for (const child of childrenOf(node)) {
+    written += text.slice(position, child.from) + rewrite(child);
+    position = child.to;
+  }
+  return written + text.slice(position, node.to);
+}
+
+const SEQUENCES = ["ArrayExpression", "TupleExpression", "ParenthesizedExpression"];
+
+/** Gives each pass its full name and its parentheses, and applies those that stand alone. */
+class PipelineWriter {
+  readonly used = new Set<string>();
+  /** The items of the variables that hold several passes. */
+  #lengths = new Map<string, number>();
+
+  constructor(
+    private text: string,
+    private passNames: string[],
+    private result: string,
+  ) {}
+
+  write(node: SyntaxNode): string {
+    if (node.name === "ImportStatement") return "pass";
+    if (node.name === "ExpressionStatement") return this.#applications(node);
+    if (node.name === "AssignStatement") this.#noteSequence(node);
+    return this.#pass(node) ?? spliced(this.text, node, (child) => this.write(child));
+  }
+
+  #source = ({ from, to }: SyntaxNode) => this.text.slice(from, to);
+
+  #applications(statement: SyntaxNode): string {
+    if (statement.firstChild?.name === "String") return this.#source(statement);
+    const before = this.text.slice(this.text.lastIndexOf("\n", statement.from) + 1, statement.from);
+    const separator = before.trim() === "" ? `\n${before}` : "; ";
+    const steps = this.#items(statement).map((pass) => `${this.result} = ${pass}(${this.result})`);
+    return steps.join(separator) || "pass";
+  }
+
+  #items(node: SyntaxNode): string[] {
+    if (node.name === "Comment") return [];
+    if (node.name === "ExpressionStatement" || SEQUENCES.includes(node.name)) {
+      return partsOf(node).flatMap((part) => this.#items(part));
+    }
+    const length = this.#lengths.get(this.#source(node));
+    if (length === undefined) return [this.write(node)];
+    return Array.from({ length }, (_, index) => `${this.#source(node)}[${index}]`);
+  }
+
+  #noteSequence(assignment: SyntaxNode) {
+    const [target, operator, ...values] = partsOf(assignment);
+    const [value] = values;
+    if (!target || !value || operator?.name !== "AssignOp") return;
+    const isDisplay = value.name === "ArrayExpression" || value.name === "TupleExpression";
+    const items = values.length > 1 ? values : isDisplay ? partsOf(value) : null;
+    const length = items?.filter(({ name }) => name !== "Comment").length;
+    if (length === undefined) this.#lengths.delete(this.#source(target));
+    else this.#lengths.set(this.#source(target), length);
+  }
+
+  /** Null unless the node names a pass. */
+  #pass(node: SyntaxNode): string | null {
+    if (node.name !== "VariableName" && node.name !== "MemberExpression") return null;
+    const name = this.#source(node).replace(/^(tvm\.)?(relax\.)?(ir\.)?(transform\.)?/, "");
+    if (!GENERAL.includes(name) && !this.passNames.includes(name)) return null;
+    this.used.add(name);
+    const home = GENERAL.includes(name) ? "tvm.transform." : "relax.transform.";
+    const isCalled = node.nextSibling?.name === "ArgList";
+    return `${name in ADAPTERS ? "" : home}${name}${isCalled ? "" : "()"}`;
+  }
+}

@@ -1,0 +1,33 @@
+import type { LucideIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useId, useRef, useState } from "preact/hooks";
+
+interface Props {
+  icon: LucideIcon;
+  label: string;
+  children: (close: () => void) => ComponentChildren;
+}
+
+/** A popover, so the browser sees to Escape, clicks outside, and the order of focus. */
+export function Dropdown({ icon: Icon, label, children }: Props) {
+  const id = useId();
+  const panel = useRef<HTMLDivElement>(null);
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class="text-button" aria-label={label} popovertarget={id}>
+        <Icon size={15} />
+        <span>{label}</span>
+      </button>
+      <div
+        id={id}
+        ref={panel}
+        class="dropdown"
+        popover="auto"
+        onBeforeToggle={({ newState }) => setOpen(newState === "open")}
+      >
+        {isOpen && children(() => panel.current?.hidePopover())}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+import { History, Link, Share2 } from "lucide-preact";
+import * as share from "../share/actions.ts";
+import { store } from "../state/store.ts";
+import { DraftList } from "./DraftList.tsx";
+import { Dropdown } from "./Dropdown.tsx";
+
+const CHOICES = [
+  ["Copy as Markdown", "Link, pipeline and diff, for an issue", share.copyMarkdown],
+  ["Copy as Python", "The same run on Apache TVM 0.25", share.copyPython],
+  ["Copy as command", "The same run with relax-opt", share.copyCommand],
+  ["Save workspace", "A file, for work too long for a link", share.saveWorkspace],
+  ["Save as HTML", "The playground and this work in one file", share.saveHtml],
+] as const;
+
+export function ShareControls() {
+  if (store.mode.value !== "edit") return null;
+  return (
+    <div class="share-controls">
+      <Dropdown icon={History} label="Drafts">
+        {(close) => <DraftList onChoose={close} />}
+      </Dropdown>
+      <Dropdown icon={Share2} label="Share">
+        {(close) =>
+          CHOICES.map(([label, hint, action]) => (
+            <button
+              key={label}
+              type="button"
+              class="dropdown-choice"
+              onClick={() => {
+                close();
+                action();
+              }}
+            >
+              {label} <small>{hint}</small>
+            </button>
+          ))
+        }
+      </Dropdown>
+      <button type="button" class="text-button accent" aria-label="Copy link" onClick={share.copyLink}>
+        <Link size={15} />
+        <span>Copy link</span>
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,65 @@
+import { takeUpdate } from "../offline/updates.ts";
+import { saveWorkspace } from "../share/actions.ts";
+import { store } from "../state/store.ts";
+import { differenceFromSender } from "../work/current.ts";
+import { isUnsaved } from "../work/tab-draft.ts";
+
+interface Props {
+  message: string;
+  action?: [label: string, onClick: () => void];
+  isProblem?: boolean;
+}
+
+function Banner({ message, action, isProblem }: Props) {
+  return (
+    <div class={`banner${isProblem ? "" : " news"}`} role={isProblem ? "alert" : "status"}>
+      <span>{message}</span>
+      {action && (
+        <button type="button" class="text-button" onClick={action[1]}>
+          {action[0]}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function dismissLinkProblem() {
+  store.linkProblem.value = null;
+}
+
+function runHeldInput() {
+  store.heldInput.value = null;
+}
+
+/** What there is to say about the link, the draft and the release. */
+export function WorkBanners() {
+  const linkProblem = store.linkProblem.value;
+  const update = store.mode.value === "edit" ? takeUpdate.value : null;
+  return (
+    <>
+      {linkProblem && (
+        <Banner
+          isProblem
+          message={`${linkProblem} Your own work is untouched.`}
+          action={["Dismiss", dismissLinkProblem]}
+        />
+      )}
+      {store.heldInput.value === store.input.value && (
+        <Banner
+          isProblem
+          message="The last run of this work did not end, so it has not been started again."
+          action={["Run it", runHeldInput]}
+        />
+      )}
+      {isUnsaved.value && (
+        <Banner
+          isProblem
+          message="The browser did not store this draft. Save it as a file, or delete older drafts."
+          action={["Save workspace", saveWorkspace]}
+        />
+      )}
+      {differenceFromSender.value && <Banner message={differenceFromSender.value} />}
+      {update && <Banner message="A new release is ready." action={["Reload", update]} />}
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+// The store's work as a workspace, and back.
+
+import { batch, computed, signal } from "@preact/signals";
+import { describeDifference, release, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { type Input, sameInput } from "../core/service.ts";
+import { edit, store } from "../state/store.ts";
+import { readView, writeView } from "../state/view.ts";
+
+/** What was last opened, and the input that it became. */
+const opened = signal<{ workspace: Workspace; input: Input } | null>(null);
+
+/** Null until the core has answered for the text as it now is. */
+export const currentReport = computed(() => {
+  const report = store.report.value;
+  return report && sameInput(report.input, store.input.value) ? report : null;
+});
+
+export const differenceFromSender = computed(() => {
+  const sent = opened.value;
+  const report = currentReport.value;
+  if (!sent || !report || !sameInput(sent.input, report.input)) return null;
+  return describeDifference(sent.workspace, report.fingerprint);
+});
+
+export function currentWorkspace(): Workspace {
+  const view = writeView(store.view.value);
+  return { ...store.input.value, view, release, result: currentReport.value?.fingerprint };
+}
+
+export function showWorkspace(workspace: Workspace) {
+  batch(() => {
+    edit(workspace);
+    store.view.value = readView(workspace.view);
+    opened.value = { workspace, input: store.input.value };
+  });
+}
