@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { type PreviewServer, preview } from "vite";
 import { afterAll, test as base, beforeAll, expect } from "vitest";
 
@@ -26,7 +26,7 @@ afterAll(async () => {
   await server?.close();
 });
 
-class Playground {
+export class Playground {
   constructor(readonly page: Page) {}
 
   async open(module?: string, passes = "") {
@@ -104,15 +104,31 @@ class Playground {
   }
 }
 
-export const test = base.extend<{ app: Playground }>({
+interface Fixtures {
+  /** Opens a tab in a new profile. */
+  profile: (options?: BrowserContextOptions) => Promise<Playground>;
+  app: Playground;
+}
+
+export const test = base.extend<Fixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
-  app: async ({}, use) => {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
-    const page = await context.newPage();
+  profile: async ({}, use) => {
+    const contexts: BrowserContext[] = [];
     const uncaught: Error[] = [];
-    page.on("pageerror", (error) => uncaught.push(error));
-    await use(new Playground(page));
-    await context.close();
+    await use(async (options) => {
+      const context = await browser.newContext({
+        viewport: { width: 1280, height: 900 },
+        // A service worker would answer the requests that a test intercepts.
+        serviceWorkers: "block",
+        permissions: ["clipboard-read", "clipboard-write"],
+        ...options,
+      });
+      contexts.push(context);
+      context.on("weberror", (event) => uncaught.push(event.error()));
+      return new Playground(await context.newPage());
+    });
+    for (const context of contexts) await context.close();
     expect(uncaught).toEqual([]);
   },
+  app: async ({ profile }, use) => use(await profile()),
 });

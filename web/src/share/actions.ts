@@ -14,7 +14,7 @@ import { asPython } from "./python.ts";
 
 function currentLink(): string | null {
   const fragment = writeFragment(currentWorkspace());
-  return fragment && new URL(`#${fragment}`, location.href).href;
+  return fragment && new URL(`#${fragment}`, location.href.replace(/[?#].*/s, "")).href;
 }
 
 const linkCaveat = () =>
