@@ -17,7 +17,10 @@ test("opens a copied link in a fresh profile", async ({ app, profile }) => {
   await app.button("Fold unchanged lines").click();
   const other = await goTo(await profile(), await copied(app, "Copy link"));
   expect(await workOf(other)).toEqual(await workOf(app));
-  expect(await workOf(other)).toMatchObject({ module: markupModule, view: { step: 1, fold: false } });
+  expect(await workOf(other)).toMatchObject({
+    module: markupModule,
+    view: { step: 1, fold: false },
+  });
   expect(await other.downloaded("before")).toBe(await app.downloaded("before"));
   expect(await other.page.getByText("differs from the sender").count()).toBe(0);
   expect(await other.page.locator("#injected").count()).toBe(0);
@@ -59,22 +62,27 @@ test("answers 200 damaged links with a message, and loses nothing", { timeout: 6
   expect(await moduleOf(await goTo(await newTab(app), site))).toBe(mine);
 });
 
-test.for(["works", "is forbidden"])("goes Back to a draft where storage %s", async (storage, { app }) => {
-  if (storage !== "works") {
-    await app.page.addInitScript(`Object.defineProperty(window, "localStorage", {
+test.for(["works", "is forbidden"])(
+  "goes Back to a draft where storage %s",
+  async (storage, { app }) => {
+    if (storage !== "works") {
+      await app.page.addInitScript(`Object.defineProperty(window, "localStorage", {
       get() { throw new DOMException("no", "SecurityError"); } })`);
-  }
-  await app.open();
-  await app.write("Module source", mine);
-  await goTo(app, `${siteOf(app)}#${fragment}`);
-  expect(await moduleOf(app)).toBe(smallModule);
-  await app.write("Module source", markupModule);
-  await app.page.goBack();
-  await expect.poll(() => moduleOf(app)).toBe(mine);
-  expect(await app.page.getByText("did not store this draft").count()).toBe(storage === "works" ? 0 : 1);
-  await app.page.goForward();
-  await expect.poll(() => moduleOf(app)).toBe(markupModule);
-});
+    }
+    await app.open();
+    await app.write("Module source", mine);
+    await goTo(app, `${siteOf(app)}#${fragment}`);
+    expect(await moduleOf(app)).toBe(smallModule);
+    await app.write("Module source", markupModule);
+    await app.page.goBack();
+    await expect.poll(() => moduleOf(app)).toBe(mine);
+    expect(await app.page.getByText("did not store this draft").count()).toBe(
+      storage === "works" ? 0 : 1,
+    );
+    await app.page.goForward();
+    await expect.poll(() => moduleOf(app)).toBe(markupModule);
+  },
+);
 
 test("keeps each tab's draft through a reload", async ({ app }) => {
   await app.open();
@@ -117,7 +125,9 @@ test("does not rerun a draft that took its tab down", async ({ app }) => {
   const site = siteOf(app);
   await app.page.workers()[0]?.evaluate("void (JSON.parse = () => { for (;;); })");
   await app.write("Module source", mine);
-  await expect.poll(() => app.page.evaluate(() => Object.values(localStorage).join())).toContain("mine");
+  await expect
+    .poll(() => app.page.evaluate(() => Object.values(localStorage).join()))
+    .toContain("mine");
   const crashed = app.page.waitForEvent("crash");
   const session = await app.page.context().newCDPSession(app.page);
   session.send("Page.crash").catch(() => {});
@@ -178,6 +188,8 @@ test("copies the run as Markdown, Python and a command", async ({ app }) => {
   expect(markdown).toContain(`(<${await copied(app, "Copy link")}>)`);
   expect(markdown).toContain(`\`\`\`\`python\nDeadCodeElimination\n# ${markup}\n\`\`\`\`\n`);
   expect(markdown).toMatch(/^- +unused: /m);
-  expect(await copied(app, "Copy as Python")).toContain("relax.transform.DeadCodeElimination()(mod)");
+  expect(await copied(app, "Copy as Python")).toContain(
+    "relax.transform.DeadCodeElimination()(mod)",
+  );
   expect(await copied(app, "Copy as command")).toContain(`\n${markupModule}MODULE_2\n`);
 });

@@ -28,7 +28,9 @@ async function serve(outDir: string) {
 }
 
 const cached = (app: Playground) =>
-  expect.poll(() => app.page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe("activated");
+  expect
+    .poll(() => app.page.evaluate(() => navigator.serviceWorker.controller?.state))
+    .toBe("activated");
 
 /** Gathers the requests that are not below `home`, and what the page's policy refuses. */
 function watchStrays(app: Playground, home: string): string[] {
@@ -72,7 +74,10 @@ test("stays below its own path, and works with the server stopped", async ({ pro
   expect(await app.downloaded("before")).toContain("mine");
   const tab = await goTo(await newTab(app), `${server.url}?from=course#passes=LegalizeOps`);
   expect(await tab.downloaded("after")).toContain("R.call_tir");
-  const copy = await goTo(await profile(), fileHolding("offline.html", await saved(app, "Save as HTML")));
+  const copy = await goTo(
+    await profile(),
+    fileHolding("offline.html", await saved(app, "Save as HTML")),
+  );
   expect(await moduleOf(copy)).toBe(mine);
   expect(strays).toEqual([]);
   expect(await runsInjectedScript(app)).toBe(false);

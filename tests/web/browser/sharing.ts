@@ -22,7 +22,10 @@ export const siteOf = (app: Playground) => app.page.url().replace(/#.*/, "");
 
 async function choose(app: Playground, choice: string) {
   if (choice !== "Copy link") await app.button("Share").click();
-  await app.button(new RegExp(`^${choice}`)).first().click();
+  await app
+    .button(new RegExp(`^${choice}`))
+    .first()
+    .click();
 }
 
 export async function copied(app: Playground, choice: string) {

@@ -29,7 +29,9 @@ function pack(text: string | Buffer, version = 1) {
 }
 
 test("keeps the dictionary of version 1 frozen", () => {
-  expect(sha256(dictionary)).toBe("DICTHASH");
+  expect(sha256(dictionary)).toBe(
+    "dd0a6668328e15ceda86a2b7aa5b8c0ca23ed1a3207bfd68c07c88c6c52e0776",
+  );
 });
 
 // People hold links like these. Add to the file, but never change or regenerate an entry.
@@ -61,7 +63,8 @@ test("refuses every cut and every changed character", () => {
   const fragment = writeFragment(work) ?? "";
   for (let i = 1; i < fragment.length; i++) {
     expect(() => readFragment(fragment.slice(0, i))).toThrow("cut short");
-    const changed = fragment.slice(0, i) + (fragment[i] === "2" ? "3" : "2") + fragment.slice(i + 1);
+    const changed =
+      fragment.slice(0, i) + (fragment[i] === "2" ? "3" : "2") + fragment.slice(i + 1);
     expect(() => readFragment(changed)).toThrow(FormatError);
   }
 });

@@ -40,7 +40,9 @@ export function copyMarkdown() {
       : null;
   const link = currentLink();
   copy(
-    link ? `the Markdown with its link${linkCaveat()}` : "the Markdown, but it is too long for a link",
+    link
+      ? `the Markdown with its link${linkCaveat()}`
+      : "the Markdown, but it is too long for a link",
     asMarkdown({ link, passes: input.passes, errors, change }),
   );
 }

@@ -31,7 +31,15 @@ export function asMarkdown({ link, passes, errors, change }: Findings): string {
 
 function describeChange({ subject, before, after }: NonNullable<Findings["change"]>): string[] {
   const limit = { context: 3, maxEditLength: MAX_EDITED_LINES };
-  const patch = structuredPatch("", "", `${before.trimEnd()}\n`, `${after.trimEnd()}\n`, "", "", limit);
+  const patch = structuredPatch(
+    "",
+    "",
+    `${before.trimEnd()}\n`,
+    `${after.trimEnd()}\n`,
+    "",
+    "",
+    limit,
+  );
   if (!patch) return [`Over ${MAX_EDITED_LINES} lines change, so the diff is left out.`];
   const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,

@@ -9,7 +9,11 @@ const times = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 
 function describe({ workspace: { module, passes } }: Draft): string {
   const functions = [...module.matchAll(/\bdef (\w+)/g)].map(([, name]) => name);
-  const parts = [functions.at(-1), `${module.trimEnd().split("\n").length} lines`, passes.slice(0, 80)];
+  const parts = [
+    functions.at(-1),
+    `${module.trimEnd().split("\n").length} lines`,
+    passes.slice(0, 80),
+  ];
   return parts.filter(Boolean).join(" · ");
 }
 

@@ -36,7 +36,12 @@ export function ShareControls() {
           ))
         }
       </Dropdown>
-      <button type="button" class="text-button accent" aria-label="Copy link" onClick={share.copyLink}>
+      <button
+        type="button"
+        class="text-button accent"
+        aria-label="Copy link"
+        onClick={share.copyLink}
+      >
         <Link size={15} />
         <span>Copy link</span>
       </button>
