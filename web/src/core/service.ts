@@ -1,8 +1,10 @@
 // What the page asks of the worker. Every request carries its input, so a new worker can answer
 // whatever the one it replaced could.
 
-import type { Core, PassInfo, Run, RunSummary } from "../../../wasm/src/index.ts";
-import { alignModules, type Row } from "../diff/align.ts";
+import type { Core, OperatorInfo, PassInfo, Run, RunSummary } from "../../../wasm/src/index.ts";
+import { alignModules, type Row, type Side } from "../diff/align.ts";
+import { functionNames, onlyFunction, withoutAnnotations } from "../diff/narrow.ts";
+import type { View } from "../state/view.ts";
 
 export interface Input {
   module: string;
@@ -11,13 +13,22 @@ export interface Input {
 
 export interface Catalogue {
   passes: PassInfo[];
+  operators: OperatorInfo[];
   maxInputBytes: number;
 }
 
+export type Display = Pick<View, "showMeta" | "only" | "hideTypes" | "asWritten">;
+
 export interface Comparison {
+  /** As shown, which may leave out functions and types. */
   before: string;
   after: string;
   rows: Row[];
+  /** With nothing left out, so that what is copied can be read back. */
+  whole: Record<Side, string>;
+  /** On either side. */
+  functions: string[];
+  isBeforeAsWritten: boolean;
 }
 
 export const sameInput = (a: Input, b: Input) => a.module === b.module && a.passes === b.passes;
@@ -31,7 +42,8 @@ export class CoreService {
   }
 
   catalogue(): Catalogue {
-    return { passes: this.#core.passes, maxInputBytes: this.#core.maxInputBytes };
+    const { passes, operators, maxInputBytes } = this.#core;
+    return { passes, operators, maxInputBytes };
   }
 
   summarize(input: Input): RunSummary {
@@ -39,11 +51,30 @@ export class CoreService {
     return { ok, diagnostics, steps };
   }
 
-  compare(input: Input, beforeState: number, afterState: number, showMeta: boolean): Comparison {
+  compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {
+    const { showMeta, only, hideTypes, asWritten } = display;
     const run = this.#run(input);
-    const before = run.print(beforeState, { showMeta }).text;
-    const after = run.print(afterState, { showMeta }).text;
-    return { before, after, rows: alignModules(before, after) };
+    const isBeforeAsWritten = asWritten && beforeState === 0;
+    const whole = {
+      before: isBeforeAsWritten ? input.module : run.print(beforeState, { showMeta }).text,
+      after: run.print(afterState, { showMeta }).text,
+    };
+    const narrow = (printed: string) => {
+      const text = only === "" ? printed : onlyFunction(printed, only);
+      return hideTypes ? withoutAnnotations(text) : text;
+    };
+    // Narrowing relies on the printer's layout, which the source need not have.
+    const before = isBeforeAsWritten ? whole.before : narrow(whole.before);
+    const after = narrow(whole.after);
+    const functions = [...new Set([whole.before, whole.after].flatMap(functionNames))].sort();
+    return {
+      before,
+      after,
+      rows: alignModules(before, after),
+      whole,
+      functions,
+      isBeforeAsWritten,
+    };
   }
 
   #run(input: Input): Run {

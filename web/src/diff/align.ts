@@ -20,6 +20,8 @@ export interface Row extends Record<Side, Lines> {
 
 interface Section extends Lines {
   key: string;
+  /** Of the function; the head has none. */
+  name?: string;
 }
 
 export const lineCount = ({ from, to }: Lines) => to - from;
@@ -66,15 +68,15 @@ export function alignModules(beforeText: string, afterText: string): Row[] {
 }
 
 /** The head of the module, then each decorated function, keyed by its decorator and name. */
-function sectionsOf(lines: string[]): Section[] {
+export function sectionsOf(lines: string[]): Section[] {
   let current: Section = { key: "head", from: 0, to: lines.length };
   const sections = [current];
   lines.forEach((line, index) => {
     const decorator = /^ {4}@[\w.]+/.exec(line);
     if (!decorator) return;
-    const name = lines[index + 1]?.split("(", 1)[0];
+    const name = /def ([^(]+)/.exec(lines[index + 1] ?? "")?.[1];
     current.to = index;
-    current = { key: `${decorator[0]}${name}`, from: index, to: lines.length };
+    current = { key: `${decorator[0]} ${name}`, name, from: index, to: lines.length };
     sections.push(current);
   });
   return sections;

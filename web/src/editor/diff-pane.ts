@@ -6,6 +6,7 @@ import type { Range } from "../../../wasm/src/types.ts";
 import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
 import type { Column } from "../diff/level.ts";
+import { hoverHelp } from "./help.ts";
 import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
 
@@ -84,6 +85,7 @@ export class DiffPane implements Column {
       parent,
       extensions: [
         readOnlyCode(`Module ${side}`),
+        hoverHelp("module"),
         EditorView.scrollMargins.of(() => ({ top: STICKY_HEADER_HEIGHT })),
         [folds.field, paddings.field, rowByLine.field],
         EditorView.decorations.from(folds.field),

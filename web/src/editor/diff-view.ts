@@ -1,4 +1,4 @@
-// Keeps two panes level, row by row, inside one scrolling element.
+// Keeps two panes level, row by row.
 //
 // CodeMirror's merge view levels its panes only at unchanged lines. A pass such as LegalizeOps
 // changes every line of a function, and wrapped lines would then drift apart by whole screens.
@@ -10,6 +10,7 @@ import { foldRows, type ShownRow } from "../diff/fold.ts";
 import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
+import type { Scrollers } from "./scrollers.ts";
 
 /** Pixels left above a change that is scrolled to. */
 const LEAD_IN = 72;
@@ -23,10 +24,10 @@ const NEAR_PIXELS = 2000;
 const isChange = (row?: ShownRow) => row?.kind === "edited" || row?.kind === "replaced";
 
 export class DiffView implements DiffPaneHost {
-  #scroller: HTMLElement;
+  #scrollers: Scrollers;
   #panes: Record<Side, DiffPane>;
   #leveller = new Leveller([]);
-  #comparison: Comparison = { before: "", after: "", rows: [] };
+  #comparison: Pick<Comparison, Side | "rows"> = { before: "", after: "", rows: [] };
   #lines: Record<Side, string[]> = { before: [], after: [] };
   #foldsUnchanged = true;
   #openFolds = new Set<number>();
@@ -36,8 +37,8 @@ export class DiffView implements DiffPaneHost {
   #target?: { row: number; framesLeft: number };
   #frame = 0;
 
-  constructor(scroller: HTMLElement, parents: Record<Side, HTMLElement>) {
-    this.#scroller = scroller;
+  constructor(scrollers: Scrollers, parents: Record<Side, HTMLElement>) {
+    this.#scrollers = scrollers;
     this.#panes = {
       before: new DiffPane("before", parents.before, this),
       after: new DiffPane("after", parents.after, this),
@@ -59,7 +60,7 @@ export class DiffView implements DiffPaneHost {
   }
 
   scrollToChange(direction: "previous" | "next") {
-    const here = this.#scroller.scrollTop + LEAD_IN;
+    const here = this.#scrollers.top + LEAD_IN;
     const startsChange = (row: number) =>
       isChange(this.#rows[row]) && !isChange(this.#rows[row - 1]);
     const row =
@@ -108,10 +109,10 @@ export class DiffView implements DiffPaneHost {
   }
 
   #level() {
-    const { scrollTop, clientHeight } = this.#scroller;
+    const { top, height } = this.#scrollers;
     const { padding, rowTops } = this.#leveller.level(this.#panes, {
-      top: scrollTop - NEAR_PIXELS,
-      bottom: scrollTop + clientHeight + NEAR_PIXELS,
+      top: top - NEAR_PIXELS,
+      bottom: top + height + NEAR_PIXELS,
     });
     this.#rowTops = rowTops;
     for (const pane of Object.values(this.#panes)) pane.pad(padding[pane.side]);
@@ -124,7 +125,7 @@ export class DiffView implements DiffPaneHost {
 
   #approachTarget() {
     if (!this.#target || this.#target.framesLeft-- <= 0) return;
-    this.#scroller.scrollTop = (this.#rowTops[this.#target.row] ?? 0) - LEAD_IN;
+    this.#scrollers.top = (this.#rowTops[this.#target.row] ?? 0) - LEAD_IN;
     this.heightsChanged();
   }
 }

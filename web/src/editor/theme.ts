@@ -22,15 +22,25 @@ const syntax = HighlightStyle.define([
 const chrome = EditorView.theme({
   "&": { fontSize: "var(--code-size)" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "18px" },
+  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.5" },
   ".cm-content": { caretColor: "var(--text)" },
   ".cm-gutters": { background: "none", border: "none", color: "var(--muted)" },
-  ".cm-lineNumbers .cm-gutterElement": { minWidth: "calc(5ch + 8px)", fontSize: "11px" },
+  ".cm-lineNumbers .cm-gutterElement": {
+    minWidth: "calc(5ch + 8px)",
+    fontSize: "0.92em",
+    lineHeight: "calc(1.5 * var(--code-size))",
+  },
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-selectionMatch, &.cm-focused .cm-matchingBracket": { background: "var(--accent-soft)" },
   ".cm-panels, .cm-tooltip": { background: "var(--chrome)", color: "var(--text)" },
   ".cm-panels-bottom": { borderTop: "1px solid var(--border)" },
   ".cm-tooltip": { border: "1px solid var(--border)", maxWidth: "80ch" },
+  ".cm-tooltip.cm-completionInfo": { padding: "0" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)" },
+  ".cm-tooltip-autocomplete ul li[aria-selected]": {
+    background: "var(--accent)",
+    color: "var(--surface)",
+  },
   ".cm-button, .cm-textfield": {
     background: "var(--surface)",
     border: "1px solid var(--border)",

@@ -4,7 +4,7 @@ import { batch, effect } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Step } from "../../../wasm/src/types.ts";
 import type { CoreClient } from "../core/client.ts";
-import type { CoreService, Input } from "../core/service.ts";
+import type { CoreService, Display, Input } from "../core/service.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
 
 const TYPING_PAUSE_MILLISECONDS = 120;
@@ -12,7 +12,7 @@ const TYPING_PAUSE_MILLISECONDS = 120;
 interface Request {
   input: Input;
   choice: StepChoice;
-  showMeta: boolean;
+  display: Display;
 }
 
 export function keepResultCurrent(client: CoreClient) {
@@ -21,7 +21,12 @@ export function keepResultCurrent(client: CoreClient) {
     const request: Request = {
       input: store.input.value,
       choice: store.choice.value,
-      showMeta: store.showMeta.value,
+      display: {
+        showMeta: store.showMeta.value,
+        only: store.onlyFunction.value,
+        hideTypes: store.hidesTypes.value,
+        asWritten: store.showsSource.value,
+      },
     };
     void store.attempt.value;
     const pause = request.input === previousInput ? 0 : TYPING_PAUSE_MILLISECONDS;
@@ -48,7 +53,7 @@ export function keepResultCurrent(client: CoreClient) {
 
 async function answer(
   service: Remote<CoreService>,
-  { input, choice, showMeta }: Request,
+  { input, choice, display }: Request,
 ): Promise<{ report: Report; result: Result | null }> {
   store.catalogue.value ??= await service.catalogue();
   const { ok, steps, diagnostics } = await service.summarize(input);
@@ -63,6 +68,6 @@ async function answer(
   if (!shown) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
   const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];
-  const comparison = await service.compare(shown.input, before, after, showMeta);
+  const comparison = await service.compare(shown.input, before, after, display);
   return { report, result: { ...shown, choice: chosen, comparison } };
 }

@@ -65,6 +65,8 @@ export const store = {
   foldsUnchanged: viewField("fold"),
   passesView: viewField("passesAs"),
   mode: viewField("mode"),
+  /** In the modes that hide the module and the passes. */
+  revealsInputs: signal(false),
 
   // The core's answers.
   catalogue,
@@ -113,6 +115,7 @@ export function editPipeline(pipeline: Pipeline) {
 
 export function showPlace({ source, from, to }: Diagnostic) {
   if (source === "passes") store.passesView.value = "text";
+  store.revealsInputs.value = true;
   store.placeToShow.value = { source, from, to };
 }
 

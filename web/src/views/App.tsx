@@ -1,7 +1,11 @@
 import { useState } from "preact/hooks";
 import logo from "../logo.svg";
+import { store } from "../state/store.ts";
 import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { DropTarget } from "./DropTarget.tsx";
+import { LearnMenu } from "./LearnMenu.tsx";
+import { LessonPanel } from "./LessonPanel.tsx";
+import { ModeButtons } from "./ModeButtons.tsx";
 import { ModulePanel } from "./ModulePanel.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
 import { PassesPanel } from "./PassesPanel.tsx";
@@ -9,23 +13,38 @@ import { PrintedOutput } from "./PrintedOutput.tsx";
 import { RunBanner } from "./RunBanner.tsx";
 import { Splitter } from "./Splitter.tsx";
 import { StepList } from "./StepList.tsx";
+import { ViewOptions } from "./ViewOptions.tsx";
+
+const TAGLINES = {
+  edit: "See what each pass does to a TVMScript module. Nothing leaves your browser.",
+  present: "← → step through the passes, Page Up and Page Down through a lesson. Esc leaves.",
+  embed: "",
+};
 
 export function App() {
   const [inputPercent, setInputPercent] = useState(38);
+  const mode = store.mode.value;
+  const showsInputs = mode === "edit" || store.revealsInputs.value;
   return (
-    <div class="app" style={{ "--input-height": `${inputPercent}dvh` }}>
+    <div class={`app ${mode}`} style={{ "--input-height": `${inputPercent}dvh` }}>
       <header class="masthead">
         <img src={logo} alt="" width={18} height={18} />
         <h1>Relax Playground</h1>
-        <p>See what each pass does to a TVMScript module. Nothing leaves your browser.</p>
+        <p>{TAGLINES[mode]}</p>
+        {mode !== "embed" && <LearnMenu />}
+        <ModeButtons />
       </header>
       <main>
-        <div class="inputs">
+        <LessonPanel />
+        <div class="inputs" hidden={!showsInputs}>
           <ModulePanel />
           <PassesPanel />
         </div>
-        <Splitter percent={inputPercent} onChange={setInputPercent} />
-        <StepList />
+        {showsInputs && <Splitter percent={inputPercent} onChange={setInputPercent} />}
+        <div class="step-bar">
+          <StepList />
+          <ViewOptions />
+        </div>
         <RunBanner />
         <PrintedOutput />
         <ComparisonPanes />

@@ -1,6 +1,7 @@
 import { Braces, ChevronDown, ChevronUp, FoldVertical } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { DiffView } from "../editor/diff-view.ts";
+import { Scrollers } from "../editor/scrollers.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
 import { PaneHeader } from "./PaneHeader.tsx";
@@ -16,7 +17,9 @@ export function ComparisonPanes() {
   const isUnchanged = !result || result.comparison.before === result.comparison.after;
 
   useLayoutEffect(() => {
-    const created = new DiffView(scroller.current as HTMLElement, {
+    const shared = scroller.current as HTMLElement;
+    const panes = [...shared.querySelectorAll<HTMLElement>(".pane")];
+    const created = new DiffView(new Scrollers(shared, panes), {
       before: before.current as HTMLElement,
       after: after.current as HTMLElement,
     });
@@ -31,7 +34,7 @@ export function ComparisonPanes() {
   };
   useLayoutEffect(() => {
     keepsPlace.current = false;
-  }, [result?.choice, result?.input.passes, foldsUnchanged]);
+  }, [result?.choice, result?.input.passes, foldsUnchanged, store.onlyFunction.value]);
 
   useLayoutEffect(() => {
     if (!result) return;

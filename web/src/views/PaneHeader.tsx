@@ -10,15 +10,20 @@ const SIGNS = { before: "−", after: "+" };
 
 function captionOf({ steps, choice, comparison }: Result, side: Side): string {
   const step = choice === "all" ? undefined : steps[choice];
+  if (comparison[side] === "") return "no such function here";
+  if (side === "before" && comparison.isBeforeAsWritten) return "the input, as written";
   if (side === "before") return step?.name ?? "the input, as parsed";
   const ran = steps.filter(({ status }) => status === "changed" || status === "unchanged").length;
   const subject = step?.name ?? `${ran} ${ran === 1 ? "pass" : "passes"}`;
-  return comparison.before === comparison.after ? `${subject}: no change` : subject;
+  if (comparison.whole.before === comparison.whole.after) return `${subject}: no change`;
+  return comparison.before === comparison.after
+    ? `${subject}: no change in what is shown`
+    : subject;
 }
 
 export function PaneHeader({ side, children }: { side: Side; children?: ComponentChildren }) {
   const result = store.result.value;
-  const text = result?.comparison[side] ?? "";
+  const text = result?.comparison.whole[side] ?? "";
   const changedLines = (result?.comparison.rows ?? [])
     .filter((row) => row.kind !== "same")
     .reduce((total, row) => total + lineCount(row[side]), 0);

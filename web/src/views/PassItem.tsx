@@ -1,6 +1,8 @@
-import { ArrowDown, ArrowUp, GripVertical, SlidersHorizontal, X } from "lucide-preact";
+import { ArrowDown, ArrowUp, GripVertical, Lightbulb, SlidersHorizontal, X } from "lucide-preact";
+import { examples } from "../lessons/library.ts";
 import { type Call, withArgument, writeArguments, writeCall } from "../pipeline/call.ts";
 import type { Entry } from "../pipeline/entries.ts";
+import { openLesson } from "../state/lesson.ts";
 import { ArgumentField } from "./ArgumentField.tsx";
 import { IconButton } from "./IconButton.tsx";
 
@@ -27,6 +29,7 @@ export function PassItem(props: Props) {
   const { entry, call, isOpen } = props;
   const title = titleOf(entry, call);
   const written = call && writeArguments(call);
+  const example = examples.get(title);
   return (
     <>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the arrow buttons do the same */}
@@ -59,6 +62,13 @@ export function PassItem(props: Props) {
             label={`Arguments of ${title}`}
             expanded={isOpen}
             onClick={() => props.onOpen(!isOpen)}
+          />
+        )}
+        {example && (
+          <IconButton
+            icon={Lightbulb}
+            label={`Example of ${title}`}
+            onClick={() => openLesson(example)}
           />
         )}
         <IconButton

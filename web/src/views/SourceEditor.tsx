@@ -4,6 +4,7 @@ import { Annotation } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { completion, hoverHelp } from "../editor/help.ts";
 import { changeTo, editableCode } from "../editor/setup.ts";
 import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
 
@@ -25,6 +26,8 @@ export function SourceEditor({ source, label, hint, hidden }: Props) {
       doc: store.input.peek()[source],
       extensions: [
         editableCode(label, hint),
+        hoverHelp(source),
+        completion(source),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
           untracked(() => edit({ [source]: state.doc.toString() }));

@@ -1,0 +1,130 @@
+import { expect } from "vitest";
+import { smallModule } from "../modules.ts";
+import { type Playground, test } from "./playground.ts";
+
+const lesson = (app: Playground) => app.page.getByRole("region", { name: "Lesson", exact: true });
+
+async function openFile(app: Playground, text: string) {
+  await app.button("Learn").click();
+  const chooser = app.page.waitForEvent("filechooser");
+  await app.button("Open a lesson file").click();
+  await (await chooser).setFiles({ name: "mine.md", mimeType: "text/markdown", buffer: Buffer.from(text) });
+}
+
+test("opens a pass's example in one click, and returns to the user's work", async ({ app }) => {
+  await app.open(smallModule, "FuseOps()");
+  const own = await app.lines("Module source");
+  await app.button("Example of FuseOps").click();
+  expect(await lesson(app).textContent()).toContain("only decides what belongs together");
+  expect(await app.downloaded("before")).toContain("op_pattern");
+  expect(await app.downloaded("after")).toContain("def fused_matmul_add_relu");
+
+  await app.button("Learn").click();
+  await app.button("Normalize").click();
+  await expect.poll(() => app.region("Before").textContent()).toContain("the input, as written");
+  expect(await app.downloaded("before")).toContain("R.nn.relu(R.add(");
+
+  await app.button("Close and return to my work").click();
+  expect(await app.lines("Module source")).toEqual(own);
+  expect(await app.pipelineLines()).toEqual(["FuseOps()"]);
+});
+
+test("goes through a lesson, and can bring back what the reader tried", async ({ app }) => {
+  await app.visit("?lesson=cleaning-up");
+  expect(await lesson(app).textContent()).toContain("1 of 5");
+  await app.write("Module source", smallModule);
+  await app.button("Next part of the lesson").click();
+  await expect.poll(() => app.region("After").textContent()).toContain("second = first");
+  await app.button("Undo").click();
+  expect(await lesson(app).textContent()).toContain("1 of 5");
+  expect(await app.downloaded("before")).toContain("unused");
+});
+
+test("keeps markup in a lesson and its module as text", async ({ app }) => {
+  const markup = `</script><img id=injected src=x onerror="document.title='run'"> " '`;
+  const comment = `# ${markup} \`\`\` \`a\``;
+  await app.open(smallModule);
+  await openFile(
+    app,
+    `# ${markup}\n## ${markup}\n\nInline ${markup} and \`\` a\`b<i> \`\`.\n\n<div>${markup}</div>\n\n` +
+      "[bad](javascript:alert(1)) ![picture](x.png) [good](https://example.org/)\n\n" +
+      `\`\`\`\`python module\n${comment}\n${smallModule}\`\`\`\`\n`,
+  );
+  const text = (await lesson(app).textContent()) ?? "";
+  expect(text.split(markup)).toHaveLength(5);
+  expect(text).toContain("[bad](javascript:alert(1)) ![picture](x.png) good");
+  expect(await lesson(app).locator("code").allTextContents()).toEqual(["a`b<i>"]);
+  expect(await lesson(app).getByRole("link").allTextContents()).toEqual(["good"]);
+  expect(await lesson(app).locator("img, script, i").count()).toBe(0);
+  expect(await app.lines("Module source")).toContain(comment);
+  expect(await app.downloaded("after")).toContain("def main");
+  expect(await app.page.title()).toBe("Relax Playground");
+});
+
+test("refuses a bad or huge lesson file, and leaves the work alone", async ({ app }) => {
+  await app.open(smallModule);
+  await openFile(app, "# Mine\n## Start\nNo module.");
+  await expect.poll(() => app.notice()).toContain('mine.md was not opened: the step "Start" needs');
+  await openFile(app, "#".repeat(2 ** 18 + 1));
+  await expect.poll(() => app.notice()).toContain("over the limit of 256 KB");
+  expect(await app.downloaded("before")).toContain("unused");
+});
+
+test("opens a lesson that is served beside the page, and from nowhere else", async ({ app }) => {
+  const context = app.page.context();
+  const body = `# Week 3\n\`\`\`python module\n${smallModule}\`\`\``;
+  await context.route("**/week3.md", (route) => route.fulfill({ body }));
+  await context.route("**/gone.md", (route) => route.fulfill({ status: 404 }));
+  await app.visit("?lesson=week3.md");
+  expect(await lesson(app).textContent()).toContain("Week 3");
+
+  // The test's own server, by a name that makes it another origin.
+  const elsewhere = new URL("week3.md", app.page.url().replace("127.0.0.1", "localhost"));
+  for (const [query, message] of [
+    ["?lesson=gone.md", "the server answered 404"],
+    [`?lesson=${elsewhere}`, "it is on another site"],
+    ["?lesson=fuson", "the lessons are reading-relax, cleaning-up"],
+    ["?example=FuseOp", "There is no example for FuseOp."],
+  ]) {
+    await app.visit(query);
+    await expect.poll(() => app.notice()).toContain(message);
+  }
+});
+
+test("presents in large type, with keys for the passes and the lesson", async ({ app }) => {
+  await app.visit("?lesson=fusion");
+  await app.button("Present").click();
+  const { keyboard } = app.page;
+  const chosen = () => app.page.locator(".step:has(:checked)").textContent();
+  const line = app.region("After").locator(".cm-line").first();
+  expect(await app.region("Module").isVisible()).toBe(false);
+  expect(await line.evaluate((e) => Number.parseFloat(getComputedStyle(e).fontSize))).toBeGreaterThan(17);
+
+  await keyboard.press("ArrowRight");
+  expect(await chosen()).toContain("AnnotateTIROpPattern");
+  await app.region("After").getByRole("textbox").focus();
+  for (let i = 0; i < 3; i++) await keyboard.press("ArrowLeft");
+  expect(await chosen()).toBe("Whole run");
+  await keyboard.press("PageDown");
+  expect(await lesson(app).textContent()).toContain("2 of 5");
+  await keyboard.press("Escape");
+  expect(await app.region("Module").isVisible()).toBe(true);
+});
+
+test("fits an iframe, and stores nothing", async ({ app }) => {
+  await app.visit("?mode=embed&example=FuseTIR&theme=dark");
+  const address = app.page.url();
+  const course = new URL("course.html", address).href;
+  const body = `<iframe src="${address}" width="640" height="480"></iframe>`;
+  await app.page.context().route(course, (route) => route.fulfill({ contentType: "text/html", body }));
+  await app.page.goto(course);
+  const frame = app.page.frameLocator("iframe");
+  await frame.getByRole("radio", { name: "FuseTIR changed", checked: true }).waitFor();
+  expect(await frame.locator("html").evaluate((e) => [e.scrollWidth, e.scrollHeight])).toEqual([640, 480]);
+  expect(await frame.getByLabel("Module source").isVisible()).toBe(false);
+  await frame.getByRole("button", { name: "Show the module and passes" }).click();
+  await frame.getByLabel("Module source").fill(smallModule);
+  await expect.poll(() => frame.getByLabel("Module after").textContent()).toContain("multiply");
+  await app.page.goto(address);
+  expect(await app.page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+});

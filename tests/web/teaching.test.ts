@@ -1,0 +1,129 @@
+// Runs every example and every step of every lesson on the core.
+
+import { walkTokens } from "marked";
+import { describe, expect, test } from "vitest";
+import { loadCore } from "../../wasm/src/index.ts";
+import { CoreService } from "../../web/src/core/service.ts";
+import type { LessonStep } from "../../web/src/lessons/lesson.ts";
+import { examples, lessons } from "../../web/src/lessons/library.ts";
+
+const core = await loadCore();
+const service = new CoreService(core);
+
+/** What the page shows for a step, after any edits that its text suggests. */
+function shown({ input, view }: LessonStep, edits: Partial<LessonStep["input"]> = {}) {
+  const edited = { ...input, ...edits };
+  const { diagnostics, steps } = service.summarize(edited);
+  const problems = [...diagnostics, ...steps.flatMap((step) => step.diagnostics)];
+  expect(problems.filter(({ severity }) => severity !== "note")).toEqual([]);
+  const [from, to] = view.step === "all" ? [0, steps.length] : [view.step, view.step + 1];
+  return { steps, ...service.compare(edited, from, to, view) };
+}
+
+/** Code in the text must be somewhere on the page, so a renamed kernel cannot outdate it unseen. */
+function expectQuotesOnPage(step: LessonStep) {
+  const { before, after } = shown(step);
+  const page = [step.input.module, step.input.passes, before, after].join("\n");
+  const quotes: string[] = [];
+  walkTokens(step.prose, (token) => void (token.type === "codespan" && quotes.push(token.text)));
+  expect(quotes.filter((quote) => !page.includes(quote))).toEqual([]);
+  expect(after).not.toBe("");
+}
+
+test("every pass has an example, and every example a pass", () => {
+  expect([...examples.keys()].sort()).toEqual(core.passes.map(({ name }) => name).sort());
+});
+
+describe.for([...examples])("the example of %s", ([pass, { title, steps }]) => {
+  const [step] = steps;
+
+  test("opens on its pass, which changes the module", () => {
+    const result = shown(step);
+    const onShow = step.view.step === "all" ? result.steps : [result.steps[step.view.step]];
+    expect([title, ...onShow.map(({ name }) => name)]).toEqual([pass, pass]);
+    if (pass === "PrintIR") {
+      expect(onShow[0].printed).toContain(result.whole.after);
+    } else if (pass === "Normalize") {
+      expect(result.before).toContain("R.nn.relu(R.add(R.multiply(");
+      expect(result.after.match(/ = R\.[\w.]+\([\w, ]+\)$/gm)).toHaveLength(3);
+    } else {
+      expect(onShow[0].status).toBe("changed");
+      expect(result.after).not.toBe(result.before);
+    }
+  });
+
+  test("says what to look for in two or three sentences", () => {
+    const text = step.prose.map(({ raw }) => raw).join(" ");
+    expect([2, 3]).toContain(text.match(/\.(\s|$)/g)?.length);
+    expectQuotesOnPage(step);
+  });
+});
+
+describe.for([...lessons])("the lesson %s", ([, { steps }]) => {
+  test.for(steps)("runs and quotes the page in $title", expectQuotesOnPage);
+});
+
+describe("what the lessons claim", () => {
+  const part = (name: string, title: string) =>
+    lessons.get(name)?.steps.find((step) => step.title === title) as LessonStep;
+  const count = (text: string, piece: string) => text.split(piece).length - 1;
+  const statuses = (result: ReturnType<typeof shown>) => result.steps.map(({ status }) => status);
+
+  test("reading Relax", () => {
+    const { input } = part("reading-relax", "Types are inferred");
+    const module = input.module.replace("(8, 4)", "(7, 4)");
+    expect(service.summarize({ ...input, module }).diagnostics[0].message).toContain("R.matmul");
+  });
+
+  test("cleaning up", () => {
+    const whole = shown(part("cleaning-up", "All together"));
+    expect(statuses(whole)).toEqual(Array(4).fill("changed"));
+    expect([count(whole.before, " = "), count(whole.after, " = ")]).toEqual([6, 3]);
+    const dead = part("cleaning-up", "Dead code");
+    const module = dead.input.module.replace(/(output\(|return )y/g, "$1y, debug");
+    expect(statuses(shown(dead, { module })).at(-1)).toBe("unchanged");
+  });
+
+  test("lowering to kernels", () => {
+    const softmax = part("lowering-to-kernels", "One operator, four loop nests");
+    expect(count(shown(softmax).after, "T.grid")).toBe(4);
+    const module = softmax.input.module.replace("(positive)", "(positive, axis=0)");
+    expect(shown(softmax, { module }).after).toContain("positive[v_k, ");
+  });
+
+  test("fusion", () => {
+    const { after } = shown(part("fusion", "Classify"));
+    const kinds = [...after.matchAll(/def (\w+).*\n.*"op_pattern": (\d)/g)].map((found) =>
+      found.slice(1).join(" "),
+    );
+    expect(kinds).toEqual(["add 0", "matmul 4", "matmul1 4", "relu 0"]);
+    expect(count(shown(part("fusion", "Merge")).after, "T.grid")).toBe(3);
+    expect(count(shown(part("fusion", "The result")).after, "R.call_tir")).toBe(2);
+    const group = part("fusion", "Group");
+    const passes = group.input.passes.replace("FuseOps()", "FuseOps(0)");
+    expect(shown(group, { passes }).after).not.toContain("fused_");
+  });
+
+  test("symbolic shapes", () => {
+    const sizes = part("symbolic-shapes", "Arithmetic on sizes");
+    const module = sizes.input.module.replace("8", '"k"').replace("8", '"m"');
+    expect(shown(sizes, { module }).after).toContain("(n * 4,)");
+  });
+
+  test("why order matters", () => {
+    const at = (title: string) => part("why-order-matters", title);
+    expect(statuses(shown(at("Too early")))[0]).toBe("unchanged");
+    expect(count(shown(at("Too early")).after, "R.call_tir")).toBe(2);
+    expect(count(shown(at("In its place")).after, "R.call_tir")).toBe(1);
+
+    const pair = at("One pass makes work for another");
+    expect(statuses(shown(pair))).toEqual(["unchanged", "changed"]);
+    const swapped = "EliminateCommonSubexpr()\nDeadCodeElimination()";
+    expect(shown(pair, { passes: swapped }).after).not.toContain("again");
+
+    const late = at("Too late");
+    const passes = `EliminateCommonSubexpr()\n${late.input.passes}`;
+    const sums = (text: string) => count(text, "x[v_ax0] + y[v_ax0]");
+    expect([sums(shown(late).after), sums(shown(late, { passes }).after)]).toEqual([2, 1]);
+  });
+});

@@ -1,0 +1,69 @@
+import { FolderOpen, GraduationCap } from "lucide-preact";
+import { useRef } from "preact/hooks";
+import type { Lesson } from "../lessons/lesson.ts";
+import { examples, lessons } from "../lessons/library.ts";
+import { searchPasses } from "../pipeline/search.ts";
+import { openLesson, openLessonFile } from "../state/lesson.ts";
+import { store } from "../state/store.ts";
+
+export function LearnMenu() {
+  const menu = useRef<HTMLElement>(null);
+  const chooser = useRef<HTMLInputElement>(null);
+
+  const entry = (lesson: Lesson | undefined, hint?: string) =>
+    lesson && (
+      <button
+        type="button"
+        title={hint}
+        onClick={() => {
+          menu.current?.hidePopover();
+          openLesson(lesson);
+        }}
+      >
+        {lesson.title}
+      </button>
+    );
+
+  return (
+    <>
+      <button type="button" class="text-button" popovertarget="learn-menu">
+        <GraduationCap size={15} />
+        <span class="wide-only">Learn</span>
+      </button>
+      <nav id="learn-menu" class="learn-menu" popover="auto" aria-label="Learn" ref={menu}>
+        <section aria-label="Lessons">
+          <h2>Lessons</h2>
+          {[...lessons.values()].map((lesson) => entry(lesson))}
+          <button type="button" class="open-lesson" onClick={() => chooser.current?.click()}>
+            <FolderOpen size={15} />
+            Open a lesson file
+          </button>
+          <input
+            type="file"
+            accept=".md,text/markdown"
+            hidden
+            ref={chooser}
+            onChange={({ currentTarget }) => {
+              const file = currentTarget.files?.[0];
+              menu.current?.hidePopover();
+              if (file) openLessonFile(file);
+              // Otherwise choosing the same file again would not count as a change.
+              currentTarget.value = "";
+            }}
+          />
+        </section>
+        <section aria-label="Examples">
+          <h2>An example for each pass</h2>
+          <div class="example-groups">
+            {searchPasses(store.passes.value, "").map(({ name: group, passes }) => (
+              <div key={group}>
+                <h3>{group}</h3>
+                {passes.map(({ name, summary }) => entry(examples.get(name), summary))}
+              </div>
+            ))}
+          </div>
+        </section>
+      </nav>
+    </>
+  );
+}

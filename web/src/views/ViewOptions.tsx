@@ -1,0 +1,46 @@
+import { EyeOff, FileCode, RemoveFormatting } from "lucide-preact";
+import { store } from "../state/store.ts";
+import { IconButton } from "./IconButton.tsx";
+
+const SWITCHES = [
+  { icon: EyeOff, label: "Hide unchanged steps", setting: store.hidesUnchangedSteps },
+  { icon: RemoveFormatting, label: "Hide type annotations", setting: store.hidesTypes },
+  { icon: FileCode, label: "Show the input as written", setting: store.showsSource },
+];
+
+export function ViewOptions() {
+  const only = store.onlyFunction.value;
+  const present = store.result.value?.comparison.functions ?? [];
+  // The choice outlasts steps in which the function does not exist.
+  const names = only === "" || present.includes(only) ? present : [only, ...present];
+  return (
+    <div class="view-options">
+      <select
+        aria-label="Function"
+        class={only === "" ? undefined : "filtering"}
+        value={only}
+        onChange={({ currentTarget }) => {
+          store.onlyFunction.value = currentTarget.value;
+        }}
+      >
+        <option value="">All functions</option>
+        {names.map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+      </select>
+      {SWITCHES.map(({ icon, label, setting }) => (
+        <IconButton
+          key={label}
+          icon={icon}
+          label={label}
+          pressed={setting.value}
+          onClick={() => {
+            setting.value = !setting.value;
+          }}
+        />
+      ))}
+    </div>
+  );
+}
