@@ -5,6 +5,7 @@ import { buildNative } from "../cmake.ts";
 import { choose, Failure, run, runPackage } from "../command.ts";
 import { chromium } from "../toolchain/chromium.ts";
 import { clangTool } from "../toolchain/cpp.ts";
+import { firefox } from "../toolchain/firefox.ts";
 import { build } from "./build.ts";
 
 const flags = {
@@ -30,6 +31,11 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
       CHROMIUM: await chromium(),
     });
   },
+  async firefox() {
+    const FIREFOX = firefox();
+    await build(["site"]);
+    runPackage("vitest", ["run", "--config", "tests/firefox/vitest.config.ts"], { FIREFOX });
+  },
   async "clang-format"({ fix }) {
     const mode = fix ? ["-i"] : ["--dry-run", "--Werror"];
     run(await clangTool("clang-format"), [...mode, ...cppFiles("core", "wasm", "tests")]);
@@ -40,7 +46,10 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   layers: checkLayers,
 };
 
-/** Runs the named stages, or all of them, and goes on after a failure unless it is the build's. */
+/** These need a program that is not installed for them. */
+const onRequest = ["firefox"];
+
+/** Runs the named stages, or the usual ones, and goes on after a failure unless it is the build's. */
 export async function test(args: string[]): Promise<void> {
   const options: Options = {};
   const names: string[] = [];
@@ -48,7 +57,9 @@ export async function test(args: string[]): Promise<void> {
     if (arg.startsWith("-")) options[choose(flags, arg)] = true;
     else names.push(arg);
   }
-  const defaults = options.fix ? ["clang-format", "biome"] : Object.keys(stages);
+  const defaults = options.fix
+    ? ["clang-format", "biome"]
+    : Object.keys(stages).filter((name) => !onRequest.includes(name));
   const chosen = (names.length > 0 ? names : defaults).map((name) => ({
     name,
     stage: choose(stages, name),

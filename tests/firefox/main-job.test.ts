@@ -13,7 +13,11 @@ test("the main job runs in Firefox", async () => {
     preview: { host: "127.0.0.1", port: 0 },
   });
   onTestFinished(() => server.close());
-  const browser = await launch({ browser: "firefox", executablePath: process.env.FIREFOX, timeout: 120_000 });
+  const browser = await launch({
+    browser: "firefox",
+    executablePath: process.env.FIREFOX,
+    timeout: 120_000,
+  });
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   const uncaught: unknown[] = [];

@@ -12,7 +12,9 @@ async function seriousFindings(page: Page) {
   );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`));
+    .flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`),
+    );
 }
 
 test.for([
@@ -20,29 +22,33 @@ test.for([
   ["dark", 1280],
   ["light", 390],
   ["dark", 390],
-] as const)("axe finds nothing serious in %s at %i pixels", { timeout: 300_000 }, async ([colorScheme, width], { app }) => {
-  const { page } = app;
-  await page.emulateMedia({ colorScheme });
-  await page.setViewportSize({ width, height: 900 });
-  const scenes = {
-    start: () => app.open(),
-    arguments: () => app.button("Arguments of FuseOps").click(),
-    picker: () => page.getByRole("combobox", { name: "Add a pass" }).click(),
-    menu: () => app.button("Learn").click(),
-    lesson: () => app.button("Cleaning up").click(),
-    async error() {
-      await app.write("Module source", smallModule.replace("relu(x)", "relu(missing)"));
-      await app.alert();
-    },
-    present: () => app.visit("?mode=present&lesson=fusion"),
-    embed: () => app.visit("?mode=embed&example=PrintIR"),
-  };
-  for (const [scene, enter] of Object.entries(scenes)) {
-    await enter();
-    await app.settled();
-    expect.soft(await seriousFindings(page), scene).toEqual([]);
-  }
-});
+] as const)(
+  "axe finds nothing serious in %s at %i pixels",
+  { timeout: 300_000 },
+  async ([colorScheme, width], { app }) => {
+    const { page } = app;
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    const scenes = {
+      start: () => app.open(),
+      arguments: () => app.button("Arguments of FuseOps").click(),
+      picker: () => page.getByRole("combobox", { name: "Add a pass" }).click(),
+      menu: () => app.button("Learn").click(),
+      lesson: () => app.button("Cleaning up").click(),
+      async error() {
+        await app.write("Module source", smallModule.replace("relu(x)", "relu(missing)"));
+        await app.alert();
+      },
+      present: () => app.visit("?mode=present&lesson=fusion"),
+      embed: () => app.visit("?mode=embed&example=PrintIR"),
+    };
+    for (const [scene, enter] of Object.entries(scenes)) {
+      await enter();
+      await app.settled();
+      expect.soft(await seriousFindings(page), scene).toEqual([]);
+    }
+  },
+);
 
 test("the main job can be done by keyboard alone", async ({ app }) => {
   const { page } = app;

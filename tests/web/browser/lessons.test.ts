@@ -8,7 +8,11 @@ async function openFile(app: Playground, text: string) {
   await app.button("Learn").click();
   const chooser = app.page.waitForEvent("filechooser");
   await app.button("Open a lesson file").click();
-  await (await chooser).setFiles({ name: "mine.md", mimeType: "text/markdown", buffer: Buffer.from(text) });
+  await (await chooser).setFiles({
+    name: "mine.md",
+    mimeType: "text/markdown",
+    buffer: Buffer.from(text),
+  });
 }
 
 test("opens a pass's example in one click, and returns to the user's work", async ({ app }) => {
@@ -98,7 +102,9 @@ test("presents in large type, with keys for the passes and the lesson", async ({
   const chosen = () => app.page.locator(".step:has(:checked)").textContent();
   const line = app.region("After").locator(".cm-line").first();
   expect(await app.region("Module").isVisible()).toBe(false);
-  expect(await line.evaluate((e) => Number.parseFloat(getComputedStyle(e).fontSize))).toBeGreaterThan(17);
+  expect(
+    await line.evaluate((e) => Number.parseFloat(getComputedStyle(e).fontSize)),
+  ).toBeGreaterThan(17);
 
   await keyboard.press("ArrowRight");
   expect(await chosen()).toContain("AnnotateTIROpPattern");
@@ -116,11 +122,15 @@ test("fits an iframe, and stores nothing", async ({ app }) => {
   const address = app.page.url();
   const course = new URL("course.html", address).href;
   const body = `<iframe src="${address}" width="640" height="480"></iframe>`;
-  await app.page.context().route(course, (route) => route.fulfill({ contentType: "text/html", body }));
+  await app.page
+    .context()
+    .route(course, (route) => route.fulfill({ contentType: "text/html", body }));
   await app.page.goto(course);
   const frame = app.page.frameLocator("iframe");
   await frame.getByRole("radio", { name: "FuseTIR changed", checked: true }).waitFor();
-  expect(await frame.locator("html").evaluate((e) => [e.scrollWidth, e.scrollHeight])).toEqual([640, 480]);
+  expect(await frame.locator("html").evaluate((e) => [e.scrollWidth, e.scrollHeight])).toEqual([
+    640, 480,
+  ]);
   expect(await frame.getByLabel("Module source").isVisible()).toBe(false);
   await frame.getByRole("button", { name: "Show the module and passes" }).click();
   await frame.getByLabel("Module source").fill(smallModule);

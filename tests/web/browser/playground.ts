@@ -26,7 +26,7 @@ afterAll(async () => {
   await server?.close();
 });
 
-class Playground {
+export class Playground {
   constructor(readonly page: Page) {}
 
   async open(module?: string, passes = "") {
@@ -34,6 +34,12 @@ class Playground {
       ? `#module=${encodeURIComponent(module)}&passes=${encodeURIComponent(passes)}`
       : "";
     await this.page.goto(`${server.resolvedUrls?.local[0]}${fragment}`);
+    await this.settled();
+  }
+
+  /** Loads the page afresh with a query, such as `?lesson=fusion`. */
+  async visit(query: string) {
+    await this.page.goto(`${server.resolvedUrls?.local[0]}${query}`);
     await this.settled();
   }
 

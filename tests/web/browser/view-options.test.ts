@@ -17,7 +17,9 @@ test("shows one function without its types, and still downloads the whole", asyn
   const whole = await app.downloaded("after");
   await app.page.getByLabel("Function", { exact: true }).selectOption("relu");
   await app.button("Hide type annotations").click();
-  await expect.poll(() => app.page.getByLabel("Module after").textContent()).toContain("def relu(x, compute):");
+  await expect
+    .poll(() => app.page.getByLabel("Module after").textContent())
+    .toContain("def relu(x, compute):");
   expect(await app.page.getByLabel("Module after").textContent()).not.toContain("def m");
   expect(await app.region("Before").textContent()).toContain("no such function here");
   expect(await app.downloaded("after")).toBe(whole);
@@ -32,7 +34,9 @@ test("explains operators and passes on hover", async ({ app }) => {
     ["Module after", "multiply", /^R\.multiply\(\w+, \w+\)\w/],
   ] as const) {
     await app.page.getByLabel(editor).getByText(word).first().hover();
-    await expect.poll(() => app.page.locator(".help").allTextContents()).toEqual([expect.stringMatching(help)]);
+    await expect
+      .poll(() => app.page.locator(".help").allTextContents())
+      .toEqual([expect.stringMatching(help)]);
   }
 });
 
@@ -72,7 +76,9 @@ test("stacks the panes on a phone, and scrolls them together", async ({ app }) =
   await app.page.mouse.wheel(0, 2000);
   await expect
     .poll(async () => {
-      const [a, b] = await app.page.locator(".pane").evaluateAll((panes) => panes.map((pane) => pane.scrollTop));
+      const [a, b] = await app.page
+        .locator(".pane")
+        .evaluateAll((panes) => panes.map((pane) => pane.scrollTop));
       return a > 1500 && Math.abs(a - b) < 2;
     })
     .toBe(true);
