@@ -7,9 +7,24 @@ import type { Plugin, PluginOption } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
 import { contentSecurityPolicy, writeSingleFile } from "./src/offline/single-file.ts";
 
+/**
+ * CodeMirror mounts its styles with style-mod, which in a document writes a <style> that the policy
+ * forbids. This makes it adopt a style sheet, as it does in a shadow root.
+ */
+const adoptedStyles: Plugin = {
+  name: "adopted-styles",
+  transform(code, id) {
+    if (!id.endsWith("/style-mod.js")) return null;
+    const onlyInShadowRoots = "!root.head && ";
+    if (!code.includes(onlyInShadowRoots)) this.error("style-mod has changed; see this plugin");
+    return code.replace(onlyInShadowRoots, "");
+  },
+};
+
 export function offlinePlugins(): PluginOption[] {
   let site = "";
-  const policy = contentSecurityPolicy({ script: "'self'", worker: "'self'", files: "'self'" });
+  const self = "'self'";
+  const policy = contentSecurityPolicy({ script: self, style: self, worker: self, files: self });
 
   const singleFile: Plugin = {
     name: "single-file",
@@ -45,6 +60,7 @@ export function offlinePlugins(): PluginOption[] {
         { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: policy } },
       ],
     },
+    adoptedStyles,
     singleFile,
     VitePWA({
       injectRegister: false,

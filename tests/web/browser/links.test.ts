@@ -193,3 +193,26 @@ test("copies the run as Markdown, Python and a command", async ({ app }) => {
   );
   expect(await copied(app, "Copy as command")).toContain(`\n${markupModule}MODULE_2\n`);
 });
+
+test("keeps the draft apart from an example, and from edits to it", async ({ app }) => {
+  await app.open();
+  const site = siteOf(app);
+  await app.write("Module source", mine);
+  await goTo(app, `${site}?example=FuseOps`);
+  await goTo(app, `${site}?example=FuseTIR&mode=embed`);
+  expect(await moduleOf(await goTo(app, site))).toBe(mine);
+
+  await app.write("Module source", `# still\n${mine}`);
+  await app.button(/^Learn/).click();
+  await app
+    .button(/^FuseOps/)
+    .first()
+    .click();
+  await app.settled();
+  await app.write("Module source", smallModule);
+  await reload(app);
+  expect(await moduleOf(app)).toBe(smallModule);
+  const stored: string[] = await app.page.evaluate(() => Object.values(localStorage));
+  const modules = stored.map((text) => JSON.parse(text).module);
+  expect(modules.sort()).toEqual([`# still\n${mine}`, mine, smallModule].sort());
+});

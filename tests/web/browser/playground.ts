@@ -43,6 +43,12 @@ export class Playground {
     await this.settled();
   }
 
+  /** Loads the page afresh with a query, such as `?lesson=fusion`. */
+  async visit(query: string) {
+    await this.page.goto(`${server.resolvedUrls?.local[0]}${query}`);
+    await this.settled();
+  }
+
   settled() {
     return this.page.locator('[aria-busy="false"]').waitFor();
   }

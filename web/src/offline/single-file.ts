@@ -21,26 +21,30 @@ export interface Packed extends Pick<Parts, "worker" | "wasm"> {
 
 export const PACKED_ID = "packed";
 
-/** Nothing is allowed but what is listed; CodeMirror writes its styles into a <style>. */
-export const contentSecurityPolicy = (from: Record<"script" | "worker" | "files", string>) =>
+type Sources = Record<"script" | "style" | "worker" | "files", string>;
+
+export const contentSecurityPolicy = (from: Sources) =>
   [
     "default-src 'none'",
     `script-src ${from.script} 'wasm-unsafe-eval'`,
     `worker-src ${from.worker}`,
     `connect-src ${from.files}`,
     `img-src ${from.files} data:`,
-    "style-src 'self' 'unsafe-inline'",
+    `style-src ${from.style}`,
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
+
+const hashSource = (text: string) =>
+  `'sha256-${base64.encode(sha256(new TextEncoder().encode(text)))}'`;
 
 export function writeSingleFile(parts: Parts, workspace: Workspace | null): string {
   // Inside a <script>, only these two can end it early or keep it from ending.
   const script = parts.script.replace(/<(?=\/script|!--)/gi, "\\x3C");
   const packed: Packed = { version: 1, workspace, worker: parts.worker, wasm: parts.wasm };
-  const hash = base64.encode(sha256(new TextEncoder().encode(script)));
   const policy = contentSecurityPolicy({
-    script: `'sha256-${hash}'`,
+    script: hashSource(script),
+    style: hashSource(parts.style),
     worker: "blob:",
     files: "data:",
   });

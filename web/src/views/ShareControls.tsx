@@ -1,6 +1,5 @@
 import { History, Link, Share2 } from "lucide-preact";
 import * as share from "../share/actions.ts";
-import { store } from "../state/store.ts";
 import { DraftList } from "./DraftList.tsx";
 import { Dropdown } from "./Dropdown.tsx";
 
@@ -13,7 +12,6 @@ const CHOICES = [
 ] as const;
 
 export function ShareControls() {
-  if (store.mode.value !== "edit") return null;
   return (
     <div class="share-controls">
       <Dropdown icon={History} label="Drafts">

@@ -8,9 +8,11 @@ import {
   readFragment,
   writeFragment,
 } from "../../../wasm/src/link/fragment.ts";
-import { FormatError, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { FormatError, release, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import { sameInput } from "../core/service.ts";
+import { reading } from "../state/lesson.ts";
 import { store } from "../state/store.ts";
+import { writeView } from "../state/view.ts";
 import { currentWorkspace, showWorkspace } from "./current.ts";
 import { isMarkedRunning, listDrafts, readDraft } from "./drafts.ts";
 import { isUnsaved, TabDraft } from "./tab-draft.ts";
@@ -24,6 +26,9 @@ let draft = new TabDraft();
 let saved = { input: store.input.value, view: store.view.value };
 let isAddressStale = false;
 
+/** The entry's own draft, while edits to a lesson's step go to another. */
+let setAside: TabDraft | null = null;
+
 /** The work of the entries that this page has left, for Back where there is no storage. */
 const left = new Map<string, { workspace: Workspace; wasUnsaved: boolean }>();
 
@@ -31,8 +36,13 @@ const entryState = () => ({ version: 1, draft: draft.id, from: draft.from });
 const isEmbedded = () => store.mode.value === "embed";
 
 /** `packed` is the work that a saved HTML file holds. */
-export function followHistory(packed: Workspace | null) {
+export function restoreWork(packed: Workspace | null) {
   arrive(() => (packed ? showWorkspace(packed) : showNewestDraft()));
+}
+
+export function followHistory() {
+  // The mode that the query has chosen since is no change by the user.
+  saved = ownWork();
   addEventListener("popstate", () => {
     leave();
     arrive();
@@ -62,6 +72,7 @@ export function openWorkspace(workspace: Workspace, message: string, draftId?: s
   draft = new TabDraft(draftId);
   history.pushState(entryState(), "", addressOf(workspace));
   batch(() => {
+    reading.value = null;
     showWorkspace(workspace);
     settle();
     offerBack(message);
@@ -85,15 +96,42 @@ function afterPause(milliseconds: number, action: () => void) {
   });
 }
 
+function isLessonUntouched() {
+  const step = reading.value?.lesson.steps[reading.value.index];
+  return step !== undefined && sameInput(step.input, store.input.value);
+}
+
+/** What is on screen, unless that is only a lesson being read. */
+function ownWork() {
+  const waiting = isLessonUntouched() ? reading.value?.ownWork : undefined;
+  return waiting ?? { input: store.input.value, view: store.view.value };
+}
+
+function ownWorkspace(): Workspace {
+  if (!isLessonUntouched()) return currentWorkspace();
+  const { input, view } = ownWork();
+  return { ...input, view: writeView(view), release };
+}
+
+function switchDraftForLesson() {
+  const isEditingLesson = reading.value !== null && !isLessonUntouched();
+  if (isEditingLesson === (setAside !== null)) return;
+  draft.markRunning(false);
+  if (setAside) saved = ownWork();
+  [draft, setAside] = setAside ? [setAside, null] : [new TabDraft(), draft];
+  isAddressStale = true;
+}
+
 function saveDraft({ evenIfUnchanged = false } = {}) {
-  const now = { input: store.input.value, view: store.view.value };
+  switchDraftForLesson();
+  const now = ownWork();
   const isEdited = !sameInput(now.input, saved.input);
   const isChanged = isEdited || now.view !== saved.view;
   saved = now;
   isAddressStale ||= isChanged;
   // Looking around in what was opened makes no draft of it.
   const isWorthSaving = evenIfUnchanged || isEdited || (isChanged && draft.exists);
-  if (isWorthSaving && !isEmbedded()) draft.save(currentWorkspace());
+  if (isWorthSaving && !isEmbedded()) draft.save(ownWorkspace());
 }
 
 /** Only while the entry is still the draft's own, since it may have to learn a new id. */
@@ -112,7 +150,7 @@ function addressOf(workspace: Workspace): string {
 function updateAddress() {
   saveNow();
   if (!isAddressStale) return;
-  history.replaceState(entryState(), "", addressOf(currentWorkspace()));
+  history.replaceState(entryState(), "", addressOf(ownWorkspace()));
   // Once more when the result is known, which the link records.
   isAddressStale = store.busy.value;
 }
@@ -120,7 +158,7 @@ function updateAddress() {
 function leave() {
   const { id } = draft;
   saveDraft();
-  left.set(id, { workspace: currentWorkspace(), wasUnsaved: isUnsaved.value });
+  left.set(id, { workspace: ownWorkspace(), wasUnsaved: isUnsaved.value });
   draft.markRunning(isHeld());
 }
 
@@ -143,6 +181,7 @@ function arrive(showDefault?: () => void) {
       draft.from = undefined;
     }
     if (link) {
+      reading.value = null;
       showWorkspace(isWorkspace(link) ? link : { ...blankWorkspace(), ...link });
       if (!showDefault && !state.draft) offerBack("Opened the link.");
     }
@@ -166,6 +205,7 @@ function readAddress(): { link: Link | null; damage: string | null } {
 const blankWorkspace = (): Workspace => ({ ...currentWorkspace(), view: {}, result: undefined });
 
 function showNewestDraft() {
+  if (new URLSearchParams(location.search).get("mode") === "embed") return;
   const [newest] = listDrafts();
   if (!newest) return;
   draft.from = newest.id;
@@ -174,7 +214,8 @@ function showNewestDraft() {
 
 /** Takes what is on screen as the entry's starting point. */
 function settle() {
-  saved = { input: store.input.value, view: store.view.value };
+  saved = ownWork();
+  setAside = null;
   isAddressStale = false;
   isUnsaved.value = false;
   store.linkProblem.value = null;
