@@ -81,7 +81,7 @@ describe("what the lessons claim", () => {
     expect([count(whole.before, " = "), count(whole.after, " = ")]).toEqual([6, 3]);
     const dead = part("cleaning-up", "Dead code");
     const module = dead.input.module.replace(/(output\(|return )y/g, "$1y, debug");
-    expect(statuses(shown(dead, { module })).at(-1)).toBe("unchanged");
+    expect(statuses(shown(dead, { module })).at(0)).toBe("unchanged");
   });
 
   test("lowering to kernels", () => {

@@ -38,7 +38,7 @@ test("goes through a lesson, and can bring back what the reader tried", async ({
   expect(await lesson(app).textContent()).toContain("1 of 5");
   await app.write("Module source", smallModule);
   await app.button("Next part of the lesson").click();
-  await expect.poll(() => app.region("After").textContent()).toContain("second = first");
+  await expect.poll(() => app.region("After").textContent()).toContain("R.const(6.0");
   await app.button("Undo").click();
   expect(await lesson(app).textContent()).toContain("1 of 5");
   expect(await app.downloaded("before")).toContain("unused");

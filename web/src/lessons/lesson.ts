@@ -69,7 +69,7 @@ function readStep({ title, tokens }: Section, previous?: Input): LessonStep {
       token.type === "code" && /(?:^|\s)(module|passes|view)$/.exec(token.lang ?? "")?.[1];
     if (!role) prose.push(token);
     else if (blocks.has(role)) fail(`has two ${role} blocks`);
-    else blocks.set(role, token.text && `${token.text}\n`);
+    else blocks.set(role, token.text.trim() && `${token.text}\n`);
   }
   const input = {
     module: blocks.get("module") ?? previous?.module ?? fail('needs a "python module" block'),
