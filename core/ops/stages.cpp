@@ -124,10 +124,11 @@ Index index_at(Scalar offset, Scalars shape) {
   return index;
 }
 
+bool is_empty(Scalars shape) {
+  return std::ranges::any_of(shape, [](Scalar size) { return is_int(size, 0); });
+}
+
 Tensor reshape(Kernel& k, Tensor x, Scalars shape) {
-  const auto is_empty = [](Scalars sizes) {
-    return std::ranges::any_of(sizes, [](Scalar size) { return is_int(size, 0); });
-  };
   return k.map("T_reshape", axes_over(shape), [&](const Index& i) {
     if (is_empty(shape) || is_empty(x.shape())) return number(0, x.dtype());
     return x[index_at(offset_of(i, shape), x.shape())];
@@ -143,10 +144,9 @@ Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order) {
 }
 
 Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins) {
-  std::vector<Scalar> padded;
-  for (const auto [before, after] : margins)
-    padded.push_back(k.analyzer.simplify(shape[padded.size()] + before + after));
-  return padded;
+  return map_each(all_axes(shape.size()), [&](size_t axis) {
+    return k.analyzer.simplify(shape[axis] + margins[axis].before + margins[axis].after);
+  });
 }
 
 Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill) {
