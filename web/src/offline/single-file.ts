@@ -29,7 +29,7 @@ export const contentSecurityPolicy = (from: Sources) =>
     `script-src ${from.script} 'wasm-unsafe-eval'`,
     `worker-src ${from.worker}`,
     `connect-src ${from.files}`,
-    `img-src ${from.files} data:`,
+    "img-src 'self' data:",
     `style-src ${from.style}`,
     "base-uri 'none'",
     "form-action 'none'",

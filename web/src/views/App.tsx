@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import logo from "../logo.svg";
+import logo from "../logo.svg?inline";
 import { store } from "../state/store.ts";
 import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { DropTarget } from "./DropTarget.tsx";
