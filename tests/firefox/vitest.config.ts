@@ -3,5 +3,5 @@ import { mergeConfig } from "vitest/config";
 import web from "../web/vitest.config.ts";
 
 export default mergeConfig(web, {
-  test: { root: fileURLToPath(new URL(".", import.meta.url)), testTimeout: 300_000 },
+  test: { root: fileURLToPath(new URL(".", import.meta.url)) },
 });

@@ -24,7 +24,6 @@ test.for([
   ["dark", 390],
 ] as const)(
   "axe finds nothing serious in %s at %i pixels",
-  { timeout: 300_000 },
   async ([colorScheme, width], { app }) => {
     const { page } = app;
     await page.emulateMedia({ colorScheme });
