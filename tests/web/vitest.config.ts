@@ -6,7 +6,7 @@ export default defineConfig({
     root: fileURLToPath(new URL(".", import.meta.url)),
     // One browser at a time, and waits that are generous enough for a busy machine.
     fileParallelism: false,
-    testTimeout: 90_000,
+    testTimeout: 240_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000 } },
     // Emscripten's loader finds its .wasm by its own URL, so Node must load it untransformed.

@@ -66,7 +66,8 @@ test("stays below its own path, and works with the server stopped", async ({ pro
   const strays = watchStrays(app, server.url);
   await goTo(app, server.url);
   await cached(app);
-  await app.write("Module source", mine);
+  await app.drop("mine.py", mine);
+  await expect.poll(() => app.notice()).toContain("Opened");
   await server.stop();
   await expect(fetch(server.url)).rejects.toThrow();
 
@@ -90,9 +91,11 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   const product = readFileSync(inProject("dist/relax-playground.html"), "utf8");
   await goTo(app, fileHolding("product.html", product));
   expect(await app.downloaded("after")).toContain("fused_");
-  await app.write("Module source", markupModule);
-  await app.button("Text").click();
-  await app.write("Pipeline text", `LegalizeOps()\n# ${markup}`);
+  const fields = new URLSearchParams({
+    module: markupModule,
+    passes: `LegalizeOps()\n# ${markup}`,
+  });
+  await goTo(app, `${home}/product.html#${fields}`);
   await app.page.getByRole("radio", { name: /LegalizeOps/ }).check();
   await app.settled();
   const work = await workOf(app);

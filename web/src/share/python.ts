@@ -22,7 +22,9 @@ const GENERAL = ["Sequential", "PassContext", "PrintIR"];
 const ADAPTERS: Record<string, string> = {
   UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
     """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
-    types = {name: annotation.as_struct_info() for name, annotation in sinfo_func.items()}
+    names = {name for annotation in sinfo_func.values() for name in annotation.get_symbolic_vars()}
+    sizes = {name: tvm.tirx.Var(name, "int64") for name in names}
+    types = {name: annotation.as_struct_info(sizes) for name, annotation in sinfo_func.items()}
     return relax.transform.UpdateParamStructInfo(lambda param: types.get(param.name_hint))`,
 };
 
