@@ -138,7 +138,7 @@ test("does not rerun a draft that took its tab down", async ({ app }) => {
   expect(await tab.alert()).toContain("has not been started again");
   expect(tab.page.workers()).toEqual([]);
   await tab.button("Run it").click();
-  await expect.poll(() => tab.region("After").textContent()).toContain("mine");
+  expect(await tab.downloaded("before")).toContain("mine");
   await reload(tab);
   expect(await tab.page.getByRole("alert").count()).toBe(0);
 });

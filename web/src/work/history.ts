@@ -60,6 +60,11 @@ export function followHistory() {
     if (isUnsaved.value || hasLeftUnsaved) event.preventDefault();
   });
 
+  // Not after a pause: a reload must find the entry already naming the draft that takes the edit.
+  effect(() => {
+    switchDraftForLesson();
+    nameDraftInEntry();
+  });
   afterPause(DRAFT_PAUSE_MILLISECONDS, saveNow);
   afterPause(ADDRESS_PAUSE_MILLISECONDS, updateAddress);
   effect(noteRunning);
@@ -123,7 +128,6 @@ function switchDraftForLesson() {
 }
 
 function saveDraft({ evenIfUnchanged = false } = {}) {
-  switchDraftForLesson();
   const now = ownWork();
   const isEdited = !sameInput(now.input, saved.input);
   const isChanged = isEdited || now.view !== saved.view;
@@ -138,6 +142,10 @@ function saveDraft({ evenIfUnchanged = false } = {}) {
 function saveNow(options?: { evenIfUnchanged: boolean }) {
   saveDraft(options);
   noteRunning();
+  nameDraftInEntry();
+}
+
+function nameDraftInEntry() {
   if (history.state?.draft !== draft.id) history.replaceState(entryState(), "");
 }
 
