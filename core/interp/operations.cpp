@@ -134,12 +134,11 @@ struct MathFunction {
 
 // clang-format off
 const MathFunction math_functions[] = {
-    {"exp", std::exp},     {"exp2", std::exp2},   {"log", std::log},     {"log2", std::log2},
-    {"log10", std::log10}, {"log1p", std::log1p}, {"sqrt", std::sqrt},   {"erf", std::erf},
-    {"sin", std::sin},     {"cos", std::cos},     {"tan", std::tan},
-    {"asin", std::asin},   {"acos", std::acos},   {"atan", std::atan},
-    {"sinh", std::sinh},   {"cosh", std::cosh},   {"tanh", std::tanh},
-    {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
+    {"exp", std::exp},     {"exp2", std::exp2},   {"sqrt", std::sqrt},   {"erf", std::erf},
+    {"log", std::log},     {"log2", std::log2},   {"log10", std::log10}, {"log1p", std::log1p},
+    {"sin", std::sin},     {"cos", std::cos},     {"sinh", std::sinh},   {"cosh", std::cosh},
+    {"asin", std::asin},   {"acos", std::acos},   {"asinh", std::asinh}, {"acosh", std::acosh},
+    {"atan", std::atan},
     {"floor", std::floor}, {"ceil", std::ceil},   {"trunc", std::trunc}, {"fabs", std::fabs},
     {"round", std::nearbyint}, {"nearbyint", std::nearbyint},
     {"pow", nullptr, std::pow},     {"fmod", nullptr, std::fmod},   {"atan2", nullptr, std::atan2},
@@ -150,7 +149,10 @@ const MathFunction math_functions[] = {
 void apply_math(Machine& machine, const Instruction& instruction) {
   const MathFunction& function = math_functions[instruction.target];
   each_lane<double>(machine, instruction, [&](double a, double b) {
-    return function.of_one ? function.of_one(a) : function.of_two(a, b);
+    const double result = function.of_one ? function.of_one(a) : function.of_two(a, b);
+    // Libraries disagree on the sign of a new NaN, and its bits are printed.
+    const bool is_new_nan = std::isnan(result) && !std::isnan(a) && !std::isnan(b);
+    return is_new_nan ? std::copysign(result, -1.0) : result;
   });
 }
 
@@ -205,18 +207,35 @@ Operation accumulating(Function) {
     const Lanes<Word> is_first(machine, instruction.operands[3]);
     const Lanes<Word> initial(machine, instruction.operands[4]);
     const DType dtype = instruction.dtype;
-    const bool is_float32 = dtype == dtypes::float32;
     for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
       Word& element = elements[lane];
       const Number total = Function()(
           std::bit_cast<Number>(is_first[lane] != 0 ? initial[lane] : element), value[lane]);
       if constexpr (std::is_floating_point_v<Number>) {
-        element = to_word(is_float32 ? static_cast<float>(total) : round_to(dtype, total));
+        element = to_word(round_to(dtype, total));
       } else {
         element = wrap_to(dtype, to_word(total));
       }
     }
   };
+}
+
+// Most of the time goes here, so the total stays in a register while the lanes share an element.
+void add_float32(Machine& machine, const Instruction& instruction) {
+  const Elements elements(machine, instruction);
+  const Lanes<double> value(machine, instruction.operands[2]);
+  const Lanes<Word> is_first(machine, instruction.operands[3]);
+  const Lanes<double> initial(machine, instruction.operands[4]);
+  const Word* previous = nullptr;
+  float total = 0;
+  for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
+    Word& element = elements[lane];
+    if (&element != previous) total = static_cast<float>(std::bit_cast<double>(element));
+    if (is_first[lane] != 0) total = static_cast<float>(initial[lane]);
+    total += static_cast<float>(value[lane]);
+    element = to_word(total);
+    previous = &element;
+  }
 }
 
 }  // namespace
@@ -261,6 +280,7 @@ Operation convert(DType from, DType to) {
 
 Operation accumulate(ScalarKind kind, DType dtype) {
   if (dtype.is_uint() && dtype.bits == 64) return nullptr;
+  if (kind == Add && dtype == dtypes::float32) return add_float32;
   const bool is_float = dtype.is_float();
   switch (kind) {
     case Add:

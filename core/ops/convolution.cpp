@@ -28,10 +28,11 @@ using Sizes = std::vector<Scalar>;
 StructInfo infer_with(const CallSite& site, std::string_view weight_channels,
                       FunctionRef<Sizes(const Sizes&, const Sizes&)> sizes_from) {
   const std::string space = spatial_letters(site);
-  const Layout out_layout(site, "out_layout", cat("NC", space));
+
   const auto data = Layout(site, "data_layout", cat("NC", space)).standard_sizes(site, 0);
   const auto weight =
       Layout(site, "kernel_layout", cat(weight_channels, space)).standard_sizes(site, 1);
+  const Layout out_layout(site, "out_layout", cat("NC", space));
   if (site.attr("groups").to_int() < 1)
     site.fail("needs at least one group, but got ", site.attr("groups").to_int());
 
@@ -63,7 +64,8 @@ void lower_convolution(Kernel& k) {
   const Layout weight_layout(k, "kernel_layout", cat("OI", space));
   if (declines_other_layout(k, "data_layout")) return;
   if (data_layout.has_blocks() || weight_layout.has_blocks()) {
-    return k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+    k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+    return;
   }
   const Tensor x = k.input(0);
   const Tensor weight = k.input(1);
@@ -159,8 +161,9 @@ void lower_transposed(Kernel& k) {
   if (k.attr("data_layout").to_string() != cat("NC", space) ||
       k.attr("kernel_layout").to_string() != cat("IO", space) ||
       std::ranges::any_of(sliding, [](const Sliding& slide) { return slide.dilation != 1; })) {
-    return k.decline(cat("only the layouts NC", space, " and IO", space,
-                         " without dilation have a kernel, in TVM too"));
+    k.decline(cat("only the layouts NC", space, " and IO", space,
+                  " without dilation have a kernel, in TVM too"));
+    return;
   }
   const Tensor x = k.input(0);
   const Tensor weight = k.input(1);

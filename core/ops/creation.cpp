@@ -1,7 +1,5 @@
 // Operators that make a tensor from a shape and a rule.
-#include <cmath>
 
-#include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
@@ -70,8 +68,13 @@ const Call* desugar_arange(const CallSite& site) {
   if (args.size() == 2) args.insert(args.begin(), prim_value(int_imm(0)));
 
   DType dtype = dtypes::int64;
-  for (const Expr bound : args) {
-    if (!bound->sinfo->dtype.is_integer()) dtype = dtypes::float32;
+  for (Expr& bound : args) {
+    if (bound->sinfo->dtype.is_integer()) continue;
+    dtype = dtypes::float32;
+    const Scalar value = bound->sinfo->value;
+    if (value && value->kind == ScalarKind::Float &&
+        site.attr("dtype").to_dtype() != dtypes::float64)
+      bound = prim_value(cast(value, dtype));
   }
   return call_op(*site.call->op, args,
                  site.call->attrs.with("dtype", dtype_or(site, "dtype", dtype)));
@@ -84,10 +87,8 @@ Scalar count_steps(const Analyzer& analyzer, Scalar start, Scalar end, Scalar st
     return analyzer.simplify(descends ? floor_div(start - end - step - 1, -step)
                                       : floor_div(distance + step - 1, step));
   }
-  const Scalar steps = cast(distance, dtypes::float32) / step;
-  if (steps->kind == ScalarKind::Float)
-    return int_imm(truncate_to_int(std::ceil(steps->float_value)));
-  return analyzer.simplify(cast(math("ceil", steps), dtypes::int64));
+  return analyzer.simplify(
+      cast(math("ceil", cast(distance, dtypes::float32) / step), dtypes::int64));
 }
 
 StructInfo infer_arange(const CallSite& site) {
@@ -107,6 +108,7 @@ Expr arange_as_constant(const Call* call, Builder&) {
     const ScalarKind kind = bound->sinfo->value->kind;
     if (kind != ScalarKind::Int && kind != ScalarKind::Float) return call;
   }
+  if (!as_ints(*call->sinfo->dims)) return call;
   const int64_t count = call->sinfo->dims->front()->int_value;
   if (count > most_elements)
     fail("R.arange of more than ", most_elements, " elements is not supported as a constant");
@@ -115,8 +117,8 @@ Expr arange_as_constant(const Call* call, Builder&) {
   const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;
   const Scalar start = cast(call->args[0]->sinfo->value, exact);
   const Scalar step = cast(call->args[2]->sinfo->value, exact);
-  std::vector<Scalar> elements;
-  for (int64_t i = 0; i < count; ++i) elements.push_back(start + step * i);
+  std::vector<Scalar> elements(count);
+  for (int64_t i = 0; i < count; ++i) elements[i] = start + step * i;
   return constant(TensorData::of(dtype, {count}, elements));
 }
 
@@ -124,7 +126,9 @@ void lower_arange(Kernel& k) {
   const Scalar start = k.scalar(0);
   const Scalar end = k.scalar(1);
   const Scalar step = k.scalar(2);
-  k.output(k.map("T_arange", axes_over({count_steps(k.analyzer, start, end, step)}),
+  const Scalar count =
+      count_steps(k.analyzer, start, end, as_int(step) ? step : cast(step, dtypes::float32));
+  k.output(k.map("T_arange", axes_over({count}),
                  [&](const Index& i) { return cast(start + step * i[0], k.result_dtype()); }));
 }
 

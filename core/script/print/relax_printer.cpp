@@ -25,10 +25,10 @@ class RelaxPrinter : public Printer {
 
   void print_function(std::string_view name, const Function* function, bool is_local = false) {
     const Names::Scope scope(names_);
-    std::vector<std::string_view> options;
+    std::vector<std::string> options;
     if (!function->is_pure()) options.emplace_back("pure=False");
     if (!is_local && !is_public(function)) options.emplace_back("private=True");
-    line("@R.function", options.empty() ? "" : cat("(", join(options), ")"));
+    line(with_options("@R.function", options));
     print_heading(name, function, is_local);
 
     const auto indent = indented();
@@ -47,11 +47,13 @@ class RelaxPrinter : public Printer {
   void print_heading(std::string_view name, const Function* function, bool is_local) {
     // Python evaluates a heading before the body can declare its sizes, so they go in quotes.
     const ScopedValue quoting(quotes_sizes_, !is_local);
+    // Sizes are declared in the order that they are met, and TVM meets the result's first.
+    const std::string result = sinfo(function->result_sinfo());
     const auto params = map_each(function->params, [&](const Var* param) {
       const std::string param_name = define(param);
       return cat(param_name, ": ", sinfo(param->sinfo));
     });
-    line("def ", name, "(", join(params), ") -> ", sinfo(function->result_sinfo()), ":");
+    line("def ", name, "(", join(params), ") -> ", result, ":");
   }
 
   const std::string& define(const Var* var) { return names_.define(var, var->name); }
@@ -131,9 +133,6 @@ class RelaxPrinter : public Printer {
   }
   std::vector<std::string> sinfos(List<StructInfo> types) {
     return map_each(types, [&](StructInfo type) { return sinfo(type); });
-  }
-  static std::string with_options(std::string_view name, const std::vector<std::string>& options) {
-    return options.empty() ? std::string(name) : cat(name, "(", join(options), ")");
   }
 
   std::string sinfo(StructInfo type) {
@@ -219,6 +218,11 @@ class RelaxPrinter : public Printer {
   }
 
   void add_attrs(const Call* call, std::vector<std::string>& parts) {
+    if (call->op && call->op->name == "hint_on_device") {
+      const std::vector<int64_t> device = call->attrs.at("dst_vdevice").to_ints();
+      parts.push_back(cat("R.device(device_type=", device[0], ", index=", device[1], ")"));
+      return parts.push_back(attr(call->attrs.at("memory_scope")));
+    }
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
       if (!dictionary || !dictionary->empty())

@@ -10,6 +10,7 @@ struct Decoration {
   bool is_kernel = false;  // @T.prim_func, else @R.function.
   bool is_private = false;
   bool is_pure = true;
+  bool is_s_tir = false;
   bool check_well_formed = true;
 };
 
@@ -19,6 +20,9 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
 // The type of a Relax function, from its heading alone.
 StructInfo read_signature(Evaluator& evaluator, const python::Statement& def,
                           const Decoration& decoration);
+
+// Of a kernel, only the result, which is all that another kernel needs to call it.
+StructInfo read_kernel_signature(Evaluator& evaluator, const python::Statement& def);
 
 const Function* read_relax_function(Evaluator& evaluator, const python::Statement& def,
                                     const Decoration& decoration);
