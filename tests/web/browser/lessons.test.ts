@@ -86,7 +86,7 @@ test("opens a lesson that is served beside the page, and from nowhere else", asy
   const elsewhere = new URL("week3.md", app.page.url().replace("127.0.0.1", "localhost"));
   for (const [query, message] of [
     ["?lesson=gone.md", "the server answered 404"],
-    [`?lesson=${elsewhere}`, "it is on another site"],
+    [`?lesson=${encodeURIComponent(elsewhere.href)}`, "it is on another site"],
     ["?lesson=fuson", "the lessons are reading-relax, cleaning-up"],
     ["?example=FuseOp", "There is no example for FuseOp."],
   ]) {
