@@ -69,6 +69,14 @@ class OpLegalizer : public Rewriter {
     return made_targeted_kernel_ ? dead_code_elimination(lowered, {}) : lowered;
   }
 
+ protected:
+  void rewrite_binding(const Binding& binding) override {
+    const Expr value = rewrite(binding.value);
+    const auto* call = value->as<Call>();
+    const bool applies = call && call->op && !contains(skipped_, call->op);
+    rebind(binding, applies ? legalize(call) : value);
+  }
+
  private:
   Expr legalize(const Call* call) {
     const Expr replacement = legalizer_.legalize(call);
