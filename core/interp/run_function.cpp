@@ -43,8 +43,8 @@ Expr as_operand(const Value& value, Name name, Frame& frame) {
   if (value.as<Shape>()) return shape_expr(*value.type()->dims);
   if (value.as<Number>()) return prim_value(make_scalar(*value.as<Number>()));
   if (value.as<Fields>()) {
-    return tuple_expr(map_each(
-        value.fields(), [&](const Value& field) { return as_operand(field, name, frame); }));
+    return tuple_expr(map_each(value.fields(),
+                               [&](const Value& field) { return as_operand(field, name, frame); }));
   }
   const Var* var = make_var(name, value.type());
   frame.variables[var] = value;
