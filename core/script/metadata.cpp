@@ -96,47 +96,47 @@ std::string encode_tensor(const TensorData& tensor) {
   return to_base64(bytes);
 }
 
-std::vector<const Constant*> constants_in(const nlohmann::json& graph) {
+Metadata tables_in(const nlohmann::json& graph) {
   if (graph.contains("b64ndarrays"))
     fail("metadata in the format of TVM 0.21 and earlier is not supported");
   const auto data_of = [&](const nlohmann::json& index) -> const nlohmann::json& {
     return graph.at("nodes").at(index.get<size_t>()).at("data");
   };
-  std::vector<const Constant*> constants;
+  Metadata metadata;
   std::unordered_map<size_t, const Constant*> decoded;
   const nlohmann::json& table = data_of(graph.at("root_index"));
   for (size_t i = 0; i < table.size(); i += 2) {
-    if (data_of(table.at(i)).get_ref<const std::string&>() != constant_table) continue;
+    const auto& key = data_of(table.at(i)).get_ref<const std::string&>();
     for (const nlohmann::json& index : data_of(table.at(i + 1))) {
+      if (key == string_table) metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
+      if (key != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at("data");
       const Constant*& value = decoded[tensor.get<size_t>()];
       if (!value) value = constant(decode_tensor(data_of(tensor).get_ref<const std::string&>()));
-      constants.push_back(value);
+      metadata.constants.push_back(value);
     }
   }
-  return constants;
+  return metadata;
 }
 
 }  // namespace
 
-std::vector<const Constant*> read_metadata(std::string_view json) {
+Metadata read_metadata(std::string_view json) {
   try {
-    return constants_in(nlohmann::json::parse(json));
+    return tables_in(nlohmann::json::parse(json));
   } catch (const nlohmann::json::exception&) {
     fail("the metadata is damaged; print the module again with mod.script(show_meta=True)");
   }
 }
 
-std::string write_metadata(const std::vector<const Constant*>& constants) {
+std::string write_metadata(const Metadata& metadata) {
   Json nodes = Json::array();
   const auto add = [&](std::string_view type, Json data) {
     nodes.push_back({{"type", type}, {"data", std::move(data)}});
     return nodes.size() - 1;
   };
-  const size_t key = add("ffi.String", constant_table);
-  const size_t none = nodes.size();
-  nodes.push_back({{"type", "None"}});
-  const auto entries = map_each(constants, [&](const Constant* value) {
+  size_t none = 0;
+  const auto add_constant = [&](const Constant* value) {
     const TensorData& data = value->data;
     const size_t sizes =
         add("ffi.Array", map_each(data.shape, [&](int64_t size) {
@@ -153,13 +153,21 @@ std::string write_metadata(const std::vector<const Constant*>& constants) {
                                                        {"ndim", data.shape.size()}});
     const size_t tensor = add("ffi.Tensor", encode_tensor(data));
     return add(constant_table, {{"span", none}, {"struct_info_", type}, {"data", tensor}});
-  });
-  const size_t table = add("ffi.Array", entries);
-  const size_t root = add("ffi.Map", {key, table});
-  return Json{{"root_index", root},
-              {"nodes", std::move(nodes)},
-              {"metadata", {{"tvm_version", "0.25.0.post1"}}}}
-      .dump(2);
+  };
+  std::vector<size_t> tables;
+  if (!metadata.constants.empty()) {
+    tables.push_back(add(string_table, constant_table));
+    none = nodes.size();
+    nodes.push_back({{"type", "None"}});
+    tables.push_back(add("ffi.Array", map_each(metadata.constants, add_constant)));
+  }
+  if (!metadata.strings.empty()) {
+    tables.push_back(add(string_table, string_table));
+    tables.push_back(add("ffi.Array", map_each(metadata.strings, [&](std::string_view text) { return add(string_table, text); })));
+  }
+  const size_t root = add("ffi.Map", tables);
+  const Json graph{{"root_index", root}, {"nodes", std::move(nodes)}, {"metadata", {{"tvm_version", "0.25.0.post1"}}}};
+  return graph.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace relax::script

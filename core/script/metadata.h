@@ -10,8 +10,16 @@ namespace relax::script {
 
 // As in `metadata["relax.expr.Constant"][0]`.
 inline constexpr std::string_view constant_table = "relax.expr.Constant";
+inline constexpr std::string_view string_table = "ffi.String";
 
-std::vector<const Constant*> read_metadata(std::string_view json);
-std::string write_metadata(const std::vector<const Constant*>& constants);
+struct Metadata {
+  std::vector<const Constant*> constants;
+  std::vector<Name> strings;  // Attributes of more than one line.
+
+  bool empty() const { return constants.empty() && strings.empty(); }
+};
+
+Metadata read_metadata(std::string_view json);
+std::string write_metadata(const Metadata& metadata);
 
 }  // namespace relax::script

@@ -49,8 +49,8 @@ Printed print_members(const Module& module, ModuleUses& uses) {
 // In a triple-quoted string, where line ends stay as they are.
 std::string metadata_line(const ModuleUses& uses) {
   std::string line = R"(metadata = tvm.ir.load_json(""")";
-  for (const char letter : write_metadata(uses.constants)) {
-    if (letter == '"') line += '\\';
+  for (const char letter : write_metadata(uses.metadata)) {
+    if (letter == '"' || letter == '\\') line += '\\';
     if (letter == '/') line += "\\\\";
     line += letter;
   }
@@ -64,10 +64,10 @@ Printed print_module(const Module& module, bool show_meta) {
   const Printed members = print_members(module, uses);
   uses.ir = true;
   Printed printed;
-  if (show_meta && !uses.constants.empty()) printed.text = metadata_line(uses);
+  if (show_meta && !uses.metadata.empty()) printed.text = metadata_line(uses);
   printed.text += join(uses.import_comments(), "\n") + "\n\n@I.ir_module\nclass Module:\n";
   append_printed(printed, members);
-  if (!show_meta && !uses.constants.empty()) {
+  if (!show_meta && !uses.metadata.empty()) {
     printed.text += "\n# Metadata omitted. Use show_meta=True in script() method to show it.\n";
   }
   return printed;

@@ -220,7 +220,11 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* flag = value.as<bool>()) return *flag ? "True" : "False";
   if (const auto* number = value.as<int64_t>()) return cat(*number);
   if (const auto* number = value.as<double>()) return float_literal(*number);
-  if (const auto* text = value.as<Name>()) return string_literal(*text);
+  if (const auto* text = value.as<Name>()) {
+    if (text->find('\n') == std::string_view::npos) return string_literal(*text);
+    uses_.metadata.strings.push_back(*text);
+    return cat("metadata[\"", string_table, "\"][", uses_.metadata.strings.size() - 1, "]");
+  }
   if (const auto* dtype = value.as<DType>()) return cat('"', *dtype, '"');
   if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/script/metadata.h"
 #include "core/script/print/names.h"
 #include "core/script/script.h"
 #include "core/support/scoped_map.h"
@@ -11,7 +12,7 @@ struct ModuleUses {
   bool ir = false;  // Which of I, T and R have been printed, for the import comments.
   bool tir = false;
   bool relax = false;
-  std::vector<const Constant*> constants;  // In the metadata.
+  Metadata metadata;
   std::unordered_map<const Constant*, size_t> constant_numbers;
 
   std::vector<std::string_view> import_comments() const;

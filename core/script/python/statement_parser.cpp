@@ -128,6 +128,7 @@ class StatementParser : ExpressionParser {
     expect("(");
     while (!accept(")")) {
       Parameter parameter{.range = token().range};
+      if (at("*") || at("**")) fail_at(token().range, "a variable number of parameters is not supported");
       parameter.name = name();
       if (accept(":")) parameter.annotation = expression();
       if (at("=")) fail_at(token().range, "default values of parameters are not supported");

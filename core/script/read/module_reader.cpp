@@ -21,7 +21,7 @@ class ModuleReader {
       if (statement->kind == Kind::Def) {
         functions.push_back(statement);
       } else if (statement->kind != Kind::Class) {
-        located(statement->range, [&] { read_global(*statement); });
+        located(statement->range, [&] { read_global(*statement, module_class != nullptr); });
       } else if (std::exchange(module_class, statement)) {
         fail_at(statement->range,
                 "a second module in one text is not supported; keep the one that you want");
@@ -48,9 +48,9 @@ class ModuleReader {
   }
 
  private:
-  // Outside the functions, only constants can be defined.
-  void read_global(const Statement& statement) {
-    const bool is_assignment = statement.kind == Kind::Assign && statement.name.empty();
+  // Outside the functions, only constants can be defined, and those come before the class.
+  void read_global(const Statement& statement, bool follows_class) {
+    const bool is_assignment = !follows_class && statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
     if (is_assignment &&
@@ -63,9 +63,10 @@ class ModuleReader {
           "passes as the pipeline");
     }
     Arguments arguments = evaluator_.arguments_of(statement.value, callee);
-    const auto constants = map_each(read_metadata(arguments.required("json_str").to_string()),
-                                    [](Expr value) { return Value(value); });
-    evaluator_.assign(statement.target, Dict{{Name(constant_table)}, {Items{constants}}});
+    const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
+    const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
+    const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
+    evaluator_.assign(statement.target, Dict{{Name(constant_table), Name(string_table)}, {constants, strings}});
   }
 
   // Gives the class's functions.
