@@ -109,34 +109,9 @@ StructInfo infer_softmax(const CallSite& site) {
   return float_tensor(site, 0);
 }
 
-// One value for each line of `shape` along `axis`. `term` gets a position in the line, and the
-// line's.
-Tensor reduce_lines(Kernel& k, Name stage, Reducer reducer, Scalars shape, size_t axis,
-                    FunctionRef<Scalar(const Index&, const Index&)> term) {
-  return k.reduce(stage, reducer, axes_over(without_entry(shape, axis), "i"), {{"k", shape[axis]}},
-                  [&](const Index& line, const Index& along) {
-                    return term(with_inserted(line, axis, along[0]), line);
-                  });
-}
-
-// Subtracting it from each line keeps the exponentials from overflowing.
-Tensor peak_of_lines(Kernel& k, Tensor x, size_t axis) {
-  return reduce_lines(k, "T_softmax_maxelem", Reducer::Max, x.shape(), axis,
-                      [&](const Index& i, const Index&) { return x[i]; });
-}
-
 void lower_softmax(Kernel& k) {
   const Tensor x = k.input(0);
-  const size_t axis = axis_attr(k, x.rank());
-  const Tensor peak = peak_of_lines(k, x, axis);
-  const Tensor e = k.map("T_softmax_exp", axes_over(x.shape(), "i"), [&](const Index& i) {
-    return math("exp", x[i] - peak[without_entry(i, axis)]);
-  });
-  const Tensor sum = reduce_lines(k, "T_softmax_expsum", Reducer::Sum, x.shape(), axis,
-                                  [&](const Index& i, const Index&) { return e[i]; });
-  const Tensor result = k.map("T_softmax_norm", axes_over(x.shape(), "i"),
-                              [&](const Index& i) { return e[i] / sum[without_entry(i, axis)]; });
-  k.output(k.annotate(result, "axis", static_cast<int64_t>(axis)));
+  k.output(softmax(k, x, axis_attr(k, x.rank())));
 }
 
 void lower_log_softmax(Kernel& k) {

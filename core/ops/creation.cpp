@@ -1,4 +1,5 @@
 // Operators that make a tensor from a shape and a rule.
+#include <numbers>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -177,6 +178,52 @@ void lower_triangle(Kernel& k) {
   }));
 }
 
+// TVM prints no dtype for a Hamming window. We leave it out only where that loses nothing.
+const Call* desugar_hamming_window(const CallSite& site) {
+  std::vector<Expr> args = site.call->args.to_vector();
+  for (size_t index = 1; index < args.size(); ++index) {
+    const Scalar value = args[index]->sinfo->value;
+    if (value && value->kind == ScalarKind::Int && value->dtype.is_bool())
+      args[index] = prim_value(int_imm(value->int_value));
+  }
+  const Attrs attrs = site.call->attrs;
+  return call_op(*site.call->op, args, required_dtype(site) == dtypes::float32 ? Attrs() : attrs);
+}
+
+StructInfo infer_hamming_window(const CallSite& site) {
+  const DType dtype = site.call->attrs.empty() ? dtypes::float32 : required_dtype(site);
+  if (!dtype.is_float()) site.fail("needs a float dtype, but got ", dtype);
+  for (size_t index = 1; index < 4; ++index) known_value(site, index);
+  const Scalar size = known_value(site, 0);
+  if (!size->dtype.is_integer() || as_int(size).value_or(1) < 1)
+    site.fail("needs a whole window_size of at least 1, but got ", size);
+  return tensor_sinfo({cast(size, dtypes::int64)}, dtype);
+}
+
+// alpha - beta * cos(2 pi i / (size - 1)). A periodic window is cut from one that is longer by 1.
+void lower_hamming_window(Kernel& k) {
+  const DType dtype = k.result_dtype();
+  const Scalar size = k.result_shape()[0];
+  const std::optional<int64_t> periodic = as_int(k.scalar(1));
+  if (!as_int(size) || !periodic)
+    k.fail("can be lowered only where window_size and periodic are literals");
+  if (is_int(size, 1)) {
+    k.output(k.map("const_vector", {{"i", size}}, [&](const Index&) { return number(1, dtype); }));
+    return;
+  }
+  const Scalar length = *periodic == 0 ? size : size + 1;
+  const Tensor positions =
+      k.map("T_arange", axes_over({length}), [&](const Index& i) { return cast(i[0], dtype); });
+  const Tensor angles =
+      divide(k, multiply(k, number(2 * std::numbers::pi, dtype), positions), length - 1);
+  const Tensor wave = multiply(k, cast(k.scalar(3), dtype), apply(k, "cos", angles));
+  const Tensor window =
+      each_element(k, subtract(k, cast(k.scalar(2), dtype), wave), std::identity());
+  k.output(*periodic == 0 ? window
+                          : k.map("T_strided_slice", axes_over({size}),
+                                  [&](const Index& i) { return window[i]; }));
+}
+
 }  // namespace
 
 std::vector<Op> creation_ops() {
@@ -239,6 +286,13 @@ std::vector<Op> creation_ops() {
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_eye_like,
        .lower = lower_eye},
+      {.name = "hamming_window",
+       .summary = "A raised cosine, for tapering a signal.",
+       .inputs = {"window_size", "periodic", "alpha", "beta"},
+       .attrs = {dtype_attr("dtype", dtypes::float32)},
+       .infer = infer_hamming_window,
+       .lower = lower_hamming_window,
+       .desugar = desugar_hamming_window},
       {.name = "tril",
        .summary = "Zeroes what is above the k-th diagonal.",
        .inputs = {"x", diagonal},

@@ -57,6 +57,9 @@ struct Stretch {
   size_t axis;
   Scalar from;
   Scalar to;
+  // The part to crop to, as fractions of the axis.
+  Scalar crop_start;
+  Scalar crop_end;
 
   Scalar inside(Scalar position) const { return maximum(minimum(position, from - 1), 0); }
 };
@@ -66,8 +69,12 @@ Scalar source_of(const Kernel& k, const Stretch& stretch, Scalar i) {
   const Name mode = choice_attr(k, "coordinate_transformation_mode",
                                 {"half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel",
                                  "tf_half_pixel_for_nn", "tf_crop_and_resize"});
-  if (mode == "tf_crop_and_resize")
-    k.fail("has a kernel for tf_crop_and_resize in TVM, but lowering that is not supported here");
+  if (mode == "tf_crop_and_resize") {
+    const Scalar last = real(stretch.from - 1);
+    if (is_int(stretch.to, 1)) return (stretch.crop_start + stretch.crop_end) * last / 2;
+    return stretch.crop_start * last +
+           i * (stretch.crop_end - stretch.crop_start) * last / real(stretch.to - 1);
+  }
   if (mode == "align_corners")
     return is_int(stretch.to, 1) ? float_imm(0) : real(stretch.from - 1) / real(stretch.to - 1) * i;
   const Scalar scale = real(stretch.from) / real(stretch.to);
@@ -114,24 +121,84 @@ Scalar interpolate(const Kernel& k, Tensor x, std::span<const Stretch> stretches
   return at(below) * (1 - fraction) + at(below + 1) * fraction;
 }
 
-void lower_resize(Kernel& k) {
+// How much each of the four elements around `source` counts.
+std::vector<Scalar> cubic_weights(const Kernel& k, const Stretch& stretch, Scalar source) {
+  const double alpha = k.attr("cubic_alpha").to_float();
+  const Scalar t = source - math("floor", source);
+  const Scalar square = t * t;
+  const Scalar cube = square * t;
+  std::vector<Scalar> weights{
+      float_imm(alpha) * (cube - 2 * square + t),
+      float_imm(alpha + 2) * cube - float_imm(3 + alpha) * square + 1,
+      float_imm(-(alpha + 2)) * cube + float_imm(3 + 2 * alpha) * square - float_imm(alpha) * t,
+      float_imm(-alpha) * cube + float_imm(alpha) * square};
+  if (!k.attr("cubic_exclude").to_bool()) return weights;
+
+  const Scalar below = whole(math("floor", source));
+  Scalar total = float_imm(0);
+  for (size_t n = 0; n < weights.size(); ++n) {
+    const Scalar is_outside = logical_or(below - 1 + n<0, below + n> stretch.from);
+    weights[n] = if_then_else(is_outside, float_imm(0), weights[n]);
+    total = total + weights[n];
+  }
+  return map_each(weights, [&](Scalar weight) { return weight / total; });
+}
+
+Scalar interpolate_cubic(const Kernel& k, Tensor x, std::span<const Stretch> stretches,
+                         const Index& i) {
+  if (stretches.empty()) return real(x[i]);
+  const Stretch& stretch = stretches.front();
+  const Scalar source = source_of(k, stretch, i[stretch.axis]);
+  const Scalar below = whole(math("floor", source));
+  Scalar sum = float_imm(0);
+  int64_t offset = -1;
+  for (const Scalar weight : cubic_weights(k, stretch, source)) {
+    const Index neighbour = with_entry(i, stretch.axis, stretch.inside(below + offset++));
+    sum = sum + interpolate_cubic(k, x, stretches.subspan(1), neighbour) * weight;
+  }
+  return sum;
+}
+
+Scalar resample(const Kernel& k, Tensor x, std::span<const Stretch> stretches, Index i) {
   const Name method = choice_attr(k, "method", {"nearest_neighbor", "linear", "cubic"});
-  if (method == "cubic")
-    k.fail("has a kernel for the cubic method in TVM, but lowering that is not supported here");
+  if (method == "linear") return interpolate(k, x, stretches, i);
+  if (method == "cubic") return interpolate_cubic(k, x, stretches, i);
+  for (const Stretch& stretch : stretches)
+    i[stretch.axis] = stretch.inside(nearest_source(k, stretch, i[stretch.axis]));
+  return real(x[i]);
+}
+
+std::vector<Stretch> stretches_of(const Kernel& k, Scalars from, Scalars to) {
+  const std::string space = spatial_letters(k);
+  const Layout layout(k, "layout", cat("NC", space));
+  const List<Attr> roi = *k.attr("roi").as<List<Attr>>();
+  if (roi.size() != 2 * space.size())
+    k.fail("needs ", 2 * space.size(), " numbers for roi, but got ", roi.size());
+  return map_each(all_axes(space.size()), [&](size_t n) {
+    if (contains(layout.letters(), std::tolower(space[n])))
+      k.fail("cannot resize along ", space[n], ", which its layout splits into blocks");
+    const size_t axis = layout.position_of(space[n]);
+    // A volume's corners begin with the width, and an image's with the height.
+    const size_t corner = space.size() == 3 ? 2 - n : n;
+    return Stretch{axis, from[axis], to[axis], float_imm(roi[corner].to_float()),
+                   float_imm(roi[space.size() + corner].to_float())};
+  });
+}
+
+void lower_resize(Kernel& k) {
   const Tensor x = k.input(0);
   const Scalars shape = k.result_shape();
-  const Layout layout(k, "layout", cat("NC", spatial_letters(k)));
-  const std::vector<Stretch> stretches = map_each(spatial_letters(k), [&](char letter) {
-    if (contains(layout.letters(), std::tolower(letter)))
-      k.fail("cannot resize along ", letter, ", which its layout splits into blocks");
-    const size_t axis = layout.position_of(letter);
-    return Stretch{axis, x.shape()[axis], shape[axis]};
-  });
-  k.output(k.map("resize", axes_over(shape, "i"), [&](Index i) {
-    if (method == "linear") return cast(interpolate(k, x, stretches, i), x.dtype());
-    for (const Stretch& stretch : stretches)
-      i[stretch.axis] = stretch.inside(nearest_source(k, stretch, i[stretch.axis]));
-    return cast(real(x[i]), x.dtype());
+  const std::vector<Stretch> stretches = stretches_of(k, x.shape(), shape);
+  const bool crops = k.attr("coordinate_transformation_mode").to_string() == "tf_crop_and_resize";
+  const Scalar fill = float_imm(k.attr("extrapolation_value").to_float());
+  k.output(k.map("resize", axes_over(shape, "i"), [&](const Index& i) {
+    Scalar value = resample(k, x, stretches, i);
+    // A crop may reach past the height and the width.
+    for (const Stretch& stretch : std::span(stretches).last(crops ? 2 : 0)) {
+      const Scalar source = source_of(k, stretch, i[stretch.axis]);
+      value = if_then_else(source < 0, fill, if_then_else(source > stretch.from - 1, fill, value));
+    }
+    return cast(value, x.dtype());
   }));
 }
 

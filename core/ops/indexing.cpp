@@ -1,20 +1,14 @@
-// Operators that read or write a tensor at positions that another tensor holds.
-#include <algorithm>
+// Operators that read a tensor at positions that another tensor holds.
 #include <limits>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/legalize_call.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
 namespace relax::ops {
 namespace {
-
-std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts) {
-  std::vector<Scalar> whole;
-  for (const Scalars part : parts) whole.insert(whole.end(), part.begin(), part.end());
-  return whole;
-}
 
 size_t taken_axis(const CallSite& site, int ndim) {
   return site.attr("axis").is_none() ? 0 : axis_attr(site, ndim);
@@ -72,9 +66,7 @@ void lower_gather_elements(Kernel& k) {
   k.name = "gather";
   const Tensor x = k.input(0);
   const Tensor indices = k.input(1);
-  const size_t axis = axis_attr(k, x.rank());
-  k.output(k.map("T_gather", axes_over(indices.shape()),
-                 [&](const Index& i) { return x[with_entry(i, axis, indices[i])]; }));
+  k.output(gather(k, x, axis_attr(k, x.rank()), indices));
 }
 
 StructInfo infer_gather_nd(const CallSite& site) {
@@ -117,43 +109,55 @@ void lower_gather_nd(Kernel& k) {
   }));
 }
 
-StructInfo infer_scatter_elements(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const StructInfo indices = site.tensor(1);
-  const StructInfo updates = site.tensor(2);
-  if (!has_rank(x)) return x;
-  tensor_of_rank(site, 1, x->ndim);
-  tensor_of_rank(site, 2, x->ndim);
-  integer_tensor(site, 1);
-  common_dtype(site, x, updates);
-  for (int axis = 0; indices->dims && updates->dims && axis < x->ndim; ++axis) {
-    if (proves_different(site, (*indices->dims)[axis], (*updates->dims)[axis])) {
-      site.fail("needs an update for each index, but their shapes are ", *indices->dims, " and ",
-                *updates->dims);
-    }
+// The shape that all the indices broadcast to, where it is known.
+std::optional<Scalars> common_shape(const CallSite& site, List<StructInfo> indices) {
+  std::optional<Scalars> shape = Scalars();
+  for (const StructInfo index : indices) {
+    if (!index->dtype.is_void() && !index->dtype.is_integer())
+      site.fail("needs integer indices, but got ", index);
+    shape = shape && index->dims ? broadcast_shapes(site, *shape, *index->dims) : std::nullopt;
   }
-  return x;
+  return shape;
 }
 
-StructInfo infer_scatter_nd(const CallSite& site) {
+StructInfo infer_index_tensor(const CallSite& site) {
   const StructInfo x = site.tensor(0);
-  const StructInfo indices = integer_tensor(site, 1);
-  const StructInfo updates = site.tensor(2);
-  common_dtype(site, x, updates);
-  if (!x->dims || !indices->dims || !updates->dims) return x;
-  const int64_t indexed = indices->ndim == 0 ? -1 : as_int(indices->dims->back()).value_or(-1);
-  if (indexed < 0 || indexed > x->ndim) {
-    site.fail("needs indices whose last size is a literal, at most the rank of ", *x->dims,
-              ", but got ", *indices->dims);
+  const List<StructInfo> indices = tensor_tuple(site, 1);
+  const int indexed = static_cast<int>(indices.size());
+  if (indexed == 0 || (has_rank(x) && indexed > x->ndim)) {
+    site.fail("needs at least one tensor of indices, and at most one for each axis of ", x,
+              ", but got ", indexed);
   }
-  const Scalars expected =
-      concatenated({indices->dims->slice(0, indices->ndim - 1), x->dims->slice(indexed, x->ndim)});
-  if (!std::ranges::equal(expected, *updates->dims,
-                          [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); })) {
-    site.fail("needs updates of shape ", expected, " for data ", *x->dims, " and indices ",
-              *indices->dims, ", but got ", *updates->dims);
+  const std::optional<Scalars> shape = common_shape(site, indices);
+  if (!shape || !has_rank(x)) return with_rank(x, unknown_rank);
+  if (!x->dims) return with_rank(x, static_cast<int>(shape->size()) + x->ndim - indexed);
+  return with_shape(x, concatenated({*shape, x->dims->slice(indexed, x->ndim)}));
+}
+
+void lower_index_tensor(Kernel& k) {
+  const Tensor x = k.input(0);
+  std::vector<Tensor> indices = k.inputs(1);
+  const Scalars shape = k.result_shape();
+  const size_t picked = shape.size() - (x.rank() - indices.size());
+  if (indices.size() > 1) {
+    for (Tensor& index : indices) index = broadcast_to(k, index, shape.slice(0, picked));
   }
-  return x;
+  k.output(k.map("advanced_index", axes_over(shape), [&](const Index& position) {
+    const Scalars i = position;
+    const Index source =
+        map_each(indices, [&](Tensor index) { return index[i.slice(0, picked).to_vector()]; });
+    return x[concatenated({source, i.slice(picked, i.size())})];
+  }));
+}
+
+// TVM binds each tensor of indices to a variable first, even where the tuple is written out.
+Expr expand_index_tensor(const Call* call, Builder& builder) {
+  if (!has_known_operands(call) || !has_known_shape(call->sinfo)) return call;
+  std::vector<Expr> indices;
+  while (indices.size() < call->args[1]->sinfo->fields.size())
+    indices.push_back(builder.emit(tuple_item(call->args[1], indices.size())));
+  const Expr bound = builder.normalize(call_op(*call->op, {call->args[0], tuple_expr(indices)}));
+  return Legalizer(builder).call_kernel(bound->as<Call>(), lower_index_tensor);
 }
 
 StructInfo infer_one_hot(const CallSite& site) {
@@ -199,18 +203,11 @@ std::vector<Op> indexing_ops() {
        .attrs = {int_attr("batch_dims", 0)},
        .infer = infer_gather_nd,
        .lower = lower_gather_nd},
-      {.name = "scatter_elements",
-       .summary = "A copy with each update written where its index says, along one axis.",
-       .inputs = {"data", "indices", "updates"},
-       .attrs = {int_attr("axis", 0), string_attr("reduction", "update")},
-       .infer = infer_scatter_elements,
-       .lower = lowering_not_supported},
-      {.name = "scatter_nd",
-       .summary = "A copy with updates written at the positions in the last axis of the indices.",
-       .inputs = {"data", "indices", "updates"},
-       .attrs = {string_attr("reduction", "update")},
-       .infer = infer_scatter_nd,
-       .lower = lowering_not_supported},
+      {.name = "index_tensor",
+       .summary = "The slices at positions given by one tensor for each of the first axes.",
+       .inputs = {"data", "indices"},
+       .infer = infer_index_tensor,
+       .expand = expand_index_tensor},
       {.name = "one_hot",
        .summary = "on_value at each index along a new axis, and off_value elsewhere.",
        .inputs = {"indices", "on_value", "off_value"},

@@ -1,6 +1,7 @@
 #include "core/ops/inference.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace relax::ops {
 namespace {
@@ -161,6 +162,41 @@ std::optional<Scalars> broadcast_shapes(const CallSite& site, Scalars a, Scalars
     }
   }
   return Scalars(result);
+}
+
+std::vector<size_t> all_axes(size_t rank) {
+  std::vector<size_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+std::vector<size_t> reduced_axes(const CallSite& site, int ndim) {
+  const Attr& axis = site.attr("axis");
+  return axis.is_none() ? all_axes(ndim) : checked_axes(site, axis.to_ints(), ndim);
+}
+
+StructInfo infer_reduction(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const bool keeps_dims = site.attr("keepdims").to_bool();
+  const bool reduces_all = site.attr("axis").is_none();
+  if (reduces_all && !keeps_dims) return with_shape(x, {});
+  if (!has_rank(x)) return with_rank(x, unknown_rank);
+
+  const std::vector<size_t> axes = reduced_axes(site, x->ndim);
+  if (axes.size() == static_cast<size_t>(x->ndim) && (reduces_all || !keeps_dims)) {
+    return with_shape(x, std::vector(keeps_dims ? axes.size() : 0, int_imm(1)));
+  }
+  if (!x->dims) return with_rank(x, keeps_dims ? x->ndim : x->ndim - static_cast<int>(axes.size()));
+  if (!keeps_dims) return with_shape(x, entries_except(*x->dims, axes));
+  std::vector<Scalar> shape = x->dims->to_vector();
+  for (const size_t axis : axes) shape[axis] = int_imm(1);
+  return with_shape(x, shape);
+}
+
+std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts) {
+  std::vector<Scalar> whole;
+  for (const Scalars part : parts) whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
 }
 
 std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value) {

@@ -44,6 +44,12 @@ inline size_t axis_attr(const CallSite& site, int ndim) {
   return checked_axis(site, site.attr("axis").to_int(), ndim);
 }
 
+std::vector<size_t> all_axes(size_t rank);
+
+// By the attributes axis and keepdims.
+std::vector<size_t> reduced_axes(const CallSite& site, int ndim);
+StructInfo infer_reduction(const CallSite& site);
+
 // The attribute `name`, or `otherwise` where that is void.
 DType dtype_or(const CallSite& site, std::string_view name, DType otherwise);
 // The string attribute `name`; fails unless it is one of `choices`.
@@ -61,6 +67,7 @@ inline bool proves_different(const CallSite& site, Scalar a, Scalar b) {
   return !same(a, b) && site.analyzer.proves(not_equal(a, b));
 }
 
+std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts);
 // Copies of a shape or an index with one entry changed.
 std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value);
 std::vector<Scalar> with_inserted(Scalars entries, size_t position, Scalar value);

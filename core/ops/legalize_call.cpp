@@ -4,6 +4,7 @@
 
 #include "core/ir/structural_key.h"
 #include "core/ops/calls.h"
+#include "core/ops/loop_kernel.h"
 
 namespace relax {
 
@@ -27,6 +28,10 @@ bool has_known_shape(StructInfo sinfo) {
   return sinfo->kind == StructKind::Prim || sinfo->dims.has_value();
 }
 
+bool has_known_operands(const Call* call) {
+  return std::ranges::all_of(call->args, [](Expr arg) { return has_known_shape(arg->sinfo); });
+}
+
 Expr Legalizer::legalize(const Call* call) {
   reason_ = "it has no lowering, in TVM either";
   if (!call->op) return call;
@@ -37,7 +42,7 @@ Expr Legalizer::legalize(const Call* call) {
     return call;
   }
 
-  if (!std::ranges::all_of(call->args, [](Expr arg) { return has_known_shape(arg->sinfo); })) {
+  if (!has_known_operands(call)) {
     reason_ = "the shape of an operand is not known; R.match_cast can give its sizes names";
   } else if (!has_known_shape(call->sinfo)) {
     reason_ = "the shape of its result is not known; R.match_cast can say which sizes are equal";
@@ -74,6 +79,15 @@ Expr Legalizer::lower(const Call* call) {
 Expr Legalizer::call_kernel(const Call* call, FunctionRef<void(Kernel&)> formula) {
   const auto written = write(call, formula);
   return written ? call_written(*written, call) : call;
+}
+
+Expr Legalizer::call_loop_kernel(const Call* call, void (*formula)(ops::LoopKernel&)) {
+  if (!has_known_operands(call) || !has_known_shape(call->sinfo)) return call;
+  const Call* unpacked = with_tuples_unpacked(call);
+  ops::LoopKernel kernel(unpacked);
+  formula(kernel);
+  const LoweredKernel lowered = kernel.finish_with_loops(builder_.origins);
+  return call_written({builder_.add_function(lowered.function, kernel.name), lowered}, unpacked);
 }
 
 std::optional<Legalizer::Written> Legalizer::write(const Call* call,

@@ -9,6 +9,10 @@
 
 namespace relax {
 
+namespace ops {
+class LoopKernel;
+}
+
 // Lowers calls into one builder's module. A model repeats an operator on the same types hundreds of
 // times, so each kernel is written once and remembered.
 class Legalizer {
@@ -22,6 +26,8 @@ class Legalizer {
 
   // A call of the kernel that `formula` writes over the operands of `call`.
   Expr call_kernel(const Call* call, FunctionRef<void(Kernel&)> formula);
+  // The same, but gives `call` back where a shape is not known.
+  Expr call_loop_kernel(const Call* call, void (*formula)(ops::LoopKernel&));
 
  private:
   struct Written {
@@ -46,5 +52,6 @@ inline Expr legalize_call(const Call* call, Builder& builder) {
 
 // Whether every size in `sinfo` has an expression, as a kernel's buffers need.
 bool has_known_shape(StructInfo sinfo);
+bool has_known_operands(const Call* call);
 
 }  // namespace relax

@@ -104,18 +104,7 @@ class Windows {
       margins[axes_[n]] = {
           before, k_.attr("ceil_mode").to_bool() ? after + (sliding_[n].stride - 1) : after};
     }
-    if (std::ranges::all_of(margins, &Margin::is_empty)) return x_;
-    return k_.map("pad_temp", axes_over(padded_shape(k_, x_.shape(), margins)), [&](Index i) {
-      std::vector<Scalar> inside;
-      for (size_t axis = 0; axis < i.size(); ++axis) {
-        const auto [before, after] = margins[axis];
-        if (!is_int(before, 0)) inside.push_back(i[axis] >= before);
-        if (!is_int(after, 0))
-          inside.push_back(k_.analyzer.simplify(i[axis] < before + x_.shape()[axis]));
-        i[axis] = i[axis] - before;
-      }
-      return if_then_else(all_of(inside), x_[i], fill);
-    });
+    return pad_for_pooling(k_, x_, margins, fill);
   }
 
   Kernel& k_;

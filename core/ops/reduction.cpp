@@ -10,29 +10,6 @@ namespace {
 
 bool keeps_dims(const CallSite& site) { return site.attr("keepdims").to_bool(); }
 
-std::vector<size_t> reduced_axes(const CallSite& site, int ndim) {
-  const Attr& axis = site.attr("axis");
-  return axis.is_none() ? all_axes(ndim) : checked_axes(site, axis.to_ints(), ndim);
-}
-
-StructInfo infer_reduction(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const bool reduces_all = site.attr("axis").is_none();
-  if (reduces_all && !keeps_dims(site)) return with_shape(x, {});
-  if (!has_rank(x)) return with_rank(x, unknown_rank);
-
-  const std::vector<size_t> axes = reduced_axes(site, x->ndim);
-  if (axes.size() == static_cast<size_t>(x->ndim) && (reduces_all || !keeps_dims(site))) {
-    return with_shape(x, std::vector(keeps_dims(site) ? axes.size() : 0, int_imm(1)));
-  }
-  if (!x->dims)
-    return with_rank(x, keeps_dims(site) ? x->ndim : x->ndim - static_cast<int>(axes.size()));
-  if (!keeps_dims(site)) return with_shape(x, entries_except(*x->dims, axes));
-  std::vector<Scalar> shape = x->dims->to_vector();
-  for (const size_t axis : axes) shape[axis] = int_imm(1);
-  return with_shape(x, shape);
-}
-
 Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
   return {.name = name,
           .summary = summary,
@@ -66,29 +43,19 @@ void lower_deviation(Kernel& k) {
   k.output(apply(k, "sqrt", squared));
 }
 
-// Tracks the best value and its position together. Of equal values, the first wins.
 void lower_position_of_best(Kernel& k, ScalarKind beats) {
   const Tensor x = k.input(0);
   const ReductionAxes loops(x.shape(), reduced_axes(k, x.rank()), keeps_dims(k));
   const Scalar position =
       offset_of(index_of(loops.reduced),
                 map_each(loops.reduced, [](const Axis& axis) { return axis.extent; }));
-  const Scalar worst =
-      beats == ScalarKind::Greater ? lowest_value(x.dtype()) : highest_value(x.dtype());
-  const auto keep_better = [&](const Kernel::Values& best, const Kernel::Values& next) {
-    const Scalar is_better = binary(beats, best[1], next[1]);
-    const Scalar wins_tie = logical_and(equal(best[1], next[1]), best[0] < next[0]);
-    return Kernel::Values{select(logical_or(is_better, wins_tie), best[0], next[0]),
-                          select(is_better, best[1], next[1])};
-  };
   const Name name = x.buffer()->name;
-  const std::vector<Tensor> best =
-      k.reduce_together(cat(name, "_red_temp"), loops.kept, loops.reduced, {int_imm(-1), worst},
-                        {position, x[loops.source]}, keep_better);
-  k.output(each_element(k, cat(name, "_red"), best[0], std::identity()));
+  const Tensor best = position_of_best(k, cat(name, "_red_temp"), beats, loops.kept, loops.reduced,
+                                       position, x[loops.source]);
+  k.output(each_element(k, cat(name, "_red"), best, std::identity()));
 }
 
-Op position_of_best(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
+Op best_position(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
   return {.name = name,
           .summary = summary,
           .inputs = {"x"},
@@ -96,13 +63,6 @@ Op position_of_best(std::string_view name, std::string_view summary, void (*lowe
           .infer =
               [](const CallSite& site) { return with_dtype(infer_reduction(site), dtypes::int64); },
           .lower = lower};
-}
-
-// Along one axis, it also says where each median is.
-StructInfo infer_median(const CallSite& site) {
-  const StructInfo values = infer_reduction(site);
-  const bool has_one_axis = !site.attr("axis").is_none() && site.attr("axis").to_ints().size() == 1;
-  return has_one_axis ? tuple_sinfo({values, with_dtype(values, dtypes::int64)}) : values;
 }
 
 StructInfo infer_size(const CallSite& site) {
@@ -177,16 +137,10 @@ std::vector<Op> reduction_ops() {
       reduction("variance", "The mean squared distance from the mean, along some axes.",
                 [](Kernel& k) { k.output(variance(k)); }),
       reduction("std", "The standard deviation along some axes.", lower_deviation),
-      position_of_best("argmax", "Where the largest element is along an axis.",
-                       [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),
-      position_of_best("argmin", "Where the smallest element is along an axis.",
-                       [](Kernel& k) { lower_position_of_best(k, ScalarKind::Less); }),
-      {.name = "median",
-       .summary = "The middle value along some axes.",
-       .inputs = {"x"},
-       .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
-       .infer = infer_median,
-       .lower = lowering_not_supported},
+      best_position("argmax", "Where the largest element is along an axis.",
+                    [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),
+      best_position("argmin", "Where the smallest element is along an axis.",
+                    [](Kernel& k) { lower_position_of_best(k, ScalarKind::Less); }),
       {.name = "size",
        .summary = "How many elements a tensor has.",
        .inputs = {"expr"},

@@ -204,9 +204,7 @@ StructInfo infer_broadcast_to(const CallSite& site) {
 
 void lower_broadcast_to(Kernel& k) {
   const Tensor x = k.input(0);
-  const Scalars shape = k.result_shape();
-  k.output(k.map("T_broadcast_to", axes_over(shape),
-                 [&](const Index& i) { return read_broadcast(x, shape, i); }));
+  k.output(broadcast_to(k, x, k.result_shape()));
 }
 
 }  // namespace

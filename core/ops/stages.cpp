@@ -53,6 +53,11 @@ Scalars broadcast_shape(Kernel& k, Scalars a, Scalars b) {
   return shape;
 }
 
+Tensor broadcast_to(Kernel& k, Tensor x, Scalars shape) {
+  return k.map("T_broadcast_to", axes_over(shape),
+               [&](const Index& i) { return read_broadcast(x, shape, i); });
+}
+
 Tensor each_pair(Kernel& k, Name stage, Tensor a, Tensor b,
                  FunctionRef<Scalar(Scalar, Scalar)> formula) {
   const Scalars shape = broadcast_shape(k, a.shape(), b.shape());
@@ -103,10 +108,43 @@ Tensor mean_along(Kernel& k, Tensor x, const std::vector<size_t>& axes, bool kee
   return divide(k, reduce_along(k, Reducer::Sum, x, axes, keepdims), count);
 }
 
-std::vector<size_t> all_axes(size_t rank) {
-  std::vector<size_t> axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
+Tensor position_of_best(Kernel& k, Name stage, ScalarKind beats, const Axes& kept,
+                        const Axes& reduced, Scalar position, Scalar element) {
+  const Scalar worst =
+      beats == ScalarKind::Greater ? lowest_value(element->dtype) : highest_value(element->dtype);
+  const auto keep_better = [&](const Kernel::Values& best, const Kernel::Values& next) {
+    const Scalar is_better = binary(beats, best[1], next[1]);
+    const Scalar wins_tie = logical_and(equal(best[1], next[1]), best[0] < next[0]);
+    return Kernel::Values{select(logical_or(is_better, wins_tie), best[0], next[0]),
+                          select(is_better, best[1], next[1])};
+  };
+  return k.reduce_together(stage, kept, reduced, {int_imm(-1), worst}, {position, element},
+                           keep_better)[0];
+}
+
+Tensor reduce_lines(Kernel& k, Name stage, Reducer reducer, Scalars shape, size_t axis,
+                    FunctionRef<Scalar(const Index&, const Index&)> term) {
+  return k.reduce(stage, reducer, axes_over(without_entry(shape, axis), "i"), {{"k", shape[axis]}},
+                  [&](const Index& line, const Index& along) {
+                    return term(with_inserted(line, axis, along[0]), line);
+                  });
+}
+
+Tensor peak_of_lines(Kernel& k, Tensor x, size_t axis) {
+  return reduce_lines(k, "T_softmax_maxelem", Reducer::Max, x.shape(), axis,
+                      [&](const Index& i, const Index&) { return x[i]; });
+}
+
+Tensor softmax(Kernel& k, Tensor x, size_t axis) {
+  const Tensor peak = peak_of_lines(k, x, axis);
+  const Tensor e = k.map("T_softmax_exp", axes_over(x.shape(), "i"), [&](const Index& i) {
+    return math("exp", x[i] - peak[without_entry(i, axis)]);
+  });
+  const Tensor sum = reduce_lines(k, "T_softmax_expsum", Reducer::Sum, x.shape(), axis,
+                                  [&](const Index& i, const Index&) { return e[i]; });
+  const Tensor result = k.map("T_softmax_norm", axes_over(x.shape(), "i"),
+                              [&](const Index& i) { return e[i] / sum[without_entry(i, axis)]; });
+  return k.annotate(result, "axis", static_cast<int64_t>(axis));
 }
 
 Scalar offset_of(const Index& index, Scalars shape) {
@@ -143,6 +181,11 @@ Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order) {
   });
 }
 
+Tensor gather(Kernel& k, Tensor x, size_t axis, Tensor indices) {
+  return k.map("T_gather", axes_over(indices.shape()),
+               [&](const Index& i) { return x[with_entry(i, axis, indices[i])]; });
+}
+
 Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins) {
   return map_each(all_axes(shape.size()), [&](size_t axis) {
     return k.analyzer.simplify(shape[axis] + margins[axis].before + margins[axis].after);
@@ -164,11 +207,19 @@ Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, 
   });
 }
 
-void lowering_not_supported(Kernel& k) {
-  k.fail(
-      "has a kernel in TVM, but lowering it is not supported here; leave it out with "
-      "LegalizeOps(skip_ops=[\"relax.",
-      k.call->op->name, "\"])");
+Tensor pad_for_pooling(Kernel& k, Tensor x, const std::vector<Margin>& margins, Scalar fill) {
+  if (std::ranges::all_of(margins, &Margin::is_empty)) return x;
+  return k.map("pad_temp", axes_over(padded_shape(k, x.shape(), margins)), [&](Index i) {
+    std::vector<Scalar> inside;
+    for (size_t axis = 0; axis < i.size(); ++axis) {
+      const auto [before, after] = margins[axis];
+      if (!is_int(before, 0)) inside.push_back(i[axis] >= before);
+      if (!is_int(after, 0))
+        inside.push_back(k.analyzer.simplify(i[axis] < before + x.shape()[axis]));
+      i[axis] = i[axis] - before;
+    }
+    return if_then_else(all_of(inside), x[i], fill);
+  });
 }
 
 Scalar all_of(const std::vector<Scalar>& conditions) {

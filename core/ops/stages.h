@@ -16,6 +16,7 @@ Tensor error_function(Kernel& k, Tensor x);
 Scalar read_broadcast(Tensor x, Scalars shape, const Index& index);
 Index broadcast_index(Scalars sizes, Scalars shape, const Index& index);
 Scalars broadcast_shape(Kernel& k, Scalars a, Scalars b);
+Tensor broadcast_to(Kernel& k, Tensor x, Scalars shape);
 Tensor each_pair(Kernel& k, Name stage, Tensor a, Tensor b,
                  FunctionRef<Scalar(Scalar, Scalar)> formula);
 Tensor add(Kernel& k, Tensor a, Tensor b);
@@ -35,7 +36,17 @@ struct ReductionAxes {
 Tensor reduce_along(Kernel& k, Reducer reducer, Tensor x, const std::vector<size_t>& axes,
                     bool keepdims = false);
 Tensor mean_along(Kernel& k, Tensor x, const std::vector<size_t>& axes, bool keepdims = false);
-std::vector<size_t> all_axes(size_t rank);
+// Where the element is that `beats` all others, as `position` counts. Of equal ones, the first.
+Tensor position_of_best(Kernel& k, Name stage, ScalarKind beats, const Axes& kept,
+                        const Axes& reduced, Scalar position, Scalar element);
+
+// One value for each line of `shape` along `axis`. `term` gets a position in the line, and the
+// line's.
+Tensor reduce_lines(Kernel& k, Name stage, Reducer reducer, Scalars shape, size_t axis,
+                    FunctionRef<Scalar(const Index&, const Index&)> term);
+// Subtracting it from each line keeps the exponentials from overflowing.
+Tensor peak_of_lines(Kernel& k, Tensor x, size_t axis);
+Tensor softmax(Kernel& k, Tensor x, size_t axis);
 
 // Between an index into `shape` and its offset in row-major order.
 Scalar offset_of(const Index& index, Scalars shape);
@@ -44,6 +55,8 @@ bool is_empty(Scalars shape);
 Tensor reshape(Kernel& k, Tensor x, Scalars shape);
 // Axis i of the result is axis `order[i]` of `x`.
 Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order);
+// For each of `indices`, the element that it names along `axis`.
+Tensor gather(Kernel& k, Tensor x, size_t axis, Tensor indices);
 
 // How many elements go before and after each axis.
 struct Margin {
@@ -54,9 +67,8 @@ struct Margin {
 };
 Scalars padded_shape(Kernel& k, Scalars shape, const std::vector<Margin>& margins);
 Tensor pad(Kernel& k, Name stage, Tensor x, const std::vector<Margin>& margins, Scalar fill);
-
-// For an operator that TVM has a kernel for, and we do not.
-void lowering_not_supported(Kernel& k);
+// Tests only the sides that have a margin, and gives `x` itself where none has.
+Tensor pad_for_pooling(Kernel& k, Tensor x, const std::vector<Margin>& margins, Scalar fill);
 
 // All of `conditions`, of which there is at least one.
 Scalar all_of(const std::vector<Scalar>& conditions);

@@ -16,7 +16,8 @@ std::vector<Op> all_families() {
         indexing_ops,       slicing_ops,   layout_transform_ops, normalization_ops,
         convolution_ops,    pooling_ops,   padding_ops,          image_ops,
         einsum_ops,         attention_ops, quantization_ops,     ordering_ops,
-        training_ops}) {
+        training_ops,       gradient_ops,  scattering_ops,       searching_ops,
+        grid_sample_ops,    vision_ops}) {
     for (Op& record : family()) records.push_back(std::move(record));
   }
   return records;

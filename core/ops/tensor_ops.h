@@ -32,6 +32,11 @@ std::vector<Op> attention_ops();
 std::vector<Op> quantization_ops();
 std::vector<Op> ordering_ops();
 std::vector<Op> training_ops();
+std::vector<Op> gradient_ops();
+std::vector<Op> scattering_ops();
+std::vector<Op> searching_ops();
+std::vector<Op> grid_sample_ops();
+std::vector<Op> vision_ops();
 
 }  // namespace ops
 }  // namespace relax

@@ -1,9 +1,8 @@
-// Losses, and the operators that gradients are written with.
+// Losses, and the markers that steer differentiation.
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
-#include "core/ops/window.h"
 
 namespace relax::ops {
 namespace {
@@ -113,30 +112,9 @@ Op marker(std::string_view name, std::string_view summary) {
           .expand = [](const Call* call, Builder&) { return call->args[0]; }};
 }
 
-// A gradient has the type of what it is taken by, which follows the result's gradient.
-StructInfo infer_backward(const CallSite& site) { return site.tensor(1); }
-
-Op pool_backward(std::string_view name, std::string_view summary) {
-  return {.name = name,
-          .summary = summary,
-          .inputs = {"output_grad", "data"},
-          .attrs = {ints_attr("pool_size", 1), ints_attr("strides", 1), ints_attr("padding", 0),
-                    ints_attr("dilation", 1), bool_attr("ceil_mode", false),
-                    bool_attr("count_include_pad", false), string_attr("layout", "NCHW"),
-                    string_attr("out_layout", none)},
-          .printed_attrs = {"pool_size", "strides", "dilation", "padding", "ceil_mode",
-                            "count_include_pad", "layout", "out_layout"},
-          .canonicalize = [](Attrs attrs) { return canonicalize_window(attrs, 2, "layout"); },
-          .infer = infer_backward,
-          .lower = lowering_not_supported};
-}
-
 }  // namespace
 
 std::vector<Op> training_ops() {
-  const Input weights{"weights", Input::Form::Value, none};
-  const std::vector<AttrSpec> loss_attrs{string_attr("reduction", "mean"),
-                                         int_attr("ignore_index", -100)};
   return {
       {.name = "nn.cross_entropy_with_logits",
        .summary = "Minus the sum of predictions times labels, averaged over the batch.",
@@ -145,27 +123,13 @@ std::vector<Op> training_ops() {
        .lower = lower_cross_entropy},
       {.name = "nn.nll_loss",
        .summary = "Minus the prediction for each target class, weighted.",
-       .inputs = {"predictions", "targets", weights},
-       .attrs = loss_attrs,
+       .inputs = {"predictions", "targets", {"weights", Input::Form::Value, none}},
+       .attrs = {string_attr("reduction", "mean"), int_attr("ignore_index", -100)},
        .infer = infer_nll_loss,
        .lower = lower_nll_loss},
       marker("grad.no_grad", "Stops gradients from flowing back through a value."),
       marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again."),
       marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again."),
-      {.name = "grad.nll_loss_backward",
-       .summary = "The gradient of nn.nll_loss by its predictions.",
-       .inputs = {"output_grad", "predictions", "targets", weights},
-       .attrs = loss_attrs,
-       .infer = infer_backward,
-       .lower = lowering_not_supported},
-      {.name = "grad.take_backward",
-       .summary = "The gradient of take by its data.",
-       .inputs = {"output_grad", "x", "indices"},
-       .attrs = {int_attr("axis", none)},
-       .infer = infer_backward,
-       .lower = lowering_not_supported},
-      pool_backward("grad.max_pool2d_backward", "The gradient of nn.max_pool2d by its data."),
-      pool_backward("grad.avg_pool2d_backward", "The gradient of nn.avg_pool2d by its data."),
   };
 }
 

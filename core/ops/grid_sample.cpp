@@ -1,0 +1,159 @@
+// Reads an image at the fractional positions that a grid holds, from -1 to 1 along each axis.
+#include <array>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+#include "core/ops/window.h"
+
+namespace relax::ops {
+namespace {
+
+// TVM infers as if the grid were (batch, height, width, 2), though its kernel reads it as
+// (batch, 2, height, width). So lowering changes the result's shape, there as here.
+StructInfo infer_grid_sample(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo grid = tensor_of_rank(site, 1, 4);
+  const Layout layout(site, "layout", "NCHW");
+  const auto sizes = layout.standard_sizes(site, 0);
+  if (!sizes || !grid->dims) return with_rank(x, layout.rank());
+  return with_shape(
+      x, layout.shape_of(site, {(*sizes)[0], (*sizes)[1], (*grid->dims)[1], (*grid->dims)[2]}));
+}
+
+Scalar whole(Name rounding, Scalar position) {
+  return cast(math(rounding, position), dtypes::int32);
+}
+
+// How much each of four neighbours counts, for a position `fraction` past the second.
+std::array<Scalar, 4> cubic_weights(Scalar fraction) {
+  constexpr double alpha = -0.75;
+  const auto near = [](Scalar distance) {
+    return (float_imm(alpha + 2) * distance - float_imm(alpha + 3)) * distance * distance + 1;
+  };
+  const auto far = [](Scalar distance) {
+    const Scalar slope = float_imm(alpha) * distance - float_imm(5 * alpha);
+    return (slope * distance + float_imm(8 * alpha)) * distance - float_imm(4 * alpha);
+  };
+  return {far(fraction + 1), near(fraction), near(1 - fraction), far(2 - fraction)};
+}
+
+// Samples one channel of one image.
+class Sampler {
+ public:
+  Sampler(const Kernel& k, Tensor image, const Index& i)
+      : image_(image),
+        batch_(i[0]),
+        channel_(i[1]),
+        height_(image.shape()[2]),
+        width_(image.shape()[3]),
+        padding_(choice_attr(k, "padding_mode", {"zeros", "border", "reflection"})),
+        aligns_corners_(k.attr("align_corners").to_bool()) {}
+
+  Scalar sample(Name method, Scalar grid_y, Scalar grid_x) const {
+    const Scalar y = in_pixels(grid_y, height_);
+    const Scalar x = in_pixels(grid_x, width_);
+    if (method == "bicubic") return bicubic(y, x);
+    const Scalar row = padded(y, height_);
+    const Scalar column = padded(x, width_);
+    if (method == "bilinear") return bilinear(row, column);
+    return pixel(whole("nearbyint", row), whole("nearbyint", column));
+  }
+
+ private:
+  Scalar in_pixels(Scalar coordinate, Scalar size) const {
+    return aligns_corners_ ? (coordinate + 1) * (size - 1) / 2
+                           : float_imm(-0.5) + (coordinate + 1) * size / 2;
+  }
+
+  Scalar reflected(Scalar position, Scalar size) const {
+    const Scalar edge = aligns_corners_ ? int_imm(0, dtypes::int32) : float_imm(-0.5);
+    const Scalar span = aligns_corners_ ? size - 1 : size;
+    if (is_int(span, 0)) return position;
+    const Scalar distance = absolute(edge - position);
+    const Scalar bounces = cast(distance, dtypes::int32) / span;
+    const Scalar rest = distance - bounces * span;
+    return if_then_else(
+        logical_and(position >= edge, position <= span + edge), position,
+        if_then_else(equal(trunc_mod(bounces, 2), 0), rest + edge, span - rest + edge));
+  }
+
+  // Where a position that may be outside the image is read from.
+  Scalar padded(Scalar position, Scalar size) const {
+    if (padding_ == "zeros") return position;
+    if (padding_ == "reflection") position = reflected(position, size);
+    return minimum(maximum(position, 0), size - 1);
+  }
+
+  Scalar pixel(Scalar y, Scalar x) const {
+    return if_then_else(all_of({y >= 0, x >= 0, y < height_, x < width_}),
+                        image_[{batch_, channel_, y, x}], number(0, image_.dtype()));
+  }
+
+  Scalar bilinear(Scalar y, Scalar x) const {
+    const Scalar top = whole("floor", y);
+    const Scalar left = whole("floor", x);
+    const Scalar down = y - top;
+    const Scalar across = x - left;
+    return pixel(top, left) * (1 - down) * (1 - across) +
+           pixel(top, left + 1) * (1 - down) * across + pixel(top + 1, left) * down * (1 - across) +
+           pixel(top + 1, left + 1) * down * across;
+  }
+
+  Scalar bicubic(Scalar y, Scalar x) const {
+    const auto blend = [&](Scalar position, Scalar size, FunctionRef<Scalar(Scalar)> value_at) {
+      const Scalar below = whole("floor", position);
+      Scalar sum;
+      int64_t offset = -1;
+      for (const Scalar weight : cubic_weights(position - below)) {
+        const Scalar neighbour = padded(below + offset++, size);
+        const Scalar term =
+            value_at(neighbour->dtype.is_float() ? cast(neighbour, dtypes::int32) : neighbour) *
+            weight;
+        sum = sum ? sum + term : term;
+      }
+      return sum;
+    };
+    return blend(y, height_, [&](Scalar row) {
+      return blend(x, width_, [&](Scalar column) { return pixel(row, column); });
+    });
+  }
+
+  Tensor image_;
+  Scalar batch_;
+  Scalar channel_;
+  Scalar height_;
+  Scalar width_;
+  Name padding_;
+  bool aligns_corners_;
+};
+
+void lower_grid_sample(Kernel& k) {
+  choice_attr(k, "layout", {"NCHW"});
+  const Name method = choice_attr(k, "method", {"bilinear", "nearest", "bicubic"});
+  const Tensor image = k.input(0);
+  const Tensor grid = k.input(1);
+  const Axes axes{{"n", image.shape()[0]},
+                  {"c", image.shape()[1]},
+                  {"h", grid.shape()[2]},
+                  {"w", grid.shape()[3]}};
+  k.output(k.map("compute", axes, [&](const Index& i) {
+    const auto coordinate = [&](int64_t which) { return grid[with_entry(i, 1, int_imm(which))]; };
+    return Sampler(k, image, i).sample(method, coordinate(1), coordinate(0));
+  }));
+}
+
+}  // namespace
+
+std::vector<Op> grid_sample_ops() {
+  return {{.name = "image.grid_sample",
+           .summary = "Samples an image at the positions in a grid.",
+           .inputs = {"data", "grid"},
+           .attrs = {string_attr("method", "bilinear"), string_attr("layout", "NCHW"),
+                     string_attr("padding_mode", "zeros"), bool_attr("align_corners", false)},
+           .infer = infer_grid_sample,
+           .lower = lower_grid_sample}};
+}
+
+}  // namespace relax::ops

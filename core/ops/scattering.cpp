@@ -1,0 +1,317 @@
+// Operators that give a copy of a tensor with some of its elements replaced.
+#include <algorithm>
+
+#include "core/ops/attributes.h"
+#include "core/ops/inference.h"
+#include "core/ops/loop_kernel.h"
+#include "core/ops/stages.h"
+#include "core/ops/tensor_ops.h"
+
+namespace relax::ops {
+namespace {
+
+Stmt copy_all(LoopKind kind, Tensor from, Tensor to) {
+  return loop(kind, product_of(from.shape()),
+              [&](Scalar i) { return write_flat(to, i, read_flat(from, i)); });
+}
+
+Stmt combine_into(Tensor out, Scalar offset, Name reduction, Scalar update) {
+  const Scalar old = read_flat(out, offset);
+  if (reduction == "add") update = old + update;
+  if (reduction == "mul") update = old * update;
+  if (reduction == "mean") update = (old + update) / 2;
+  if (reduction == "min") update = minimum(old, update);
+  if (reduction == "max") update = maximum(old, update);
+  return write_flat(out, offset, update);
+}
+
+// A negative index counts from the end.
+Scalar from_start(Scalar index, Scalar size) {
+  return index + cast(index < 0, dtypes::int64) * size;
+}
+
+StructInfo infer_scatter_elements(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo indices = site.tensor(1);
+  const StructInfo updates = site.tensor(2);
+  if (!has_rank(x)) return x;
+  tensor_of_rank(site, 1, x->ndim);
+  tensor_of_rank(site, 2, x->ndim);
+  integer_tensor(site, 1);
+  common_dtype(site, x, updates);
+  for (int axis = 0; indices->dims && updates->dims && axis < x->ndim; ++axis) {
+    if (proves_different(site, (*indices->dims)[axis], (*updates->dims)[axis])) {
+      site.fail("needs an update for each index, but their shapes are ", *indices->dims, " and ",
+                *updates->dims);
+    }
+  }
+  return x;
+}
+
+void lower_scatter_elements(LoopKernel& k) {
+  const Tensor x = k.at_any_offset(k.input(0));
+  const Tensor indices = k.at_any_offset(k.input(1));
+  const Tensor updates = k.at_any_offset(k.input(2));
+  const size_t axis = axis_attr(k, x.rank());
+  const Name reduction =
+      choice_attr(k, "reduction", {"update", "add", "mul", "mean", "min", "max"});
+  const Lines from(indices.shape(), axis);
+  const Lines to(x.shape(), axis);
+
+  const auto scatter_line = [&](Tensor out, Scalar line) {
+    const Scalar outer = floor_div(line, from.stride);
+    const Scalar inner = floor_mod(line, from.stride);
+    return loop(LoopKind::Serial, from.length, [&](Scalar step) {
+      const Scalar source = outer * (from.length * from.stride) + inner + step * from.stride;
+      const Scalar index = from_start(read_flat(indices, source), to.length);
+      const Scalar target = outer * (to.length * to.stride) + inner + index * to.stride;
+      return combine_into(out, target, reduction, read_flat(updates, source));
+    });
+  };
+  output_in_steps(k, "scatter_elements_generic", x, {}, [&](Tensor out) {
+    return std::vector{
+        copy_all(LoopKind::Parallel, x, out),
+        loop(LoopKind::Parallel, from.count, [&](Scalar line) { return scatter_line(out, line); })};
+  });
+}
+
+StructInfo infer_scatter_nd(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo indices = integer_tensor(site, 1);
+  const StructInfo updates = site.tensor(2);
+  common_dtype(site, x, updates);
+  if (!x->dims || !indices->dims || !updates->dims) return x;
+  const int64_t indexed = indices->ndim == 0 ? -1 : as_int(indices->dims->back()).value_or(-1);
+  if (indexed < 0 || indexed > x->ndim) {
+    site.fail("needs indices whose last size is a literal, at most the rank of ", *x->dims,
+              ", but got ", *indices->dims);
+  }
+  const Scalars expected =
+      concatenated({indices->dims->slice(0, indices->ndim - 1), x->dims->slice(indexed, x->ndim)});
+  if (!std::ranges::equal(expected, *updates->dims,
+                          [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); })) {
+    site.fail("needs updates of shape ", expected, " for data ", *x->dims, " and indices ",
+              *indices->dims, ", but got ", *updates->dims);
+  }
+  return x;
+}
+
+void lower_scatter_nd(LoopKernel& k) {
+  const Tensor x = k.at_any_offset(k.input(0));
+  const Tensor indices = k.input(1);
+  const Tensor updates = k.at_any_offset(k.input(2));
+  const Name reduction = choice_attr(k, "reduction", {"update", "add", "mul", "min", "max"});
+  const size_t outer = indices.rank() - 1;
+  std::vector<size_t> last_first = all_axes(outer);
+  last_first.insert(last_first.begin(), outer);
+  const Tensor coordinates = transpose(k, indices, last_first);
+  const auto indexed = static_cast<size_t>(indices.shape().back()->int_value);
+  const Scalar slices = product_of(indices.shape().slice(0, outer));
+  const Scalar slice_size = product_of(x.shape().slice(indexed, x.rank()));
+
+  const auto scatter_slice = [&](Tensor out, Scalar slice) {
+    return loop(LoopKind::Parallel, slice_size, [&](Scalar element) {
+      Scalar target = element;
+      Scalar stride = slice_size;
+      for (size_t axis = indexed; axis-- > 0;) {
+        target = target + stride * read_flat(coordinates, slice + axis * slices);
+        stride = stride * x.shape()[axis];
+      }
+      return combine_into(out, target, reduction, read_flat(updates, slice * slice_size + element));
+    });
+  };
+  output_in_steps(k, "scatter_nd_generic", x, {coordinates}, [&](Tensor out) {
+    return std::vector{
+        copy_all(LoopKind::Serial, x, out),
+        loop(LoopKind::Serial, slices, [&](Scalar slice) { return scatter_slice(out, slice); })};
+  });
+}
+
+StructInfo infer_index_put(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const List<StructInfo> indices =
+      site.arg(1)->sinfo->is_tensor() ? List<StructInfo>{site.tensor(1)} : tensor_tuple(site, 1);
+  if (has_rank(x) && indices.size() != static_cast<size_t>(x->ndim)) {
+    site.fail("needs a tensor of indices for each axis of ", x, ", but got ", indices.size());
+  }
+  for (const StructInfo index : indices) {
+    if (!index->dtype.is_void() && !index->dtype.is_integer())
+      site.fail("needs integer indices, but got ", index);
+  }
+  common_dtype(site, x, site.tensor(2));
+  return x;
+}
+
+// `x` at the element `offset` of a tensor of `shape` that it is broadcast to.
+Scalar read_flat_broadcast(Tensor x, Scalars shape, Scalar offset) {
+  const Index index = index_at(offset, shape);
+  Scalar own_offset = int_imm(0);
+  Scalar stride = int_imm(1);
+  for (size_t back = 1; back <= x.rank(); ++back) {
+    const Scalar size = x.shape()[x.rank() - back];
+    if (!is_int(size, 1)) own_offset = own_offset + index[index.size() - back] * stride;
+    stride = stride * size;
+  }
+  return read_flat(x, own_offset);
+}
+
+void lower_index_put(LoopKernel& k) {
+  const Tensor x = k.at_any_offset(k.input(0));
+  const std::vector<Tensor> indices =
+      k.arg(1)->sinfo->is_tensor() ? std::vector{k.input(1)} : k.inputs(1);
+  const Tensor values = k.at_any_offset(k.input(2));
+  Scalars shape;
+  for (const Tensor index : indices) {
+    broadcast_shapes(k, shape, k.at_any_offset(index).shape());
+    shape = broadcast_shape(k, shape, index.shape());
+  }
+  const Scalar count = product_of(shape);
+  const bool repeats_values =
+      values.rank() <= shape.size() && !k.analyzer.proves_equal(product_of(values.shape()), count);
+  if (repeats_values) broadcast_shapes(k, shape, values.shape());
+  const Name reduction = k.attr("accumulate").to_bool() ? "add" : "update";
+
+  const auto put = [&](Tensor out, Scalar i) {
+    Scalar target = int_imm(0);
+    Scalar stride = int_imm(1);
+    for (size_t axis = x.rank(); axis-- > 0;) {
+      const Scalar size = x.shape()[axis];
+      target = target + from_start(read_flat_broadcast(indices[axis], shape, i), size) * stride;
+      stride = stride * size;
+    }
+    return combine_into(
+        out, target, reduction,
+        repeats_values ? read_flat_broadcast(values, shape, i) : read_flat(values, i));
+  };
+  output_in_steps(k, "index_put_generic", x, {}, [&](Tensor out) {
+    return std::vector{copy_all(LoopKind::Parallel, x, out),
+                       loop(LoopKind::Parallel, count, [&](Scalar i) { return put(out, i); })};
+  });
+}
+
+struct Slice {
+  int64_t start;
+  int64_t end;
+  int64_t step;
+};
+
+std::optional<Slice> literal_slice(const CallSite& site) {
+  std::vector<int64_t> bounds;
+  for (size_t index = 2; index < 5; ++index) {
+    const StructInfo bound = prim_operand(site, index);
+    if (!bound->dtype.is_integer())
+      site.fail("needs an integer for ", site.call->op->inputs[index].name, ", but got ", bound);
+    if (bound->value && as_int(bound->value)) bounds.push_back(bound->value->int_value);
+  }
+  if (bounds.size() < 3) return std::nullopt;
+  if (bounds[2] < 1) site.fail("needs a step of at least 1, but got ", bounds[2]);
+  if (bounds[1] < bounds[0])
+    site.fail("needs a start no later than the end, but got ", bounds[0], " and ", bounds[1]);
+  return Slice{bounds[0], bounds[1], bounds[2]};
+}
+
+StructInfo infer_slice_scatter(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const StructInfo source = site.tensor(1);
+  const std::optional<Slice> slice = literal_slice(site);
+  common_dtype(site, x, source);
+  if (!has_rank(x)) return x;
+  tensor_of_rank(site, 1, x->ndim);
+  const size_t axis = axis_attr(site, x->ndim);
+  if (!x->dims || !source->dims) return x;
+  const Scalar length =
+      slice ? floor_div(int_imm(slice->end) - slice->start + (slice->step - 1), slice->step)
+            : (*source->dims)[axis];
+  const Scalars expected = with_entry(*x->dims, axis, length);
+  if (!std::ranges::equal(expected, *source->dims,
+                          [&](Scalar a, Scalar b) { return !proves_different(site, a, b); })) {
+    site.fail("needs src in the shape of the slice, ", expected, ", but got ", *source->dims);
+  }
+  return x;
+}
+
+// Which of the `positions` along the axis the slice covers.
+Tensor slice_mask(Kernel& k, Tensor positions, Slice slice) {
+  Tensor mask =
+      k.map("T_full", axes_over(positions.shape()), [](const Index&) { return bool_imm(true); });
+  const auto require = [&](Name stage, Tensor x, FunctionRef<Scalar(Scalar)> test) {
+    mask = each_pair(k, "T_logical_and", mask, each_element(k, stage, x, test), logical_and);
+  };
+  if (slice.start != 0)
+    require("T_greater_equal", positions, [&](Scalar i) { return i >= slice.start; });
+  if (!is_int(positions.shape()[0], slice.end))
+    require("T_less", positions, [&](Scalar i) { return i < slice.end; });
+  if (slice.step != 1) {
+    const Tensor past_step =
+        each_element(k, "T_floor_mod", subtract(k, positions, int_imm(slice.start)),
+                     [&](Scalar i) { return floor_mod(i, slice.step); });
+    require("T_equal", past_step, [](Scalar i) { return equal(i, 0); });
+  }
+  return mask;
+}
+
+void lower_slice_scatter(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Tensor source = k.input(1);
+  const size_t axis = axis_attr(k, x.rank());
+  const Scalar size = x.shape()[axis];
+  const std::optional<Slice> literal = literal_slice(k);
+  if (!literal || !as_int(size))
+    k.fail("can be lowered only for a literal slice of an axis of literal size");
+  const Slice slice = *literal;
+  if (slice.start == 0 && slice.end == size->int_value && slice.step == 1) {
+    k.output(each_element(k, source, std::identity()));
+    return;
+  }
+
+  const Tensor positions = k.map("T_arange", axes_over({cast(size, dtypes::int32)}),
+                                 [](const Index& i) { return cast(i[0], dtypes::int64); });
+  const Scalars along_axis = with_entry(std::vector(x.rank(), int_imm(1)), axis, size);
+  const Tensor mask =
+      broadcast_to(k, reshape(k, slice_mask(k, positions, slice), along_axis), x.shape());
+  const Tensor rounded_up =
+      add(k, subtract(k, positions, int_imm(slice.start)), int_imm(slice.step - 1));
+  const Tensor steps = each_element(k, "T_floor_divide", rounded_up,
+                                    [&](Scalar i) { return floor_div(i, slice.step); });
+  const Tensor clipped =
+      each_element(k, steps, [&](Scalar i) { return maximum(minimum(i, size - 1), 0); });
+  const Tensor spread = k.map("T_take", axes_over(x.shape()), [&](const Index& i) {
+    return source[with_entry(i, axis, clipped[{i[axis]}])];
+  });
+  k.output(k.map("T_where", axes_over(x.shape()), [&](const Index& i) {
+    return select(cast(mask[i], dtypes::int32) > 0, spread[i], x[i]);
+  }));
+}
+
+}  // namespace
+
+std::vector<Op> scattering_ops() {
+  return {
+      {.name = "scatter_elements",
+       .summary = "A copy with each update written where its index says, along one axis.",
+       .inputs = {"data", "indices", "updates"},
+       .attrs = {int_attr("axis", 0), string_attr("reduction", "update")},
+       .infer = infer_scatter_elements,
+       .expand = with_loops<lower_scatter_elements>},
+      {.name = "scatter_nd",
+       .summary = "A copy with updates written at the positions in the last axis of the indices.",
+       .inputs = {"data", "indices", "updates"},
+       .attrs = {string_attr("reduction", "update")},
+       .infer = infer_scatter_nd,
+       .expand = with_loops<lower_scatter_nd>},
+      {.name = "index_put",
+       .summary = "A copy with values written at positions given by one tensor for each axis.",
+       .inputs = {"data", "indices", "values"},
+       .attrs = {bool_attr("accumulate", false)},
+       .infer = infer_index_put,
+       .expand = with_loops<lower_index_put>},
+      {.name = "slice_scatter",
+       .summary = "A copy with a slice along one axis replaced by another tensor.",
+       .inputs = {"input_tensor", "src", "start", "end", "step"},
+       .attrs = {int_attr("axis", 0)},
+       .infer = infer_slice_scatter,
+       .lower = lower_slice_scatter},
+  };
+}
+
+}  // namespace relax::ops
