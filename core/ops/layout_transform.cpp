@@ -139,6 +139,82 @@ Tensor move_elements(Kernel& k, Tensor x, const BufferNode& result) {
   return k.scatter(result, axes, position, x[index_of(axes)]);
 }
 
+Tensor padded_result(Kernel& k, const BufferNode& result, const Axes& axes, Scalar is_padding,
+                     Scalar element) {
+  const Scalar fill = pad_value_of(k) ? k.size(pad_value_of(k)) : number(0, element->dtype);
+  return k.scatter(result, axes, index_of(axes), if_then_else(is_padding, fill, element));
+}
+
+[[noreturn]] void cannot_pad(const Kernel& k) {
+  k.fail("would have to pad, which is not supported unless the index map only joins whole axes "
+         "and cuts them into blocks of literal sizes");
+}
+
+// An index such as `whole // 4 % 2` is one digit of `whole`, with the place value 4.
+struct Digit {
+  Scalar whole;
+  int64_t place;
+  size_t axis;
+};
+
+Digit digit_of(const Kernel& k, Scalar index, size_t axis) {
+  const bool divides = is_literal_op(index, ScalarKind::FloorDiv);
+  if (!divides && !is_literal_op(index, ScalarKind::FloorMod)) return {index, 1, axis};
+  Digit digit = digit_of(k, index->operands[0], axis);
+  if (divides && __builtin_mul_overflow(digit.place, index->operands[1]->int_value, &digit.place))
+    cannot_pad(k);
+  return digit;
+}
+
+// Finds the variables in `whole`, such as `i * 6 + j`, from its `value`.
+void solve(Kernel& k, Scalar whole, Scalar value, const ScalarMap& sizes, ScalarMap& solved) {
+  if (sizes.contains(whole) && solved.emplace(whole, value).second) return;
+  if (whole->kind != ScalarKind::Add || !is_literal_op(whole->operands[0], ScalarKind::Mul))
+    cannot_pad(k);
+  const int64_t stride = whole->operands[0]->operands[1]->int_value;
+  if (!is_int(extent_of(k, whole->operands[1], sizes), stride)) cannot_pad(k);
+  solve(k, whole->operands[0]->operands[0], floor_div(value, stride), sizes, solved);
+  solve(k, whole->operands[1], floor_mod(value, stride), sizes, solved);
+}
+
+// The general case of `move_and_pad`: puts each index together from its digits.
+Tensor join_digits_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
+  const IndexMap& map = index_map_of(k);
+  const Axes axes = axes_over(result.shape, "axis");
+  const ScalarMap sizes = bind_inputs(map, x.shape());
+  std::vector<Digit> digits =
+      map_each(all_axes(axes.size()), [&](size_t n) { return digit_of(k, map.outputs[n], n); });
+  std::erase_if(digits, [](const Digit& digit) { return is_int(digit.whole, 0); });
+  std::ranges::stable_sort(digits, {}, &Digit::place);
+  Analyzer within;
+  for (const Axis& axis : axes) within.bind(axis.var, {int_imm(0), axis.extent});
+
+  ScalarMap solved;
+  Scalar is_padding = bool_imm(false);
+  while (!digits.empty()) {
+    const Scalar whole = digits.front().whole;
+    const auto belongs = [&](const Digit& digit) { return same(digit.whole, whole); };
+    Scalar value = int_imm(0);
+    Scalar room = int_imm(1);
+    for (const Digit& digit : digits) {
+      if (!belongs(digit)) continue;
+      if (!is_int(room, digit.place)) cannot_pad(k);
+      value = axes[digit.axis].var * digit.place + value;
+      room = room * axes[digit.axis].extent;
+    }
+    std::erase_if(digits, belongs);
+    value = k.analyzer.simplify(value);
+    solve(k, whole, value, sizes, solved);
+    const Scalar extent = k.analyzer.simplify(extent_of(k, whole, sizes));
+    if (k.analyzer.proves(room < extent)) cannot_pad(k);
+    is_padding = logical_or(is_padding, within.simplify(extent <= value));
+  }
+  if (solved.size() != map.inputs.size()) cannot_pad(k);
+  const Index source =
+      map_each(map.inputs, [&](Scalar input) { return within.simplify(solved.at(input)); });
+  return padded_result(k, result, axes, is_padding, x[source]);
+}
+
 // The last block of some axis is only partly filled, so the loops run over the result.
 Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   const IndexMap& map = index_map_of(k);
@@ -153,10 +229,7 @@ Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
       continue;
     }
     const std::optional<Blocking> blocking = blocking_of(map, input);
-    if (!blocking)
-      k.fail(
-          "would have to pad, which is not supported unless each axis stays whole or is split in "
-          "two");
+    if (!blocking) return join_digits_and_pad(k, x, result);
     const auto [outer, inner, block] = *blocking;
     source.push_back(i[outer] * block + i[inner]);
 
@@ -171,8 +244,7 @@ Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   }
   const Scalar is_padding =
       std::accumulate(overhangs.begin(), overhangs.end(), bool_imm(false), logical_or);
-  const Scalar fill = pad_value_of(k) ? k.size(pad_value_of(k)) : number(0, x.dtype());
-  return k.scatter(result, axes, i, if_then_else(is_padding, fill, x[source]));
+  return padded_result(k, result, axes, is_padding, x[source]);
 }
 
 void lower_layout_transform(Kernel& k) {
