@@ -151,6 +151,7 @@ std::vector<Op> attention_ops() {
                       {"max_seqlen_k", Input::Form::Value, none}},
            .attrs = attention_attrs(),
            .infer = infer_attention,
+           .lower = [](Kernel& k) { k.fail("has no kernel, in TVM either"); },
            .desugar = desugar_packed_attention}};
 }
 

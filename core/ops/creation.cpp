@@ -178,20 +178,19 @@ void lower_triangle(Kernel& k) {
   }));
 }
 
-// TVM prints no dtype for a Hamming window. We leave it out only where that loses nothing.
+// True becomes 1 here, and a bare fraction is float32.
 const Call* desugar_hamming_window(const CallSite& site) {
-  std::vector<Expr> args = site.call->args.to_vector();
-  for (size_t index = 1; index < args.size(); ++index) {
-    const Scalar value = args[index]->sinfo->value;
-    if (value && value->kind == ScalarKind::Int && value->dtype.is_bool())
-      args[index] = prim_value(int_imm(value->int_value));
-  }
-  const Attrs attrs = site.call->attrs;
-  return call_op(*site.call->op, args, required_dtype(site) == dtypes::float32 ? Attrs() : attrs);
+  const Exprs args = rewrite_each(site.call->args, [](Expr arg) -> Expr {
+    const Scalar value = arg->sinfo->value;
+    if (!value) return arg;
+    if (value->kind == ScalarKind::Float) return prim_value(float_imm(value->float_value));
+    return as_int(value) && value->dtype.is_bool() ? prim_value(int_imm(value->int_value)) : arg;
+  });
+  return call_op(*site.call->op, args, site.call->attrs);
 }
 
 StructInfo infer_hamming_window(const CallSite& site) {
-  const DType dtype = site.call->attrs.empty() ? dtypes::float32 : required_dtype(site);
+  const DType dtype = required_dtype(site);
   if (!dtype.is_float()) site.fail("needs a float dtype, but got ", dtype);
   for (size_t index = 1; index < 4; ++index) known_value(site, index);
   const Scalar size = known_value(site, 0);
@@ -289,7 +288,7 @@ std::vector<Op> creation_ops() {
       {.name = "hamming_window",
        .summary = "A raised cosine, for tapering a signal.",
        .inputs = {"window_size", "periodic", "alpha", "beta"},
-       .attrs = {dtype_attr("dtype", dtypes::float32)},
+       .attrs = {dtype_attr("dtype")},
        .infer = infer_hamming_window,
        .lower = lower_hamming_window,
        .desugar = desugar_hamming_window},

@@ -71,7 +71,9 @@ class Sampler {
     const Scalar edge = aligns_corners_ ? int_imm(0, dtypes::int32) : float_imm(-0.5);
     const Scalar span = aligns_corners_ ? size - 1 : size;
     if (is_int(span, 0)) return position;
-    const Scalar distance = absolute(edge - position);
+    const bool starts_at_edge =
+        position->kind == ScalarKind::Add && same(position->operands[0], edge);
+    const Scalar distance = absolute(starts_at_edge ? 0 - position->operands[1] : edge - position);
     const Scalar bounces = cast(distance, dtypes::int32) / span;
     const Scalar rest = distance - bounces * span;
     return if_then_else(
