@@ -6,16 +6,18 @@ import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
 import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
 import { example } from "./example.ts";
+import { defaultView, type StepChoice, type View, viewFields } from "./view.ts";
 
 export type Source = keyof Input;
 
-/** The index of a step, or the whole run. */
-export type StepChoice = number | "all";
+export type { StepChoice };
 
 /** What the core said about an input, whether or not it could read it. */
 export interface Report {
   input: Input;
   ok: boolean;
+  /** Of the result, for comparing it with the one that a link's sender had. */
+  fingerprint: string;
   diagnostics: Diagnostic[];
 }
 
@@ -37,13 +39,36 @@ const catalogue = signal<Catalogue | null>(null);
 const passesText = computed(() => input.value.passes);
 const passes = computed(() => catalogue.value?.passes ?? []);
 
+const view = signal<View>(defaultView);
+
+/** One field of the view, whose readers are not woken by changes to the others. */
+function viewField<Field extends keyof View>(field: Field) {
+  const current = computed(() => view.value[field]);
+  return {
+    get value() {
+      return current.value;
+    },
+    set value(value: View[Field]) {
+      changeView({ [field]: value });
+    },
+  };
+}
+
 export const store = {
   // The user's work and choices.
   input,
-  choice: signal<StepChoice>("all"),
-  showMeta: signal(false),
-  foldsUnchanged: signal(true),
-  passesView: signal<"list" | "text">("list"),
+  view,
+  choice: viewField("step"),
+  onlyFunction: viewField("only"),
+  showsSource: viewField("asWritten"),
+  hidesTypes: viewField("hideTypes"),
+  hidesUnchangedSteps: viewField("hideUnchanged"),
+  showMeta: viewField("showMeta"),
+  foldsUnchanged: viewField("fold"),
+  passesView: viewField("passesAs"),
+  mode: viewField("mode"),
+  /** In the modes that hide the module and the passes. */
+  revealsInputs: signal(false),
 
   // The core's answers.
   catalogue,
@@ -54,6 +79,9 @@ export const store = {
 
   // Passing requests and messages.
   attempt: signal(0),
+  /** An input that is not run unasked, since its last run took the tab down. */
+  heldInput: signal<Input | null>(null),
+  linkProblem: signal<string | null>(null),
   notice: signal<Notice | null>(null),
   placeToShow: signal<(Range & { source: Source }) | null>(null),
 
@@ -70,7 +98,14 @@ export function edit(change: Partial<Input>) {
     input.value = { module: normalized(module), passes: normalized(passes) };
     // An older notice's undo would now discard this edit.
     store.notice.value = null;
+    store.linkProblem.value = null;
   });
+}
+
+export function changeView(change: Partial<View>) {
+  const previous = view.peek();
+  const next = { ...previous, ...change };
+  if (viewFields.some((field) => next[field] !== previous[field])) view.value = next;
 }
 
 /** For a change that discards the user's text. */
@@ -86,6 +121,7 @@ export function editPipeline(pipeline: Pipeline) {
 
 export function showPlace({ source, from, to }: Diagnostic) {
   if (source === "passes") store.passesView.value = "text";
+  store.revealsInputs.value = true;
   store.placeToShow.value = { source, from, to };
 }
 
