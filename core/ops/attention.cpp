@@ -43,13 +43,12 @@ StructInfo infer_attention(const CallSite& site) {
 // The matrices in `a` times those in `b`, or times their transposes.
 Tensor batch_matmul(Kernel& k, Tensor a, Tensor b, bool transposes_b) {
   const Axes axes{{"b", a.shape()[0]}, {"i", a.shape()[1]}, {"j", b.shape()[transposes_b ? 1 : 2]}};
-  const Tensor product =
-      k.reduce(transposes_b ? "T_batch_matmul_NT" : "T_batch_matmul_NN", Reducer::Sum, axes,
-               {{"k", a.shape()[2]}}, [&](const Index& i, const Index& along) {
-                 return a[{i[0], i[1], along[0]}] *
-                        (transposes_b ? b[{i[0], i[2], along[0]}] : b[{i[0], along[0], i[2]}]);
-               });
-  return k.annotate(product, "layout_free_placeholders", List<Attr>{b.buffer()->data});
+  return k.reduce(transposes_b ? "T_batch_matmul_NT" : "T_batch_matmul_NN", Reducer::Sum, axes,
+                  {{"k", a.shape()[2]}}, [&](const Index& i, const Index& along) {
+                    const Scalar n = is_int(a.shape()[0], 1) ? int_imm(0) : i[0];
+                    return a[{n, i[1], along[0]}] *
+                           (transposes_b ? b[{n, i[2], along[0]}] : b[{n, along[0], i[2]}]);
+                  });
 }
 
 // A softmax in which a query sees only the keys up to its own position.
@@ -85,7 +84,7 @@ void lower_attention(Kernel& k) {
   Tensor scores = batch_matmul(k, query_matrices, by_head(key), true);
   const Attr& scale = k.attr("scale");
   scores = scale.is_none() ? divide(k, scores, math("sqrt", cast(query.shape()[3], scores.dtype())))
-                           : multiply(k, scores, *scale.as<Scalar>());
+                           : multiply(k, scores, number(scale.to_float(), scores.dtype()));
   if (k.call->args.size() > 3) {
     const Tensor apart = reshape(k, scores, {batch, heads, queries, key.shape()[1]});
     scores = reshape(k, add(k, apart, k.input(3)), scores.shape());

@@ -214,10 +214,10 @@ void lower_hamming_window(Kernel& k) {
   const Tensor positions =
       k.map("T_arange", axes_over({length}), [&](const Index& i) { return cast(i[0], dtype); });
   const Tensor angles =
-      divide(k, multiply(k, number(2 * std::numbers::pi, dtype), positions), length - 1);
-  const Tensor wave = multiply(k, cast(k.scalar(3), dtype), apply(k, "cos", angles));
+      divide(k, multiply(k, float_imm(2 * std::numbers::pi), positions), length - 1);
+  const Tensor wave = multiply(k, k.scalar(3), apply(k, "cos", angles));
   const Tensor window =
-      each_element(k, subtract(k, cast(k.scalar(2), dtype), wave), std::identity());
+      each_element(k, subtract(k, k.scalar(2), wave), [&](Scalar x) { return cast(x, dtype); });
   k.output(*periodic == 0 ? window
                           : k.map("T_strided_slice", axes_over({size}),
                                   [&](const Index& i) { return window[i]; }));

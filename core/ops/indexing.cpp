@@ -157,7 +157,8 @@ Expr expand_index_tensor(const Call* call, Builder& builder) {
   while (indices.size() < call->args[1]->sinfo->fields.size())
     indices.push_back(builder.emit(tuple_item(call->args[1], indices.size())));
   const Expr bound = builder.normalize(call_op(*call->op, {call->args[0], tuple_expr(indices)}));
-  return Legalizer(builder).call_kernel(bound->as<Call>(), [](Kernel& k) { lower_index_tensor(k); });
+  return Legalizer(builder).call_kernel(bound->as<Call>(),
+                                        [](Kernel& k) { lower_index_tensor(k); });
 }
 
 StructInfo infer_one_hot(const CallSite& site) {

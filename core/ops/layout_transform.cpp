@@ -1,6 +1,7 @@
 // Moves each element to the position that an index map gives, as in
 // `lambda n, c, h, w: (n, c // 4, h, w, c % 4)`.
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include "core/ops/attributes.h"
@@ -146,8 +147,9 @@ Tensor padded_result(Kernel& k, const BufferNode& result, const Axes& axes, Scal
 }
 
 [[noreturn]] void cannot_pad(const Kernel& k) {
-  k.fail("would have to pad, which is not supported unless the index map only joins whole axes "
-         "and cuts them into blocks of literal sizes");
+  k.fail(
+      "would have to pad, which is not supported unless the index map only joins whole axes "
+      "and cuts them into blocks of literal sizes");
 }
 
 // An index such as `whole // 4 % 2` is one digit of `whole`, with the place value 4.
@@ -185,7 +187,6 @@ Tensor join_digits_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   std::vector<Digit> digits =
       map_each(all_axes(axes.size()), [&](size_t n) { return digit_of(k, map.outputs[n], n); });
   std::erase_if(digits, [](const Digit& digit) { return is_int(digit.whole, 0); });
-  std::ranges::stable_sort(digits, {}, &Digit::place);
   Analyzer within;
   for (const Axis& axis : axes) within.bind(axis.var, {int_imm(0), axis.extent});
 
@@ -194,20 +195,31 @@ Tensor join_digits_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   while (!digits.empty()) {
     const Scalar whole = digits.front().whole;
     const auto belongs = [&](const Digit& digit) { return same(digit.whole, whole); };
+    std::vector<Digit> own;
+    std::ranges::copy_if(digits, std::back_inserter(own), belongs);
+    std::erase_if(digits, belongs);
+    std::ranges::sort(own, {}, [](const Digit& d) { return std::pair(d.place, d.axis); });
     Scalar value = int_imm(0);
+    Scalar lower_digits;
     Scalar room = int_imm(1);
-    for (const Digit& digit : digits) {
-      if (!belongs(digit)) continue;
+    for (const Digit& digit : own) {
       if (!is_int(room, digit.place)) cannot_pad(k);
+      lower_digits = value;
       value = axes[digit.axis].var * digit.place + value;
       room = room * axes[digit.axis].extent;
     }
-    std::erase_if(digits, belongs);
-    value = k.analyzer.simplify(value);
-    solve(k, whole, value, sizes, solved);
+    solve(k, whole, k.analyzer.simplify(value), sizes, solved);
+
     const Scalar extent = k.analyzer.simplify(extent_of(k, whole, sizes));
     if (k.analyzer.proves(room < extent)) cannot_pad(k);
-    is_padding = logical_or(is_padding, within.simplify(extent <= value));
+    const Digit top = own.back();
+    const bool only_last_overhangs = is_var(whole) && k.analyzer.proves(extent < room) &&
+                                     k.analyzer.proves(room - top.place < extent);
+    const Scalar overhang =
+        only_last_overhangs ? logical_and(equal(axes[top.axis].var, floor_div(extent, top.place)),
+                                          floor_mod(extent, top.place) <= lower_digits)
+                            : extent <= value;
+    is_padding = logical_or(is_padding, within.simplify(overhang));
   }
   if (solved.size() != map.inputs.size()) cannot_pad(k);
   const Index source =

@@ -84,6 +84,7 @@ Lines::Lines(Scalars shape, size_t axis)
       count(product_of(shape.slice(0, axis)) * stride) {}
 
 Stmt loop(LoopKind kind, Scalar extent, FunctionRef<Stmt(Scalar)> body) {
+  if (is_int(extent, 0)) return sequence({});  // Its body would divide by an empty size.
   const Scalar var = scalar_var("v");
   return make(For{{}, var, {int_imm(0), extent}, body(var), kind});
 }

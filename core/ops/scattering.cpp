@@ -235,7 +235,8 @@ Tensor slice_mask(Kernel& k, Tensor positions, Slice slice) {
   Tensor mask =
       k.map("T_full", axes_over(positions.shape()), [](const Index&) { return bool_imm(true); });
   const auto require = [&](Name stage, Tensor x, FunctionRef<Scalar(Scalar)> test) {
-    mask = each_pair(k, "T_logical_and", mask, each_element(k, stage, x, test), [](Scalar a, Scalar b) { return logical_and(a, b); });
+    mask = each_pair(k, "T_logical_and", mask, each_element(k, stage, x, test),
+                     [](Scalar a, Scalar b) { return logical_and(a, b); });
   };
   if (slice.start != 0)
     require("T_greater_equal", positions, [&](Scalar i) { return i >= slice.start; });
