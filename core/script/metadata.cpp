@@ -108,7 +108,8 @@ Metadata tables_in(const nlohmann::json& graph) {
   for (size_t i = 0; i < table.size(); i += 2) {
     const auto& key = data_of(table.at(i)).get_ref<const std::string&>();
     for (const nlohmann::json& index : data_of(table.at(i + 1))) {
-      if (key == string_table) metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
+      if (key == string_table)
+        metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
       if (key != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at("data");
       const Constant*& value = decoded[tensor.get<size_t>()];
@@ -163,10 +164,14 @@ std::string write_metadata(const Metadata& metadata) {
   }
   if (!metadata.strings.empty()) {
     tables.push_back(add(string_table, string_table));
-    tables.push_back(add("ffi.Array", map_each(metadata.strings, [&](std::string_view text) { return add(string_table, text); })));
+    tables.push_back(add("ffi.Array", map_each(metadata.strings, [&](std::string_view text) {
+                           return add(string_table, text);
+                         })));
   }
   const size_t root = add("ffi.Map", tables);
-  const Json graph{{"root_index", root}, {"nodes", std::move(nodes)}, {"metadata", {{"tvm_version", "0.25.0.post1"}}}};
+  const Json graph{{"root_index", root},
+                   {"nodes", std::move(nodes)},
+                   {"metadata", {{"tvm_version", "0.25.0.post1"}}}};
   return graph.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 

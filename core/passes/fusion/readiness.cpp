@@ -18,7 +18,7 @@ std::optional<std::string_view> missing_preparation(const Module& module) {
     for_each_binding(function, [&](const Binding& binding) {
       const auto* call = binding.value->as<Call>();
       if (!call || !call->op) return;
-      if (call->op->lower) ++operator_calls;
+      if (call->op->lower || call->op->expand) ++operator_calls;
       if (!ops::as_kernel_call(call)) return;
       ++kernel_calls;
       const auto* kernel = module.find_as<PrimFunc>(ops::kernel_name_of(call));

@@ -206,7 +206,8 @@ class RelaxPrinter : public Printer {
                  only->dtype.is_float() ? float_literal(only->float_value) : scalar(only), ", \"",
                  only->dtype, "\")");
     }
-    const auto [number, added] = uses_.constant_numbers.try_emplace(value, uses_.metadata.constants.size());
+    const auto [number, added] =
+        uses_.constant_numbers.try_emplace(value, uses_.metadata.constants.size());
     if (added) uses_.metadata.constants.push_back(value);
     return cat("metadata[\"", constant_table, "\"][", number->second, "]");
   }

@@ -128,7 +128,8 @@ class StatementParser : ExpressionParser {
     expect("(");
     while (!accept(")")) {
       Parameter parameter{.range = token().range};
-      if (at("*") || at("**")) fail_at(token().range, "a variable number of parameters is not supported");
+      if (at("*") || at("**"))
+        fail_at(token().range, "a variable number of parameters is not supported");
       parameter.name = name();
       if (accept(":")) parameter.annotation = expression();
       if (at("=")) fail_at(token().range, "default values of parameters are not supported");
@@ -163,15 +164,32 @@ class StatementParser : ExpressionParser {
               .annotation = accept(",") ? expression() : nullptr,
               .value = condition};
     }
-    if (at("import") || at("from")) {
-      while (!at_end_of_statement()) advance();
-      return {.kind = Kind::Import};
-    }
+    if (at("import") || at("from")) return import_statement();
     if (contains(std::array{"try", "raise", "del", "global", "yield"}, token().text)) {
       fail_at(token().range, "`", token().text,
               "` is not supported: the text is read, never run as Python");
     }
     return assignment_or_expression();
+  }
+
+  // What it imports is not kept: the names of TVMScript are always I, R and T.
+  Statement import_statement() {
+    if (accept("from")) dotted_name();
+    expect("import");
+    const bool is_bracketed = accept("(");
+    do {
+      if (accept("*") || at(")")) break;
+      dotted_name();
+      if (accept("as")) name();
+    } while (accept(","));
+    if (is_bracketed) expect(")");
+    return {.kind = Kind::Import};
+  }
+
+  void dotted_name() {
+    do {
+      name();
+    } while (accept("."));
   }
 
   Statement assignment_or_expression() {

@@ -50,7 +50,8 @@ class ModuleReader {
  private:
   // Outside the functions, only constants can be defined, and those come before the class.
   void read_global(const Statement& statement, bool follows_class) {
-    const bool is_assignment = !follows_class && statement.kind == Kind::Assign && statement.name.empty();
+    const bool is_assignment =
+        !follows_class && statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
     if (is_assignment &&
@@ -66,7 +67,8 @@ class ModuleReader {
     const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
     const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
     const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
-    evaluator_.assign(statement.target, Dict{{Name(constant_table), Name(string_table)}, {constants, strings}});
+    evaluator_.assign(statement.target,
+                      Dict{{Name(constant_table), Name(string_table)}, {constants, strings}});
   }
 
   // Gives the class's functions.

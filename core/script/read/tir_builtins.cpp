@@ -163,6 +163,8 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
     return construct(*kind, arguments, evaluator.whole_dtype);
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
   if (const Intrinsic* callee = find_intrinsic(name)) return call_intrinsic(*callee, arguments);
+  if (name == "IntImm" || name == "FloatImm")
+    return typed_value(arguments.required("dtype").to_dtype(), arguments);
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");

@@ -75,7 +75,7 @@ class KernelMerger {
     }
     if (const Call* call = ops::as_kernel_call(value)) return inline_call(call, binding.origins);
     const auto* call = value->as<Call>();
-    if (call && call->op && call->op->lower) {
+    if (call && call->op && (call->op->lower || call->op->expand)) {
       fail("only kernels can be merged, and R.", call->op->name,
            " has none yet; run LegalizeOps first");
     }
