@@ -1,4 +1,5 @@
 import { bench } from "../tests/bench/bench.ts";
+import { compare } from "../tests/random/compare.ts";
 import { choose, Failure, root } from "./command.ts";
 import { build } from "./tasks/build.ts";
 import { start } from "./tasks/start.ts";
@@ -9,6 +10,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   build,
   test,
   bench,
+  compare,
 };
 
 export async function main([name = "", ...args]: string[]): Promise<void> {

@@ -69,8 +69,11 @@ const Call* desugar_layout_transform(const CallSite& site) {
   if (const auto* wrapped = value.as<OpaqueAttr>(); wrapped && wrapped->arguments.size() == 1)
     value = wrapped->arguments[0];
   if (!value.is_none()) {
-    const Scalar fill =
-        value.as<Scalar>() ? *value.as<Scalar>() : number(value.to_float(), site.tensor(0)->dtype);
+    const DType dtype = site.tensor(0)->dtype;
+    Scalar fill = value.as<Scalar>() ? *value.as<Scalar>() : number(value.to_float(), dtype);
+    // An int32 prints as R.prim_value(0), which is read as an int64.
+    if (dtype == dtypes::int32 && fill->dtype == dtypes::int64 && as_int(fill))
+      fill = cast(fill, dtype);
     attrs = attrs.with("pad_value", OpaqueAttr{"R.prim_value", {fill}});
   }
   return call_op(*site.call->op, site.call->args, attrs);

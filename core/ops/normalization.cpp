@@ -152,7 +152,8 @@ void lower_rms_norm(Kernel& k) {
   const std::vector<size_t> axes = sorted_axes(k, x.rank());
   const Tensor squares = reduce_along(k, Reducer::Sum, multiply(k, x, x), axes);
   const Tensor scale = each_element(k, "rsqrt", squares, [&](Scalar total) {
-    return math("rsqrt", total / count_along(x, axes, x.dtype()) + epsilon(k, x.dtype()));
+    return math("rsqrt", total / count_along(x, axes, x.dtype()) +
+                             epsilon(k, accumulator_for(input.dtype())));
   });
   const Tensor result = k.map("T_rms_norm", axes_over(x.shape()), [&](const Index& i) {
     return scale[entries_except(i, axes)] * x[i] * weight[entries_at(i, axes)];

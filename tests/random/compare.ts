@@ -1,0 +1,12 @@
+import { buildNative } from "../../scripts/cmake.ts";
+import { Failure, outputOf, run } from "../../scripts/command.ts";
+
+/** Compares the native build with TVM on random programs. */
+export async function compare(args: string[]): Promise<void> {
+  const python = process.env.TVM_PYTHON || "python3";
+  if (outputOf(python, ["-c", "import tvm"]) === undefined) {
+    throw new Failure(`${python} cannot import tvm; set TVM_PYTHON to a Python that can`);
+  }
+  await buildNative("relax-opt", "relax-random");
+  run(python, ["tests/random/compare_with_tvm.py", ...args]);
+}
