@@ -1,5 +1,6 @@
 import { bench } from "../tests/bench/bench.ts";
 import { compare } from "../tests/random/compare.ts";
+import { checkPython } from "../tests/tvm/check-python.ts";
 import { choose, Failure, root } from "./command.ts";
 import { build } from "./tasks/build.ts";
 import { start } from "./tasks/start.ts";
@@ -11,6 +12,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   test,
   bench,
   compare,
+  "check-python": checkPython,
 };
 
 export async function main([name = "", ...args]: string[]): Promise<void> {

@@ -1,13 +1,23 @@
 import { render } from "preact";
 import { CoreClient } from "./core/client.ts";
-import { followLinks } from "./state/link.ts";
+import { coreFiles, packed } from "./offline/parts.ts";
+import { keepOffline } from "./offline/updates.ts";
+import { followParameters } from "./state/parameters.ts";
+import { followPresentationKeys } from "./state/presentation.ts";
 import { keepResultCurrent } from "./state/runner.ts";
 import { App } from "./views/App.tsx";
+import { followHistory, restoreWork } from "./work/history.ts";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/passes.css";
 import "./styles/result.css";
+import "./styles/share.css";
+import "./styles/teaching.css";
 
-followLinks();
-keepResultCurrent(new CoreClient(() => new Worker(new URL("./core/worker.ts", import.meta.url))));
+restoreWork(packed?.workspace ?? null);
+followParameters();
+followHistory();
+followPresentationKeys();
+keepResultCurrent(new CoreClient(coreFiles()));
 render(<App />, document.body);
+if (!packed) keepOffline();
