@@ -170,7 +170,13 @@ Register ScalarCompiler::compile_binary(Scalar scalar) {
   const Scalar right = scalar->operands[1];
   const DType dtype = working_dtype(right->dtype);
   const Register a = compile(scalar->operands[0]);
-  const Register b = compile(right);
+  const Register b = [&] {
+    if (kind != And && kind != Or) return compile(right);
+    // In `i < n and x[i] > 0`, the left side keeps the right from loading or failing.
+    const Register is_open = kind == And ? a : emit_binary(Equal, a, zero_);
+    const ScopedValue masked(mask_, emit_binary(And, mask_, is_open));
+    return compile(right);
+  }();
   const auto fitted = [&](ScalarKind step, Register x, Register y) {
     return emit_fit(emit_binary(step, x, y, dtype), dtype);
   };

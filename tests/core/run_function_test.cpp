@@ -195,6 +195,22 @@ TEST(RunFunction, AKernelsFaultIsAtItsCall) {
               StartsWith("m:27:9: error: "));
 }
 
+TEST(RunFunction, AConditionGuardsTheLoadsOnItsRight) {
+  EXPECT_EQ(values(R"(@I.ir_module
+class Module:
+    @T.prim_func(s_tir=True)
+    def rises(a: T.Buffer((3,), "int32"), b: T.Buffer((3, 2), "bool")):
+        for i in range(3):
+            b[i, 0] = i > 0 and a[i - 1] < a[i]
+            b[i, 1] = i == 2 or a[i] < a[i + 1]
+
+    @R.function
+    def main():
+        return R.call_tir(Module.rises, (R.const([1, 5, 2], "int32"),), R.Tensor((3, 2), "bool"))
+)"),
+            "[[False,  True],\n [ True, False],\n [False,  True]]\n");
+}
+
 TEST(RunFunction, TensorsShareTheirStorage) {
   EXPECT_EQ(values(with_kernels(R"(
         s = R.memory.alloc_storage(R.shape([72]), 0, "global", "uint8")

@@ -93,7 +93,8 @@ const std::vector<Recipe>& recipes() {
        "$x, [$axis], <[<0|1>], [<2|-1|9>]<|, [2]>|[-1], [0], [<-1|-2>]>"},
       {"dynamic_strided_slice", {Numbers, 2, 2, false, 3},
        "$x, R.const([0, 1], 'int64'), R.const([$k, 3], 'int64'), R.const([1, $j], 'int64')"},
-      {"slice_scatter", {Numbers, 2, 2, literal, 3}, "$x, <{$rows, 2}, 0, 3, 2|{$rows, 1}, 1, 2, 1>, axis=1"},
+      // With other sizes, TVM's kernel reads past the end of the source.
+      {"slice_scatter", {Numbers}, "{$k, 3}, {$k, 2}, <0, 3, 2|1, 3, 1>, axis=1"},
       {"take", {Numbers, 1, 3}, "$x, {<$k|$k, $j>:int64}, axis=$axis, mode='<clip|wrap>'"},
       {"take", {Any, 1, 3, false, 2}, "$x, R.clip({<$k|$k, $j|>:int32}, 0, 1), axis=$axis"},
       {"gather_elements", {Numbers, 1, 4, false, 2}, "$x, R.clip({$resized:int64}, 0, 1), axis=$axis"},
