@@ -175,7 +175,10 @@ const std::vector<Recipe>& recipes() {
       {"grad.nll_loss_backward", {Floats, 2, 2, false, 2},
        "{}, $x, R.clip({$rows:int64}, 0, 1)<|, R.sigmoid({$last})>, reduction='<mean|sum>'"},
       {"grad.take_backward", {Floats, 2, 2, false, 2}, "{$k, $last}, $x, R.clip({$k:int64}, 0, 1), axis=0"},
-      {"grad.max_pool2d_backward grad.avg_pool2d_backward", {Floats},
+      // Where windows overlap, TVM's kernel reads past the end of its own buffer.
+      {"grad.max_pool2d_backward", {Floats},
+       "{$k, $j, 2, 2}, {$k, $j, 4, 4}, strides=(2, 2), pool_size=(2, 2)"},
+      {"grad.avg_pool2d_backward", {Floats},
        "{$k, $j, 2, 2}, <{$k, $j, 3, 3}|{$k, $j, 4, 4}, strides=(2, 2)>, pool_size=(2, 2)"},
   };
   // clang-format on
