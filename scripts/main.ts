@@ -1,4 +1,5 @@
 import { bench } from "../tests/bench/bench.ts";
+import { compare } from "../tests/random/compare.ts";
 import { checkPython } from "../tests/tvm/check-python.ts";
 import { choose, Failure, root } from "./command.ts";
 import { build } from "./tasks/build.ts";
@@ -10,6 +11,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   build,
   test,
   bench,
+  compare,
   "check-python": checkPython,
 };
 
