@@ -108,6 +108,7 @@ StructInfo common_supertype(StructInfo a, StructInfo b, const Analyzer& analyzer
   if (a->is_tuple()) {
     if (a->fields.size() != b->fields.size()) return object_sinfo();
     std::vector<StructInfo> fields;
+    fields.reserve(a->fields.size());
     for (size_t i = 0; i < a->fields.size(); ++i) {
       fields.push_back(common_supertype(a->fields[i], b->fields[i], analyzer));
     }

@@ -192,7 +192,7 @@ class PipelineReader : script::Evaluator {
     const auto* entries = value.as<script::Dict>();
     if (!entries)
       value.fail_expecting(
-          "a table by parameter name, such as {\"x\": R.Tensor((2, 8), \"float32\")}");
+          R"(a table by parameter name, such as {"x": R.Tensor((2, 8), "float32")})");
     StructInfoTable table;
     for (size_t i = 0; i < entries->keys.size(); ++i)
       table.emplace_back(entries->keys[i], entries->values[i].to_sinfo());
@@ -210,8 +210,11 @@ class PipelineReader : script::Evaluator {
       }
       if (!made.as<const Pass*>()) value.fail_expecting("a pass, such as FuseOps()");
       const auto& pass = static_cast<const MadePass&>(**made.as<const Pass*>());
-      if (made_ && (made_->size += pass.size) > limits::pipeline_passes) fail_too_long();
-      if (made_) made_->depth = std::max(made_->depth, pass.depth + 1);
+      if (made_) {
+        made_->size += pass.size;
+        made_->depth = std::max(made_->depth, pass.depth + 1);
+        if (made_->size > limits::pipeline_passes) fail_too_long();
+      }
       if (pass.depth > limits::pass_nesting)
         fail("passes are nested deeper than the limit of ", limits::pass_nesting, " levels");
       Pass placed = pass;

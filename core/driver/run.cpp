@@ -75,7 +75,7 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
   for (const PlannedStep& planned : plan) {
     Step& step =
         steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
-    states_.push_back(Module(states_.back()));
+    states_.push_back(states_.back());
     if (has_failed) continue;
     if (planned.is_enabled) {
       run_step(planned, step);

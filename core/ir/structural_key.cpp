@@ -91,8 +91,8 @@ class KeyWriter {
         if (in_kernel_) define(scalar.get());
         return put_reference(scalar.get());
       case ScalarKind::Load: put(scalar->buffer); break;
-      case ScalarKind::String:
-      case ScalarKind::Call: put(scalar->name); break;
+      case ScalarKind::String: put(scalar->name); break;
+      case ScalarKind::Call: write(scalar->name, scalar->buffer); break;
       default: break;
     }
     put(scalar->operands);

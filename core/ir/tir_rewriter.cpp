@@ -1,6 +1,7 @@
 #include "core/ir/tir_rewriter.h"
 
 #include "core/support/scoped_map.h"
+#include "core/ir/buffer_reference.h"
 
 namespace relax {
 namespace {
@@ -23,6 +24,22 @@ class Edit {
   Node copy_;
   bool changed_ = false;
 };
+
+// Nothing where no buffer that `attr` names is replaced.
+std::optional<Attr> with_buffers(const Attr& attr, FunctionRef<Buffer(Buffer)> replace) {
+  if (const auto* scalar = attr.as<Scalar>(); scalar && is_buffer_reference(*scalar)) {
+    const Buffer buffer = replace((*scalar)->buffer);
+    return buffer == (*scalar)->buffer ? std::nullopt : std::optional<Attr>(buffer_reference(buffer));
+  }
+  if (!attr.as<List<Attr>>()) return std::nullopt;
+  bool changed = false;
+  const List<Attr> items = map_each(*attr.as<List<Attr>>(), [&](const Attr& item) {
+    const std::optional<Attr> replaced = with_buffers(item, replace);
+    changed = changed || replaced;
+    return replaced.value_or(item);
+  });
+  return changed ? std::optional<Attr>(items) : std::nullopt;
+}
 
 }  // namespace
 
@@ -80,7 +97,15 @@ Stmt TirRewriter::rewrite_block(const Block* block) {
   if (block->writes) edit.set(&Block::writes, regions(*block->writes));
   if (block->init) edit.set(&Block::init, rewrite(block->init));
   edit.set(&Block::body, rewrite(block->body));
-  return edit.result();
+  const Block* result = edit.result();
+  for (const NamedAttr& entry : block->annotations) {
+    const auto value = with_buffers(entry.value, [&](Buffer buffer) { return rewrite(buffer); });
+    if (!value) continue;
+    Block copy = *result;
+    copy.annotations = copy.annotations.with(entry.name, *value);
+    result = make(copy);
+  }
+  return result;
 }
 
 Stmt TirRewriter::rewrite(Stmt stmt) {

@@ -4,7 +4,6 @@
 #include "core/script/metadata.h"
 
 #include <array>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "core/support/base64.h"
@@ -43,7 +42,7 @@ template <typename T>
 T take(std::string_view& bytes) {
   if (bytes.size() < sizeof(T)) fail("a constant in the metadata is cut short");
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }
@@ -62,9 +61,10 @@ TensorData decode_tensor(std::string_view encoded) {
       header.rank > limits::tensor_rank) {
     fail("a constant in the metadata is damaged");
   }
-  const auto code =
-      std::ranges::find(dtype_codes, header.code, &std::pair<DType::Code, uint8_t>::second);
-  const DType dtype = code == dtype_codes.end() ? DType() : DType{code->first, header.bits};
+  DType dtype;
+  for (const auto& [code, number] : dtype_codes) {
+    if (number == header.code) dtype = {code, header.bits};
+  }
   if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 ||
       DType::parse(cat(dtype)) != dtype) {
     fail("the dtype of a constant in the metadata is not supported");

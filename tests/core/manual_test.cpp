@@ -17,10 +17,10 @@ std::string operator_table() {
   std::ranges::sort(ops, {}, &Op::name);
   std::string page =
       "# Operators\n\n"
-      "Each has TVM's attributes and type inference. LegalizeOps replaces those marked as "
-      "lowered.\n"
+      "Each has TVM's attributes and type inference. LegalizeOps lowers those that are marked,\n"
+"except that for `R.vision` and `R.nn.attention_var_len` it says why it does not.\n"
       "`npm test -- core --update-expected` writes this page from the records in `core/ops/`.\n\n"
-      "| Operator | Operands | Attributes | Lowered | Summary |\n"
+      "| Operator | Operands | Attributes | LegalizeOps | Summary |\n"
       "| --- | --- | --- | --- | --- |\n";
   for (const Op* op : ops) {
     const auto inputs = map_each(op->inputs, [](const Input& input) { return input.name; });

@@ -103,7 +103,7 @@ class KernelPrinter : public Printer {
 
   // A pointer takes its name from the buffer that is declared over it.
   std::string define(Scalar var) {
-    return names_.define(var.get(), value_or(pointer_names_, var, std::string(var->name)));
+    return names_.define(var.get(), value_or(pointer_names_, var, var->name));
   }
 
   std::string define(Buffer buffer) {
@@ -429,7 +429,7 @@ class KernelPrinter : public Printer {
 
   ScopedMap<Scalar, Range> open_loops_;
   std::unordered_map<Scalar, Buffer> latest_on_memory_;
-  std::unordered_map<Scalar, std::string> pointer_names_;
+  std::unordered_map<Scalar, Name> pointer_names_;
   std::vector<const Annotated*> relaunched_;
   int depth_ = 0;
 };

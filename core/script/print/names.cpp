@@ -20,8 +20,8 @@ const std::string& Names::define_in(std::vector<const void*>& scope, const void*
   return names_[node] = std::move(name);
 }
 
-void Names::alias(const void* node, std::string text) {
-  if (names_.try_emplace(node, std::move(text)).second) scopes_.back().push_back(node);
+void Names::alias(const void* node, std::string_view text) {
+  if (names_.try_emplace(node, text).second) scopes_.back().push_back(node);
 }
 
 const std::string* Names::find(const void* node) const {

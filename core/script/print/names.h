@@ -31,7 +31,7 @@ class Names {
     return define_in(scopes_.front(), node, hint);
   }
   // For what is printed as a part of something else, such as `A.data`.
-  void alias(const void* node, std::string text);
+  void alias(const void* node, std::string_view text);
   // Null where `node` is not in scope.
   const std::string* find(const void* node) const;
 

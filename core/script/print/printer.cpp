@@ -4,6 +4,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
+#include "core/ir/buffer_reference.h"
 
 namespace relax::script {
 namespace {
@@ -158,6 +159,7 @@ void Printer::append_call(std::string& out, std::string_view name, Scalars opera
 }
 
 void Printer::append_intrinsic(std::string& out, Scalar call) {
+  if (is_buffer_reference(call)) return append(out, name_of(call->buffer));
   const Scalars operands = call->operands;
   if (call->name == "vload" || call->name == "vstore") {
     const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";

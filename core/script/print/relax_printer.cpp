@@ -233,9 +233,8 @@ class RelaxPrinter : public Printer {
 
   std::string call_of(const Call* call) {
     const bool is_packed = call->callee && call->callee->as<ExternFunc>();
-    const std::string name = call->op    ? cat("R.", call->op->name)
-                             : is_packed ? "R.call_packed"
-                                         : expr(call->callee);
+    std::string name = call->op ? cat("R.", call->op->name) : "R.call_packed";
+    if (call->callee && !is_packed) name = expr(call->callee);
     const bool has_outputs = ops::as_kernel_call(call) || call->op == &ops::call_dps_packed;
     std::vector<std::string> parts;
     if (is_packed) parts.push_back(callee_of(call->callee));

@@ -14,10 +14,10 @@ constexpr int comparison_precedence = 4;
 
 // Zero for what is not a binary operator.
 int precedence_of(std::string_view symbol) {
-  static constexpr std::array<std::pair<std::string_view, int>, 19> table{{
+  static constexpr std::array<std::pair<std::string_view, int>, 20> table{{
       {"or", 1}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},  {">=", 4}, {"==", 4},
       {"!=", 4}, {"|", 5},   {"^", 6},  {"&", 7},   {"<<", 8}, {">>", 8}, {"+", 9},
-      {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10},
+      {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10}, {"@", 10},
   }};
   if (symbol == "," || symbol == ")") return 0;
   for (const auto& [text, precedence] : table) {

@@ -36,8 +36,9 @@ void decode_escape(std::string_view& rest, std::string& out, SourceRange range) 
              form != std::string_view::npos) {
     const size_t digits = size_t{2} << form;
     uint32_t code = 0;
-    const char* end = rest.data() + std::min(digits, rest.size());
-    if (digits > rest.size() || std::from_chars(rest.data(), end, code, 16).ptr != end ||
+    const std::string_view hex = rest.substr(0, digits);
+    const char* end = hex.data() + hex.size();
+    if (digits > rest.size() || std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr != end ||
         code > 0x10ffff) {
       fail_at(range, "\\", letter, " in a string needs ", digits, " hexadecimal digits");
     }

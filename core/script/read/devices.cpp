@@ -31,7 +31,7 @@ Attrs read_target(const Value& value) {
   }
   const Attrs target = value.to_attrs();
   if (!target.has("kind") || !target.at("kind").as<Name>())
-    fail_at(value.range, "a target needs a \"kind\", such as \"llvm\"");
+    fail_at(value.range, R"(a target needs a "kind", such as "llvm")");
   return target;
 }
 

@@ -56,7 +56,7 @@ Scalar extent_between(Scalar start, Scalar stop) {
 Exprs operands_of(Expr expr) {
   if (const auto* call = expr->as<Call>()) {
     std::vector<Expr> operands = call->args.to_vector();
-    if (call->callee) operands.push_back(call->callee);
+    if (call->callee) operands.insert(operands.begin(), call->callee);
     return operands;
   }
   if (const auto* item = expr->as<TupleItem>()) return {item->tuple};
@@ -86,7 +86,22 @@ size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
 Value Evaluator::evaluate(const Node* node) {
   Value value = located(node->range, [&] { return evaluate_unlocated(node); });
   value.range = node->range;
+  if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo) places_.try_emplace(*expr, node->range);
   return value;
+}
+
+void Evaluator::bind_operands(Expr expr) {
+  for (const Expr operand : operands_of(expr)) {
+    if (operand->sinfo) continue;
+    bind_operands(operand);
+    const auto place = places_.find(operand);
+    located(place == places_.end() ? std::nullopt : std::optional(place->second), [&] { builder.to_leaf(operand); });
+  }
+}
+
+Expr Evaluator::normalize(Expr expr) {
+  bind_operands(expr);
+  return builder.normalize(expr);
 }
 
 Value Evaluator::evaluate_unlocated(const Node* node) {
@@ -209,6 +224,7 @@ Value Evaluator::call(const Node* node) {
     if (name == "T.Let") return let_expression(node);
     located(callee.range, [&] { check_callee(name); });
   } else if (!is_method && !callee.as<Expr>()) {
+    if (callee.as<const Pass*>()) fail("a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
     callee.fail_expecting("a function");
   }
   Arguments arguments = arguments_of(node, name);
@@ -343,6 +359,7 @@ void Evaluator::assign(const Node* target, const Value& value,
     if (!tuple->sinfo->is_tuple())
       fail_at(value.range, "only a tuple can be unpacked, but this is ", tuple->sinfo);
     std::vector<Value> fields;
+    fields.reserve(tuple->sinfo->fields.size());
     for (size_t i = 0; i < tuple->sinfo->fields.size(); ++i)
       fields.emplace_back(Expr{tuple_item(tuple, i)});
     values = fields;

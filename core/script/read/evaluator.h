@@ -13,6 +13,8 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   Value evaluate(const python::Node* node);
+  // As the builder's, but an error in a nested call is placed at that call.
+  Expr normalize(Expr expr);
   Arguments arguments_of(const python::Node* call, std::string_view callee);
   // The dotted name that `node` is, such as "T.grid"; empty if it is something else.
   std::string path_of(const python::Node* node) const;
@@ -55,6 +57,7 @@ class Evaluator {
  private:
   Value evaluate_unlocated(const python::Node* node);
   Value call_value(const Value& callee, Arguments& arguments) const;
+  void bind_operands(Expr expr);
   Value let_expression(const python::Node* call);
   Value call(const python::Node* node);
   Value subscript(const python::Node* node);
@@ -64,6 +67,7 @@ class Evaluator {
 
   std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
   bool in_lambda_ = false;
+  std::unordered_map<Expr, SourceRange> places_;  // Of what has not been inferred yet.
 };
 
 // Python's operators, on numbers, scalar expressions and Relax values.

@@ -35,6 +35,7 @@ Value relax_binary(std::string_view symbol, const Value& left, const Value& righ
                                          {">", "greater"},
                                          {">=", "greater_equal"}},
                                         symbol);
+  if (symbol == "@") fail("Relax values have no operator @; call R.matmul");
   if (name.empty())
     fail("Relax values have no operator ", symbol, "; call one such as R.equal or R.logical_and");
   for (const Value* operand : {&left, &right}) {
@@ -159,6 +160,7 @@ Value apply_unary(std::string_view symbol, const Value& operand) {
 
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right, DType whole) {
   if (left.as<Expr>() || right.as<Expr>()) return relax_binary(symbol, left, right);
+  if (symbol == "@") fail("there is no operator @ between these values");
   if (left.is_number() && right.is_number()) return number_binary(symbol, left, right);
   if (const auto* items = left.as<Items>()) return items_binary(symbol, *items, right);
   if (left.as<Name>() || right.as<Name>()) fail("operators on strings are not supported");

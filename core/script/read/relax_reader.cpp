@@ -91,7 +91,7 @@ class FunctionReader {
               " must end by returning a value; `return R.tuple()` returns nothing");
     const ScopedValue where(builder_.origins, Origins(last.range));
     return located(last.value->range,
-                   [&] { return builder_.to_leaf(evaluator_.evaluate(last.value).to_expr()); });
+                   [&] { return builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr())); });
   }
 
   void read_all(Statements statements) {
@@ -149,7 +149,7 @@ class FunctionReader {
 
   // A call takes the annotated type, which may say more or less than inference does.
   Expr infer(Expr expr, StructInfo annotation) {
-    const Expr inferred = builder_.normalize(expr);
+    const Expr inferred = evaluator_.normalize(expr);
     if (!annotation) return inferred;
     if (fit(annotation, inferred->sinfo, builder_.analyzer()) == Fit::Never) {
       fail_at(statement_->annotation->range, "the annotation says ", annotation,
@@ -201,7 +201,7 @@ class FunctionReader {
       bind("_", value, cast);
       return;
     }
-    const Expr value = builder_.normalize(evaluator_.evaluate(node).to_expr());
+    const Expr value = evaluator_.normalize(evaluator_.evaluate(node).to_expr());
     if (!value->sinfo->is_void())
       fail("this gives a value of ", value->sinfo, ", which must be bound to a name");
     bind("_", value);

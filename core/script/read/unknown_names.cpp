@@ -58,7 +58,7 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
   if (name == "metadata") {
     fail(
         "the constants' values are missing, and a module without them is not supported; print it "
-        "with mod.script(show_meta=True)");
+        "with mod.script(show_meta=True), relax-opt --show-meta, or the page's {} button on");
   }
   if (name == "TypeVar")
     fail(
@@ -66,7 +66,8 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
         "as in \"n\"");
   if (name == "cls")
     fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
-  fail(name, " is not defined", did_you_mean(name, in_scope));
+  const std::string hint = did_you_mean(name, in_scope);
+  fail(name, " is not defined", hint.empty() && name.size() <= 2 ? cat("; if it is a symbolic size, write it as \"", name, "\" in the signature and declare `", name, " = T.int64()` in the body") : hint);
 }
 
 void reject_unknown_operator(std::string_view path) {

@@ -5,6 +5,7 @@
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/ir/buffer_reference.h"
 
 namespace relax::script {
 namespace {
@@ -152,7 +153,8 @@ Attr Value::to_attr() const {
   if (as<Dict>()) return to_attrs();
   if (as<Path>()) return to_dtype();
   if (const auto* expr = as<Expr>(); expr && (*expr)->as<PrimValue>()) return to_scalar();
-  if (as<Expr>() || as<Buffer>()) fail_at(range, describe(), " is not supported as an attribute");
+  if (const auto* buffer = as<Buffer>()) return buffer_reference(*buffer);
+  if (as<Expr>()) fail_at(range, describe(), " is not supported as an attribute");
   return std::visit(
       [&]<typename T>(const T& value) -> Attr {
         if constexpr (!std::is_pointer_v<T> && std::is_constructible_v<Attr, T>) return value;
