@@ -92,7 +92,7 @@ void lower_take_backward(LoopKernel& k) {
     });
   };
   output_in_steps(k, "take_backward", x, {}, [&](Tensor out) {
-    const Stmt clear = loop(LoopKind::Serial, product_of(x.shape()),
+    const Stmt clear = loop(LoopKind::Serial, k.analyzer.simplify(product_of(x.shape())),
                             [&](Scalar i) { return write_flat(out, i, number(0, x.dtype())); });
     return std::vector{clear, add_all(out)};
   });
@@ -243,7 +243,7 @@ std::vector<Op> gradient_ops() {
       {.name = "grad.take_backward",
        .summary = "The gradient of take by its data.",
        .inputs = {"output_grad", "x", "indices"},
-       .attrs = {int_attr("axis", none)},
+       .attrs = {int_attr("axis", none), string_attr("mode", "")},
        .infer = infer_backward,
        .expand = with_loops<lower_take_backward>},
       pool_backward("grad.max_pool2d_backward", "The gradient of nn.max_pool2d by its data.",
