@@ -6,9 +6,12 @@
 namespace relax {
 
 inline Scalar buffer_reference(Buffer buffer) {
-  return make_scalar({.kind = ScalarKind::Call, .dtype = dtypes::handle, .name = "buffer", .buffer = buffer});
+  return make_scalar(
+      {.kind = ScalarKind::Call, .dtype = dtypes::handle, .name = "buffer", .buffer = buffer});
 }
 
-inline bool is_buffer_reference(Scalar scalar) { return scalar->kind == ScalarKind::Call && scalar->buffer; }
+inline bool is_buffer_reference(Scalar scalar) {
+  return scalar->kind == ScalarKind::Call && scalar->buffer;
+}
 
 }  // namespace relax

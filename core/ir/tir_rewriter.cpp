@@ -1,7 +1,7 @@
 #include "core/ir/tir_rewriter.h"
 
-#include "core/support/scoped_map.h"
 #include "core/ir/buffer_reference.h"
+#include "core/support/scoped_map.h"
 
 namespace relax {
 namespace {
@@ -29,7 +29,8 @@ class Edit {
 std::optional<Attr> with_buffers(const Attr& attr, FunctionRef<Buffer(Buffer)> replace) {
   if (const auto* scalar = attr.as<Scalar>(); scalar && is_buffer_reference(*scalar)) {
     const Buffer buffer = replace((*scalar)->buffer);
-    return buffer == (*scalar)->buffer ? std::nullopt : std::optional<Attr>(buffer_reference(buffer));
+    return buffer == (*scalar)->buffer ? std::nullopt
+                                       : std::optional<Attr>(buffer_reference(buffer));
   }
   if (!attr.as<List<Attr>>()) return std::nullopt;
   bool changed = false;

@@ -1,10 +1,10 @@
 // softmax(Q K^T * scale + bias) V, on tensors of shape (batch, sequence, heads, features).
+#include "core/ir/buffer_reference.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/registry.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
-#include "core/ir/buffer_reference.h"
 
 namespace relax::ops {
 namespace {
@@ -44,12 +44,13 @@ StructInfo infer_attention(const CallSite& site) {
 // The matrices in `a` times those in `b`, or times their transposes.
 Tensor batch_matmul(Kernel& k, Tensor a, Tensor b, bool transposes_b) {
   const Axes axes{{"b", a.shape()[0]}, {"i", a.shape()[1]}, {"j", b.shape()[transposes_b ? 1 : 2]}};
-  const Tensor product = k.reduce(transposes_b ? "T_batch_matmul_NT" : "T_batch_matmul_NN", Reducer::Sum, axes,
-                  {{"k", a.shape()[2]}}, [&](const Index& i, const Index& along) {
-                    const Scalar n = is_int(a.shape()[0], 1) ? int_imm(0) : i[0];
-                    return a[{n, i[1], along[0]}] *
-                           (transposes_b ? b[{n, i[2], along[0]}] : b[{n, along[0], i[2]}]);
-                  });
+  const Tensor product =
+      k.reduce(transposes_b ? "T_batch_matmul_NT" : "T_batch_matmul_NN", Reducer::Sum, axes,
+               {{"k", a.shape()[2]}}, [&](const Index& i, const Index& along) {
+                 const Scalar n = is_int(a.shape()[0], 1) ? int_imm(0) : i[0];
+                 return a[{n, i[1], along[0]}] *
+                        (transposes_b ? b[{n, i[2], along[0]}] : b[{n, along[0], i[2]}]);
+               });
   return k.annotate(product, "layout_free_placeholders", List<Attr>{buffer_reference(b.buffer())});
 }
 

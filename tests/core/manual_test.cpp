@@ -18,7 +18,7 @@ std::string operator_table() {
   std::string page =
       "# Operators\n\n"
       "Each has TVM's attributes and type inference. LegalizeOps lowers those that are marked,\n"
-"except that for `R.vision` and `R.nn.attention_var_len` it says why it does not.\n"
+      "except that for `R.vision` and `R.nn.attention_var_len` it says why it does not.\n"
       "`npm test -- core --update-expected` writes this page from the records in `core/ops/`.\n\n"
       "| Operator | Operands | Attributes | LegalizeOps | Summary |\n"
       "| --- | --- | --- | --- | --- |\n";

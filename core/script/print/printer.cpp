@@ -1,10 +1,10 @@
 #include "core/script/print/printer.h"
 
 #include "core/analysis/uses.h"
+#include "core/ir/buffer_reference.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
-#include "core/ir/buffer_reference.h"
 
 namespace relax::script {
 namespace {

@@ -38,7 +38,8 @@ void decode_escape(std::string_view& rest, std::string& out, SourceRange range) 
     uint32_t code = 0;
     const std::string_view hex = rest.substr(0, digits);
     const char* end = hex.data() + hex.size();
-    if (digits > rest.size() || std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr != end ||
+    if (digits > rest.size() ||
+        std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr != end ||
         code > 0x10ffff) {
       fail_at(range, "\\", letter, " in a string needs ", digits, " hexadecimal digits");
     }

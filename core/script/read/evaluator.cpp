@@ -86,7 +86,8 @@ size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
 Value Evaluator::evaluate(const Node* node) {
   Value value = located(node->range, [&] { return evaluate_unlocated(node); });
   value.range = node->range;
-  if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo) places_.try_emplace(*expr, node->range);
+  if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo)
+    places_.try_emplace(*expr, node->range);
   return value;
 }
 
@@ -95,7 +96,8 @@ void Evaluator::bind_operands(Expr expr) {
     if (operand->sinfo) continue;
     bind_operands(operand);
     const auto place = places_.find(operand);
-    located(place == places_.end() ? std::nullopt : std::optional(place->second), [&] { builder.to_leaf(operand); });
+    located(place == places_.end() ? std::nullopt : std::optional(place->second),
+            [&] { builder.to_leaf(operand); });
   }
 }
 
@@ -224,7 +226,9 @@ Value Evaluator::call(const Node* node) {
     if (name == "T.Let") return let_expression(node);
     located(callee.range, [&] { check_callee(name); });
   } else if (!is_method && !callee.as<Expr>()) {
-    if (callee.as<const Pass*>()) fail("a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
+    if (callee.as<const Pass*>())
+      fail(
+          "a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
     callee.fail_expecting("a function");
   }
   Arguments arguments = arguments_of(node, name);

@@ -90,8 +90,9 @@ class FunctionReader {
       fail_at(def.range, def.name,
               " must end by returning a value; `return R.tuple()` returns nothing");
     const ScopedValue where(builder_.origins, Origins(last.range));
-    return located(last.value->range,
-                   [&] { return builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr())); });
+    return located(last.value->range, [&] {
+      return builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr()));
+    });
   }
 
   void read_all(Statements statements) {

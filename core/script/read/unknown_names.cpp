@@ -67,7 +67,11 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
   if (name == "cls")
     fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
   const std::string hint = did_you_mean(name, in_scope);
-  fail(name, " is not defined", hint.empty() && name.size() <= 2 ? cat("; if it is a symbolic size, write it as \"", name, "\" in the signature and declare `", name, " = T.int64()` in the body") : hint);
+  fail(name, " is not defined",
+       hint.empty() && name.size() <= 2
+           ? cat("; if it is a symbolic size, write it as \"", name,
+                 "\" in the signature and declare `", name, " = T.int64()` in the body")
+           : hint);
 }
 
 void reject_unknown_operator(std::string_view path) {

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "core/ir/buffer_reference.h"
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/ir/buffer_reference.h"
 
 namespace relax::script {
 namespace {

@@ -33,7 +33,9 @@ void explain_lack_of_groups(const Module& module, PassContext& context) {
   }
   PassContext trial{context.options};
   if (std::ranges::any_of(passes::fuse_ops(module, trial, -1).functions(), is_group)) {
-    context.remark({}, "FuseTIR fused nothing: no calls have been grouped. Run FuseOps first, at a level above 0.");
+    context.remark({},
+                   "FuseTIR fused nothing: no calls have been grouped. Run FuseOps first, at a "
+                   "level above 0.");
   }
 }
 
