@@ -1,11 +1,10 @@
 // What the build adds for use without a network: the policy, the service worker, the single file.
 
-import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin, PluginOption } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
-import { contentSecurityPolicy, writeSingleFile } from "./src/offline/single-file.ts";
+import { contentSecurityPolicy, integrityOf, writeSingleFile } from "./src/offline/single-file.ts";
 
 /**
  * CodeMirror mounts its styles with style-mod, which in a document writes a <style> that the policy
@@ -47,10 +46,7 @@ export function offlinePlugins(): PluginOption[] {
   };
 
   // With these, a release that is half uploaded or half cached fails to install as a whole.
-  const integrityOf = (url: string) =>
-    `sha256-${createHash("sha256")
-      .update(readFileSync(join(site, url)))
-      .digest("base64")}`;
+  const integrityAt = (url: string) => integrityOf(readFileSync(join(site, url)));
 
   return [
     {
@@ -75,7 +71,7 @@ export function offlinePlugins(): PluginOption[] {
         ignoreURLParametersMatching: [/./],
         manifestTransforms: [
           (entries) => ({
-            manifest: entries.map((entry) => ({ ...entry, integrity: integrityOf(entry.url) })),
+            manifest: entries.map((entry) => ({ ...entry, integrity: integrityAt(entry.url) })),
           }),
         ],
       },

@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { checkLessons } from "./lesson-plugin.ts";
 import { offlinePlugins } from "./offline-plugins.ts";
 
 export default defineConfig({
   root: fileURLToPath(new URL(".", import.meta.url)),
   base: "./",
-  plugins: offlinePlugins(),
+  plugins: [checkLessons(fileURLToPath(new URL("..", import.meta.url))), offlinePlugins()],
   build: {
     outDir: "../dist/site",
     emptyOutDir: true,

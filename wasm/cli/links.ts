@@ -2,7 +2,7 @@
 // so that its output can be fingerprinted, and so that a crash still gets its link.
 
 import { spawnSync } from "node:child_process";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { isWorkspace, type Link, readFragment, writeFragment } from "../src/link/fragment.ts";
 import {
@@ -28,16 +28,27 @@ const options = {
   dialect: { type: "string" },
   "show-meta": { type: "boolean" },
   "print-after-all": { type: "boolean" },
+  run: { type: "boolean" },
+  entry: { type: "string" },
+  seed: { type: "string" },
+  sizes: { type: "string" },
   time: { type: "boolean" },
   "list-passes": { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
+
+/** These change what the core prints or whether it succeeds, and a link does not hold them. */
+const OUTSIDE_LINKS = ["dialect", "run", "entry", "seed", "sizes"] as const;
 
 /** Where `npm start` serves the page. */
 const DEFAULT_SITE = "http://localhost:4173/";
 
 const isLink = (word: string) => /^((https?|file):\/\/.*)?#/s.test(word) && !existsSync(word);
 const holdsWork = (word: string) => isLink(word) || word.endsWith(WORKSPACE_SUFFIX);
+
+/** Unlike a pipe or one of our own descriptors, which the core's process cannot read again. */
+const isPlainFile = (path: string) =>
+  path !== "-" && !path.startsWith("/dev/") && statSync(path).isFile();
 
 export function concernsLinks(args: string[]): boolean {
   const { values, positionals } = parseArgs({ args, options, strict: false });
@@ -91,17 +102,20 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
   if (module === undefined) throw new FormatError("This link holds passes, but no module.");
   const passes = passesFile ? await readText(passesFile) : (command.passes ?? work.passes);
 
+  const outsideLink = OUTSIDE_LINKS.filter((flag) => flag in values).map((flag) =>
+    values[flag] === true ? `--${flag}` : `--${flag}=${values[flag]}`,
+  );
   // The core reads a plain file itself, so that its messages name the file.
   const args = [
-    passesFile && passesFile !== "-" ? `--passes-file=${passesFile}` : `--passes=${passes}`,
-    ...(values.dialect === undefined ? [] : [`--dialect=${values.dialect}`]),
+    passesFile && isPlainFile(passesFile) ? `--passes-file=${passesFile}` : `--passes=${passes}`,
+    ...outsideLink,
     ...(values["print-after-all"] ? ["--print-after-all"] : []),
     ...(values.time ? ["--time"] : []),
     ...(values["show-meta"] && !values.link ? ["--show-meta"] : []),
-    ...["--", holdsWork(file) ? "-" : file],
+    ...["--", !holdsWork(file) && isPlainFile(file) ? file : "-"],
   ];
   const { status, output } = runCore(args, module, "pipe");
-  const result = fingerprint(status === 0 ? output : null);
+  const result = outsideLink.length > 0 ? undefined : fingerprint(status === 0 ? output : null);
 
   if (values.link) {
     const showMeta = values["show-meta"] ? { showMeta: true } : {};
@@ -111,8 +125,8 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
     console.log(new URL(`#${fragment}`, command.site).href);
     return 0;
   }
-  const isSameRun = passes === work.passes && !values["show-meta"] && !values.dialect;
-  const difference = isSameRun && isWorkspace(work) && describeDifference(work, result);
+  const isSameRun = passes === work.passes && !values["show-meta"];
+  const difference = isSameRun && result && isWorkspace(work) && describeDifference(work, result);
   if (difference) console.error(`${name}:1:1: note: ${difference}`);
   process.stdout.write(output);
   return status;

@@ -136,7 +136,8 @@ test("does not rerun a draft that took its tab down", async ({ app }) => {
   const tab = await goTo(await newTab(app), site);
   await reload(tab);
   expect(await tab.alert()).toContain("has not been started again");
-  expect(tab.page.workers()).toEqual([]);
+  await tab.button("Example of FuseOps").waitFor();
+  expect(await tab.page.getByRole("radio", { name: /FuseOps/ }).count()).toBe(0);
   await tab.button("Run it").click();
   expect(await tab.downloaded("before")).toContain("mine");
   await reload(tab);

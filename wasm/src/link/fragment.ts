@@ -44,7 +44,8 @@ export function writeFragment({ module, passes, view, release, result }: Workspa
 
 /** Takes what follows the `#`, and throws a FormatError unless that is a whole link. */
 export function readFragment(fragment: string): Link {
-  const fields = new URLSearchParams(fragment);
+  // Percent-encoded, and not a form: `a+b` is a sum.
+  const fields = new URLSearchParams(fragment.replaceAll("+", "%2B"));
   const module = fields.get("module");
   const passes = fields.get("passes");
   if (module !== null) return { module, passes: passes ?? "" };

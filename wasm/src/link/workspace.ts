@@ -42,7 +42,9 @@ export function describeDifference(sent: Workspace, result: string): string | nu
 export function toWorkspace(fields: unknown): Workspace | null {
   const { module, passes, view, release, result } = Object(fields);
   if (![module, passes, release].every((field) => typeof field === "string")) return null;
-  const known = typeof result === "string" ? { result } : {};
+  // The release is shown in our own messages, so it cannot be a sender's free text.
+  if (!/^[\w.+-]{1,32}$/.test(release)) return null;
+  const known = typeof result === "string" && /^(error|[\da-f]{8})$/.test(result) ? { result } : {};
   return { module, passes, view: Object(view), release, ...known };
 }
 
@@ -70,7 +72,8 @@ export function readWorkspaceFile(text: string): Workspace {
   if (fields.format === FILE_FORMAT && fields.version > FILE_VERSION) {
     throw new FormatError(`This workspace needs a later release than ${release}.`);
   }
-  const workspace = fields.format === FILE_FORMAT && toWorkspace(fields);
+  const workspace =
+    fields.format === FILE_FORMAT && fields.version === FILE_VERSION && toWorkspace(fields);
   if (!workspace) throw new FormatError("This is not a workspace file, or it is damaged.");
   return workspace;
 }

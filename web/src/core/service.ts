@@ -15,7 +15,6 @@ export interface Input {
 export interface Catalogue {
   passes: PassInfo[];
   operators: OperatorInfo[];
-  maxInputBytes: number;
 }
 
 export type Display = Pick<View, "showMeta" | "only" | "hideTypes" | "asWritten">;
@@ -44,8 +43,8 @@ export class CoreService {
   }
 
   catalogue(): Catalogue {
-    const { passes, operators, maxInputBytes } = this.#core;
-    return { passes, operators, maxInputBytes };
+    const { passes, operators } = this.#core;
+    return { passes, operators };
   }
 
   summarize(input: Input): RunSummary & { fingerprint: string } {

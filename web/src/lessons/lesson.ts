@@ -1,6 +1,7 @@
 // Reads a lesson's Markdown. A pass's example is a lesson of one step. See docs/teaching.md.
 
 import { lexer, type MarkedToken, type Token } from "marked";
+import { parseJson } from "../../../wasm/src/link/workspace.ts";
 import type { Input } from "../core/service.ts";
 import { readView, type View, viewFields } from "../state/view.ts";
 
@@ -80,12 +81,8 @@ function readStep({ title, tokens }: Section, previous?: Input): LessonStep {
 
 /** Stricter than a link's view: an author should hear of a misspelt field. */
 function readStepView(json: string, fail: (problem: string) => never): StepView {
-  let given: unknown;
-  try {
-    given = JSON.parse(json);
-  } catch {
-    fail("has a view that is not JSON");
-  }
+  const given = parseJson(json);
+  if (given === undefined) fail("has a view that is not JSON");
   if (given?.constructor !== Object) fail("has a view that is not a JSON object");
   const { mode: _, ...view } = readView(given);
   for (const [field, value] of Object.entries(given)) {

@@ -35,8 +35,10 @@ export const contentSecurityPolicy = (from: Sources) =>
     "form-action 'none'",
   ].join("; ");
 
-const hashSource = (text: string) =>
-  `'sha256-${base64.encode(sha256(new TextEncoder().encode(text)))}'`;
+/** As a policy and an `integrity` attribute both spell it. */
+export const integrityOf = (bytes: Uint8Array) => `sha256-${base64.encode(sha256(bytes))}`;
+
+const hashSource = (text: string) => `'${integrityOf(new TextEncoder().encode(text))}'`;
 
 export function writeSingleFile(parts: Parts, workspace: Workspace | null): string {
   // Inside a <script>, only these two can end it early or keep it from ending.

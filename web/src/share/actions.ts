@@ -5,12 +5,14 @@ import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/wor
 import { sameInput } from "../core/service.ts";
 import { ownParts } from "../offline/parts.ts";
 import { writeSingleFile } from "../offline/single-file.ts";
-import { copy, download, tell } from "../state/files.ts";
-import { store } from "../state/store.ts";
+import { copy, download } from "../state/files.ts";
+import { store, tell } from "../state/store.ts";
 import { currentReport, currentWorkspace } from "../work/current.ts";
 import { asCommand } from "./command.ts";
 import { asMarkdown } from "./markdown.ts";
 import { asPython } from "./python.ts";
+
+const SEND_A_FILE = "Choose Share, then Save workspace, and send the file.";
 
 function currentLink(): string | null {
   const fragment = writeFragment(currentWorkspace());
@@ -23,7 +25,7 @@ const linkCaveat = () =>
 export function copyLink() {
   const link = currentLink();
   if (link) copy(`the link${linkCaveat()}`, link);
-  else tell("This is too long for a link. Choose Share, then Save workspace, and send the file.");
+  else tell(`This is too long for a link. ${SEND_A_FILE}`);
 }
 
 export function copyMarkdown() {
@@ -58,7 +60,9 @@ export function copyPython() {
 }
 
 export function copyCommand() {
-  copy("the command", asCommand(store.input.value, store.showMeta.value));
+  const command = asCommand(store.input.value, store.showMeta.value);
+  if (command) copy("the command", command);
+  else tell(`This text has a control character, which a terminal would act on. ${SEND_A_FILE}`);
 }
 
 export function saveWorkspace() {

@@ -1,6 +1,6 @@
 // A script that does on Apache TVM 0.25 what the playground does.
 
-import type { SyntaxNode } from "@lezer/common";
+import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
 import type { Input } from "../core/service.ts";
 import { childrenOf, partsOf } from "../pipeline/syntax.ts";
@@ -40,13 +40,15 @@ export function asPython(input: Input, { passNames, showMeta, wasRead }: Options
   while (new RegExp(`\\b${result}\\b`).test(input.passes)) result += "_";
   const module = readModule(input.module);
   const pipeline = new PipelineWriter(input.passes, passNames, result);
-  const steps = pipeline.write(parser.parse(input.passes).topNode).trim();
+  const passesTree = parser.parse(input.passes);
+  const steps = pipeline.write(passesTree.topNode).trim();
+  const isRead = wasRead && module.isRead && !hasError(passesTree);
   const used = [...pipeline.used];
 
   const heading = [
     "# For Apache TVM 0.25: pip install apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12",
     ...used.filter((name) => NOT_IN_TVM.includes(name)).map((name) => `# TVM 0.25 has no ${name}.`),
-    ...(wasRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
+    ...(isRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
     IMPORTS,
   ];
   const print = `print(${result}.script(${showMeta ? "show_meta=True" : ""}))`;
@@ -60,24 +62,44 @@ export function asPython(input: Input, { passNames, showMeta, wasRead }: Options
 }
 
 /** The module's code, and an expression for its IRModule. */
-function readModule(written: string): { code: string; value: string } {
+function readModule(written: string): { code: string; value: string; isRead: boolean } {
   const indent = /^[ \t]*(?=[^\s#])/m.exec(written)?.[0] ?? "";
   const text = written.replace(new RegExp(`^${indent}`, "gm"), "");
-  const root = parser.parse(text).topNode;
+  const tree = parser.parse(text);
+  const root = tree.topNode;
   const named = (kind: string) =>
     root
       .getChildren("DecoratedStatement")
       .flatMap((statement) => statement.getChild(kind)?.getChild("VariableName") ?? [])
       .map(({ from, to }) => text.slice(from, to));
   const functions = named("FunctionDefinition").map((name) => `"${name}": ${name}`);
-  // The core ignores imports, which may be another version's; the script brings its own.
-  const code = spliced(text, root, (child) =>
-    child.name === "ImportStatement" ? "" : text.slice(child.from, child.to),
-  );
   return {
-    code: code.trim(),
+    code: withoutImports(text, tree).trim(),
+    isRead: !hasError(tree),
     value: named("ClassDefinition")[0] ?? `tvm.IRModule({${functions.join(", ")}})`,
   };
+}
+
+function hasError(tree: Tree): boolean {
+  const cursor = tree.cursor();
+  while (cursor.next()) if (cursor.type.isError) return true;
+  return false;
+}
+
+/** The core ignores imports, which may be another version's; the script brings its own. */
+function withoutImports(text: string, tree: Tree): string {
+  let written = "";
+  let position = 0;
+  tree.iterate({
+    enter({ name, from, to, node }) {
+      if (name !== "ImportStatement") return;
+      // `pass` keeps a block whole, and keeps what follows on the line from becoming a statement.
+      const standsAlone = node.parent?.type.isTop && /^[ \t]*(#|\n|$)/.test(text.slice(to));
+      written += text.slice(position, from) + (standsAlone ? "" : "pass ");
+      position = to;
+    },
+  });
+  return written + text.slice(position);
 }
 
 /** A node's text with each child rewritten, and what lies between them kept. */

@@ -1,20 +1,20 @@
 // Text in from files, and out to files and the clipboard.
 
-import { FormatError, readWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
+import {
+  FormatError,
+  MAX_INPUT_BYTES,
+  readWorkspaceFile,
+} from "../../../wasm/src/link/workspace.ts";
 import { openWorkspace } from "../work/history.ts";
-import { editWithUndo, store } from "./store.ts";
+import { editWithUndo, tell } from "./store.ts";
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
 
-export function tell(message: string) {
-  store.notice.value = { message };
-}
-
 export async function openModuleFile(file: File) {
-  const limit = store.catalogue.value?.maxInputBytes;
-  if (limit === undefined) return tell(`The compiler has not loaded yet. Open ${file.name} again.`);
-  if (file.size > limit) {
-    return tell(`${file.name} is ${megabytes(file.size)}; the limit is ${megabytes(limit)}.`);
+  if (file.size > MAX_INPUT_BYTES) {
+    return tell(
+      `${file.name} is ${megabytes(file.size)}; the limit is ${megabytes(MAX_INPUT_BYTES)}.`,
+    );
   }
   try {
     const text = await file.text();

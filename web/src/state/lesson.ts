@@ -4,10 +4,10 @@ import { batch, signal } from "@preact/signals";
 import { type Input, sameInput } from "../core/service.ts";
 import { type Lesson, LessonError, MAX_LESSON_BYTES, readLesson } from "../lessons/lesson.ts";
 import { lessons } from "../lessons/library.ts";
-import { changeView, edit, store } from "./store.ts";
+import { changeView, replaceWork, store, tell } from "./store.ts";
 import type { View } from "./view.ts";
 
-interface Work {
+export interface Work {
   input: Input;
   view: View;
 }
@@ -29,14 +29,15 @@ function moveTo(next: Reading | null, input: Input, view: Partial<View>) {
   const step = left?.lesson.steps[left.index];
   batch(() => {
     reading.value = next;
-    edit(input);
+    replaceWork(input);
     changeView({ ...view, mode: work.view.mode });
     if (!step || sameInput(step.input, work.input)) return;
-    store.notice.value = {
-      message: "Your changes to the last step were set aside.",
-      undo: () => moveTo(left, work.input, work.view),
-    };
+    offerSetAsideStep(() => moveTo(left, work.input, work.view));
   });
+}
+
+export function offerSetAsideStep(undo: () => void) {
+  store.notice.value = { message: "Your changes to the last step were set aside.", undo };
 }
 
 export function openLesson(lesson: Lesson, index = 0) {
@@ -87,6 +88,6 @@ async function tryOpening(name: string, read: () => Promise<Lesson>) {
     openLesson(await read());
   } catch (error) {
     const reason = error instanceof LessonError ? error.message : "it could not be read";
-    store.notice.value = { message: `The lesson ${name} was not opened: ${reason}.` };
+    tell(`The lesson ${name} was not opened: ${reason}.`);
   }
 }

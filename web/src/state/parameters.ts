@@ -2,7 +2,7 @@
 
 import { examples } from "../lessons/library.ts";
 import { openLesson, openNamedLesson } from "./lesson.ts";
-import { store } from "./store.ts";
+import { store, tell } from "./store.ts";
 import { restoreTheme, showTheme } from "./theme.ts";
 import { readView } from "./view.ts";
 
@@ -17,5 +17,5 @@ export function followParameters() {
   const example = examples.get(pass ?? "");
   if (lesson !== null) openNamedLesson(lesson);
   else if (example) openLesson(example);
-  else if (pass !== null) store.notice.value = { message: `There is no example for ${pass}.` };
+  else if (pass !== null) tell(`There is no example for ${pass}.`);
 }

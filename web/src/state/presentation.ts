@@ -1,4 +1,5 @@
 import { turnLesson } from "./lesson.ts";
+import { shownMode } from "./mode.ts";
 import { moveStep } from "./steps.ts";
 import { store } from "./store.ts";
 
@@ -18,7 +19,7 @@ const KEEPS_KEYS = ".inputs, .cm-panels, select, textarea";
 export function followPresentationKeys() {
   const onKeyDown = (event: KeyboardEvent) => {
     const action = ACTIONS[event.key];
-    if (store.mode.value !== "present" || !action) return;
+    if (shownMode.value !== "present" || !action) return;
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if ((event.target as Element).closest(KEEPS_KEYS)) return;
     if (document.querySelector(":popover-open, dialog[open]")) return;

@@ -33,7 +33,10 @@ export function keepResultCurrent(client: CoreClient) {
     previousInput = request.input;
     const isHeld = store.heldInput.value === request.input;
     store.busy.value = !isHeld;
-    if (isHeld) return;
+    if (isHeld) {
+      client.submit(loadCatalogue);
+      return;
+    }
 
     let isWanted = true;
     const timer = setTimeout(async () => {
@@ -53,11 +56,15 @@ export function keepResultCurrent(client: CoreClient) {
   });
 }
 
+async function loadCatalogue(service: Remote<CoreService>) {
+  store.catalogue.value ??= await service.catalogue();
+}
+
 async function answer(
   service: Remote<CoreService>,
   { input, choice, display }: Request,
 ): Promise<{ report: Report; result: Result | null }> {
-  store.catalogue.value ??= await service.catalogue();
+  await loadCatalogue(service);
   const { ok, steps, diagnostics, fingerprint } = await service.summarize(input);
   const report = {
     input,

@@ -79,6 +79,8 @@ export const store = {
 
   // Passing requests and messages.
   attempt: signal(0),
+  /** Counts the pieces of work that have been on screen. */
+  workNumber: signal(0),
   /** An input that is not run unasked, since its last run took the tab down. */
   heldInput: signal<Input | null>(null),
   linkProblem: signal<string | null>(null),
@@ -100,6 +102,18 @@ export function edit(change: Partial<Input>) {
     store.notice.value = null;
     store.linkProblem.value = null;
   });
+}
+
+/** For other work altogether, into which the editors' undo must not reach. */
+export function replaceWork(next: Input) {
+  batch(() => {
+    edit(next);
+    store.workNumber.value++;
+  });
+}
+
+export function tell(message: string) {
+  store.notice.value = { message };
 }
 
 export function changeView(change: Partial<View>) {

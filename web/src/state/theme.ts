@@ -1,6 +1,7 @@
 // Light or dark is the reader's own preference, so it stays in the browser and out of links.
 
 import { signal } from "@preact/signals";
+import { attempt } from "./attempt.ts";
 
 export const THEMES = ["system", "light", "dark"] as const;
 export type Theme = (typeof THEMES)[number];
@@ -15,19 +16,12 @@ export function showTheme(name: string | null) {
   document.documentElement.dataset.theme = theme.value;
 }
 
+/** A browser may deny storage to an iframe; the system's theme then applies. */
 export function restoreTheme() {
-  try {
-    showTheme(localStorage.getItem(STORAGE_KEY));
-  } catch {
-    // A browser may deny storage to an iframe; the system's theme then applies.
-  }
+  attempt(() => showTheme(localStorage.getItem(STORAGE_KEY)));
 }
 
 export function chooseTheme(chosen: Theme) {
   showTheme(chosen);
-  try {
-    localStorage.setItem(STORAGE_KEY, chosen);
-  } catch {
-    // The choice still holds for this visit.
-  }
+  attempt(() => localStorage.setItem(STORAGE_KEY, chosen));
 }

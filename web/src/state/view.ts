@@ -4,7 +4,7 @@
 /** The index of a step, or the whole run. */
 export type StepChoice = number | "all";
 
-const MODES = ["edit", "present", "embed"] as const;
+const MODES = ["edit", "present"] as const;
 export type Mode = (typeof MODES)[number];
 
 export interface View {

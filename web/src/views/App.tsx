@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import logo from "../logo.svg?inline";
+import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { DropTarget } from "./DropTarget.tsx";
@@ -25,7 +26,7 @@ const TAGLINES = {
 
 export function App() {
   const [inputPercent, setInputPercent] = useState(38);
-  const mode = store.mode.value;
+  const mode = shownMode.value;
   const showsInputs = mode === "edit" || store.revealsInputs.value;
   return (
     <div class={`app ${mode}`} style={{ "--input-height": `${inputPercent}dvh` }}>

@@ -1,14 +1,14 @@
-import { FolderOpen, GraduationCap } from "lucide-preact";
+import { GraduationCap } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import type { Lesson } from "../lessons/lesson.ts";
 import { examples, lessons } from "../lessons/library.ts";
 import { searchPasses } from "../pipeline/search.ts";
 import { openLesson, openLessonFile } from "../state/lesson.ts";
 import { store } from "../state/store.ts";
+import { OpenFileButton } from "./OpenFileButton.tsx";
 
 export function LearnMenu() {
   const menu = useRef<HTMLElement>(null);
-  const chooser = useRef<HTMLInputElement>(null);
 
   const entry = (lesson: Lesson | undefined, hint?: string) =>
     lesson && (
@@ -34,21 +34,13 @@ export function LearnMenu() {
         <section aria-label="Lessons">
           <h2>Lessons</h2>
           {[...lessons.values()].map((lesson) => entry(lesson))}
-          <button type="button" class="open-lesson" onClick={() => chooser.current?.click()}>
-            <FolderOpen size={15} />
-            Open a lesson file
-          </button>
-          <input
-            type="file"
+          <OpenFileButton
+            label="Open a lesson file"
+            class="open-lesson"
             accept=".md,text/markdown"
-            hidden
-            ref={chooser}
-            onChange={({ currentTarget }) => {
-              const file = currentTarget.files?.[0];
+            onOpen={(file) => {
               menu.current?.hidePopover();
-              if (file) openLessonFile(file);
-              // Otherwise choosing the same file again would not count as a change.
-              currentTarget.value = "";
+              openLessonFile(file);
             }}
           />
         </section>

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, X } from "lucide-preact";
 import { closeLesson, reading, turnLesson } from "../state/lesson.ts";
-import { store } from "../state/store.ts";
+import { isEmbedded } from "../state/mode.ts";
 import { IconButton } from "./IconButton.tsx";
 import { Prose } from "./Prose.tsx";
 
@@ -31,7 +31,7 @@ export function LessonPanel() {
             />
           </>
         )}
-        {store.mode.value !== "embed" && (
+        {!isEmbedded && (
           <IconButton icon={X} label="Close and return to my work" onClick={closeLesson} />
         )}
       </header>

@@ -1,6 +1,9 @@
 import { Code, ExternalLink, Moon, Presentation, Sun, SunMoon } from "lucide-preact";
+import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { chooseTheme, theme } from "../state/theme.ts";
+import { addressNamesLesson, addressOf } from "../work/address.ts";
+import { currentWorkspace } from "../work/current.ts";
 import { IconButton } from "./IconButton.tsx";
 
 const THEME_BUTTONS = {
@@ -10,13 +13,13 @@ const THEME_BUTTONS = {
 } as const;
 
 function openOutsideFrame() {
-  const address = new URL(location.href);
+  const address = new URL(addressNamesLesson() ? location.href : addressOf(currentWorkspace()));
   address.searchParams.set("mode", "edit");
   open(address, "_blank", "noopener");
 }
 
 export function ModeButtons() {
-  const mode = store.mode.value;
+  const mode = shownMode.value;
   const { icon, next } = THEME_BUTTONS[theme.value];
   return (
     <>

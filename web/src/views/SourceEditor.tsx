@@ -1,6 +1,6 @@
 import { isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
-import { Annotation } from "@codemirror/state";
+import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -21,29 +21,36 @@ export function SourceEditor({ source, label, hint, hidden }: Props) {
   const parent = useRef<HTMLDivElement>(null);
 
   useLayoutEffect(() => {
-    const view = new EditorView({
-      parent: parent.current as HTMLElement,
-      doc: store.input.peek()[source],
-      extensions: [
-        editableCode(label, hint),
-        hoverHelp(source),
-        completion(source),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
-          untracked(() => edit({ [source]: state.doc.toString() }));
-        }),
-      ],
-    });
+    const view = new EditorView({ parent: parent.current as HTMLElement });
+    // Other work gets a new state, and with it an empty undo history.
+    const stopResetting = store.workNumber.subscribe(() =>
+      view.setState(freshState(source, label, hint)),
+    );
     const stops = [followText, followDiagnostics, followPlace].map((follow) =>
       effect(() => follow(view, source)),
     );
     return () => {
-      for (const stop of stops) stop();
+      for (const stop of [stopResetting, ...stops]) stop();
       view.destroy();
     };
   }, [source, label, hint]);
 
   return <div class="source-editor" ref={parent} hidden={hidden} />;
+}
+
+function freshState(source: Source, label: string, hint: string) {
+  return EditorState.create({
+    doc: store.input.peek()[source],
+    extensions: [
+      editableCode(label, hint),
+      hoverHelp(source),
+      completion(source),
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
+        untracked(() => edit({ [source]: state.doc.toString() }));
+      }),
+    ],
+  });
 }
 
 /** A change from elsewhere, such as a dropped file, is one step in the editor's undo history. */

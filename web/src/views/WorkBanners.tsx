@@ -1,8 +1,9 @@
 import { takeUpdate } from "../offline/updates.ts";
 import { saveWorkspace } from "../share/actions.ts";
+import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { differenceFromSender } from "../work/current.ts";
-import { isUnsaved } from "../work/tab-draft.ts";
+import { isUnsaved } from "../work/own-work.ts";
 
 interface Props {
   message: string;
@@ -34,7 +35,7 @@ function runHeldInput() {
 /** What there is to say about the link, the draft and the release. */
 export function WorkBanners() {
   const linkProblem = store.linkProblem.value;
-  const update = store.mode.value === "edit" ? takeUpdate.value : null;
+  const update = shownMode.value === "edit" ? takeUpdate.value : null;
   return (
     <>
       {linkProblem && (

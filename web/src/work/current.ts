@@ -3,7 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { describeDifference, release, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import { type Input, sameInput } from "../core/service.ts";
-import { edit, store } from "../state/store.ts";
+import { replaceWork, store } from "../state/store.ts";
 import { readView, writeView } from "../state/view.ts";
 
 /** What was last opened, and the input that it became. */
@@ -29,7 +29,7 @@ export function currentWorkspace(): Workspace {
 
 export function showWorkspace(workspace: Workspace) {
   batch(() => {
-    edit(workspace);
+    replaceWork(workspace);
     store.view.value = readView(workspace.view);
     opened.value = { workspace, input: store.input.value };
   });

@@ -7,6 +7,7 @@ import {
   type Workspace,
   writeWorkspaceFile,
 } from "../../../wasm/src/link/workspace.ts";
+import { attempt } from "../state/attempt.ts";
 
 const DRAFT = "relax-playground.draft.";
 const RUNNING = "relax-playground.running.";
@@ -15,15 +16,6 @@ export interface Draft {
   id: string;
   savedAt: number;
   workspace: Workspace;
-}
-
-/** Undefined where storage is full, is forbidden, or holds what this release cannot read. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }
 
 export const newDraftId = () => hex.encode(crypto.getRandomValues(new Uint8Array(8)));

@@ -2,41 +2,47 @@
 // is a new entry, overwrites nothing, and Back returns to what was there.
 
 import { batch, effect, untracked } from "@preact/signals";
-import {
-  isWorkspace,
-  type Link,
-  readFragment,
-  writeFragment,
-} from "../../../wasm/src/link/fragment.ts";
-import { FormatError, release, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { isWorkspace } from "../../../wasm/src/link/fragment.ts";
+import type { Workspace } from "../../../wasm/src/link/workspace.ts";
 import { sameInput } from "../core/service.ts";
-import { reading } from "../state/lesson.ts";
+import { offerSetAsideStep, reading } from "../state/lesson.ts";
+import { isEmbedded } from "../state/mode.ts";
 import { store } from "../state/store.ts";
-import { writeView } from "../state/view.ts";
+import { addressOf, dropLessonFromAddress, readAddress } from "./address.ts";
 import { currentWorkspace, showWorkspace } from "./current.ts";
 import { isMarkedRunning, listDrafts, readDraft } from "./drafts.ts";
-import { isUnsaved, TabDraft } from "./tab-draft.ts";
+import {
+  asWorkspace,
+  entryDrafts,
+  ownWork,
+  ownWorkspace,
+  switchDraftForLesson,
+  untouchedLesson,
+} from "./own-work.ts";
+import { TabDraft } from "./tab-draft.ts";
 
 /** Shorter than the pause before a run, so that the text is stored before it can do harm. */
 const DRAFT_PAUSE_MILLISECONDS = 100;
 /** Safari throws after too many updates of the address in a short time. */
 const ADDRESS_PAUSE_MILLISECONDS = 1000;
 
-let draft = new TabDraft();
-let saved = { input: store.input.value, view: store.view.value };
+const draft = () => entryDrafts.peek().active;
+let saved = ownWork();
 let isAddressStale = false;
+/** The work of a first visit. */
+let initial: Workspace = blankWorkspace();
 
-/** The entry's own draft, while edits to a lesson's step go to another. */
-let setAside: TabDraft | null = null;
+/**
+ * The entries that this page has left. Their work is for Back where there is no storage, and their
+ * drafts know what they last wrote, and so whether another tab has written since.
+ */
+const left = new Map<string, { draft: TabDraft; workspace: Workspace; editedStep?: Workspace }>();
 
-/** The work of the entries that this page has left, for Back where there is no storage. */
-const left = new Map<string, { workspace: Workspace; wasUnsaved: boolean }>();
-
-const entryState = () => ({ version: 1, draft: draft.id, from: draft.from });
-const isEmbedded = () => store.mode.value === "embed";
+const entryState = () => ({ version: 1, draft: draft().id, from: draft().from });
 
 /** `packed` is the work that a saved HTML file holds. */
 export function restoreWork(packed: Workspace | null) {
+  initial = packed ?? initial;
   arrive(() => (packed ? showWorkspace(packed) : showNewestDraft()));
 }
 
@@ -46,25 +52,32 @@ export function followHistory() {
   addEventListener("popstate", () => {
     leave();
     arrive();
+    if (!reading.value) dropLessonFromAddress();
+    branchIfTakenOver();
   });
-  addEventListener("storage", () => {
-    if (draft.exists && draft.isTakenOver) saveNow({ evenIfUnchanged: true });
-  });
+  addEventListener("storage", branchIfTakenOver);
   addEventListener("pagehide", () => {
     saveDraft();
-    draft.markRunning(isHeld());
+    draft().markRunning(isHeld());
   });
   addEventListener("beforeunload", (event) => {
     saveDraft();
-    const hasLeftUnsaved = [...left.values()].some(({ wasUnsaved }) => wasUnsaved);
-    if (isUnsaved.value || hasLeftUnsaved) event.preventDefault();
+    const inMemory = [
+      ...Object.values(entryDrafts.value),
+      ...[...left.values()].map((entry) => entry.draft),
+    ];
+    if (inMemory.some(({ isUnsaved }) => isUnsaved.value)) event.preventDefault();
   });
 
   // Not after a pause: a reload must find the entry already naming the draft that takes the edit.
   effect(() => {
-    switchDraftForLesson();
+    const switchedTo = switchDraftForLesson();
+    if (switchedTo === "own") saved = ownWork();
+    if (switchedTo) isAddressStale = true;
     nameDraftInEntry();
   });
+  // The cleanup runs when the lesson is edited, closed or replaced.
+  effect(() => (untouchedLesson.value ? dropLessonFromAddress : undefined));
   afterPause(DRAFT_PAUSE_MILLISECONDS, saveNow);
   afterPause(ADDRESS_PAUSE_MILLISECONDS, updateAddress);
   effect(noteRunning);
@@ -72,9 +85,10 @@ export function followHistory() {
 
 /** Opens a file's or a draft's work in a new entry, as a link would be. */
 export function openWorkspace(workspace: Workspace, message: string, draftId?: string) {
+  dropLessonFromAddress();
   updateAddress();
   leave();
-  draft = new TabDraft(draftId);
+  entryDrafts.value = { active: new TabDraft(draftId) };
   history.pushState(entryState(), "", addressOf(workspace));
   batch(() => {
     reading.value = null;
@@ -91,7 +105,7 @@ export function reloadKeepingWork() {
   location.reload();
 }
 
-export const currentDraftId = () => draft.id;
+export const currentDraftId = () => draft().id;
 
 function afterPause(milliseconds: number, action: () => void) {
   effect(() => {
@@ -101,32 +115,6 @@ function afterPause(milliseconds: number, action: () => void) {
   });
 }
 
-function isLessonUntouched() {
-  const step = reading.value?.lesson.steps[reading.value.index];
-  return step !== undefined && sameInput(step.input, store.input.value);
-}
-
-/** What is on screen, unless that is only a lesson being read. */
-function ownWork() {
-  const waiting = isLessonUntouched() ? reading.value?.ownWork : undefined;
-  return waiting ?? { input: store.input.value, view: store.view.value };
-}
-
-function ownWorkspace(): Workspace {
-  if (!isLessonUntouched()) return currentWorkspace();
-  const { input, view } = ownWork();
-  return { ...input, view: writeView(view), release };
-}
-
-function switchDraftForLesson() {
-  const isEditingLesson = reading.value !== null && !isLessonUntouched();
-  if (isEditingLesson === (setAside !== null)) return;
-  draft.markRunning(false);
-  if (setAside) saved = ownWork();
-  [draft, setAside] = setAside ? [setAside, null] : [new TabDraft(), draft];
-  isAddressStale = true;
-}
-
 function saveDraft({ evenIfUnchanged = false } = {}) {
   const now = ownWork();
   const isEdited = !sameInput(now.input, saved.input);
@@ -134,8 +122,8 @@ function saveDraft({ evenIfUnchanged = false } = {}) {
   saved = now;
   isAddressStale ||= isChanged;
   // Looking around in what was opened makes no draft of it.
-  const isWorthSaving = evenIfUnchanged || isEdited || (isChanged && draft.exists);
-  if (isWorthSaving && !isEmbedded()) draft.save(ownWorkspace());
+  const isWorthSaving = evenIfUnchanged || isEdited || (isChanged && draft().exists);
+  if (isWorthSaving && !isEmbedded) draft().save(ownWorkspace());
 }
 
 /** Only while the entry is still the draft's own, since it may have to learn a new id. */
@@ -146,13 +134,11 @@ function saveNow(options?: { evenIfUnchanged: boolean }) {
 }
 
 function nameDraftInEntry() {
-  if (history.state?.draft !== draft.id) history.replaceState(entryState(), "");
+  if (history.state?.draft !== draft().id) history.replaceState(entryState(), "");
 }
 
-function addressOf(workspace: Workspace): string {
-  const address = new URL(location.href);
-  address.hash = writeFragment(workspace) ?? "";
-  return address.href;
+function branchIfTakenOver() {
+  if (draft().exists && draft().isTakenOver) saveNow({ evenIfUnchanged: true });
 }
 
 function updateAddress() {
@@ -164,29 +150,41 @@ function updateAddress() {
 }
 
 function leave() {
-  const { id } = draft;
+  const { active, setAside } = entryDrafts.value;
+  const { id } = active;
   saveDraft();
-  left.set(id, { workspace: ownWorkspace(), wasUnsaved: isUnsaved.value });
-  draft.markRunning(isHeld());
+  active.markRunning(isHeld());
+  const workspace = ownWorkspace();
+  const waiting = reading.value?.ownWork;
+  left.set(
+    id,
+    setAside && waiting
+      ? { draft: setAside, workspace: asWorkspace(waiting), editedStep: workspace }
+      : { draft: active, workspace },
+  );
 }
 
-/** `showDefault` is given as the page loads; later, the work on screen is the default. */
+/** `showDefault` is given as the page loads; later, a new entry starts from the work on screen. */
 function arrive(showDefault?: () => void) {
   const state: { draft?: string; from?: string } = history.state ?? {};
   const remembered = left.get(state.draft ?? "");
   left.delete(state.draft ?? "");
-  const previous = draft.exists ? draft.id : draft.from;
-  draft = new TabDraft(state.draft, state.draft ? state.from : previous);
-  const own = remembered?.workspace ?? readDraft(draft.id)?.workspace;
+  const previous = draft().exists ? draft().id : draft().from;
+  const active =
+    remembered?.draft ?? new TabDraft(state.draft, state.draft ? state.from : previous);
+  entryDrafts.value = { active };
+  const own = remembered?.workspace ?? readDraft(active.id)?.workspace;
 
   batch(() => {
     const { link, damage } = own ? { link: own, damage: null } : readAddress();
     if (link?.module === undefined) {
       const origin = state.from === undefined ? undefined : readDraft(state.from);
+      if (state.draft) reading.value = null;
       if (origin) showWorkspace(origin.workspace);
-      else showDefault?.();
+      else if (showDefault) showDefault();
+      else if (state.draft) showWorkspace(initial);
     } else if (!own) {
-      draft.from = undefined;
+      draft().from = undefined;
     }
     if (link) {
       reading.value = null;
@@ -194,44 +192,35 @@ function arrive(showDefault?: () => void) {
       if (!showDefault && !state.draft) offerBack("Opened the link.");
     }
     settle();
-    isUnsaved.value = remembered?.wasUnsaved ?? false;
+    const step = remembered?.editedStep;
+    if (step) offerSetAsideStep(() => openWorkspace(step, "Opened your changes to the step."));
     store.linkProblem.value = damage;
   });
   history.replaceState(entryState(), "");
 }
 
-function readAddress(): { link: Link | null; damage: string | null } {
-  const fragment = location.hash.slice(1);
-  try {
-    return { link: fragment ? readFragment(fragment) : null, damage: null };
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    return { link: null, damage: error.message };
-  }
+function blankWorkspace(): Workspace {
+  return { ...currentWorkspace(), view: {}, result: undefined };
 }
 
-const blankWorkspace = (): Workspace => ({ ...currentWorkspace(), view: {}, result: undefined });
-
 function showNewestDraft() {
-  if (new URLSearchParams(location.search).get("mode") === "embed") return;
+  if (isEmbedded) return;
   const [newest] = listDrafts();
   if (!newest) return;
-  draft.from = newest.id;
+  draft().from = newest.id;
   showWorkspace({ ...newest.workspace, view: { ...newest.workspace.view, mode: "edit" } });
 }
 
 /** Takes what is on screen as the entry's starting point. */
 function settle() {
   saved = ownWork();
-  setAside = null;
   isAddressStale = false;
-  isUnsaved.value = false;
   store.linkProblem.value = null;
-  store.heldInput.value = isMarkedRunning(draft.shownId) ? saved.input : null;
+  store.heldInput.value = isMarkedRunning(draft().shownId) ? saved.input : null;
 }
 
 function noteRunning() {
-  if (!isEmbedded()) draft.markRunning(store.busy.value || isHeld());
+  if (!isEmbedded) entryDrafts.value.active.markRunning(store.busy.value || isHeld());
 }
 
 const isHeld = () => store.heldInput.value === store.input.value;

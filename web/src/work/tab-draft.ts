@@ -2,14 +2,13 @@ import { signal } from "@preact/signals";
 import type { Workspace } from "../../../wasm/src/link/workspace.ts";
 import { markRunning, newDraftId, storedText, writeDraft } from "./drafts.ts";
 
-/** True while the work on screen has edits that the browser refused to store. */
-export const isUnsaved = signal(false);
-
 /** The draft that one entry of a tab's history writes to. It never overwrites another's text. */
 export class TabDraft {
   id: string;
   /** The draft that this one started from, which stands in for it until it is written. */
   from: string | undefined;
+  /** True while it has edits that the browser refused to store. */
+  readonly isUnsaved = signal(false);
   #lastSeen: string | null;
   #marked: string | undefined;
 
@@ -37,7 +36,7 @@ export class TabDraft {
   save(workspace: Workspace) {
     if (this.isTakenOver) this.#branch();
     const written = writeDraft(this.id, workspace);
-    isUnsaved.value = written === undefined;
+    this.isUnsaved.value = written === undefined;
     if (written !== undefined) this.#lastSeen = written;
     // What is stored is now out of date, and must not win over the address after a reload.
     else if (this.exists) this.#branch();
