@@ -66,3 +66,19 @@ test.for<[string[], number, string]>([
 test("limits links as the core limits its input", async () => {
   expect((await loadCore()).maxInputBytes).toBe(MAX_INPUT_BYTES);
 });
+
+const linked = (stdout: string) => readFragment(stdout.trim().split("#")[1] ?? "");
+
+test.for(["--dialect=0.1", "--run"])("records no result under %s", (flag) => {
+  const work = linked(relaxOpt(["--link", flag], smallModule).stdout);
+  expect(work.module).toBe(smallModule);
+  expect(work).not.toHaveProperty("result");
+});
+
+test("reads a pipe once", () => {
+  const script = `"$0" "$1" --link <(cat model.py) --passes-file <(echo "$2")`;
+  const args = ["-c", script, process.execPath, program, passes];
+  const piped = spawnSync("bash", args, { cwd, encoding: "utf8" });
+  const direct = relaxOpt(["--link", "model.py", "--passes", `${passes}\n`]);
+  expect(linked(piped.stdout)).toEqual(linked(direct.stdout));
+});

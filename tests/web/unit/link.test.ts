@@ -90,3 +90,18 @@ test("stops unpacking at the input limit", () => {
 test("makes no link of what is too long for one", () => {
   expect(writeFragment({ ...work, module: randomBytes(30_000).toString("hex") })).toBeNull();
 });
+
+test("takes no free text as a release or a result, and no file without its version", () => {
+  const read = (change: object) =>
+    readWorkspaceFile(JSON.stringify({ ...JSON.parse(writeWorkspaceFile(work)), ...change }));
+  expect(read({ release: "1.0.0-rc.1+a" }).release).toBe("1.0.0-rc.1+a");
+  expect(read({ result: "see elsewhere" }).result).toBeUndefined();
+  for (const release of ["", "see elsewhere", "\x1b[2J", "1".repeat(33)]) {
+    expect(() => read({ release })).toThrow("damaged");
+  }
+  for (const version of [undefined, 0, "1"]) expect(() => read({ version })).toThrow("damaged");
+});
+
+test("keeps a plus sign in a script's link", () => {
+  expect(readFragment("module=a+b%20%2B%20c")).toEqual({ module: "a+b + c", passes: "" });
+});

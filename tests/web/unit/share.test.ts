@@ -8,7 +8,7 @@ import { chainModule, markup, markupModule, smallModule } from "../modules.ts";
 
 test("gives a shell the pipeline and the module as they are", () => {
   const passes = `# ${markup}\nNormalize()`;
-  const command = asCommand({ module: markupModule, passes }, true);
+  const command = asCommand({ module: markupModule, passes }, true) ?? "";
   const echo = `show() { printf '%s\\0' "$@"; cat; }\n${command.replace("relax-opt", "show")}`;
   const seen = execFileSync("sh", ["-c", echo], { encoding: "utf8" }).split("\0");
   expect(seen).toEqual(["--passes", passes, "--show-meta", markupModule]);
@@ -59,4 +59,28 @@ test("says in the script what may not run, or should not", () => {
   expect(python('ApplyPassToFunction(FuseOps, "f")')).toContain("has no ApplyPassToFunction");
   expect(python("FuseOps(", false)).toContain("Read it before you run it");
   expect(python("FuseOps")).not.toMatch(/has no|Read it/);
+});
+
+const script = (module: string) => asPython({ module, passes: "" }, { ...options, wasRead: true });
+
+test.for([
+  "import gone",
+  "import gone; import gone.too",
+  "from gone import (a,\n  b)  # why",
+  "def f():\n    if x:\n        import gone",
+])("leaves the import out of the script: %j", (line) => {
+  expect(script(`${line}\n${smallModule}`)).not.toMatch(/gone|Read it/);
+});
+
+test("makes no statement of what follows an import, and warns of what it cannot parse", () => {
+  const written = script(`import a print("RAN")\n${smallModule}`);
+  expect(written).not.toMatch(/^\s*print\("RAN/m);
+  expect(written).toContain("Read it before you run it");
+  expect(python('import a print("RAN")')).toMatch(/Read it before you run it.*\npass mod = /s);
+});
+
+test.for(["\x00", "\x03", "\r", "\x1b[201~", "\x7f", "\x9b"])("makes no command of %j", (key) => {
+  expect(asCommand({ module: `# ${key}`, passes: "" }, false)).toBeNull();
+  expect(asCommand({ module: "", passes: `# ${key}` }, false)).toBeNull();
+  expect(asCommand({ module: "\t#\n", passes: "" }, false)).toContain("\t#\n");
 });

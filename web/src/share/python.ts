@@ -16,6 +16,9 @@ from tvm.script import tirx as T`;
 /** Passes that we have and TVM 0.25 does not. */
 export const NOT_IN_TVM = ["ApplyPassToFunction"];
 
+/** Keeps a block whole, and keeps what follows on the line from becoming a statement. */
+const NO_IMPORT = "pass ";
+
 const GENERAL = ["Sequential", "PassContext", "PrintIR"];
 
 /** Definitions for the passes that take data in a pipeline, and a callback in TVM. */
@@ -93,9 +96,8 @@ function withoutImports(text: string, tree: Tree): string {
   tree.iterate({
     enter({ name, from, to, node }) {
       if (name !== "ImportStatement") return;
-      // `pass` keeps a block whole, and keeps what follows on the line from becoming a statement.
       const standsAlone = node.parent?.type.isTop && /^[ \t]*(#|\n|$)/.test(text.slice(to));
-      written += text.slice(position, from) + (standsAlone ? "" : "pass ");
+      written += text.slice(position, from) + (standsAlone ? "" : NO_IMPORT);
       position = to;
     },
   });
@@ -128,7 +130,7 @@ class PipelineWriter {
   ) {}
 
   write(node: SyntaxNode): string {
-    if (node.name === "ImportStatement") return "pass";
+    if (node.name === "ImportStatement") return NO_IMPORT;
     if (node.name === "ExpressionStatement") return this.#applications(node);
     if (node.name === "AssignStatement") this.#noteSequence(node);
     return this.#pass(node) ?? spliced(this.text, node, (child) => this.write(child));

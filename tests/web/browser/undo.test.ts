@@ -1,0 +1,28 @@
+import { expect } from "vitest";
+import { smallModule } from "../modules.ts";
+import { test } from "./playground.ts";
+import { moduleOf } from "./sharing.ts";
+
+test("undoes a dropped file, but never into other work", async ({ app }) => {
+  const undone = async () => {
+    await app.editor("Module source").press("ControlOrMeta+z");
+    return moduleOf(app);
+  };
+  await app.open(smallModule);
+  await app.drop("model.py", "# dropped");
+  await expect.poll(() => app.notice()).toContain("Opened");
+  expect(await undone()).toBe(smallModule);
+
+  await app.write("Module source", "# mine");
+  await app.open("# sent");
+  expect(await undone()).toBe("# sent");
+  await app.page.goBack();
+  await expect.poll(() => moduleOf(app)).toBe("# mine");
+  expect(await undone()).toBe("# mine");
+
+  await app.visit("?lesson=cleaning-up");
+  await app.write("Module source", "# tried");
+  await app.button("Next part of the lesson").click();
+  const step = await moduleOf(app);
+  expect(await undone()).toBe(step);
+});
