@@ -106,3 +106,11 @@ test("opens a file before the compiler has loaded", async () => {
   await page.openModuleFile(new File(["dropped"], "model.py"));
   expect([page.store.catalogue.value, page.module()]).toEqual([null, "dropped"]);
 });
+
+test("does not take a run that is going on for one that took the tab down", async () => {
+  const { tab, page } = await open();
+  page.type("mine");
+  page.store.busy.value = true;
+  tab.followLink(link.slice(0, 10));
+  expect([page.module(), page.store.heldInput.value]).toEqual(["mine", null]);
+});

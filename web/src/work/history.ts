@@ -220,7 +220,7 @@ function settle() {
 }
 
 function noteRunning() {
-  if (!isEmbedded) entryDrafts.value.active.markRunning(store.busy.value || isHeld());
+  if (!isEmbedded) draft().markRunning(store.busy.value || isHeld());
 }
 
 const isHeld = () => store.heldInput.value === store.input.value;
