@@ -91,10 +91,8 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   const product = readFileSync(inProject("dist/relax-playground.html"), "utf8");
   await goTo(app, fileHolding("product.html", product));
   expect(await app.downloaded("after")).toContain("fused_");
-  const fields = new URLSearchParams({
-    module: markupModule,
-    passes: `LegalizeOps()\n# ${markup}`,
-  });
+  const passes = `LegalizeOps()\n# ${markup}`;
+  const fields = `module=${encodeURIComponent(markupModule)}&passes=${encodeURIComponent(passes)}`;
   await goTo(app, `${home}/product.html#${fields}`);
   await app.page.getByRole("radio", { name: /LegalizeOps/ }).check();
   await app.settled();
