@@ -31,7 +31,8 @@ std::optional<std::string> from_base64(std::string_view text) {
     const size_t value = alphabet.find(letter);
     if (value == std::string_view::npos) return std::nullopt;
     window = window << 6 | static_cast<uint32_t>(value);
-    if ((bits += 6) >= 8) bytes += static_cast<char>(window >> (bits -= 8));
+    bits += 6;
+    if (bits >= 8) bytes += static_cast<char>(window >> (bits -= 8));
   }
   return bytes;
 }

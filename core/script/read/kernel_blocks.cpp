@@ -93,9 +93,9 @@ Stmt KernelReader::read_loop(const Statement& statement) {
     evaluator_.names.set(names[i]->text, loops[i].var);
   }
   Stmt body = read_body(statement.body);
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    loop->body = body;
-    body = make(*loop);
+  for (; !loops.empty(); loops.pop_back()) {
+    loops.back().body = body;
+    body = make(loops.back());
   }
   return body;
 }

@@ -135,15 +135,16 @@ class ModuleReader {
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
     }
-    std::ranges::stable_partition(pending,
-                                  [](const auto& entry) { return entry.second.is_kernel; });
-    for (const auto& entry : pending) {
-      const Statement& def = *entry.first;
-      builder.update_function(def.name, located(def.range, [&]() -> Expr {
-                                if (entry.second.is_kernel)
-                                  return read_kernel(evaluator_, def, entry.second);
-                                return read_relax_function(evaluator_, def, entry.second);
-                              }));
+    for (const bool kernels : {true, false}) {
+      for (const auto& entry : pending) {
+        if (entry.second.is_kernel != kernels) continue;
+        const Statement& def = *entry.first;
+        builder.update_function(def.name, located(def.range, [&]() -> Expr {
+                                  if (entry.second.is_kernel)
+                                    return read_kernel(evaluator_, def, entry.second);
+                                  return read_relax_function(evaluator_, def, entry.second);
+                                }));
+      }
     }
   }
 

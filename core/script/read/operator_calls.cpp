@@ -20,6 +20,7 @@ Expr tuple_in(Evaluator& evaluator, const Value& value) {
   if (!expr->as<Var>() || !expr->sinfo->is_tuple()) return tuple_expr({expr});
   if (const Expr bound = evaluator.builder.resolve(expr); bound->as<Tuple>()) return bound;
   std::vector<Expr> fields;
+  fields.reserve(expr->sinfo->fields.size());
   for (size_t i = 0; i < expr->sinfo->fields.size(); ++i) fields.push_back(tuple_item(expr, i));
   return tuple_expr(fields);
 }

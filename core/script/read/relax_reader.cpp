@@ -133,7 +133,7 @@ class FunctionReader {
                 cast);
       if (statement.target->kind != Node::Kind::Name)
         fail_at(statement.target->range, "R.match_cast binds one name");
-      evaluator_.names.set(statement.target->text, Expr{bind(statement.target->text, value, cast)});
+      evaluator_.names.set(statement.target->text, bind(statement.target->text, value, cast));
       return;
     }
     evaluator_.assign(
@@ -144,7 +144,7 @@ class FunctionReader {
             return value;  // A Python name for it.
           const Expr expr =
               value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
-          return Expr{bind(name, located(value.range, [&] { return infer(expr, annotation); }))};
+          return bind(name, located(value.range, [&] { return infer(expr, annotation); }));
         });
   }
 
@@ -287,7 +287,7 @@ class FunctionReader {
       }
     }
     const Expr value = builder_.normalize(make(If{{}, condition, then_branch, else_branch}));
-    evaluator_.names.set(name, Expr{bind(name, value)});
+    evaluator_.names.set(name, bind(name, value));
   }
 
   void read_local_function(const Statement& def) {
@@ -299,7 +299,7 @@ class FunctionReader {
     bool is_recursive = false;
     for_each_use(function, [&](const Var* var) { is_recursive = is_recursive || var == self; });
     if (is_recursive) builder_.emit_binding({self, function});
-    evaluator_.names.set(def.name, Expr{is_recursive ? Expr{self} : bind(def.name, function)});
+    evaluator_.names.set(def.name, is_recursive ? Expr{self} : bind(def.name, function));
   }
 
   Evaluator& evaluator_;

@@ -168,6 +168,7 @@ Attrs Value::to_attrs() const {
   const auto* dict = as<Dict>();
   if (!dict) fail_expecting("a dictionary");
   std::vector<NamedAttr> entries;
+  entries.reserve(dict->keys.size());
   for (size_t i = 0; i < dict->keys.size(); ++i)
     entries.push_back({dict->keys[i], dict->values[i].to_attr()});
   return entries;
