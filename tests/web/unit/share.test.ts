@@ -60,3 +60,20 @@ test("says in the script what may not run, or should not", () => {
   expect(python("FuseOps(", false)).toContain("Read it before you run it");
   expect(python("FuseOps")).not.toMatch(/has no|Read it/);
 });
+
+test("pairs a function with its namesake in Markdown's diff", () => {
+  const body = ["a", "b", "c", "d", "e"].map((name) => `        ${name} = x\n`).join("");
+  const define = (name: string, text: string) => `    @R.function\n    def ${name}(x):\n${text}`;
+  const before = `class Module:\n${define("main", `${body}        return e\n`)}`;
+  const after = `class Module:\n${define("fused", body)}${define("main", `${body}        return d\n`)}`;
+  const change = { subject: "X", before, after };
+  const lines = asMarkdown({ link: null, passes: "", errors: [], change }).split("\n");
+  expect(lines.filter((line) => /^@@|def |return/.test(line))).toEqual([
+    "@@ -1,4 +1,11 @@",
+    "+    def fused(x):",
+    "     def main(x):",
+    "@@ -6,4 +13,4 @@",
+    "-        return e",
+    "+        return d",
+  ]);
+});

@@ -1,11 +1,10 @@
 // A report for an issue tracker. All of the user's text stands inside code fences.
 
-import { structuredPatch } from "diff";
 import { release } from "../../../wasm/src/link/workspace.ts";
+import { unifiedDiff } from "../diff/unified.ts";
 
 /** With a link and a pipeline, this stays within the 65,536 characters of a GitHub issue. */
 const MAX_DIFF_LENGTH = 24_000;
-const MAX_EDITED_LINES = 3000;
 
 export interface Findings {
   /** Null where the work is too long for one. */
@@ -30,21 +29,7 @@ export function asMarkdown({ link, passes, errors, change }: Findings): string {
 }
 
 function describeChange({ subject, before, after }: NonNullable<Findings["change"]>): string[] {
-  const limit = { context: 3, maxEditLength: MAX_EDITED_LINES };
-  const patch = structuredPatch(
-    "",
-    "",
-    `${before.trimEnd()}\n`,
-    `${after.trimEnd()}\n`,
-    "",
-    "",
-    limit,
-  );
-  if (!patch) return [`Over ${MAX_EDITED_LINES} lines change, so the diff is left out.`];
-  const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines,
-  ]);
+  const lines = unifiedDiff(before, after);
   const body = lines.length > 0 ? lines : ["(no change)"];
   const diff = [`--- before ${subject}`, `+++ after ${subject}`, ...body].join("\n");
   if (diff.length <= MAX_DIFF_LENGTH) return [fenced("diff", diff)];
