@@ -131,6 +131,9 @@ test.each([
   ["", ["DeadCode", "FuseOps"]],
   ["fuse", ["FuseOps", "DeadCode"]],
   ["dc", ["DeadCode"]],
+  ["cd", ["DeadCode"]],
+  ["ops fusing", ["FuseOps"]],
+  ["grouping call", ["FuseOps"]],
   ["calls groups", ["FuseOps"]],
   ["nothing", []],
 ])("searching for %j", (query, expected) => {

@@ -5,10 +5,14 @@ export interface PassGroup {
   passes: PassInfo[];
 }
 
+const stem = (word: string) => word.replace(/(?<=\w{3})(ing|ion|ed|e|s)$/, "");
+const sorted = (letters: string) => [...letters].sort().join("");
+
 /** The passes that mention every word of the query, grouped, with the best match first. */
 export function searchPasses(passes: PassInfo[], query: string): PassGroup[] {
   const words = query.toLowerCase().match(/\w+/g) ?? [];
   const wanted = words.join("");
+  const stems = words.map(stem);
   const rank = ({ name, group, summary }: PassInfo) => {
     const lowerName = name.toLowerCase();
     const initials = name.replace(/[^A-Z]/g, "").toLowerCase();
@@ -17,7 +21,10 @@ export function searchPasses(passes: PassInfo[], query: string): PassGroup[] {
       lowerName === wanted,
       lowerName.startsWith(wanted) || initials === wanted,
       words.every((word) => lowerName.includes(word)),
-      words.every((word) => description.includes(word)),
+      stems.every((word) => lowerName.includes(word)),
+      // People say CSE for EliminateCommonSubexpr.
+      sorted(initials) === sorted(wanted),
+      stems.every((word) => description.includes(word)),
     ].indexOf(true);
   };
   const matches = passes.filter((pass) => rank(pass) >= 0).sort((a, b) => rank(a) - rank(b));
