@@ -86,3 +86,11 @@ test("lists what was written as text, keeping a block whole", async ({ app }) =>
   expect(await listed.allTextContents()).toEqual([block, "Normalize"]);
   expect(await app.page.getByLabel("Run Normalize").isChecked()).toBe(false);
 });
+
+test("removes all passes, and brings them back", async ({ app }) => {
+  await app.open(smallModule, "Normalize()\nFuseOps()");
+  await app.button("Remove all passes").click();
+  await expect.poll(() => app.region("Passes").getByRole("checkbox").count()).toBe(0);
+  await app.button("Undo").click();
+  expect(await app.pipelineLines()).toEqual(["Normalize()", "FuseOps()"]);
+});

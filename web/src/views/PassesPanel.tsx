@@ -1,5 +1,7 @@
+import { ListX } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
-import { store } from "../state/store.ts";
+import { editWithUndo, store } from "../state/store.ts";
+import { IconButton } from "./IconButton.tsx";
 import { PassList } from "./PassList.tsx";
 import { PassPicker } from "./PassPicker.tsx";
 import { Problems } from "./Problems.tsx";
@@ -23,6 +25,12 @@ export function PassesPanel() {
       <header class="bar">
         <h2>Passes</h2>
         <span class="caption">{pipeline ? "Run in order" : "Mend the syntax to use the list"}</span>
+        <IconButton
+          icon={ListX}
+          label="Remove all passes"
+          unavailable={store.input.value.passes === ""}
+          onClick={() => editWithUndo({ passes: "" }, "Removed all passes.")}
+        />
         <div class="segmented">
           <button
             type="button"
