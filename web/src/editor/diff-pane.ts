@@ -7,6 +7,7 @@ import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
 import type { Column } from "../diff/level.ts";
 import { hoverHelp } from "./help.ts";
+import { promptColours } from "./prompt-colours.ts";
 import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
 
@@ -85,6 +86,7 @@ export class DiffPane implements Column {
       parent,
       extensions: [
         readOnlyCode(`Module ${side}`),
+        promptColours,
         hoverHelp("module"),
         EditorView.scrollMargins.of(() => ({ top: STICKY_HEADER_HEIGHT })),
         [folds.field, paddings.field, rowByLine.field],

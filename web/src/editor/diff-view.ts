@@ -5,7 +5,7 @@
 
 import type { Range } from "../../../wasm/src/types.ts";
 import type { Comparison } from "../core/service.ts";
-import { type Side, withoutFinalNewline } from "../diff/align.ts";
+import { lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
 import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
@@ -15,13 +15,15 @@ import type { Scrollers } from "./scrollers.ts";
 /** Pixels left above a change that is scrolled to. */
 const LEAD_IN = 72;
 
-/** Scrolling brings lines into view whose real heights move the target, for a few frames. */
-const SETTLING_FRAMES = 6;
+/** Scrolling brings lines into view whose real heights move the target, so it is followed until still. */
+const STILL_FRAMES = 6;
+const MAX_SETTLING_FRAMES = 120;
 
 /** How far from the view rows are levelled one by one. */
 const NEAR_PIXELS = 2000;
 
 const isChange = (row?: ShownRow) => row?.kind === "edited" || row?.kind === "replaced";
+const removesLines = (row?: ShownRow) => row?.kind === "replaced" && lineCount(row.before) > 0;
 
 export class DiffView implements DiffPaneHost {
   #scrollers: Scrollers;
@@ -34,7 +36,7 @@ export class DiffView implements DiffPaneHost {
   #rows: ShownRow[] = [];
   #rowTops: number[] = [];
   #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
-  #target?: { row: number; framesLeft: number };
+  #target?: { row: number; framesLeft: number; stillFrames: number };
   #frame = 0;
 
   constructor(scrollers: Scrollers, parents: Record<Side, HTMLElement>) {
@@ -56,7 +58,15 @@ export class DiffView implements DiffPaneHost {
   /** New kernels are printed first and have nothing beside them, so an edited line is preferred. */
   scrollToMainChange() {
     const edited = this.#rows.findIndex((row) => row.kind === "edited");
-    this.#scrollToRow(edited >= 0 ? edited : Math.max(0, this.#rows.findIndex(isChange)));
+    let row = edited >= 0 ? edited : Math.max(0, this.#rows.findIndex(isChange));
+    // Lines replaced just above it are part of the same change.
+    while (removesLines(this.#rows[row - 1])) row--;
+    this.#scrollToRow(row);
+  }
+
+  /** For when the reader takes over. */
+  stopScrolling() {
+    this.#target = undefined;
   }
 
   scrollToChange(direction: "previous" | "next") {
@@ -119,13 +129,16 @@ export class DiffView implements DiffPaneHost {
   }
 
   #scrollToRow(row: number) {
-    this.#target = { row, framesLeft: SETTLING_FRAMES };
+    this.#target = { row, framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
     this.#approachTarget();
   }
 
   #approachTarget() {
-    if (!this.#target || this.#target.framesLeft-- <= 0) return;
-    this.#scrollers.top = (this.#rowTops[this.#target.row] ?? 0) - LEAD_IN;
+    const target = this.#target;
+    if (!target || target.framesLeft-- <= 0 || target.stillFrames >= STILL_FRAMES) return;
+    const previous = this.#scrollers.top;
+    this.#scrollers.top = (this.#rowTops[target.row] ?? 0) - LEAD_IN;
+    target.stillFrames = Math.abs(this.#scrollers.top - previous) < 1 ? target.stillFrames + 1 : 0;
     this.heightsChanged();
   }
 }

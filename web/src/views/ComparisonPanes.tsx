@@ -1,5 +1,6 @@
 import { Braces, ChevronDown, ChevronUp, FoldVertical } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isRewrite } from "../diff/rewrite.ts";
 import { DiffView } from "../editor/diff-view.ts";
 import { Scrollers } from "../editor/scrollers.ts";
 import { store } from "../state/store.ts";
@@ -31,10 +32,18 @@ export function ComparisonPanes() {
   const keepsPlace = useRef(false);
   const keepPlace = () => {
     keepsPlace.current = true;
+    view.current?.stopScrolling();
   };
   useLayoutEffect(() => {
     keepsPlace.current = false;
   }, [result?.choice, result?.input.passes, foldsUnchanged, store.onlyFunction.value]);
+
+  const shownModule = useRef("");
+  useLayoutEffect(() => {
+    const module = result?.input.module ?? "";
+    if (isRewrite(shownModule.current, module)) keepsPlace.current = false;
+    shownModule.current = module;
+  }, [result?.input.module]);
 
   useLayoutEffect(() => {
     if (!result) return;
