@@ -6,7 +6,7 @@ import { offlinePlugins } from "./offline-plugins.ts";
 export default defineConfig({
   root: fileURLToPath(new URL(".", import.meta.url)),
   base: "./",
-  plugins: [checkLessons(fileURLToPath(new URL("..", import.meta.url))), offlinePlugins()],
+  plugins: [checkLessons(fileURLToPath(new URL(".", import.meta.url))), offlinePlugins()],
   build: {
     outDir: "../dist/site",
     emptyOutDir: true,

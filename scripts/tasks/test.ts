@@ -42,7 +42,7 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   },
   "clang-tidy": checkClangTidy,
   biome: ({ fix }) => runPackage("biome", ["check", ...(fix ? ["--write"] : []), "."]),
-  tsc: () => runPackage("tsc", ["--noEmit"]),
+  tsc: () => runPackage("tsc", ["--project", "web"]),
   layers: checkLayers,
 };
 

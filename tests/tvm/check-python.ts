@@ -12,9 +12,9 @@ import { spellings } from "./spellings.ts";
 const scriptFolder = "build/check-python";
 
 function stepsIn(folder: string): [string, Input][] {
-  const files = readdirSync(folder).filter((file) => file.endsWith(".md"));
+  const files = readdirSync(join("web", folder)).filter((file) => file.endsWith(".md"));
   return files.flatMap((file) =>
-    readLesson(readFileSync(join(folder, file), "utf8")).steps.map(
+    readLesson(readFileSync(join("web", folder, file), "utf8")).steps.map(
       ({ input }, index): [string, Input] => [`${folder}-${file.slice(0, -3)}-${index + 1}`, input],
     ),
   );

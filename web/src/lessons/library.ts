@@ -1,4 +1,4 @@
-// The Markdown files in examples/ and lessons/, which are built into the page.
+// The Markdown files in web/examples/ and web/lessons/, which are built into the page.
 
 import { type Lesson, readLesson } from "./lesson.ts";
 
@@ -15,7 +15,7 @@ function shelve(files: Record<string, string>): Map<string, Lesson> {
 
 /** By the name of the pass. */
 export const examples = shelve(
-  import.meta.glob<string>("../../../examples/*.md", {
+  import.meta.glob<string>("../../examples/*.md", {
     query: "?raw",
     import: "default",
     eager: true,
@@ -23,7 +23,7 @@ export const examples = shelve(
 );
 
 export const lessons = shelve(
-  import.meta.glob<string>("../../../lessons/*.md", {
+  import.meta.glob<string>("../../lessons/*.md", {
     query: "?raw",
     import: "default",
     eager: true,
