@@ -46,10 +46,6 @@ class Legalizer {
   std::unordered_map<std::string, Written> written_;
 };
 
-inline Expr legalize_call(const Call* call, Builder& builder) {
-  return Legalizer(builder).legalize(call);
-}
-
 // Whether every size in `sinfo` has an expression, as a kernel's buffers need.
 bool has_known_shape(StructInfo sinfo);
 bool has_known_operands(const Call* call);

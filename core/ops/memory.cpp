@@ -8,7 +8,6 @@ namespace {
 
 using Form = Input::Form;
 
-StructInfo gives_nothing(const CallSite& /*site*/) { return tuple_sinfo({}); }
 StructInfo gives_storage(const CallSite& /*site*/) { return object_sinfo(); }
 
 DType dtype_in(Expr operand) {
@@ -119,14 +118,16 @@ const Op plan_storage{
     .infer = gives_storage,
 };
 
+const std::vector<Input> tensor_in_storage_inputs{"storage",
+                                                  "offset",
+                                                  {"shape", Form::Shape},
+                                                  {"dtype", Form::DType},
+                                                  {"runtime_device_ind", Form::Value, 0}};
+
 const Op plan_tensor{
     .name = "memory.alloc_tensor",
     .summary = "A tensor in planned memory.",
-    .inputs = {"storage",
-               "offset",
-               {"shape", Form::Shape},
-               {"dtype", Form::DType},
-               {"runtime_device_ind", Form::Value, 0}},
+    .inputs = tensor_in_storage_inputs,
     .allocates = true,
     .infer = infer_tensor_in_storage,
 };
@@ -161,11 +162,7 @@ const Op vm_storage{
 const Op vm_tensor{
     .name = "vm.alloc_tensor",
     .summary = "The virtual machine's instruction for a tensor in allocated memory.",
-    .inputs = {"storage",
-               "offset",
-               {"shape", Form::Shape},
-               {"dtype", Form::DType},
-               {"runtime_device_ind", Form::Value, 0}},
+    .inputs = tensor_in_storage_inputs,
     .allocates = true,
     .infer = infer_vm_tensor,
 };

@@ -5,7 +5,6 @@
 namespace relax::ops {
 namespace {
 
-StructInfo gives_nothing(const CallSite& /*site*/) { return tuple_sinfo({}); }
 StructInfo same_as_input(const CallSite& site) { return site.arg(0)->sinfo; }
 
 const Op shape_of{

@@ -5,6 +5,8 @@
 
 namespace relax::ops {
 
+inline StructInfo gives_nothing(const CallSite& /*site*/) { return tuple_sinfo({}); }
+
 std::vector<const Op*> runtime_ops();
 std::vector<const Op*> memory_ops();
 

@@ -135,16 +135,13 @@ class ModuleReader {
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
     }
-    for (const bool kernels : {true, false}) {
-      for (const auto& entry : pending) {
-        if (entry.second.is_kernel != kernels) continue;
-        const Statement& def = *entry.first;
-        builder.update_function(def.name, located(def.range, [&]() -> Expr {
-                                  if (entry.second.is_kernel)
-                                    return read_kernel(evaluator_, def, entry.second);
-                                  return read_relax_function(evaluator_, def, entry.second);
-                                }));
-      }
+    for (const auto& [def, decoration] : pending) {
+      if (decoration.is_kernel)
+        builder.update_function(def->name, read_kernel(evaluator_, *def, decoration));
+    }
+    for (const auto& [def, decoration] : pending) {
+      if (!decoration.is_kernel)
+        builder.update_function(def->name, read_relax_function(evaluator_, *def, decoration));
     }
   }
 

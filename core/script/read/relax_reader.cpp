@@ -323,7 +323,7 @@ StructInfo read_signature(Evaluator& evaluator, const Statement& def,
 const Function* read_relax_function(Evaluator& evaluator, const Statement& def,
                                     const Decoration& decoration) {
   evaluator.out_of_scope.clear();
-  return FunctionReader(evaluator).read(def, decoration);
+  return located(def.range, [&] { return FunctionReader(evaluator).read(def, decoration); });
 }
 
 }  // namespace relax::script
