@@ -27,8 +27,8 @@ json range_in(const SourceText& source, size_t begin, size_t end) {
 }
 
 std::string list_passes() {
-  static constexpr std::array type_names{"bool",    "int",  "string",
-                                         "strings", "pass", "struct_info_table"};
+  static constexpr std::array type_names{
+      "bool", "int", "string", "strings", "pass", "struct_info_table", "value"};
   return to_text(map_each(all_passes(), [](const PassRecord& record) {
     json arguments = json::array();
     for (const PassParameter& parameter : record.parameters) {

@@ -11,8 +11,10 @@
 
 namespace relax {
 
+class Backward;
 class Builder;
 class Kernel;
+class LayoutSite;
 
 // An operand, and what a bare Python value written in its place becomes.
 struct Input {
@@ -64,6 +66,13 @@ class CallSite {
   [[noreturn]] void fail_with(const std::string& message) const;
 };
 
+// What ToMixedPrecision does with an operator.
+enum class Precision : uint8_t {
+  Full,    // Gets its operands as they were written.
+  Follow,  // Works in half precision where its operands already are.
+  Half,    // Always gets half-precision operands.
+};
+
 struct Op {
   std::string_view name;  // As after `R.`, such as "nn.softmax".
   std::string_view summary;
@@ -85,6 +94,12 @@ struct Op {
   // call's place, or the call itself to leave it.
   void (*lower)(Kernel&) = nullptr;
   Expr (*expand)(const Call*, Builder&) = nullptr;
+
+  // Gives the operands' gradients from the result's, for Gradient.
+  void (*gradient)(Backward&) = nullptr;
+  // Chooses the layouts of the operands and the result, for ConvertLayout.
+  void (*layout)(LayoutSite&) = nullptr;
+  Precision precision = Precision::Full;
 
   // Spells out a call's shorthands that depend on its operands, such as a size of -1 in R.reshape.
   // The parser calls it, with the operands in normal form.

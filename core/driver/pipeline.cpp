@@ -1,8 +1,8 @@
 #include "core/driver/pipeline.h"
 
 #include <array>
-#include <deque>
 
+#include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
 #include "core/script/read/evaluator.h"
 #include "core/support/limits.h"
@@ -22,13 +22,6 @@ std::string_view without_packages(std::string_view path) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   return path;
-}
-
-std::vector<std::string> strings_in(const Value& value) {
-  if (value.is_none()) return {};
-  if (!value.as<script::Items>()) value.fail_expecting("a list of strings, such as [\"main\"]");
-  return map_each(value.to_items(),
-                  [](const Value& item) { return std::string(item.to_string()); });
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
@@ -60,9 +53,26 @@ void check_config(const Value& config) {
   }
 }
 
+void check_argument(PassParameter::Type type, const Value& value) {
+  using Type = PassParameter::Type;
+  if (type == Type::Bool) value.to_bool();
+  if (type == Type::Int) value.to_int();
+  if (type == Type::String) value.to_string();
+  if (type == Type::Strings) strings_in(value);
+  if (type == Type::Callback && !value.as<const Object*>() && !value.as<script::Dict>())
+    fail_at(value.range, "Python callbacks are not supported");
+  if (type == Type::StructInfoTable && !value.as_object<passes::ParamTypeCallback>()) {
+    const auto* table = value.as<script::Dict>();
+    if (!table)
+      value.fail_expecting(
+          R"(a table by parameter name, such as {"x": R.Tensor((2, 8), "float32")})");
+    for (const Value& sinfo : table->values) sinfo.to_sinfo();
+  }
+}
+
 class PipelineReader : script::Evaluator {
  public:
-  std::vector<PlannedStep> steps;
+  Pipeline pipeline;
 
   void read(python::Statements statements, const PassOptions& options) {
     for (const Statement* statement : statements) {
@@ -71,12 +81,6 @@ class PipelineReader : script::Evaluator {
   }
 
  private:
-  // With the count of passes in it, since names let a short text stand for a great many.
-  struct MadePass : Pass {
-    size_t size = 1;
-    unsigned depth = 1;
-  };
-
   void read_statement(const Statement& statement, const PassOptions& options) {
     if (statement.does_nothing()) return;
     if (statement.kind == Statement::Kind::With)
@@ -91,8 +95,8 @@ class PipelineReader : script::Evaluator {
   }
 
   void plan(const Pass& pass, const PassOptions& options, bool enabled) {
-    if (steps.size() >= limits::pipeline_passes) fail_too_long();
-    if (pass.transform) return steps.push_back({pass, options, enabled});
+    if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
+    if (pass.transform) return pipeline.steps.push_back({pass, options, enabled});
     for (const Pass& stage : pass.stages)
       plan(stage, options, enabled && is_enabled(stage, options));
   }
@@ -140,11 +144,11 @@ class PipelineReader : script::Evaluator {
     if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
       return Evaluator::call_path(arguments);
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
-    MadePass made;
-    const ScopedValue counting(made_, &made);
-    static_cast<Pass&>(made) = record ? make_pass(*record, read_arguments(*record, arguments))
-                                      : read_sequential(arguments);
-    return static_cast<const Pass*>(&passes_.emplace_back(std::move(made)));
+    auto made = std::make_unique<PassObject>();
+    const ScopedValue counting(made_, made.get());
+    made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
+                        : read_sequential(arguments);
+    return keep(std::move(made));
   }
 
   Pass read_sequential(Arguments& arguments) {
@@ -161,42 +165,28 @@ class PipelineReader : script::Evaluator {
     return sequential;
   }
 
-  std::vector<PassArgument> read_arguments(const PassRecord& record, Arguments& arguments) {
-    return map_each(record.parameters, [&](const PassParameter& parameter) {
+  PassArguments read_arguments(const PassRecord& record, Arguments& arguments) {
+    PassArguments read;
+    for (const PassParameter& parameter : record.parameters) {
       const auto given = parameter.fallback.empty() ? arguments.required(parameter.name)
                                                     : arguments.given(parameter.name);
-      const Value value =
+      Value& value = read.values[parameter.name];
+      value =
           given ? *given : evaluate(python::parse_expression(parameter.fallback, pipeline_start));
-      if (value.is_none() && parameter.fallback == "None") return PassArgument();
+      if (value.is_none() && parameter.fallback == "None") continue;
+      if (parameter.type == PassParameter::Type::Pass) {
+        auto placed = std::make_unique<PassObject>();
+        placed->pass = to_pass(value);
+        value = keep(std::move(placed));
+      }
       try {
-        return read_argument(parameter.type, value);
+        check_argument(parameter.type, value);
       } catch (Diagnostic& error) {
-        if (parameter.type != PassParameter::Type::Pass)
-          error.message = cat("bad ", parameter.name, " for ", record.name, ": ", error.message);
+        error.message = cat("bad ", parameter.name, " for ", record.name, ": ", error.message);
         throw;
       }
-    });
-  }
-
-  PassArgument read_argument(PassParameter::Type type, const Value& value) {
-    using Type = PassParameter::Type;
-    switch (type) {
-      case Type::Bool: return value.to_bool();
-      case Type::Int: return value.to_int();
-      case Type::String: return std::string(value.to_string());
-      case Type::Strings: return strings_in(value);
-      case Type::Pass: return to_pass(value);
-      case Type::Callback: fail_at(value.range, "Python callbacks are not supported");
-      case Type::StructInfoTable: break;
     }
-    const auto* entries = value.as<script::Dict>();
-    if (!entries)
-      value.fail_expecting(
-          R"(a table by parameter name, such as {"x": R.Tensor((2, 8), "float32")})");
-    StructInfoTable table;
-    for (size_t i = 0; i < entries->keys.size(); ++i)
-      table.emplace_back(entries->keys[i], entries->values[i].to_sinfo());
-    return table;
+    return read;
   }
 
   // A bare name is a pass with its default arguments.
@@ -208,31 +198,34 @@ class PipelineReader : script::Evaluator {
         Arguments none(path->text, {}, {});
         made = call_path(none);
       }
-      if (!made.as<const Pass*>()) value.fail_expecting("a pass, such as FuseOps()");
-      const auto& pass = static_cast<const MadePass&>(**made.as<const Pass*>());
+      const auto* object = made.as_object<PassObject>();
+      if (!object) value.fail_expecting("a pass, such as FuseOps()");
       if (made_) {
-        made_->size += pass.size;
-        made_->depth = std::max(made_->depth, pass.depth + 1);
+        made_->size += object->size;
+        made_->depth = std::max(made_->depth, object->depth + 1);
         if (made_->size > limits::pipeline_passes) fail_too_long();
       }
-      if (pass.depth > limits::pass_nesting)
+      if (object->depth > limits::pass_nesting)
         fail("passes are nested deeper than the limit of ", limits::pass_nesting, " levels");
-      Pass placed = pass;
+      Pass placed = object->pass;
       placed.range = value.range;
       return placed;
     });
   }
 
-  std::deque<MadePass> passes_;
-  MadePass* made_ = nullptr;  // The one whose arguments are being read.
+  Value keep(std::unique_ptr<Object> object) {
+    return static_cast<const Object*>(pipeline.objects.emplace_back(std::move(object)).get());
+  }
+
+  PassObject* made_ = nullptr;  // The one whose arguments are being read.
 };
 
 }  // namespace
 
-std::vector<PlannedStep> read_pipeline(std::string_view text) {
+Pipeline read_pipeline(std::string_view text) {
   PipelineReader reader;
   reader.read(python::parse_file(text, pipeline_start), {});
-  return std::move(reader.steps);
+  return std::move(reader.pipeline);
 }
 
 }  // namespace relax

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -14,8 +15,13 @@ struct PlannedStep {
   bool is_enabled = true;
 };
 
+struct Pipeline {
+  std::vector<PlannedStep> steps;
+  std::vector<std::unique_ptr<Object>> objects;  // What the steps' arguments point to.
+};
+
 // The steps of a pipeline written as TVM's users write one, with each Sequential spread out. The
 // text is parsed, never executed.
-std::vector<PlannedStep> read_pipeline(std::string_view text);
+Pipeline read_pipeline(std::string_view text);
 
 }  // namespace relax

@@ -58,15 +58,15 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text) {
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;
 
-  std::vector<PlannedStep> plan;
+  Pipeline pipeline;
   error_ = error_of({.source = Source::Pipeline}, [&] {
     check_size(pipeline_text);
-    plan = read_pipeline(pipeline_text);
+    pipeline = read_pipeline(pipeline_text);
   });
   if (error_) {
     states_.clear();
   } else {
-    run_steps(plan);
+    run_steps(pipeline.steps);
   }
 }
 

@@ -97,6 +97,7 @@ struct For : StmtOf<StmtKind::For> {
   LoopKind loop_kind = LoopKind::Serial;
   Name thread{};
   Attrs annotations{};
+  Scalar step{};  // Null for 1.
 };
 
 struct While : StmtOf<StmtKind::While> {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/ir/module.h"
+#include "core/support/object.h"
 
 namespace relax {
 
@@ -36,7 +38,8 @@ struct Pass {
   int64_t opt_level = 0;
   std::function<Module(const Module&, PassContext&)> transform;
   std::vector<Pass> stages;
-  std::optional<SourceRange> range;  // In the pipeline's text.
+  std::optional<SourceRange> range;   // In the pipeline's text.
+  std::vector<std::string> required;  // By name: passes that a Sequential runs before this one.
   std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
 };
 

@@ -1,21 +1,45 @@
 // The one list of passes. Argument checking, the page's picker and the manual all come from it.
 #pragma once
 
-#include <variant>
+#include <map>
 
 #include "core/passes/pass.h"
+#include "core/script/read/value.h"
 
 namespace relax {
 
-using StructInfoTable = std::vector<std::pair<std::string, StructInfo>>;
+// A pass as a value of pipeline text.
+struct PassObject : Object {
+  std::string_view describe() const override { return "a pass"; }
 
-// monostate is None.
-using PassArgument = std::variant<std::monostate, bool, int64_t, std::string,
-                                  std::vector<std::string>, Pass, StructInfoTable>;
+  Pass pass;
+  // Names let a short text stand for a great many passes, so they are counted.
+  size_t size = 1;
+  unsigned depth = 1;
+};
+
+// A list of strings; None is an empty one.
+std::vector<std::string> strings_in(const script::Value& value);
+
+// A value for each parameter of a pass, by name. Each fails at its own place in the pipeline.
+struct PassArguments {
+  const script::Value& operator[](std::string_view name) const { return values.at(name); }
+  // Nothing for None.
+  std::optional<std::string> string(std::string_view name) const;
+  std::vector<std::string> strings(std::string_view name) const {
+    return strings_in(values.at(name));
+  }
+  const Pass& pass(std::string_view name) const {
+    return values.at(name).as_object<PassObject>()->pass;
+  }
+
+  std::map<std::string_view, script::Value> values;
+};
 
 struct PassParameter {
-  // A Callback is a Python function in TVM. Pipeline text can only leave it None.
-  enum class Type : uint8_t { Bool, Int, String, Strings, Pass, StructInfoTable, Callback };
+  // A Value is any other expression, which the pass checks. A Callback is a Python function in
+  // TVM; here it is None, or a name that the C++ or JavaScript API defines.
+  enum class Type : uint8_t { Bool, Int, String, Strings, Pass, StructInfoTable, Value, Callback };
 
   std::string_view name;
   Type type;
@@ -26,14 +50,14 @@ struct PassParameter {
 
 struct PassRecord {
   std::string_view name;
-  std::string_view group;
+  std::vector<std::string_view> other_names{};  // In other versions of TVM.
   std::string_view summary;
   std::vector<PassParameter> parameters{};
   std::vector<std::string_view> after{};  // What should run earlier for it to have work.
   int64_t opt_level = 0;
   std::string_view context_name{};  // See Pass.
-  // `arguments` has one value for each parameter.
-  Module (*run)(const Module&, const std::vector<PassArgument>& arguments, PassContext&);
+  Module (*run)(const Module&, const PassArguments&, PassContext&);
+  std::string_view group{};  // Set by the table.
 };
 
 const std::vector<PassRecord>& all_passes();
@@ -42,6 +66,6 @@ const PassRecord* find_pass(std::string_view name);
 // Whether TVM 0.25 has a Relax pass of that name, whether or not we do.
 bool is_pass_of_tvm(std::string_view name);
 
-Pass make_pass(const PassRecord& record, std::vector<PassArgument> arguments);
+Pass make_pass(const PassRecord& record, PassArguments arguments);
 
 }  // namespace relax

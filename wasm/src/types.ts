@@ -15,7 +15,14 @@ export interface Diagnostic extends Range {
 }
 
 /** How an argument is written in pipeline text, which decides its control in a form. */
-export type ArgumentType = "bool" | "int" | "string" | "strings" | "pass" | "struct_info_table";
+export type ArgumentType =
+  | "bool"
+  | "int"
+  | "string"
+  | "strings"
+  | "pass"
+  | "struct_info_table"
+  | "value";
 
 export interface PassArgument {
   name: string;

@@ -16,7 +16,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
-#include "core/passes/passes.h"
+#include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
 namespace {

@@ -7,7 +7,7 @@
 // An impure call stays even if its result is unused: its effect is the point of it.
 
 #include "core/analysis/uses.h"
-#include "core/passes/passes.h"
+#include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
 

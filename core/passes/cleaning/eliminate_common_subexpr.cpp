@@ -10,7 +10,7 @@
 #include "core/builder/op.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/structural_key.h"
-#include "core/passes/passes.h"
+#include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
 namespace {

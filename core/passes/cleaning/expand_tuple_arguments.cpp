@@ -11,8 +11,8 @@
 #include <unordered_map>
 
 #include "core/builder/rewriter.h"
+#include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
-#include "core/passes/passes.h"
 
 namespace relax::passes {
 namespace {

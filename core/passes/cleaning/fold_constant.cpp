@@ -13,7 +13,7 @@
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
-#include "core/passes/passes.h"
+#include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
 namespace {

@@ -10,8 +10,8 @@
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
+#include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
-#include "core/passes/passes.h"
 
 namespace relax::passes {
 namespace {

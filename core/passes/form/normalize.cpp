@@ -7,7 +7,7 @@
 // Every other pass relies on this form. Compare the text that you wrote with "Before" to see it.
 
 #include "core/builder/rewriter.h"
-#include "core/passes/passes.h"
+#include "core/passes/form/form.h"
 
 namespace relax::passes {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/builder/rewriter.h"
 #include "core/ops/calls.h"
-#include "core/passes/passes.h"
+#include "core/passes/form/form.h"
 
 namespace relax::passes {
 namespace {

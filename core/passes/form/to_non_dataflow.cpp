@@ -8,7 +8,7 @@
 // Later passes make memory explicit, which is an effect, and a dataflow block may have none.
 
 #include "core/builder/rewriter.h"
-#include "core/passes/passes.h"
+#include "core/passes/form/form.h"
 
 namespace relax::passes {
 namespace {

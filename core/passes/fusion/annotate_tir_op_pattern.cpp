@@ -8,7 +8,7 @@
 // elementwise work may follow, and 8 opaque. A label that is there already is kept.
 
 #include "core/analysis/op_pattern.h"
-#include "core/passes/passes.h"
+#include "core/passes/fusion/fusion.h"
 
 namespace relax::passes {
 

@@ -15,7 +15,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
-#include "core/passes/passes.h"
+#include "core/passes/lowering/lowering.h"
 
 namespace relax::passes {
 namespace {

@@ -17,7 +17,8 @@
 #include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
 #include "core/ops/tensor_ops.h"
-#include "core/passes/passes.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/lowering/lowering.h"
 
 namespace relax::passes {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
-#include "core/passes/passes.h"
+#include "core/passes/parameters/parameters.h"
 
 namespace relax::passes {
 namespace {

@@ -11,7 +11,7 @@
 #include <regex>
 #include <unordered_set>
 
-#include "core/passes/passes.h"
+#include "core/passes/pipeline/pipeline.h"
 
 namespace relax::passes {
 namespace {

@@ -226,7 +226,7 @@ Value Evaluator::call(const Node* node) {
     if (name == "T.Let") return let_expression(node);
     located(callee.range, [&] { check_callee(name); });
   } else if (!is_method && !callee.as<Expr>()) {
-    if (callee.as<const Pass*>())
+    if (callee.as<const Object*>())
       fail(
           "a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
     callee.fail_expecting("a function");

@@ -34,6 +34,7 @@ Value Value::of(const Attr& attr) {
 
 std::string Value::describe() const {
   if (const auto* path = as<Path>()) return std::string(path->text);
+  if (const auto* object = as_object<Object>()) return std::string(object->describe());
   if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo)
     return cat("a value of ", (*expr)->sinfo);
   static constexpr std::array<const char*, std::variant_size_v<Variant>> kinds{
@@ -54,7 +55,7 @@ std::string Value::describe() const {
       "an index map",
       "a target",
       "the module",
-      "a pass"};
+      "an object"};
   return kinds[variant_.index()];
 }
 

@@ -5,10 +5,7 @@
 
 #include "core/ir/expr.h"
 #include "core/script/python/ast.h"
-
-namespace relax {
-struct Pass;
-}
+#include "core/support/object.h"
 
 namespace relax::script {
 
@@ -40,7 +37,7 @@ class Value {
  public:
   using Variant = std::variant<std::monostate, bool, int64_t, double, Name, Path, Items, Dict,
                                Lambda, Scalar, Buffer, Region, Expr, StructInfo, IndexMap,
-                               OpaqueAttr, ModuleClass, const Pass*>;
+                               OpaqueAttr, ModuleClass, const Object*>;
 
   Value() = default;  // None
   template <typename T>
@@ -52,6 +49,10 @@ class Value {
   template <typename T>
   const T* as() const {
     return std::get_if<T>(&variant_);
+  }
+  template <typename T>
+  const T* as_object() const {
+    return as<const Object*>() ? dynamic_cast<const T*>(*as<const Object*>()) : nullptr;
   }
   bool is_none() const { return variant_.index() == 0; }
   bool is_number() const { return as<bool>() || as<int64_t>() || as<double>(); }

@@ -10,9 +10,9 @@
 // For each dataflow block, graph.h finds what feeds what, partition.h chooses the groups, and the
 // files in ../grouping put them in order and make them functions.
 #include "core/passes/fusion/fuse_ops/partition.h"
+#include "core/passes/fusion/fusion.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
 #include "core/passes/fusion/readiness.h"
-#include "core/passes/passes.h"
 
 namespace relax::fusion {
 namespace {

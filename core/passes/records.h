@@ -1,0 +1,35 @@
+// What each folder's part of the table of passes is written with.
+#pragma once
+
+#include "core/passes/table.h"
+
+namespace relax::passes {
+
+using Type = PassParameter::Type;
+using Arguments = const PassArguments&;
+
+// For a pass that takes no arguments.
+template <Module (*pass)(const Module&)>
+Module plain(const Module& module, Arguments /*none*/, PassContext& /*context*/) {
+  return pass(module);
+}
+
+template <Module (*pass)(const Module&, PassContext&)>
+Module plain(const Module& module, Arguments /*none*/, PassContext& context) {
+  return pass(module, context);
+}
+
+std::vector<PassRecord> form_records();
+std::vector<PassRecord> cleaning_records();
+std::vector<PassRecord> parameters_records();
+std::vector<PassRecord> lowering_records();
+std::vector<PassRecord> fusion_records();
+std::vector<PassRecord> offloading_records();
+std::vector<PassRecord> algebra_records();
+std::vector<PassRecord> training_records();
+std::vector<PassRecord> layout_records();
+std::vector<PassRecord> memory_records();
+std::vector<PassRecord> vm_records();
+std::vector<PassRecord> pipeline_records();
+
+}  // namespace relax::passes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace relax {
+
+// What only a pipeline can name: a pass, a pattern, a callback. Its maker keeps it alive.
+struct Object {
+  virtual ~Object() = default;
+  // For messages: "a pass".
+  virtual std::string_view describe() const = 0;
+};
+
+// Stands where TVM takes a Python function.
+template <typename Signature>
+struct Callback : Object {
+  explicit Callback(std::function<Signature> call) : call(std::move(call)) {}
+  std::string_view describe() const override { return "a callback of another kind"; }
+
+  std::function<Signature> call;
+};
+
+}  // namespace relax
