@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/driver/definitions.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
 #include "core/script/read/evaluator.h"
@@ -88,6 +89,8 @@ class PipelineReader : script::Evaluator {
     if (statement.kind == Statement::Kind::Assign && statement.name.empty()) {
       return assign(statement.target, evaluate(statement.value));
     }
+    if (statement.kind == Statement::Kind::Def)
+      return names.set(statement.name, read_definition(*this, statement));
     if (statement.kind != Statement::Kind::Expression)
       fail("this is not supported in a pipeline, which lists passes, one to a line");
     for (const Value& item : evaluate(statement.value).to_items())
