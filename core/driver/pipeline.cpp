@@ -27,8 +27,8 @@ std::string_view without_packages(std::string_view path) {
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   if (is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
-  if (contains(std::array{"get_pipeline", "wildcard"}, name) || name.starts_with("is_") ||
-      name.starts_with("make_") || name.find('.') != std::string_view::npos) {
+  if (name == "wildcard" || name.starts_with("is_") || name.starts_with("make_") ||
+      name.find('.') != std::string_view::npos) {
     fail(name, " is not supported; list the passes to run");
   }
   auto names = map_each(all_passes(), [](const PassRecord& record) { return record.name; });
@@ -73,6 +73,9 @@ void check_argument(PassParameter::Type type, const Value& value) {
 
 class PipelineReader : script::Evaluator {
  public:
+  explicit PipelineReader(const Definitions& definitions) : defaults{.definitions = &definitions} {}
+
+  const PassOptions defaults;
   Pipeline pipeline;
 
   void read(python::Statements statements, const PassOptions& options) {
@@ -93,15 +96,14 @@ class PipelineReader : script::Evaluator {
       return names.set(statement.name, read_definition(*this, statement));
     if (statement.kind != Statement::Kind::Expression)
       fail("this is not supported in a pipeline, which lists passes, one to a line");
-    for (const Value& item : evaluate(statement.value).to_items())
-      plan(to_pass(item), options, true);
+    for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options);
   }
 
-  void plan(const Pass& pass, const PassOptions& options, bool enabled) {
-    if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
-    if (pass.transform) return pipeline.steps.push_back({pass, options, enabled});
-    for (const Pass& stage : pass.stages)
-      plan(stage, options, enabled && is_enabled(stage, options));
+  void plan(const Pass& pass, const PassOptions& options) {
+    for_each_step(pass, options, [&](const Pass& step, bool enabled) {
+      if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
+      pipeline.steps.push_back({step, options, enabled});
+    });
   }
 
   [[noreturn]] static void fail_too_long() {
@@ -112,7 +114,7 @@ class PipelineReader : script::Evaluator {
     if (without_packages(callee_of(context)) != "PassContext")
       fail_at(context->range, "the only `with` of a pipeline is `with PassContext(...):`");
     Arguments arguments = arguments_of(context, "PassContext");
-    PassOptions options;
+    PassOptions options = defaults;
     options.opt_level = arguments.get("opt_level", options.opt_level).to_int();
     options.required_passes = strings_in(arguments.get("required_pass", {}));
     options.disabled_passes = strings_in(arguments.get("disabled_pass", {}));
@@ -132,6 +134,8 @@ class PipelineReader : script::Evaluator {
   Value free_name(std::string_view name) override {
     if (is_reading_size() || name == "None" || name == "True" || name == "False")
       return Evaluator::free_name(name);
+    if (const auto* defined = defaults.find<Object>(name); defined && !defined_pass(name))
+      return defined;
     return script::Path{name};
   }
 
@@ -140,12 +144,13 @@ class PipelineReader : script::Evaluator {
     const std::string_view name = without_packages(path);
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
-    if (name != "Sequential" && !find_pass(name)) fail_on_unknown_pass(name);
+    if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
   }
 
   Value call_path(Arguments& arguments) override {
     if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
       return Evaluator::call_path(arguments);
+    if (const Object* defined = defined_pass(arguments.callee())) return defined;
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
     auto made = std::make_unique<PassObject>();
     const ScopedValue counting(made_, made.get());
@@ -154,16 +159,17 @@ class PipelineReader : script::Evaluator {
     return keep(std::move(made));
   }
 
+  const Object* defined_pass(std::string_view name) const {
+    return defaults.find<PassObject>(name);
+  }
+
   Pass read_sequential(Arguments& arguments) {
     Pass sequential;
     for (const Value& stage : arguments.get("passes", script::Items{}).to_items())
       sequential.stages.push_back(to_pass(stage));
     sequential.opt_level = arguments.get("opt_level", 0).to_int();
     sequential.name = arguments.get("name", "sequential").to_string();
-    if (const Value required = arguments.get("required", {}); !strings_in(required).empty()) {
-      fail_at(required.range,
-              "a Sequential's required passes are not supported; put them first in its list");
-    }
+    sequential.required = strings_in(arguments.get("required", {}));
     arguments.optional("traceable");
     return sequential;
   }
@@ -173,14 +179,11 @@ class PipelineReader : script::Evaluator {
     for (const PassParameter& parameter : record.parameters) {
       const auto given = parameter.fallback.empty() ? arguments.required(parameter.name)
                                                     : arguments.given(parameter.name);
-      Value& value = read.values[parameter.name];
-      value =
-          given ? *given : evaluate(python::parse_expression(parameter.fallback, pipeline_start));
+      if (!given) continue;
+      Value& value = read.values[parameter.name] = *given;
       if (value.is_none() && parameter.fallback == "None") continue;
       if (parameter.type == PassParameter::Type::Pass) {
-        auto placed = std::make_unique<PassObject>();
-        placed->pass = to_pass(value);
-        value = keep(std::move(placed));
+        value = keep(std::make_unique<PassObject>(to_pass(value)));
       }
       try {
         check_argument(parameter.type, value);
@@ -225,9 +228,9 @@ class PipelineReader : script::Evaluator {
 
 }  // namespace
 
-Pipeline read_pipeline(std::string_view text) {
-  PipelineReader reader;
-  reader.read(python::parse_file(text, pipeline_start), {});
+Pipeline read_pipeline(std::string_view text, const Definitions& definitions) {
+  PipelineReader reader(definitions);
+  reader.read(python::parse_file(text, pipeline_start), reader.defaults);
   return std::move(reader.pipeline);
 }
 

@@ -22,6 +22,6 @@ struct Pipeline {
 
 // The steps of a pipeline written as TVM's users write one, with each Sequential spread out. The
 // text is parsed, never executed.
-Pipeline read_pipeline(std::string_view text);
+Pipeline read_pipeline(std::string_view text, const Definitions& definitions);
 
 }  // namespace relax

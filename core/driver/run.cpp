@@ -48,7 +48,8 @@ bool looks_the_same(const Module& before, const Module& after) {
 
 }  // namespace
 
-Run::Run(std::string_view module_text, std::string_view pipeline_text) {
+Run::Run(std::string_view module_text, std::string_view pipeline_text,
+         const Definitions& definitions) {
   const ArenaScope scope(*arena_);
   const Stopwatch stopwatch;
   error_ = error_of({}, [&] {
@@ -61,7 +62,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text) {
   Pipeline pipeline;
   error_ = error_of({.source = Source::Pipeline}, [&] {
     check_size(pipeline_text);
-    pipeline = read_pipeline(pipeline_text);
+    pipeline = read_pipeline(pipeline_text, definitions);
   });
   if (error_) {
     states_.clear();

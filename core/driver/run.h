@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/passes/pass.h"
 #include "core/script/script.h"
 #include "core/support/diagnostic.h"
 
@@ -30,7 +31,9 @@ struct Step {
 // is in `error`, or in the step that it stopped, and the steps before that one stand.
 class Run {
  public:
-  Run(std::string_view module_text, std::string_view pipeline_text);
+  // The pipeline may use the names in `definitions`.
+  Run(std::string_view module_text, std::string_view pipeline_text,
+      const Definitions& definitions = {});
 
   // Why the module or the pipeline could not be read. There are then no steps, and nothing to
   // print.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,12 +12,24 @@
 
 namespace relax {
 
+// What a program adds to the names of pipeline text: its own passes, callbacks and back ends.
+using Definitions = std::map<std::string, std::shared_ptr<const Object>, std::less<>>;
+
 // What `with PassContext(...)` sets.
 struct PassOptions {
+  // Null unless `name` is defined as a T.
+  template <typename T>
+  const T* find(std::string_view name) const {
+    if (!definitions) return nullptr;
+    const auto found = definitions->find(name);
+    return found == definitions->end() ? nullptr : dynamic_cast<const T*>(found->second.get());
+  }
+
   int64_t opt_level = 2;
   std::vector<std::string> required_passes;
   std::vector<std::string> disabled_passes;
   Attrs config;
+  const Definitions* definitions = nullptr;
 };
 
 // A pass's options, and where it says what it declined to do.
@@ -45,6 +59,10 @@ struct Pass {
 
 // Whether a Sequential runs `pass`. A pass that is applied directly always runs.
 bool is_enabled(const Pass& pass, const PassOptions& options);
+
+// Spreads out each Sequential, with the passes that its stages require.
+void for_each_step(const Pass& pass, const PassOptions& options,
+                   FunctionRef<void(const Pass&, bool is_enabled)> visit);
 
 Module run_pass(const Pass& pass, const Module& module, PassContext& context);
 

@@ -1,6 +1,7 @@
 #include "core/passes/table.h"
 
 #include "core/passes/records.h"
+#include "core/script/read/evaluator.h"
 
 namespace relax {
 
@@ -36,12 +37,27 @@ const PassRecord* find_pass(std::string_view name) {
 }
 
 Pass make_pass(const PassRecord& record, PassArguments arguments) {
+  for (const PassParameter& parameter : record.parameters) {
+    if (arguments.values.contains(parameter.name)) continue;
+    if (parameter.fallback.empty()) fail(record.name, " needs its argument ", parameter.name);
+    script::Value& value = arguments.values[parameter.name];
+    value = script::Evaluator().evaluate(python::parse_expression(parameter.fallback, {}));
+    value.range.reset();
+  }
+  if (record.stages) return {.name = std::string(record.name), .stages = record.stages(arguments)};
   return {.name = std::string(record.name),
           .opt_level = record.opt_level,
           .transform = [run = record.run, arguments = std::move(arguments)](
                            const Module& module,
                            PassContext& context) { return run(module, arguments, context); },
           .context_name = std::string(record.context_name)};
+}
+
+Pass pass_named(std::string_view name, PassArguments arguments) {
+  const PassRecord* record = find_pass(name);
+  if (!record && is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
+  if (!record) fail("there is no pass named ", name);
+  return make_pass(*record, std::move(arguments));
 }
 
 std::vector<std::string> strings_in(const script::Value& value) {

@@ -10,6 +10,7 @@ namespace relax {
 
 // A pass as a value of pipeline text.
 struct PassObject : Object {
+  explicit PassObject(Pass pass = {}) : pass(std::move(pass)) {}
   std::string_view describe() const override { return "a pass"; }
 
   Pass pass;
@@ -57,6 +58,8 @@ struct PassRecord {
   int64_t opt_level = 0;
   std::string_view context_name{};  // See Pass.
   Module (*run)(const Module&, const PassArguments&, PassContext&);
+  // In place of `run`, for what stands for a Sequential.
+  std::vector<Pass> (*stages)(const PassArguments&) = nullptr;
   std::string_view group{};  // Set by the table.
 };
 
@@ -66,6 +69,8 @@ const PassRecord* find_pass(std::string_view name);
 // Whether TVM 0.25 has a Relax pass of that name, whether or not we do.
 bool is_pass_of_tvm(std::string_view name);
 
+// Arguments that are left out take their defaults.
 Pass make_pass(const PassRecord& record, PassArguments arguments);
+Pass pass_named(std::string_view name, PassArguments arguments = {});
 
 }  // namespace relax

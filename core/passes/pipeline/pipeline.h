@@ -9,4 +9,6 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
                               const std::string& func_name_regex,
                               bool error_if_no_function_matches);
 
+std::vector<Pass> named_pipeline(std::string_view name, bool enable_warning);
+
 }  // namespace relax::passes

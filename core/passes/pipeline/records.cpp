@@ -21,6 +21,17 @@ std::vector<PassRecord> pipeline_records() {
                  module, context, arguments.pass("transform"), *arguments.string("func_name_regex"),
                  arguments["error_if_no_function_matches_regex"].to_bool());
            }},
+      {.name = "get_pipeline",
+       .summary = "Runs one of TVM's own lists of passes, shown as its steps.",
+       .parameters = {{"name", Type::String, R"("zero", "default" or "default_build".)",
+                       R"("zero")"},
+                      {"enable_warning", Type::Bool,
+                       R"(In "zero", warn of operators that have no lowering.)", "False"}},
+       .stages =
+           [](Arguments arguments) {
+             return named_pipeline(arguments["name"].to_string(),
+                                   arguments["enable_warning"].to_bool());
+           }},
       {.name = "PrintIR",
        .summary = "Prints the module as it is at this point, and changes nothing.",
        .parameters = {{"header", Type::String, "A title to print above it.", R"("")"}},

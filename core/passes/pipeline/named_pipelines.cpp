@@ -1,0 +1,69 @@
+// The lists of passes that TVM knows by name.
+//
+//   get_pipeline("zero")       lowers operators to kernels, and fuses those
+//   get_pipeline("default")    is what relax.build runs before it generates code
+//
+// A build first hands sorting, scans and sampling to a library of its target. We have no target,
+// so those calls stay, with a warning.
+
+#include "core/builder/op.h"
+#include "core/ir/walk.h"
+#include "core/passes/pipeline/pipeline.h"
+#include "core/passes/table.h"
+
+namespace relax::passes {
+namespace {
+
+const std::vector<std::string_view> sampling_ops{"multinomial_from_uniform"};
+const std::vector<std::string_view> sorting_ops{"sort",   "argsort", "topk",
+                                                "cumsum", "cumprod", "bucketize"};
+
+Pass dispatch(std::string name, const std::vector<std::string_view>& ops) {
+  const auto warn = [&ops](const Module& module, PassContext& context) {
+    for (const Global& global : module.functions()) {
+      for_each_binding(global.function, [&](const Binding& binding) {
+        const auto* call = binding.value->as<Call>();
+        if (!call || !call->op || !contains(ops, call->op->name)) return;
+        context.warn(binding.origins, cat("R.", call->op->name, " stays as it is: TVM hands it to ",
+                                          "a library of the target, and there is no target here"));
+      });
+    }
+    return run_pass(pass_named("NormalizeGlobalVar"), module, context);
+  };
+  return {.name = std::move(name), .transform = warn};
+}
+
+Pass legalize_all_but_dispatched() {
+  std::vector<script::Value> skipped;
+  for (const auto* ops : {&sampling_ops, &sorting_ops}) {
+    for (const std::string_view op : *ops) skipped.emplace_back(Name(cat("relax.", op)));
+  }
+  return pass_named("LegalizeOps", {{{"skip_ops", script::Items{skipped}}}});
+}
+
+}  // namespace
+
+std::vector<Pass> named_pipeline(std::string_view name, bool enable_warning) {
+  std::vector<Pass> stages;
+  const auto add = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view pass : names) stages.push_back(pass_named(pass));
+  };
+  if (name == "zero") {
+    stages = {pass_named("LegalizeOps", {{{"enable_warning", enable_warning}}})};
+    add({"AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR"});
+  } else if (name == "default" || name == "default_build") {
+    stages = {dispatch("DispatchSampling", sampling_ops), dispatch("DispatchSortScan", sorting_ops),
+              legalize_all_but_dispatched()};
+    add({"RewriteDataflowReshape", "ToNonDataflow", "RemovePurityChecking", "CallTIRRewrite",
+         "StaticPlanBlockMemory", "RewriteCUDAGraph", "LowerAllocTensor", "KillAfterLastUse",
+         "LowerRuntimeBuiltin", "ComputePrimValue", "VMShapeLower", "AttachGlobalSymbol"});
+  } else if (name == "static_shape_tuning") {
+    fail("the pipeline static_shape_tuning is not supported: it needs a tuner and a device");
+  } else {
+    fail("there is no pipeline named ", string_literal(name),
+         R"(; the pipelines are "zero", "default" and "default_build")");
+  }
+  return stages;
+}
+
+}  // namespace relax::passes
