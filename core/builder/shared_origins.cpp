@@ -8,12 +8,18 @@ namespace {
 // Passes each entry through `change`, always in the same order.
 class OriginsMapper : TirRewriter {
  public:
-  explicit OriginsMapper(FunctionRef<Origins(Origins)> change) : change_(change) {}
+  explicit OriginsMapper(FunctionRef<Origins(Origins)> change, bool maps_defs = false)
+      : change_(change), maps_defs_(maps_defs) {}
 
   Expr map(Expr expr) {
-    if (const auto* kernel = expr->as<PrimFunc>()) return rewrite_kernel(kernel);
+    if (const auto* kernel = expr->as<PrimFunc>()) {
+      PrimFunc copy = *rewrite_kernel(kernel);
+      if (maps_defs_) copy.origins = change_(copy.origins);
+      return make(copy);
+    }
     if (const auto* function = expr->as<Function>()) {
       Function copy = *function;
+      if (maps_defs_) copy.origins = change_(copy.origins);
       copy.body = map_seq(copy.body);
       return make(copy);
     }
@@ -52,6 +58,7 @@ class OriginsMapper : TirRewriter {
   }
 
   FunctionRef<Origins(Origins)> change_;
+  bool maps_defs_;
 };
 
 }  // namespace
@@ -67,6 +74,10 @@ Expr with_origins(Expr function, const std::vector<Origins>& origins) {
   size_t next = 0;
   const auto take = [&](Origins /*earlier*/) { return origins[next++]; };
   return OriginsMapper(take).map(function);
+}
+
+Expr map_origins(Expr function, FunctionRef<Origins(Origins)> change) {
+  return OriginsMapper(change, true).map(function);
 }
 
 }  // namespace relax

@@ -14,4 +14,7 @@ std::vector<Origins> origins_in(Expr function);
 // `function` with those entries replaced.
 Expr with_origins(Expr function, const std::vector<Origins>& origins);
 
+// `function` with `change` applied to those entries, and to the origins of each `def`.
+Expr map_origins(Expr function, FunctionRef<Origins(Origins)> change);
+
 }  // namespace relax
