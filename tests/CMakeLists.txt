@@ -1,4 +1,5 @@
-add_library(random_programs STATIC random/generator.cpp random/recipes.cpp)
+add_library(random_programs STATIC
+  random/generator.cpp random/pipelines.cpp random/recipes.cpp random/structured.cpp)
 target_link_libraries(random_programs PUBLIC relax_core)
 target_compile_options(random_programs PRIVATE -O0)
 add_executable(relax-random random/main.cpp)

@@ -8,5 +8,6 @@ export async function compare(args: string[]): Promise<void> {
     throw new Failure(`${python} cannot import tvm; set TVM_PYTHON to a Python that can`);
   }
   await buildNative("relax-opt", "relax-random");
-  run(python, ["tests/random/compare_with_tvm.py", ...args]);
+  if (args[0] === "pipelines") run(python, ["tests/random/compare_pipelines.py", ...args.slice(1)]);
+  else run(python, ["tests/random/compare_with_tvm.py", ...args]);
 }

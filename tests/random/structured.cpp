@@ -1,0 +1,245 @@
+// Every value that a step may use has one type, so any step can follow any other.
+
+#include "tests/random/structured.h"
+
+#include "core/support/scoped_map.h"
+#include "core/support/text.h"
+
+namespace relax::random_programs {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// In a step, $a and $b are values in scope, $w is a weight, $v a vector, $t a new name and $shape
+// the values' shape. The last line is the step's result.
+const Words common_steps{
+    "R.nn.relu($a)",
+    "R.tanh($a)",
+    "R.sigmoid($a)",
+    "R.negative($a)",
+    "R.nn.silu($a)",
+    "R.add($a, $b)",
+    "R.add($a, $v)",
+    "R.subtract($a, $b)",
+    "R.multiply($a, $b)",
+    "R.multiply($a, R.const(0.5, 'float32'))",
+    "R.add($a, R.add(R.const([1.0, 2.0, 3.0, 4.0], 'float32'), R.const(0.25, 'float32')))",
+    "R.add($a, R.multiply($v, $v))",
+    "R.add(R.tanh($a), R.tanh($a))",
+    "R.add($a, R.zeros(R.shape([$shape]), 'float32'))",
+    "R.subtract($a, R.sum($b, axis=[1], keepdims=True))",
+    "R.nn.softmax($a, axis=-1)",
+    "R.nn.layer_norm($a, $v, $v, axes=[-1])",
+    "R.reshape(R.tanh(R.flatten($a)), R.shape([$shape]))",
+    "R.squeeze(R.expand_dims($a, axis=[0]), axis=[0])",
+    "$a",
+    "$t = ($a, $b)\n$t[1]",
+    "$t = R.split($a, 2, axis=1)\nR.concat(($t[1], $t[0]), axis=1)",
+    "R.match_cast($a, R.Tensor(($shape), 'float32'))",
+};
+const Words matrix_steps{
+    "R.matmul($a, $w)",
+    "R.nn.relu(R.add(R.matmul($a, $w), $v))",
+    "R.matmul($a, R.permute_dims($w))",
+    "R.matmul($a, R.add($w, w1))",
+    "R.matmul(R.matmul($a, $w), w1)",
+    "R.add(R.matmul($a, w0), R.matmul($a, w1))",
+};
+const Words image_steps{
+    "R.nn.conv2d($a, $w, padding=[1, 1])",
+    "R.nn.relu(R.nn.conv2d($a, $w, padding=[1, 1]))",
+    "R.nn.conv2d($a, R.tanh($w), padding=[1, 1])",
+    "R.nn.avg_pool2d($a, pool_size=[3, 3], padding=[1, 1])",
+    "R.permute_dims($a, axes=[0, 1, 3, 2])",
+    "R.nn.batch_norm($a, $v, $v, $v, R.exp($v), axis=1, training=False)[0]",
+};
+
+// Private functions, and how each is called. Some take or give more than is used.
+struct Helper {
+  std::string parameters;
+  std::string results;
+  std::string call;
+};
+const std::vector<Helper> helpers{
+    {"p: $T", "$a", "($a)"},
+    {"p: $T, q: $T", "$a", "($a, $b)"},
+    {"pair: R.Tuple($T, $T)", "$a", "(($a, $b))"},
+    {"p: $T", "($a, $b)", "($a)[1]"},
+};
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+class Generator {
+ public:
+  explicit Generator(uint32_t seed)
+      : dice_(seed), traits_{dice_.one_in(3), dice_.one_in(4), dice_.one_in(8), dice_.one_in(3)} {}
+
+  Trial generate() {
+    line("@I.ir_module\nclass Module:");
+    indented([&] {
+      for (size_t count = traits_.is_loss ? 0 : dice_.below(3); count > 0; --count) write_helper();
+      write_main();
+    });
+    Trial trial{{replace_all(text_, "'", "\"")}, random_pipeline(dice_, traits_)};
+    if (traits_.is_symbolic) trial.program.sizes["n"] = 3;
+    return trial;
+  }
+
+ private:
+  void line(std::string_view text) { text_ += cat(std::string(depth_ * 4, ' '), text, "\n"); }
+
+  void indented(const std::function<void()>& write) {
+    const ScopedValue deeper(depth_, depth_ + 1);
+    write();
+  }
+
+  std::string fresh(std::string_view stem) { return cat(stem, names_++); }
+  std::string shape(std::string_view batch) const {
+    return cat(traits_.is_symbolic ? batch : "2", traits_.is_image ? ", 4, 4, 4" : ", 4");
+  }
+
+  std::string expand(std::string text) {
+    const Words operands{dice_.one_in(4) ? dice_.pick(values_) : values_.back(),
+                         dice_.pick(values_), dice_.pick({"w0", "w1"})};
+    text = replace_all(text, "$T", cat("R.Tensor((", shape("'n'"), "), 'float32')"));
+    text = replace_all(text, "$shape", shape("n"));
+    text = replace_all(replace_all(text, "$a", operands[0]), "$b", operands[1]);
+    return replace_all(replace_all(text, "$w", operands[2]), "$v", "bias");
+  }
+
+  std::string random_step() {
+    if (sees_weights_ && !calls_.empty() && dice_.one_in(4)) return dice_.pick(calls_);
+    if (sees_weights_ && dice_.one_in(3))
+      return dice_.pick(traits_.is_image ? image_steps : matrix_steps);
+    std::string step = dice_.pick(common_steps);
+    while (!sees_weights_ && step.find("$v") != std::string::npos) step = dice_.pick(common_steps);
+    return step;
+  }
+
+  void write_step(const std::string& step, const std::string& name) {
+    std::string text = replace_all(expand(step), "$t", cat(name, "_parts"));
+    if (const size_t end = text.find('\n'); end != std::string::npos) {
+      line(text.substr(0, end));
+      text.erase(0, end + 1);
+    }
+    line(cat(name, " = ", text));
+    values_.push_back(name);
+  }
+
+  void write_steps(size_t most) {
+    for (size_t count = 1 + dice_.below(most); count > 0; --count) {
+      const std::string step = random_step();
+      write_step(step, fresh("y"));
+    }
+  }
+
+  void write_dataflow(size_t most) {
+    line("with R.dataflow():");
+    Words visible = values_;
+    indented([&] {
+      write_steps(most);
+      if (traits_.is_loss) write_step("R.sum($a)", "loss");
+      Words outputs{values_.back()};
+      if (!traits_.is_loss && values_.size() > visible.size() + 1 && dice_.one_in(3))
+        outputs.insert(outputs.begin(), values_[visible.size()]);
+      line(cat("R.output(", join(outputs), ")"));
+      visible.insert(visible.end(), outputs.begin(), outputs.end());
+    });
+    values_ = visible;
+  }
+
+  void write_branches() {
+    const std::string name = fresh("chosen");
+    for (const char* heading : {"if flag:", "else:"}) {
+      line(heading);
+      const ScopedValue inner(values_, values_);
+      indented([&] {
+        if (dice_.below(3) != 0) write_section();
+        write_step(dice_.pick({"R.tanh($a)", "R.add($a, $b)", "$a"}), name);
+      });
+    }
+    values_.push_back(name);
+  }
+
+  void write_closure() {
+    const std::string name = fresh("local");
+    const std::string param = fresh("z");
+    const std::string type = cat("R.Tensor((", shape("n"), "), 'float32')");
+    line("@R.function");
+    line(cat("def ", name, "(", param, ": ", type, ") -> ", type, ":"));
+    indented([&] {
+      const ScopedValue inner(values_, values_);
+      values_.push_back(param);
+      write_section();
+      line(cat("return ", values_.back()));
+    });
+    write_step(cat(name, "($a)"), fresh("y"));
+  }
+
+  void write_section() {
+    const size_t kind = dice_.below(sees_weights_ && depth_ < 4 ? 10 : 7);
+    if (kind < 5) return write_dataflow(5);
+    if (kind < 7) return write_steps(3);
+    return kind < 9 ? write_branches() : write_closure();
+  }
+
+  void write_preamble() {
+    if (traits_.is_symbolic) line("n = T.int64()");
+    if (sees_weights_ && traits_.has_weights) line("R.func_attr({'num_input': 2})");
+    if (sees_weights_ && !calls_.empty()) line("cls = Module");
+  }
+
+  void write_helper() {
+    const Helper& helper = helpers[dice_.below(helpers.size())];
+    const std::string name = fresh("helper");
+    values_ = {helper.parameters.starts_with("pair") ? "pair[0]" : "p"};
+    line("@R.function(private=True)");
+    line(cat("def ", name, "(", expand(helper.parameters), "):"));
+    indented([&] {
+      write_preamble();
+      write_section();
+      line(cat("return ", expand(helper.results)));
+    });
+    calls_.push_back(cat("cls.", name, helper.call));
+  }
+
+  void write_main() {
+    sees_weights_ = true;
+    values_ = {"x"};
+    const std::string weight =
+        cat("R.Tensor((4, 4", traits_.is_image ? ", 3, 3" : "", "), 'float32')");
+    const char* second = traits_.is_loss ? "label: $T" : "flag: R.Tensor((), 'bool')";
+    line("@R.function");
+    line(expand(cat("def main(x: $T, ", second, ", w0: ", weight, ", w1: ", weight,
+                    ", bias: R.Tensor((4,), 'float32')):")));
+    indented([&] {
+      write_preamble();
+      if (traits_.is_loss) {
+        values_.insert(values_.begin(), "label");
+        write_dataflow(6);
+        return line("return loss");
+      }
+      for (size_t count = 1 + dice_.below(3); count > 0; --count) write_section();
+      line(dice_.one_in(4) ? expand("return ($a, $b)") : cat("return ", values_.back()));
+    });
+  }
+
+  Dice dice_;
+  Traits traits_;
+  std::string text_;
+  size_t depth_ = 0;
+  size_t names_ = 0;
+  Words values_;
+  Words calls_;                // Steps that call a private function.
+  bool sees_weights_ = false;  // Only main does.
+};
+
+}  // namespace
+
+Trial generate_trial(uint32_t seed) { return Generator(seed).generate(); }
+
+}  // namespace relax::random_programs
