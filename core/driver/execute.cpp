@@ -5,7 +5,6 @@
 #include "core/interp/value_text.h"
 
 namespace relax {
-namespace {
 
 std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted) {
   std::vector<std::string_view> functions = module.names();
@@ -22,8 +21,6 @@ std::string_view entry_of(const Module& module, const std::optional<std::string>
     fail("the module has no main; say with --entry which to run of ", join(functions));
   return entries[0];
 }
-
-}  // namespace
 
 Execution execute(const Module& module, const ExecuteOptions& options) {
   Arena arena;

@@ -18,6 +18,9 @@ struct Execution {
   double milliseconds = 0;  // Without making the inputs and printing the outputs.
 };
 
+// The function that `ExecuteOptions::entry` means. Fails where there is none.
+std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted);
+
 Execution execute(const Module& module, const ExecuteOptions& options);
 
 }  // namespace relax

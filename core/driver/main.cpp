@@ -29,7 +29,8 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --print-after-all   print the module after each pass, to standard error
   --time              print the milliseconds of each phase, to standard error
   --run               run the result on random inputs, and print its outputs instead
-  --entry FUNCTION    the function to run; by default main, or the only public one
+  --check             run the module after each pass, and fail if its outputs change
+  --entry FUNCTION    the function to run; by default main, or for --check each public one
   --seed NUMBER       chooses the random inputs; by default 0
   --sizes n=2,m=8     the values of the parameters' symbolic sizes; by default 4 each
   --list-passes       list the passes and their arguments
@@ -98,7 +99,7 @@ void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
 }
 
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 13> options{{
+  static constexpr std::array<option, 14> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
       {"dialect", required_argument, nullptr, 'd'},
@@ -106,6 +107,7 @@ Command parse_command(int count, char** words) {
       {"print-after-all", no_argument, nullptr, 'a'},
       {"time", no_argument, nullptr, 't'},
       {"run", no_argument, nullptr, 'r'},
+      {"check", no_argument, nullptr, 'c'},
       {"entry", required_argument, nullptr, 'e'},
       {"seed", required_argument, nullptr, 's'},
       {"sizes", required_argument, nullptr, 'z'},
@@ -116,6 +118,7 @@ Command parse_command(int count, char** words) {
   Command command;
   ExecuteOptions execution;
   bool runs = false;
+  bool checks = false;
   bool has_run_options = false;
   opterr = 0;
   for (int letter = 0; (letter = getopt_long(count, words, ":h", options.data(), nullptr)) != -1;) {
@@ -131,6 +134,7 @@ Command parse_command(int count, char** words) {
       case 'a': command.options.print_after_all = true; break;
       case 't': command.options.time = true; break;
       case 'r': runs = true; break;
+      case 'c': checks = true; break;
       case 'e': execution.entry = optarg; break;
       case 's': execution.inputs.seed = parse_number(optarg, "--seed"); break;
       case 'z': parse_sizes(optarg, execution.inputs.sizes); break;
@@ -142,8 +146,10 @@ Command parse_command(int count, char** words) {
                                                             : words[optind - 1])};
     }
   }
-  if (has_run_options && !runs) throw UsageError{"--entry, --seed and --sizes go with --run"};
+  if (has_run_options && !runs && !checks)
+    throw UsageError{"--entry, --seed and --sizes go with --run or --check"};
   if (runs) command.options.execute = execution;
+  if (checks) command.options.check = execution;
   if (count - optind > 1)
     throw UsageError{cat("expected one module, but got ", count - optind, " files")};
   if (optind < count) command.module_file = words[optind];

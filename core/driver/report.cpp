@@ -2,11 +2,34 @@
 
 #include <cmath>
 
+#include "core/driver/check.h"
 #include "core/driver/source_text.h"
 #include "core/driver/stopwatch.h"
 #include "core/passes/table.h"
 
 namespace relax {
+namespace {
+
+// Tells of each step that is not the same, and says whether none differs.
+bool tell_of_values(const Run& run, const ValueCheck& check,
+                    FunctionRef<void(const Diagnostic&)> tell) {
+  if (check.error) tell(*check.error);
+  for (size_t i = 1; i < check.states.size(); ++i) {
+    const CheckedState& state = check.states[i];
+    const Step& step = run.steps()[i - 1];
+    if (state.verdict == CheckedState::Verdict::Same) continue;
+    const bool differs = state.verdict == CheckedState::Verdict::Differs;
+    if (!differs && state.reason == check.states[i - 1].reason && i > 1) continue;
+    tell({differs ? Severity::Error : Severity::Note, step.range,
+          cat("step ", i, ", ", step.name,
+              differs ? ", changes the values: " : ", is not comparable: ", state.reason)});
+    if (state.error && state.error->range)
+      tell({Severity::Note, state.error->range, "it stops here"});
+  }
+  return !check.error && !check.first_difference();
+}
+
+}  // namespace
 
 Report run_and_report(const NamedText& module, const NamedText& pipeline,
                       const ReportOptions& options) {
@@ -45,6 +68,12 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
     report.succeeded = !execution->error;
     if (execution->error) tell(*execution->error);
   }
+  std::string tally;
+  if (options.check && !run.error()) {
+    const ValueCheck check = check_values(run, *options.check);
+    report.succeeded = tell_of_values(run, check, tell) && report.succeeded;
+    tally = cat(check.steps_compared(), " of ", run.steps().size(), " steps compared\n");
+  }
   if (options.time) {
     const double parse_time = run.parse_milliseconds();
     report.messages += cat(
@@ -52,6 +81,7 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
         " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
     if (execution) report.messages += cat("run=", std::lround(execution->milliseconds), "\n");
   }
+  report.messages += tally;
   return report;
 }
 

@@ -18,6 +18,7 @@ struct ReportOptions {
   bool print_after_all = false;
   bool time = false;
   std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.
+  std::optional<ExecuteOptions> check{};    // Also compares what each step computes.
 };
 
 struct Report {

@@ -23,7 +23,8 @@ int64_t largest_divisor(int64_t number, int64_t limit) {
 
 }  // namespace
 
-void KernelCompiler::compile_and_run(Stmt body) {
+void KernelCompiler::compile_and_run(Stmt body, Buffer result) {
+  result_ = result;
   compile(body);
   land(returns_);
   machine_.run(prologue_);
@@ -82,6 +83,7 @@ void KernelCompiler::compile(Stmt stmt) {
 void KernelCompiler::compile_evaluate(Scalar value) {
   const Name name = value->kind == ScalarKind::Call ? value->name : Name();
   if (name == "ret") {
+    if (result_ && !value->operands.empty()) compile_store({{}, result_, {}, value->operands[0]});
     returns_.push_back(emit_jump_unless(zero_));
   } else if (name == "break_loop" && loop_) {
     loop_->breaks.push_back(emit_jump_unless(zero_));

@@ -9,7 +9,8 @@ class KernelCompiler : public ScalarCompiler {
  public:
   using ScalarCompiler::ScalarCompiler;
 
-  void compile_and_run(Stmt body);
+  // What the kernel returns is stored in `result`, which has rank 0 or is null.
+  void compile_and_run(Stmt body, Buffer result);
 
  private:
   // A statement that gives the same result for many iterations at once as for one after another:
@@ -48,6 +49,7 @@ class KernelCompiler : public ScalarCompiler {
   size_t emit_jump_unless(Register condition);
   void land(const std::vector<size_t>& jumps);
 
+  Buffer result_ = nullptr;
   OpenLoop* loop_ = nullptr;
   std::vector<size_t> returns_;
 };

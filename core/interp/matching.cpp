@@ -85,6 +85,17 @@ void define_sizes(StructInfo type, const Value& value, Frame& frame) {
   }
 }
 
+bool accepts(const Function* function, const std::vector<Value>& arguments, Budget& budget) {
+  const StructInfo type =
+      tuple_sinfo(map_each(function->params, [](const Var* param) { return param->sinfo; }));
+  const Value value = tuple_of(arguments);
+  Frame frame;
+  define_sizes(type, value, frame);
+  const auto is_defined = [&](Scalar size) { return frame.sizes.contains(size); };
+  return std::ranges::all_of(size_vars_in(type), is_defined) &&
+         has_type(type, value, frame, budget);
+}
+
 void check_type(StructInfo type, const Value& value, std::string_view subject, const Frame& frame,
                 Budget& budget) {
   if (has_type(type, value, frame, budget)) return;

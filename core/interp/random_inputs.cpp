@@ -59,17 +59,28 @@ class InputMaker {
 
 }  // namespace
 
+std::vector<std::string_view> size_names(const Function* function) {
+  std::vector<std::string_view> names;
+  std::unordered_set<Scalar> seen;
+  for (const Var* param : function->params) {
+    for (const Scalar var : definable_size_vars(param->sinfo)) {
+      if (seen.insert(var).second) names.push_back(var->name);
+    }
+  }
+  return names;
+}
+
 std::vector<Value> random_inputs(const Function* function, const InputOptions& options,
                                  Budget& budget) {
   Frame frame;
-  std::vector<std::string_view> names;
   for (const Var* param : function->params) {
     for (const Scalar var : definable_size_vars(param->sinfo)) {
       const auto given = options.sizes.find(std::string(var->name));
       const Scalar size = int_imm(given == options.sizes.end() ? default_size : given->second);
-      if (frame.sizes.try_emplace(var, *cast(size, var->dtype)).second) names.push_back(var->name);
+      frame.sizes.try_emplace(var, *cast(size, var->dtype));
     }
   }
+  const std::vector<std::string_view> names = size_names(function);
   for (const auto& [name, size] : options.sizes) {
     if (contains(names, name)) continue;
     fail("the parameters have no symbolic size named ", name, names.empty() ? "" : "; they have ",

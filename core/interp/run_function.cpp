@@ -51,6 +51,22 @@ Expr as_operand(const Value& value, Name name, Frame& frame) {
   return var;
 }
 
+bool is_kill(const Call* call) {
+  return call->op &&
+         (call->op->name == "vm.kill_object" || call->op->name.starts_with("memory.kill_"));
+}
+
+// Some of the virtual machine's builtins only call their first argument. With no device to record
+// the work on, those for CUDA graphs are among them. Gives the arguments for that call.
+std::optional<Values> forwarded_arguments(const Closure& builtin, const Values& args) {
+  if (!builtin.function->as<ExternFunc>() || args.empty()) return std::nullopt;
+  if (builtin.name == "vm.builtin.invoke_closure") return Values(args.begin() + 1, args.end());
+  if (builtin.name == "vm.builtin.cuda_graph.get_cached_alloc") return Values();
+  if (builtin.name == "vm.builtin.cuda_graph.run_or_capture" && args.size() > 1)
+    return args[1].fields();
+  return std::nullopt;
+}
+
 class Interpreter {
  public:
   Interpreter(const Module& module, Runtime& runtime)
@@ -69,8 +85,8 @@ class Interpreter {
 
   void open(Scope scope) {
     if (scopes_.size() >= max_open_scopes) {
-      fail("calls and branches are nested past the limit of ", max_open_scopes,
-           "; does the recursion end?");
+      throw OverBudget(cat("calls and branches are nested past the limit of ", max_open_scopes,
+                           "; does the recursion end?"));
     }
     scopes_.push_back(std::move(scope));
   }
@@ -125,6 +141,7 @@ class Interpreter {
     }
     if (const auto* call = value->as<Call>()) {
       const Values args = evaluate_all(call->args);
+      if (is_kill(call)) return kill(call->args[0]);
       return call->op ? begin_operator(call, args) : begin_call(evaluate(call->callee), args);
     }
     return value->as<Function>() ? capture(value, binding.var) : evaluate(value);
@@ -140,6 +157,15 @@ class Interpreter {
     ++scopes_.back().binding;
   }
 
+  // Only the variable dies. Its memory is freed when the last value that holds it goes.
+  Value kill(Expr operand) {
+    if (const auto* var = operand->as<Var>()) {
+      frame().variables.erase(var);
+      frame().killed.insert(var);
+    }
+    return tuple_of({});
+  }
+
   Values evaluate_all(Exprs exprs) {
     return map_each(exprs, [&](Expr expr) { return evaluate(expr); });
   }
@@ -149,8 +175,10 @@ class Interpreter {
     switch (expr->kind) {
       case ExprKind::Var: {
         const auto found = frame().variables.find(expr->as<Var>());
-        if (found == frame().variables.end()) fail(expr->as<Var>()->name, " has no value here");
-        return found->second;
+        if (found != frame().variables.end()) return found->second;
+        const bool is_killed = frame().killed.contains(expr->as<Var>());
+        fail(expr->as<Var>()->name,
+             is_killed ? " is used after it was killed" : " has no value here");
       }
       case ExprKind::GlobalVar: return global(expr->as<GlobalVar>()->name);
       case ExprKind::Constant: return {Array::of(expr->as<Constant>()->data, budget_)};
@@ -197,9 +225,17 @@ class Interpreter {
     return function_value(std::move(closure));
   }
 
-  Pending begin_call(const Value& callee, Values args) {
+  Pending begin_call(Value callee, Values args) {
+    while (true) {
+      const Values& trailing = callee.closure().trailing;
+      args.insert(args.end(), trailing.begin(), trailing.end());
+      std::optional<Values> forwarded = forwarded_arguments(callee.closure(), args);
+      if (!forwarded) break;
+      spend(budget_, steps_per_binding * std::ssize(args));
+      callee = args[0];
+      args = std::move(*forwarded);
+    }
     const Closure& closure = callee.closure();
-    args.insert(args.end(), closure.trailing.begin(), closure.trailing.end());
     const auto* function = closure.function->as<Function>();
     if (!function) return call_outside_relax(closure, args);
 
@@ -241,23 +277,25 @@ class Interpreter {
     return function.run(args, runtime_);
   }
 
-  // A kernel works on copies, and may write to any of its tensors.
+  // A kernel works on copies, one for each address, and may write to any of its tensors.
   Value call_kernel(const PrimFunc* kernel, const Values& args) {
-    if (!kernel->result_dtype.is_void())
-      fail("running a kernel that returns a value is not supported");
     spend(budget_, steps_per_kernel);
-    const auto given = map_each(args, [](const Value& arg) -> KernelArgument {
+    const auto given = map_each(args, [&](const Value& arg) -> KernelArgument {
       if (arg.as<Number>()) return {.scalar = make_scalar(*arg.as<Number>())};
-      return {.tensor = arg.array().read(), .is_output = true};
+      const Array& array = arg.array();
+      return {.tensor = runtime_.noise.disturb(array.read()),
+              .is_output = true,
+              .address = array.storage->bytes.data() + array.offset};
     });
-    const std::vector<TensorData> results = run_kernel(kernel, given, budget_);
+    Scalar returned;
+    const std::vector<TensorData> results = run_kernel(kernel, given, budget_, &returned);
     for (size_t i = 0, next = 0; i < args.size(); ++i) {
       if (!given[i].is_output) continue;
       // An input that shares an output's memory must not put the old values back.
       const TensorData& result = results[next++];
       if (result.bytes != given[i].tensor.bytes) args[i].array().write(result);
     }
-    return tuple_of({});
+    return returned ? Value{*returned} : tuple_of({});
   }
 
   Pending begin_operator(const Call* call, const Values& args) {
@@ -266,10 +304,8 @@ class Interpreter {
     if (as_kernel_call(call) || op == &call_dps_packed) return call_with_outputs(call, args);
     if (op == &call_pure_packed || op == &call_inplace_packed)
       return begin_call(args[0], {args.begin() + 1, args.end()});
-    if (op == &invoke_closure || op == &invoke_pure_closure)
+    if (op == &invoke_closure || op == &invoke_pure_closure || op == &call_builtin_with_ctx)
       return begin_call(args[0], args[1].fields());
-    if (op == &call_builtin_with_ctx)
-      return call_outside_relax(args[0].closure(), args[1].fields());
     if (op->name == "vm.call_tir_dyn") {
       Values inputs = args[1].fields();
       if (inputs.empty()) fail("R.vm.call_tir_dyn needs a shape as its last argument");
@@ -313,7 +349,7 @@ class Interpreter {
       fail("an output of ", type, " cannot be allocated: it needs a shape");
     const Shape shape = type->dims ? evaluate_shape(*type->dims, frame(), budget_)
                                    : evaluate(type->shape_var).shape();
-    return {Array::zeros(type->dtype, shape, budget_)};
+    return {runtime_.noise.new_array(type->dtype, shape, budget_)};
   }
 
   // Lowered for the shapes that its operands now have, so that it runs even where LegalizeOps would

@@ -54,20 +54,23 @@ void unpack(const TensorData& tensor, std::vector<Word>& words) {
   }
 }
 
-List<std::byte> pack(const std::vector<Word>& words, DType dtype) {
-  std::vector<std::byte> bytes(words.size() * dtype.bytes());
-  for (size_t i = 0; i < words.size(); ++i) {
+TensorData pack(const std::vector<Word>& words, DType dtype, List<int64_t> shape) {
+  size_t size = 1;
+  for (const int64_t extent : shape) size *= extent;
+  std::vector<std::byte> bytes(size * dtype.bytes());
+  for (size_t i = 0; i < std::min(size, words.size()); ++i) {
     const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, std::bit_cast<double>(words[i]))
                                            : static_cast<uint64_t>(words[i]);
     std::memcpy(&bytes[i * dtype.bytes()], &bits, dtype.bytes());
   }
-  return bytes;
+  return {dtype, shape, bytes};
 }
 
 }  // namespace
 
 std::vector<TensorData> run_kernel(const PrimFunc* kernel,
-                                   const std::vector<KernelArgument>& arguments, Budget& budget) {
+                                   const std::vector<KernelArgument>& arguments, Budget& budget,
+                                   Scalar* returned) {
   if (arguments.size() != kernel->params.size()) {
     fail("the kernel takes ", counted(kernel->params.size(), "argument"), ", but is given ",
          arguments.size());
@@ -87,20 +90,29 @@ std::vector<TensorData> run_kernel(const PrimFunc* kernel,
   }
 
   std::vector<std::pair<TensorData, size_t>> outputs;
+  std::unordered_map<const void*, Buffer> owners;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Buffer buffer = kernel->params[i].buffer;
     if (!buffer) continue;
     check_layout(compiler, buffer, arguments[i].tensor);
-    const size_t memory = compiler.allocate(buffer);
+    const void* address = arguments[i].address;
+    const Buffer owner = address ? owners.try_emplace(address, buffer).first->second : buffer;
+    const bool shares = owner != buffer && owner->dtype == buffer->dtype;
+    const size_t memory = compiler.allocate(buffer, shares ? owner : nullptr);
     unpack(arguments[i].tensor, machine.memories[memory].words);
     if (arguments[i].is_output) outputs.emplace_back(arguments[i].tensor, memory);
   }
 
-  compiler.compile_and_run(kernel->body);
+  const DType result_dtype = kernel->result_dtype;
+  const Buffer result =
+      result_dtype.is_void() ? nullptr : make_buffer({.name = "result", .dtype = result_dtype});
+  const size_t result_memory = result ? compiler.allocate(result) : 0;
+  compiler.compile_and_run(kernel->body, result);
+  if (result && returned)
+    *returned = pack(machine.memories[result_memory].words, result_dtype, {}).element(0);
   return map_each(outputs, [&](const auto& output) {
     const auto& [tensor, memory] = output;
-    return TensorData{tensor.dtype, tensor.shape,
-                      pack(machine.memories[memory].words, tensor.dtype)};
+    return pack(machine.memories[memory].words, tensor.dtype, tensor.shape);
   });
 }
 

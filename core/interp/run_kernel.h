@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/ir/expr.h"
+#include "core/support/diagnostic.h"
 
 namespace relax {
 
@@ -13,17 +14,27 @@ struct Budget {
   int64_t bytes = int64_t{256} << 20;  // Of one kernel's buffers, at 8 bytes to an element.
 };
 
+// The error for a budget that has run out, which says nothing against the program.
+struct OverBudget : Diagnostic {
+  explicit OverBudget(std::string message)
+      : Diagnostic(Severity::Error, std::nullopt, std::move(message)) {}
+};
+
 // A literal `scalar`, or else a tensor. An output without bytes starts as zeros.
 struct KernelArgument {
   TensorData tensor{};
   bool is_output = false;
   Scalar scalar{};
+  // Tensors of one dtype with the same address here are one memory, as far as the shorter goes.
+  const void* address = nullptr;
 };
 
 // The outputs, in order. Symbolic sizes take their values from the arguments, and the steps taken
 // come off `budget`. Fails on arguments that do not fit, an access out of bounds, an integer
 // division by zero, a failed assert, a call that it does not know and a budget that runs out.
+// What the kernel returns, if anything, is put in `returned` as a literal.
 std::vector<TensorData> run_kernel(const PrimFunc* kernel,
-                                   const std::vector<KernelArgument>& arguments, Budget& budget);
+                                   const std::vector<KernelArgument>& arguments, Budget& budget,
+                                   Scalar* returned = nullptr);
 
 }  // namespace relax

@@ -1,8 +1,7 @@
 #include "core/interp/runtime_functions.h"
 
-#include <map>
-
 #include "core/interp/ordering.h"
+#include "core/interp/shape_heap.h"
 #include "core/interp/value_text.h"
 #include "core/ir/spelling.h"
 
@@ -11,7 +10,6 @@ namespace {
 
 Value first_argument(const Values& args, Runtime&) { return args[0]; }
 Value null_value(const Values&, Runtime&) { return {}; }
-// Memory is freed when the last value that holds it goes, so R.memory.kill_tensor has no work.
 Value nothing(const Values&, Runtime&) { return tuple_of({}); }
 
 Value shape_of(const Values& args, Runtime&) { return {args[0].array().shape}; }
@@ -30,9 +28,7 @@ Value tensor_to_shape(const Values& args, Runtime&) {
   return {shape};
 }
 
-Value copy(const Values& args, Runtime& runtime) {
-  return {Array::of(args[0].array().read(), runtime.budget)};
-}
+Value copy(const Values& args, Runtime& runtime) { return {args[0].array().copy(runtime.budget)}; }
 
 Value ensure_zero_offset(const Values& args, Runtime& runtime) {
   return args[0].array().offset == 0 ? args[0] : copy(args, runtime);
@@ -55,12 +51,12 @@ Value view(const Values& args, Runtime&) {
 }
 
 Value alloc_tensor(const Values& args, Runtime& runtime) {
-  return {Array::zeros(args[1].dtype(), args[0].shape(), runtime.budget)};
+  return {runtime.noise.new_array(args[1].dtype(), args[0].shape(), runtime.budget)};
 }
 
 // The size is in bytes, whatever the dtype.
 Value alloc_storage(const Values& args, Runtime& runtime) {
-  return {Array::zeros(dtypes::uint8, args[0].shape(), runtime.budget).storage};
+  return {runtime.noise.new_array(dtypes::uint8, args[0].shape(), runtime.budget).storage};
 }
 
 Value tensor_in_storage(const Values& args, Runtime&) {
@@ -106,11 +102,24 @@ Value assert_op(const Values& args, Runtime&) {
   fail("R.assert_op fails", message.empty() ? "" : ": ", message);
 }
 
-Value make_closure(const Values& args, Runtime&) {
-  Closure closure = args[0].closure();
-  const Values& captured = args[1].fields();
+Value closure_over(Closure closure, std::span<const Value> captured) {
   closure.trailing.insert(closure.trailing.begin(), captured.begin(), captured.end());
   return function_value(std::move(closure));
+}
+
+Value make_closure(const Values& args, Runtime&) {
+  return closure_over(args[0].closure(), args[1].fields());
+}
+
+Value make_vm_closure(const Values& args, Runtime&) {
+  return closure_over(args[0].closure(), std::span(args).subspan(1));
+}
+
+Value tuple_getitem(const Values& args, Runtime&) {
+  const int64_t index = args[1].integer();
+  if (index < 0 || index >= std::ssize(args[0].fields()))
+    fail("index ", index, " is past the end of ", args[0].type());
+  return args[0].fields()[index];
 }
 
 Value nonzero(const Values& args, Runtime& runtime) {
@@ -121,17 +130,15 @@ Value unique(const Values& args, Runtime& runtime) {
   return *run_ordering_operator("unique", args, {}, runtime.budget);
 }
 
-using Table = std::map<std::string_view, RuntimeFunction>;
+}  // namespace
 
-const RuntimeFunction* find_in(const Table& table, std::string_view name) {
+const RuntimeFunction* find_in(const RuntimeTable& table, std::string_view name) {
   const auto entry = table.find(name);
   return entry == table.end() ? nullptr : &entry->second;
 }
 
-}  // namespace
-
 const RuntimeFunction* find_runtime_operator(std::string_view name) {
-  static const Table table{
+  static const RuntimeTable table{
       {"assert_op", {2, assert_op}},
       {"builtin.alloc_tensor", {2, alloc_tensor}},
       {"builtin.stop_lift_params", {1, first_argument}},
@@ -140,8 +147,6 @@ const RuntimeFunction* find_runtime_operator(std::string_view name) {
       {"memory.alloc_storage", {1, alloc_storage}},
       {"memory.alloc_tensor", {4, tensor_in_storage}},
       {"memory.ensure_zero_offset", {1, ensure_zero_offset}},
-      {"memory.kill_storage", {1, nothing}},
-      {"memory.kill_tensor", {1, nothing}},
       {"memory.view", {4, view}},
       {"null_value", {0, null_value}},
       {"print", {1, print}},
@@ -151,23 +156,31 @@ const RuntimeFunction* find_runtime_operator(std::string_view name) {
       {"to_vdevice", {1, first_argument}},
       {"vm.alloc_storage", {1, alloc_storage}},
       {"vm.alloc_tensor", {4, tensor_in_storage}},
-      {"vm.kill_object", {1, nothing}},
   };
   return find_in(table, name);
 }
 
 const RuntimeFunction* find_external_function(std::string_view name) {
-  static const Table table{
+  static const RuntimeTable table{
+      {"relax.run.assert_op", {2, assert_op}},
       {"relax.run.nonzero", {1, nonzero}},
+      {"relax.run.print", {1, print}},
       {"relax.run.shape_to_tensor", {1, shape_to_tensor}},
       {"relax.run.unique", {5, unique}},
+      {"runtime.TVMTensorCreateView", {4, view}},
       {"vm.builtin.copy", {1, first_argument}},
       {"vm.builtin.ensure_zero_offset", {1, ensure_zero_offset}},
+      {"vm.builtin.make_closure", {1, make_vm_closure}},
+      {"vm.builtin.null_value", {0, null_value}},
       {"vm.builtin.reshape", {2, reshape}},
       {"vm.builtin.shape_of", {1, shape_of}},
       {"vm.builtin.tensor_to_shape", {1, tensor_to_shape}},
+      {"vm.builtin.to_device", {1, first_argument}},
+      {"vm.builtin.tuple_getitem", {2, tuple_getitem}},
+      {"vm.builtin.tuple_reset_item", {2, nothing}},  // It only lets memory go early.
   };
-  return find_in(table, name);
+  const RuntimeFunction* found = find_in(table, name);
+  return found ? found : find_shape_builtin(name);
 }
 
 }  // namespace relax::interp

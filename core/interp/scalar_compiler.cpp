@@ -62,13 +62,21 @@ std::vector<int64_t> ScalarCompiler::strides_of(Buffer buffer) const {
   return strides;
 }
 
-size_t ScalarCompiler::allocate(Buffer buffer) {
+size_t ScalarCompiler::allocate(Buffer buffer, Buffer shared) {
   require_number(buffer->dtype);
   int64_t words = 1;
   for (const Scalar size : buffer->shape) words = product(words, required_value(size, buffer));
   if (words > 0 && !buffer->strides.empty() && !buffer->shape.empty()) {
     words =
         std::max(words, product(strides_of(buffer)[0], required_value(buffer->shape[0], buffer)));
+  }
+  if (shared) {
+    const size_t memory = memory_of(shared);
+    std::vector<Word>& held = machine_.memories[memory].words;
+    const std::vector<Word> more =
+        machine_.allocate(std::max<int64_t>(words - std::ssize(held), 0));
+    held.insert(held.end(), more.begin(), more.end());
+    return memories_[buffer->data] = memory;
   }
   machine_.memories.push_back({buffer->name, buffer->dtype, machine_.allocate(words)});
   return memories_[buffer->data] = machine_.memories.size() - 1;

@@ -17,8 +17,8 @@ class ScalarCompiler {
   bool is_defined(Scalar var) const { return definitions_.contains(var); }
   // Null unless the definitions so far make it a literal.
   std::optional<int64_t> known_value(Scalar scalar) const;
-  // Gives `buffer` and its aliases a memory of zeros, and says which.
-  size_t allocate(Buffer buffer);
+  // Gives `buffer` and its aliases a memory of zeros, or else that of `shared`, and says which.
+  size_t allocate(Buffer buffer, Buffer shared = nullptr);
 
  protected:
   struct Address {

@@ -1,5 +1,8 @@
 #include "core/interp/value.h"
 
+#include <cstring>
+
+#include "core/ir/numbers.h"
 #include "core/ir/spelling.h"
 #include "core/support/limits.h"
 
@@ -40,13 +43,14 @@ void count_part(Value& whole, const Value& part) {
 
 void spend(Budget& budget, int64_t steps) {
   budget.steps -= steps;
-  if (budget.steps < 0) fail("the function takes more steps than are left in the budget");
+  if (budget.steps < 0)
+    throw OverBudget("the function takes more steps than are left in the budget");
 }
 
 Storage::Storage(int64_t size, Budget& budget) : budget_(budget) {
   if (size > budget.bytes) {
-    fail("this needs ", size, " bytes of memory, but only ", budget.bytes,
-         " are left in the budget");
+    throw OverBudget(cat("this needs ", size, " bytes of memory, but only ", budget.bytes,
+                         " are left in the budget"));
   }
   spend(budget, size / 8);
   bytes.resize(static_cast<size_t>(size));
@@ -81,6 +85,36 @@ TensorData Array::read() const {
 
 void Array::write(const TensorData& data) const {
   std::ranges::copy(data.bytes, storage->bytes.data() + offset);
+}
+
+Array Array::copy(Budget& budget) const {
+  Array array = zeros(dtype, shape, budget);
+  std::vector<std::byte>& bytes = array.storage->bytes;
+  std::copy_n(storage->bytes.data() + offset, bytes.size(), bytes.data());
+  return array;
+}
+
+std::vector<double> Array::numbers() const {
+  std::vector<double> numbers(byte_count(dtype, shape) / dtype.bytes());
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &storage->bytes[offset + i * dtype.bytes()], dtype.bytes());
+    numbers[i] = dtype.is_float() ? float_from_bits(dtype, bits)
+                                  : static_cast<double>(wrap_to(dtype, static_cast<int64_t>(bits)));
+  }
+  return numbers;
+}
+
+Array Array::as_floats(DType other, Budget& budget) const {
+  if (other == dtype) return *this;
+  Array array = zeros(other, shape, budget);
+  std::byte* next = array.storage->bytes.data();
+  for (const double number : numbers()) {
+    const uint64_t bits = float_to_bits(other, number);
+    std::memcpy(next, &bits, other.bytes());
+    next += other.bytes();
+  }
+  return array;
 }
 
 const Array& Value::array() const { return expect<Array>(*this, "a tensor"); }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -38,6 +39,10 @@ struct Array {
 
   TensorData read() const;
   void write(const TensorData& data) const;
+  Array copy(Budget& budget) const;
+  std::vector<double> numbers() const;
+  // Rounded to a float dtype.
+  Array as_floats(DType other, Budget& budget) const;
 
   DType dtype;
   Shape shape;
@@ -89,6 +94,7 @@ struct Value {
 struct Frame {
   std::unordered_map<const Var*, Value> variables;
   std::unordered_map<Scalar, Number> sizes;
+  std::unordered_set<const Var*> killed;  // No longer among the variables.
 };
 
 struct Closure {

@@ -1,0 +1,121 @@
+#include "core/driver/check.h"
+
+#include "core/driver/check/followed_function.h"
+
+namespace relax {
+namespace {
+
+using Verdict = CheckedState::Verdict;
+
+// An offloaded function is public only so that a code generator can name it.
+bool is_entry(Expr function) {
+  return function->as<Function>() && is_public(function) && !attrs_of(function).has("Codegen");
+}
+
+std::vector<std::string_view> first_entries(const Module& module, const ExecuteOptions& options) {
+  if (options.entry) return {entry_of(module, options.entry)};
+  std::vector<std::string_view> functions = module.names();
+  std::erase_if(functions, [&](std::string_view name) { return !module.find_as<Function>(name); });
+  std::vector<std::string_view> entries = functions;
+  std::erase_if(entries, [&](std::string_view name) { return !is_entry(module.find(name)); });
+  return entries.empty() ? functions : entries;
+}
+
+void check_size_names(const Module& module, const std::vector<std::string_view>& entries,
+                      const interp::InputOptions& inputs) {
+  std::vector<std::string_view> known;
+  for (const std::string_view entry : entries) {
+    for (const std::string_view name : interp::size_names(module.find_as<Function>(entry))) {
+      if (inputs.sizes.contains(std::string(name))) known.push_back(name);
+    }
+  }
+  for (const auto& [name, size] : inputs.sizes) {
+    if (!contains(known, name)) fail("the parameters have no symbolic size named ", name);
+  }
+}
+
+void merge(CheckedState& whole, const CheckedState& part) {
+  whole.outputs += part.outputs;
+  if (part.verdict <= whole.verdict) return;
+  whole.verdict = part.verdict;
+  whole.reason = part.reason;
+  whole.error = part.error;
+}
+
+std::vector<CheckedState> follow(const Module& input, const std::vector<ModuleAfter>& steps,
+                                 const ExecuteOptions& options) {
+  const std::vector<std::string_view> entries = first_entries(input, options);
+  check_size_names(input, entries, options.inputs);
+  if (entries.empty())
+    return {steps.size() + 1, {Verdict::NotComparable, "the module has no Relax function to run"}};
+  Budget budget = options.budget;
+  std::vector<FollowedFunction> followed;
+  std::vector<CheckedState> states(1);
+  for (const std::string_view name : entries)
+    merge(states[0], followed.emplace_back(name, options, budget).start(input));
+
+  const Module* before = &input;
+  for (const auto& [pass, after] : steps) {
+    CheckedState& state = states.emplace_back();
+    if (!after) {
+      state = {Verdict::NotComparable, "it did not run"};
+      continue;
+    }
+    std::erase_if(followed, [&, after = after](const FollowedFunction& function) {
+      return !after->find_as<Function>(function.name());
+    });
+    if (followed.empty())
+      state = {Verdict::NotComparable, "none of the functions that were being compared is left"};
+    const Transition transition(pass, *before, *after);
+    for (FollowedFunction& function : followed) merge(state, function.advance(transition));
+    // What a pass adds, such as a gradient, has nothing to be compared with until the next step.
+    for (const std::string_view name : after->names()) {
+      if (!options.entry && !before->find(name) && is_entry(after->find(name)))
+        state.outputs += followed.emplace_back(name, options, budget).start(*after).outputs;
+    }
+    before = after;
+  }
+  return states;
+}
+
+}  // namespace
+
+std::optional<size_t> ValueCheck::first_difference() const {
+  const auto found = std::ranges::find(states, Verdict::Differs, &CheckedState::verdict);
+  return found == states.end() ? std::nullopt : std::optional<size_t>(found - states.begin());
+}
+
+size_t ValueCheck::steps_compared() const {
+  size_t count = 0;
+  for (size_t i = 1; i < states.size(); ++i) count += states[i].verdict != Verdict::NotComparable;
+  return count;
+}
+
+ValueCheck check_values(const Module& input, const std::vector<ModuleAfter>& steps,
+                        const ExecuteOptions& options) {
+  Arena arena;
+  const ArenaScope scope(arena);
+  ValueCheck check;
+  try {
+    check.states = follow(input, steps, options);
+  } catch (const Diagnostic& error) {
+    check.error = error;
+  } catch (const std::bad_alloc&) {
+    check.error.emplace(Severity::Error, std::nullopt, "there is not enough memory for this");
+  }
+  return check;
+}
+
+ValueCheck check_values(const Run& run, const ExecuteOptions& options) {
+  if (run.error()) return {.error = run.error()};
+  std::vector<ModuleAfter> steps;
+  const Module* latest = &run.module(0);
+  for (const Step& step : run.steps()) {
+    if (step.status == Step::Status::Changed) latest = &run.module(steps.size() + 1);
+    const bool ran = step.status == Step::Status::Changed || step.status == Step::Status::Unchanged;
+    steps.push_back({step.name, ran ? latest : nullptr});
+  }
+  return check_values(run.module(0), steps, options);
+}
+
+}  // namespace relax

@@ -1,0 +1,34 @@
+#include "core/interp/noise.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "core/ir/numbers.h"
+
+namespace relax::interp {
+
+TensorData Noise::disturb(const TensorData& tensor) const {
+  const DType dtype = tensor.dtype;
+  if (amplitude == 0 || !dtype.is_float()) return tensor;
+  std::vector<std::byte> bytes = tensor.bytes.to_vector();
+  for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[at], dtype.bytes());
+    const double value = float_from_bits(dtype, bits);
+    if (value == std::trunc(value)) continue;
+    const bool goes_up = (bits * pattern) >> 63U != 0;
+    bits = float_to_bits(dtype, value * (goes_up ? 1 + amplitude : 1 - amplitude));
+    std::memcpy(&bytes[at], &bits, dtype.bytes());
+  }
+  return {dtype, tensor.shape, bytes};
+}
+
+Array Noise::new_array(DType dtype, const Shape& shape, Budget& budget) const {
+  Array array = Array::zeros(dtype, shape, budget);
+  // As floats, these bytes are large and finite, with either sign.
+  if (amplitude != 0)
+    std::ranges::fill(array.storage->bytes, amplitude > 0 ? std::byte{0x55} : std::byte{0xd5});
+  return array;
+}
+
+}  // namespace relax::interp
