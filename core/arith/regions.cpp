@@ -75,6 +75,7 @@ class AccessFinder {
     } else if (const auto* loop = stmt->as<For>()) {
       visit(loop->range.min);
       visit(loop->range.extent);
+      if (loop->step) visit(loop->step);
       const auto scope = loops_.scope();
       loops_.set(loop->var, span_of(expand(loop->range), loops_));
       visit(loop->body);

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "core/ir/scalable.h"
 #include "core/support/text.h"
 
 namespace relax {
@@ -28,6 +29,8 @@ constexpr std::array<Family, 10> families{{
     {"uint", UInt, 0},
 }};
 
+constexpr std::string_view scalable_infix = "xvscalex";
+
 template <typename Number>
 bool take_number(std::string_view& text, Number& number) {
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -47,8 +50,10 @@ std::optional<DType> DType::parse(std::string_view name) {
     if (dtype.bits == 0 && (!take_number(name, dtype.bits) || dtype.bits > 64)) break;
     if (dtype.code == Float && dtype.bits != 16 && dtype.bits != 32 && dtype.bits != 64) break;
     if (name.starts_with('x')) {
-      name.remove_prefix(1);
-      if (!take_number(name, dtype.lanes)) break;
+      const bool scales = name.starts_with(scalable_infix);
+      name.remove_prefix(scales ? scalable_infix.size() : 1);
+      if (!take_number(name, dtype.lanes) || is_scalable(dtype)) break;
+      if (scales) dtype.lanes |= scalable_lanes;
     }
     if (!name.empty()) break;
     return dtype;
@@ -60,7 +65,8 @@ void append(std::string& out, DType dtype) {
   const Family& family = *std::ranges::find(families, dtype.code, &Family::code);
   out += family.name;
   if (family.implied_bits == 0 && !dtype.is_void()) append(out, int{dtype.bits});
-  if (dtype.lanes > 1) out += cat("x", dtype.lanes);
+  if (dtype.lanes > 1)
+    out += cat(is_scalable(dtype) ? scalable_infix : "x", dtype.lanes % scalable_lanes);
 }
 
 }  // namespace relax

@@ -121,7 +121,7 @@ class KeyWriter {
     if (const auto* s = stmt->as<Annotated>())
       write(s->subject, s->key, s->value, s->thread, s->body);
     if (const auto* s = stmt->as<For>()) {
-      write(s->var, s->range, s->loop_kind, s->thread, s->annotations, s->body);
+      write(s->var, s->range, s->step, s->loop_kind, s->thread, s->annotations, s->body);
     }
     if (const auto* s = stmt->as<Block>()) {
       write(s->axes, s->predicate, s->allocations, s->views, s->reads, s->writes, s->annotations,

@@ -125,6 +125,7 @@ Stmt TirRewriter::rewrite(Stmt stmt) {
   if (const auto* loop = stmt->as<For>()) {
     Edit edit(loop);
     edit.set(&For::range, rewrite_range(loop->range));
+    if (loop->step) edit.set(&For::step, rewrite(loop->step));
     edit.set(&For::var, define(loop->var));
     edit.set(&For::body, rewrite(loop->body));
     return edit.result();

@@ -138,6 +138,13 @@ const Op call_builtin_with_ctx{
         },
 };
 
+const Op call_py_func{
+    .name = "call_py_func",
+    .summary = "Calls a Python function that is registered with the virtual machine.",
+    .inputs = {"func_name", "args"},
+    .infer = declared_output,
+};
+
 const Op make_closure{
     .name = "make_closure",
     .summary = "Pairs a function of the module with the values that it captures.",
@@ -172,7 +179,7 @@ List<StructInfo> kernel_outputs_of(const Call* call) { return outputs_of(call->s
 std::vector<const Op*> call_ops() {
   return {&call_tir,         &call_tir_inplace,    &call_tir_with_grad,    &call_dps_packed,
           &call_pure_packed, &call_inplace_packed, &call_builtin_with_ctx, &make_closure,
-          &invoke_closure,   &invoke_pure_closure};
+          &invoke_closure,   &invoke_pure_closure, &call_py_func};
 }
 
 }  // namespace relax::ops

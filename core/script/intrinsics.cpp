@@ -32,12 +32,14 @@ const std::vector<Intrinsic>& all_intrinsics() {
         {"address_of", "tvm_access_ptr", "tvm_stack_alloca", "tvm_stack_make_array",
          "tvm_stack_make_shape", "tvm_thread_allreduce", "tvm_fill_fragment",
          "tvm_load_matrix_sync", "tvm_store_matrix_sync", "tvm_mma_sync"});
+    add({.result = Fixed, .arity = 0, .dtype = dtypes::int32}, {"vscale"});
     add({.result = Fixed, .arity = 0}, {"break_loop", "continue_loop"});
     add({.result = Fixed, .arity = 0, .dtype = {DType::Code::UInt, 32}}, {"tvm_warp_activemask"});
     add({.result = OfSecond, .arity = 5},
         {"tvm_warp_shuffle", "tvm_warp_shuffle_up", "tvm_warp_shuffle_down"});
-    add({.result = NamedFirst}, {"reinterpret", "type_annotation", "call_extern",
-                                 "call_pure_extern", "call_llvm_intrin", "call_llvm_pure_intrin"});
+    add({.result = NamedFirst},
+        {"reinterpret", "type_annotation", "call_extern", "call_pure_extern", "call_llvm_intrin",
+         "call_llvm_pure_intrin", "get_active_lane_mask"});
     add({.result = NamedLast}, {"tvm_struct_get"});
     return table;
   }();

@@ -172,7 +172,13 @@ std::string write_metadata(const Metadata& metadata) {
   const Json graph{{"root_index", root},
                    {"nodes", std::move(nodes)},
                    {"metadata", {{"tvm_version", "0.25.0.post1"}}}};
-  return graph.dump(2, ' ', false, Json::error_handler_t::replace);
+  const std::string text = graph.dump(2, ' ', false, Json::error_handler_t::replace);
+  // TVM breaks the line inside an empty array too.
+  std::string laid_out;
+  size_t copied = 0;
+  for (size_t at = 0; (at = text.find("[]\n", copied)) != std::string::npos; copied = at + 1)
+    laid_out += cat(std::string_view(text).substr(copied, at + 1 - copied), "\n      ");
+  return laid_out.append(text, copied);
 }
 
 }  // namespace relax::script

@@ -10,7 +10,7 @@ namespace {
 
 bool is_plain_loop(const For* loop) {
   return loop && loop->loop_kind == LoopKind::Serial && is_int(loop->range.min, 0) &&
-         loop->annotations.empty();
+         loop->annotations.empty() && !loop->step;
 }
 
 // Whether `A: T.Buffer(shape, dtype)` says all there is about it.
@@ -339,9 +339,9 @@ class KernelPrinter : public Printer {
     print_body(grid.back()->body);
   }
 
-  std::string bounds_of(Range range) {
-    return is_int(range.min, 0) ? scalar(range.extent)
-                                : scalars({range.min, range.min + range.extent});
+  std::string bounds_of(Range range, bool needs_start = false) {
+    return is_int(range.min, 0) && !needs_start ? scalar(range.extent)
+                                                : scalars({range.min, range.min + range.extent});
   }
 
   std::string range_of(const For* loop) {
@@ -349,9 +349,10 @@ class KernelPrinter : public Printer {
                                                       "T.unroll", "T.thread_binding"};
     const bool is_range = loop->loop_kind == LoopKind::Serial && loop->annotations.empty();
     std::string text = cat(is_range ? "range" : kinds[static_cast<size_t>(loop->loop_kind)], "(",
-                           bounds_of(loop->range));
+                           bounds_of(loop->range, static_cast<bool>(loop->step)));
     if (!loop->thread.empty()) text += ", thread=" + string_literal(loop->thread);
     if (!loop->annotations.empty()) text += ", annotations=" + attr(loop->annotations);
+    if (loop->step) text += cat(is_range ? ", " : ", step=", scalar(loop->step));
     return text + ")";
   }
 

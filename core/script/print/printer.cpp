@@ -117,7 +117,7 @@ std::string Printer::element(Buffer buffer, Scalars indices) {
     const Scalar base = index->operands[0];
     const Scalar stride = index->operands[1];
     const std::string start = scalar(base);
-    return cat(start, ":", scalar(base + stride * index->dtype.lanes),
+    return cat(start, ":", scalar(base + index->operands[2] * stride),
                is_int(stride, 1) ? "" : ":" + scalar(stride));
   });
   return cat(name_of(buffer), "[", indices.empty() ? "()" : join(parts), "]");

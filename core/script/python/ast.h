@@ -13,22 +13,23 @@ using Nodes = List<const Node*>;
 // An expression. The comments say what `text` and `children` hold.
 struct Node {
   enum class Kind : uint8_t {
-    Name,         // text
-    Number,       // text
-    String,       // text, decoded
-    Attribute,    // object; text
-    Call,         // callee, then the arguments
-    Keyword,      // value; text
-    Starred,      // value
-    Subscript,    // object, index
-    Slice,        // start, stop, step; each may be null
-    Tuple,        // items
-    List,         // items
-    Dict,         // key, value, key, value...
-    Unary,        // operand; text
-    Binary,       // left, right; text
-    Conditional,  // condition, then, else
-    Lambda,       // the parameters' Names, then the body
+    Name,           // text
+    Number,         // text
+    String,         // text, decoded
+    Attribute,      // object; text
+    Call,           // callee, then the arguments
+    Keyword,        // value; text, which is empty for `**value`
+    Starred,        // value
+    Subscript,      // object, index
+    Slice,          // start, stop, step; each may be null
+    Tuple,          // items
+    List,           // items
+    Dict,           // key, value, key, value...
+    Unary,          // operand; text
+    Binary,         // left, right; text
+    Conditional,    // condition, then, else
+    Lambda,         // the parameters' Names, then the body
+    Comprehension,  // item, then for each `for`: target, sequence, condition or null
   };
 
   Kind kind;
@@ -44,6 +45,7 @@ struct Parameter {
   std::string_view name;
   const Node* annotation;  // May be null.
   SourceRange range;
+  const Node* fallback = nullptr;
 };
 
 struct Statement;
@@ -59,7 +61,7 @@ struct Statement {
     While,       // value, body
     For,         // target in value, body
     With,        // value as target, body
-    Def,         // decorators, name, parameters -> annotation, body
+    Def,         // decorators, name[target](parameters) -> annotation, body
     Class,       // decorators, name, body
     Import,
     Pass,

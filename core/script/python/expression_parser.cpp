@@ -109,7 +109,24 @@ const Node* ExpressionParser::expressions() {
   return comma_separated(&ExpressionParser::expression);
 }
 
-const Node* ExpressionParser::targets() { return comma_separated(&ExpressionParser::postfix); }
+const Node* ExpressionParser::targets() { return comma_separated(&ExpressionParser::target); }
+
+const Node* ExpressionParser::target() {
+  const SourceRange start = token_.range;
+  return accept("*") ? node(Kind::Starred, start, {}, {postfix()}) : postfix();
+}
+
+const Node* ExpressionParser::comprehension(const Node* item) {
+  std::vector parts{item};
+  while (accept("for")) {
+    if (parts.size() > limits::nesting) fail_too_deep(token_.range);
+    parts.push_back(targets());
+    expect("in");
+    parts.push_back(binary(1));
+    parts.push_back(accept("if") ? binary(1) : nullptr);
+  }
+  return node(Kind::Comprehension, item->range, {}, parts);
+}
 
 const Node* ExpressionParser::expression() {
   const auto nested = nest();
@@ -193,6 +210,8 @@ const Node* ExpressionParser::postfix() {
 }
 
 const Node* ExpressionParser::argument() {
+  if (const SourceRange start = token_.range; accept("**"))
+    return node(Kind::Keyword, start, {}, {expression()});
   const Node* value = expression();
   if (value->kind != Kind::Name || !accept("=")) return value;
   return node(Kind::Keyword, value->range, value->text, {expression()});
@@ -213,7 +232,11 @@ bool ExpressionParser::items_until(std::string_view closer, const Node* (Express
   bool has_comma = false;
   while (!accept(closer)) {
     items.push_back((this->*item)());
-    if (at("for")) fail_at(token_.range, "comprehensions are not supported; write the items out");
+    if (at("for")) {
+      // `[x for ...]` is `[*(x for ...)]`.
+      const Node* all = comprehension(items.back());
+      items.back() = closer == "]" ? node(Kind::Starred, all->range, {}, {all}) : all;
+    }
     if (at(closer)) continue;
     if (!at(",") && lexer_.has_line_end(last_end_, token_.range.begin)) {
       fail_at(opener, "this bracket is not closed by the end of the line; add a '", closer,

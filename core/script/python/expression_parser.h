@@ -35,6 +35,8 @@ class ExpressionParser {
   const Node* node(Node::Kind kind, SourceRange start, std::string_view text, Nodes children) const;
   const Node* comma_separated(const Node* (ExpressionParser::*item)());
   bool at_expression() const;
+  const Node* target();
+  const Node* comprehension(const Node* item);
   const Node* lambda();
   const Node* binary(int least_precedence);
   const Node* unary();

@@ -107,10 +107,10 @@ class StatementParser : ExpressionParser {
     if (!accept("def") && !accept("class")) fail_expecting("'def' or 'class' after a decorator");
     statement.name = name();
     const SourceRange heading = since(statement.range);
-    if (at("["))
-      fail_at(token().range,
-              "type parameters, as TVM 0.27 writes them, are not supported; quote the sizes, as in "
-              "\"n\"");
+    if (accept("[")) {
+      statement.target = targets();
+      expect("]");
+    }
     if (statement.kind == Kind::Def) {
       statement.parameters = parameters();
       if (accept("->")) statement.annotation = expression();
@@ -132,7 +132,7 @@ class StatementParser : ExpressionParser {
         fail_at(token().range, "a variable number of parameters is not supported");
       parameter.name = name();
       if (accept(":")) parameter.annotation = expression();
-      if (at("=")) fail_at(token().range, "default values of parameters are not supported");
+      if (accept("=")) parameter.fallback = expression();
       parameter.range = since(parameter.range);
       all.push_back(parameter);
       if (!at(")") && !accept(",")) fail_expecting("',' or ')'");

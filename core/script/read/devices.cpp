@@ -4,6 +4,8 @@
 #include <charconv>
 #include <map>
 
+#include "core/script/read/targets.h"
+
 namespace relax::script {
 namespace {
 
@@ -22,18 +24,6 @@ constexpr std::array<std::pair<std::string_view, int64_t>, 10> device_types{{
 }};
 
 }  // namespace
-
-Attrs read_target(const Value& value) {
-  if (!value.as<Dict>()) {
-    fail_at(value.range,
-            "a target given by name is not supported, since TVM fills it in from the machine that "
-            "it runs on; give the dictionary that TVM prints");
-  }
-  const Attrs target = value.to_attrs();
-  if (!target.has("kind") || !target.at("kind").as<Name>())
-    fail_at(value.range, R"(a target needs a "kind", such as "llvm")");
-  return target;
-}
 
 std::optional<Value> call_device_builtin(Arguments& arguments) {
   const std::string_view callee = arguments.callee();

@@ -13,7 +13,4 @@ std::optional<Value> call_device_builtin(Arguments& arguments);
 // "cuda:1" is the second of that kind, and "vdevice:1" the second of all.
 Name find_vdevice(Attrs global_infos, const Value& written);
 
-// A target, from the dictionary that TVM prints.
-Attrs read_target(const Value& value);
-
 }  // namespace relax::script

@@ -8,6 +8,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
+#include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
 
@@ -37,7 +38,7 @@ Value number_from(std::string_view written) {
 }
 
 bool is_namespace(std::string_view name) {
-  return contains(std::array{"R", "T", "I", "tvm", "relax", "range", "float"}, name);
+  return contains(std::array{"R", "T", "I", "tvm", "relax"}, name);
 }
 
 // `relax.op.add` and `relax.const` are what `R.add` and `R.const` stand for.
@@ -83,7 +84,22 @@ size_t check_extent(const Value& value, unsigned depth, size_t counted_so_far) {
 
 }  // namespace
 
+ScopedValue<unsigned> Evaluator::expanding() {
+  if (expansion_depth_ >= limits::nesting)
+    fail("macros and comprehensions here expand deeper than the limit of ", limits::nesting,
+         " levels");
+  count_expanded(1);
+  return {expansion_depth_, expansion_depth_ + 1};
+}
+
+void Evaluator::count_expanded(size_t values) {
+  if (values > limits::tree_nodes - expanded_values_)
+    fail("macros and comprehensions here expand past the limit of ", limits::tree_nodes, " values");
+  expanded_values_ += values;
+}
+
 Value Evaluator::evaluate(const Node* node) {
+  const auto deeper = expansion_depth_ > 0 ? expanding() : ScopedValue(expansion_depth_, 0);
   Value value = located(node->range, [&] { return evaluate_unlocated(node); });
   value.range = node->range;
   if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo)
@@ -120,6 +136,11 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
     case Kind::Tuple:
     case Kind::List: return Items{items(node->children), node->kind == Kind::List};
     case Kind::Dict: return dictionary(node);
+    case Kind::Comprehension: {
+      std::vector<Value> values;
+      comprehend(node->child(0), node->children.slice(1, node->children.size()), values);
+      return Items{values, true};
+    }
     case Kind::Lambda: return Lambda{node};
     case Kind::Unary: return apply_unary(node->text, evaluate(node->child(0)));
     case Kind::Binary: {
@@ -173,10 +194,22 @@ std::vector<Value> Evaluator::items(python::Nodes nodes) {
       values.push_back(evaluate(node));
       continue;
     }
-    const List<Value> spread = evaluate(node->child(0)).to_items();
+    const List<Value> spread = sequence_in(evaluate(node->child(0)));
+    count_expanded(spread.size());
     values.insert(values.end(), spread.begin(), spread.end());
   }
   return values;
+}
+
+void Evaluator::comprehend(const Node* item, python::Nodes clauses, std::vector<Value>& values) {
+  const auto deeper = expanding();
+  if (clauses.empty()) return values.push_back(evaluate(item));
+  for (const Value& element : sequence_in(evaluate(clauses[1]))) {
+    const auto scope = names.scope();
+    assign(clauses[0], element);
+    if (!clauses[2] || evaluate(clauses[2]).to_bool())
+      comprehend(item, clauses.slice(3, clauses.size()), values);
+  }
 }
 
 Value Evaluator::dictionary(const Node* node) {
@@ -203,14 +236,28 @@ Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
   std::vector<Value> positional = items(nodes);
   std::vector<Arguments::Keyword> keywords;
   for (const Node* node : nodes) {
-    if (node->kind == Kind::Keyword)
-      keywords.push_back({node->text, evaluate(node->child(0)), node->range});
+    if (node->kind != Kind::Keyword) continue;
+    const Value value = evaluate(node->child(0));
+    if (!node->text.empty()) {
+      keywords.push_back({node->text, value, node->range});
+      continue;
+    }
+    const auto* spread = value.as<Dict>();
+    if (!spread) value.fail_expecting("a dictionary");
+    for (size_t i = 0; i < spread->keys.size(); ++i)
+      keywords.push_back({spread->keys[i], spread->values[i], node->range});
   }
   return {callee, std::move(positional), std::move(keywords)};
 }
 
 Value Evaluator::call(const Node* node) {
   const Node* head = node->child(0);
+  if (head->kind == Kind::Name && is_python_builtin(head->text) && !names.contains(head->text)) {
+    Arguments arguments = arguments_of(node, head->text);
+    const Value result = call_python_builtin(*this, arguments);
+    arguments.finish();
+    return result;
+  }
   const bool has_owner = head->kind == Kind::Attribute;
   const Value owner = evaluate(has_owner ? head->child(0) : head);
   const bool is_method = has_owner && !owner.as<Path>() && !owner.as<ModuleClass>();
@@ -219,6 +266,8 @@ Value Evaluator::call(const Node* node) {
     callee = located(head->range, [&] { return read_member(*this, owner, head->text); });
   callee.range = head->range;
 
+  if (const auto* macro = is_method ? nullptr : callee.as_object<Macro>())
+    return expand_macro(*this, *macro, node);
   const auto* path = is_method ? nullptr : callee.as<Path>();
   std::string_view name = is_method ? head->text : "this function";
   if (path) {
@@ -270,7 +319,6 @@ void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(pa
 
 Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();
-  if (name == "float") return float_from(arguments.required("x"));
   if (name == "R.emit") return Expr{builder.emit(arguments.required("value").to_expr())};
   const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
                                              : call_relax_builtin(*this, arguments);
@@ -285,7 +333,11 @@ Value Evaluator::subscript(const Node* node) {
   if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
   if (const auto* path = owner.as<Path>())
     fail(path->text, "[...] is not supported; write its arguments in parentheses");
-  if (node->child(1)->kind == Kind::Slice) fail("slicing ", owner.describe(), " is not supported");
+  if (node->child(1)->kind == Kind::Slice) {
+    return slice_of(owner, map_each(node->child(1)->children, [&](const Node* bound) {
+                      return bound ? evaluate(bound) : Value();
+                    }));
+  }
   const Value index = evaluate(node->child(1));
   if (const auto* dict = owner.as<Dict>()) {
     const auto* key = std::ranges::find(dict->keys, index.to_string());
@@ -333,7 +385,8 @@ Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
     if (part->child(2)) {
       const Scalar stride = cast(evaluate(part->child(2)).to_scalar(), start->dtype);
       ranges.push_back(
-          {ramp(start, stride, floor_div(extent + stride - 1, stride)), int_imm(1, start->dtype)});
+          {vector_of(ScalarKind::Ramp, {start, stride}, floor_div(extent + stride - 1, stride)),
+           int_imm(1, start->dtype)});
     } else {
       ranges.push_back({start, extent});
       has_slice = true;
@@ -357,22 +410,23 @@ void Evaluator::assign(const Node* target, const Value& value,
   }
   if (target->kind != Kind::Tuple && target->kind != Kind::List)
     fail_at(target->range, "only a name, or a tuple of names, can be assigned here");
-  List<Value> values = value.to_items();
-  if (const auto* expr = value.as<Expr>()) {
-    const Expr tuple = builder.to_leaf(*expr);
-    if (!tuple->sinfo->is_tuple())
-      fail_at(value.range, "only a tuple can be unpacked, but this is ", tuple->sinfo);
-    std::vector<Value> fields;
-    fields.reserve(tuple->sinfo->fields.size());
-    for (size_t i = 0; i < tuple->sinfo->fields.size(); ++i)
-      fields.emplace_back(Expr{tuple_item(tuple, i)});
-    values = fields;
+  Value whole = value.as<Expr>() ? Value(builder.to_leaf(value.to_expr())) : value;
+  whole.range = value.range;
+  std::vector<Value> values = sequence_in(whole).to_vector();
+  const auto* starred = std::ranges::find(target->children, Kind::Starred, &Node::kind);
+  if (starred != target->children.end() && values.size() + 1 >= target->children.size()) {
+    const auto first = values.begin() + (starred - target->children.begin());
+    const auto last = values.end() - (target->children.end() - starred - 1);
+    const Items rest{std::vector(first, last), true};
+    values.insert(values.erase(first, last), rest);
   }
   if (values.size() != target->children.size()) {
     fail_at(target->range, counted(values.size(), "value"), " cannot be unpacked into ",
             counted(target->children.size(), "name"));
   }
-  for (size_t i = 0; i < values.size(); ++i) assign(target->child(i), values[i], define);
+  for (size_t i = 0; i < values.size(); ++i)
+    assign(&target->children[i] == starred ? (*starred)->child(0) : target->child(i), values[i],
+           define);
 }
 
 void Evaluator::assign(const Node* target, const Value& value) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/builder/builder.h"
 #include "core/script/read/arguments.h"
 #include "core/support/scoped_map.h"
@@ -35,6 +37,13 @@ class Evaluator {
   // A lambda over new variables, of `dtypes` in turn.
   IndexMap to_index_map(const Value& value, List<DType> dtypes = {dtypes::int64});
 
+  // While the result lives, text may be read many times over, so its depth and its total are capped.
+  [[nodiscard]] ScopedValue<unsigned> expanding();
+  void count_expanded(size_t values);
+
+  // Reads the statements of a macro into the function that calls it, and gives what it returns.
+  std::function<Value(python::Statements, const python::Node* call)> read_macro_body;
+  std::vector<std::unique_ptr<const Object>> macros;
   ScopedMap<std::string_view, Value> names;
   ScopedMap<std::string_view, Scalar> size_vars;
   // Why a name that was defined is out of scope now.
@@ -62,11 +71,14 @@ class Evaluator {
   Value call(const python::Node* node);
   Value subscript(const python::Node* node);
   Value index_buffer(Buffer buffer, const python::Node* index);
+  void comprehend(const python::Node* item, python::Nodes clauses, std::vector<Value>& values);
   Value dictionary(const python::Node* node);
   std::vector<Value> items(python::Nodes nodes);
 
   std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
   bool in_lambda_ = false;
+  unsigned expansion_depth_ = 0;
+  size_t expanded_values_ = 0;
   std::unordered_map<Expr, SourceRange> places_;  // Of what has not been inferred yet.
 };
 
@@ -76,6 +88,15 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
 
 Value read_member(Evaluator& evaluator, const Value& owner, std::string_view member);
 Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments);
+
+// The items of a list, a tuple or a Relax tuple; fails for anything else.
+List<Value> sequence_in(const Value& value);
+// `sequence[start:stop:step]`, where each of the three `bounds` may be None.
+Value slice_of(const Value& sequence, const std::vector<Value>& bounds);
+
+// Python's own functions, such as `len` and `range`.
+bool is_python_builtin(std::string_view name);
+Value call_python_builtin(Evaluator& evaluator, Arguments& arguments);
 
 // As Python's `float`, which also reads "inf" and "nan".
 double float_from(const Value& value);

@@ -11,6 +11,10 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
     fail_at(def.decorators[0]->range,
             "this decorator is not supported; a function has @R.function or @T.prim_func");
   }
+  for (const python::Parameter& parameter : def.parameters) {
+    if (parameter.fallback)
+      fail_at(parameter.fallback->range, "default values of parameters are not supported");
+  }
   Arguments arguments = evaluator.arguments_of(decorator, name);
   Decoration decoration{.is_kernel = name == "T.prim_func"};
   if (!decoration.is_kernel) decoration.is_pure = arguments.get("pure", true).to_bool();

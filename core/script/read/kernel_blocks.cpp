@@ -57,8 +57,10 @@ std::vector<For> loops_of(Arguments& arguments) {
         (is_tag ? *std::exchange(second, std::nullopt) : arguments.required("thread")).to_string();
   }
   loop.range = second ? range_between(first, *second) : range_between(0, first);
-  if (const auto step = arguments.optional("step"); step && as_int(step->to_scalar()) != 1) {
-    fail_at(step->range, "a loop with a step is not supported");
+  if (const Scalar step = arguments.get("step", 1).to_scalar(); !is_int(step, 1)) {
+    if (!step->dtype.is_integer() || is_int(step, 0))
+      fail("the step of a loop must be an integer other than 0");
+    loop.step = cast(step, loop.range.extent->dtype);
   }
   loop.annotations = arguments.get("annotations", {}).to_attrs();
   return {loop};
@@ -77,6 +79,25 @@ python::Nodes names_in(const python::Node* target, size_t count) {
   return names;
 }
 
+// Of the loop at `index` among `count`. Several loops under one name, as in `for *i, k in ...`, are
+// i_0, i_1 and so on.
+std::string loop_name(const python::Node* target, size_t index, size_t count) {
+  using Kind = python::Node::Kind;
+  if (target->kind == Kind::Name)
+    return count == 1 ? cat(target->text) : cat(target->text, "_", index);
+  if (target->kind != Kind::Tuple && target->kind != Kind::List)
+    fail_at(target->range, "expected only names here");
+  const python::Nodes names = target->children;
+  const auto star = static_cast<size_t>(
+      std::ranges::find(names, Kind::Starred, &python::Node::kind) - names.begin());
+  if (star == names.size() || count + 1 < names.size())
+    return cat(names_in(target, count)[index]->text);
+  if (index < star) return cat(names[index]->text);
+  const size_t from_end = count - index;
+  if (from_end < names.size() - star) return cat(names[names.size() - from_end]->text);
+  return cat(names[star]->child(0)->text, "_", index - star);
+}
+
 }  // namespace
 
 Stmt KernelReader::read_loop(const Statement& statement) {
@@ -84,14 +105,16 @@ Stmt KernelReader::read_loop(const Statement& statement) {
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   std::vector<For> loops = located(statement.value->range, [&] { return loops_of(arguments); });
   arguments.finish();
-  const python::Nodes names = names_in(statement.target, loops.size());
   const auto scope = evaluator_.names.scope();
   const ScopedValue deeper(depth_, depth_ + static_cast<unsigned>(loops.size()) - 1);
   for (size_t i = 0; i < loops.size(); ++i) {
-    loops[i].var = scalar_var(names[i]->text, loops[i].range.extent->dtype);
+    loops[i].var =
+        scalar_var(loop_name(statement.target, i, loops.size()), loops[i].range.extent->dtype);
     loop_ranges_[loops[i].var] = loops[i].range;
-    evaluator_.names.set(names[i]->text, loops[i].var);
   }
+  const auto vars = map_each(loops, [](const For& loop) { return Value(loop.var); });
+  const bool is_one = vars.size() == 1 && statement.target->kind == Node::Kind::Name;
+  evaluator_.assign(statement.target, is_one ? vars[0] : Items{vars});
   Stmt body = read_body(statement.body);
   for (; !loops.empty(); loops.pop_back()) {
     loops.back().body = body;

@@ -2,6 +2,7 @@
 
 #include "core/arith/regions.h"
 #include "core/ir/scalar_ops.h"
+#include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
 
@@ -50,6 +51,9 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
   params_ = map_each(def.parameters,
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
   const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
+  const ScopedValue macros(
+      evaluator_.read_macro_body,
+      [&](python::Statements body, const Node* /*call*/) { return read_macro_body(body); });
   const Stmt body = infer_regions(with_root(read_body(def.body)), params_);
   // Blocks exist only in s_tir, so one who left the flag out meant it.
   if (!decoration.is_s_tir && !body->as<Block>()) attrs_ = attrs_.with(plain_tirx_attr, true);
@@ -74,11 +78,23 @@ KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
 }
 
 Stmt KernelReader::read_body(python::Statements statements) {
+  const auto scope = evaluator_.names.scope();
+  std::vector<Stmt> out;
+  read_statements(statements, out);
+  return sequence(out);
+}
+
+Value KernelReader::read_macro_body(python::Statements body) {
+  const Node* result = body.back()->kind == Kind::Return ? body.back()->value : nullptr;
+  read_statements(body.slice(0, body.size() - (result ? 1 : 0)), *open_body_);
+  return result ? evaluator_.evaluate(result) : Value();
+}
+
+void KernelReader::read_statements(python::Statements statements, std::vector<Stmt>& out) {
   const ScopedValue deeper(depth_, depth_ + 1);
   if (depth_ > limits::nesting)
     fail("this is nested deeper than the limit of ", limits::nesting, " levels");
-  const auto scope = evaluator_.names.scope();
-  std::vector<Stmt> out;
+  const ScopedValue open(open_body_, &out);
   for (size_t i = 0; i < statements.size(); ++i) {
     const Statement& statement = *statements[i];
     const bool took_the_rest = located(statement.range, [&] {
@@ -88,21 +104,32 @@ Stmt KernelReader::read_body(python::Statements statements) {
                                   : nullptr;
       if (rest) {
         out.push_back(rest);
-      } else if (!statement.does_nothing()) {
+      } else if (!statement.does_nothing() && !define_macro(evaluator_, statement)) {
         read_statement(statement, out);
       }
       return rest != nullptr;
     });
     if (took_the_rest) break;
   }
-  return sequence(out);
 }
 
-Scalar KernelReader::condition(const Node* node) {
-  const Scalar value = scalar(node);
-  if (!value->dtype.is_bool())
-    fail_at(node->range, "a condition must be bool, but this is ", value->dtype);
-  return value;
+Scalar KernelReader::condition(const Value& value) {
+  const Scalar holds = value.to_scalar();
+  if (!holds->dtype.is_bool())
+    fail_at(value.range, "a condition must be bool, but this is ", holds->dtype);
+  return holds;
+}
+
+// A condition that Python can decide leaves only its branch.
+void KernelReader::read_if(const Statement& statement, std::vector<Stmt>& out) {
+  const Value holds = evaluator_.evaluate(statement.value);
+  if (holds.is_number())
+    return read_statements(holds.to_bool() ? statement.body : statement.otherwise, out);
+  out.push_back(
+      make(IfElse{{},
+                  condition(holds),
+                  read_body(statement.body),
+                  statement.otherwise.empty() ? nullptr : read_body(statement.otherwise)}));
 }
 
 void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>& out) {
@@ -117,12 +144,7 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     case Kind::With:
       if (const Stmt stmt = read_with(statement)) out.push_back(stmt);
       return;
-    case Kind::If:
-      return out.push_back(
-          make(IfElse{{},
-                      condition(statement.value),
-                      read_body(statement.body),
-                      statement.otherwise.empty() ? nullptr : read_body(statement.otherwise)}));
+    case Kind::If: return read_if(statement, out);
     case Kind::Return: {
       if (!statement.value) fail("a kernel's `return` needs a value");
       const Scalar value = scalar(statement.value);
@@ -133,8 +155,11 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
   }
   const std::string callee = evaluator_.callee_of(statement.value);
   if (read_block_property(statement.value, callee)) return;
-  if (callee != "T.func_attr" && callee != "T.evaluate")
-    return out.push_back(evaluation_of(scalar(statement.value)));
+  if (callee != "T.func_attr" && callee != "T.evaluate") {
+    const Value value = evaluator_.evaluate(statement.value);
+    if (!value.is_none()) out.push_back(evaluation_of(value.to_scalar()));
+    return;
+  }
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   if (callee == "T.func_attr") {
     read_func_attr(arguments, attrs_);
@@ -151,8 +176,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   if (evaluator_.declare_sizes(statement)) return;
   const std::string callee = evaluator_.callee_of(statement.value);
   if (callee.starts_with("T.axis.")) return read_axes(statement, callee);
-  if (target->kind != NodeKind::Name)
-    fail_at(target->range, "assigning to several names at once is not supported here");
+  if (target->kind != NodeKind::Name) return read_local(statement, out);
   const ScopedValue named(evaluator_.assigned_name, target->text);
   if (callee == "T.env_thread") {
     Arguments arguments = evaluator_.arguments_of(statement.value, callee);
@@ -179,27 +203,35 @@ Stmt KernelReader::read_store(const Statement& statement) {
   return make(Store{{}, element->buffer, element->operands, stored});
 }
 
-// `x: T.let[T.int32] = e` is immutable; `x: T.int32 = e` and `x = e` make a mutable variable.
 void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out) {
-  const std::string_view name = statement.target->text;
-  const Node* annotation = statement.annotation;
-  const Value* earlier = evaluator_.names.find(name);
-  if (!annotation && earlier && earlier->as<Scalar>() &&
-      (*earlier->as<Scalar>())->kind == ScalarKind::Load) {
+  const auto is_mutable = [&](std::string_view name) {
+    const Value* earlier = evaluator_.names.find(name);
+    return earlier && earlier->as<Scalar>() && earlier->to_scalar()->kind == ScalarKind::Load;
+  };
+  if (!statement.annotation && is_mutable(statement.target->text))
     return out.push_back(read_store(statement));
-  }
-  const Value value = evaluator_.evaluate(statement.value);
-  if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name) {
-    out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
-  }
-  if (const auto* pointer = value.as<Scalar>();
-      pointer && is_var(*pointer) && evaluator_.callee_of(statement.value) == "T.handle") {
-    return evaluator_.names.set(name, variable_of_type(name, value));
-  }
-  const bool is_python_name = evaluator_.callee_of(statement.value) == "T.meta_var" ||
-                              (!value.is_number() && !value.as<Scalar>());
-  if (is_python_name && !annotation) return evaluator_.assign(statement.target, value);
+  const std::string callee = evaluator_.callee_of(statement.value);
+  evaluator_.assign(statement.target, evaluator_.evaluate(statement.value),
+                    [&](std::string_view name, const Value& value) -> Value {
+                      if (!statement.annotation && is_mutable(name))
+                        fail("assigning to ", name,
+                             " along with other names is not supported; give it a line of its own");
+                      if (const auto* buffer = value.as<Buffer>();
+                          buffer && (*buffer)->name == name)
+                        out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
+                      if (callee == "T.handle" && is_var(value.to_scalar()))
+                        return variable_of_type(name, value);
+                      const bool is_python_name =
+                          callee == "T.meta_var" || (!value.is_number() && !value.as<Scalar>());
+                      return is_python_name && !statement.annotation
+                                 ? value
+                                 : define_local(name, value, statement.annotation, out);
+                    });
+}
 
+// `x: T.let[T.int32] = e` is immutable; `x: T.int32 = e` and `x = e` make a mutable variable.
+Value KernelReader::define_local(std::string_view name, const Value& value, const Node* annotation,
+                                 std::vector<Stmt>& out) {
   const bool is_typed_let = annotation && annotation->kind == NodeKind::Subscript;
   const bool is_let =
       annotation && evaluator_.path_of(is_typed_let ? annotation->child(0) : annotation) == "T.let";
@@ -209,14 +241,14 @@ void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out
   const Scalar initial = cast(value.to_scalar(), var->dtype);
   if (is_let || var->dtype.is_handle()) {
     out.push_back(make(Let{{}, var, initial}));
-    return evaluator_.names.set(name, var);
+    return var;
   }
   const Buffer cell = make_buffer(
       {.name = name, .dtype = var->dtype, .shape = {int_imm(1, dtypes::int32)}, .scope = "local"});
   const Scalars first{int_imm(0, dtypes::int32)};
   out.push_back(make(Declare{{}, cell, Declare::Form::Variable}));
   out.push_back(make(Store{{}, cell, first, initial}));
-  evaluator_.names.set(name, load(cell, first));
+  return load(cell, first);
 }
 
 bool KernelReader::read_buffer_definition(const Statement& statement, const std::string& callee,

@@ -26,10 +26,15 @@ class KernelReader {
 
   KernelParam read_parameter(const python::Parameter& parameter);
   Stmt read_body(python::Statements statements);
+  void read_statements(python::Statements statements, std::vector<Stmt>& out);
+  Value read_macro_body(python::Statements body);
+  void read_if(const Statement& statement, std::vector<Stmt>& out);
   void read_statement(const Statement& statement, std::vector<Stmt>& out);
   void read_assignment(const Statement& statement, std::vector<Stmt>& out);
   Stmt read_store(const Statement& statement);
   void read_local(const Statement& statement, std::vector<Stmt>& out);
+  Value define_local(std::string_view name, const Value& value, const Node* annotation,
+                     std::vector<Stmt>& out);
   bool read_buffer_definition(const Statement& statement, const std::string& callee,
                               std::vector<Stmt>& out);
   Buffer read_match_buffer(Arguments& arguments);
@@ -46,13 +51,15 @@ class KernelReader {
   Stmt with_root(Stmt body) const;
 
   Scalar scalar(const Node* node) { return evaluator_.evaluate(node).to_scalar(); }
-  Scalar condition(const Node* node);
+  static Scalar condition(const Value& value);
+  Scalar condition(const Node* node) { return condition(evaluator_.evaluate(node)); }
 
   Evaluator& evaluator_;
   std::vector<KernelParam> params_;
   Attrs attrs_;
   std::vector<Buffer> root_allocations_;
   OpenBlock* block_ = nullptr;
+  std::vector<Stmt>* open_body_ = nullptr;  // Where a macro puts its statements.
   std::unordered_map<Scalar, Range> loop_ranges_;
   std::unordered_map<Scalar, Name> thread_tags_;
   unsigned depth_ = 0;

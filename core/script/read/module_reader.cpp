@@ -3,6 +3,7 @@
 #include "core/analysis/well_formed.h"
 #include "core/script/metadata.h"
 #include "core/script/read/functions.h"
+#include "core/script/read/macros.h"
 #include "core/script/script.h"
 
 namespace relax::script {
@@ -17,7 +18,7 @@ class ModuleReader {
     const Statement* module_class = nullptr;
     std::vector<const Statement*> functions;
     for (const Statement* statement : script) {
-      if (statement->does_nothing()) continue;
+      if (statement->does_nothing() || define_macro(evaluator_, *statement)) continue;
       if (statement->kind == Kind::Def) {
         functions.push_back(statement);
       } else if (statement->kind != Kind::Class) {
@@ -54,8 +55,8 @@ class ModuleReader {
         !follows_class && statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
-    if (is_assignment &&
-        (!is_call || callee.starts_with("R.") || callee.starts_with("T.") || callee == "TypeVar")) {
+    if (is_assignment && (!is_call || callee.starts_with("R.") || callee.starts_with("T.") ||
+                          callee == "TypeVar" || is_python_builtin(callee))) {
       return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
     }
     if (callee != "tvm.ir.load_json") {
@@ -77,6 +78,7 @@ class ModuleReader {
     evaluator_.names.set(definition.name, ModuleClass{});
     std::vector<const Statement*> functions;
     for (const Statement* member : definition.body) {
+      if (define_macro(evaluator_, *member)) continue;
       if (member->kind == Kind::Def) {
         functions.push_back(member);
       } else if (!member->does_nothing()) {

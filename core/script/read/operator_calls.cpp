@@ -51,6 +51,8 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   for (const Input& input : op.inputs) {
     const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback))
                                        : arguments.required(input.name);
+    if (value.is_number() && (input.name == "x1" || input.name == "x2"))
+      fail_at(value.range, "a number here must be a tensor; write it as R.const(value, dtype)");
     if (!value.is_none() || !input.fallback)
       operands.push_back(operand_for(evaluator, input, value));
   }
@@ -102,6 +104,17 @@ Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) 
   return call_op(*op, operands, attrs, declared);
 }
 
+// TVM takes `out_sinfo` and prints `sinfo_args`, and it wraps the arguments in a second tuple.
+Expr call_python(const Op& op, Arguments& arguments) {
+  const Expr name = arguments.required("func_name").to_expr();
+  const Expr args = arguments.required("args").to_expr();
+  const auto outputs = arguments.optional("out_sinfo");
+  const List<StructInfo> declared =
+      (outputs ? *outputs : arguments.required("sinfo_args")).to_sinfos();
+  return call_op(op, {name, outputs ? tuple_expr({args}) : args}, {},
+                 {declared.size() == 1 ? declared[0] : tuple_sinfo(declared)});
+}
+
 // R.print and R.assert_op, whose format is written last and stored before its values.
 Expr call_with_format(const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
@@ -136,6 +149,7 @@ std::optional<Expr> call_operator(Evaluator& evaluator, std::string_view name,
   if (name == "linear") return linear(arguments);
   const Op* op = find_op(name);
   if (!op) return std::nullopt;
+  if (name == "call_py_func") return call_python(*op, arguments);
   if (name == "print" || name == "assert_op") return call_with_format(*op, arguments);
   if (name.starts_with("call_tir") || op == &ops::call_dps_packed)
     return call_with_outputs(evaluator, *op, arguments);

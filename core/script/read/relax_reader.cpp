@@ -6,6 +6,7 @@
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 #include "core/script/read/functions.h"
+#include "core/script/read/macros.h"
 
 namespace relax::script {
 namespace {
@@ -75,6 +76,9 @@ class FunctionReader {
       *self = make_var(def.name, heading.sinfo(decoration.is_pure));
       evaluator_.names.set(def.name, Expr{*self});
     }
+    const ScopedValue macros(evaluator_.read_macro_body, [&](Statements body, const Node* call) {
+      return read_macro_body(body, call);
+    });
     const Seq* body = builder_.build_body(heading.params, [&] { return read_body(def); });
     return infer_function(heading.params, body, heading.result, decoration.is_pure,
                           self ? attrs_ : with_linkage(attrs_, def, decoration),
@@ -95,6 +99,21 @@ class FunctionReader {
     });
   }
 
+  Value read_macro_body(Statements body, const Node* call) {
+    for (const Statement* statement : body) {
+      if (!statement->body.empty())
+        fail_at(statement->range, "a block inside an @R.macro is not supported");
+    }
+    const Statement& last = *body.back();
+    if (last.kind != Kind::Return || !last.value)
+      fail_at(last.range, "an @R.macro must end by returning a value");
+    read_all(body.slice(0, body.size() - 1));
+    const Expr result =
+        builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr()));
+    // Like any other call, one that is not assigned gets a variable of its own.
+    return statement_ && statement_->value == call ? result : builder_.emit(result);
+  }
+
   void read_all(Statements statements) {
     for (const Statement* statement : statements) {
       const ScopedValue where(builder_.origins, Origins(statement->range));
@@ -104,7 +123,7 @@ class FunctionReader {
   }
 
   void read_statement(const Statement& statement) {
-    if (statement.does_nothing()) return;
+    if (statement.does_nothing() || define_macro(evaluator_, statement)) return;
     switch (statement.kind) {
       case Kind::Assign: return read_assignment(statement);
       case Kind::Expression: return read_effect(statement.value);

@@ -6,8 +6,8 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
-#include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
+#include "core/script/read/targets.h"
 #include "core/support/limits.h"
 
 namespace relax::script {
@@ -74,14 +74,11 @@ Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
   }
   Scalar a = operand("a");
   if (kind == ScalarKind::Not) return make_scalar(kind, a->dtype, {a});
-  if (kind == ScalarKind::Broadcast) {
-    const int lanes = lane_count(operand("lanes"));
-    return make_scalar(kind, a->dtype.with_lanes(lanes), {a, int_imm(lanes, dtypes::int32)});
-  }
+  if (kind == ScalarKind::Broadcast) return vector_of(kind, {a}, operand("lanes"));
   Scalar b = operand("b");
   if (kind == ScalarKind::Select) return select(a, b, operand("c"));
   unify_dtypes(a, b);
-  if (kind == ScalarKind::Ramp) return ramp(a, b, operand("lanes"));
+  if (kind == ScalarKind::Ramp) return vector_of(kind, {a, b}, operand("lanes"));
   const bool is_function =
       kind == ScalarKind::Min || kind == ScalarKind::Max || kind == ScalarKind::Mod;
   return is_function ? binary(kind, a, b) : unfolded(kind, a, b);
@@ -95,11 +92,19 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
     const Scalar a = operand("a");
     return function(a, operand("b"));
   };
-  if (name == "floordiv") return on_two(floor_div);
-  if (name == "floormod") return on_two(floor_mod);
+  if (name == "floordiv" || name == "indexdiv") return on_two(floor_div);
+  if (name == "floormod" || name == "indexmod") return on_two(floor_mod);
   if (name == "truncdiv" || name == "div") return on_two(operator/);
   if (name == "ceildiv")
     return on_two([](Operand a, Operand b) { return floor_div(a + b - 1, b); });
+  if (name == "ramp") return construct(ScalarKind::Ramp, arguments, whole);
+  if (name == "broadcast") return construct(ScalarKind::Broadcast, arguments, whole);
+  if (name == "all" || name == "any") {
+    Scalar result = operand("condition");
+    for (const Value& more : arguments.rest())
+      result = binary(name == "all" ? ScalarKind::And : ScalarKind::Or, result, more.to_scalar());
+    return result;
+  }
   if (name == "abs") return absolute(operand("x"));
   if (name == "min_value") return lowest_value(arguments.required("dtype").to_dtype());
   if (name == "max_value") return highest_value(arguments.required("dtype").to_dtype());
@@ -168,8 +173,11 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");
-  if (name == "target")
-    return OpaqueAttr{"T.target", {read_target(arguments.required("target_config"))}};
+  if (name == "target") {
+    const Attrs target = read_target(arguments.required("target_config"));
+    const auto host = arguments.optional("host");
+    return OpaqueAttr{"T.target", {host ? target.with("host", read_target(*host)) : target}};
+  }
   if (name == "comm_reducer") {
     const Value combiner = arguments.required("combiner");
     const Value identity = arguments.required("identity");

@@ -2,8 +2,10 @@
 
 #include <array>
 
+#include "core/arith/analyzer.h"
 #include "core/ir/buffer_reference.h"
 #include "core/ir/numbers.h"
+#include "core/ir/scalable.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 
@@ -15,7 +17,8 @@ Scalar load_of(const Region& region) {
   return load(region.buffer, map_each(region.ranges, [](Range range) {
                 return is_int(range.extent, 1)
                            ? range.min
-                           : ramp(range.min, int_imm(1, range.min->dtype), range.extent);
+                           : vector_of(ScalarKind::Ramp, {range.min, int_imm(1, range.min->dtype)},
+                                       range.extent);
               }));
 }
 
@@ -180,16 +183,17 @@ List<Value> Value::to_items() const {
   return items ? items->values : List<Value>{*this};
 }
 
-int lane_count(Scalar lanes) {
-  const int64_t count = as_int(lanes).value_or(0);
-  if (count < 2 || count > UINT16_MAX) fail("a vector of ", lanes, " lanes is not supported");
-  return static_cast<int>(count);
-}
-
-Scalar ramp(Scalar base, Scalar stride, Scalar lanes) {
-  const int count = lane_count(lanes);
-  return make_scalar(ScalarKind::Ramp, base->dtype.with_lanes(count),
-                     {base, stride, int_imm(count, dtypes::int32)});
+Scalar vector_of(ScalarKind kind, std::vector<Scalar> operands, Scalar lanes) {
+  const Scalar length = Analyzer().simplify(cast(lanes, dtypes::int32));
+  const bool scales = length->kind == ScalarKind::Mul &&
+                      length->operands[0]->kind == ScalarKind::Call &&
+                      length->operands[0]->name == "vscale";
+  const int64_t count = as_int(scales ? length->operands[1] : length).value_or(0);
+  if (count < 2 || count >= scalable_lanes) fail("a vector of ", lanes, " lanes is not supported");
+  const DType dtype =
+      operands[0]->dtype.with_lanes(static_cast<int>(count) + (scales ? scalable_lanes : 0));
+  operands.push_back(length);
+  return make_scalar(kind, dtype, operands);
 }
 
 std::vector<Expr> to_exprs(const std::vector<Value>& values) {

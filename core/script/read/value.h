@@ -84,9 +84,8 @@ class Value {
   Variant variant_;
 };
 
-// Of a vector; fails unless it is a literal that a dtype can hold.
-int lane_count(Scalar lanes);
-Scalar ramp(Scalar base, Scalar stride, Scalar lanes);
+// A Ramp or a Broadcast. Fails unless `lanes` is a literal, or a multiple of T.vscale().
+Scalar vector_of(ScalarKind kind, std::vector<Scalar> operands, Scalar lanes);
 
 std::vector<Expr> to_exprs(const std::vector<Value>& values);
 
