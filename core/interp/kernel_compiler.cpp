@@ -1,33 +1,19 @@
 #include "core/interp/kernel_compiler.h"
 
 #include "core/interp/operations.h"
+#include "core/interp/plain_kernel.h"
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
 #include "core/support/scoped_map.h"
 
 namespace relax {
-namespace {
-
-// Few enough that a batch's registers stay in the processor's cache.
-constexpr int64_t max_lanes = 512;
-
-bool has_load(Scalar scalar) {
-  return any_node(scalar, [](Scalar part) { return part->kind == ScalarKind::Load; });
-}
-
-int64_t largest_divisor(int64_t number, int64_t limit) {
-  int64_t divisor = std::min(number, limit);
-  while (number % divisor != 0) --divisor;
-  return divisor;
-}
-
-}  // namespace
 
 void KernelCompiler::compile_and_run(Stmt body, Buffer result) {
   result_ = result;
-  compile(body);
+  compile(plain_kernel(body));
   land(returns_);
   machine_.run(prologue_);
+  machine_.find_counting_operands(code_);
   machine_.run(code_);
 }
 
@@ -72,9 +58,6 @@ void KernelCompiler::compile(Stmt stmt) {
                  cat("an assert fails: ", join(check->message, "")));
   } else if (const auto* declare = stmt->as<Declare>()) {
     if (declare->form != Declare::Form::Alias) allocate(declare->buffer);
-  } else if (const auto* annotated = stmt->as<Annotated>()) {
-    if (annotated->thread) fail("running T.launch_thread is not supported");
-    compile(annotated->body);
   } else {
     compile_evaluate(stmt->as<Evaluate>()->value);
   }
@@ -198,116 +181,6 @@ void KernelCompiler::compile_loops(List<const For*> loops, FunctionRef<void()> b
   compile_repeat([&] { return emit_binary(ScalarKind::Less, counter, end); },
                  [&] { compile_loops(loops.slice(1, loops.size()), body); },
                  [&] { code_.push_back(increment); });
-}
-
-void KernelCompiler::compile_nest(const For* outermost) {
-  std::vector<const For*> loops{outermost};
-  while (const auto* inner = loops.back()->body->as<For>()) loops.push_back(inner);
-  const Stmt body = loops.back()->body;
-  const std::optional<Batch> batch = as_batch(body);
-  if (!batch) {
-    compile_loops(loops, [&] { compile(body); });
-    return;
-  }
-
-  // The innermost loops become lanes. The first that is too long gives a part, and loops over
-  // parts.
-  struct Share {
-    const For* loop;
-    int64_t lanes;
-    Scalar start;
-  };
-  std::vector<Share> shares;
-  int64_t lanes = 1;
-  while (!loops.empty()) {
-    const For* loop = loops.back();
-    const auto start = known_value(loop->range.min);
-    const int64_t extent = known_value(loop->range.extent).value_or(0);
-    if (!start || extent <= 0) break;
-    const DType dtype = loop->var->dtype;
-    const int64_t share = largest_divisor(extent, max_lanes / lanes);
-    shares.push_back({loop, share, int_imm(*start, dtype)});
-    lanes *= share;
-    loops.pop_back();
-    if (share == extent) continue;
-    const Scalar part = scalar_var("part", dtype);
-    loops.push_back(make(For{{}, part, {int_imm(0, dtype), int_imm(extent / share, dtype)}, body}));
-    shares.back().start = part * share + *start;
-    break;
-  }
-  compile_loops(loops, [&] {
-    const ScopedValue widened(lanes_, lanes);
-    int64_t repeats = 1;
-    for (const Share& share : shares) {
-      define(share.loop->var,
-             share.start + lane_counter(share.loop->var->dtype, share.lanes, repeats));
-      repeats *= share.lanes;
-    }
-    compile_batch(*batch);
-  });
-}
-
-// A variable that counts through range(extent) along the lanes, staying on each value for
-// `repeats`.
-Scalar KernelCompiler::lane_counter(DType dtype, int64_t extent, int64_t repeats) {
-  if (extent == 1) return int_imm(0, dtype);
-  Register table = new_register(true);
-  table.is_fixed = true;
-  for (uint32_t lane = 0; lane < lanes_; ++lane)
-    machine_.slots[table.slot + lane] = lane / repeats % extent;
-  const Scalar counter = scalar_var("lane", dtype);
-  registers_[counter] = table;
-  analyzer_.bind(counter, {int_imm(0), int_imm(extent)});
-  return counter;
-}
-
-bool KernelCompiler::reads(Scalar scalar, Buffer buffer) const {
-  return any_node(scalar, [&](Scalar part) {
-    return part->kind == ScalarKind::Load && memory_of(part->buffer) == memory_of(buffer);
-  });
-}
-
-std::optional<KernelCompiler::Batch> KernelCompiler::as_batch(Stmt body) const {
-  const auto* block = body->as<Block>();
-  const auto* store = (block ? block->body : body)->as<Store>();
-  if (!store) return std::nullopt;
-  if (block && (block->predicate || !block->views.empty() || !block->allocations.empty() ||
-                std::ranges::any_of(block->axes, has_load, &BlockAxis::value))) {
-    return std::nullopt;
-  }
-  const auto reads_target = [&](Scalar scalar) { return reads(scalar, store->buffer); };
-  if (std::ranges::any_of(store->indices, reads_target)) return std::nullopt;
-  const Stmt init = block ? block->init : nullptr;
-  if (!init && !reads_target(store->value)) return Batch{block, store, nullptr};
-
-  const Scalars sides = store->value->operands;
-  const Operation accumulate = operations::accumulate(store->value->kind, store->buffer->dtype);
-  if (!accumulate || !same(sides[0], load(store->buffer, store->indices)) || reads_target(sides[1]))
-    return std::nullopt;
-  const auto* first = init ? init->as<Store>() : nullptr;
-  const bool sets_total = first && first->buffer == store->buffer &&
-                          same(first->indices, store->indices) && !has_load(first->value);
-  return !init || sets_total ? std::optional(Batch{block, store, accumulate}) : std::nullopt;
-}
-
-void KernelCompiler::compile_batch(const Batch& batch) {
-  const auto [block, store, accumulate] = batch;
-  for (const BlockAxis& axis : block ? block->axes : List<BlockAxis>())
-    compile_let(axis.var, axis.value);
-  if (!accumulate) {
-    compile_store(*store);
-    return;
-  }
-  const bool has_init = block && block->init;
-  const Register is_first = has_init ? compile_is_first(*block) : zero_;
-  const Register initial = has_init ? compile_stored_value(*block->init->as<Store>()) : zero_;
-  const Register value = compile(expand(store->value->operands[1]));
-  const auto [memory, base, offset] = compile_target(*store);
-  code_.push_back({.operation = accumulate,
-                   .operands = {base, offset, value, is_first, initial},
-                   .dtype = store->buffer->dtype,
-                   .target = memory,
-                   .lanes = lanes_});
 }
 
 }  // namespace relax

@@ -14,11 +14,21 @@ class KernelCompiler : public ScalarCompiler {
 
  private:
   // A statement that gives the same result for many iterations at once as for one after another:
-  // a store that does not read its own buffer, or `total[i] = total[i] + value`.
+  // a store that reads nothing that another iteration writes, or `total[i] = total[i] + value`.
   struct Batch {
     const Block* block;  // May be null.
     const Store* store;
     Operation accumulate;  // Null for a plain store.
+  };
+  struct LanePlan {
+    struct Share {
+      const For* loop;
+      int64_t lanes;
+      Scalar start;
+    };
+    std::vector<const For*> outer;
+    std::vector<Share> shares;  // From the innermost.
+    int64_t lanes = 1;
   };
   // Jumps that wait to learn where their loop's body and the loop itself end.
   struct OpenLoop {
@@ -31,7 +41,6 @@ class KernelCompiler : public ScalarCompiler {
   void compile_block(const Block& block);
   void compile_evaluate(Scalar value);
   void compile_let(Scalar var, Scalar value);
-  void compile_nest(const For* outermost);
   void compile_loops(List<const For*> loops, FunctionRef<void()> body);
   void compile_repeat(FunctionRef<Register()> condition, FunctionRef<void()> body,
                       FunctionRef<void()> step);
@@ -41,7 +50,14 @@ class KernelCompiler : public ScalarCompiler {
   Address compile_target(const Store& store);
   Register compile_is_first(const Block& block);
 
-  std::optional<Batch> as_batch(Stmt body) const;
+  // In kernel_batches.cpp.
+  void compile_nest(const For* outermost);
+  std::optional<Batch> as_batch(const std::vector<const For*>& loops) const;
+  std::optional<std::vector<const For*>> indexing_loops(const std::vector<const For*>& loops,
+                                                        const Block* block, const Store& store) const;
+  bool updates_in_place(const std::vector<const For*>& loops, const Block* block, const Store& store) const;
+  LanePlan plan_lanes(std::vector<const For*> loops) const;
+  LanePlan plan_reduction(const std::vector<const For*>& loops, const Batch& batch) const;
   bool reads(Scalar scalar, Buffer buffer) const;
   void compile_batch(const Batch& batch);
   Scalar lane_counter(DType dtype, int64_t extent, int64_t repeats);

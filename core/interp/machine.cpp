@@ -1,5 +1,7 @@
 #include "core/interp/machine.h"
 
+#include <span>
+
 #include "core/support/diagnostic.h"
 
 namespace relax {
@@ -12,6 +14,17 @@ std::vector<Word> Machine::allocate(int64_t words) {
   budget.steps -= words;
   bytes_used += words * int64_t{sizeof(Word)};
   return std::vector<Word>(words);
+}
+
+void Machine::find_counting_operands(std::vector<Instruction>& code) const {
+  for (Instruction& instruction : code) {
+    for (Register& operand : instruction.operands) {
+      if (!operand.is_fixed || !operand.varies) continue;
+      const auto lanes = std::span(slots).subspan(operand.slot, instruction.lanes);
+      const auto skips = [](uint64_t a, uint64_t b) { return b != a + 1; };
+      operand.counts_up = std::ranges::adjacent_find(lanes, skips) == lanes.end();
+    }
+  }
 }
 
 void Machine::run(const std::vector<Instruction>& code) {

@@ -19,6 +19,7 @@ struct Register {
   uint32_t slot = 0;
   bool varies = false;    // It has a slot for each lane, not one for all.
   bool is_fixed = false;  // It is computed once, before the kernel runs.
+  bool counts_up = false;  // It is fixed, and one more in each lane than in the last.
 };
 
 struct Machine;
@@ -44,6 +45,8 @@ struct Memory {
 struct Machine {
   // Counts the bytes against the budget, and gives zeros.
   std::vector<Word> allocate(int64_t words);
+  // Once the fixed registers have their values.
+  void find_counting_operands(std::vector<Instruction>& code) const;
   void run(const std::vector<Instruction>& code);
 
   Budget& budget;

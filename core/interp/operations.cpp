@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include "core/ir/numbers.h"
 #include "core/support/diagnostic.h"
@@ -20,6 +21,8 @@ class Lanes {
   Lanes(const Machine& machine, Register source)
       : words_(&machine.slots[source.slot]), step_(source.varies ? 1 : 0) {}
   Number operator[](size_t lane) const { return std::bit_cast<Number>(words_[lane * step_]); }
+  // The first lane's, and then each time the next one's.
+  Number next() { return std::bit_cast<Number>(*std::exchange(words_, words_ + step_)); }
 
  private:
   const Word* words_;
@@ -38,12 +41,10 @@ Word to_word(Number number) {
 // Sets each lane of the result to `function` of the first two operands.
 template <typename Number, typename Function>
 void each_lane(Machine& machine, const Instruction& instruction, Function function) {
-  const Lanes<Number> a(machine, instruction.operands[0]);
-  const Lanes<Number> b(machine, instruction.operands[1]);
-  Word* result = &machine.slots[instruction.result.slot];
-  for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
-    result[lane] = to_word(function(a[lane], b[lane]));
-  }
+  Lanes<Number> a(machine, instruction.operands[0]);
+  Lanes<Number> b(machine, instruction.operands[1]);
+  for (Word& result : std::span(&machine.slots[instruction.result.slot], instruction.lanes))
+    result = to_word(function(a.next(), b.next()));
 }
 
 template <typename Number, typename Function>
@@ -73,13 +74,14 @@ Operation ordering(ScalarKind kind) {
   }
 }
 
+template <typename Result>
 Operation on_floats(ScalarKind kind) {
   switch (kind) {
-    case Add: return lanewise<double>(std::plus());
-    case Sub: return lanewise<double>(std::minus());
-    case Mul: return lanewise<double>(std::multiplies());
-    case Div: return lanewise<double>(std::divides());
-    case Mod: return lanewise<double>([](double a, double b) { return std::fmod(a, b); });
+    case Add: return lanewise<double>([](double a, double b) { return Result(a + b); });
+    case Sub: return lanewise<double>([](double a, double b) { return Result(a - b); });
+    case Mul: return lanewise<double>([](double a, double b) { return Result(a * b); });
+    case Div: return lanewise<double>([](double a, double b) { return Result(a / b); });
+    case Mod: return lanewise<double>([](double a, double b) { return Result(std::fmod(a, b)); });
     case FloorDiv:
     case FloorMod: return nullptr;
     default: return ordering<double>(kind);
@@ -132,6 +134,10 @@ struct MathFunction {
   double (*of_two)(double, double) = nullptr;
 };
 
+double times_power_of_two(double value, double exponent) {
+  return std::ldexp(value, static_cast<int>(std::clamp<int64_t>(truncate_to_int(exponent), -9999, 9999)));
+}
+
 // clang-format off
 const MathFunction math_functions[] = {
     {"exp", std::exp},     {"exp2", std::exp2},   {"sqrt", std::sqrt},   {"erf", std::erf},
@@ -143,6 +149,7 @@ const MathFunction math_functions[] = {
     {"round", std::nearbyint}, {"nearbyint", std::nearbyint},
     {"pow", nullptr, std::pow},     {"fmod", nullptr, std::fmod},   {"atan2", nullptr, std::atan2},
     {"hypot", nullptr, std::hypot}, {"copysign", nullptr, std::copysign},
+    {"ldexp", nullptr, times_power_of_two},
 };
 // clang-format on
 
@@ -156,7 +163,36 @@ void apply_math(Machine& machine, const Instruction& instruction) {
   });
 }
 
+// Floats of one sign are ordered as their bits are.
+void next_after(Machine& machine, const Instruction& instruction) {
+  const DType dtype = instruction.dtype;
+  each_lane<double>(machine, instruction, [&](double from, double to) {
+    if (std::isnan(from)) return from;
+    if (std::isnan(to) || from == to) return to;
+    if (from == 0) return std::copysign(float_from_bits(dtype, 1), to);
+    const uint64_t bits = float_to_bits(dtype, from);
+    return float_from_bits(dtype, (from < to) == (from > 0) ? bits + 1 : bits - 1);
+  });
+}
+
+// Without the copies of the sign that fill a word.
+uint64_t own_bits(uint64_t word, DType dtype) { return word & ~uint64_t{0} >> (64 - dtype.bits); }
+
+void count_ones(Machine& machine, const Instruction& instruction) {
+  each_lane<uint64_t>(machine, instruction, [&](uint64_t a, uint64_t) {
+    return std::popcount(own_bits(a, instruction.dtype));
+  });
+}
+
+void count_leading_zeros(Machine& machine, const Instruction& instruction) {
+  each_lane<uint64_t>(machine, instruction, [&](uint64_t a, uint64_t) {
+    return instruction.dtype.bits - std::bit_width(own_bits(a, instruction.dtype));
+  });
+}
+
 std::optional<Intrinsic> find_bitwise(std::string_view name, DType dtype) {
+  if (name == "popcount") return {{count_ones, 1}};
+  if (name == "clz") return {{count_leading_zeros, 1}};
   if (name == "bitwise_and") return {{lanewise<uint64_t>(std::bit_and()), 2}};
   if (name == "bitwise_or") return {{lanewise<uint64_t>(std::bit_or()), 2}};
   if (name == "bitwise_xor") return {{lanewise<uint64_t>(std::bit_xor()), 2}};
@@ -180,7 +216,15 @@ class Elements {
       : name_(machine.memories[instruction.target].name),
         words_(machine.memories[instruction.target].words),
         base_(Lanes<uint64_t>(machine, instruction.operands[0])[0]),
-        offsets_(machine, instruction.operands[1]) {}
+        offsets_(machine, instruction.operands[1]) {
+    const uint64_t first = base_ + offsets_[0];
+    if (instruction.operands[1].counts_up && first < words_.size() &&
+        instruction.lanes <= words_.size() - first)
+      row_ = words_.subspan(first, instruction.lanes);
+  }
+
+  // All of them, where they lie side by side and within bounds. Otherwise empty.
+  std::span<Word> row() const { return row_; }
 
   Word& operator[](size_t lane) const {
     const uint64_t address = base_ + offsets_[lane];
@@ -197,6 +241,7 @@ class Elements {
   std::span<Word> words_;
   uint64_t base_;
   Lanes<uint64_t> offsets_;
+  std::span<Word> row_;
 };
 
 template <typename Number, typename Function>
@@ -220,12 +265,18 @@ Operation accumulating(Function) {
   };
 }
 
-// Most of the time goes here, so the total stays in a register while the lanes share an element.
+// Most of the time goes here. A row is added in one sweep, and otherwise the total stays in a
+// register while the lanes share an element.
 void add_float32(Machine& machine, const Instruction& instruction) {
   const Elements elements(machine, instruction);
-  const Lanes<double> value(machine, instruction.operands[2]);
+  Lanes<double> value(machine, instruction.operands[2]);
   const Lanes<Word> is_first(machine, instruction.operands[3]);
   const Lanes<double> initial(machine, instruction.operands[4]);
+  if (!instruction.operands[3].varies && is_first[0] == 0 && !elements.row().empty()) {
+    for (Word& element : elements.row())
+      element = to_word(static_cast<float>(std::bit_cast<double>(element) + value.next()));
+    return;
+  }
   const Word* previous = nullptr;
   float total = 0;
   for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
@@ -241,7 +292,7 @@ void add_float32(Machine& machine, const Instruction& instruction) {
 }  // namespace
 
 Operation binary(ScalarKind kind, DType dtype) {
-  if (dtype.is_float()) return on_floats(kind);
+  if (dtype.is_float()) return rounds_itself(dtype) ? on_floats<float>(kind) : on_floats<double>(kind);
   return dtype.is_uint() ? on_unsigned(kind) : on_signed(kind);
 }
 
@@ -296,6 +347,7 @@ Operation accumulate(ScalarKind kind, DType dtype) {
 
 std::optional<Intrinsic> find_intrinsic(std::string_view name, DType dtype) {
   if (!dtype.is_float()) return find_bitwise(name, dtype);
+  if (name == "nextafter") return {{next_after, 2}};
   const MathFunction* function = std::ranges::find(math_functions, name, &MathFunction::name);
   if (function == std::end(math_functions)) return std::nullopt;
   return {{apply_math, function->of_one ? 1U : 2U, static_cast<size_t>(function - math_functions)}};
@@ -321,9 +373,8 @@ void to_bits(Machine& machine, const Instruction& instruction) {
 }
 
 void from_bits(Machine& machine, const Instruction& instruction) {
-  const uint64_t mask = ~uint64_t{0} >> (64 - instruction.dtype.bits);
   each_lane<uint64_t>(machine, instruction, [&](uint64_t a, uint64_t) {
-    return float_from_bits(instruction.dtype, a & mask);
+    return float_from_bits(instruction.dtype, own_bits(a, instruction.dtype));
   });
 }
 
@@ -331,6 +382,10 @@ void load(Machine& machine, const Instruction& instruction) {
   const Elements elements(machine, instruction);
   const Lanes<Word> mask(machine, instruction.operands[2]);
   Word* result = &machine.slots[instruction.result.slot];
+  if (!elements.row().empty()) {
+    std::ranges::copy(elements.row(), result);
+    return;
+  }
   for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
     result[lane] = mask[lane] != 0 ? elements[lane] : 0;
   }

@@ -8,8 +8,10 @@
 
 namespace relax::operations {
 
-// For a kind from Add to Or, on operands of `dtype`. The result has yet to be fitted to its dtype.
+// For a kind from Add to Or, on operands of `dtype`. The result has yet to be fitted to its dtype,
+// except in the one that most time is spent in.
 Operation binary(ScalarKind kind, DType dtype);
+inline bool rounds_itself(DType dtype) { return dtype == dtypes::float32; }
 // Wraps or rounds a result to `dtype`. Null where every word fits.
 Operation fit(DType dtype);
 // To an integer or a double, which has yet to be fitted. Null where the word stays as it is.
@@ -31,7 +33,7 @@ void to_bits(Machine& machine, const Instruction& instruction);
 void from_bits(Machine& machine, const Instruction& instruction);
 
 // An address is a base, which does not vary, and an offset.
-// base, offset, mask
+// base, offset, mask. A lane that is masked off cannot fail, and its result is of no use.
 void load(Machine& machine, const Instruction& instruction);
 // base, offset, value
 void store(Machine& machine, const Instruction& instruction);

@@ -140,8 +140,8 @@ class Interpreter {
       return std::nullopt;
     }
     if (const auto* call = value->as<Call>()) {
-      const Values args = evaluate_all(call->args);
       if (is_kill(call)) return kill(call->args[0]);
+      const Values args = evaluate_all(call->args);
       return call->op ? begin_operator(call, args) : begin_call(evaluate(call->callee), args);
     }
     return value->as<Function>() ? capture(value, binding.var) : evaluate(value);
@@ -157,7 +157,7 @@ class Interpreter {
     ++scopes_.back().binding;
   }
 
-  // Only the variable dies. Its memory is freed when the last value that holds it goes.
+  // Only the variable dies, and it may do so twice. Its memory is freed when the last value that holds it goes.
   Value kill(Expr operand) {
     if (const auto* var = operand->as<Var>()) {
       frame().variables.erase(var);

@@ -79,6 +79,7 @@ std::vector<TensorData> run_kernel(const PrimFunc* kernel,
   KernelCompiler compiler(machine);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto& [var, buffer] = kernel->params[i];
+    if (!buffer && var->dtype.is_handle()) continue;  // Nothing can be reached through it.
     if (static_cast<bool>(arguments[i].scalar) == (buffer != nullptr)) {
       fail("the parameter ", var->name, " must be given a ", buffer ? "tensor" : "number");
     }
@@ -89,11 +90,14 @@ std::vector<TensorData> run_kernel(const PrimFunc* kernel,
     }
   }
 
-  std::vector<std::pair<TensorData, size_t>> outputs;
+  std::vector<std::pair<TensorData, std::optional<size_t>>> outputs;
   std::unordered_map<const void*, Buffer> owners;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Buffer buffer = kernel->params[i].buffer;
-    if (!buffer) continue;
+    if (!buffer) {
+      if (arguments[i].is_output) outputs.emplace_back(arguments[i].tensor, std::nullopt);
+      continue;
+    }
     check_layout(compiler, buffer, arguments[i].tensor);
     const void* address = arguments[i].address;
     const Buffer owner = address ? owners.try_emplace(address, buffer).first->second : buffer;
@@ -112,7 +116,9 @@ std::vector<TensorData> run_kernel(const PrimFunc* kernel,
     *returned = pack(machine.memories[result_memory].words, result_dtype, {}).element(0);
   return map_each(outputs, [&](const auto& output) {
     const auto& [tensor, memory] = output;
-    return pack(machine.memories[memory].words, tensor.dtype, tensor.shape);
+    if (!memory && !tensor.bytes.empty()) return tensor;
+    if (!memory) fail("an output is given to a handle that is matched to no buffer");
+    return pack(machine.memories[*memory].words, tensor.dtype, tensor.shape);
   });
 }
 

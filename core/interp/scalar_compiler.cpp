@@ -32,6 +32,10 @@ int64_t product(int64_t a, int64_t b) { return (Interval{a, a} * Interval{b, b})
 
 }  // namespace
 
+bool has_load(Scalar scalar) {
+  return any_node(scalar, [](Scalar part) { return part->kind == Load; });
+}
+
 ScalarCompiler::ScalarCompiler(Machine& machine)
     : machine_(machine), zero_(fixed(0)), one_(fixed(1)), mask_(one_) {}
 
@@ -166,9 +170,7 @@ Register ScalarCompiler::compile(Scalar scalar) {
       return emit(
           {.operation = operations::load, .operands = {base, offset, mask_}, .target = memory});
     }
-    case String:
-    case Ramp:
-    case Broadcast: fail("running a kernel with strings or vectors is not supported");
+    case String: fail("running a kernel with strings is not supported");
     default: return compile_binary(scalar);
   }
 }
@@ -186,7 +188,8 @@ Register ScalarCompiler::compile_binary(Scalar scalar) {
     return compile(right);
   }();
   const auto fitted = [&](ScalarKind step, Register x, Register y) {
-    return emit_fit(emit_binary(step, x, y, dtype), dtype);
+    const Register result = emit_binary(step, x, y, dtype);
+    return operations::rounds_itself(dtype) ? result : emit_fit(result, dtype);
   };
   if (kind >= Min) return emit_binary(kind, a, b, dtype);
   if (dtype.is_float() && (kind == FloorDiv || kind == FloorMod)) {
@@ -239,12 +242,12 @@ Register ScalarCompiler::compile_call(Scalar call) {
     fail("running T.", call->name, names_function ? cat(" of ", operands[0]->name) : "",
          " is not supported");
   }
-  Instruction instruction{.operation = found->operation, .target = found->target};
+  Instruction instruction{.operation = found->operation, .dtype = operands[0]->dtype, .target = found->target};
   for (size_t i = 0; i < operands.size(); ++i) {
     const Register value = compile(operands[i]);
     const bool is_alike = operands[i]->dtype == operands[0]->dtype;
     instruction.operands[i] =
-        is_alike ? value : compile_cast(value, operands[i]->dtype, operands[0]->dtype);
+        is_alike ? value : compile_cast(value, operands[i]->dtype, working_dtype(operands[0]->dtype));
   }
   return emit_fit(emit_pure(instruction), working_dtype(call->dtype));
 }
@@ -268,7 +271,7 @@ void ScalarCompiler::check_indices(Buffer buffer, Scalars indices) {
 ScalarCompiler::Address ScalarCompiler::compile_address(Buffer buffer, Scalars indices) {
   // An index that loads is worked out once, not once for its check and again for the address.
   indices = rewrite_each(indices, [&](Scalar index) {
-    if (!any_node(index, [](Scalar part) { return part->kind == Load; })) return index;
+    if (!has_load(index)) return index;
     const Scalar loaded = scalar_var("index", index->dtype);
     const Register value = compile(index);
     registers_[loaded] = value;

@@ -8,6 +8,8 @@
 
 namespace relax {
 
+bool has_load(Scalar scalar);
+
 class ScalarCompiler {
  public:
   explicit ScalarCompiler(Machine& machine);

@@ -1,0 +1,194 @@
+// A vector statement becomes loops over its lanes, which the compiler turns into its own lanes:
+//
+//   B[0:4] = B[1:5] * T.Broadcast(x, 4)     =>     for lane in range(4): held[lane] = B[1 + lane] * x
+//                                                  for lane in range(4): B[lane] = held[lane]
+
+#include "core/interp/plain_kernel.h"
+
+#include <map>
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/support/diagnostic.h"
+#include "core/support/scoped_map.h"
+
+namespace relax {
+namespace {
+
+bool is_vector(Scalar scalar) { return scalar->dtype.lanes != 1; }
+
+bool is_call_of(std::string_view name, size_t arity, Scalar scalar) {
+  return scalar->kind == ScalarKind::Call && scalar->name == name &&
+         scalar->operands.size() == arity;
+}
+
+Stmt counting_loop(Scalar var, Scalar extent, Stmt body) {
+  return make(For{{}, var, {int_imm(0, var->dtype), extent}, body});
+}
+
+Stmt for_each_lane(DType vector, FunctionRef<Stmt(Scalar)> body) {
+  const Scalar lane = scalar_var("lane", dtypes::int32);
+  return counting_loop(lane, int_imm(vector.lanes, dtypes::int32), body(lane));
+}
+
+class PlainKernel : public TirRewriter {
+ public:
+  Stmt rewrite(Stmt stmt) override {
+    if (const auto* loop = stmt->as<For>(); loop && loop->step) return without_step(*loop);
+    if (const auto* launch = stmt->as<Annotated>())
+      return launch->thread ? without_threads(*launch) : rewrite(launch->body);
+    if (const auto* store = stmt->as<Store>(); store && is_vector(store->value))
+      return store_lanes(store->buffer, store->indices, store->value, {});
+    if (const auto* let = stmt->as<Let>(); let && is_vector(let->value))
+      return hold(let->var, let->value);
+    if (const auto* evaluate = stmt->as<Evaluate>()) {
+      const Scalar value = evaluate->value;
+      const Scalars operands = value->operands;
+      if (is_call_of("vstore", 3, value))
+        return store_lanes(operands[0]->buffer, operands[0]->operands, operands[1], operands[2]);
+      if (is_vector(value)) return hold(scalar_var("unused", value->dtype), value);
+    }
+    if (const auto* block = stmt->as<Block>()) {
+      for (const BufferView& view : block->views) {
+        if (view.buffer->dtype.lanes != 1) fail("running a view of vectors is not supported");
+      }
+    }
+    return TirRewriter::rewrite(stmt);
+  }
+
+  Scalar rewrite(Scalar scalar) override {
+    if (is_call_of("Let", 3, scalar)) return rewrite(inlined(scalar));
+    if (is_vector(scalar))
+      fail("running a kernel that takes a ", scalar->dtype, " as a whole is not supported");
+    return TirRewriter::rewrite(scalar);
+  }
+
+  // A buffer of vectors gets one more axis.
+  Buffer rewrite(Buffer buffer) override {
+    shares_memory = shares_memory || buffer->scope.starts_with("shared") || buffer->scope == "warp";
+    const Buffer known = TirRewriter::rewrite(buffer);
+    const int lanes = known->dtype.lanes;
+    if (lanes == 1) return known;
+    BufferNode node = *known;
+    node.dtype = node.dtype.element();
+    node.shape = followed_by(node.shape.to_vector(), int_imm(lanes));
+    if (!node.strides.empty()) {
+      node.strides = followed_by(
+          map_each(node.strides, [&](Scalar stride) { return stride * lanes; }), int_imm(1));
+    }
+    if (node.elem_offset) node.elem_offset = node.elem_offset * lanes;
+    return buffers[buffer] = make(node);
+  }
+
+  bool has_threads = false;  // Several to a block.
+  bool shares_memory = false;
+
+ private:
+  static Scalars followed_by(std::vector<Scalar> scalars, Scalar last) {
+    scalars.push_back(last);
+    return scalars;
+  }
+
+  static Scalar inlined(Scalar let) {
+    return substitute(let->operands[0], {{let->operands[1], let->operands[2]}});
+  }
+
+  Stmt without_step(const For& loop) {
+    const Range range = rewrite_range(loop.range);
+    const Scalar step = rewrite(loop.step);
+    const Scalar count = scalar_var(loop.var->name, loop.var->dtype);
+    variables[loop.var] = cast(range.min + count * step, count->dtype);
+    return counting_loop(count, floor_div(range.extent + step - 1, step), rewrite(loop.body));
+  }
+
+  // One thread after another. A launch inside another of its tag names the same thread again.
+  Stmt without_threads(const Annotated& launch) {
+    const DType dtype = launch.thread->dtype;
+    Scalar& open = threads_[launch.key];
+    if (open && !launch.key.starts_with("vthread")) {
+      variables[launch.thread] = cast(open, dtype);
+      return rewrite(launch.body);
+    }
+    has_threads = has_threads || (launch.key.starts_with("threadIdx") && !is_int(launch.value, 1));
+    const Scalar extent = rewrite(launch.value);
+    const ScopedValue opened(open, scalar_var(launch.thread->name, dtype));
+    variables[launch.thread] = open;
+    return counting_loop(open, extent, rewrite(launch.body));
+  }
+
+  // Gives the vector variable `var` a buffer, and fills it.
+  Stmt hold(Scalar var, Scalar value) {
+    const Buffer held = make_buffer({.name = var->name,
+                                     .dtype = value->dtype.element(),
+                                     .shape = {int_imm(value->dtype.lanes)}});
+    const Stmt fill = for_each_lane(value->dtype, [&](Scalar lane) -> Stmt {
+      return make(Store{{}, held, {lane}, lane_of(value, lane)});
+    });
+    held_[var] = held;
+    return sequence({make(Declare{{}, held, Declare::Form::Allocation}), fill});
+  }
+
+  // All lanes are read before any is written. `predicate` may be null.
+  Stmt store_lanes(Buffer buffer, Scalars indices, Scalar value, Scalar predicate) {
+    const Scalar var = scalar_var("held", value->dtype);
+    const Stmt fill = hold(var, value);
+    const Stmt write = for_each_lane(value->dtype, [&](Scalar lane) -> Stmt {
+      const Scalar place = lane_of(load(buffer, indices), lane);
+      const Stmt store =
+          make(Store{{}, place->buffer, place->operands, load(held_.at(var), {lane})});
+      if (!predicate) return store;
+      return make(IfElse{{}, lane_of(predicate, lane), store, nullptr});
+    });
+    return sequence({fill, write});
+  }
+
+  Scalar lane_of(Scalar scalar, Scalar lane) {
+    if (!is_vector(scalar)) return rewrite(scalar);
+    const Scalars operands = scalar->operands;
+    const DType dtype = scalar->dtype.element();
+    if (is_call_of("Let", 3, scalar)) return lane_of(inlined(scalar), lane);
+    if (is_call_of("vload", 2, scalar)) {
+      const Scalar is_on = lane_of(operands[1], lane);
+      return if_then_else(is_on, lane_of(operands[0], lane), literal(0, dtype));
+    }
+    switch (scalar->kind) {
+      case ScalarKind::Broadcast: return rewrite(operands[0]);
+      case ScalarKind::Ramp: {
+        const Scalar base = rewrite(operands[0]);
+        return base + rewrite(operands[1]) * cast(lane, dtype);
+      }
+      case ScalarKind::Var:
+        if (!held_.contains(scalar)) fail("running a kernel that is given a vector is not supported");
+        return load(held_.at(scalar), {lane});
+      case ScalarKind::Load: {
+        const int width = scalar->buffer->dtype.lanes;
+        const Scalar position = width == 1 ? lane : floor_div(lane, width);
+        const auto indices = map_each(operands, [&](Scalar index) { return lane_of(index, position); });
+        return load(rewrite(scalar->buffer),
+                    width == 1 ? Scalars(indices) : followed_by(indices, floor_mod(lane, width)));
+      }
+      default: break;
+    }
+    if (is_call_of("reinterpret", 1, scalar) && operands[0]->dtype.lanes != scalar->dtype.lanes)
+      fail("running T.reinterpret to another number of lanes is not supported");
+    ScalarNode node = *scalar;
+    node.dtype = dtype;
+    node.operands = map_each(operands, [&](Scalar operand) { return lane_of(operand, lane); });
+    return make_scalar(node);
+  }
+
+  std::map<std::string_view, Scalar> threads_;  // By tag, while they are open.
+  std::unordered_map<Scalar, Buffer> held_;
+};
+
+}  // namespace
+
+Stmt plain_kernel(Stmt body) {
+  PlainKernel rewriter;
+  const Stmt plain = rewriter.rewrite(body);
+  if (rewriter.has_threads && rewriter.shares_memory)
+    fail("running threads of T.launch_thread that share memory is not supported");
+  return plain;
+}
+
+}  // namespace relax
