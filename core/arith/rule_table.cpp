@@ -12,6 +12,8 @@ namespace relax::rule_table {
 
 const std::string_view for_any_dtype = R"(
 x - x => 0
+[x + y] - x => y
+x - [x + y] => 0 - y
 min(x, x) => x
 max(x, x) => x
 x == x => True
@@ -49,6 +51,7 @@ min(x, y) - y => min(x - y, 0)
 x - min(x, y) => max(0, x - y)
 y - min(x, y) => max(y - x, 0)
 min([x + y], z) - x => min(y, z - x)
+min((x + 1) * c, z) + d - x * c => min(c, z - x * c) + d
 min(z, [x + y]) - x => min(z - x, y)
 x - min([x + y], z) => max(0 - y, x - z)
 x - min(z, [x + y]) => max(x - z, 0 - y)
@@ -100,8 +103,6 @@ x + min(y, z) => min(y, z) + x
 x % c + y * c => y * c + x % c
 select(s, x, y) + select(s, z, w) => select(s, x + z, y + w)
 
-[x + y] - x => y
-x - [x + y] => 0 - y
 [x * y] - x => (y - 1) * x
 x - [x * y] => (1 - y) * x
 [x * y] - [x * z] => (y - z) * x
@@ -127,7 +128,6 @@ select(s, x, y) - x => select(s, 0, y - x)
 
 (x + c) * d => x * d + c * d if c != 1 and c != -1
 x * c * d => x * (c * d)
-x * (y * c) => x * y * c
 c * x => x * c
 (x - y) * c => (y - x) * (0 - c) if c < 0
 
@@ -194,6 +194,8 @@ d < x / c => (d + 1) * c - 1 < x if c > 0 and d >= 0
 x // c * c < x => 0 < x % c if c > 0
 x // c * c < x + y => 0 < x % c + y if c > 0
 x // c * c < x - y => y < x % c if c > 0
+(x + d) // c * c < x => d < (x + d) % c if c > 0
+(x + d) // c * c < x + y => d < (x + d) % c + y if c > 0
 min(x, y) < z => x < z or y < z
 max(x, y) < z => x < z and y < z
 z < min(x, y) => z < x and z < y

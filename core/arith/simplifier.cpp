@@ -135,10 +135,13 @@ Sum Simplifier::visit_sum(Scalar scalar) {
 Sum Simplifier::cast_sum(const Sum& sum, DType dtype) const {
   const Scalar value = sum.to_scalar();
   const Interval room{lowest_value(dtype)->int_value, highest_value(dtype)->int_value};
-  const bool overflows =
-      dtype.bits < value->dtype.bits &&
-      any_node(
-          value, [&](Scalar part) { return !bounds_.of(part).is_within(room.low, room.high); });
+  const auto fits = [&](Scalar part) { return bounds_.of(part).is_within(room.low, room.high); };
+  // The cast goes around each base, so what happens inside a base keeps its dtype.
+  const auto term_fits = [&](const Term& term) {
+    return fits(term.base) && fits(term.digits() * term.scale);
+  };
+  const bool overflows = dtype.bits < value->dtype.bits &&
+                         !(fits(value) && std::ranges::all_of(sum.terms(), term_fits));
   return overflows ? Sum(cast(value, dtype)) : sum.cast_to(dtype);
 }
 

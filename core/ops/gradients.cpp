@@ -92,7 +92,7 @@ void lower_take_backward(LoopKernel& k) {
     });
   };
   output_in_steps(k, "take_backward", x, {}, [&](Tensor out) {
-    const Stmt clear = loop(LoopKind::Serial, k.analyzer.simplify(product_of(x.shape())),
+    const Stmt clear = loop(LoopKind::Serial, product_of(x.shape()),
                             [&](Scalar i) { return write_flat(out, i, number(0, x.dtype())); });
     return std::vector{clear, add_all(out)};
   });

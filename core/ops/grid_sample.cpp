@@ -71,10 +71,8 @@ class Sampler {
     const Scalar edge = aligns_corners_ ? int_imm(0, dtypes::int32) : float_imm(-0.5);
     const Scalar span = aligns_corners_ ? size - 1 : size;
     if (is_int(span, 0)) return position;
-    const bool starts_at_edge =
-        position->kind == ScalarKind::Add && same(position->operands[0], edge);
-    const Scalar distance = absolute(starts_at_edge ? 0 - position->operands[1] : edge - position);
-    const Scalar bounces = cast(distance, dtypes::int32) / span;
+    const Scalar distance = absolute(edge - position);
+    const Scalar bounces = cast(cast(distance, dtypes::int32) / span, dtypes::int32);
     const Scalar rest = distance - bounces * span;
     return if_then_else(
         logical_and(position >= edge, position <= span + edge), position,
@@ -98,8 +96,11 @@ class Sampler {
     const Scalar left = whole("floor", x);
     const Scalar down = y - top;
     const Scalar across = x - left;
-    return pixel(top, left) * (1 - down) * (1 - across) +
-           pixel(top, left + 1) * (1 - down) * across + pixel(top + 1, left) * down * (1 - across) +
+    // As in TVM, these are float32 at least, and so is the result.
+    const Scalar up = float_imm(1) - down;
+    const Scalar back = float_imm(1) - across;
+    return pixel(top, left) * up * back +
+           pixel(top, left + 1) * up * across + pixel(top + 1, left) * down * back +
            pixel(top + 1, left + 1) * down * across;
   }
 

@@ -86,7 +86,7 @@ Lines::Lines(Scalars shape, size_t axis)
 Stmt loop(LoopKind kind, Scalar extent, FunctionRef<Stmt(Scalar)> body) {
   if (is_int(extent, 0)) return sequence({});  // Its body would divide by an empty size.
   const Scalar var = scalar_var("v");
-  return make(For{{}, var, {int_imm(0), extent}, body(var), kind});
+  return make(For{{}, var, {int_imm(0), Analyzer().simplify(extent)}, body(var), kind});
 }
 
 Scalar read_flat(Tensor x, Scalar offset) { return x[flat_index(offset, x.shape())]; }

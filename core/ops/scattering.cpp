@@ -11,7 +11,7 @@ namespace relax::ops {
 namespace {
 
 Stmt copy_all(LoopKind kind, Tensor from, Tensor to) {
-  return loop(kind, Analyzer().simplify(product_of(from.shape())),
+  return loop(kind, product_of(from.shape()),
               [&](Scalar i) { return write_flat(to, i, read_flat(from, i)); });
 }
 

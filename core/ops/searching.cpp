@@ -74,10 +74,12 @@ void lower_median(LoopKernel& k) {
   const Tensor middle = k.map("T_full", axes_over(with_entry(x.shape(), axis, int_imm(1))),
                               [&](const Index&) { return floor_div(x.shape()[axis] - 1, 2); });
 
+  // Without `axis`, TVM's kernel keeps one axis where inference keeps them all.
+  const bool keeps_one_axis = has_one_axis(k) || k.attr("axis").is_none();
   const auto middle_of = [&](Tensor lines) {
     const Tensor picked = gather(k, lines, axis, middle);
     if (k.attr("keepdims").to_bool())
-      return has_one_axis(k) ? picked : reshape(k, picked, k.result_shape());
+      return keeps_one_axis ? picked : reshape(k, picked, k.result_shape());
     return k.map("T_squeeze", axes_over(without_entry(x.shape(), axis)),
                  [&](const Index& i) { return picked[with_inserted(i, axis, int_imm(0))]; });
   };

@@ -19,12 +19,19 @@ import tvm
 from tvm import relax
 
 DIFFERENT = "DIFFERENT"
+VISION_NOTE = (
+    "We do not lower the vision operators. For the legalized text both sides skip them, "
+    "in {} programs; their values count as not supported."
+)
 
 
 class Program(NamedTuple):
     seed: int
     sizes: dict
     text: str
+
+    def vision_ops(self):
+        return sorted({f"relax.{name}" for name in re.findall(r"R\.(vision\.\w+)", self.text)})
 
 
 class Refused(Exception):
@@ -141,9 +148,10 @@ def check(tools, program, with_values):
     )
     if len(modules) < 1:
         return
+    skipped = program.vision_ops()
     yield "legalized", compare(
-        lambda: relax_opt(tools, program, "--passes", "LegalizeOps()"),
-        lambda: script_of(relax.transform.LegalizeOps()(modules[0])),
+        lambda: relax_opt(tools, program, "--passes", f"LegalizeOps(skip_ops={skipped})"),
+        lambda: script_of(relax.transform.LegalizeOps(skip_ops=skipped)(modules[0])),
         text_difference,
     )
     if len(modules) < 2 or not with_values:
@@ -164,8 +172,10 @@ def main():
     options = parser.parse_args()
 
     tally = {stage: Counter() for stage in ("printed", "legalized", "values")}
+    with_vision = 0
     with contextlib.suppress(KeyboardInterrupt):
         for program in generate(options.tools, options.first, options.count):
+            with_vision += bool(program.vision_ops())
             outcomes = list(check(options.tools, program, not options.no_values))
             for stage, (outcome, details) in outcomes:
                 tally[stage][outcome] += 1
@@ -174,6 +184,7 @@ def main():
                     print(f"{program.text}{details}\n", flush=True)
     for stage, outcomes in tally.items():
         print(f"{stage}:", ", ".join(f"{n} {name}" for name, n in outcomes.most_common()) or "none")
+    print(VISION_NOTE.format(with_vision))
     return 1 if any(outcomes[DIFFERENT] for outcomes in tally.values()) else 0
 
 

@@ -87,6 +87,10 @@ const std::vector<Recipe>& recipes() {
       {"nn.pad", {Floats, 1, 3, false, 3},
        "$x, $pads<|, pad_value=1.5|, 'reflect'|, 'replicate'|, 'circular'>"},
       {"nn.pixel_shuffle", {Floats}, "{$k, <4|8>, $j, 2}, 2"},
+      {"shape_to_tensor", {Any, 1},
+       "<R.shape_of($x)|R.shape([$shape])|R.tensor_to_shape(R.const([$k, $j], 'int64'))>"},
+      {"memory.view", {Numbers, 1}, "$x, R.shape([$reversed])"},
+      {"memory.ensure_zero_offset builtin.stop_lift_params", {Any}, "$x"},
 
       // Indexing.
       {"strided_slice", {Any, 1, 4, false, 3},
