@@ -19,7 +19,7 @@ StructInfo shared_type(const CallSite& site, List<StructInfo> parts, int ndim = 
     if (with_known_dtype->dtype.is_void()) with_known_dtype = part;
     knows_dtype &= !common_dtype(site, with_known_dtype, part).is_void();
     if (has_rank(part) && ndim != unknown_rank && part->ndim != ndim) {
-      site.fail("needs tensors of rank ", ndim, " throughout, but got ", part);
+      site.fail("needs tensors of one rank, but got ", part, " after one of rank ", ndim);
     }
     ndim = std::max(ndim, part->ndim);
     if (vdevice.empty()) vdevice = part->vdevice;

@@ -1,10 +1,10 @@
 // Moves each element to the position that an index map gives, as in
 // `lambda n, c, h, w: (n, c // 4, h, w, c % 4)`.
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 
 #include "core/ops/attributes.h"
+#include "core/ops/index_map.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -14,43 +14,6 @@ namespace {
 
 const IndexMap& index_map_of(const CallSite& site) {
   return *site.attr("index_map").as<IndexMap>();
-}
-
-bool is_literal_op(Scalar index, ScalarKind kind) {
-  return index->kind == kind && as_int(index->operands[1]).value_or(0) > 0;
-}
-
-// How many values `index` takes, counting from 0, where each of the map's variables has a size.
-Scalar extent_of(const CallSite& site, Scalar index, const ScalarMap& sizes) {
-  if (sizes.contains(index)) return sizes.at(index);
-  if (is_int(index, 0)) return int_imm(1);
-  if (is_literal_op(index, ScalarKind::FloorMod)) return cast(index->operands[1], dtypes::int64);
-  if (is_literal_op(index, ScalarKind::FloorDiv)) {
-    const Scalar whole = extent_of(site, index->operands[0], sizes);
-    const int64_t block = index->operands[1]->int_value;
-    const Scalar rounded_up = site.analyzer.proves_equal(floor_mod(whole, block), int_imm(0))
-                                  ? whole
-                                  : whole - floor_mod(whole, -block);
-    return floor_div(rounded_up, block);
-  }
-  if (index->kind == ScalarKind::Add) {
-    return extent_of(site, index->operands[0], sizes) + extent_of(site, index->operands[1], sizes) -
-           1;
-  }
-  if (index->kind == ScalarKind::Mul) {
-    const size_t scaled =
-        any_node(index->operands[0], [&](Scalar node) { return sizes.contains(node); }) ? 0 : 1;
-    return (extent_of(site, index->operands[scaled], sizes) - 1) * index->operands[1 - scaled] + 1;
-  }
-  site.fail("was given the index ", index,
-            ", which is not supported: an index map may reorder axes, split them with // and %, "
-            "and join them with * and +");
-}
-
-ScalarMap bind_inputs(const IndexMap& map, Scalars values) {
-  ScalarMap bound;
-  for (size_t axis = 0; axis < values.size(); ++axis) bound[map.inputs[axis]] = values[axis];
-  return bound;
 }
 
 // Null where there is none.
@@ -92,10 +55,7 @@ StructInfo infer_layout_transform(const CallSite& site) {
   }
   const std::optional<Scalars> shape = sizes_of(x);
   if (!shape) return with_rank(x, static_cast<int>(map.outputs.size()));
-  const ScalarMap sizes = bind_inputs(map, *shape);
-  return with_shape(x, map_each(map.outputs, [&](Scalar index) {
-                      return site.analyzer.simplify(extent_of(site, index, sizes));
-                    }));
+  return with_shape(x, mapped_shape(site, map, *shape));
 }
 
 // An axis that the map cuts into blocks, as `i // block` and `i % block`.
@@ -149,87 +109,6 @@ Tensor padded_result(Kernel& k, const BufferNode& result, const Axes& axes, Scal
   return k.scatter(result, axes, index_of(axes), if_then_else(is_padding, fill, element));
 }
 
-[[noreturn]] void cannot_pad(const Kernel& k) {
-  k.fail(
-      "would have to pad, which is not supported unless the index map only joins whole axes "
-      "and cuts them into blocks of literal sizes");
-}
-
-// An index such as `whole // 4 % 2` is one digit of `whole`, with the place value 4.
-struct Digit {
-  Scalar whole;
-  int64_t place;
-  size_t axis;
-};
-
-Digit digit_of(const Kernel& k, Scalar index, size_t axis) {
-  const bool divides = is_literal_op(index, ScalarKind::FloorDiv);
-  if (!divides && !is_literal_op(index, ScalarKind::FloorMod)) return {index, 1, axis};
-  Digit digit = digit_of(k, index->operands[0], axis);
-  if (divides && __builtin_mul_overflow(digit.place, index->operands[1]->int_value, &digit.place))
-    cannot_pad(k);
-  return digit;
-}
-
-// Finds the variables in `whole`, such as `i * 6 + j`, from its `value`.
-void solve(Kernel& k, Scalar whole, Scalar value, const ScalarMap& sizes, ScalarMap& solved) {
-  if (sizes.contains(whole) && solved.emplace(whole, value).second) return;
-  if (whole->kind != ScalarKind::Add || !is_literal_op(whole->operands[0], ScalarKind::Mul))
-    cannot_pad(k);
-  const int64_t stride = whole->operands[0]->operands[1]->int_value;
-  if (!is_int(extent_of(k, whole->operands[1], sizes), stride)) cannot_pad(k);
-  solve(k, whole->operands[0]->operands[0], floor_div(value, stride), sizes, solved);
-  solve(k, whole->operands[1], floor_mod(value, stride), sizes, solved);
-}
-
-// The general case of `move_and_pad`: puts each index together from its digits.
-Tensor join_digits_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
-  const IndexMap& map = index_map_of(k);
-  const Axes axes = axes_over(result.shape, "axis");
-  const ScalarMap sizes = bind_inputs(map, x.shape());
-  std::vector<Digit> digits =
-      map_each(all_axes(axes.size()), [&](size_t n) { return digit_of(k, map.outputs[n], n); });
-  std::erase_if(digits, [](const Digit& digit) { return is_int(digit.whole, 0); });
-  Analyzer within;
-  for (const Axis& axis : axes) within.bind(axis.var, {int_imm(0), axis.extent});
-
-  ScalarMap solved;
-  Scalar is_padding = bool_imm(false);
-  while (!digits.empty()) {
-    const Scalar whole = digits.front().whole;
-    const auto belongs = [&](const Digit& digit) { return same(digit.whole, whole); };
-    std::vector<Digit> own;
-    std::ranges::copy_if(digits, std::back_inserter(own), belongs);
-    std::erase_if(digits, belongs);
-    std::ranges::sort(own, {}, [](const Digit& d) { return std::pair(d.place, d.axis); });
-    Scalar value = int_imm(0);
-    Scalar lower_digits;
-    Scalar room = int_imm(1);
-    for (const Digit& digit : own) {
-      if (!is_int(room, digit.place)) cannot_pad(k);
-      lower_digits = value;
-      value = axes[digit.axis].var * digit.place + value;
-      room = room * axes[digit.axis].extent;
-    }
-    solve(k, whole, k.analyzer.simplify(value), sizes, solved);
-
-    const Scalar extent = k.analyzer.simplify(extent_of(k, whole, sizes));
-    if (k.analyzer.proves(room < extent)) cannot_pad(k);
-    const Digit top = own.back();
-    const bool only_last_overhangs = is_var(whole) && k.analyzer.proves(extent < room) &&
-                                     k.analyzer.proves(room - top.place < extent);
-    const Scalar overhang =
-        only_last_overhangs ? logical_and(equal(axes[top.axis].var, floor_div(extent, top.place)),
-                                          floor_mod(extent, top.place) <= lower_digits)
-                            : extent <= value;
-    is_padding = logical_or(is_padding, within.simplify(overhang));
-  }
-  if (solved.size() != map.inputs.size()) cannot_pad(k);
-  const Index source =
-      map_each(map.inputs, [&](Scalar input) { return within.simplify(solved.at(input)); });
-  return padded_result(k, result, axes, is_padding, x[source]);
-}
-
 // The last block of some axis is only partly filled, so the loops run over the result.
 Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
   const IndexMap& map = index_map_of(k);
@@ -244,7 +123,10 @@ Tensor move_and_pad(Kernel& k, Tensor x, const BufferNode& result) {
       continue;
     }
     const std::optional<Blocking> blocking = blocking_of(map, input);
-    if (!blocking) return join_digits_and_pad(k, x, result);
+    if (!blocking) {
+      const Preimage found = preimage(k, map, x.shape(), axes);
+      return padded_result(k, result, axes, found.is_padding, x[found.index]);
+    }
     const auto [outer, inner, block] = *blocking;
     source.push_back(i[outer] * block + i[inner]);
 

@@ -25,8 +25,8 @@ bool check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
     if (parameter->dtype != x->dtype)
       site.fail("needs ", name, " in the data's dtype, but got ", parameter, " for ", x);
     if (std::cmp_not_equal(parameter->ndim, axes.size())) {
-      site.fail("needs ", name, " of rank ", axes.size(), ", one axis for each of [", join(axes),
-                "], but got ", parameter);
+      site.fail("needs ", name, " of rank ", axes.size(), ", to match the axes [", join(axes),
+                "] of ", x, ", but got ", parameter);
     }
     if (!expected) expected = parameter->dims;
     for (size_t axis = 0; parameter->dims && axis < axes.size(); ++axis) {

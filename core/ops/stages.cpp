@@ -135,16 +135,20 @@ Tensor peak_of_lines(Kernel& k, Tensor x, size_t axis) {
                       [&](const Index& i, const Index&) { return x[i]; });
 }
 
+Tensor shares_of_lines(Kernel& k, Tensor x, size_t axis) {
+  const Tensor sum = reduce_lines(k, "T_softmax_expsum", Reducer::Sum, x.shape(), axis,
+                                  [&](const Index& i, const Index&) { return x[i]; });
+  const Tensor result = k.map("T_softmax_norm", axes_over(x.shape(), "i"),
+                              [&](const Index& i) { return x[i] / sum[without_entry(i, axis)]; });
+  return k.annotate(result, "axis", static_cast<int64_t>(axis));
+}
+
 Tensor softmax(Kernel& k, Tensor x, size_t axis) {
   const Tensor peak = peak_of_lines(k, x, axis);
   const Tensor e = k.map("T_softmax_exp", axes_over(x.shape(), "i"), [&](const Index& i) {
     return math("exp", x[i] - peak[without_entry(i, axis)]);
   });
-  const Tensor sum = reduce_lines(k, "T_softmax_expsum", Reducer::Sum, x.shape(), axis,
-                                  [&](const Index& i, const Index&) { return e[i]; });
-  const Tensor result = k.map("T_softmax_norm", axes_over(x.shape(), "i"),
-                              [&](const Index& i) { return e[i] / sum[without_entry(i, axis)]; });
-  return k.annotate(result, "axis", static_cast<int64_t>(axis));
+  return shares_of_lines(k, e, axis);
 }
 
 Scalar offset_of(const Index& index, Scalars shape) {

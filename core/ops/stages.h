@@ -46,6 +46,8 @@ Tensor reduce_lines(Kernel& k, Name stage, Reducer reducer, Scalars shape, size_
                     FunctionRef<Scalar(const Index&, const Index&)> term);
 // Subtracting it from each line keeps the exponentials from overflowing.
 Tensor peak_of_lines(Kernel& k, Tensor x, size_t axis);
+// Each element over the sum of its line.
+Tensor shares_of_lines(Kernel& k, Tensor x, size_t axis);
 Tensor softmax(Kernel& k, Tensor x, size_t axis);
 
 // Between an index into `shape` and its offset in row-major order.

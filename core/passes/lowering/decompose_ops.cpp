@@ -11,6 +11,14 @@
 // The statistics are then the stored ones, and FoldConstant and FuseOps can work on the pieces.
 // R.tensor_to_shape becomes a call of the runtime and a match_cast that names each size, so that
 // LegalizeOps can lower what uses the shape.
+//
+// For training, a first sweep has batch_norm take the statistics of the batch and update the stored
+// ones, and spells out layer_norm. Gradient knows all the operators that are left.
+//
+//                                            m = R.mean(x, axis=[0, 2, 3])
+//   bn = R.nn.batch_norm(                    v = R.variance(x, axis=[0, 2, 3])
+//       x, gamma, beta, mean, var,    =>     b = R.nn.batch_norm(x, gamma, beta, m, v, axis=1)
+//       axis=1, momentum=0.1)                bn = (b[0], 0.9 * mean + 0.1 * m, 0.9 * var + 0.1 * v)
 #include "core/builder/rewriter.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ops/calls.h"
@@ -24,33 +32,63 @@ Expr op(std::string_view name, Exprs args, Attrs attrs = {}) {
   return call_op(op_named(name), args, attrs);
 }
 
-Expr decompose_batch_norm(const Call* call) {
-  const Expr x = call->args[0];
-  const Expr mean = call->args[3];
-  const Expr variance = call->args[4];
-  const int rank = x->sinfo->ndim;
-  if (rank == unknown_rank || x->sinfo->dtype.is_void()) {
-    fail(
-        "R.nn.batch_norm can be decomposed only where the data's rank and dtype are known, but "
-        "got ",
-        x->sinfo, "; give them with R.match_cast");
+// A constant in the dtype of the call's data.
+Expr number_for(const Call* call, double value) {
+  const StructInfo data = call->args[0]->sinfo;
+  if (data->ndim == unknown_rank || data->dtype.is_void()) {
+    fail("R.", call->op->name,
+         " can be decomposed only where the data's rank and dtype are known, but got ", data,
+         "; give them with R.match_cast");
   }
-  const int64_t channel_axis = (call->attrs.at("axis").to_int() + rank) % rank;
-  std::vector<int64_t> other_axes;
-  for (int64_t axis = 0; axis < rank; ++axis) {
-    if (axis != channel_axis) other_axes.push_back(axis);
-  }
-  const auto per_channel = [&](Expr vector) {
-    return op("expand_dims", {vector}, {{"axis", other_axes}});
-  };
+  return scalar_constant(literal(value, data->dtype));
+}
 
-  const Expr epsilon =
-      scalar_constant(literal(call->attrs.at("epsilon").to_float(), x->sinfo->dtype));
-  Expr result = op("divide", {op("subtract", {x, per_channel(mean)}),
-                              op("sqrt", {op("add", {per_channel(variance), epsilon})})});
-  if (call->attrs.is_set("scale")) result = op("multiply", {result, per_channel(call->args[1])});
-  if (call->attrs.is_set("center")) result = op("add", {result, per_channel(call->args[2])});
-  return tuple_expr({result, mean, variance});
+std::vector<int64_t> axes_beside_channels(const Call* batch_norm) {
+  const int rank = batch_norm->args[0]->sinfo->ndim;
+  std::vector<int64_t> axes;
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    if (axis != (batch_norm->attrs.at("axis").to_int() + rank) % rank) axes.push_back(axis);
+  }
+  return axes;
+}
+
+// (x - mean) / sqrt(variance + epsilon) * gamma + beta
+Expr normalized(const Call* call, Expr mean, Expr variance, Expr gamma, Expr beta) {
+  const Expr epsilon = number_for(call, call->attrs.at("epsilon").to_float());
+  Expr result = op("divide", {op("subtract", {call->args[0], mean}),
+                              op("sqrt", {op("add", {variance, epsilon})})});
+  if (call->attrs.is_set("scale")) result = op("multiply", {result, gamma});
+  return call->attrs.is_set("center") ? op("add", {result, beta}) : result;
+}
+
+Expr decompose_batch_norm(const Call* call) {
+  const auto per_channel = [&](size_t index) {
+    return op("expand_dims", {call->args[index]}, {{"axis", axes_beside_channels(call)}});
+  };
+  const Expr result =
+      normalized(call, per_channel(3), per_channel(4), per_channel(1), per_channel(2));
+  return tuple_expr({result, call->args[3], call->args[4]});
+}
+
+Expr decompose_layer_norm(const Call* call) {
+  const Exprs data = call->args.slice(0, 1);
+  const Attrs along{{"axis", call->attrs.at("axes")}, {"keepdims", true}};
+  return normalized(call, op("mean", data, along), op("variance", data, along), call->args[1],
+                    call->args[2]);
+}
+
+Expr with_batch_statistics(const Call* call) {
+  const Exprs args = call->args;
+  const Attrs along{{"axis", axes_beside_channels(call)}};
+  const Expr mean = op("mean", {args[0]}, along);
+  const Expr variance = op("variance", {args[0]}, along);
+  const double momentum = call->attrs.at("momentum").to_float();
+  const auto updated = [&](Expr stored, Expr latest) {
+    return op("add", {op("multiply", {number_for(call, 1 - momentum), stored}),
+                      op("multiply", {number_for(call, momentum), latest})});
+  };
+  const Expr normed = call_op(*call->op, {args[0], args[1], args[2], mean, variance}, call->attrs);
+  return tuple_expr({tuple_item(normed, 0), updated(args[3], mean), updated(args[4], variance)});
 }
 
 Expr decompose_tensor_to_shape(const Call* call, Builder& builder) {
@@ -78,6 +116,24 @@ Expr decompose(Expr value, Builder& builder) {
   return value;
 }
 
+Expr prepare_for_training(Expr value, Builder& /*builder*/) {
+  if (const Call* call = as_call_of(op_named("nn.batch_norm"), value))
+    return with_batch_statistics(call);
+  if (const Call* call = as_call_of(op_named("nn.layer_norm"), value))
+    return decompose_layer_norm(call);
+  return value;
+}
+
+Module sweep(const Module& module, const std::optional<std::string>& func_name,
+             Expr (*change)(Expr, Builder&)) {
+  const auto is_chosen = [&](const Global& global) {
+    return !func_name || global.name == *func_name;
+  };
+  return rewrite_values(module,
+                        [&](Expr value, Builder& builder) { return change(value, builder); },
+                        {.restarts_names = true, .selects = is_chosen});
+}
+
 }  // namespace
 
 Module decompose_ops_for_inference(const Module& module, PassContext& context,
@@ -86,12 +142,17 @@ Module decompose_ops_for_inference(const Module& module, PassContext& context,
     context.remark({}, cat("the module has no Relax function ", *func_name,
                            did_you_mean(*func_name, module.names())));
   }
-  const auto is_chosen = [&](const Global& global) {
-    return !func_name || global.name == *func_name;
-  };
-  return rewrite_values(module,
-                        [](Expr value, Builder& builder) { return decompose(value, builder); },
-                        {.restarts_names = true, .selects = is_chosen});
+  return sweep(module, func_name, decompose);
+}
+
+// In TVM the two sweeps are passes, which a PassContext can disable by name.
+Module decompose_ops_for_training(const Module& module, PassContext& context,
+                                  const std::optional<std::string>& func_name) {
+  const auto runs = [&](const char* name) { return is_enabled({.name = name}, context.options); };
+  const Module prepared =
+      runs("MutateOpsForTraining") ? sweep(module, func_name, prepare_for_training) : module;
+  return runs("DecomposeOps") ? decompose_ops_for_inference(prepared, context, func_name)
+                              : prepared;
 }
 
 }  // namespace relax::passes

@@ -23,12 +23,12 @@
 namespace relax::passes {
 namespace {
 
-const Op* op_to_skip(std::string_view name) {
+const Op* op_in(std::string_view argument, std::string_view name) {
   constexpr std::string_view prefix = "relax.";
   const bool has_prefix = name.starts_with(prefix);
   if (const Op* op = has_prefix ? find_op(name.substr(prefix.size())) : nullptr) return op;
   const auto names = map_each(all_ops(), [&](const Op* op) { return cat(prefix, op->name); });
-  fail("skip_ops takes names such as \"relax.add\", and has no ", string_literal(name),
+  fail(argument, " takes names such as \"relax.add\", and has no ", string_literal(name),
        did_you_mean(has_prefix ? std::string(name) : cat(prefix, name),
                     {names.begin(), names.end()}));
 }
@@ -60,9 +60,13 @@ std::optional<Attr> target_of(const Module& module, std::string_view vdevice) {
 
 class OpLegalizer : public Rewriter {
  public:
-  OpLegalizer(const Module& module, PassContext& context, std::vector<const Op*> skipped,
-              bool warns)
-      : Rewriter(module), context_(context), skipped_(std::move(skipped)), warns_(warns) {}
+  OpLegalizer(const Module& module, PassContext& context, const std::vector<std::string>& skip_ops,
+              bool warns, const LegalizeMap& custom)
+      : Rewriter(module), context_(context), warns_(warns) {
+    for (const std::string& name : skip_ops) skipped_.push_back(op_in("skip_ops", name));
+    for (const auto& [name, callback] : custom)
+      custom_[op_in("customize_legalize_map", name)] = &callback;
+  }
 
   Module run() {
     const Module lowered = rewrite_module({.is_alphabetical = true});
@@ -72,14 +76,41 @@ class OpLegalizer : public Rewriter {
 
  protected:
   void rewrite_binding(const Binding& binding) override {
-    const Expr value = rewrite(binding.value);
-    const auto* call = value->as<Call>();
-    const bool applies = call && call->op && !contains(skipped_, call->op);
-    rebind(binding, applies ? legalize(call) : value);
+    rebind(binding, legalize(rewrite(binding.value)));
   }
 
  private:
-  Expr legalize(const Call* call) {
+  using Custom = const LegalizeMap::mapped_type*;
+
+  Expr legalize(Expr value) {
+    const auto* call = value->as<Call>();
+    if (!call || !call->op || contains(skipped_, call->op)) return value;
+    const bool is_custom = value_or(custom_, call->op) && has_known_operands(call) &&
+                           has_known_shape(call->sinfo);
+    return is_custom ? legalize_by_callback(call) : legalize_by_record(call);
+  }
+
+  // What the callback emits is held back, so that it can be lowered too.
+  Expr legalize_by_callback(const Call* call) {
+    const Custom callback = custom_.at(call->op);
+    const ScopedValue<Custom> not_again(custom_.at(call->op), nullptr);
+    const bool is_dataflow = in_dataflow();
+    Expr result = nullptr;
+    const Seq* emitted = build_seq([&] {
+      begin_block(is_dataflow);
+      result = (*callback)(call, *this);
+      if (!result) fail("the callback for R.", call->op->name, " gave nothing in the call's place");
+      result = normalize(result);
+      return tuple_expr({});
+    });
+    for (const BindingBlock& block : emitted->blocks) rewrite_block(block);
+    if (result == call) return call;
+    result = rewrite(result);
+    const Call* kernel_call = ops::as_kernel_call(result);
+    return kernel_call ? with_target(kernel_call) : legalize(result);
+  }
+
+  Expr legalize_by_record(const Call* call) {
     const Expr replacement = legalizer_.legalize(call);
     if (replacement == call) {
       explain(*call->op);
@@ -118,6 +149,7 @@ class OpLegalizer : public Rewriter {
 
   PassContext& context_;
   std::vector<const Op*> skipped_;
+  std::unordered_map<const Op*, Custom> custom_;
   bool warns_;
   std::vector<const Op*> tensor_ops_ = tensor_ops();
   Legalizer legalizer_{*this};
@@ -128,10 +160,11 @@ class OpLegalizer : public Rewriter {
 }  // namespace
 
 Module legalize_ops(const Module& module, PassContext& context,
-                    const std::vector<std::string>& skip_ops, bool enable_warning) {
+                    const std::vector<std::string>& skip_ops, bool enable_warning,
+ const LegalizeMap& customize_legalize_map) {
   const Attr* applies = context.options.config.find("relax.transform.apply_legalize_ops");
   if (applies && !applies->to_bool()) return module;
-  return OpLegalizer(module, context, map_each(skip_ops, op_to_skip), enable_warning).run();
+  return OpLegalizer(module, context, skip_ops, enable_warning, customize_legalize_map).run();
 }
 
 }  // namespace relax::passes

@@ -3,6 +3,68 @@
 #include "core/passes/lowering/lowering.h"
 
 namespace relax::passes {
+namespace {
+
+using script::Value;
+
+// None is an empty table.
+script::Dict table_in(const Value& value) {
+  if (value.is_none()) return {};
+  if (!value.as<script::Dict>()) value.fail_expecting(R"(a table such as {"relax.add": ...})");
+  return *value.as<script::Dict>();
+}
+
+// Empty where the table has no `key`, or None for it.
+List<Value> list_at(const Value& table, Name key) {
+  const auto [keys, values] = table_in(table);
+  const auto* found = std::ranges::find(keys, key);
+  if (found == keys.end() || values[found - keys.begin()].is_none()) return {};
+  return values[found - keys.begin()].to_items();
+}
+
+Module legalize(const Module& module, Arguments arguments, PassContext& context) {
+  const auto [names, values] = table_in(arguments["customize_legalize_map"]);
+  LegalizeMap custom;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto* callback = values[i].as_object<LegalizeCallback>();
+    if (!callback) {
+      fail_at(values[i].range,
+              "Python callbacks are not supported; name one that the C++ or JavaScript API defines");
+    }
+    custom[std::string(names[i])] = callback->call;
+  }
+  return legalize_ops(module, context, arguments.strings("skip_ops"),
+                      arguments["enable_warning"].to_bool(), custom);
+}
+
+std::optional<IndexMap> layout_in(const Value& value) {
+  if (value.is_none()) return std::nullopt;
+  if (!value.as<IndexMap>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
+  return *value.as<IndexMap>();
+}
+
+std::vector<int64_t> separators_in(const Value& value) {
+  if (value.is_none()) return {};
+  return map_each(value.to_items(), [](const Value& axis) { return axis.to_int(); });
+}
+
+Module alter(const Module& module, Arguments arguments, PassContext& context) {
+  const auto [names, kernels] = table_in(arguments["op_impl_map"]);
+  KernelReplacements replacements;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const Expr* given = kernels[i].as<Expr>();
+    const PrimFunc* kernel = given ? (*given)->as<PrimFunc>() : nullptr;
+    if (!kernel) kernels[i].fail_expecting("a @T.prim_func that the pipeline defines above");
+    const Name name = names[i];
+    replacements[name] = {
+        kernel, map_each(list_at(arguments["op_buffer_transforms"], name), layout_in),
+        map_each(list_at(arguments["op_buffer_axis_separators"], name), separators_in),
+        map_each(list_at(arguments["op_buffer_input_axis_separators"], name), separators_in)};
+  }
+  return alter_op_impl(module, context, replacements);
+}
+
+}  // namespace
 
 std::vector<PassRecord> lowering_records() {
   return {
@@ -15,18 +77,46 @@ std::vector<PassRecord> lowering_records() {
            [](const Module& module, Arguments arguments, PassContext& context) {
              return decompose_ops_for_inference(module, context, arguments.string("func_name"));
            }},
+      {.name = "DecomposeOpsForTraining",
+       .summary = "Rewrites batch_norm and layer_norm as simple operators on the batch's statistics.",
+       .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.",
+                       "None", R"("main")"}},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return decompose_ops_for_training(module, context, arguments.string("func_name"));
+           }},
       {.name = "LegalizeOps",
        .summary = "Turns each operator into a call of a kernel written in loops.",
-       .parameters = {{"customize_legalize_map", Type::Callback, "", "None"},
+       .parameters = {{"customize_legalize_map", Type::Callback,
+                       "By operator name, callbacks that take the place of its lowering.", "None"},
                       {"skip_ops", Type::Strings, "Operators to leave, such as relax.nn.softmax.",
                        "None", R"(["relax.add"])"},
                       {"enable_warning", Type::Bool, "Warn of operators that have no lowering.",
                        "False"}},
-       .run =
-           [](const Module& module, Arguments arguments, PassContext& context) {
-             return legalize_ops(module, context, arguments.strings("skip_ops"),
-                                 arguments["enable_warning"].to_bool());
-           }},
+       .run = legalize},
+      {.name = "FastMathTransform",
+       .summary = "Lowers exp, erf, tanh and softmax to kernels that approximate them.",
+       .run = [](const Module& module, Arguments,
+                 PassContext& context) { return fast_math_transform(module, context); }},
+      {.name = "AlterOpImpl",
+       .summary = "Replaces kernels by others that may want their buffers in another layout.",
+       .parameters = {{"op_impl_map", Type::Value,
+                       "By the operator_name of kernels, the @T.prim_func that replaces them.", "",
+                       "{}"},
+                      {"op_buffer_transforms", Type::IndexMaps,
+                       "By the same name, an index map or None for each input and output.", "",
+                       "{}"},
+                      {"op_buffer_axis_separators", Type::Value,
+                       "By the same name, the axis_separators of each layout_transform.", "None"},
+                      {"op_buffer_input_axis_separators", Type::Value,
+                       "By the same name, their input_axis_separators.", "None"}},
+       .run = alter},
+      {.name = "SpecializePrimFuncBasedOnCallSite",
+       .summary = "Gives each kernel's buffers the sizes and memory scopes that its calls have.",
+       .after = {"LegalizeOps"},
+       .run = [](const Module& module, Arguments, PassContext& context) {
+         return specialize_prim_func_based_on_call_site(module, context);
+       }},
   };
 }
 
