@@ -126,6 +126,7 @@ select(s, x, y) - select(s, z, w) => select(s, x - z, y - w)
 select(s, x, y) - y => select(s, x - y, 0)
 select(s, x, y) - x => select(s, 0, y - x)
 
+(x - x % c) // d * d => x - x % c if c + d == 0
 (x + c) * d => x * d + c * d if c != 1 and c != -1
 x * c * d => x * (c * d)
 c * x => x * c
@@ -196,6 +197,7 @@ x // c * c < x + y => 0 < x % c + y if c > 0
 x // c * c < x - y => y < x % c if c > 0
 (x + d) // c * c < x => d < (x + d) % c if c > 0
 (x + d) // c * c < x + y => d < (x + d) % c + y if c > 0
+(x - d) // c * c < x + y => 0 - d < (x - d) % c + y if c > 0
 min(x, y) < z => x < z or y < z
 max(x, y) < z => x < z and y < z
 z < min(x, y) => z < x and z < y

@@ -185,6 +185,7 @@ class PipelineReader : script::Evaluator {
       if (parameter.type == PassParameter::Type::Pass) {
         value = keep(std::make_unique<PassObject>(to_pass(value)));
       }
+      if (parameter.type == PassParameter::Type::IndexMaps) value = with_index_maps(value);
       try {
         check_argument(parameter.type, value);
       } catch (Diagnostic& error) {
@@ -192,6 +193,20 @@ class PipelineReader : script::Evaluator {
         throw;
       }
     }
+    return read;
+  }
+
+  Value with_index_maps(const Value& value) {
+    const auto each = [&](List<Value> values) {
+      return map_each(values, [&](const Value& item) { return with_index_maps(item); });
+    };
+    Value read = value;
+    if (value.as<script::Lambda>()) read = to_index_map(value);
+    if (const auto* list = value.as<script::Items>())
+      read = script::Items{each(list->values), list->is_list};
+    if (const auto* table = value.as<script::Dict>())
+      read = script::Dict{table->keys, each(table->values)};
+    read.range = value.range;
     return read;
   }
 

@@ -130,7 +130,8 @@ Scalar transposed_size(const CallSite& site, size_t axis, Scalar size, Scalar wi
 StructInfo infer_transposed(const CallSite& site) {
   return infer_with(site, "IO", [&](const Sizes& data, const Sizes& weight) {
     if (proves_different(site, data[1], weight[0]))
-      site.fail("got data of ", data[1], " channels, but the weight reads ", weight[0], "; the weight must read them all");
+      site.fail("got data of ", data[1], " channels, but the weight reads ", weight[0],
+                "; the weight must read them all");
     check_groups(site, weight[0], "input");
     Sizes sizes{data[0], weight[1] * site.attr("groups").to_int()};
     for (size_t axis = 2; axis < data.size(); ++axis)

@@ -99,9 +99,8 @@ class Sampler {
     // As in TVM, these are float32 at least, and so is the result.
     const Scalar up = float_imm(1) - down;
     const Scalar back = float_imm(1) - across;
-    return pixel(top, left) * up * back +
-           pixel(top, left + 1) * up * across + pixel(top + 1, left) * down * back +
-           pixel(top + 1, left + 1) * down * across;
+    return pixel(top, left) * up * back + pixel(top, left + 1) * up * across +
+           pixel(top + 1, left) * down * back + pixel(top + 1, left + 1) * down * across;
   }
 
   Scalar bicubic(Scalar y, Scalar x) const {

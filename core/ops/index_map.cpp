@@ -61,8 +61,10 @@ Digit digit_of(const CallSite& site, Scalar index, size_t axis) {
 // Finds the variables in `whole`, such as `i * 6 + j`, from its `value`.
 void solve(const CallSite& site, Scalar whole, Scalar value, const ScalarMap& sizes,
            ScalarMap& solved) {
-  std::vector<Term> terms = Sum::flatten(whole).terms();
-  std::ranges::stable_sort(terms, std::greater(), &Term::scale);
+  const Sum sum = Sum::flatten(whole);
+  std::vector<Term> terms;  // Largest place first.
+  for (const Term& term : sum.terms())
+    terms.insert(std::ranges::upper_bound(terms, term.scale, std::greater(), &Term::scale), term);
   Scalar place = int_imm(1);
   for (size_t n = terms.size(); n-- > 0;) {
     const Scalar var = terms[n].base;
@@ -95,8 +97,8 @@ std::vector<Scalar> mapped_shape(const CallSite& site, const IndexMap& map, Scal
 // Puts each index together from its digits.
 Preimage preimage(const CallSite& site, const IndexMap& map, Scalars shape, const Axes& position) {
   const ScalarMap sizes = bind_inputs(map, shape);
-  std::vector<Digit> digits =
-      map_each(all_axes(position.size()), [&](size_t n) { return digit_of(site, map.outputs[n], n); });
+  std::vector<Digit> digits = map_each(all_axes(position.size()),
+                                       [&](size_t n) { return digit_of(site, map.outputs[n], n); });
   std::erase_if(digits, [](const Digit& digit) { return is_int(digit.whole, 0); });
   Analyzer within;
   for (const Axis& axis : position) within.bind(axis.var, {int_imm(0), axis.extent});
@@ -127,9 +129,10 @@ Preimage preimage(const CallSite& site, const IndexMap& map, Scalars shape, cons
     const bool only_last_overhangs = is_var(whole) && site.analyzer.proves(extent < room) &&
                                      site.analyzer.proves(room - top.place < extent);
     const Scalar overhang =
-        only_last_overhangs ? logical_and(equal(position[top.axis].var, floor_div(extent, top.place)),
-                                          floor_mod(extent, top.place) <= lower_digits)
-                            : extent <= value;
+        only_last_overhangs
+            ? logical_and(equal(position[top.axis].var, floor_div(extent, top.place)),
+                          floor_mod(extent, top.place) <= lower_digits)
+            : extent <= value;
     is_padding = logical_or(is_padding, within.simplify(overhang));
   }
   if (solved.size() != map.inputs.size()) cannot_invert(site);

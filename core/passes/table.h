@@ -39,8 +39,19 @@ struct PassArguments {
 
 struct PassParameter {
   // A Value is any other expression, which the pass checks. A Callback is a Python function in
-  // TVM; here it is None, or a name that the C++ or JavaScript API defines.
-  enum class Type : uint8_t { Bool, Int, String, Strings, Pass, StructInfoTable, Value, Callback };
+  // TVM; here it is None, or a name that the C++ or JavaScript API defines. IndexMaps is a Value
+  // whose lambdas are read as index maps.
+  enum class Type : uint8_t {
+    Bool,
+    Int,
+    String,
+    Strings,
+    Pass,
+    StructInfoTable,
+    Value,
+    Callback,
+    IndexMaps
+  };
 
   std::string_view name;
   Type type;

@@ -136,7 +136,7 @@ void check_fits(std::string_view name, const KernelReplacement& replacement, con
 Module alter_op_impl(const Module& module, PassContext& context,
                      const KernelReplacements& replacements) {
   std::set<std::string_view> used;
-  Module result = rewrite_values(module, [&](Expr value, Builder& builder) -> Expr {
+  const auto alter = [&](Expr value, Builder& builder) -> Expr {
     const Call* call = as_call_of(ops::call_tir, value);
     const auto* old = call ? module.find_as<PrimFunc>(ops::kernel_name_of(call)) : nullptr;
     const Attr* label = old ? old->attrs.find("operator_name") : nullptr;
@@ -150,7 +150,8 @@ Module alter_op_impl(const Module& module, PassContext& context,
     const Attrs attrs = replacement.kernel->attrs.with("operator_name", *label);
     const Expr kernel = builder.add_function(with_attrs(replacement.kernel, attrs), hint);
     return CallAlterer(builder, replacement).alter(call, kernel);
-  });
+  };
+  Module result = rewrite_values(module, alter, {.is_alphabetical = true});
   for (const auto& [name, replacement] : replacements) {
     if (used.contains(name)) continue;
     context.remark({}, cat("no R.call_tir calls a kernel with T.func_attr({\"operator_name\": ",

@@ -85,8 +85,8 @@ class OpLegalizer : public Rewriter {
   Expr legalize(Expr value) {
     const auto* call = value->as<Call>();
     if (!call || !call->op || contains(skipped_, call->op)) return value;
-    const bool is_custom = value_or(custom_, call->op) && has_known_operands(call) &&
-                           has_known_shape(call->sinfo);
+    const bool is_custom =
+        value_or(custom_, call->op) && has_known_operands(call) && has_known_shape(call->sinfo);
     return is_custom ? legalize_by_callback(call) : legalize_by_record(call);
   }
 
@@ -161,7 +161,7 @@ class OpLegalizer : public Rewriter {
 
 Module legalize_ops(const Module& module, PassContext& context,
                     const std::vector<std::string>& skip_ops, bool enable_warning,
- const LegalizeMap& customize_legalize_map) {
+                    const LegalizeMap& customize_legalize_map) {
   const Attr* applies = context.options.config.find("relax.transform.apply_legalize_ops");
   if (applies && !applies->to_bool()) return module;
   return OpLegalizer(module, context, skip_ops, enable_warning, customize_legalize_map).run();

@@ -28,8 +28,9 @@ Module legalize(const Module& module, Arguments arguments, PassContext& context)
   for (size_t i = 0; i < names.size(); ++i) {
     const auto* callback = values[i].as_object<LegalizeCallback>();
     if (!callback) {
-      fail_at(values[i].range,
-              "Python callbacks are not supported; name one that the C++ or JavaScript API defines");
+      fail_at(
+          values[i].range,
+          "Python callbacks are not supported; name one that the C++ or JavaScript API defines");
     }
     custom[std::string(names[i])] = callback->call;
   }
@@ -40,7 +41,10 @@ Module legalize(const Module& module, Arguments arguments, PassContext& context)
 std::optional<IndexMap> layout_in(const Value& value) {
   if (value.is_none()) return std::nullopt;
   if (!value.as<IndexMap>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
-  return *value.as<IndexMap>();
+  // The "axis_separator"s among its indices mean nothing here: they have an argument of their own.
+  std::vector<Scalar> indices = value.as<IndexMap>()->outputs.to_vector();
+  std::erase_if(indices, [](Scalar index) { return index->kind == ScalarKind::String; });
+  return IndexMap{value.as<IndexMap>()->inputs, indices};
 }
 
 std::vector<int64_t> separators_in(const Value& value) {
@@ -78,7 +82,8 @@ std::vector<PassRecord> lowering_records() {
              return decompose_ops_for_inference(module, context, arguments.string("func_name"));
            }},
       {.name = "DecomposeOpsForTraining",
-       .summary = "Rewrites batch_norm and layer_norm as simple operators on the batch's statistics.",
+       .summary =
+           "Rewrites batch_norm and layer_norm as simple operators on the batch's statistics.",
        .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.",
                        "None", R"("main")"}},
        .run =
@@ -114,9 +119,10 @@ std::vector<PassRecord> lowering_records() {
       {.name = "SpecializePrimFuncBasedOnCallSite",
        .summary = "Gives each kernel's buffers the sizes and memory scopes that its calls have.",
        .after = {"LegalizeOps"},
-       .run = [](const Module& module, Arguments, PassContext& context) {
-         return specialize_prim_func_based_on_call_site(module, context);
-       }},
+       .run =
+           [](const Module& module, Arguments, PassContext& context) {
+             return specialize_prim_func_based_on_call_site(module, context);
+           }},
   };
 }
 

@@ -49,7 +49,10 @@ ScalarMap sizes_given(const PrimFunc* kernel, const Use& use) {
 class Specializer : public TirRewriter {
  public:
   Specializer(const Global& global, const std::vector<Use>& uses, PassContext& context)
-      : name_(global.name), kernel_(global.function->as<PrimFunc>()), uses_(uses), context_(context) {}
+      : name_(global.name),
+        kernel_(global.function->as<PrimFunc>()),
+        uses_(uses),
+        context_(context) {}
 
   Expr run() {
     choose_sizes();
@@ -79,8 +82,9 @@ class Specializer : public TirRewriter {
       } else if (is_agreed) {
         formulas.push_back(var);
       } else {
-        context_.remark(uses_.back().origins, cat("the size ", var, " of ", name_,
-                                                  " stays symbolic, because its calls differ in it"));
+        context_.remark(uses_.back().origins,
+                        cat("the size ", var, " of ", name_,
+                            " stays symbolic, because its calls differ in it"));
       }
     }
     for (const Scalar var : formulas) {
@@ -114,8 +118,13 @@ Module specialize_prim_func_based_on_call_site(const Module& module, PassContext
   std::unordered_map<std::string_view, std::vector<Use>> uses;
   rewrite_values(module, [&](Expr value, Builder& builder) {
     if (const Call* call = as_call_of(ops::call_tir, value)) {
-      auto operands = map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
-      for (const StructInfo output : ops::kernel_outputs_of(call)) operands.push_back(output);
+      auto operands =
+          map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
+      Name vdevice;  // As in TVM, an output that names none has that of the output before it.
+      for (const StructInfo output : ops::kernel_outputs_of(call)) {
+        if (!output->vdevice.empty()) vdevice = output->vdevice;
+        operands.push_back(tensor_sinfo(*output->dims, output->dtype, vdevice));
+      }
       uses[ops::kernel_name_of(call)].push_back({operands, builder.origins});
     }
     return value;

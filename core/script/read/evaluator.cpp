@@ -109,7 +109,8 @@ Value Evaluator::evaluate(const Node* node) {
 
 void Evaluator::bind_operands(Expr expr) {
   for (const Expr operand : operands_of(expr)) {
-    if (operand->sinfo) continue;
+    // A field of a variable has its type already, but must be bound in its turn too.
+    if (operand->sinfo && !operand->as<TupleItem>() && !operand->as<Tuple>()) continue;
     bind_operands(operand);
     const auto place = places_.find(operand);
     located(place == places_.end() ? std::nullopt : std::optional(place->second),
