@@ -1,8 +1,8 @@
 #include "core/analysis/uses.h"
 
+#include "core/analysis/call_graph.h"
 #include "core/builder/builder.h"
 #include "core/builder/op.h"
-#include "core/ir/tir_rewriter.h"
 #include "core/ir/walk.h"
 
 namespace relax {
@@ -102,15 +102,7 @@ Module remove_unused_functions(Module module, const std::vector<std::string_view
   while (!pending.empty()) {
     const Expr function = pending.back();
     pending.pop_back();
-    if (const auto* kernel = function->as<PrimFunc>()) {
-      for_each_scalar(kernel->body, [&](Scalar node) {
-        if (node->kind == ScalarKind::Call && node->name.starts_with(kernel_call_prefix))
-          reach(node->name.substr(kernel_call_prefix.size()));
-      });
-    }
-    for_each_expr(function, [&](Expr part) {
-      if (const auto* global = part->as<GlobalVar>()) reach(global->name);
-    });
+    for_each_global(function, reach);
   }
   module.remove_if([&](const Global& global) { return !reached.contains(global.name); });
   return module;

@@ -1,0 +1,68 @@
+#include "core/analysis/call_graph.h"
+
+#include "core/analysis/uses.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/ir/walk.h"
+
+namespace relax {
+namespace {
+
+using Names = std::vector<std::string_view>;
+using Edges = std::unordered_map<std::string_view, Names>;
+
+// What `start` reaches and `seen` lacks, each after all that it leads to.
+void search(std::string_view start, Edges& edges, std::unordered_set<std::string_view>& seen,
+            Names& finished) {
+  Names path;
+  if (seen.insert(start).second) path.push_back(start);
+  while (!path.empty()) {
+    Names& untried = edges[path.back()];
+    if (untried.empty()) {
+      finished.push_back(path.back());
+      path.pop_back();
+      continue;
+    }
+    if (seen.insert(untried.back()).second) path.push_back(untried.back());
+    untried.pop_back();
+  }
+}
+
+}  // namespace
+
+void for_each_global(Expr function, FunctionRef<void(std::string_view)> visit) {
+  if (const auto* kernel = function->as<PrimFunc>()) {
+    for_each_scalar(kernel->body, [&](Scalar node) {
+      if (node->kind == ScalarKind::Call && node->name.starts_with(kernel_call_prefix))
+        visit(node->name.substr(kernel_call_prefix.size()));
+    });
+  }
+  for_each_expr(function, [&](Expr part) {
+    if (const auto* global = part->as<GlobalVar>()) visit(global->name);
+  });
+}
+
+// Kosaraju's algorithm: searching the callers, latest finished first, finds one cycle at a time.
+std::unordered_set<std::string_view> recursive_functions(const Module& module) {
+  std::unordered_set<std::string_view> recursive;
+  Edges callees;
+  Edges callers;
+  for (const Global& global : module.functions()) {
+    for_each_global(global.function, [&](std::string_view callee) {
+      callees[global.name].push_back(callee);
+      callers[callee].push_back(global.name);
+      if (callee == global.name) recursive.insert(callee);
+    });
+  }
+  Names finished;
+  std::unordered_set<std::string_view> seen;
+  for (const Global& global : module.functions()) search(global.name, callees, seen, finished);
+  seen.clear();
+  for (; !finished.empty(); finished.pop_back()) {
+    Names cycle;
+    search(finished.back(), callers, seen, cycle);
+    if (cycle.size() > 1) recursive.insert(cycle.begin(), cycle.end());
+  }
+  return recursive;
+}
+
+}  // namespace relax

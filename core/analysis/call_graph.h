@@ -1,0 +1,16 @@
+// Which of a module's functions name which.
+#pragma once
+
+#include <unordered_set>
+
+#include "core/ir/module.h"
+
+namespace relax {
+
+// Calls `visit` at each place where a Relax function or a kernel names a function of the module.
+void for_each_global(Expr function, FunctionRef<void(std::string_view)> visit);
+
+// The functions that can reach themselves, directly or through others.
+std::unordered_set<std::string_view> recursive_functions(const Module& module);
+
+}  // namespace relax

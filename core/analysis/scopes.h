@@ -1,0 +1,20 @@
+// What an expression defines for itself, and what it takes from around it.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/expr.h"
+
+namespace relax {
+
+// The variables that `expr` uses but does not define, in the order of their first use.
+std::vector<const Var*> free_vars(Expr expr);
+
+// The symbolic sizes that stand alone in the type of a parameter or a match_cast, in `function` or
+// in one local to it. Each comes once.
+std::vector<Scalar> size_vars_defined_in(const Function* function);
+
+// The types of `vars`, as one tuple.
+StructInfo types_of(List<const Var*> vars);
+
+}  // namespace relax
