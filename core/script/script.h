@@ -28,4 +28,7 @@ struct Printed {
 // With `show_meta`, the values of the constants come first, so that the text can be read back.
 Printed print_module(const Module& module, bool show_meta = false);
 
+// As in the annotation of a binding.
+std::string print_type(StructInfo sinfo);
+
 }  // namespace relax::script

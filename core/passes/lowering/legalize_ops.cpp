@@ -9,10 +9,10 @@
 // A kernel writes into a result that its caller allocates, so every size must have an expression,
 // though it may be a symbolic one. A call with an unknown shape stays as it is. Calls that need the
 // same kernel share it. The formulas themselves are in the operators' records, in core/ops.
-#include <charconv>
 #include <set>
 
 #include "core/builder/rewriter.h"
+#include "core/ir/vdevice.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
@@ -38,24 +38,6 @@ Name first_vdevice(StructInfo sinfo) {
     if (!field->vdevice.empty()) return field->vdevice;
   }
   return sinfo->vdevice;
-}
-
-// The target of a device such as "cuda:1:global", which is the module's second of that kind.
-std::optional<Attr> target_of(const Module& module, std::string_view vdevice) {
-  const Attr* devices = module.global_infos.find("vdevice");
-  if (!devices || !devices->as<List<Attr>>()) return std::nullopt;
-  const std::string_view kind = vdevice.substr(0, vdevice.find(':'));
-  int to_pass = 0;
-  if (kind != vdevice)
-    std::from_chars(vdevice.data() + kind.size() + 1, vdevice.data() + vdevice.size(), to_pass);
-  for (const Attr& device : *devices->as<List<Attr>>()) {
-    const auto* record = device.as<OpaqueAttr>();
-    const Attrs* target =
-        record && !record->arguments.empty() ? record->arguments[0].as<Attrs>() : nullptr;
-    if (target && target->at("kind").to_string() == kind && to_pass-- == 0)
-      return OpaqueAttr{"T.target", {*target}};
-  }
-  return std::nullopt;
 }
 
 class OpLegalizer : public Rewriter {
@@ -91,15 +73,15 @@ class OpLegalizer : public Rewriter {
 
   // A result that lives on a device is computed by a copy of the kernel that names its target.
   Expr with_target(const Call* call) {
-    const Name vdevice = first_vdevice(call->sinfo);
-    const std::optional<Attr> target =
-        vdevice.empty() ? std::nullopt : target_of(module(), vdevice);
-    if (!target) return call;
+    const auto index = index_of(devices_, first_vdevice(call->sinfo));
+    if (!index) return call;
+    const VDevice& device = devices_[*index];
+    const OpaqueAttr target{"T.target", {device.target}};
     const Name name = ops::kernel_name_of(call);
     const Expr kernel = module().find(name);
     std::vector<Expr> args = call->args.to_vector();
-    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", *target)),
-                           cat(name, "_", vdevice.substr(0, vdevice.find(':'))));
+    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", target)),
+                           cat(name, "_", device.kind()));
     made_targeted_kernel_ = true;
     return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
   }
@@ -120,6 +102,7 @@ class OpLegalizer : public Rewriter {
   std::vector<const Op*> skipped_;
   bool warns_;
   std::vector<const Op*> tensor_ops_ = tensor_ops();
+  std::vector<VDevice> devices_ = declared_vdevices(module().global_infos);
   Legalizer legalizer_{*this};
   std::set<std::string> explained_;
   bool made_targeted_kernel_ = false;

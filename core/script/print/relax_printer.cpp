@@ -43,6 +43,11 @@ class RelaxPrinter : public Printer {
     put(body);
   }
 
+  std::string type_alone(StructInfo type) {
+    const Names::Scope scope(names_);
+    return sinfo(type);
+  }
+
  private:
   void print_heading(std::string_view name, const Function* function, bool is_local) {
     // Python evaluates a heading before the body can declare its sizes, so they go in quotes.
@@ -264,6 +269,11 @@ class RelaxPrinter : public Printer {
 };
 
 }  // namespace
+
+std::string print_type(StructInfo sinfo) {
+  ModuleUses uses;
+  return RelaxPrinter(uses).type_alone(sinfo);
+}
 
 Printed print_function(ModuleUses& uses, Name name, const Function* function) {
   RelaxPrinter printer(uses);

@@ -1,29 +1,12 @@
 #include "core/script/read/devices.h"
 
-#include <array>
 #include <charconv>
-#include <map>
+
+#include "core/ir/vdevice.h"
 
 #include "core/script/read/targets.h"
 
 namespace relax::script {
-namespace {
-
-// The numbers are DLPack's.
-constexpr std::array<std::pair<std::string_view, int64_t>, 10> device_types{{
-    {"cpu", 1},
-    {"cuda", 2},
-    {"opencl", 4},
-    {"vulkan", 7},
-    {"metal", 8},
-    {"vpi", 9},
-    {"rocm", 10},
-    {"ext_dev", 12},
-    {"webgpu", 15},
-    {"hexagon", 16},
-}};
-
-}  // namespace
 
 std::optional<Value> call_device_builtin(Arguments& arguments) {
   const std::string_view callee = arguments.callee();
@@ -37,9 +20,9 @@ std::optional<Value> call_device_builtin(Arguments& arguments) {
     const int64_t type = arguments.required("device_type").to_int();
     return Items{{type, arguments.get("index", 0).to_int()}};
   }
-  for (const auto& [name, type] : device_types) {
-    if (callee == cat("R.", name) || callee == cat("tvm.", name))
-      return Items{{type, arguments.get("dev_id", 0).to_int()}};
+  if (callee.starts_with("R.") || callee.starts_with("tvm.")) {
+    if (const auto type = device_type_named(callee.substr(callee.find('.') + 1)))
+      return Items{{*type, arguments.get("dev_id", 0).to_int()}};
   }
   return std::nullopt;
 }
@@ -51,18 +34,8 @@ Name find_vdevice(Attrs global_infos, const Value& written) {
   if (kind != text)
     std::from_chars(text.data() + kind.size() + 1, text.data() + text.size(), wanted);
 
-  const Attr* declared = global_infos.find("vdevice");
-  const List<Attr> devices =
-      declared && declared->as<List<Attr>>() ? *declared->as<List<Attr>>() : List<Attr>();
-  std::map<std::string_view, size_t> seen_of_kind;
-  for (size_t i = 0; i < devices.size(); ++i) {
-    const auto* record = devices[i].as<OpaqueAttr>();
-    if (!record || record->constructor != "I.vdevice") continue;
-    const Name own_kind = record->arguments[0].as<Attrs>()->at("kind").to_string();
-    const size_t index = seen_of_kind[own_kind]++;
-    if (kind == "vdevice" ? i == wanted : kind == own_kind && index == wanted) {
-      return cat(own_kind, ":", index, ":", record->arguments[2].to_string());
-    }
+  for (const VDevice& device : declared_vdevices(global_infos)) {
+    if ((kind == "vdevice" || kind == device.kind()) && wanted-- == 0) return device.name;
   }
   fail_at(written.range, "the module declares no device ", string_literal(text),
           "; add it with I.module_global_infos({\"vdevice\": [I.vdevice(...)]})");
