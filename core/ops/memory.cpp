@@ -1,4 +1,4 @@
-// Storage and the tensors in it, as they appear once a module is lowered.
+#include "core/ops/memory.h"
 
 #include "core/ir/scalar_ops.h"
 #include "core/ops/runtime.h"
@@ -79,6 +79,14 @@ StructInfo infer_view(const CallSite& site) {
 
 const Attr unchanged = List<Attr>();
 
+const std::vector<Input> tensor_in_storage_inputs{"storage",
+                                                  "offset",
+                                                  {"shape", Form::Shape},
+                                                  {"dtype", Form::DType},
+                                                  {"runtime_device_ind", Form::Value, 0}};
+
+}  // namespace
+
 const Op view{
     .name = "memory.view",
     .summary = "The same memory, seen with another shape, dtype or offset.",
@@ -117,12 +125,6 @@ const Op plan_storage{
     .allocates = true,
     .infer = gives_storage,
 };
-
-const std::vector<Input> tensor_in_storage_inputs{"storage",
-                                                  "offset",
-                                                  {"shape", Form::Shape},
-                                                  {"dtype", Form::DType},
-                                                  {"runtime_device_ind", Form::Value, 0}};
 
 const Op plan_tensor{
     .name = "memory.alloc_tensor",
@@ -182,8 +184,6 @@ const Op call_tir_dyn{
     .is_pure = false,
     .infer = gives_nothing,
 };
-
-}  // namespace
 
 std::vector<const Op*> memory_ops() {
   return {&view,        &ensure_zero_offset, &alloc_tensor, &plan_storage,

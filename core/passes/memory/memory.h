@@ -3,4 +3,10 @@
 
 #include "core/passes/pass.h"
 
-namespace relax::passes {}  // namespace relax::passes
+namespace relax::passes {
+
+Module rewrite_dataflow_reshape(const Module& module, PassContext& context);
+Module call_tir_rewrite(const Module& module, PassContext& context);
+Module static_plan_block_memory(const Module& module, PassContext& context);
+
+}  // namespace relax::passes

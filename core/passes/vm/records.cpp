@@ -6,7 +6,31 @@ namespace relax::passes {
 
 std::vector<PassRecord> vm_records() {
   return {
-
+      {.name = "LowerAllocTensor",
+       .summary = "Gives each tensor that planning left a storage of its own.",
+       .after = {"CallTIRRewrite"},
+       .run = plain<lower_alloc_tensor>},
+      {.name = "KillAfterLastUse",
+       .summary = "Releases each tensor, storage and object right after its last use.",
+       .after = {"LowerAllocTensor"},
+       .run = plain<kill_after_last_use>},
+      {.name = "LowerRuntimeBuiltin",
+       .other_names = {"VMBuiltinLower"},
+       .summary = "Turns the remaining operators into the virtual machine's own functions.",
+       .after = {"LowerAllocTensor"},
+       .run = plain<lower_runtime_builtin>},
+      {.name = "ComputePrimValue",
+       .summary = "Moves arithmetic on scalars into small kernels.",
+       .run = plain<compute_prim_value>},
+      {.name = "VMShapeLower",
+       .summary = "Checks types and computes symbolic sizes at run time, in an array of integers.",
+       .parameters = {{"emit_err_ctx", Type::Bool,
+                       "Give each check the text that says what failed.", "True"}},
+       .after = {"LowerRuntimeBuiltin", "ComputePrimValue"},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext&) {
+             return vm_shape_lower(module, arguments["emit_err_ctx"].to_bool());
+           }},
   };
 }
 

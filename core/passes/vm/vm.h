@@ -3,4 +3,13 @@
 
 #include "core/passes/pass.h"
 
-namespace relax::passes {}  // namespace relax::passes
+namespace relax::passes {
+
+Module lower_alloc_tensor(const Module& module);
+Module kill_after_last_use(const Module& module, PassContext& context);
+Module lower_runtime_builtin(const Module& module);
+Module compute_prim_value(const Module& module);
+// With `explains_errors`, each check carries the text that it fails with.
+Module vm_shape_lower(const Module& module, bool explains_errors = true);
+
+}  // namespace relax::passes

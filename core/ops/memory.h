@@ -1,0 +1,25 @@
+// Storage and the tensors in it, as they appear once a module is lowered.
+#pragma once
+
+#include "core/builder/op.h"
+
+namespace relax::ops {
+
+extern const Op view;
+extern const Op ensure_zero_offset;
+
+extern const Op alloc_tensor;  // R.builtin.alloc_tensor
+
+// R.memory's: what planning leaves.
+extern const Op plan_storage;
+extern const Op plan_tensor;
+extern const Op kill_storage;
+extern const Op kill_tensor;
+
+// R.vm's: the virtual machine's instructions.
+extern const Op vm_storage;
+extern const Op vm_tensor;
+extern const Op kill_object;
+extern const Op call_tir_dyn;
+
+}  // namespace relax::ops

@@ -1,0 +1,84 @@
+// Spells out what a call_tir does: allocate the outputs, then let the kernel write into them.
+//
+//                                               alloc = R.builtin.alloc_tensor(R.shape([4]), ...)
+//   y = R.call_tir(cls.exp, (x,), ...)    =>    cls.exp(x, alloc)
+//                                               y = alloc
+//
+// From here on a function is a list of effects on memory, and no longer a graph of values. An
+// in-place call allocates nothing for the outputs that it writes over its inputs.
+
+#include "core/builder/rewriter.h"
+#include "core/ir/vdevice.h"
+#include "core/ops/calls.h"
+#include "core/ops/memory.h"
+#include "core/passes/memory/allocation.h"
+#include "core/passes/memory/memory.h"
+
+namespace relax::passes {
+namespace {
+
+class OutputAllocator : public Rewriter {
+ public:
+  OutputAllocator(const Module& module, PassContext& context)
+      : Rewriter(module), context_(context), devices_(declared_vdevices(module.global_infos)) {}
+
+ private:
+  void rewrite_binding(const Binding& binding) override {
+    const Expr value = rewrite(binding.value);
+    const auto* call = value->as<Call>();
+    const Op* op = call ? call->op : nullptr;
+    if (op == &ops::call_tir_with_grad)
+      context_.remark(origins, "R.call_tir_with_grad is left: Gradient makes it an R.call_tir");
+    const bool has_outputs =
+        op == &ops::call_tir || op == &ops::call_tir_inplace || op == &ops::call_dps_packed;
+    rebind(binding, has_outputs ? spell_out(call) : value);
+  }
+
+  Expr spell_out(const Call* call) {
+    if (in_dataflow() && !std::exchange(has_remarked_, true)) {
+      context_.remark(origins,
+                      "writing to memory is an effect, which a dataflow block may not have; run "
+                      "ToNonDataflow and RemovePurityChecking first");
+    }
+    const Exprs inputs = ops::kernel_inputs_of(call);
+    const Attr* inplace = call->attrs.find("inplace_indices");
+    const std::vector<int64_t> overwritten = inplace ? inplace->to_ints() : std::vector<int64_t>();
+    std::vector<Expr> arguments = inputs.to_vector();
+    std::vector<Expr> outputs;
+    for (const StructInfo output : ops::kernel_outputs_of(call)) {
+      const int64_t input = inplace ? overwritten[outputs.size()] : -1;
+      outputs.push_back(input < 0 ? arguments.emplace_back(allocate(output))
+                                  : inputs[static_cast<size_t>(input)]);
+    }
+    const Expr callee = call->args[0];
+    const bool has_sizes = call->args.size() > 2;
+    if (has_sizes) arguments.push_back(call->args[2]);
+    emit(has_sizes ? call_op(ops::call_tir_dyn, {callee, tuple_expr(arguments)})
+                   : call_function(callee, arguments),
+         fresh_name("_"));
+    return call->sinfo_args[0]->is_tuple() ? tuple_expr(outputs) : outputs[0];
+  }
+
+  Expr allocate(StructInfo tensor) {
+    if (!tensor->is_tensor() || !tensor->dims)
+      fail("an output must be a tensor of known shape to be allocated, but this is ", tensor);
+    const auto index = index_of(devices_, tensor->vdevice);
+    const Expr device = int_value(static_cast<int64_t>(index.value_or(0)));
+    const Exprs operands{shape_expr(*tensor->dims), dtype_value(tensor->dtype), device,
+                         string_value(index ? devices_[*index].scope : "global")};
+    const Call* call = call_op(ops::alloc_tensor, operands, {}, {tensor});
+    return emit(on_device(*this, call, device), fresh_name("alloc"));
+  }
+
+  PassContext& context_;
+  std::vector<VDevice> devices_;
+  bool has_remarked_ = false;
+};
+
+}  // namespace
+
+Module call_tir_rewrite(const Module& module, PassContext& context) {
+  return OutputAllocator(module, context).rewrite_module();
+}
+
+}  // namespace relax::passes

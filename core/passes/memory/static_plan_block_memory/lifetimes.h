@@ -1,0 +1,30 @@
+// First stage: when each allocated tensor is born, and when it is used for the last time.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/module.h"
+
+namespace relax::passes {
+
+struct Lifetimes {
+  struct Tensor {
+    const Binding* binding;  // Of its R.builtin.alloc_tensor.
+    size_t block;
+    size_t last_use = 0;  // A position in `events`.
+    // It is returned, or goes to something that may keep it, so nobody knows when it dies.
+    bool escapes = false;
+  };
+  struct Event {
+    enum class Kind : uint8_t { Allocate, Use, EnterScope, EnterFunction, Leave };
+    Kind kind;
+    size_t tensor = 0;
+  };
+
+  std::vector<Tensor> tensors;
+  std::vector<Event> events;  // In the order of the text.
+};
+
+Lifetimes find_lifetimes(const Module& module, const Function* function);
+
+}  // namespace relax::passes

@@ -1,0 +1,88 @@
+// Lets tensors that are never alive at the same time take turns in the same memory.
+//
+//   a = R.builtin.alloc_tensor(...)          storage = R.memory.alloc_storage(...)
+//   cls.exp(x, a)                            a = R.memory.alloc_tensor(storage, ...)
+//   b = R.builtin.alloc_tensor(...)    =>    storage1 = R.memory.alloc_storage(...)
+//   cls.exp(a, b)                            b = R.memory.alloc_tensor(storage1, ...)
+//   c = R.builtin.alloc_tensor(...)          c = R.memory.alloc_tensor(storage, ...)
+//   cls.exp(b, c)
+//
+// The stages are lifetimes.cpp, which finds when each tensor dies, storage_plan.cpp, which hands
+// its storage to the next tensor that fits, and this file, which writes the plan down. A symbolic
+// size is planned at its upper bound, where the function's attributes give one.
+
+#include "core/builder/rewriter.h"
+#include "core/ir/scalar_ops.h"
+#include "core/ops/memory.h"
+#include "core/passes/memory/allocation.h"
+#include "core/passes/memory/memory.h"
+#include "core/passes/memory/static_plan_block_memory/storage_plan.h"
+
+namespace relax::passes {
+namespace {
+
+constexpr std::string_view plans_outputs_attr = "relax.memory_plan_dynamic_func_output";
+
+class PlanWriter : public Rewriter {
+ public:
+  PlanWriter(const Module& module, PassContext& context) : Rewriter(module), context_(context) {}
+
+ private:
+  const Function* rewrite_function(const Function* function) override {
+    if (limits_) return Rewriter::rewrite_function(function);  // A local one is planned already.
+    const auto limits = located(function->origins.first(), [&] { return SizeLimits(function); });
+    const ScopedValue current(limits_, &limits);
+    plan_ = plan_storage(find_lifetimes(module(), function), limits);
+    storage_vars_.assign(plan_.bytes.size(), nullptr);
+    plans_outputs_ = function->attrs.is_set(plans_outputs_attr);
+    function = Rewriter::rewrite_function(function);
+    if (!plans_outputs_) return function;
+    return with_attrs(function, function->attrs.without(plans_outputs_attr))->as<Function>();
+  }
+
+  void rewrite_binding(const Binding& binding) override {
+    Expr value = rewrite(binding.value);
+    if (const Call* call = as_call_of(ops::alloc_tensor, value)) {
+      const Allocation allocation(call);
+      if (const Var* storage = storage_for(binding.var, allocation))
+        value = tensor_in(*this, storage, allocation);
+    }
+    rebind(binding, value);
+  }
+
+  // Null for a tensor that is left to be allocated on its own.
+  const Var* storage_for(const Var* tensor, const Allocation& allocation) {
+    if (const auto planned = plan_.storage_of.find(tensor); planned != plan_.storage_of.end()) {
+      const Var*& storage = storage_vars_[planned->second];
+      if (storage) {
+        add_origins(storage, origins);
+      } else {
+        storage = emit_storage(*this, allocation, plan_.bytes[planned->second], allocation.dtype);
+      }
+      return storage;
+    }
+    if (!plans_outputs_ || as_ints(allocation.shape->dims)) {
+      context_.remark(origins, cat(tensor->name,
+                                   " shares no storage: it is a result, or is used in another "
+                                   "block or by something other than a kernel"));
+      return nullptr;
+    }
+    Scalar count = int_imm(1);
+    for (const Scalar size : allocation.shape->dims) count = count * limits_->largest(size);
+    return emit_storage(*this, allocation, count * allocation.dtype.bytes(), allocation.dtype);
+  }
+
+  PassContext& context_;
+  const SizeLimits* limits_ = nullptr;
+  StoragePlan plan_;
+  std::vector<const Var*> storage_vars_;
+  bool plans_outputs_ = false;
+};
+
+}  // namespace
+
+Module static_plan_block_memory(const Module& module, PassContext& context) {
+  return PlanWriter(module, context).rewrite_module();
+}
+
+}  // namespace relax::passes

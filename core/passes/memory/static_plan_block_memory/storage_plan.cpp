@@ -1,0 +1,133 @@
+#include "core/passes/memory/static_plan_block_memory/storage_plan.h"
+
+#include <map>
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/passes/memory/allocation.h"
+
+namespace relax::passes {
+namespace {
+
+using Kind = Lifetimes::Event::Kind;
+
+// A tensor takes over only storage whose size is within this factor of its own.
+constexpr int64_t tolerance = 16;
+constexpr int64_t symbolic = -1;
+
+Scalar bytes_for(const Allocation& allocation, const SizeLimits& limits) {
+  const DType dtype = allocation.dtype;
+  Scalar known = int_imm(static_cast<int64_t>(dtype.element().bytes()) * dtype.lanes);
+  Scalar unknown = int_imm(1);
+  for (const Scalar size : allocation.shape->dims) {
+    const Scalar largest = limits.largest(size);
+    Scalar& product = as_int(largest) ? known : unknown;
+    product = product * largest;
+  }
+  return known * unknown;
+}
+
+class Planner {
+ public:
+  explicit Planner(const SizeLimits& limits) : limits_(limits) {}
+
+  void allocate(const Binding& binding) {
+    const Allocation allocation(binding.value->as<Call>());
+    const Scalar bytes = bytes_for(allocation, limits_);
+    Shelf& shelf = shelves_[cat(scopes_.back().function, " ", allocation.device->sinfo->value, " ",
+                                allocation.dtype, " ", allocation.scope)];
+    const auto spot = as_int(bytes) ? best_fit(shelf, *as_int(bytes)) : exact_fit(shelf, bytes);
+    size_t index = storages_.size();
+    if (spot == shelf.end()) {
+      storages_.push_back({&shelf});
+      plan.bytes.push_back(bytes);
+      scopes_.back().storages.push_back(index);
+    } else {
+      index = spot->second;
+      take_off_shelf(storages_[index]);
+      if (as_int(bytes) > as_int(plan.bytes[index])) plan.bytes[index] = bytes;
+    }
+    plan.storage_of[binding.var] = index;
+  }
+
+  void release(const Var* tensor) {
+    const size_t index = plan.storage_of.at(tensor);
+    Storage& storage = storages_[index];
+    storage.spot = storage.shelf->emplace(as_int(plan.bytes[index]).value_or(symbolic), index);
+  }
+
+  // A branch may use what is free around it. A local function may not: it runs at other times.
+  void enter(bool is_function) {
+    const size_t function = is_function ? ++functions_seen_ : scopes_.back().function;
+    scopes_.push_back({function});
+  }
+
+  void leave() {
+    for (const size_t index : scopes_.back().storages) take_off_shelf(storages_[index]);
+    scopes_.pop_back();
+  }
+
+  StoragePlan plan;
+
+ private:
+  // The free storage of one dtype in one place, by size, and then in the order of release.
+  using Shelf = std::multimap<int64_t, size_t>;
+  struct Storage {
+    Shelf* shelf;
+    std::optional<Shelf::iterator> spot{};
+  };
+  struct Scope {
+    size_t function;
+    std::vector<size_t> storages{};  // Those that it defines.
+  };
+
+  // The smallest that is large enough, or else the largest, which will grow.
+  static Shelf::iterator best_fit(Shelf& shelf, int64_t bytes) {
+    const auto larger = shelf.lower_bound(bytes);
+    if (larger != shelf.end() && (larger->first + tolerance - 1) / tolerance <= bytes)
+      return larger;
+    if (larger == shelf.begin()) return shelf.end();
+    const auto smaller = std::prev(larger);
+    return smaller->first >= bytes / tolerance ? smaller : shelf.end();
+  }
+
+  Shelf::iterator exact_fit(Shelf& shelf, Scalar bytes) const {
+    for (auto spot = shelf.begin(); spot != shelf.end() && spot->first == symbolic; ++spot) {
+      if (limits_.analyzer().proves_equal(plan.bytes[spot->second], bytes)) return spot;
+    }
+    return shelf.end();
+  }
+
+  static void take_off_shelf(Storage& storage) {
+    if (storage.spot) storage.shelf->erase(*storage.spot);
+    storage.spot.reset();
+  }
+
+  const SizeLimits& limits_;
+  std::map<std::string, Shelf> shelves_;
+  std::vector<Storage> storages_;
+  std::vector<Scope> scopes_;
+  size_t functions_seen_ = 0;
+};
+
+}  // namespace
+
+StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits) {
+  Planner planner(limits);
+  for (size_t now = 0; now < lifetimes.events.size(); ++now) {
+    const auto [kind, index] = lifetimes.events[now];
+    if (kind == Kind::Leave) {
+      planner.leave();
+    } else if (kind == Kind::EnterScope || kind == Kind::EnterFunction) {
+      planner.enter(kind == Kind::EnterFunction);
+    } else if (const Lifetimes::Tensor& tensor = lifetimes.tensors[index]; !tensor.escapes) {
+      const Binding& binding = *tensor.binding;
+      if (kind == Kind::Allocate)
+        located(binding.origins.first(), [&] { planner.allocate(binding); });
+      if (now == tensor.last_use) planner.release(binding.var);
+    }
+  }
+  return std::move(planner.plan);
+}
+
+}  // namespace relax::passes

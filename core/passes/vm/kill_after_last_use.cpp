@@ -1,0 +1,95 @@
+// Releases each value as soon as nothing will read it again.
+//
+//   cls.exp(x, a)                cls.exp(x, a)
+//   b = a                =>      cls.relu(a, c)
+//   cls.relu(b, c)               R.memory.kill_tensor(a)
+//
+// The virtual machine counts references, and a register holds its value until the function returns
+// unless it is killed. A tensor keeps its storage alive, so a storage is killed once its last tensor
+// has been made. Second names would hold references too, so CanonicalizeBindings runs first.
+
+#include <unordered_set>
+
+#include "core/builder/rewriter.h"
+#include "core/ir/walk.h"
+#include "core/ops/memory.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/vm/vm.h"
+
+namespace relax::passes {
+namespace {
+
+// Those that die together are killed in this order.
+constexpr std::array kills{&ops::kill_tensor, &ops::kill_storage, &ops::kill_object};
+
+// Null for a value that holds no memory worth releasing.
+const Op* kill_for(const Binding& binding) {
+  if (as_call_of(ops::plan_storage, binding.value) || as_call_of(ops::vm_storage, binding.value))
+    return &ops::kill_storage;
+  const StructInfo type = binding.var->sinfo;
+  if (type->is_tensor()) return &ops::kill_tensor;
+  return type->is_tuple() || type->kind == StructKind::Object ? &ops::kill_object : nullptr;
+}
+
+// For each binding of `seq`, the bindings of `seq` whose values it is the last to use.
+using Deaths = std::unordered_map<const Var*, std::vector<const Binding*>>;
+
+Deaths find_deaths(const Seq* seq) {
+  std::unordered_map<const Var*, const Var*> last_users;
+  std::unordered_set<const Var*> spared;
+  const auto spare = [&](const Var* var) { spared.insert(var); };
+  for_each_use(seq->result, spare);
+  for (const BindingBlock& block : seq->blocks) {
+    for (const Binding& binding : block.bindings) {
+      const auto* call = binding.value->as<Call>();
+      if (call && contains(kills, call->op)) for_each_use(call, spare);
+      for_each_use(binding.value, [&](const Var* var) { last_users[var] = binding.var; });
+    }
+  }
+  Deaths deaths;
+  for (const BindingBlock& block : seq->blocks) {
+    for (const Binding& binding : block.bindings) {
+      const Var* user = value_or(last_users, binding.var);
+      if (user && !spared.contains(binding.var)) deaths[user].push_back(&binding);
+    }
+  }
+  return deaths;
+}
+
+class Killer : public Rewriter {
+ public:
+  Killer(const Module& module, PassContext& context) : Rewriter(module), context_(context) {}
+
+ private:
+  Expr rewrite_scope(const Seq* seq) override {
+    const ScopedValue scope(deaths_, find_deaths(seq));
+    return Rewriter::rewrite_scope(seq);
+  }
+
+  void rewrite_binding(const Binding& binding) override {
+    Rewriter::rewrite_binding(binding);
+    if ((binding.value->as<If>() || binding.value->as<Function>()) && !deaths_.empty()) {
+      context_.remark(origins,
+                      "as in TVM, a scope releases nothing more after an `if` or a local function");
+      deaths_.clear();
+    }
+    const auto dying = deaths_.extract(binding.var);
+    if (!dying) return;
+    for (const Op* kill : kills) {
+      for (const Binding* dead : dying.mapped()) {
+        if (kill_for(*dead) == kill) emit(call_op(*kill, {rewrite(dead->var)}), "_");
+      }
+    }
+  }
+
+  PassContext& context_;
+  Deaths deaths_;
+};
+
+}  // namespace
+
+Module kill_after_last_use(const Module& module, PassContext& context) {
+  return Killer(canonicalize_bindings(module), context).rewrite_module();
+}
+
+}  // namespace relax::passes
