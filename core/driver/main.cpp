@@ -24,6 +24,7 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
 
   --passes TEXT       the pipeline, such as 'LegalizeOps(); FuseOps()'
   --passes-file FILE  the pipeline, from a file
+  --module NAME       which of a script's modules; by default the one that it transforms
   --dialect VERSION   the TVM version whose spelling is printed; only 0.25 is supported
   --show-meta         also print the constants' values, so that the result can be read back
   --print-after-all   print the module after each pass, to standard error
@@ -98,9 +99,10 @@ void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
 }
 
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 13> options{{
+  static constexpr std::array<option, 14> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
+      {"module", required_argument, nullptr, 'M'},
       {"dialect", required_argument, nullptr, 'd'},
       {"show-meta", no_argument, nullptr, 'm'},
       {"print-after-all", no_argument, nullptr, 'a'},
@@ -126,6 +128,7 @@ Command parse_command(int count, char** words) {
     switch (letter) {
       case 'p': command.passes = optarg; break;
       case 'f': command.passes_file = optarg; break;
+      case 'M': command.options.module_name = optarg; break;
       case 'd': command.dialect = optarg; break;
       case 'm': command.options.show_meta = true; break;
       case 'a': command.options.print_after_all = true; break;

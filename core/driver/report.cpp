@@ -11,7 +11,7 @@ namespace relax {
 Report run_and_report(const NamedText& module, const NamedText& pipeline,
                       const ReportOptions& options) {
   const Stopwatch stopwatch;
-  const Run run(module.text, pipeline.text);
+  const Run run(module.text, pipeline.text, {}, options.module_name);
   const double run_time = stopwatch.milliseconds();
   Report report{.succeeded = run.succeeded()};
   if (report.succeeded && !options.execute)
@@ -26,6 +26,7 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
                                    : module_source.format(diagnostic, module.name);
   };
   if (run.error()) tell(*run.error());
+  std::ranges::for_each(run.notes(), tell);
   for (size_t i = 0; i < run.steps().size(); ++i) {
     const Step& step = run.steps()[i];
     report.messages += step.printed;

@@ -14,6 +14,7 @@ struct NamedText {
 };
 
 struct ReportOptions {
+  std::string module_name{};  // Among those of a script.
   bool show_meta = false;
   bool print_after_all = false;
   bool time = false;

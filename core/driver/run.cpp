@@ -4,6 +4,8 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/stopwatch.h"
 #include "core/ir/structural_key.h"
+#include "core/script/pasted/cleaning.h"
+#include "core/script/pasted/pasted.h"
 #include "core/support/limits.h"
 
 namespace relax {
@@ -29,6 +31,11 @@ void check_size(std::string_view text) {
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
 }
 
+void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
+  if (diagnostic.range && diagnostic.range->source == Source::Pipeline)
+    diagnostic.range = pipeline.place_of(*diagnostic.range);
+}
+
 // Whether the two print alike. Most often the pointers tell, and printing is the last resort.
 bool looks_the_same(const Module& before, const Module& after) {
   if (before.functions().size() != after.functions().size() ||
@@ -49,16 +56,25 @@ bool looks_the_same(const Module& before, const Module& after) {
 }  // namespace
 
 Run::Run(std::string_view module_text, std::string_view pipeline_text,
-         const Definitions& definitions) {
+         const Definitions& definitions, std::string_view module_name) {
   const ArenaScope scope(*arena_);
   const Stopwatch stopwatch;
+  script::PastedScript pasted;
   error_ = error_of({}, [&] {
     check_size(module_text);
-    states_.push_back(script::read_module(module_text));
+    pasted = script::take_apart(script::without_markup(module_text), module_name);
+    findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
+    notes_ = pasted.notes;
+    states_.push_back(script::read_excerpt(pasted.module));
   });
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;
 
+  if (pipeline_text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    pipeline_text = findings_.pipeline;
+    findings_.runs_pipeline = !pipeline_text.empty();
+    notes_.insert(notes_.end(), pasted.pipeline_notes.begin(), pasted.pipeline_notes.end());
+  }
   Pipeline pipeline;
   error_ = error_of({.source = Source::Pipeline}, [&] {
     check_size(pipeline_text);
@@ -68,6 +84,11 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     states_.clear();
   } else {
     run_steps(pipeline.steps);
+  }
+  if (!findings_.runs_pipeline) return;
+  if (error_) place_in_script(*error_, pasted.pipeline);
+  for (Step& step : steps_) {
+    for (Diagnostic& diagnostic : step.diagnostics) place_in_script(diagnostic, pasted.pipeline);
   }
 }
 

@@ -27,17 +27,30 @@ struct Step {
   double milliseconds = 0;
 };
 
+// What was found in a module's text that is a whole Python script.
+struct ScriptFindings {
+  std::vector<std::string> modules;  // Empty where the text is a module and nothing else.
+  std::string module;                // The one that was read.
+  // The script's own passes, which run where the pipeline's text is blank. The ranges of the steps
+  // are then in this text.
+  std::string pipeline;
+  bool runs_pipeline = false;
+};
+
 // Reads a module and a pipeline, and runs the one through the other. Bad input is never thrown: it
 // is in `error`, or in the step that it stopped, and the steps before that one stand.
 class Run {
  public:
-  // The pipeline may use the names in `definitions`.
+  // The pipeline may use the names in `definitions`. `module_name` chooses among a script's modules.
   Run(std::string_view module_text, std::string_view pipeline_text,
-      const Definitions& definitions = {});
+      const Definitions& definitions = {}, std::string_view module_name = {});
 
   // Why the module or the pipeline could not be read. There are then no steps, and nothing to
   // print.
   const std::optional<Diagnostic>& error() const { return error_; }
+  // From reading: what was chosen, taken and skipped.
+  const std::vector<Diagnostic>& notes() const { return notes_; }
+  const ScriptFindings& findings() const { return findings_; }
   const std::vector<Step>& steps() const { return steps_; }
   bool succeeded() const;
 
@@ -54,6 +67,8 @@ class Run {
 
   std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   std::optional<Diagnostic> error_;
+  std::vector<Diagnostic> notes_;
+  ScriptFindings findings_;
   std::vector<Step> steps_;
   std::vector<Module> states_;
   bool is_well_formed_ = true;

@@ -1,0 +1,16 @@
+// Undoes what happens to code on its way through a terminal, a web page or a bug report.
+#pragma once
+
+#include "core/script/pasted/excerpt.h"
+
+namespace relax::script {
+
+// Without colour codes, a byte-order mark, non-breaking spaces and curly quotes; of Markdown only
+// the fenced code, and of an interactive session only what was typed.
+Excerpt without_markup(std::string_view pasted);
+
+// With whatever the script imports TVMScript as spelled I, R and T, and other imports from TVM in
+// full.
+Excerpt with_usual_names(Excerpt code);
+
+}  // namespace relax::script
