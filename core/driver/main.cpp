@@ -100,7 +100,7 @@ void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
 }
 
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 14> options{{
+  static constexpr std::array<option, 15> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
       {"module", required_argument, nullptr, 'M'},
