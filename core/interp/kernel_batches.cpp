@@ -147,7 +147,8 @@ bool KernelCompiler::updates_in_place(const std::vector<const For*>& loops, cons
          });
 }
 
-std::optional<KernelCompiler::Batch> KernelCompiler::as_batch(const std::vector<const For*>& loops) const {
+std::optional<KernelCompiler::Batch> KernelCompiler::as_batch(
+    const std::vector<const For*>& loops) const {
   const Stmt body = loops.back()->body;
   const auto* block = body->as<Block>();
   const auto* store = (block ? block->body : body)->as<Store>();

@@ -54,8 +54,10 @@ class KernelCompiler : public ScalarCompiler {
   void compile_nest(const For* outermost);
   std::optional<Batch> as_batch(const std::vector<const For*>& loops) const;
   std::optional<std::vector<const For*>> indexing_loops(const std::vector<const For*>& loops,
-                                                        const Block* block, const Store& store) const;
-  bool updates_in_place(const std::vector<const For*>& loops, const Block* block, const Store& store) const;
+                                                        const Block* block,
+                                                        const Store& store) const;
+  bool updates_in_place(const std::vector<const For*>& loops, const Block* block,
+                        const Store& store) const;
   LanePlan plan_lanes(std::vector<const For*> loops) const;
   LanePlan plan_reduction(const std::vector<const For*>& loops, const Batch& batch) const;
   bool reads(Scalar scalar, Buffer buffer) const;

@@ -17,8 +17,8 @@ using Word = int64_t;
 
 struct Register {
   uint32_t slot = 0;
-  bool varies = false;    // It has a slot for each lane, not one for all.
-  bool is_fixed = false;  // It is computed once, before the kernel runs.
+  bool varies = false;     // It has a slot for each lane, not one for all.
+  bool is_fixed = false;   // It is computed once, before the kernel runs.
   bool counts_up = false;  // It is fixed, and one more in each lane than in the last.
 };
 

@@ -135,7 +135,8 @@ struct MathFunction {
 };
 
 double times_power_of_two(double value, double exponent) {
-  return std::ldexp(value, static_cast<int>(std::clamp<int64_t>(truncate_to_int(exponent), -9999, 9999)));
+  return std::ldexp(value,
+                    static_cast<int>(std::clamp<int64_t>(truncate_to_int(exponent), -9999, 9999)));
 }
 
 // clang-format off
@@ -292,7 +293,8 @@ void add_float32(Machine& machine, const Instruction& instruction) {
 }  // namespace
 
 Operation binary(ScalarKind kind, DType dtype) {
-  if (dtype.is_float()) return rounds_itself(dtype) ? on_floats<float>(kind) : on_floats<double>(kind);
+  if (dtype.is_float())
+    return rounds_itself(dtype) ? on_floats<float>(kind) : on_floats<double>(kind);
   return dtype.is_uint() ? on_unsigned(kind) : on_signed(kind);
 }
 

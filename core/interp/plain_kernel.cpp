@@ -158,12 +158,14 @@ class PlainKernel : public TirRewriter {
         return base + rewrite(operands[1]) * cast(lane, dtype);
       }
       case ScalarKind::Var:
-        if (!held_.contains(scalar)) fail("running a kernel that is given a vector is not supported");
+        if (!held_.contains(scalar))
+          fail("running a kernel that is given a vector is not supported");
         return load(held_.at(scalar), {lane});
       case ScalarKind::Load: {
         const int width = scalar->buffer->dtype.lanes;
         const Scalar position = width == 1 ? lane : floor_div(lane, width);
-        const auto indices = map_each(operands, [&](Scalar index) { return lane_of(index, position); });
+        const auto indices =
+            map_each(operands, [&](Scalar index) { return lane_of(index, position); });
         return load(rewrite(scalar->buffer),
                     width == 1 ? Scalars(indices) : followed_by(indices, floor_mod(lane, width)));
       }

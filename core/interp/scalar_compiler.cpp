@@ -242,12 +242,14 @@ Register ScalarCompiler::compile_call(Scalar call) {
     fail("running T.", call->name, names_function ? cat(" of ", operands[0]->name) : "",
          " is not supported");
   }
-  Instruction instruction{.operation = found->operation, .dtype = operands[0]->dtype, .target = found->target};
+  Instruction instruction{
+      .operation = found->operation, .dtype = operands[0]->dtype, .target = found->target};
   for (size_t i = 0; i < operands.size(); ++i) {
     const Register value = compile(operands[i]);
     const bool is_alike = operands[i]->dtype == operands[0]->dtype;
     instruction.operands[i] =
-        is_alike ? value : compile_cast(value, operands[i]->dtype, working_dtype(operands[0]->dtype));
+        is_alike ? value
+                 : compile_cast(value, operands[i]->dtype, working_dtype(operands[0]->dtype));
   }
   return emit_fit(emit_pure(instruction), working_dtype(call->dtype));
 }
