@@ -21,17 +21,17 @@ std::vector<std::string_view> first_entries(const Module& module, const ExecuteO
   return entries.empty() ? functions : entries;
 }
 
-void check_size_names(const Module& module, const std::vector<std::string_view>& entries,
-                      const interp::InputOptions& inputs) {
-  std::vector<std::string_view> known;
+void check_names(const Module& module, const std::vector<std::string_view>& entries,
+                 interp::InputOptions unused) {
+  const interp::InputOptions given = unused;
   for (const std::string_view entry : entries) {
-    for (const std::string_view name : interp::size_names(module.find_as<Function>(entry))) {
-      if (inputs.sizes.contains(std::string(name))) known.push_back(name);
-    }
+    const interp::InputOptions used = options_for(module.find_as<Function>(entry), given);
+    for (const auto& size : used.sizes) unused.sizes.erase(size.first);
+    for (const auto& value : used.values) unused.values.erase(value.first);
   }
-  for (const auto& [name, size] : inputs.sizes) {
-    if (!contains(known, name)) fail("the parameters have no symbolic size named ", name);
-  }
+  if (!unused.sizes.empty())
+    fail("the parameters have no symbolic size named ", unused.sizes.begin()->first);
+  if (!unused.values.empty()) fail("there is no parameter named ", unused.values.begin()->first);
 }
 
 void merge(CheckedState& whole, const CheckedState& part) {
@@ -45,7 +45,7 @@ void merge(CheckedState& whole, const CheckedState& part) {
 std::vector<CheckedState> follow(const Module& input, const std::vector<ModuleAfter>& steps,
                                  const ExecuteOptions& options) {
   const std::vector<std::string_view> entries = first_entries(input, options);
-  check_size_names(input, entries, options.inputs);
+  check_names(input, entries, options.inputs);
   if (entries.empty())
     return {steps.size() + 1, {Verdict::NotComparable, "the module has no Relax function to run"}};
   Budget budget = options.budget;

@@ -57,7 +57,25 @@ class InputMaker {
   Budget& budget_;
 };
 
-}  // namespace
+// Converted as T.Cast would.
+Value with_numbers(const Value& made, const std::vector<double>& numbers, Name name) {
+  if (const auto* number = made.as<Number>(); number && numbers.size() == 1)
+    return {*cast(float_imm(numbers[0], dtypes::float64), number->dtype)};
+  const Array* array = made.as<Array>();
+  const size_t size = array ? array->read().size() : 0;
+  if (!array || (numbers.size() != 1 && numbers.size() != size))
+    fail(name, " is ", made.type(), ", and cannot be given ", counted(numbers.size(), "number"));
+  const auto literals =
+      map_each(numbers, [](double number) { return float_imm(number, dtypes::float64); });
+  const List<std::byte> given = TensorData::of(array->dtype, {}, literals).bytes;
+  std::vector<std::byte>& bytes = array->storage->bytes;
+  for (size_t at = 0; at < bytes.size(); ++at) bytes[at] = given[at % given.size()];
+  return made;
+}
+
+bool has_parameter(const Function* function, std::string_view name) {
+  return std::ranges::any_of(function->params, [&](const Var* param) { return param->name == name; });
+}
 
 std::vector<std::string_view> size_names(const Function* function) {
   std::vector<std::string_view> names;
@@ -68,6 +86,16 @@ std::vector<std::string_view> size_names(const Function* function) {
     }
   }
   return names;
+}
+
+}  // namespace
+
+InputOptions options_for(const Function* function, InputOptions options) {
+  const std::vector<std::string_view> sizes = size_names(function);
+  std::erase_if(options.sizes, [&](const auto& size) { return !contains(sizes, size.first); });
+  std::erase_if(options.values,
+                [&](const auto& value) { return !has_parameter(function, value.first); });
+  return options;
 }
 
 std::vector<Value> random_inputs(const Function* function, const InputOptions& options,
@@ -86,9 +114,17 @@ std::vector<Value> random_inputs(const Function* function, const InputOptions& o
     fail("the parameters have no symbolic size named ", name, names.empty() ? "" : "; they have ",
          join(names));
   }
+  for (const auto& [name, numbers] : options.values) {
+    if (!has_parameter(function, name)) fail("there is no parameter named ", name);
+  }
   InputMaker maker(options.seed, frame, budget);
   return map_each(function->params,
-                  [&](const Var* param) { return maker.value_for(param, param->sinfo); });
+                  [&](const Var* param) {
+    // Drawn in any case, so that giving one parameter changes no other.
+    const Value made = maker.value_for(param, param->sinfo);
+    const auto given = options.values.find(std::string(param->name));
+    return given == options.values.end() ? made : with_numbers(made, given->second, param->name);
+  });
 }
 
 }  // namespace relax::interp

@@ -79,9 +79,7 @@ CheckedState FollowedFunction::unjudged(std::string_view subject, const Attempt&
 
 CheckedState FollowedFunction::start(const Module& module) {
   const auto* function = module.find_as<Function>(name_);
-  InputOptions options = options_->inputs;
-  const std::vector<std::string_view> sizes = size_names(function);
-  std::erase_if(options.sizes, [&](const auto& size) { return !contains(sizes, size.first); });
+  const InputOptions options = options_for(function, options_->inputs);
   inputs_.reset();
   latest_ = attempt([&](Attempt&, Runtime&) {
     inputs_ = located(function->origins.first(),
