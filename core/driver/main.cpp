@@ -34,6 +34,8 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --entry FUNCTION    the function to run; by default main, or for --check each public one
   --seed NUMBER       chooses the random inputs; by default 0
   --sizes n=2,m=8     the values of the parameters' symbolic sizes; by default 4 each
+  --reduce            print the smallest module that still fails, or with --check, differs
+  --test COMMAND      for --reduce: keep a candidate if `COMMAND MODULE_FILE PASSES_FILE` exits 0
   --list-passes       list the passes and their arguments
   --help              show this text
 
@@ -52,6 +54,8 @@ struct Command {
   std::optional<std::string> passes_file;
   std::string dialect = "0.25";
   ReportOptions options;
+  bool reduces = false;
+  std::string test;
   std::string listing;  // What --help or --list-passes asks for.
 };
 
@@ -100,7 +104,7 @@ void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
 }
 
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 15> options{{
+  static constexpr std::array<option, 17> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
       {"module", required_argument, nullptr, 'M'},
@@ -110,6 +114,8 @@ Command parse_command(int count, char** words) {
       {"time", no_argument, nullptr, 't'},
       {"run", no_argument, nullptr, 'r'},
       {"check", no_argument, nullptr, 'c'},
+      {"reduce", no_argument, nullptr, 'R'},
+      {"test", required_argument, nullptr, 'T'},
       {"entry", required_argument, nullptr, 'e'},
       {"seed", required_argument, nullptr, 's'},
       {"sizes", required_argument, nullptr, 'z'},
@@ -138,6 +144,8 @@ Command parse_command(int count, char** words) {
       case 't': command.options.time = true; break;
       case 'r': runs = true; break;
       case 'c': checks = true; break;
+      case 'R': command.reduces = true; break;
+      case 'T': command.test = optarg; break;
       case 'e': execution.entry = optarg; break;
       case 's': execution.inputs.seed = parse_number(optarg, "--seed"); break;
       case 'z': parse_sizes(optarg, execution.inputs.sizes); break;
@@ -151,6 +159,7 @@ Command parse_command(int count, char** words) {
   }
   if (has_run_options && !runs && !checks)
     throw UsageError{"--entry, --seed and --sizes go with --run or --check"};
+  if (!command.test.empty() && !command.reduces) throw UsageError{"--test goes with --reduce"};
   if (runs) command.options.execute = execution;
   if (checks) command.options.check = execution;
   if (count - optind > 1)
@@ -174,7 +183,9 @@ ExitStatus execute(const Command& command) {
   }
   const NamedText pipeline = command.passes_file ? read_file(*command.passes_file)
                                                  : NamedText{"passes", command.passes.value_or("")};
-  const Report report = run_and_report(module, pipeline, command.options);
+  const Report report = command.reduces
+                            ? reduce_and_report(module, pipeline, command.options, command.test)
+                            : run_and_report(module, pipeline, command.options);
   write(stderr, report.messages);
   write(stdout, report.module);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -31,6 +31,11 @@ struct Report {
 Report run_and_report(const NamedText& module, const NamedText& pipeline,
                       const ReportOptions& options = {});
 
+// Keeps what the command `test` accepts. Without one it keeps differing values if `options.check` is
+// set, or else the run's own error or ill-formed result. The pipeline that is left is in `messages`.
+Report reduce_and_report(const NamedText& module, const NamedText& pipeline,
+                         const ReportOptions& options, const std::string& test);
+
 // Each pass with its arguments and summary, by group.
 std::string pass_listing();
 

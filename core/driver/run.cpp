@@ -128,9 +128,8 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     // Someone who skips a pass should see what comes of it, so this is a warning, given once.
     const auto flaw = find_ill_formed(module);
     if (flaw && is_well_formed_) {
-      step.diagnostics.emplace_back(
-          Severity::Warning, flaw->range,
-          cat("the module is ill-formed after ", step.name, ": ", flaw->message));
+      step.diagnostics.emplace_back(Severity::Warning, flaw->range,
+                                    cat(ill_formed_after, step.name, ": ", flaw->message));
     }
     is_well_formed_ = !flaw;
   }

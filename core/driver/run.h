@@ -14,6 +14,9 @@ namespace relax {
 
 struct PlannedStep;
 
+// How the warning on a step with an ill-formed result begins.
+inline constexpr std::string_view ill_formed_after = "the module is ill-formed after ";
+
 // One application of a pass.
 struct Step {
   // Skipped: switched off by a PassContext, or not reached because an earlier step failed.

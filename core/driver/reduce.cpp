@@ -1,0 +1,125 @@
+// Each kind of cut is tried on half of its places at once, then on quarters, and so on down to one
+// place, so a large module loses most of its bindings in a few tests.
+
+#include "core/driver/reduce.h"
+
+#include <unordered_set>
+
+#include "core/driver/reduce/module_cuts.h"
+#include "core/driver/reduce/pipeline_cuts.h"
+#include "core/driver/run.h"
+
+namespace relax {
+namespace {
+
+// Reads a module and runs nothing, whatever passes its script has.
+std::unique_ptr<Run> read(const std::string& module, std::string_view name = {}) {
+  return std::make_unique<Run>(module, "pass", Definitions(), name);
+}
+
+// The constants' values are printed only where there are any.
+std::string text_of(const Module& module) {
+  std::string text = script::print_module(module).text;
+  return text.find("metadata[") == std::string::npos ? text
+                                                     : script::print_module(module, true).text;
+}
+
+class Reducer {
+ public:
+  Reducer(const Reproducer& start, const Condition& holds,
+          const std::function<void(const Reduction&)>& on_progress)
+      : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
+    if (current_->error()) throw Diagnostic(*current_->error());
+    const bool is_blank = start.pipeline.find_first_not_of(" \t\r\n") == std::string::npos;
+    result.smallest = {text_of(module()),
+                       is_blank ? current_->findings().pipeline : start.pipeline};
+  }
+
+  void run() {
+    count_passes(result.smallest.pipeline);  // Bad syntax is refused before the first test.
+    if (!accepts(result.smallest))
+      fail("the condition does not hold at the start, so there is nothing to keep while reducing");
+    for (size_t before = 0; std::exchange(before, accepted_) != accepted_;) {
+      bisect([&] { return count_pipeline_parts(result.smallest.pipeline); },
+             [&](size_t begin, size_t end) { return cut_pipeline(begin, end); });
+      for (const ModuleCut& cut : module_cuts()) {
+        bisect([&] { return cut.count(module()); },
+               [&](size_t begin, size_t end) { return cut_module(cut, begin, end); });
+      }
+    }
+  }
+
+  Reduction result;
+
+ private:
+  const Module& module() const { return current_->module(0); }
+
+  // From the end, since what comes later is more often irrelevant.
+  static void bisect(FunctionRef<size_t()> count, FunctionRef<bool(size_t, size_t)> cut) {
+    for (size_t width = count(); width > 0; width = width == 1 ? 0 : (width + 1) / 2) {
+      width = std::min(width, count());
+      for (size_t end = count(); end > 0;) {
+        const size_t begin = end - std::min(width, end);
+        end = cut(begin, end) ? std::min(begin, count()) : begin;
+      }
+    }
+  }
+
+  bool cut_pipeline(size_t begin, size_t end) {
+    const auto shorter = without_pipeline_parts(result.smallest.pipeline, begin, end);
+    return shorter && accepts({result.smallest.module, *shorter});
+  }
+
+  bool cut_module(const ModuleCut& cut, size_t begin, size_t end) {
+    std::string text;
+    try {
+      Arena scratch;
+      const ArenaScope scope(scratch);
+      text = text_of(cut.apply(module(), begin, end));
+    } catch (const Diagnostic&) {
+      return false;  // The types no longer fit.
+    }
+    std::unique_ptr<Run> candidate = read(text);
+    if (candidate->error()) return false;
+    return accepts({text_of(candidate->module(0)), result.smallest.pipeline}, std::move(candidate));
+  }
+
+  bool accepts(const Reproducer& candidate, std::unique_ptr<Run> read_module = nullptr) {
+    const size_t hash = std::hash<std::string>()(cat(candidate.module, '\0', candidate.pipeline));
+    if (!tried_.insert(hash).second) return false;
+    ++result.tests;
+    const bool holds = holds_(candidate);
+    if (holds) {
+      ++accepted_;
+      if (read_module) current_ = std::move(read_module);
+      result.smallest = candidate;
+      result.bindings = count_bindings(module());
+      result.passes = count_passes(candidate.pipeline);
+    }
+    if (on_progress_ && accepted_ > 0) on_progress_(result);
+    return holds;
+  }
+
+  const Condition& holds_;
+  const std::function<void(const Reduction&)>& on_progress_;
+  std::unique_ptr<Run> current_;
+  std::unordered_set<size_t> tried_;
+  size_t accepted_ = 0;
+};
+
+}  // namespace
+
+Reduction reduce(const Reproducer& start, const Condition& holds,
+                 const std::function<void(const Reduction&)>& on_progress) {
+  Arena arena;
+  const ArenaScope scope(arena);
+  Reducer reducer(start, holds, on_progress);
+  try {
+    reducer.run();
+  } catch (const StopReducing&) {
+    return reducer.result;
+  }
+  return reducer.result;
+}
+
+}  // namespace relax

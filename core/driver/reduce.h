@@ -1,0 +1,39 @@
+// Shrinks a module and a pipeline together, for as long as something stays true of them.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/driver/execute.h"
+
+namespace relax {
+
+struct Reproducer {
+  std::string module;
+  std::string pipeline;
+  std::string module_name{};  // Where `module` is a script with several.
+};
+
+// Each call is one test. It may throw StopReducing.
+using Condition = std::function<bool(const Reproducer&)>;
+struct StopReducing : std::exception {};
+
+struct Reduction {
+  Reproducer smallest;
+  size_t bindings = 0;
+  size_t passes = 0;
+  size_t tests = 0;
+};
+
+// Every candidate that `holds` sees is well-formed. The pipeline is only cut, never run, so it may
+// name passes that we lack. Fails where the module cannot be read, or `holds` is false at the start.
+Reduction reduce(const Reproducer& start, const Condition& holds,
+                 const std::function<void(const Reduction&)>& on_progress = {});
+
+// Conditions on our own run. The first two fail where `start` shows no such fault.
+Condition fails_as(const Reproducer& start);  // The same pass, with the same kind of message.
+Condition is_ill_formed_as(const Reproducer& start);
+Condition has_differing_values(const ExecuteOptions& options);
+Condition prints(std::string text);
+
+}  // namespace relax

@@ -1,0 +1,95 @@
+#include "core/driver/reduce.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/driver/reduce/test_command.h"
+#include "core/driver/run.h"
+#include "tests/random/structured.h"
+
+namespace relax {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+bool has(const std::string& text, std::string_view piece) {
+  return text.find(piece) != std::string::npos;
+}
+
+// A chain of 200 calls, of which the 120th and 121st are R.exp and R.sqrt.
+std::string long_chain() {
+  std::string text = R"(@R.function
+def main(y0: R.Tensor((64, 48), "float32"), w: R.Tensor((48,), "float32")):
+    with R.dataflow():
+)";
+  for (int i = 1; i <= 200; ++i) {
+    const char* op = i == 120 ? "exp" : i == 121 ? "sqrt" : "add";
+    text += cat("        y", i, " = R.", op, "(y", i - 1, *op == 'a' ? ", w)\n" : ")\n");
+  }
+  return text + "        R.output(y200)\n    return y200\n";
+}
+
+TEST(Reduce, ShrinksTheModuleAndThePipelineTogether) {
+  const Reduction reduction = reduce({long_chain(), R"(Normalize(); LegalizeOps()
+tidy = Sequential([CanonicalizeBindings(), DeadCodeElimination()])
+tidy
+with PassContext(opt_level=3):
+    Sequential([EliminateCommonSubexpr(), AnnotateTIROpPattern(), FoldConstant()])
+    FuseOps()  # groups
+FuseTIR()
+)"},
+                                     prints("tir_exp_tir_sqrt"));
+  EXPECT_EQ(reduction.bindings, 2);
+  EXPECT_EQ(reduction.passes, 3);
+  EXPECT_LT(reduction.tests, 100);
+  EXPECT_THAT(reduction.smallest.module, HasSubstr("R.Tensor((2, 2), dtype=\"float32\")) ->"));
+  EXPECT_THAT(reduction.smallest.pipeline, Not(HasSubstr("tidy")));
+}
+
+TEST(Reduce, EveryCandidateIsWellFormedAndOneCallIsLeft) {
+  size_t reduced = 0;
+  for (uint32_t seed = 0; seed < 30; ++seed) {
+    const std::string module = random_programs::generate_trial(seed).program.text;
+    if (!has(module, "R.tanh")) continue;
+    const Reduction reduction = reduce({module, ""}, [](const Reproducer& candidate) {
+      EXPECT_TRUE(relax::Run(candidate.module, "").succeeded()) << candidate.module;
+      return has(candidate.module, "R.tanh");
+    });
+    // In a closure, the `def` is a binding too.
+    EXPECT_LE(reduction.bindings, has(reduction.smallest.module, "def local") ? 2 : 1)
+        << reduction.smallest.module;
+    ++reduced;
+  }
+  EXPECT_GT(reduced, 10);
+}
+
+TEST(Reduce, KeepsAnErrorAndRefusesWhereThereIsNone) {
+  const Reproducer start{long_chain(), R"(Normalize()
+UpdateParamStructInfo({"w": R.Tensor((5,), "float32")}))"};
+  const Reduction reduction = reduce(start, fails_as(start));
+  EXPECT_EQ(reduction.bindings, 1);
+  EXPECT_EQ(reduction.passes, 1);
+  EXPECT_THROW(fails_as({long_chain(), "Normalize()"}), Diagnostic);
+  EXPECT_THROW(reduce(start, prints("R.log")), Diagnostic);
+}
+
+TEST(Reduce, KeepsWhatItHasWhenStopped) {
+  size_t tests = 0;
+  const Reduction reduction = reduce({long_chain(), ""}, [&](const Reproducer& candidate) {
+    if (++tests > 6) throw StopReducing();
+    return has(candidate.module, "R.exp");
+  });
+  EXPECT_THAT(reduction.bindings, testing::AllOf(testing::Gt(1), testing::Lt(200)));
+}
+
+TEST(Reduce, ACommandGetsBothFilesAndMayKnowOtherPasses) {
+  const Reduction reduction =
+      reduce({long_chain(), "Normalize()\nMyOwnPass()\n"},
+             passes_test(R"(sh -c 'grep -q R.sqrt "$0" && grep -q MyOwnPass "$1"')"));
+  EXPECT_EQ(reduction.bindings, 1);
+  EXPECT_EQ(reduction.smallest.pipeline, "MyOwnPass()\n");
+}
+
+}  // namespace
+}  // namespace relax
