@@ -5,6 +5,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/driver/check.h"
 #include "core/driver/run.h"
 #include "core/driver/source_text.h"
 #include "core/ops/registry.h"
@@ -106,6 +107,31 @@ class BoundRun {
     }));
   }
 
+  std::string check(const std::string& options_text) const {
+    static constexpr std::array verdict_names{"same", "not comparable", "differs"};
+    const json given = json::parse(options_text);
+    ExecuteOptions options;
+    if (given.contains("entry")) options.entry = given["entry"].get<std::string>();
+    given["seed"].get_to(options.inputs.seed);
+    given["sizes"].get_to(options.inputs.sizes);
+    given["values"].get_to(options.inputs.values);
+    const ValueCheck check = check_values(run_, options);
+    const auto errors = [&](const std::optional<Diagnostic>& error) {
+      return error ? describe({*error}) : json::array();
+    };
+    const auto states = map_each(check.states, [&](const CheckedState& state) {
+      return json{{"verdict", verdict_names.at(static_cast<size_t>(state.verdict))},
+                  {"reason", state.reason},
+                  {"diagnostics", errors(state.error)},
+                  {"outputs", state.outputs}};
+    });
+    const std::optional<size_t> first = check.first_difference();
+    return to_text({{"diagnostics", errors(check.error)},
+                    {"states", states},
+                    {"stepsCompared", check.steps_compared()},
+                    {"firstDifference", first ? json(*first) : json()}});
+  }
+
  private:
   json describe(const std::vector<Diagnostic>& diagnostics) const {
     return map_each(diagnostics, [&](const Diagnostic& diagnostic) {
@@ -138,6 +164,7 @@ EMSCRIPTEN_BINDINGS(relax) {
   emscripten::class_<BoundRun>("Run")
       .constructor<std::string, std::string>()
       .function("summary", &BoundRun::summary)
+      .function("check", &BoundRun::check)
       .function("text", &BoundRun::text)
       .function("spans", &BoundRun::spans);
 }

@@ -36,6 +36,7 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --sizes n=2,m=8     the values of the parameters' symbolic sizes; by default 4 each
   --reduce            print the smallest module that still fails, or with --check, differs
   --test COMMAND      for --reduce: keep a candidate if `COMMAND MODULE_FILE PASSES_FILE` exits 0
+  --values x=1,2.5    a parameter's elements, or one number for all; once for each parameter
   --list-passes       list the passes and their arguments
   --help              show this text
 
@@ -103,8 +104,26 @@ void parse_sizes(std::string_view text, std::map<std::string, int64_t>& sizes) {
   }
 }
 
+void parse_values(const std::string& text, std::map<std::string, std::vector<double>>& values) {
+  const size_t equals = text.find('=');
+  std::vector<double> numbers;
+  bool is_valid = equals != 0 && equals != std::string::npos;
+  for (size_t at = equals; is_valid && at < text.size();) {
+    const char* start = text.c_str() + at + 1;
+    char* end = nullptr;
+    numbers.push_back(std::strtod(start, &end));
+    is_valid = end != start && (*end == ',' || *end == 0);
+    at = end - text.c_str();
+  }
+  if (!is_valid)
+    throw UsageError{cat("--values needs a list such as x=1,2.5, but got ", string_literal(text))};
+  const std::string name = text.substr(0, equals);
+  if (!values.emplace(name, numbers).second)
+    throw UsageError{cat("--values gives ", name, " twice")};
+}
+
 Command parse_command(int count, char** words) {
-  static constexpr std::array<option, 17> options{{
+  static constexpr std::array<option, 18> options{{
       {"passes", required_argument, nullptr, 'p'},
       {"passes-file", required_argument, nullptr, 'f'},
       {"module", required_argument, nullptr, 'M'},
@@ -119,6 +138,7 @@ Command parse_command(int count, char** words) {
       {"entry", required_argument, nullptr, 'e'},
       {"seed", required_argument, nullptr, 's'},
       {"sizes", required_argument, nullptr, 'z'},
+      {"values", required_argument, nullptr, 'v'},
       {"list-passes", no_argument, nullptr, 'l'},
       {"help", no_argument, nullptr, 'h'},
       {},
@@ -133,7 +153,7 @@ Command parse_command(int count, char** words) {
     if ((letter == 'p' || letter == 'f') && (command.passes || command.passes_file)) {
       throw UsageError{"give the pipeline once, by --passes or by --passes-file"};
     }
-    has_run_options = has_run_options || letter == 'e' || letter == 's' || letter == 'z';
+    has_run_options = has_run_options || contains(std::array{'e', 's', 'z', 'v'}, letter);
     switch (letter) {
       case 'p': command.passes = optarg; break;
       case 'f': command.passes_file = optarg; break;
@@ -149,6 +169,7 @@ Command parse_command(int count, char** words) {
       case 'e': execution.entry = optarg; break;
       case 's': execution.inputs.seed = parse_number(optarg, "--seed"); break;
       case 'z': parse_sizes(optarg, execution.inputs.sizes); break;
+      case 'v': parse_values(optarg, execution.inputs.values); break;
       case 'l': command.listing = pass_listing(); break;
       case 'h': command.listing = usage; break;
       case ':': throw UsageError{cat(words[optind - 1], " needs a value")};
@@ -158,7 +179,7 @@ Command parse_command(int count, char** words) {
     }
   }
   if (has_run_options && !runs && !checks)
-    throw UsageError{"--entry, --seed and --sizes go with --run or --check"};
+    throw UsageError{"--entry, --seed, --sizes and --values go with --run or --check"};
   if (!command.test.empty() && !command.reduces) throw UsageError{"--test goes with --reduce"};
   if (runs) command.options.execute = execution;
   if (checks) command.options.check = execution;

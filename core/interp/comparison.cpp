@@ -17,8 +17,10 @@ void add_outputs(const Value& value, const std::string& name, Outputs& outputs) 
     for (size_t i = 0; i < value.fields().size(); ++i)
       add_outputs(value.fields()[i], cat(name, "[", i, "]"), outputs);
   } else if (const auto* array = value.as<Array>()) {
-    outputs.push_back({name, cat("a tensor of shape (", join(array->shape), ")"), array->dtype,
-                       array->numbers()});
+    outputs.push_back(
+        {name,
+         cat("a tensor of shape (", join(array->shape), array->shape.size() == 1 ? ",)" : ")"),
+         array->dtype, array->numbers()});
   } else if (const auto* number = value.as<Number>()) {
     // The virtual machine does not keep a number's width.
     const bool is_float = number->dtype.is_float();

@@ -74,7 +74,8 @@ Value with_numbers(const Value& made, const std::vector<double>& numbers, Name n
 }
 
 bool has_parameter(const Function* function, std::string_view name) {
-  return std::ranges::any_of(function->params, [&](const Var* param) { return param->name == name; });
+  return std::ranges::any_of(function->params,
+                             [&](const Var* param) { return param->name == name; });
 }
 
 std::vector<std::string_view> size_names(const Function* function) {
@@ -118,8 +119,7 @@ std::vector<Value> random_inputs(const Function* function, const InputOptions& o
     if (!has_parameter(function, name)) fail("there is no parameter named ", name);
   }
   InputMaker maker(options.seed, frame, budget);
-  return map_each(function->params,
-                  [&](const Var* param) {
+  return map_each(function->params, [&](const Var* param) {
     // Drawn in any case, so that giving one parameter changes no other.
     const Value made = maker.value_for(param, param->sinfo);
     const auto given = options.values.find(std::string(param->name));

@@ -71,8 +71,13 @@ TEST(Interp, MultipliesMatricesOfAnySize) {
     return values;
   };
   // Sizes that fit one batch, that split evenly, and that are prime.
-  for (const auto& [m, n, k] :
-       {std::array<int64_t, 3>{2, 3, 4}, {5, 6, 200}, {2, 1, 1024}, {1, 2, 521}, {0, 2, 2}}) {
+  for (const auto& [m, n, k] : {std::array<int64_t, 3>{2, 3, 4},
+                                {5, 6, 200},
+                                {2, 1, 1024},
+                                {1, 2, 521},
+                                {3, 256, 5},
+                                {2, 521, 3},
+                                {0, 2, 2}}) {
     const Numbers a = noise(m * k);
     const Numbers b = noise(k * n);
     Numbers expected(m * n, 1);
@@ -131,6 +136,72 @@ TEST(Interp, RunsViewsPredicatesAndOpenLoops) {
   EXPECT_THAT(run(R"(A: T.Buffer((2, 3), "int32"), B: T.Buffer((2,), "int32"))", body,
                   {input({2, 3}, {0, 1, 2, 0, 5, 3}, dtypes::int32), output({2}, dtypes::int32)}),
               ElementsAre(128, 135));
+}
+
+TEST(Interp, KnowsTheIntrinsicsOnBits) {
+  EXPECT_THAT(each("T.popcount(A[i])", {0, 11, -1}, dtypes::int32), ElementsAre(0, 3, 32));
+  EXPECT_THAT(each("T.ldexp(A[i], 3)", {1.5}), ElementsAre(12));
+  EXPECT_THAT(each("T.nextafter(A[i], T.float32(2))", {1, 2, 4, 0, -1}),
+              ElementsAre(1 + 0x1p-23, 2, 4 - 0x1p-22, 0x1p-149, -1 + 0x1p-24));
+  EXPECT_THAT(each("T.nextafter(A[i], T.float16(2))", {1}, dtypes::float16),
+              ElementsAre(1 + 0x1p-10));
+}
+
+// What `body` leaves in `A`, which starts as 1 to 6.
+Numbers updated(std::string_view body) {
+  KernelArgument numbers = input({6}, {1, 2, 3, 4, 5, 6}, dtypes::int32);
+  numbers.is_output = true;
+  return run(R"(A: T.Buffer((6,), "int32"))", body, {numbers});
+}
+
+TEST(Interp, UpdatesInPlace) {
+  EXPECT_THAT(updated("\n  for i in range(6):\n    A[i] = 10 - A[i]"),
+              ElementsAre(9, 8, 7, 6, 5, 4));
+  EXPECT_THAT(updated("\n  for i, j in T.grid(6, 2):\n    A[i] = 2 * A[i]"),
+              ElementsAre(4, 8, 12, 16, 20, 24));
+}
+
+TEST(Interp, KeepsTheOrderOfSumsWhoseElementsOverlap) {
+  // Exact only if the large terms, of i = 0 and 1, cancel before the small one comes.
+  constexpr std::string_view body = R"(
+  for i, j in T.grid(3, 3):
+    B[i + j] = B[i + j] + A[i])";
+  EXPECT_EQ(run(R"(A: T.Buffer((3,), "float32"), B: T.Buffer((5,), "float32"))", body,
+                {input({3}, {0x1p30, -0x1p30, 1}), output({5})})[2],
+            1);
+}
+
+TEST(Interp, TakesALoopsSteps) {
+  EXPECT_THAT(updated("\n  for i in range(1, 6, 2):\n    A[i] = -i"),
+              ElementsAre(1, -1, 3, -3, 5, -5));
+}
+
+TEST(Interp, ReadsAWholeVectorBeforeItWrites) {
+  EXPECT_THAT(updated("\n  A[1:5] = A[0:4] * T.Broadcast(10, 4) + T.Ramp(0, 2, 4)"),
+              ElementsAre(1, 10, 22, 34, 46, 6));
+  EXPECT_THAT([] { updated("\n  A[4:8] = A[0:4]"); }, fails_with("axis 0 of A with 6"));
+}
+
+TEST(Interp, RunsBuffersOfVectorsAndPredicates) {
+  EXPECT_THAT(updated(R"(
+  V = T.decl_buffer((3,), "int32x2", data=A.data)
+  V[0] = V[1] + V[2])"),
+              ElementsAre(8, 10, 3, 4, 5, 6));
+  EXPECT_THAT(updated(R"(
+  A.vstore([T.Ramp(0, 1, 4)], A.vload([T.Ramp(4, 1, 4)], predicate=T.Ramp(0, 1, 4) < T.Broadcast(2, 4)),
+           predicate=T.Ramp(0, 1, 4) < T.Broadcast(2, 4)))"),
+              ElementsAre(5, 6, 3, 4, 5, 6));
+}
+
+TEST(Interp, RunsThreadsUnlessTheyShareMemory) {
+  constexpr std::string_view launches = R"(
+  block = T.launch_thread("blockIdx.x", 2)
+  thread = T.launch_thread("threadIdx.x", 3))";
+  EXPECT_THAT(updated(cat(launches, "\n  A[block * 3 + thread] = block * 10 + thread")),
+              ElementsAre(0, 1, 2, 10, 11, 12));
+  EXPECT_THAT(
+      [&] { updated(cat(launches, "\n  S = T.alloc_shared((3,), \"int32\")\n  S[thread] = 1")); },
+      fails_with("share memory is not supported"));
 }
 
 TEST(Interp, SaysWhyItCannotGoOn) {

@@ -225,6 +225,82 @@ TEST(RunFunction, TensorsShareTheirStorage) {
               HasSubstr("needs 8 bytes from offset 4, but its storage holds 8"));
 }
 
+TEST(RunFunction, AKernelSeesItsOwnWritesThroughSharedStorage) {
+  EXPECT_EQ(values(R"(@I.ir_module
+class Module:
+    @T.prim_func(s_tir=True)
+    def mirror(a: T.Buffer((2,), "int32"), b: T.Buffer((2,), "int32")):
+        for i in range(2):
+            b[i] = a[1 - i]
+
+    @R.function(pure=False)
+    def main():
+        x = R.add(R.const([6, 10], "int32"), R.const(0, "int32"))
+        y = R.memory.view(x, R.shape([2]))
+        _ = Module.mirror(x, y)
+        return y
+)"),
+            "[10, 10]\n");
+}
+
+TEST(RunFunction, AKilledVariableCannotBeUsed) {
+  EXPECT_EQ(values(with_kernels(R"(
+        y = x
+        R.vm.kill_object(x)
+        return y)")),
+            "[3, 5]\n");
+  EXPECT_THAT(outcome(with_kernels(R"(
+        R.memory.kill_tensor(x)
+        return R.add(x, x))")),
+              HasSubstr("x is used after it was killed"));
+}
+
+TEST(RunFunction, MatchesAndMakesShapesThroughTheHeap) {
+  const auto lowered = [](std::string_view second_size) {
+    return main_of(R"(x: R.Tensor((2, 3), "int32"))", cat(R"(
+    heap = R.call_builtin_with_ctx("vm.builtin.alloc_shape_heap", (R.prim_value(2),), sinfo_args=R.Tensor(dtype="int64", ndim=1))
+    _ = R.call_packed("vm.builtin.match_shape", x, heap, 2, 1, 0, )",
+                                                          second_size, R"(, "x: ")
+    return R.call_packed("vm.builtin.make_shape", heap, 3, 1, 1, 0, 7, 1, 0))"));
+  };
+  EXPECT_THAT(outcome(lowered("1, 1")), HasSubstr("R.shape([3, 7, 2])"));
+  EXPECT_THAT(outcome(lowered("3, 0")), HasSubstr("m:4:5: error: x: expected 2 in place of 3"));
+  EXPECT_THAT(outcome(lowered("1, 2")), HasSubstr("has no slot 2"));
+}
+
+TEST(RunFunction, CallsThroughTheVirtualMachinesBuiltins) {
+  EXPECT_EQ(values(with_kernels(R"(
+        one = R.const([1, 1], "int32")
+        less_one = R.call_packed("vm.builtin.make_closure", cls.minus, one)
+        y = R.call_builtin_with_ctx("vm.builtin.invoke_closure", (less_one, x), sinfo_args=R.Object)
+        z = R.call_builtin_with_ctx("vm.builtin.cuda_graph.run_or_capture", (cls.minus, (one, x), R.prim_value(0)), sinfo_args=R.Object)
+        return (y, z))")),
+            "[2, 4]\n[-2, -4]\n");
+}
+
+TEST(RunFunction, AKernelMayReturnANumber) {
+  EXPECT_THAT(outcome(R"(@I.ir_module
+class Module:
+    @T.prim_func(s_tir=True)
+    def odd(n: T.int64) -> T.int64:
+        return n * 2 + 1
+
+    @R.function(pure=False)
+    def main():
+        return Module.odd(R.prim_value(20))
+)"),
+              HasSubstr("41"));
+}
+
+TEST(RunFunction, AParameterMayBeGivenItsValues) {
+  const auto given = [](const std::vector<double>& numbers) {
+    return values(identity, {.inputs = {.sizes = {{"n", 1}}, .values = {{"x", numbers}}}});
+  };
+  EXPECT_EQ(given({1, 2}), "[[1.0, 2.0]]\n");
+  EXPECT_EQ(given({7}), "[[7.0, 7.0]]\n");
+  EXPECT_THAT(given({1, 2, 3}), HasSubstr("cannot be given 3 numbers"));
+}
+
 TEST(RunFunction, PrintsUntilAnAssertFails) {
   EXPECT_THAT(
       outcome(main_of("", R"(

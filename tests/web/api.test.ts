@@ -51,6 +51,21 @@ test("locates bad input in UTF-16 positions, and does not throw", () => {
   run.dispose();
 });
 
+test("checks that each step keeps the values", () => {
+  const module = `@R.function
+def main(x: R.Tensor(("n",), "int32")):
+    return R.add(x, x)
+`;
+  const run = core.run(module, "LegalizeOps()");
+  const check = run.check({ sizes: { n: 2 }, values: { x: [3, 4] } });
+  expect(check).toMatchObject({ diagnostics: [], stepsCompared: 1, firstDifference: null });
+  expect(check.states[1]).toMatchObject({ verdict: "same", reason: "" });
+  expect(check.states[1]?.outputs).toContain("[6, 8]");
+  expect(run.check({ sizes: { m: 2 } }).diagnostics[0]?.message).toContain("size named m");
+  expect(() => run.check({ seed: -1 })).toThrow(RangeError);
+  run.dispose();
+});
+
 test("loads from bytes", async () => {
   const wasm = await readFile(new URL("../../build/wasm/relax-core.wasm", import.meta.url));
   expect((await loadCore({ wasm })).passes).toEqual(core.passes);

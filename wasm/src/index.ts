@@ -1,6 +1,8 @@
 import instantiate, { type BoundRun } from "#relax-core";
+import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts";
 import type { OperatorInfo, PassInfo, PrintedModule, PrintOptions, RunSummary } from "./types.ts";
 
+export type { CheckedState, CheckOptions, ValueCheck } from "./check.ts";
 export type * from "./types.ts";
 
 export interface LoadOptions {
@@ -20,6 +22,8 @@ export interface Core {
 export interface Run extends RunSummary {
   /** State 0 is the input as parsed and state k follows step k. The default is the last. */
   print(state?: number, options?: PrintOptions): PrintedModule;
+  /** Runs the module in every state on the same inputs, and compares each with the last. */
+  check(options?: CheckOptions): ValueCheck;
   /** Frees the run's modules, which the garbage collector cannot see. */
   dispose(): void;
 }
@@ -52,6 +56,10 @@ function wrapRun(bound: BoundRun): Run {
         text: bound.text(state, showMeta),
         spans: origins ? JSON.parse(bound.spans(state, showMeta)) : [],
       };
+    },
+    check(options = {}) {
+      if (disposed) throw new Error("this run has been disposed");
+      return JSON.parse(bound.check(checkOptionsText(options)));
     },
     dispose() {
       if (!disposed) bound.delete();

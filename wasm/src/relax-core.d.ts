@@ -4,6 +4,7 @@ export interface BoundRun {
   summary(): string;
   text(state: number, showMeta: boolean): string;
   spans(state: number, showMeta: boolean): string;
+  check(options: string): string;
   delete(): void;
 }
 

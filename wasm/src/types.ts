@@ -16,13 +16,7 @@ export interface Diagnostic extends Range {
 
 /** How an argument is written in pipeline text, which decides its control in a form. */
 export type ArgumentType =
-  | "bool"
-  | "int"
-  | "string"
-  | "strings"
-  | "pass"
-  | "struct_info_table"
-  | "value";
+  "bool" | "int" | "string" | "strings" | "pass" | "struct_info_table" | "value";
 
 export interface PassArgument {
   name: string;

@@ -1,0 +1,203 @@
+#include "core/driver/check.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/driver/report.h"
+
+namespace relax {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using Verdict = CheckedState::Verdict;
+
+constexpr std::string_view one_vector = R"(x: R.Tensor((64,), "float32"))";
+
+std::string returning(std::string_view result, std::string_view params = one_vector) {
+  return cat("@R.function\ndef main(", params, "):\n    return ", result, "\n");
+}
+
+// As if `pass` had made the one of the other.
+CheckedState verdict_on(const std::string& before, const std::string& after,
+                        std::string_view pass = "Mine") {
+  const relax::Run first(before, "");
+  const relax::Run second(after, "");
+  return check_values(first.module(0), {{pass, &second.module(0)}}).states.at(1);
+}
+
+const std::string model = R"(@R.function
+def main(x: R.Tensor(("n", 4), "float32"), w: R.Tensor((4, 4), "float32")):
+    with R.dataflow():
+        y = R.nn.relu(R.matmul(x, w))
+        z = R.reshape(R.matmul(R.exp(y), w), (-1,))
+        R.output(z)
+    return z
+)";
+
+const std::vector<std::string> build{"LegalizeOps",
+                                     "AnnotateTIROpPattern",
+                                     "FuseOps",
+                                     "FuseTIR",
+                                     "RewriteDataflowReshape",
+                                     "ToNonDataflow",
+                                     "RemovePurityChecking",
+                                     "CallTIRRewrite",
+                                     "StaticPlanBlockMemory",
+                                     "LowerAllocTensor",
+                                     "KillAfterLastUse",
+                                     "LowerRuntimeBuiltin",
+                                     "ComputePrimValue",
+                                     "VMShapeLower"};
+
+TEST(Check, FollowsAModuleDownToTheVirtualMachine) {
+  const ValueCheck check =
+      check_values(relax::Run(model, join(build)), {.inputs = {.sizes = {{"n", 3}}}});
+  EXPECT_EQ(check.first_difference(), std::nullopt);
+  EXPECT_EQ(check.steps_compared(), build.size());
+  EXPECT_THAT(check.states[0].outputs, HasSubstr("main: R.Tensor((12,)"));
+  EXPECT_EQ(check.states.back().outputs, check.states[0].outputs);
+}
+
+TEST(Check, NamesTheStepWhereAMistakeComesIn) {
+  std::string mistaken = model;
+  mistaken.replace(mistaken.find("R.exp"), 5, "R.cos");
+  const relax::Run right(model, join(build));
+  const relax::Run wrong(mistaken, join(build));
+  for (size_t mistake = 1; mistake <= build.size(); mistake += 3) {
+    std::vector<ModuleAfter> steps;
+    for (size_t i = 1; i <= build.size(); ++i)
+      steps.push_back({build[i - 1], &(i < mistake ? right : wrong).module(i)});
+    const ValueCheck check = check_values(right.module(0), steps);
+    EXPECT_EQ(check.first_difference(), mistake);
+    EXPECT_EQ(std::ranges::count(check.states, Verdict::Differs, &CheckedState::verdict), 1);
+  }
+}
+
+TEST(Check, SaysWhatDiffers) {
+  const auto reason = [](std::string_view before, std::string_view after) {
+    const CheckedState state = verdict_on(returning(before), returning(after));
+    return state.verdict == Verdict::Differs ? state.reason : "";
+  };
+  EXPECT_THAT(reason("x", "x * R.const(1.002)"), HasSubstr("of 64 elements; element"));
+  EXPECT_THAT(reason("x", "R.reshape(x, (8, 8))"), HasSubstr("is now a tensor of shape (8, 8)"));
+  EXPECT_THAT(reason("x", R"(R.astype(x, "float64"))"), HasSubstr("is now float64"));
+  EXPECT_THAT(reason("(x, x)", "(x,)"), HasSubstr("was a tuple of 2"));
+  EXPECT_THAT(reason("R.argmax(x)", "R.argmin(x)"), HasSubstr("1 of 1 element"));
+  EXPECT_THAT(reason("R.sqrt(R.abs(x))", "R.sqrt(x)"), HasSubstr("nan"));
+  EXPECT_THAT(reason("x", "R.take(x, R.const([64]), axis=0)"), HasSubstr("main no longer runs"));
+}
+
+TEST(Check, AllowsForRounding) {
+  EXPECT_EQ(verdict_on(returning("R.sum(x)"), returning("R.sum(R.flip(x, 0))")).verdict,
+            Verdict::Same);
+  EXPECT_EQ(verdict_on(returning("R.exp(x)"),
+                       returning(R"(R.astype(R.exp(R.astype(x, "float16")), "float32"))"))
+                .verdict,
+            Verdict::Same);
+}
+
+TEST(Check, RaisesNoAlarmWhereRoundingDecidesTheResult) {
+  const std::string many = R"(x: R.Tensor((2000,), "float32"))";
+  const auto floored = [&](std::string_view x) {
+    return returning(cat("R.floor(", x, " * R.const(8.0))"), many);
+  };
+  const CheckedState state =
+      verdict_on(floored("x"), floored(R"(R.astype(R.astype(x, "float16"), "float32"))"));
+  EXPECT_EQ(state.verdict, Verdict::NotComparable);
+  EXPECT_THAT(state.reason, HasSubstr("rounding"));
+  EXPECT_EQ(verdict_on(floored("x"), floored("R.abs(x)")).verdict, Verdict::Differs);
+}
+
+TEST(Check, RaisesNoAlarmAboutMemoryThatNothingWrote) {
+  EXPECT_EQ(verdict_on(returning(R"(R.builtin.alloc_tensor(R.shape([64]), "float32", 0))"),
+                       returning("x"))
+                .verdict,
+            Verdict::NotComparable);
+}
+
+TEST(Check, AdaptsTheInputsToANewSignature) {
+  const std::string before =
+      returning("x - R.exp(w)", R"(x: R.Tensor(("n",), "float32"), w: R.Tensor((1,), "float32"))");
+  const auto verdict = [&](std::string_view result, std::string_view params) {
+    return verdict_on(before, returning(result, params)).verdict;
+  };
+  const std::string bundled =
+      R"(x: R.Tensor(("n",), "float32"), p: R.Tuple(R.Tensor((1,), "float32")))";
+  EXPECT_EQ(verdict("x - R.exp(p[0])", bundled), Verdict::Same);
+  EXPECT_EQ(verdict("x - p[0]", bundled), Verdict::Differs);
+  const std::string bound = R"(x: R.Tensor((7,), "float32"), w: R.Tensor((1,), "float32"))";
+  EXPECT_EQ(verdict("x - R.exp(w)", bound), Verdict::Same);
+  EXPECT_EQ(verdict("x - w", bound), Verdict::Differs);
+  EXPECT_EQ(verdict("x", R"(x: R.Tensor(("n",), "float32"))"), Verdict::NotComparable);
+
+  const auto lifted = [](std::string_view op) {
+    return cat(R"(@I.ir_module
+class Module:
+    @R.function
+    def main_transform_params(p: R.Tuple(R.Tensor((1,), "float32"))):
+        return (R.)",
+               op, R"((p[0]),)
+
+    @R.function
+    def main(x: R.Tensor(("n",), "float32"), w: R.Tensor((1,), "float32")):
+        R.func_attr({"num_input": 1})
+        return x - w
+)");
+  };
+  EXPECT_EQ(verdict_on(before, lifted("exp")).verdict, Verdict::Same);
+  EXPECT_EQ(verdict_on(before, lifted("sin")).verdict, Verdict::Differs);
+}
+
+TEST(Check, SaysWhyAStepIsNotComparable) {
+  const auto reason = [](std::string_view before, std::string_view after) {
+    const CheckedState state = verdict_on(returning(before), returning(after));
+    return state.verdict == Verdict::NotComparable ? state.reason : "";
+  };
+  EXPECT_THAT(reason("x", R"(R.call_dps_packed("library", (x,), R.Tensor((64,), "float32")))"),
+              HasSubstr("its code is not in the module"));
+  EXPECT_THAT(reason("x", R"(R.zeros((100000, 100000), "float32"))"), HasSubstr("budget"));
+  EXPECT_THAT(reason("R.log(-R.exp(x))", "R.sqrt(-R.exp(x))"), HasSubstr("only NaN"));
+}
+
+TEST(Check, TheCommandFailsOnADifferenceAndEndsWithItsCount) {
+  const auto report = [](const std::string& passes, const ExecuteOptions& options) {
+    return run_and_report({"m", returning("R.exp(x)")}, {"passes", passes},
+                          {.time = true, .check = options});
+  };
+  const Report kept = report("LegalizeOps, DeadCodeElimination", {});
+  EXPECT_TRUE(kept.succeeded);
+  EXPECT_THAT(kept.messages, EndsWith("\n2 of 2 steps compared\n"));
+  EXPECT_FALSE(report("LegalizeOps", {.inputs = {.sizes = {{"n", 2}}}}).succeeded);
+
+  const std::string module = R"(@I.ir_module
+class Module:
+    @T.prim_func(private=True, s_tir=True)
+    def double(x: T.Buffer((1,), "int32"), y: T.Buffer((1,), "int32")):
+        T.func_attr({"operator_name": "double"})
+        y[0] = x[0] * 2
+
+    @R.function
+    def main(x: R.Tensor((1,), "int32")):
+        return R.call_tir(Module.double, (x,), R.Tensor((1,), "int32"))
+)";
+  const std::string passes = R"(@T.prim_func(private=True, s_tir=True)
+def square(x: T.Buffer((1,), "int32"), y: T.Buffer((1,), "int32")):
+    y[0] = x[0] * x[0]
+
+Normalize()
+AlterOpImpl({"double": square}, {"double": [lambda i: (i,), lambda i: (i,)]}, {}, {})
+DeadCodeElimination()
+)";
+  const Report changed =
+      run_and_report({"m", module}, {"passes", passes},
+                     {.check = ExecuteOptions{.inputs = {.values = {{"x", {3}}}}}});
+  EXPECT_FALSE(changed.succeeded);
+  EXPECT_THAT(changed.messages,
+              HasSubstr("passes:6:1: error: step 2, AlterOpImpl, changes the values"));
+  EXPECT_THAT(changed.messages, HasSubstr("element 0 was 6 and is now 9"));
+  EXPECT_THAT(changed.messages, EndsWith("\n3 of 3 steps compared\n"));
+}
+
+}  // namespace
+}  // namespace relax
