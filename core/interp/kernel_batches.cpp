@@ -184,10 +184,13 @@ void KernelCompiler::compile_batch(const Batch& batch) {
   const bool has_init = block && block->init;
   const Register is_first = has_init ? compile_is_first(*block) : zero_;
   const Register initial = has_init ? compile_stored_value(*block->init->as<Store>()) : zero_;
-  const Register value = compile(expand(store->value->operands[1]));
+  const Scalar term = expand(store->value->operands[1]);
+  const bool is_product = accumulate == operations::add_products && term->kind == ScalarKind::Mul;
+  const Register value = compile(is_product ? term->operands[0] : term);
+  const Register factor = compile(is_product ? term->operands[1] : float_imm(1));
   const auto [memory, base, offset] = compile_target(*store);
   code_.push_back({.operation = accumulate,
-                   .operands = {base, offset, value, is_first, initial},
+                   .operands = {base, offset, value, is_first, initial, factor},
                    .dtype = store->buffer->dtype,
                    .target = memory,
                    .lanes = lanes_});

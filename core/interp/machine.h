@@ -28,7 +28,7 @@ using Operation = void (*)(Machine&, const Instruction&);
 
 struct Instruction {
   Operation operation;
-  std::array<Register, 5> operands{};
+  std::array<Register, 6> operands{};
   DType dtype{};
   size_t target = 0;  // A memory, a message, a function or an instruction, as the operation needs.
   Register result{};

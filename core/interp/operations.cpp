@@ -266,30 +266,6 @@ Operation accumulating(Function) {
   };
 }
 
-// Most of the time goes here. A row is added in one sweep, and otherwise the total stays in a
-// register while the lanes share an element.
-void add_float32(Machine& machine, const Instruction& instruction) {
-  const Elements elements(machine, instruction);
-  Lanes<double> value(machine, instruction.operands[2]);
-  const Lanes<Word> is_first(machine, instruction.operands[3]);
-  const Lanes<double> initial(machine, instruction.operands[4]);
-  if (!instruction.operands[3].varies && is_first[0] == 0 && !elements.row().empty()) {
-    for (Word& element : elements.row())
-      element = to_word(static_cast<float>(std::bit_cast<double>(element) + value.next()));
-    return;
-  }
-  const Word* previous = nullptr;
-  float total = 0;
-  for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
-    Word& element = elements[lane];
-    if (&element != previous) total = static_cast<float>(std::bit_cast<double>(element));
-    if (is_first[lane] != 0) total = static_cast<float>(initial[lane]);
-    total += static_cast<float>(value[lane]);
-    element = to_word(total);
-    previous = &element;
-  }
-}
-
 }  // namespace
 
 Operation binary(ScalarKind kind, DType dtype) {
@@ -333,7 +309,7 @@ Operation convert(DType from, DType to) {
 
 Operation accumulate(ScalarKind kind, DType dtype) {
   if (dtype.is_uint() && dtype.bits == 64) return nullptr;
-  if (kind == Add && dtype == dtypes::float32) return add_float32;
+  if (kind == Add && dtype == dtypes::float32) return add_products;
   const bool is_float = dtype.is_float();
   switch (kind) {
     case Add:
@@ -344,6 +320,32 @@ Operation accumulate(ScalarKind kind, DType dtype) {
     case Min: return is_float ? accumulating<double>(least) : accumulating<int64_t>(least);
     case Max: return is_float ? accumulating<double>(greatest) : accumulating<int64_t>(greatest);
     default: return nullptr;
+  }
+}
+
+// Most of the time goes here. A row is added in one sweep, and otherwise the total stays in a
+// register while the lanes share an element.
+void add_products(Machine& machine, const Instruction& instruction) {
+  const Elements elements(machine, instruction);
+  Lanes<double> value(machine, instruction.operands[2]);
+  const Lanes<Word> is_first(machine, instruction.operands[3]);
+  const Lanes<double> initial(machine, instruction.operands[4]);
+  Lanes<double> factor(machine, instruction.operands[5]);
+  const auto next_product = [&] { return static_cast<float>(value.next() * factor.next()); };
+  const auto held = [](Word word) { return static_cast<float>(std::bit_cast<double>(word)); };
+  if (!instruction.operands[3].varies && is_first[0] == 0 && !elements.row().empty()) {
+    for (Word& element : elements.row()) element = to_word(held(element) + next_product());
+    return;
+  }
+  const Word* previous = nullptr;
+  float total = 0;
+  for (size_t lane = 0, lanes = instruction.lanes; lane < lanes; ++lane) {
+    Word& element = elements[lane];
+    if (&element != previous) total = held(element);
+    if (is_first[lane] != 0) total = static_cast<float>(initial[lane]);
+    total += next_product();
+    element = to_word(total);
+    previous = &element;
   }
 }
 

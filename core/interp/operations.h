@@ -40,6 +40,8 @@ void store(Machine& machine, const Instruction& instruction);
 // base, offset, value, is_first, initial. Adds, multiplies or takes the least or the greatest into
 // memory, one lane after another. Null for other kinds.
 Operation accumulate(ScalarKind kind, DType dtype);
+// What `accumulate` gives for a float32 sum. It multiplies each value by a sixth operand first.
+void add_products(Machine& machine, const Instruction& instruction);
 
 // condition, mask. Fails with the target message where the mask holds and the condition does not.
 void require(Machine& machine, const Instruction& instruction);
