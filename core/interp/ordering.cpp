@@ -150,6 +150,30 @@ class Ordering {
     return value_of(x);
   }
 
+  // For each sample, where the running sum of its row of probabilities first passes it.
+  Value multinomial() {
+    const Table probabilities = operand(0);
+    const Table samples = operand(1);
+    Table result = operand(2);
+    if (probabilities.shape.size() != 2 || samples.shape != result.shape)
+      fail("R.multinomial_from_uniform needs a matrix, and the index of a row for each sample");
+    const Lines rows(probabilities.shape, 1);
+    for (size_t i = 0; i < result.elements.size(); ++i) {
+      const int64_t row = result.elements[i].integer;
+      if (row < 0 || row >= rows.count) fail("R.multinomial_from_uniform has no row ", row);
+      spend(budget_, rows.length);
+      int64_t step = 0;
+      for (double sum = 0; step < rows.length - 1; ++step) {
+        sum = round_to(probabilities.dtype,
+                       sum + probabilities.elements[rows.position(row, step)].real);
+        if (samples.elements[i].real < sum) break;
+      }
+      result.elements[i] = convert({step}, dtypes::int64, dtype_or(dtypes::int64));
+    }
+    result.dtype = dtype_or(dtypes::int64);
+    return value_of(result);
+  }
+
   // A row for each axis, and a column for each element that is not zero.
   Value nonzero() {
     Table x = operand(0);
@@ -269,6 +293,7 @@ std::optional<Value> run_ordering_operator(std::string_view name, const std::vec
   if (name == "argsort") return ordering.sorted(attrs.is_set("descending"), 0).second;
   if (name == "topk") return ordering.topk();
   if (name == "bucketize") return ordering.bucketize();
+  if (name == "multinomial_from_uniform") return ordering.multinomial();
   if (name == "nonzero") return ordering.nonzero();
   if (name == "unique") return ordering.unique();
   return std::nullopt;

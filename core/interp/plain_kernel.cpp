@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "core/interp/runtime_argsort.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/support/diagnostic.h"
@@ -46,6 +47,7 @@ class PlainKernel : public TirRewriter {
       const Scalars operands = value->operands;
       if (is_call_of("vstore", 3, value))
         return store_lanes(operands[0]->buffer, operands[0]->operands, operands[1], operands[2]);
+      if (const Stmt loops = argsort_as_loops(value, buffers_by_data)) return rewrite(loops);
       if (is_vector(value)) return hold(scalar_var("unused", value->dtype), value);
     }
     if (const auto* block = stmt->as<Block>()) {
@@ -66,6 +68,7 @@ class PlainKernel : public TirRewriter {
   // A buffer of vectors gets one more axis.
   Buffer rewrite(Buffer buffer) override {
     shares_memory = shares_memory || buffer->scope.starts_with("shared") || buffer->scope == "warp";
+    buffers_by_data.try_emplace(buffer->data, buffer);
     const Buffer known = TirRewriter::rewrite(buffer);
     const int lanes = known->dtype.lanes;
     if (lanes == 1) return known;
@@ -80,6 +83,7 @@ class PlainKernel : public TirRewriter {
     return buffers[buffer] = make(node);
   }
 
+  BuffersByData buffers_by_data;
   bool has_threads = false;  // Several to a block.
   bool shares_memory = false;
 
@@ -185,8 +189,11 @@ class PlainKernel : public TirRewriter {
 
 }  // namespace
 
-Stmt plain_kernel(Stmt body) {
+Stmt plain_kernel(Stmt body, List<KernelParam> params) {
   PlainKernel rewriter;
+  for (const KernelParam& param : params) {
+    if (param.buffer) rewriter.buffers_by_data[param.buffer->data] = param.buffer;
+  }
   const Stmt plain = rewriter.rewrite(body);
   if (rewriter.has_threads && rewriter.shares_memory)
     fail("running threads of T.launch_thread that share memory is not supported");

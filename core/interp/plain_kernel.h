@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/ir/tir.h"
+#include "core/ir/expr.h"
 
 namespace relax {
 
 // The same kernel body without vectors, T.launch_thread, T.Let and loop steps, which the compiler
 // then need not know. Fails where threads could see each other's work.
-Stmt plain_kernel(Stmt body);
+Stmt plain_kernel(Stmt body, List<KernelParam> params);
 
 }  // namespace relax

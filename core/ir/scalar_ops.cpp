@@ -92,7 +92,10 @@ Scalar fold_identities(ScalarKind kind, Scalar a, Scalar b) {
     case Div:
     case FloorDiv: return is_literal(a, 0) || is_literal(b, 1) ? a : Scalar();
     case Mod:
-    case FloorMod: return is_int(a, 0) || is_int(b, 1) ? int_imm(0, a->dtype) : Scalar();
+    case FloorMod: {
+      const bool is_index = a->dtype.is_int() && a->dtype.bits >= 32;  // TVM folds no others.
+      return is_index && (is_int(a, 0) || is_int(b, 1)) ? int_imm(0, a->dtype) : Scalar();
+    }
     case Min:
     case Max: return a == b ? a : Scalar();
     case And:

@@ -94,7 +94,9 @@ const std::vector<Recipe>& recipes() {
 
       // Indexing.
       {"strided_slice", {Any, 1, 4, false, 3},
-       "$x, [$axis], <[<0|1>], [<2|-1|9>]<|, [2]>|[-1], [0], [<-1|-2>]>"},
+       "$x, [$axis], <[<0|1>], [<2|-1|9>]<|, [2]>|[2], [0], [<-1|-2>]>"},
+      // On a symbolic axis, TVM's kernel does not count a negative begin from the end.
+      {"strided_slice", {Any, 1, 4, literal, 3}, "$x, [$axis], [-1], [0], [<-1|-2>]"},
       {"dynamic_strided_slice", {Numbers, 2, 2, false, 3},
        "$x, R.const([0, 1], 'int64'), R.const([$k, 3], 'int64'), R.const([1, $j], 'int64')"},
       // With other sizes, TVM's kernel reads past the end of the source.
