@@ -21,18 +21,23 @@ constexpr std::array<std::pair<std::string_view, int64_t>, 10> device_types{{
 
 }  // namespace
 
+std::optional<VDevice> as_vdevice(const Attr& attr) {
+  const auto* record = attr.as<OpaqueAttr>();
+  if (!record || record->constructor != "I.vdevice") return std::nullopt;
+  const List<Attr> parts = record->arguments;
+  return VDevice{*parts[0].as<Attrs>(), parts[1].to_int(), parts[2].to_string()};
+}
+
 std::vector<VDevice> declared_vdevices(Attrs global_infos) {
   const Attr* declared = global_infos.find("vdevice");
   if (!declared || !declared->as<List<Attr>>()) return {};
   std::vector<VDevice> devices;
   std::map<std::string_view, size_t> seen_of_kind;
   for (const Attr& entry : *declared->as<List<Attr>>()) {
-    const auto* record = entry.as<OpaqueAttr>();
-    if (!record || record->constructor != "I.vdevice") continue;
-    const List<Attr> parts = record->arguments;
-    VDevice device{*parts[0].as<Attrs>(), parts[1].to_int(), parts[2].to_string()};
-    device.name = cat(device.kind(), ":", seen_of_kind[device.kind()]++, ":", device.scope);
-    devices.push_back(device);
+    std::optional<VDevice> device = as_vdevice(entry);
+    if (!device) continue;
+    device->name = cat(device->kind(), ":", seen_of_kind[device->kind()]++, ":", device->scope);
+    devices.push_back(*device);
   }
   return devices;
 }

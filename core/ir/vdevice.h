@@ -19,6 +19,9 @@ struct VDevice {
   OpaqueAttr to_attr() const { return {"I.vdevice", {target, id, scope}}; }
 };
 
+// Without its name, which depends on the others.
+std::optional<VDevice> as_vdevice(const Attr& attr);
+
 // In the order of their declaration, which is how allocations number them.
 std::vector<VDevice> declared_vdevices(Attrs global_infos);
 

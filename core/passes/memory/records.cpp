@@ -6,6 +6,27 @@ namespace relax::passes {
 
 std::vector<PassRecord> memory_records() {
   return {
+      {.name = "RealizeVDevice",
+       .summary = "Turns hints about devices into types, and into copies where they are needed.",
+       .run = plain<realize_vdevice>},
+      {.name = "UpdateVDevice",
+       .summary = "Puts another device in the place of one that the module declares.",
+       .parameters = {{"new_vdevice", Type::Value, "The device to use instead.", "",
+                       R"(tvm.ir.VDevice("cuda", 0, "global"))"},
+                      {"index", Type::Int, "Which of the module's devices, counted from 0.", "",
+                       "0"}},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext&) {
+             const script::Value& written = arguments["new_vdevice"];
+             const auto device =
+                 written.as<OpaqueAttr>() ? as_vdevice(*written.as<OpaqueAttr>()) : std::nullopt;
+             if (!device) written.fail_expecting(R"(a device, such as tvm.ir.VDevice("cuda", 0))");
+             return update_vdevice(module, *device, arguments["index"].to_int());
+           }},
+      {.name = "DataflowUseInplaceCalls",
+       .summary = "Writes an elementwise result over an operand that nothing reads again.",
+       .context_name = "DataflowInsertInPlaceCalls",
+       .run = plain<dataflow_use_inplace_calls>},
       {.name = "RewriteDataflowReshape",
        .summary = "Turns a kernel that only reshapes into a view, which copies nothing.",
        .after = {"LegalizeOps"},
@@ -18,6 +39,10 @@ std::vector<PassRecord> memory_records() {
        .summary = "Lets tensors that are never alive together share storage.",
        .after = {"CallTIRRewrite"},
        .run = plain<static_plan_block_memory>},
+      {.name = "RewriteCUDAGraph",
+       .summary = "Groups kernels on fixed memory, for a GPU to record once and replay.",
+       .after = {"StaticPlanBlockMemory"},
+       .run = plain<rewrite_cuda_graph>},
   };
 }
 

@@ -69,6 +69,7 @@ Expr lower(Expr value, Builder& builder) {
     return call_builtin("make_closure", spread(args[0], args[1]), call->sinfo);
   if (op == &ops::invoke_closure)
     return call_builtin_with_machine("invoke_closure", spread(args[0], args[1]), object_sinfo());
+  if (op->name == "call_py_func") return call_builtin(op->name, {tuple_expr(args)}, call->sinfo);
   if (op->name == "to_vdevice") return lower_copy(call, builder.module());
   if (op->name == "reshape" || op->name == "shape_of" || op->name == "tensor_to_shape")
     return call_builtin(op->name, args, call->sinfo);

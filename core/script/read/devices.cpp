@@ -3,19 +3,20 @@
 #include <charconv>
 
 #include "core/ir/vdevice.h"
-
 #include "core/script/read/targets.h"
 
 namespace relax::script {
 
+Value read_vdevice(Arguments& arguments) {
+  const Attrs target = read_target(arguments.required("target"));
+  const int64_t id = arguments.get("vdevice_id", 0).to_int();
+  return VDevice{target, id, arguments.get("memory_scope", "global").to_string()}.to_attr();
+}
+
 std::optional<Value> call_device_builtin(Arguments& arguments) {
   const std::string_view callee = arguments.callee();
   if (callee == "I.dummy_global_info") return OpaqueAttr{callee, {}};
-  if (callee == "I.vdevice") {
-    const Attrs target = read_target(arguments.required("target"));
-    const int64_t id = arguments.get("vdevice_id", 0).to_int();
-    return OpaqueAttr{callee, {target, id, arguments.get("memory_scope", "global").to_string()}};
-  }
+  if (callee == "I.vdevice") return read_vdevice(arguments);
   if (callee == "R.device") {
     const int64_t type = arguments.required("device_type").to_int();
     return Items{{type, arguments.get("index", 0).to_int()}};

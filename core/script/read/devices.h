@@ -5,6 +5,9 @@
 
 namespace relax::script {
 
+// `I.vdevice(...)`, which a pipeline writes as `tvm.ir.VDevice(...)`.
+Value read_vdevice(Arguments& arguments);
+
 // The values of `I.module_global_infos`, and R.device, R.cpu and their kin, which give a device's
 // type and index. Nothing for other names.
 std::optional<Value> call_device_builtin(Arguments& arguments);

@@ -158,6 +158,16 @@ class ShapeLowerer : public Rewriter {
 
   Expr explain(std::string_view place, StructInfo type) const {
     if (!explains_errors_) return string_value("");
+    // TVM prints the type apart from its module, where a device has no number.
+    type = rewrite_types(type, [](StructInfo part) {
+      const std::string_view device = part->vdevice;
+      if (device.empty()) return part;
+      const size_t colon = device.find(':');
+      StructInfoNode node = *part;
+      node.vdevice =
+          cat(device.substr(0, colon), ":-1", device.substr(device.find(':', colon + 1)));
+      return make_sinfo(node);
+    });
     return string_value(cat("ErrorContext(", place, script::print_type(type), ") "));
   }
 

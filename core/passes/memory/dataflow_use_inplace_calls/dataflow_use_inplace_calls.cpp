@@ -1,0 +1,115 @@
+// Writes a result over an operand that nothing will read again, and so saves an allocation.
+//
+//   a = R.exp(x)                 a = R.exp(x)
+//   b = R.nn.relu(a)      =>     b = R.call_tir_inplace(cls.relu_inplace, (a,), ...)
+//
+// The operand must have the result's shape, and must have been made in the same dataflow block: a
+// parameter belongs to the caller. It is the memory that must be dead, not just the variable, so
+// aliases.cpp follows second names, tuples and views.
+
+#include <array>
+#include <unordered_set>
+
+#include "core/builder/rewriter.h"
+#include "core/builder/shared_origins.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/ops/calls.h"
+#include "core/ops/legalize_call.h"
+#include "core/passes/memory/dataflow_use_inplace_calls/aliases.h"
+#include "core/passes/memory/memory.h"
+
+namespace relax::passes {
+namespace {
+
+constexpr std::array overwriting_ops{"add", "subtract", "multiply", "divide", "nn.relu", "nn.silu"};
+
+// `kernel` without the parameter `output`, writing to the parameter `input` in its place.
+const PrimFunc* writing_over(const PrimFunc* kernel, size_t input, size_t output) {
+  TirRewriter redirector;
+  redirector.buffers[kernel->params[output].buffer] = kernel->params[input].buffer;
+  std::vector<KernelParam> params = kernel->params.to_vector();
+  params.erase(params.begin() + static_cast<ptrdiff_t>(output));
+  return make_prim_func(params, redirector.rewrite(kernel->body), kernel->attrs);
+}
+
+class InplaceInserter : public Rewriter {
+ public:
+  InplaceInserter(const Module& module, PassContext& context)
+      : Rewriter(module), input_(module), context_(context) {}
+
+  Module run() {
+    Module result = rewrite_module();
+    result.remove_if([&](const Global& global) { return templates_.contains(global.name); });
+    return result;
+  }
+
+ private:
+  void rewrite_block(const BindingBlock& block) override {
+    if (!block.is_dataflow) return Rewriter::rewrite_block(block);
+    const BlockAliases aliases(block);
+    for (size_t position = 0; position < block.bindings.size(); ++position) {
+      const Binding& binding = block.bindings[position];
+      if (const auto operand = operand_to_overwrite(binding, aliases, position))
+        overwritten_[binding.var] = *operand;
+      rewrite_located(binding);
+    }
+  }
+
+  // Of two that would do, the second.
+  std::optional<size_t> operand_to_overwrite(const Binding& binding, const BlockAliases& aliases,
+                                             size_t position) {
+    const auto* call = binding.value->as<Call>();
+    if (!call || !call->op || !contains(overwriting_ops, call->op->name)) return std::nullopt;
+    if (!call->sinfo->dims || !has_known_operands(call)) return std::nullopt;
+    const Exprs args = call->args;
+    for (size_t i = args.size(); i-- > 0;) {
+      if (fit(call->sinfo, args[i]->sinfo, analyzer()) != Fit::Always) continue;
+      if (!aliases.is_spent(args[i], position)) continue;
+      // A view of the operand may order its elements otherwise, and read what is already written.
+      if (args.front() == args.back() || !aliases.may_overlap(args.front(), args.back())) return i;
+    }
+    context_.remark(binding.origins, cat(binding.var->name,
+                                         " needs new memory: each operand is read later, comes "
+                                         "from outside the block, or has another shape"));
+    return std::nullopt;
+  }
+
+  void rewrite_binding(const Binding& binding) override {
+    const Expr value = rewrite(binding.value);
+    const auto operand = overwritten_.find(binding.var);
+    rebind(binding,
+           operand == overwritten_.end() ? value : in_place(value->as<Call>(), operand->second));
+  }
+
+  Expr in_place(const Call* call, size_t operand) {
+    const Call* lowered = ops::as_kernel_call(legalizer_.legalize(call));
+    if (!lowered) return call;
+    const Name name = ops::kernel_name_of(lowered);
+    if (!input_.find(name)) templates_.insert(name);
+    // A scalar constant is written into the kernel, and is not among its inputs.
+    const Exprs inputs = ops::kernel_inputs_of(lowered);
+    const size_t input = std::min(operand, inputs.size() - 1);
+    const Expr kernel = writing_over(module().find_as<PrimFunc>(name), input, inputs.size());
+    const std::vector<Origins> own(origins_in(kernel).size(), origins);
+    std::vector<Expr> args = lowered->args.to_vector();
+    args[0] = add_function(with_origins(kernel, own), cat(name, "_inplace"));
+    const Attr indices = std::vector{static_cast<int64_t>(input)};
+    return call_op(ops::call_tir_inplace, args, {{"inplace_indices", indices}},
+                   lowered->sinfo_args);
+  }
+
+  const Module& input_;
+  PassContext& context_;
+  Legalizer legalizer_{*this};
+  std::unordered_map<const Var*, size_t> overwritten_;
+  std::unordered_set<std::string_view> templates_;  // Kernels that were made only to be copied.
+};
+
+}  // namespace
+
+Module dataflow_use_inplace_calls(const Module& module, PassContext& context) {
+  return InplaceInserter(module, context).run();
+}
+
+}  // namespace relax::passes

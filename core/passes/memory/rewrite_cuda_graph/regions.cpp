@@ -1,0 +1,175 @@
+#include "core/passes/memory/rewrite_cuda_graph/regions.h"
+
+#include <unordered_set>
+
+#include "core/analysis/size_uses.h"
+#include "core/ir/walk.h"
+#include "core/ops/memory.h"
+#include "core/passes/memory/size_limits.h"
+#include "core/passes/vm/builtins.h"
+
+namespace relax::passes {
+namespace {
+
+using VarSet = std::unordered_set<const Var*>;
+
+// The variables whose memory the function returns. The caller keeps it, so it cannot be cached.
+VarSet returned_memory(const Function* function) {
+  std::vector<const Binding*> bindings;
+  for_each_binding(function, [&](const Binding& binding) { bindings.push_back(&binding); });
+  VarSet returned;
+  const auto add = [&](Expr value) {
+    for_each_use(value, [&](const Var* var) { returned.insert(var); });
+  };
+  add(function->body->result);
+  for (size_t i = bindings.size(); i-- > 0;) {
+    if (!returned.contains(bindings[i]->var)) continue;
+    const Expr value = bindings[i]->value;
+    const auto* call = value->as<Call>();
+    if (const auto* branch = value->as<If>()) {
+      add(branch->then_branch->result);
+      add(branch->else_branch->result);
+    } else if (!call) {
+      add(value);
+    } else if (call->op && (call->op->name == "reshape" || call->op->name.starts_with("memory."))) {
+      add(call->args[0]);
+    }
+  }
+  return returned;
+}
+
+enum class Role : uint8_t {
+  Launch,       // Work for the device, which starts a region.
+  Bookkeeping,  // Joins a region that has started.
+  Host,         // Must run on every call, so it ends a region.
+};
+
+class RegionFinder {
+ public:
+  RegionFinder(const Module& module, const Function* function)
+      : module_(module), returned_(returned_memory(function)) {
+    // Weights stay where they are from call to call.
+    const Attr* inputs = function->attrs.find("num_input");
+    const auto named = names_in_attr(function, "relax.rewrite_cuda_graph.capture_symbolic_vars");
+    for (size_t i = 0; i < function->params.size(); ++i) {
+      const Var* param = function->params[i];
+      const bool is_weight = inputs && std::cmp_greater_equal(i, inputs->to_int());
+      if (is_weight) static_vars_.insert(param);
+      for (const Scalar size : definable_size_vars(param->sinfo)) {
+        if (is_weight || contains(named, size->name)) static_sizes_.insert(size);
+      }
+    }
+    scan(function->body);
+  }
+
+  StaticParts found;
+
+ private:
+  void scan(const Seq* seq) {
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) scan(binding);
+      is_open_ = false;
+    }
+    note_uses(seq->result, false);
+  }
+
+  void scan(const Binding& binding) {
+    const Expr value = binding.value;
+    if (const auto* branch = value->as<If>()) {
+      is_open_ = false;
+      note_uses(branch->condition, false);
+      scan(branch->then_branch);
+      scan(branch->else_branch);
+    } else if (const auto* function = value->as<Function>()) {
+      is_open_ = false;
+      scan(function->body);
+    } else if (is_static_storage(binding)) {
+      static_vars_.insert(binding.var);
+      found.storages.push_back(binding);
+    } else if (binding.cast || (value->is_leaf() && !value->as<Var>() && !value->as<Tuple>() &&
+                                !value->as<Constant>())) {
+      note_uses(value, false);  // It touches no memory, so a region can go on around it.
+    } else {
+      place(binding, is_static(value) ? role_of(value) : Role::Host);
+    }
+  }
+
+  void place(const Binding& binding, Role role) {
+    if (role == Role::Launch && !is_open_) {
+      found.regions.emplace_back();
+      inputs_seen_.clear();
+    }
+    if (role != Role::Bookkeeping) is_open_ = role == Role::Launch;
+    if (role != Role::Host) static_vars_.insert(binding.var);
+    note_uses(binding.value, is_open_);
+    if (!is_open_) return;
+    CaptureRegion& region = found.regions.back();
+    region.bindings.push_back(binding);
+    region_of_[binding.var] = found.regions.size() - 1;
+    for_each_size_var(binding.value, [&](Scalar size) {
+      if (!contains(region.sizes, size)) region.sizes.push_back(size);
+    });
+  }
+
+  // What crosses the edge of a region is its input or its output.
+  void note_uses(Expr value, bool is_in_region) {
+    for_each_use(value, [&](const Var* var) {
+      if (const auto home = region_of_.find(var); home != region_of_.end()) {
+        if (is_in_region && home->second + 1 == found.regions.size()) return;
+        found.regions[home->second].outputs.push_back(var);
+        region_of_.erase(home);
+      }
+      if (is_in_region && inputs_seen_.insert(var).second)
+        found.regions.back().inputs.push_back(var);
+    });
+  }
+
+  bool is_static_storage(const Binding& binding) const {
+    const Call* call = as_call_of(ops::plan_storage, binding.value);
+    if (!call || returned_.contains(binding.var)) return false;
+    const auto* bytes = call->args[0]->as<ShapeExpr>();
+    return bytes && bytes->dims.size() == 1 && as_int(bytes->dims[0]) &&
+           std::ranges::none_of(call->args, [](Expr arg) { return arg->as<Var>(); }) &&
+           is_static(call);
+  }
+
+  bool is_static(Expr value) const {
+    bool holds = true;
+    for_each_use(value, [&](const Var* var) { holds = holds && static_vars_.contains(var); });
+    for_each_size_var(value, [&](Scalar size) { holds = holds && static_sizes_.contains(size); });
+    return holds;
+  }
+
+  Role role_of(Expr value) const {
+    const auto* call = value->as<Call>();
+    if (!call) return Role::Bookkeeping;
+    if (const Op* op = call->op) {
+      if (op == &ops::plan_storage || op == &ops::call_builtin_with_ctx ||
+          op->name.starts_with("builtin.")) {
+        return Role::Host;
+      }
+      const bool only_names = op->name == "reshape" || op->name.starts_with("memory.");
+      return only_names ? Role::Bookkeeping : Role::Launch;
+    }
+    if (const auto* external = call->callee->as<ExternFunc>())
+      return external->symbol.starts_with(builtin_prefix) ? Role::Host : Role::Launch;
+    const auto* global = call->callee->as<GlobalVar>();
+    return global && module_.find_as<PrimFunc>(global->name) ? Role::Launch : Role::Host;
+  }
+
+  const Module& module_;
+  VarSet returned_;
+  VarSet static_vars_;
+  std::unordered_set<Scalar> static_sizes_;
+  bool is_open_ = false;  // Whether the last region can still grow.
+  VarSet inputs_seen_;
+  std::unordered_map<const Var*, size_t> region_of_;  // Until it is found to be an output.
+};
+
+}  // namespace
+
+StaticParts find_static_parts(const Module& module, const Function* function) {
+  return located(function->origins.first(), [&] { return RegionFinder(module, function).found; });
+}
+
+}  // namespace relax::passes
