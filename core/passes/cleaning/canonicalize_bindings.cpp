@@ -158,7 +158,6 @@ class AliasRemover : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
- private:
   const Function* rewrite_function(const Function* function) override {
     if (aliases_) return Rewriter::rewrite_function(function);
     const Aliases aliases(function);
@@ -166,6 +165,7 @@ class AliasRemover : public Rewriter {
     return Rewriter::rewrite_function(function);
   }
 
+ private:
   Expr rewrite(Expr expr) override {
     const auto* var = expr->as<Var>();
     if (!var) return Rewriter::rewrite(expr);
@@ -199,6 +199,10 @@ class AliasRemover : public Rewriter {
 
 Module canonicalize_bindings(const Module& module) {
   return AliasRemover(SizePropagator(module).rewrite_module()).rewrite_module();
+}
+
+const Function* canonicalize_bindings(const Function* function) {
+  return AliasRemover().rewrite_function(SizePropagator().rewrite_function(function));
 }
 
 }  // namespace relax::passes

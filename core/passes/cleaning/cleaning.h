@@ -11,5 +11,14 @@ Module dead_code_elimination(const Module& module, const std::vector<std::string
 Module fold_constant(const Module& module, PassContext& context);
 Module expand_tuple_arguments(const Module& module, PassContext& context);
 Module remove_unused_parameters(const Module& module);
+Module remove_unused_outputs(const Module& module, PassContext& context);
+Module inline_private_functions(const Module& module, PassContext& context);
+
+// For other passes to end with.
+const Function* canonicalize_bindings(const Function* function);
+const Function* eliminate_common_subexpr(const Function* function);
+Module canonicalize_if_enabled(const Module& module, const PassContext& context);
+Module eliminate_dead_code_if_enabled(const Module& module, const PassContext& context);
+Module tidy_up(const Module& module, const PassContext& context);  // Both of those.
 
 }  // namespace relax::passes

@@ -101,4 +101,9 @@ Module eliminate_common_subexpr(const Module& module, bool call_only) {
   return SubexprMerger(module, call_only).rewrite_module({.restarts_names = true});
 }
 
+const Function* eliminate_common_subexpr(const Function* function) {
+  SubexprMerger merger({}, false);
+  return static_cast<Rewriter&>(merger).rewrite_function(function);
+}
+
 }  // namespace relax::passes

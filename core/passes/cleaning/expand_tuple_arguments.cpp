@@ -90,12 +90,7 @@ Module spread_parameters(const Module& module) {
 }  // namespace
 
 Module expand_tuple_arguments(const Module& module, PassContext& context) {
-  Module result = spread_parameters(module);
-  if (is_enabled({"CanonicalizeBindings", 1}, context.options))
-    result = canonicalize_bindings(result);
-  if (is_enabled({"DeadCodeElimination", 1}, context.options))
-    result = dead_code_elimination(result, {});
-  return result;
+  return tidy_up(spread_parameters(module), context);
 }
 
 }  // namespace relax::passes

@@ -1,8 +1,44 @@
 #include "core/passes/records.h"
 
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/signatures.h"
 
 namespace relax::passes {
+namespace {
+
+// For a pass that can only change a function whose every call it sees.
+template <Module (*pass)(const Module&, Arguments, PassContext&)>
+Module on_private_functions(const Module& module, Arguments none, PassContext& context) {
+  const auto used_as_values = functions_used_as_values(module);
+  bool has_private = false;
+  for (const Global& global : module.functions()) {
+    const auto* function = global.function->as<Function>();
+    if (!function || is_public(function)) continue;
+    has_private = true;
+    if (used_as_values.contains(global.name)) {
+      context.remark(function->origins,
+                     cat(global.name, " is left as it is: it is used as a value, so not all its "
+                                      "calls are known"));
+    }
+  }
+  if (!has_private) {
+    context.remark({}, "no Relax function is private, and a public one may be called from "
+                       "outside; mark helpers with @R.function(private=True)");
+  }
+  return pass(module, none, context);
+}
+
+Module eliminate_dead_code(const Module& module, Arguments arguments, PassContext& context) {
+  const std::vector<std::string> entries = arguments.strings("entry_functions");
+  if (entries.empty() && !module.functions().empty() &&
+      std::ranges::none_of(module.functions(), is_public, &Global::function)) {
+    context.remark({}, "every function is private, so all are dead; make one public, or name it "
+                       "in entry_functions");
+  }
+  return dead_code_elimination(module, entries);
+}
+
+}  // namespace
 
 std::vector<PassRecord> cleaning_records() {
   return {
@@ -29,19 +65,22 @@ std::vector<PassRecord> cleaning_records() {
        .parameters = {{"entry_functions", Type::Strings,
                        "Functions to keep besides the public ones.", "None", R"(["main"])"}},
        .opt_level = 1,
-       .run =
-           [](const Module& module, Arguments arguments, PassContext&) {
-             return dead_code_elimination(module, arguments.strings("entry_functions"));
-           }},
+       .run = eliminate_dead_code},
       {.name = "FoldConstant",
        .summary = "Computes now what depends only on constants.",
        .run = plain<fold_constant>},
       {.name = "ExpandTupleArguments",
        .summary = "Passes a tuple to a private function as its separate fields.",
-       .run = plain<expand_tuple_arguments>},
+       .run = on_private_functions<plain<expand_tuple_arguments>>},
       {.name = "RemoveUnusedParameters",
        .summary = "Stops passing a private function what it never uses.",
-       .run = plain<remove_unused_parameters>},
+       .run = on_private_functions<plain<remove_unused_parameters>>},
+      {.name = "RemoveUnusedOutputs",
+       .summary = "Stops a private function returning what no caller reads.",
+       .run = on_private_functions<plain<remove_unused_outputs>>},
+      {.name = "InlinePrivateFunctions",
+       .summary = "Replaces each call of a private function by its body.",
+       .run = on_private_functions<plain<inline_private_functions>>},
   };
 }
 

@@ -8,5 +8,15 @@ namespace relax::passes {
 Module normalize(const Module& module);
 Module to_non_dataflow(const Module& module);
 Module remove_purity_checking(const Module& module);
+Module attach_global_symbol(const Module& module);
+Module normalize_global_var(const Module& module, PassContext& context);
+Module convert_to_dataflow(const Module& module, int64_t min_size, PassContext& context);
+Module lambda_lift(const Module& module, PassContext& context);
+
+struct SortOrder {
+  bool depth_first = true;    // Else breadth first.
+  bool from_outputs = false;  // Else from the inputs.
+};
+Module topological_sort(const Module& module, SortOrder order);
 
 }  // namespace relax::passes

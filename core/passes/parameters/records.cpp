@@ -1,6 +1,7 @@
 #include "core/passes/records.h"
 
 #include "core/passes/parameters/parameters.h"
+#include "core/passes/parameters/weights.h"
 
 namespace relax::passes {
 namespace {
@@ -24,6 +25,78 @@ Module update_params(const Module& module, Arguments arguments, PassContext& con
   return result;
 }
 
+const script::Dict& table_in(const script::Value& value, std::string_view example) {
+  if (!value.as<script::Dict>()) value.fail_expecting(cat("a table by name, such as ", example));
+  return *value.as<script::Dict>();
+}
+
+constexpr std::string_view params_example = R"({"w": R.const([1, 2, 3, 4], "float32")})";
+constexpr std::string_view sizes_example = R"({"n": 4})";
+constexpr std::string_view extras_example = R"({"loader": R.Object})";
+
+Module bind_to_constants(const Module& module, Arguments arguments, PassContext& context) {
+  const script::Dict& table = table_in(arguments["params"], params_example);
+  std::vector<ParamValue> values;
+  for (const script::Value& value : table.values) {
+    const Expr* expr = value.as<Expr>();
+    if (!expr || !(*expr)->as<Constant>())
+      value.fail_expecting(R"(a constant, such as R.const([1, 2], "float32"))");
+    values.push_back({table.keys[values.size()], (*expr)->as<Constant>()});
+  }
+  return bind_params(module, arguments["func_name"].to_string(), values, context);
+}
+
+Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*context*/) {
+  const script::Dict& table = table_in(arguments["binding_map"], sizes_example);
+  std::vector<SizeValue> values;
+  for (const script::Value& value : table.values) {
+    const Scalar size = value.to_scalar(dtypes::int64);
+    if (size->kind != ScalarKind::Int && size->kind != ScalarKind::Float)
+      value.fail_expecting("a number");
+    values.push_back({table.keys[values.size()], size});
+  }
+  return bind_symbolic_vars(module, values, arguments.string("func_name"));
+}
+
+Module bundle(const Module& module, Arguments arguments, PassContext& context) {
+  check_num_input(module, "BundleModelParams", context);
+  return bundle_model_params(module, arguments.string("param_tuple_name").value_or("model_params"));
+}
+
+Module lift(const Module& module, Arguments arguments, PassContext& context) {
+  const script::Value& shared = arguments["shared_transform"];
+  if (shared.as<script::Items>()) return lift_shared_transform(module, strings_in(shared), context);
+  if (!shared.is_number()) shared.fail_expecting("True, False or a list of functions' names");
+  return shared.to_bool() ? lift_shared_transform(module, {}, context)
+                          : lift_transform_params(module, context);
+}
+
+ItemAccessor accessor(const script::Value& symbol, const script::Value& extra_params) {
+  ItemAccessor made{symbol.to_string(), {}};
+  if (extra_params.is_none()) return made;
+  if (const auto* items = extra_params.as<script::Items>()) {
+    for (const script::Value& item : items->values) {
+      const Var* var = item.as<Expr>() ? (*item.as<Expr>())->as<Var>() : nullptr;
+      made.extra_params.push_back(var ? var : make_var(item.to_string(), object_sinfo()));
+    }
+    return made;
+  }
+  const script::Dict& table = table_in(extra_params, extras_example);
+  for (size_t i = 0; i < table.keys.size(); ++i)
+    made.extra_params.push_back(make_var(table.keys[i], table.values[i].to_sinfo()));
+  return made;
+}
+
+Module make_lazy(const Module& module, Arguments arguments, PassContext& context) {
+  if (arguments["fget_item"].is_none())
+    fail_at(arguments["fget_item"].range, "fget_item must name a function; only fset_item can be None");
+  const ItemAccessor getter = accessor(arguments["fget_item"], arguments["extra_get_item_params"]);
+  std::optional<ItemAccessor> setter;
+  if (!arguments["fset_item"].is_none())
+    setter = accessor(arguments["fset_item"], arguments["extra_set_item_params"]);
+  return lazy_transform_params(module, getter, setter, context);
+}
+
 }  // namespace
 
 std::vector<PassRecord> parameters_records() {
@@ -34,6 +107,48 @@ std::vector<PassRecord> parameters_records() {
                        "", R"({"x": R.Tensor((2, 8), "float32")})"}},
        .opt_level = 1,
        .run = update_params},
+      {.name = "BindParams",
+       .summary = "Replaces parameters by constants.",
+       .parameters = {{"func_name", Type::String, "The function to change.", "", R"("main")"},
+                      {"params", Type::Value, "The constant for each parameter name.", "", params_example}},
+       .run = bind_to_constants},
+      {.name = "BindSymbolicVars",
+       .summary = "Replaces symbolic sizes by numbers.",
+       .parameters = {{"binding_map", Type::Value, "The number for each size's name.", "", sizes_example},
+                      {"func_name", Type::String, "The function to change; None for all.", "None", R"("main")"}},
+       .opt_level = 1,
+       .context_name = "relax.BindSymbolicVars",
+       .run = bind_to_sizes},
+      {.name = "BundleModelParams",
+       .summary = "Takes a function's weights as one tuple.",
+       .parameters = {{"param_tuple_name", Type::String, "The tuple's name, in place of model_params.", "None", R"("weights")"}},
+       .opt_level = 1,
+       .run = bundle},
+      {.name = "LiftTransformParams",
+       .summary = "Moves work on the weights alone into a function that runs once.",
+       .parameters = {{"shared_transform", Type::Value, "True for one transform that all functions share, or the names of those that do.", "False"}},
+       .run = lift},
+      {.name = "LazyGetInput",
+       .summary = "Asks a callback for each weight when it is needed.",
+       .run = plain<lazy_get_input>},
+      {.name = "LazySetOutput",
+       .summary = "Hands each result to a callback as soon as it is ready.",
+       .run = plain<lazy_set_output>},
+      {.name = "LazyTransformParams",
+       .summary = "Makes a transform of the weights load, store and free them one at a time.",
+       .parameters = {{"fget_item", Type::Value, "The runtime function that loads a weight.", R"("get_item")"},
+                      {"fset_item", Type::Value, "The one that stores a result; None to return them.", R"("set_item")"},
+                      {"extra_get_item_params", Type::Value, "New parameters to pass to fget_item first.", "None", extras_example},
+                      {"extra_set_item_params", Type::Value, "New parameters to pass to fset_item first.", "None", extras_example}},
+       .after = {"LiftTransformParams", "ToNonDataflow"},
+       .run = make_lazy},
+      {.name = "AttachAttrLayoutFreeBuffers",
+       .summary = "Tells each kernel which of its inputs are weights, whose layout is free.",
+       .after = {"LegalizeOps"},
+       .run = plain<attach_attr_layout_free_buffers>},
+      {.name = "SplitLayoutRewritePreproc",
+       .summary = "Moves a tuned kernel's repacking of its weights into a kernel of its own.",
+       .run = plain<split_layout_rewrite_preproc>},
   };
 }
 

@@ -1,0 +1,193 @@
+// Replaces each call of a private Relax function by its body, and removes the function.
+//
+//   def f(a):
+//       b = R.exp(a)
+//       return b                =>      b = R.exp(x)
+//   y = f(x)                            z = R.add(b, x)
+//   z = R.add(y, x)
+//
+// Other passes then see the whole graph at once. A recursive function stays, as it has no end. The
+// body's blocks are kept, so a body that is not one dataflow block cuts its caller's block in two.
+
+#include <unordered_set>
+
+#include "core/analysis/call_graph.h"
+#include "core/analysis/scopes.h"
+#include "core/analysis/uses.h"
+#include "core/builder/substitution.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/signatures.h"
+#include "core/support/limits.h"
+
+namespace relax::passes {
+namespace {
+
+// Functions that each call the next twice would otherwise double the module at every level.
+constexpr size_t inlined_bindings_limit = 1'000'000;
+
+// Whether the body writes out a size, as opposed to having types that can be inferred without it.
+bool spells_out(const Function* function, const std::unordered_set<Scalar>& sizes) {
+  std::vector<StructInfo> written;
+  for_each_expr(function->body, [&](Expr part) {
+    if (part->as<ShapeExpr>() || part->as<PrimValue>() || part->as<Function>())
+      written.push_back(part->sinfo);
+    if (const auto* call = part->as<Call>())
+      written.insert(written.end(), call->sinfo_args.begin(), call->sinfo_args.end());
+  });
+  for_each_binding(function, [&](const Binding& binding) {
+    if (binding.cast) written.push_back(binding.cast);
+  });
+  return std::ranges::any_of(size_vars_in(tuple_sinfo(written)),
+                             [&](Scalar size) { return sizes.contains(size); });
+}
+
+class Inliner : public Rewriter {
+ public:
+  Inliner(const Module& module, const std::unordered_set<std::string_view>& inlined)
+      : Rewriter(module), inlined_(inlined) {}
+
+ private:
+  // A binding that is still to be emitted. These are kept on a stack of our own, so that a long
+  // chain of calls is no deeper than a short one.
+  struct Pending {
+    Binding binding;
+    bool is_dataflow;
+    bool is_result = false;  // The value is what an inlined body returns.
+  };
+
+  void rewrite_block(const BindingBlock& block) override {
+    const ScopedValue deeper(depth_, depth_ + 1);
+    if (depth_ > limits::nesting)
+      fail("inlining nests branches past the limit of ", limits::nesting, " levels");
+    std::vector<Pending> stack;
+    push(block, stack);
+    while (!stack.empty()) {
+      auto [binding, is_dataflow, is_result] = stack.back();
+      stack.pop_back();
+      if (is_dataflow != in_dataflow()) begin_block(is_dataflow);
+      const ScopedValue where(origins, binding.origins.empty() ? origins : binding.origins);
+      const GlobalVar* callee = global_callee(binding.value);
+      if (is_result) {
+        rebind({binding.var, nullptr, binding.cast, binding.origins}, emit(rewrite(binding.value)));
+      } else if (callee && inlined_.contains(callee->name)) {
+        const Seq* body = located(origins.first(), [&] { return enter(binding.value->as<Call>()); });
+        binding.value = body->result;
+        stack.push_back({binding, is_dataflow, true});
+        for (size_t i = body->blocks.size(); i-- > 0;) push(body->blocks[i], stack);
+      } else {
+        rewrite_located(binding);
+      }
+    }
+  }
+
+  static void push(const BindingBlock& block, std::vector<Pending>& stack) {
+    for (size_t i = block.bindings.size(); i-- > 0;)
+      stack.push_back({block.bindings[i], block.is_dataflow});
+  }
+
+  // Binds the parameters of a copy of the callee, and returns that copy's body.
+  const Seq* enter(const Call* call) {
+    const auto* callee = module().find_as<Function>(global_callee(call)->name);
+    for_each_binding(callee, [&](const Binding&) { ++inlined_bindings_; });
+    if (inlined_bindings_ > inlined_bindings_limit)
+      fail("inlining copies more than the limit of ", inlined_bindings_limit, " bindings");
+
+    const Exprs args = rewrite_each(call->args, [&](Expr arg) { return rewrite(arg); });
+    if (args.size() != callee->params.size()) normalize(call_function(call->callee, args));
+    ScalarMap sizes;
+    match_sizes(types_of(callee->params), tuple_expr(args)->sinfo, sizes);
+    std::unordered_set<Scalar> unknown;
+    for (const Scalar size : definable_size_vars(types_of(callee->params))) {
+      if (!sizes.contains(size)) unknown.insert(size);
+    }
+    const bool needs_casts = !unknown.empty() && spells_out(callee, unknown);
+    for (const Scalar size : size_vars_defined_in(callee)) sizes.try_emplace(size, make(*size));
+
+    const Function* copy = with_fresh_variables(callee, sizes);
+    for (size_t i = 0; i < args.size(); ++i) {
+      const Var* param = copy->params[i];
+      const bool is_cast = needs_casts && !is_subtype(args[i]->sinfo, param->sinfo);
+      rebind({param, nullptr, is_cast ? param->sinfo : nullptr, origins}, args[i]);
+    }
+    return copy->body;
+  }
+
+  const std::unordered_set<std::string_view>& inlined_;
+  unsigned depth_ = 0;
+  size_t inlined_bindings_ = 0;
+};
+
+// Where a block was cut in two, makes outputs of the variables that the second half still uses.
+class OutputRestorer : public Rewriter {
+ public:
+  explicit OutputRestorer(const Function* function) {
+    keeps_declared_results = true;
+    scan(function->body);
+  }
+
+ private:
+  void scan(const Seq* seq) {
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) {
+        homes_[binding.var] = &block;
+        if (const auto* branch = binding.value->as<If>()) {
+          note_uses(branch->condition, &block);
+          scan(branch->then_branch);
+          scan(branch->else_branch);
+        } else if (const auto* function = binding.value->as<Function>()) {
+          scan(function->body);
+        } else {
+          note_uses(binding.value, &block);
+        }
+      }
+    }
+    note_uses(seq->result, nullptr);
+  }
+
+  void note_uses(Expr expr, const BindingBlock* block) {
+    for_each_use(expr, [&](const Var* var) {
+      if (var->is_dataflow && value_or(homes_, var) != block) escaping_.insert(var);
+    });
+  }
+
+  const Var* rewrite_definition(const Var* var) override {
+    return Rewriter::rewrite_definition(escaping_.contains(var) ? make_var(var->name, var->sinfo)
+                                                                : var);
+  }
+
+  std::unordered_map<const Var*, const BindingBlock*> homes_;
+  std::unordered_set<const Var*> escaping_;
+};
+
+}  // namespace
+
+Module inline_private_functions(const Module& module, PassContext& context) {
+  const std::unordered_set<std::string_view> recursive = recursive_functions(module);
+  std::unordered_set<std::string_view> inlined;
+  for (const Global& global : changeable_functions(module)) {
+    if (recursive.contains(global.name)) {
+      context.remark(global.function->as<Function>()->origins,
+                     cat(global.name, " is not inlined: it is recursive"));
+    } else {
+      inlined.insert(global.name);
+    }
+  }
+  if (inlined.empty()) return module;
+
+  const auto is_inlined = [&](const Global& global) { return inlined.contains(global.name); };
+  Module result = Inliner(module, inlined)
+                      .rewrite_module({.restarts_names = true, .selects = std::not_fn(is_inlined)});
+  result.remove_if(is_inlined);
+  for (const Global& global : result.functions()) {
+    const auto* function = global.function->as<Function>();
+    if (!function) continue;
+    function = canonicalize_bindings(function);
+    function = OutputRestorer(function).rewrite_function(function);
+    result.set(global.name, remove_unused_bindings(function));
+  }
+  return result;
+}
+
+}  // namespace relax::passes

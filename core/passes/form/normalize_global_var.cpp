@@ -1,0 +1,46 @@
+// Names each public function after the symbol that it is exported under.
+//
+//   def helper(x):                                        def scale(x):
+//       R.func_attr({"global_symbol": "scale"})    =>         ...
+//   y = cls.helper(x)                                     y = cls.scale(x)
+//
+// A private function that is in the way gets a number after its name, and private functions that
+// are the same become one.
+
+#include "core/analysis/rename_globals.h"
+#include "core/ir/structural_key.h"
+#include "core/passes/form/form.h"
+#include "core/support/name_supply.h"
+
+namespace relax::passes {
+
+Module normalize_global_var(const Module& module, PassContext& context) {
+  NameSupply supply;
+  NewNames names;
+  bool is_in_step = true;
+  for (const Global& global : module.functions()) {
+    if (!is_public(global.function)) continue;
+    const Name symbol = attrs_of(global.function).at("global_symbol").to_string();
+    if (supply.fresh(symbol) != symbol) {
+      fail("two functions have the global_symbol ", string_literal(symbol),
+           "; AttachGlobalSymbol would give each its own");
+    }
+    names[global.name] = symbol;
+    is_in_step = is_in_step && symbol == global.name;
+  }
+  if (is_in_step) {
+    context.remark({}, "NormalizeGlobalVar changed nothing: no global_symbol differs from its "
+                       "function's name.");
+    return module;
+  }
+  std::unordered_map<std::string, Name> by_structure;
+  for (const Global& global : module.functions()) {
+    if (is_public(global.function)) continue;
+    Name& name = by_structure[structural_key(global.function)];
+    if (name.empty()) name = supply.fresh(global.name);
+    names[global.name] = name;
+  }
+  return rename_globals(module, names);
+}
+
+}  // namespace relax::passes

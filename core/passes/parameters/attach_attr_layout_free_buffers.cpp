@@ -1,0 +1,92 @@
+// Tells each kernel which of its inputs are weights or constants.
+//
+//   def main(x, w):                                def matmul1(A, B, C):
+//       R.func_attr({"num_input": 1})      =>          T.func_attr({"layout_free_buffers": [1]})
+//       y = R.call_tir(cls.matmul, (x, w))
+//
+// Those are known before the model runs, so a tuner may store them in any layout at no cost. A
+// kernel that is called with weights in different places gets a copy for each.
+
+#include <map>
+#include <unordered_set>
+
+#include "core/ops/calls.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/parameters/parameters.h"
+#include "core/passes/parameters/weights.h"
+
+namespace relax::passes {
+namespace {
+
+class FreeBufferMarker : public Rewriter {
+ public:
+  FreeBufferMarker(const Module& module, PassContext& context)
+      : Rewriter(module), context_(context) {
+    for (const Global& global : module.functions()) {
+      fresh_name(global.name);  // So that copies count on from the names that are taken.
+      if (!has_num_input(global.function)) continue;
+      for (const Var* weight : weights_of(global.function->as<Function>())) weights_.insert(weight);
+    }
+  }
+
+  bool has_marked() const { return !copies_.empty(); }
+
+ protected:
+  void rewrite_binding(const Binding& binding) override {
+    Expr value = rewrite(binding.value);
+    const Call* call = as_call_of(ops::call_tir, value);
+    if (call && module().find_as<PrimFunc>(ops::kernel_name_of(call))) {
+      std::vector<Expr> args = call->args.to_vector();
+      args[0] = marked_copy(ops::kernel_name_of(call), free_positions(call));
+      value = call_op(ops::call_tir, args, call->attrs, call->sinfo_args);
+    }
+    rebind(binding, value);
+  }
+
+ private:
+  std::vector<int64_t> free_positions(const Call* call) {
+    std::vector<int64_t> positions;
+    const Exprs inputs = ops::kernel_inputs_of(call);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (is_free(inputs[i])) {
+        positions.push_back(static_cast<int64_t>(i));
+      } else if (is_free(resolve(inputs[i]))) {
+        context_.remark(origins, cat(inputs[i]->as<Var>()->name, " is not marked: it is another "
+                                     "name for a weight or a constant. Run CanonicalizeBindings first."));
+      }
+    }
+    return positions;
+  }
+
+  bool is_free(Expr input) const { return input->as<Constant>() || weights_.contains(input); }
+
+  const GlobalVar* marked_copy(Name name, const std::vector<int64_t>& positions) {
+    const GlobalVar*& copy = copies_[{name, positions}];
+    const Expr kernel = module().find(name);
+    if (!copy) {
+      copy = add_function(
+          with_attrs(kernel, attrs_of(kernel).with("layout_free_buffers", positions)), name);
+    }
+    return copy;
+  }
+
+  std::unordered_set<Expr> weights_;
+  std::map<std::pair<std::string_view, std::vector<int64_t>>, const GlobalVar*> copies_;
+  PassContext& context_;
+};
+
+}  // namespace
+
+Module attach_attr_layout_free_buffers(const Module& module, PassContext& context) {
+  FreeBufferMarker marker(module, context);
+  const Module marked = marker.rewrite_module();
+  if (marker.has_marked()) {
+    check_num_input(module, "AttachAttrLayoutFreeBuffers", context);
+  } else {
+    context.remark({}, "AttachAttrLayoutFreeBuffers marked nothing: there is no R.call_tir. Run "
+                       "LegalizeOps first.");
+  }
+  return eliminate_dead_code_if_enabled(marked, context);
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,48 @@
+// Replaces symbolic sizes by numbers, which specialises a function to one shape.
+//
+//   def main(x: R.Tensor(("n", 4))):                   def main(x: R.Tensor((3, 4))):
+//       y = R.reshape(x, R.shape([n * 4]))     =>          y = R.reshape(x, R.shape([12]))
+//
+// Kernels have sizes of their own, and stay general. Run this before LegalizeOps to get static ones.
+
+#include <set>
+
+#include "core/analysis/scopes.h"
+#include "core/builder/substitution.h"
+#include "core/ir/scalar_ops.h"
+#include "core/passes/parameters/parameters.h"
+
+namespace relax::passes {
+
+Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& values,
+                          const std::optional<std::string>& function) {
+  if (function && !module.find_as<Function>(*function))
+    fail("the module has no Relax function ", *function, did_you_mean(*function, module.names()));
+  Module result = module;
+  std::set<std::string_view> met;
+  for (const Global& global : module.functions()) {
+    const auto* before = global.function->as<Function>();
+    if (!before || (function && global.name != *function)) continue;
+    ScalarMap sizes;
+    std::set<std::string_view> bound;
+    for (const Scalar var : size_vars_defined_in(before)) {
+      met.insert(var->name);
+      const auto given = std::ranges::find(values, var->name, &SizeValue::name);
+      if (given == values.end()) continue;
+      if (!bound.insert(var->name).second)
+        fail(global.name, " has several sizes named ", var->name, "; give each its own name");
+      if (given->value->dtype.is_float() && !var->dtype.is_float())
+        fail(var->name, " is ", var->dtype, ", so it must be given a whole number");
+      sizes[var] = cast(given->value, var->dtype);
+    }
+    if (!sizes.empty()) result.set(global.name, substitute(before, {}, sizes));
+  }
+  for (const SizeValue& given : values) {
+    if (met.contains(given.name)) continue;
+    fail(function.value_or("the module"), " has no symbolic size ", given.name,
+         met.empty() ? "" : "; it has ", join(met));
+  }
+  return result;
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,56 @@
+// Asks a callback for each weight when it is needed, so that they need not all be in memory at once.
+//
+//   def main(x, w):                          def main(x, fget_param):
+//       R.func_attr({"num_input": 1})            w_untyped = fget_param(0, "w")
+//       y = R.matmul(x, w)             =>        w = R.match_cast(w_untyped, R.Tensor(...))
+//                                                y = R.matmul(x, w)
+//
+// Without "num_input", every parameter is a weight. Each use asks again, and the requests in one
+// scope are then merged. Private functions stay as they are: their callers have the values already.
+
+#include "core/analysis/uses.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/parameters/parameters.h"
+#include "core/passes/parameters/weights.h"
+
+namespace relax::passes {
+namespace {
+
+class CallbackFetcher : public WeightFetcher {
+ public:
+  using WeightFetcher::WeightFetcher;
+
+  const Function* make_lazy(const Function* function) {
+    std::vector<const Var*> params = inputs_of(function).to_vector();
+    params.push_back(callback_);
+    return with_fetches(function, params, with_num_input(function->attrs, params.size()));
+  }
+
+ protected:
+  Expr fetch(size_t index) override {
+    const Var* weight = weights_[index];
+    const Expr request =
+        call_function(callback_, {prim_value(int_imm(index)), string_value(weight->name)});
+    const Var* untyped = emit(request, fresh_name(cat(weight->name, "_untyped")));
+    return emit_match_cast(untyped, weight->sinfo, fresh_name(weight->name));
+  }
+
+ private:
+  const Var* callback_ = make_var(
+      "fget_param", func_sinfo({prim_sinfo(dtypes::int64), object_sinfo()}, object_sinfo(), true));
+};
+
+}  // namespace
+
+Module lazy_get_input(const Module& module) {
+  Module result = module;
+  for (const Global& global : module.functions()) {
+    const auto* function = global.function->as<Function>();
+    if (!function || !is_public(function)) continue;
+    function = CallbackFetcher(weights_of(function)).make_lazy(function);
+    result.set(global.name, remove_unused_bindings(eliminate_common_subexpr(function)));
+  }
+  return result;
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,156 @@
+#include "core/passes/parameters/lift_transform_params/split.h"
+
+#include <unordered_set>
+
+#include "core/analysis/scopes.h"
+#include "core/analysis/size_uses.h"
+#include "core/analysis/uses.h"
+#include "core/builder/substitution.h"
+#include "core/ir/walk.h"
+#include "core/ops/registry.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/parameters/parameters.h"
+#include "core/passes/parameters/weights.h"
+
+namespace relax::passes::lifting {
+namespace {
+
+// What passes from the transform to the members, by position.
+struct Handover {
+  std::vector<bool> values;  // Among a member's prepared values.
+  std::vector<bool> sizes;   // Among the sizes that its weights define.
+};
+
+template <typename T>
+std::vector<T> chosen(const std::vector<T>& items, const std::vector<bool>& is_chosen) {
+  std::vector<T> result;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (is_chosen[i]) result.push_back(items[i]);
+  }
+  return result;
+}
+
+std::vector<Scalar> weight_sizes(const Member& member) {
+  return definable_size_vars(types_of(weights_of(member.function)));
+}
+
+// The member's body without what has been lifted.
+const Seq* remaining_body(const Member& member) {
+  const std::unordered_set<const Var*> lifted(member.prepared.begin(), member.prepared.end());
+  Seq body = *member.function->body;
+  body.blocks = map_each(body.blocks, [&](const BindingBlock& block) {
+    std::vector<Binding> kept = block.bindings.to_vector();
+    std::erase_if(kept, [&](const Binding& binding) { return lifted.contains(binding.var); });
+    return BindingBlock{block.is_dataflow, kept};
+  });
+  return make(body);
+}
+
+Handover find_handover(const Plan& plan, const std::vector<const Seq*>& bodies) {
+  Handover handover{std::vector<bool>(plan.members[0].prepared.size()),
+                    std::vector<bool>(weight_sizes(plan.members[0]).size())};
+  for (size_t m = 0; m < bodies.size(); ++m) {
+    std::unordered_set<const Var*> used;
+    for_each_use(bodies[m], [&](const Var* var) { used.insert(var); });
+    for (size_t i = 0; i < handover.values.size(); ++i) {
+      if (used.contains(plan.members[m].prepared[i])) handover.values[i] = true;
+    }
+  }
+  for (size_t m = 0; m < bodies.size(); ++m) {
+    const Member& member = plan.members[m];
+    std::vector<const Var*> params = chosen(member.prepared, handover.values);
+    for (const Var* input : inputs_of(member.function)) params.push_back(input);
+    const std::vector<Scalar> missing = sizes_not_given_by(params, bodies[m]);
+    const std::vector<Scalar> sizes = weight_sizes(member);
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      if (contains(missing, sizes[i])) handover.sizes[i] = true;
+    }
+  }
+  return handover;
+}
+
+class RemainderWriter : Rewriter {
+ public:
+  const Function* write(const Member& member, const Member& first, const Seq* remaining,
+                        const Handover& handover) {
+    const Function* function = member.function;
+    std::vector<const Var*> params;
+    const auto add_param = [&](const Var* var, Name name) {
+      replace(var, params.emplace_back(make_var(name, rewrite_sinfo(var->sinfo))));
+    };
+    for (const Var* input : inputs_of(function)) add_param(input, input->name);
+    const std::vector<Scalar> sizes = chosen(weight_sizes(member), handover.sizes);
+    if (!sizes.empty()) params.push_back(make_var("vars_from_compile_time_params", shape_sinfo(sizes)));
+    std::unordered_set<const Var*> used;
+    for_each_use(remaining, [&](const Var* var) { used.insert(var); });
+    for (size_t i = 0; i < member.prepared.size(); ++i) {
+      const Var* var = member.prepared[i];
+      if (handover.values[i]) add_param(var, (used.contains(var) ? var : first.prepared[i])->name);
+    }
+
+    origins = function->origins;
+    const Seq* body = build_body(params, [&] { return emit(rewrite_scope(remaining)); });
+    return canonicalize_bindings(infer_function(params, body,
+                                                in_terms_of(params, function->result_sinfo()),
+                                                function->is_pure(), function->attrs, origins));
+  }
+
+ private:
+  // R.builtin.stop_lift_params has done its work.
+  void rewrite_binding(const Binding& binding) override {
+    const Call* stop = as_call_of(stop_, binding.value);
+    rebind(binding, rewrite(stop ? stop->args[0] : binding.value));
+  }
+
+  const Var* rewrite_definition(const Var* var) override {
+    return Rewriter::rewrite_definition(make(*var));
+  }
+
+  const Op& stop_ = op_named("builtin.stop_lift_params");
+};
+
+const Function* write_transform(const Plan& plan, const Handover& handover, Name name) {
+  const Member& first = plan.members[0];
+  std::vector<Expr> outputs;
+  const std::vector<Scalar> sizes = chosen(weight_sizes(first), handover.sizes);
+  if (!sizes.empty()) outputs.push_back(shape_expr(sizes));
+  for (const Var* var : chosen(first.prepared, handover.values)) outputs.push_back(var);
+
+  const Origins origins = first.function->origins;
+  const Tuple* tuple = tuple_expr(outputs);
+  const Var* result = make_var("output_tuple", tuple->sinfo);
+  std::vector<Binding> bindings = plan.bindings;
+  bindings.push_back({result, tuple, nullptr, origins});
+  const Seq* body = make(Seq{result->sinfo, {BindingBlock{true, bindings}}, result});
+
+  // A weight's shape may use a size that only the inputs give, and the transform has no inputs.
+  const List<const Var*> weights = weights_of(first.function);
+  const List<StructInfo> types = in_terms_of(weights, types_of(weights))->fields;
+  std::vector<const Var*> params;
+  VarMap renewed;
+  for (const Var* weight : weights)
+    renewed[weight] = params.emplace_back(make_var(weight->name, types[params.size()]));
+  const Attrs attrs = with_num_input(Attrs().with("global_symbol", name), 0);
+  const Function* transform =
+      make_function(params, body, in_terms_of(weights, result->sinfo), true, attrs, origins);
+
+  Module alone;
+  alone.set(name, with_fresh_variables(substitute(transform, renewed)));
+  return remove_unused_bindings(
+      canonicalize_bindings(bundle_model_params(alone).find_as<Function>(name)));
+}
+
+}  // namespace
+
+Halves split(const Plan& plan, Name transform_name) {
+  const std::vector<const Seq*> bodies = map_each(plan.members, remaining_body);
+  const Handover handover = find_handover(plan, bodies);
+  Halves halves{write_transform(plan, handover, transform_name), {}};
+  for (size_t m = 0; m < bodies.size(); ++m) {
+    halves.remainders.push_back(
+        RemainderWriter().write(plan.members[m], plan.members[0], bodies[m], handover));
+  }
+  return halves;
+}
+
+}  // namespace relax::passes::lifting
