@@ -17,13 +17,15 @@ Module on_private_functions(const Module& module, Arguments none, PassContext& c
     has_private = true;
     if (used_as_values.contains(global.name)) {
       context.remark(function->origins,
-                     cat(global.name, " is left as it is: it is used as a value, so not all its "
-                                      "calls are known"));
+                     cat(global.name,
+                         " is left as it is: it is used as a value, so not all its "
+                         "calls are known"));
     }
   }
   if (!has_private) {
-    context.remark({}, "no Relax function is private, and a public one may be called from "
-                       "outside; mark helpers with @R.function(private=True)");
+    context.remark({},
+                   "no Relax function is private, and a public one may be called from "
+                   "outside; mark helpers with @R.function(private=True)");
   }
   return pass(module, none, context);
 }
@@ -32,8 +34,9 @@ Module eliminate_dead_code(const Module& module, Arguments arguments, PassContex
   const std::vector<std::string> entries = arguments.strings("entry_functions");
   if (entries.empty() && !module.functions().empty() &&
       std::ranges::none_of(module.functions(), is_public, &Global::function)) {
-    context.remark({}, "every function is private, so all are dead; make one public, or name it "
-                       "in entry_functions");
+    context.remark({},
+                   "every function is private, so all are dead; make one public, or name it "
+                   "in entry_functions");
   }
   return dead_code_elimination(module, entries);
 }

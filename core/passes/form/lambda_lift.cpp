@@ -140,8 +140,9 @@ class Lifter : public Rewriter {
       return Rewriter::rewrite_binding(binding);
     // As in TVM, a closure that has lost its type is taken to be pure.
     if (!has_type && !call->callee->sinfo->is_pure) {
-      context_.warn(origins, "this closure is impure, but is now invoked as a pure one, so a later "
-                             "pass may drop or repeat its effects; pass it what it captures");
+      context_.warn(origins,
+                    "this closure is impure, but is now invoked as a pure one, so a later "
+                    "pass may drop or repeat its effects; pass it what it captures");
     }
     const Op& invoke =
         has_type && !callee->sinfo->is_pure ? ops::invoke_closure : ops::invoke_pure_closure;

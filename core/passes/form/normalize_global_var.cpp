@@ -29,8 +29,9 @@ Module normalize_global_var(const Module& module, PassContext& context) {
     is_in_step = is_in_step && symbol == global.name;
   }
   if (is_in_step) {
-    context.remark({}, "NormalizeGlobalVar changed nothing: no global_symbol differs from its "
-                       "function's name.");
+    context.remark({},
+                   "NormalizeGlobalVar changed nothing: no global_symbol differs from its "
+                   "function's name.");
     return module;
   }
   std::unordered_map<std::string, Name> by_structure;

@@ -1,7 +1,7 @@
 #include "core/passes/records.h"
 
-#include "core/passes/form/form.h"
 #include "core/ir/walk.h"
+#include "core/passes/form/form.h"
 
 namespace relax::passes {
 namespace {
@@ -36,8 +36,9 @@ Module sort_blocks(const Module& module, Arguments arguments, PassContext& conte
   const SortOrder order{is_second(arguments["order"], "breadth-first", "depth-first"),
                         is_second(arguments["direction"], "from-inputs", "from-outputs")};
   if (!has_dataflow_block(module)) {
-    context.remark({}, "TopologicalSort changed nothing: it sorts only dataflow blocks. Run "
-                       "ConvertToDataflow first.");
+    context.remark({},
+                   "TopologicalSort changed nothing: it sorts only dataflow blocks. Run "
+                   "ConvertToDataflow first.");
   }
   return topological_sort(module, order);
 }
@@ -49,10 +50,13 @@ std::vector<PassRecord> form_records() {
       {.name = "Normalize",
        .summary = "Names every intermediate value; reading a module already does.",
        .opt_level = 1,
-       .run = [](const Module& module, Arguments, PassContext& context) {
-         context.remark({}, "a module is put in normal form as it is read; compare the text that you wrote with the module before this step");
-         return normalize(module);
-       }},
+       .run =
+           [](const Module& module, Arguments, PassContext& context) {
+             context.remark({},
+                            "a module is put in normal form as it is read; compare the text that "
+                            "you wrote with the module before this step");
+             return normalize(module);
+           }},
       {.name = "NormalizeGlobalVar",
        .summary = "Names each public function after its global_symbol.",
        .run = plain<normalize_global_var>},
@@ -62,29 +66,35 @@ std::vector<PassRecord> form_records() {
       {.name = "ConvertToDataflow",
        .summary = "Wraps runs of pure bindings in dataflow blocks.",
        .parameters = {{"min_size", Type::Int, "The fewest bindings that make a new block.", "2"}},
-       .run = [](const Module& module, Arguments arguments, PassContext& context) {
-         return convert_to_dataflow(module, arguments["min_size"].to_int(), context);
-       }},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return convert_to_dataflow(module, arguments["min_size"].to_int(), context);
+           }},
       {.name = "ToNonDataflow",
        .summary = "Dissolves dataflow blocks into plain bindings.",
-       .run = [](const Module& module, Arguments, PassContext& context) {
-         if (!has_dataflow_block(module))
-           context.remark({}, "ToNonDataflow changed nothing: there is no dataflow block.");
-         return to_non_dataflow(module);
-       }},
+       .run =
+           [](const Module& module, Arguments, PassContext& context) {
+             if (!has_dataflow_block(module))
+               context.remark({}, "ToNonDataflow changed nothing: there is no dataflow block.");
+             return to_non_dataflow(module);
+           }},
       {.name = "TopologicalSort",
        .summary = "Reorders the bindings of each dataflow block.",
-       .parameters = {{"order", Type::String, R"(Either "depth-first" or "breadth-first".)", R"("depth-first")"},
-                      {"direction", Type::String, R"(Either "from-inputs" or "from-outputs".)", R"("from-inputs")"}},
+       .parameters = {{"order", Type::String, R"(Either "depth-first" or "breadth-first".)",
+                       R"("depth-first")"},
+                      {"direction", Type::String, R"(Either "from-inputs" or "from-outputs".)",
+                       R"("from-inputs")"}},
        .run = sort_blocks},
       {.name = "LambdaLift",
        .summary = "Moves local functions to the module, with closures for what they capture.",
        .opt_level = 1,
-       .run = [](const Module& module, Arguments, PassContext& context) {
-         if (!has_part(module, [](Expr part) { return part->as<Function>() != nullptr; }))
-           context.remark({}, "LambdaLift changed nothing: no function is defined inside another.");
-         return lambda_lift(module, context);
-       }},
+       .run =
+           [](const Module& module, Arguments, PassContext& context) {
+             if (!has_part(module, [](Expr part) { return part->as<Function>() != nullptr; }))
+               context.remark({},
+                              "LambdaLift changed nothing: no function is defined inside another.");
+             return lambda_lift(module, context);
+           }},
       {.name = "RemovePurityChecking",
        .summary = "Takes pure functions at their word, so that lowering may add effects.",
        .run = plain<remove_purity_checking>},

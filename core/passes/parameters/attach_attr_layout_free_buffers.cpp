@@ -25,7 +25,10 @@ class FreeBufferMarker : public Rewriter {
     for (const Global& global : module.functions()) {
       fresh_name(global.name);  // So that copies count on from the names that are taken.
       if (!has_num_input(global.function)) continue;
-      for (const Var* weight : weights_of(global.function->as<Function>())) weights_.insert(weight);
+      const auto* function = global.function->as<Function>();
+      // As in TVM, a count past the parameters only means that there are no weights.
+      if (function->attrs.at(num_input_attr).to_int() > std::ssize(function->params)) continue;
+      for (const Var* weight : weights_of(function)) weights_.insert(weight);
     }
   }
 
@@ -51,8 +54,10 @@ class FreeBufferMarker : public Rewriter {
       if (is_free(inputs[i])) {
         positions.push_back(static_cast<int64_t>(i));
       } else if (is_free(resolve(inputs[i]))) {
-        context_.remark(origins, cat(inputs[i]->as<Var>()->name, " is not marked: it is another "
-                                     "name for a weight or a constant. Run CanonicalizeBindings first."));
+        context_.remark(origins,
+                        cat(inputs[i]->as<Var>()->name,
+                            " is not marked: it is another "
+                            "name for a weight or a constant. Run CanonicalizeBindings first."));
       }
     }
     return positions;
@@ -79,12 +84,13 @@ class FreeBufferMarker : public Rewriter {
 
 Module attach_attr_layout_free_buffers(const Module& module, PassContext& context) {
   FreeBufferMarker marker(module, context);
-  const Module marked = marker.rewrite_module();
+  const Module marked = marker.rewrite_module({.is_alphabetical = true});
   if (marker.has_marked()) {
     check_num_input(module, "AttachAttrLayoutFreeBuffers", context);
   } else {
-    context.remark({}, "AttachAttrLayoutFreeBuffers marked nothing: there is no R.call_tir. Run "
-                       "LegalizeOps first.");
+    context.remark({},
+                   "AttachAttrLayoutFreeBuffers marked nothing: there is no R.call_tir. Run "
+                   "LegalizeOps first.");
   }
   return eliminate_dead_code_if_enabled(marked, context);
 }

@@ -57,8 +57,9 @@ class OutputSetter : public Builder {
       emit(call_function(callback_, {prim_value(int_imm(position)), value}), "_");
   }
 
-  const Var* callback_ = make_var(
-      "fset_output", func_sinfo({prim_sinfo(dtypes::int64), object_sinfo()}, tuple_sinfo({}), false));
+  const Var* callback_ =
+      make_var("fset_output",
+               func_sinfo({prim_sinfo(dtypes::int64), object_sinfo()}, tuple_sinfo({}), false));
   std::unordered_map<Expr, std::vector<size_t>> positions_;
 };
 
@@ -68,7 +69,8 @@ Module lazy_set_output(const Module& module) {
   Module result = module;
   for (const Global& global : module.functions()) {
     const auto* function = global.function->as<Function>();
-    if (function && is_public(function)) result.set(global.name, OutputSetter().make_lazy(function));
+    if (function && is_public(function))
+      result.set(global.name, OutputSetter().make_lazy(function));
   }
   return result;
 }

@@ -30,7 +30,8 @@ void refuse_dataflow(const Function* function) {
   for_each_expr(function, [&](Expr part) {
     const auto* seq = part->as<Seq>();
     if (seq && std::ranges::any_of(seq->blocks, &BindingBlock::is_dataflow)) {
-      fail_at(function->origins.first(), "loading a weight is an effect, which this function's "
+      fail_at(function->origins.first(),
+              "loading a weight is an effect, which this function's "
               "dataflow block cannot hold; run ToNonDataflow first");
     }
   });
@@ -67,10 +68,12 @@ class ItemSetter : public Builder {
               result->sinfo);
     }
     // The tuple that only gathers the results is needed no longer.
-    if (!bindings_.empty() && bindings_.back().var == result && bindings_.back().value->as<Tuple>()) {
+    if (!bindings_.empty() && bindings_.back().var == result &&
+        bindings_.back().value->as<Tuple>()) {
       result = bindings_.back().value;
       const Expr nothing = tuple_expr({});
-      bindings_.back() = {make_var("_", nothing->sinfo), nothing, nullptr, bindings_.back().origins};
+      bindings_.back() = {make_var("_", nothing->sinfo), nothing, nullptr,
+                          bindings_.back().origins};
     }
     const auto* tuple = result->as<Tuple>();
     for (size_t i = 0; i < result->sinfo->fields.size(); ++i) {
@@ -137,14 +140,17 @@ class ItemGetter : public WeightFetcher {
       if (item->sinfo->kind == StructKind::Shape || item->sinfo->kind == StructKind::Prim)
         params.push_back(make_var("symbolic_var_holder", item->sinfo));
     }
-    const Function* lazy = with_fetches(function, params, function->attrs.without("relax.force_pure"));
-    return make_function(params, lazy->body, lazy->result_sinfo(), false, lazy->attrs, lazy->origins);
+    const Function* lazy =
+        with_fetches(function, params, function->attrs.without("relax.force_pure"));
+    return make_function(params, lazy->body, lazy->result_sinfo(), false, lazy->attrs,
+                         lazy->origins);
   }
 
   Expr rewrite(Expr expr) override {
     if (const auto* item = expr->as<TupleItem>(); item && item->tuple == bundle_)
       return rewrite(weights_[item->index]);
-    if (expr == bundle_) return rewrite(tuple_expr(std::vector<Expr>(weights_.begin(), weights_.end())));
+    if (expr == bundle_)
+      return rewrite(tuple_expr(std::vector<Expr>(weights_.begin(), weights_.end())));
     return WeightFetcher::rewrite(expr);
   }
 
@@ -194,8 +200,9 @@ Module lazy_transform_params(const Module& module, const ItemAccessor& getter,
     result.set(global.name, ItemGetter(function, getter).make_lazy(function, extra_params));
   }
   if (!has_transform) {
-    context.remark({}, "LazyTransformParams changed nothing: no function's name ends in "
-                       "transform_params. Run LiftTransformParams first.");
+    context.remark({},
+                   "LazyTransformParams changed nothing: no function's name ends in "
+                   "transform_params. Run LiftTransformParams first.");
   }
   return result;
 }

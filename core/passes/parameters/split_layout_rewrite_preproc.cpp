@@ -56,7 +56,8 @@ class MarkRemover : public TirRewriter {
     if (param == kernel_->params.end())
       fail("a block that repacks a weight must read a parameter, which ", weight->name, " is not");
     if (!contains(kernel_->body->as<Block>()->allocations, packed))
-      fail("a block that repacks a weight must write a buffer that its kernel allocates, which ", packed->name, " is not");
+      fail("a block that repacks a weight must write a buffer that its kernel allocates, which ",
+           packed->name, " is not");
     if (!as_ints(packed->shape) || !as_ints(weight->shape))
       fail("repacking to the symbolic shape ", packed->shape, " is not supported");
     repacks.push_back({static_cast<size_t>(param - kernel_->params.begin()), packed});
@@ -141,7 +142,8 @@ class CallSplitter : public Rewriter {
     std::vector<Expr> weights;
     std::vector<StructInfo> types;
     for (const Repack& repack : split.repacks) {
-      if (repack.position >= inputs.size()) fail("the buffer that this kernel repacks is not an input");
+      if (repack.position >= inputs.size())
+        fail("the buffer that this kernel repacks is not an input");
       weights.push_back(inputs[repack.position]);
       types.push_back(tensor_sinfo(repack.packed->shape, repack.packed->dtype));
     }

@@ -43,8 +43,9 @@ const Function* chain(Name name, Expr earlier_function, const Function* later) {
   std::vector<BindingBlock> blocks = earlier->body->blocks.to_vector();
   blocks.insert(blocks.end(), body.blocks.begin(), body.blocks.end());
   body.blocks = blocks;
-  const Function* chained = with_fresh_variables(make_function(
-      earlier->params, make(body), object_sinfo(), earlier->is_pure(), earlier->attrs, earlier->origins));
+  const Function* chained =
+      with_fresh_variables(make_function(earlier->params, make(body), object_sinfo(),
+                                         earlier->is_pure(), earlier->attrs, earlier->origins));
   return remove_unused_bindings(canonicalize_bindings(chained));
 }
 
@@ -65,9 +66,10 @@ class WeightConsumer : public Rewriter {
       return;
     }
     first_read = rebind(binding, item);
-    emit(call_op(ops::call_pure_packed,
-                 {extern_func("vm.builtin.tuple_reset_item"), item->tuple, prim_value(int_imm(item->index))},
-                 {}, {tuple_sinfo({})}));
+    emit(call_op(
+        ops::call_pure_packed,
+        {extern_func("vm.builtin.tuple_reset_item"), item->tuple, prim_value(int_imm(item->index))},
+        {}, {tuple_sinfo({})}));
   }
 
  private:
@@ -109,16 +111,16 @@ Module lift_transform_params(const Module& module, PassContext& context) {
 
 Module lift_shared_transform(const Module& module, const std::vector<std::string>& functions,
                              PassContext& context) {
-  std::vector<Member> members = functions_with_weights(module);
+  std::vector<Member> members;
   for (const std::string& name : functions) {
     if (!module.find(name))
       fail("the module has no function ", name, did_you_mean(name, module.names()));
-    if (std::ranges::find(members, name, &Member::name) == members.end())
+    if (!has_num_input(module.find(name)))
       fail(name, R"( has no weights to share; give it R.func_attr({"num_input": ...}))");
+    if (name == transform_suffix) fail(name, " is the shared transform, and cannot also use it");
+    members.push_back({name, module.find_as<Function>(name)});
   }
-  std::erase_if(members, [&](const Member& member) {
-    return !functions.empty() && !contains(functions, member.name);
-  });
+  if (functions.empty()) members = functions_with_weights(module);
   if (members.empty())
     fail(R"(no function has weights to share; give each R.func_attr({"num_input": ...}))");
   Module result = module;

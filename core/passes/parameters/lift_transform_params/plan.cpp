@@ -52,7 +52,8 @@ std::vector<Binding> find_liftable(const Function* function, bool is_shared, Pas
       };
       if (!binding.value->as<Function>()) for_each_size_var(binding.value, check_size);
       for_each_size_var(binding.var, check_size);
-      if (!block.is_dataflow) obstacle = "it is not in a dataflow block. Run ConvertToDataflow first.";
+      if (!block.is_dataflow)
+        obstacle = "it is not in a dataflow block. Run ConvertToDataflow first.";
       if (obstacle.empty()) {
         liftable.push_back(binding);
         known.insert(binding.var);
@@ -90,7 +91,8 @@ class Matcher : Rewriter {
     std::unordered_map<const Var*, const Var*> counterparts;
     for (const Binding& binding : liftable) {
       const Expr subject = call_function(rewrite(binding.value), {}, {binding.var->sinfo});
-      const Var* original = originals_.try_emplace(structural_key(subject), binding.var).first->second;
+      const Var* original =
+          originals_.try_emplace(structural_key(subject), binding.var).first->second;
       const auto [entry, is_new] = counterparts.try_emplace(original, binding.var);
       if (!is_new) entry->second = nullptr;
       replace(binding.var, original);
@@ -124,14 +126,16 @@ Plan plan_lifting(std::vector<Member> members, PassContext& context) {
   Vars needing_weights = lifted;
   for (const Binding& binding : candidates) {
     const std::vector<const Var*> operands = operands_of(binding);
-    if (!std::ranges::all_of(operands, [&](const Var* var) { return lifted.contains(var); })) continue;
-    const bool needs_weights =
-        std::ranges::any_of(operands, [&](const Var* var) { return needing_weights.contains(var); });
+    if (!std::ranges::all_of(operands, [&](const Var* var) { return lifted.contains(var); }))
+      continue;
+    const bool needs_weights = std::ranges::any_of(
+        operands, [&](const Var* var) { return needing_weights.contains(var); });
     const std::vector<const Var*> twins =
         map_each(counterparts, [&](const auto& own) { return value_or(own, binding.var); });
     if (contains(twins, nullptr)) {
       if (needs_weights) {
-        context.remark(binding.origins, cat(binding.var->name, " is not lifted: to be shared, each "
+        context.remark(binding.origins, cat(binding.var->name,
+                                            " is not lifted: to be shared, each "
                                             "function must compute it, and only once"));
       }
       continue;

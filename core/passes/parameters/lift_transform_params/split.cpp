@@ -80,7 +80,8 @@ class RemainderWriter : Rewriter {
     };
     for (const Var* input : inputs_of(function)) add_param(input, input->name);
     const std::vector<Scalar> sizes = chosen(weight_sizes(member), handover.sizes);
-    if (!sizes.empty()) params.push_back(make_var("vars_from_compile_time_params", shape_sinfo(sizes)));
+    if (!sizes.empty())
+      params.push_back(make_var("vars_from_compile_time_params", shape_sinfo(sizes)));
     std::unordered_set<const Var*> used;
     for_each_use(remaining, [&](const Var* var) { used.insert(var); });
     for (size_t i = 0; i < member.prepared.size(); ++i) {
