@@ -1,0 +1,30 @@
+#include "core/builder/op.h"
+#include "core/ir/walk.h"
+#include "core/passes/layout/layout.h"
+
+namespace relax::passes {
+
+void remark_if_outside_dataflow(const Module& module, PassContext& context,
+                                FunctionRef<bool(const Op&)> matters) {
+  bool is_said = false;
+  const auto check = [&](const Binding& binding) {
+    const auto* call = binding.value->as<Call>();
+    if (is_said || !call || !call->op || !matters(*call->op)) return;
+    is_said = true;
+    context.remark(binding.origins,
+                   cat("R.", call->op->name,
+                       " is left, as it is outside a dataflow block; run ConvertToDataflow first"));
+  };
+  const auto check_scope = [&](const Seq* seq) {
+    for (const BindingBlock& block : seq->blocks) {
+      if (!block.is_dataflow) std::ranges::for_each(block.bindings, check);
+    }
+  };
+  for (const Global& global : module.functions()) {
+    for_each_expr(global.function, [&](Expr part) {
+      if (const auto* seq = part->as<Seq>()) check_scope(seq);
+    });
+  }
+}
+
+}  // namespace relax::passes
