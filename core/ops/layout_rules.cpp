@@ -69,6 +69,8 @@ Arrangement toward(LayoutSite& site, std::string_view name, const std::string& d
 
 }  // namespace
 
+void as_written(LayoutSite& /*site*/) {}
+
 void unary(LayoutSite& site) { site.use(site.held(0)); }
 
 void binary(LayoutSite& site) {

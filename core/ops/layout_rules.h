@@ -5,6 +5,9 @@
 
 namespace relax::ops::layouts {
 
+// Takes its operands as they were written.
+void as_written(LayoutSite& site);
+
 // Element by element.
 void unary(LayoutSite& site);
 void binary(LayoutSite& site);

@@ -1,0 +1,51 @@
+// The operators' rules for Gradient. Each family's records choose from these.
+#pragma once
+
+#include "core/builder/op.h"
+
+namespace relax::ops {
+
+using GradientRule = void (*)(Backward&);
+
+// For a record that a family's own function makes.
+inline Op with_gradient(GradientRule rule, Op record) {
+  record.gradient = rule;
+  return record;
+}
+
+namespace gradients {
+
+// From the table of element-wise operators; null for one that has no gradient.
+GradientRule elementwise(std::string_view name);
+
+// For a result that does not vary with the operands, or not smoothly.
+void none(Backward& b);
+
+void astype(Backward& b);
+void where(Backward& b);
+void full(Backward& b);
+void triu(Backward& b);
+
+void broadcast_to(Backward& b);
+void reshape(Backward& b);
+void expand_dims(Backward& b);
+void permute_dims(Backward& b);
+void concat(Backward& b);
+void split(Backward& b);
+void take(Backward& b);
+
+void sum(Backward& b);
+void mean(Backward& b);
+void variance(Backward& b);
+void cumsum(Backward& b);
+void matmul(Backward& b);
+
+void softmax(Backward& b);
+void log_softmax(Backward& b);
+void cross_entropy(Backward& b);
+void nll_loss(Backward& b);
+void conv2d(Backward& b);
+void pool2d(Backward& b);
+
+}  // namespace gradients
+}  // namespace relax::ops

@@ -1,0 +1,198 @@
+// Walks the bindings from last to first. A variable's adjoint is the gradient of the target by that
+// variable: the sum of what each of its uses hands back. All uses come later than the binding, so
+// the adjoint is complete by the time the walk gets there.
+
+#include "core/builder/backward.h"
+
+#include "core/builder/rewriter.h"
+#include "core/builder/tuple_leaves.h"
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
+#include "core/ops/registry.h"
+#include "core/passes/training/gradient/stages.h"
+
+namespace relax::passes {
+namespace {
+
+Expr filled(std::string_view filler, StructInfo type) {
+  if (type->is_tuple()) {
+    return tuple_expr(
+        map_each(type->fields, [&](StructInfo field) { return filled(filler, field); }));
+  }
+  if (!type->is_tensor()) return tuple_expr({});
+  if (!type->dims || type->dtype.is_void()) {
+    fail("a gradient of ", filler, " needs a known shape and dtype, but the value is ", type,
+         "; give them with R.match_cast");
+  }
+  return call_op(op_named(filler), {shape_expr(*type->dims)}, {{"dtype", type->dtype}});
+}
+
+// Field by field, for values of `type`.
+Expr sum_of(Expr a, Expr b, StructInfo type) {
+  if (type->is_tensor()) return call_op(op_named("add"), {a, b});
+  std::vector<Expr> fields;
+  for (size_t i = 0; type->is_tuple() && i < type->fields.size(); ++i)
+    fields.push_back(sum_of(field_at(a, i), field_at(b, i), type->fields[i]));
+  return tuple_expr(fields);
+}
+
+[[noreturn]] void fail_without_gradient(const Call* call) {
+  if (!call->op) fail("Gradient cannot look into a call; run InlinePrivateFunctions first");
+  if (call->op == &ops::call_tir_with_grad)
+    fail("the gradient that R.call_tir_with_grad names is a Python function, which is not supported");
+  if (ops::as_kernel_call(call)) fail("a kernel has no gradient; run Gradient before LegalizeOps");
+  fail("R.", call->op->name,
+       " has no gradient, in TVM either; write it with other operators, or put R.grad.no_grad "
+       "around its result");
+}
+
+class Differentiator : Rewriter {
+ public:
+  Differentiator(const Module& module, const Forward& forward, PassContext& context)
+      : Rewriter(module), forward_(forward), context_(context) {}
+
+  const Function* differentiate(const Var* target) {
+    const Function* function = forward_.function;
+    origins = function->origins;
+    const Seq* body = build_body(function->params, [&] {
+      begin_block(true);
+      varying_.insert(forward_.wanted.begin(), forward_.wanted.end());
+      for (const Binding& binding : forward_.bindings()) go_forward(binding);
+      at_binding_of(target, [&] { set_adjoint(target, filled("ones", target->sinfo)); });
+      for (size_t i = forward_.bindings().size(); i-- > 0;) {
+        const Binding& binding = forward_.bindings()[i];
+        if (adjoints_.contains(binding.var)) at_binding_of(binding.var, [&] { go_back(binding); });
+      }
+      const auto gradients = map_each(forward_.wanted, [&](const Var* var) { return output(var); });
+      return tuple_expr({function->body->result, tuple_expr(gradients)});
+    });
+    return infer_function(function->params, body, nullptr, function->is_pure(), function->attrs,
+                          function->origins);
+  }
+
+ private:
+  void at_binding_of(const Var* var, FunctionRef<void()> action) {
+    const Binding* binding = value_or(bindings_, var);
+    const ScopedValue where(origins, binding ? binding->origins : origins);
+    located(origins.first(), action);
+  }
+
+  void go_forward(const Binding& binding) {
+    emit_binding(binding);
+    bindings_[binding.var] = &binding;
+    if (varies(binding.value)) varying_.insert(binding.var);
+  }
+
+  bool varies(Expr value) const {
+    bool found = false;
+    for_each_use(value, [&](const Var* var) { found |= varying_.contains(var); });
+    return found;
+  }
+
+  void go_back(const Binding& binding) {
+    const Var* adjoint = adjoints_.at(binding.var);
+    if (const auto* call = binding.value->as<Call>()) return go_back_through(call, binding.var);
+    const auto* item = binding.value->as<TupleItem>();
+    if (!item) return hand_back(binding.value, adjoint);
+    const auto* tuple = item->tuple->as<Var>();
+    if (!tuple) return hand_back(field_at(item->tuple, item->index), adjoint);
+
+    const Var* earlier = value_or(adjoints_, tuple);
+    std::vector<Expr> fields;
+    for (const StructInfo type : tuple->sinfo->fields) {
+      const Expr before = earlier ? field_at(earlier, fields.size()) : nullptr;
+      if (fields.size() == item->index) {
+        fields.push_back(before ? sum_of(before, adjoint, type) : adjoint);
+      } else {
+        fields.push_back(before ? before : filled("zeros", type));
+      }
+    }
+    set_adjoint(tuple, tuple_expr(fields));
+  }
+
+  void go_back_through(const Call* call, const Var* result) {
+    if (!call->op || !call->op->gradient) fail_without_gradient(call);
+    recompute(result);
+    for_each_use(call, [&](const Var* operand) { recompute(operand); });
+    const Expr available = rewrite(call);
+    Backward site(available->as<Call>(), rewrite(result), adjoints_.at(result), *this);
+    call->op->gradient(site);
+    for (size_t i = 0; i < call->args.size(); ++i) {
+      if (site.partials[i]) hand_back(call->args[i], normalize(site.partials[i]));
+      if (site.flaws[i].empty() || !varies(call->args[i])) continue;
+      context_.warn(origins, cat("as in TVM, the gradient of R.", call->op->name, " by its ",
+                                 call->op->inputs[i].name, " ", site.flaws[i]));
+    }
+  }
+
+  // Adds `partial` to the adjoint of `value`, or of each variable in it.
+  void hand_back(Expr value, Expr partial) {
+    if (const auto* tuple = value->as<Tuple>()) {
+      for (size_t i = 0; i < tuple->fields.size(); ++i)
+        hand_back(tuple->fields[i], field_at(partial, i));
+    } else if (const auto* var = value->as<Var>()) {
+      const Var* earlier = value_or(adjoints_, var);
+      if (var->sinfo->is_tensor() || var->sinfo->is_tuple())
+        set_adjoint(var, earlier ? sum_of(earlier, partial, var->sinfo) : partial);
+    }
+  }
+
+  void set_adjoint(const Var* var, Expr value) {
+    const Var* adjoint = emit(value, fresh_name(cat(var->name, "_adjoint")));
+    adjoints_[var] = adjoint;
+  }
+
+  // Makes `var` again if it was not kept, after whatever else that takes. From then on, `rewrite`
+  // gives the new one.
+  void recompute(const Var* var) {
+    const auto is_missing = [&](const Var* v) {
+      return forward_.recomputed.contains(v) && !remade_.contains(v);
+    };
+    for (std::vector<const Var*> pending{var}; !pending.empty();) {
+      const Var* next = pending.back();
+      if (!is_missing(next)) {
+        pending.pop_back();
+        continue;
+      }
+      const Binding& binding = *bindings_.at(next);
+      const size_t before = pending.size();
+      for_each_use(binding.value, [&](const Var* used) {
+        if (is_missing(used)) pending.push_back(used);
+      });
+      std::reverse(pending.begin() + before, pending.end());
+      if (pending.size() > before) continue;
+      const ScopedValue where(origins, binding.origins);
+      replace(next, emit(rewrite(binding.value), fresh_name(cat(next->name, "_cp"))));
+      remade_.insert(next);
+    }
+  }
+
+  Expr output(const Var* var) {
+    Expr gradient = nullptr;
+    at_binding_of(var, [&] {
+      if (!adjoints_.contains(var)) {
+        context_.remark(origins, cat("no gradient reaches ", var->name, ", so it gets zeros"));
+        set_adjoint(var, filled("zeros", var->sinfo));
+      }
+      inherit_origins(adjoints_.at(var));
+      gradient = emit_output(adjoints_.at(var), fresh_name(cat(var->name, "_adjoint_out")));
+    });
+    return gradient;
+  }
+
+  const Forward& forward_;
+  PassContext& context_;
+  std::unordered_map<const Var*, const Binding*> bindings_;
+  std::unordered_map<const Var*, const Var*> adjoints_;
+  std::unordered_set<const Var*> varying_;  // With a wanted variable.
+  std::unordered_set<const Var*> remade_;
+};
+
+}  // namespace
+
+const Function* add_backward(const Module& module, const Forward& forward, const Var* target,
+                             PassContext& context) {
+  return Differentiator(module, forward, context).differentiate(target);
+}
+
+}  // namespace relax::passes
