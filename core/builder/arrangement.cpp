@@ -77,8 +77,8 @@ std::string Arrangement::applied_to(std::string_view written) const {
   for (const StoredAxis& axis : axes) {
     const Letter letter = letters.at(axis.written);
     const int64_t block = axis.block ? axis.block : letter.block;
-    text += block ? cat(block, static_cast<char>(std::tolower(letter.capital)))
-                  : cat(letter.capital);
+    text +=
+        block ? cat(block, static_cast<char>(std::tolower(letter.capital))) : cat(letter.capital);
   }
   return text;
 }

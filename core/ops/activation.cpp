@@ -3,7 +3,9 @@
 #include <numbers>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/registry.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -19,6 +21,14 @@ Op activation(std::string_view name, std::string_view summary, void (*lower)(Ker
           .attrs = std::move(attrs),
           .infer = same_as_float_input,
           .lower = lower};
+}
+
+// One that ConvertLayout and ToMixedPrecision carry their choices through.
+Op adaptable(Op record) {
+  record.gradient = gradients::elementwise(record.name);
+  record.layout = layouts::unary;
+  record.precision = Precision::Follow;
+  return record;
 }
 
 void lower_relu(Kernel& k) {
@@ -136,7 +146,10 @@ std::vector<Op> activation_ops() {
        .summary = "Replaces negative elements by zero.",
        .inputs = {"data"},
        .infer = same_as_input,
-       .lower = lower_relu},
+       .lower = lower_relu,
+       .gradient = gradients::elementwise("nn.relu"),
+       .layout = layouts::unary,
+       .precision = Precision::Follow},
       {.name = "nn.relu6",
        .summary = "Short for R.clip(data, 0, 6).",
        .inputs = {"data"},
@@ -149,11 +162,13 @@ std::vector<Op> activation_ops() {
        .inputs = {"data", "alpha"},
        .attrs = {int_attr("axis", 1)},
        .infer = infer_prelu,
-       .lower = lower_prelu},
-      activation("nn.gelu", "x times the normal distribution's integral up to x.", lower_gelu),
-      activation("nn.gelu_tanh", "GELU, approximated with tanh.", lower_gelu_tanh),
-      activation("nn.silu", "x times the sigmoid of x.", lower_silu),
-      activation("nn.selu", "The scaled exponential linear unit.", lower_selu),
+       .lower = lower_prelu,
+       .layout = layouts::along_axis},
+      adaptable(
+          activation("nn.gelu", "x times the normal distribution's integral up to x.", lower_gelu)),
+      adaptable(activation("nn.gelu_tanh", "GELU, approximated with tanh.", lower_gelu_tanh)),
+      adaptable(activation("nn.silu", "x times the sigmoid of x.", lower_silu)),
+      adaptable(activation("nn.selu", "The scaled exponential linear unit.", lower_selu)),
       activation("nn.softplus", "log(1 + exp(beta * x)) / beta, a smooth ReLU.", lower_softplus,
                  {float_attr("beta", 1.0), float_attr("threshold", 20.0)}),
       {.name = "nn.softmax",
@@ -161,18 +176,23 @@ std::vector<Op> activation_ops() {
        .inputs = {"data"},
        .attrs = {int_attr("axis", -1)},
        .infer = infer_softmax,
-       .lower = lower_softmax},
+       .lower = lower_softmax,
+       .gradient = gradients::softmax,
+       .layout = layouts::along_axis},
       {.name = "nn.log_softmax",
        .summary = "The logarithm of the softmax along one axis.",
        .inputs = {"data"},
        .attrs = {int_attr("axis", -1)},
        .infer = infer_softmax,
-       .lower = lower_log_softmax},
+       .lower = lower_log_softmax,
+       .gradient = gradients::log_softmax},
       {.name = "nn.dropout",
        .summary = "Zeroes elements at random; gives the result and the mask.",
        .inputs = {"data"},
        .attrs = {float_attr("rate", 0.5)},
-       .infer = [](const CallSite& site) { return tuple_sinfo({site.tensor(0), site.tensor(0)}); }},
+       .infer = [](const CallSite& site) { return tuple_sinfo({site.tensor(0), site.tensor(0)}); },
+       .layout = layouts::unary,
+       .precision = Precision::Follow},
   };
 }
 

@@ -134,6 +134,7 @@ Op attention(std::string_view name, std::string_view summary) {
           .attrs = attention_attrs(),
           .infer = infer_attention,
           .lower = lower_attention,
+          .precision = Precision::Half,
           .desugar = desugar_attention};
 }
 
@@ -154,6 +155,7 @@ std::vector<Op> attention_ops() {
            .attrs = attention_attrs(),
            .infer = infer_attention,
            .lower = [](Kernel& k) { k.fail("has no kernel, in TVM either"); },
+           .precision = Precision::Half,
            .desugar = desugar_packed_attention}};
 }
 

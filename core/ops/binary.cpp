@@ -3,7 +3,9 @@
 #include <functional>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -189,7 +191,10 @@ std::vector<Op> binary_ops() {
     Op record{.name = entry.name,
               .summary = entry.summary,
               .inputs = {"x1", "x2"},
-              .lower = lower_pairwise};
+              .lower = lower_pairwise,
+              .gradient = entry.compares ? gradients::none : gradients::elementwise(entry.name),
+              .layout = layouts::binary,
+              .precision = Precision::Follow};
     record.infer = [](const CallSite& site) { return infer_pairs(site, false); };
     if (entry.compares) record.infer = [](const CallSite& site) { return infer_pairs(site, true); };
     return record;
@@ -198,11 +203,14 @@ std::vector<Op> binary_ops() {
                      .summary = "x1 where the condition holds, and x2 elsewhere.",
                      .inputs = {"condition", "x1", "x2"},
                      .infer = infer_where,
-                     .lower = lower_where});
+                     .lower = lower_where,
+                     .gradient = gradients::where});
   records.push_back({.name = "ewise_fma",
                      .summary = "x1 * x2 + x3, on tensors of one shape.",
                      .inputs = {"x1", "x2", "x3"},
-                     .infer = infer_fma});
+                     .infer = infer_fma,
+                     .layout = layouts::ternary,
+                     .precision = Precision::Follow});
   return records;
 }
 

@@ -3,7 +3,9 @@
 #include <cctype>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 #include "core/ops/window.h"
@@ -223,7 +225,9 @@ Op convolution(std::string_view name, std::string_view summary, std::string_view
                     string_attr("out_layout", none), dtype_attr("out_dtype", none)},
           .canonicalize = canonicalize,
           .infer = infer_convolution,
-          .lower = lower_convolution};
+          .lower = lower_convolution,
+          .layout = layouts::convolution,
+          .precision = Precision::Half};
 }
 
 Op transposed(std::string_view name, std::string_view summary, std::string_view space,
@@ -246,7 +250,8 @@ std::vector<Op> convolution_ops() {
   const auto in_3d = [](Attrs attrs) { return canonicalize(attrs, 3); };
   return {
       convolution("nn.conv1d", "Slides filters along a sequence.", "W", in_1d),
-      convolution("nn.conv2d", "Slides filters over an image.", "HW", in_2d),
+      with_gradient(gradients::conv2d,
+                    convolution("nn.conv2d", "Slides filters over an image.", "HW", in_2d)),
       convolution("nn.conv3d", "Slides filters through a volume.", "DHW", in_3d),
       transposed("nn.conv1d_transpose", "The gradient of conv1d by its data; stretches a sequence.",
                  "W", in_1d),

@@ -121,7 +121,8 @@ Term sliced(Term x, Scalars axes, Scalars begin, Scalars end, bool is_inbound = 
   const auto tuple = [](Scalars values) -> Expr {
     return tuple_expr(map_each(values, [](Scalar value) -> Expr { return prim_value(value); }));
   };
-  return op("strided_slice", {x, tuple(axes), tuple(begin), tuple(end)}, {{"assume_inbound", is_inbound}});
+  return op("strided_slice", {x, tuple(axes), tuple(begin), tuple(end)},
+            {{"assume_inbound", is_inbound}});
 }
 
 // `x`, of the shape of a reduction's result, lined up with the reduction's operand.
@@ -214,9 +215,7 @@ void take(Backward& b) {
   if (b.attr("mode").to_string() != "fast") b.admit(0, "holds only for indices that are in range");
 }
 
-void sum(Backward& b) {
-  b.give(0, op("broadcast_to", {with_reduced_axes(b, b.grad), b.shape(0)}));
-}
+void sum(Backward& b) { b.give(0, op("broadcast_to", {with_reduced_axes(b, b.grad), b.shape(0)})); }
 
 void mean(Backward& b) {
   const Term share = Term(b.grad) / count_of(b, reduced_sizes(b));
@@ -304,8 +303,8 @@ void conv2d(Backward& b) {
   bool is_too_large = false;
   for (const Sliding& along : sliding_of(b)) {
     const size_t axis = 2 + unreached.size();
-    const auto rest = as_int(
-        b.analyzer.simplify(floor_mod(along.room(data[axis], filter[axis]), along.stride)));
+    const auto rest =
+        as_int(b.analyzer.simplify(floor_mod(along.room(data[axis], filter[axis]), along.stride)));
     if (!rest) b.fail("with a stride along a symbolic size is not supported by Gradient");
     unreached.push_back(*rest);
     is_too_large = is_too_large || *rest >= along.dilation;

@@ -155,7 +155,8 @@ std::vector<Op> grid_sample_ops() {
            .attrs = {string_attr("method", "bilinear"), string_attr("layout", "NCHW"),
                      string_attr("padding_mode", "zeros"), bool_attr("align_corners", false)},
            .infer = infer_grid_sample,
-           .lower = lower_grid_sample}};
+           .lower = lower_grid_sample,
+           .precision = Precision::Follow}};
 }
 
 }  // namespace relax::ops

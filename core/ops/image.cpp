@@ -6,6 +6,7 @@
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 #include "core/ops/window.h"
@@ -218,6 +219,8 @@ Op resize(std::string_view name, std::string_view summary, const char* layout,
                     dtype_attr("out_dtype", none)},
           .infer = infer_resize,
           .lower = lower_resize,
+          .layout = layouts::resize,
+          .precision = Precision::Follow,
           .desugar = desugar_resize};
 }
 
@@ -294,6 +297,7 @@ std::vector<Op> image_ops() {
        .inputs = {"data", {"size", Input::Form::Shape}},
        .infer = infer_affine_grid,
        .lower = lower_affine_grid,
+       .precision = Precision::Follow,
        .desugar = [](const CallSite& site) { return with_sizes_spread(site, 1, 2, {}); }},
       {.name = "nn.pixel_shuffle",
        .summary = "Trades channels for height and width.",

@@ -2,7 +2,9 @@
 #include <limits>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -191,13 +193,15 @@ std::vector<Op> indexing_ops() {
        .inputs = {"x", "indices"},
        .attrs = {int_attr("axis", none), string_attr("mode", "fast")},
        .infer = infer_take,
-       .lower = lower_take},
+       .lower = lower_take,
+       .gradient = gradients::take},
       {.name = "gather_elements",
        .summary = "For each index, the element that it names along one axis.",
        .inputs = {"data", "indices"},
        .attrs = {int_attr("axis", 0)},
        .infer = infer_gather_elements,
-       .lower = lower_gather_elements},
+       .lower = lower_gather_elements,
+       .layout = layouts::by_elements},
       {.name = "gather_nd",
        .summary = "The slices at the positions in the last axis of the indices.",
        .inputs = {"data", "indices"},

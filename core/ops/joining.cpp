@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -281,38 +283,49 @@ std::vector<Op> joining_ops() {
        .inputs = {"tensors"},
        .attrs = {or_none(int_attr("axis", 0))},
        .infer = infer_concat,
-       .lower = lower_concat},
+       .lower = lower_concat,
+       .gradient = gradients::concat,
+       .layout = layouts::concat,
+       .precision = Precision::Follow},
       {.name = "stack",
        .summary = "Joins tensors of one shape along a new axis.",
        .inputs = {"tensors"},
        .attrs = {or_none(int_attr("axis", 0))},
        .infer = infer_stack,
-       .lower = lower_stack},
+       .lower = lower_stack,
+       .layout = layouts::stack,
+       .precision = Precision::Follow},
       {.name = "split",
        .summary = "Cuts a tensor into equal sections, or at given positions.",
        .inputs = {"x"},
        .attrs = {{"indices_or_sections", AttrSpec::Type::Any}, int_attr("axis", 0)},
        .canonicalize = canonicalize_split,
        .infer = infer_split,
-       .lower = lower_split},
+       .lower = lower_split,
+       .gradient = gradients::split,
+       .layout = layouts::split,
+       .precision = Precision::Follow},
       {.name = "repeat",
        .summary = "Repeats each element along an axis.",
        .inputs = {"data"},
        .attrs = {int_attr("repeats"), int_attr("axis", none)},
        .infer = infer_repeat,
-       .lower = lower_repeat},
+       .lower = lower_repeat,
+       .layout = layouts::repeat},
       {.name = "tile",
        .summary = "Repeats the whole tensor along each axis.",
        .inputs = {"data"},
        .attrs = {ints_attr("repeats")},
        .infer = infer_tile,
-       .lower = lower_tile},
+       .lower = lower_tile,
+       .layout = layouts::tile},
       {.name = "meshgrid",
        .summary = "Repeats each of some vectors over the grid that they span.",
        .inputs = {"tensors"},
        .attrs = {string_attr("indexing", "ij")},
        .infer = infer_meshgrid,
-       .lower = lower_meshgrid},
+       .lower = lower_meshgrid,
+       .precision = Precision::Follow},
   };
 }
 

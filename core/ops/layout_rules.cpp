@@ -24,9 +24,8 @@ bool divides(const LayoutSite& site, const Arrangement& arrangement, StructInfo 
 }
 
 bool divides_fields(const LayoutSite& site, const Arrangement& arrangement, StructInfo tuple) {
-  return std::ranges::all_of(tuple->fields, [&](StructInfo field) {
-    return divides(site, arrangement, field, false);
-  });
+  return std::ranges::all_of(
+      tuple->fields, [&](StructInfo field) { return divides(site, arrangement, field, false); });
 }
 
 void move_axis(LayoutSite& site, std::string_view name, const Arrangement& arrangement) {
@@ -197,8 +196,8 @@ void stack(LayoutSite& site) {
 void split(LayoutSite& site) {
   const Arrangement& held = site.held(0);
   const StructInfo pieces = site.call->sinfo;
-  const bool follows = pieces->is_tuple() ? divides_fields(site, held, pieces)
-                                          : divides(site, held, pieces, false);
+  const bool follows =
+      pieces->is_tuple() ? divides_fields(site, held, pieces) : divides(site, held, pieces, false);
   const Arrangement data = follows ? held : unpacked(held);
   site.use(data);
   move_axis(site, "axis", data);
@@ -259,11 +258,11 @@ void convolution(LayoutSite& site) {
 
 void pooling(LayoutSite& site) {
   const Name layout = site.attr("layout").to_string();
-  const bool keeps_blocks = layout == site.attr("out_layout").to_string() &&
-                            std::ranges::all_of(site.held(0).axes, [&](StoredAxis axis) {
-                              return !axis.block || layout[axis.written] == 'N' ||
-                                     layout[axis.written] == 'C';
-                            });
+  const bool keeps_blocks =
+      layout == site.attr("out_layout").to_string() &&
+      std::ranges::all_of(site.held(0).axes, [&](StoredAxis axis) {
+        return !axis.block || layout[axis.written] == 'N' || layout[axis.written] == 'C';
+      });
   site.use(keeps_blocks ? site.held(0) : unpacked(site.held(0)));
   rename(site, "layout", *site.result);
   rename(site, "out_layout", *site.result);

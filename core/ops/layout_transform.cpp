@@ -171,6 +171,7 @@ std::vector<Op> layout_transform_ops() {
                  ints_attr("input_axis_separators", none)},
        .infer = infer_layout_transform,
        .lower = lower_layout_transform,
+       .precision = Precision::Follow,
        .desugar = desugar_layout_transform}};
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -88,12 +89,15 @@ std::vector<Op> linear_algebra_ops() {
        .inputs = {"x1", "x2"},
        .attrs = {dtype_attr("out_dtype", none)},
        .infer = infer_matmul,
-       .lower = lower_matmul},
+       .lower = lower_matmul,
+       .gradient = gradients::matmul,
+       .precision = Precision::Half},
       {.name = "outer",
        .summary = "Every element of one vector times every element of another.",
        .inputs = {"x1", "x2"},
        .infer = infer_outer,
-       .lower = lower_outer},
+       .lower = lower_outer,
+       .precision = Precision::Half},
   };
 }
 

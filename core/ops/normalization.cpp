@@ -4,6 +4,7 @@
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -255,32 +256,41 @@ std::vector<Op> normalization_ops() {
        .attrs = {int_attr("axis"), epsilon, center, scale, float_attr("momentum", 0.1),
                  bool_attr("training", true)},
        .infer = infer_batch_norm,
-       .lower = lower_batch_norm},
+       .lower = lower_batch_norm,
+       .layout = layouts::normalization},
       {.name = "nn.layer_norm",
        .summary = "Normalises to mean 0 and variance 1 along some axes, then scales and shifts.",
        .inputs = {"data", "gamma", "beta"},
        .attrs = {ints_attr("axes"), epsilon, center, scale},
        .infer = infer_along_axes,
-       .lower = lower_layer_norm},
+       .lower = lower_layer_norm,
+       .layout = layouts::normalization,
+       .precision = Precision::Follow},
       {.name = "nn.rms_norm",
        .summary = "Divides by the root mean square along some axes, then scales.",
        .inputs = {"data", "weight"},
        .attrs = {ints_attr("axes", -1), epsilon},
        .infer = infer_along_axes,
-       .lower = lower_rms_norm},
+       .lower = lower_rms_norm,
+       .layout = layouts::normalization,
+       .precision = Precision::Follow},
       {.name = "nn.instance_norm",
        .summary = "Normalises each channel of each sample by itself.",
        .inputs = {"data", "gamma", "beta"},
        .attrs = {int_attr("channel_axis"), ints_attr("axes"), epsilon, center, scale},
        .infer = infer_per_channel,
-       .lower = lower_instance_norm},
+       .lower = lower_instance_norm,
+       .layout = layouts::normalization,
+       .precision = Precision::Follow},
       {.name = "nn.group_norm",
        .summary = "Normalises each group of channels of each sample.",
        .inputs = {"data", "gamma", "beta"},
        .attrs = {int_attr("num_groups"), int_attr("channel_axis"), ints_attr("axes"), epsilon,
                  center, scale},
        .infer = infer_group_norm,
-       .lower = lower_group_norm},
+       .lower = lower_group_norm,
+       .layout = layouts::normalization,
+       .precision = Precision::Follow},
   };
 }
 

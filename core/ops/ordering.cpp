@@ -2,6 +2,7 @@
 // leaves them to a back end or hands them to the runtime.
 #include "core/ops/attributes.h"
 #include "core/ops/calls.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -108,7 +109,7 @@ std::vector<Op> ordering_ops() {
     return Input(name, Input::Form::Value, fallback);
   };
   return {
-      scan("cumsum", "The running sum along an axis."),
+      with_gradient(gradients::cumsum, scan("cumsum", "The running sum along an axis.")),
       scan("cumprod", "The running product along an axis."),
       {.name = "sort",
        .summary = "The elements in order along an axis.",

@@ -3,7 +3,9 @@
 #include <cctype>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 #include "core/ops/window.h"
@@ -196,7 +198,9 @@ Op pool(std::string_view name, std::string_view summary, Space space, void (*low
                             "count_include_pad", "layout", "out_layout"},
           .canonicalize = space.canonicalize,
           .infer = infer_pool,
-          .lower = lower};
+          .lower = lower,
+          .layout = layouts::pooling,
+          .precision = Precision::Follow};
 }
 
 Op adaptive_pool(std::string_view name, std::string_view summary, Space space) {
@@ -207,7 +211,9 @@ Op adaptive_pool(std::string_view name, std::string_view summary, Space space) {
                     string_attr("out_layout", none)},
           .canonicalize = space.canonicalize,
           .infer = infer_adaptive,
-          .lower = lower_adaptive};
+          .lower = lower_adaptive,
+          .layout = layouts::pooling,
+          .precision = Precision::Follow};
 }
 
 }  // namespace
@@ -219,12 +225,16 @@ std::vector<Op> pooling_ops() {
   return {
       pool("nn.max_pool1d", "The largest value in each window of a sequence.", sequence,
            lower_max_pool),
-      pool("nn.max_pool2d", "The largest value in each window of an image.", image, lower_max_pool),
+      with_gradient(gradients::pool2d,
+                    pool("nn.max_pool2d", "The largest value in each window of an image.", image,
+                         lower_max_pool)),
       pool("nn.max_pool3d", "The largest value in each window of a volume.", volume,
            lower_max_pool),
       pool("nn.avg_pool1d", "The average of each window of a sequence.", sequence, lower_avg_pool,
            true),
-      pool("nn.avg_pool2d", "The average of each window of an image.", image, lower_avg_pool),
+      with_gradient(
+          gradients::pool2d,
+          pool("nn.avg_pool2d", "The average of each window of an image.", image, lower_avg_pool)),
       pool("nn.avg_pool3d", "The average of each window of a volume.", volume, lower_avg_pool,
            true),
       adaptive_pool("nn.adaptive_avg_pool1d", "Averages a sequence down to a given length.",

@@ -1,6 +1,8 @@
 // Operators that sum a tensor up along some of its axes, in one way or another.
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/registry.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -16,7 +18,8 @@ Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kern
           .inputs = {"x"},
           .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
           .infer = infer_reduction,
-          .lower = lower};
+          .lower = lower,
+          .layout = layouts::reduction};
 }
 
 void lower_with(Kernel& k, Reducer reducer) {
@@ -126,16 +129,19 @@ void lower_collapse(Kernel& k) {
 
 std::vector<Op> reduction_ops() {
   return {
-      reduction("sum", "The sum along some axes.", [](Kernel& k) { lower_with(k, Reducer::Sum); }),
+      with_gradient(gradients::sum, reduction("sum", "The sum along some axes.",
+                                              [](Kernel& k) { lower_with(k, Reducer::Sum); })),
       reduction("prod", "The product along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Product); }),
       reduction("max", "The largest element along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Max); }),
       reduction("min", "The smallest element along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Min); }),
-      reduction("mean", "The average along some axes.", lower_mean),
-      reduction("variance", "The mean squared distance from the mean, along some axes.",
-                [](Kernel& k) { k.output(variance(k)); }),
+      with_gradient(gradients::mean, reduction("mean", "The average along some axes.", lower_mean)),
+      with_gradient(
+          gradients::variance,
+          reduction("variance", "The mean squared distance from the mean, along some axes.",
+                    [](Kernel& k) { k.output(variance(k)); })),
       reduction("std", "The standard deviation along some axes.", lower_deviation),
       best_position("argmax", "Where the largest element is along an axis.",
                     [](Kernel& k) { lower_position_of_best(k, ScalarKind::Greater); }),

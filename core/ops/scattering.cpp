@@ -3,6 +3,7 @@
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/loop_kernel.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -293,13 +294,15 @@ std::vector<Op> scattering_ops() {
        .inputs = {"data", "indices", "updates"},
        .attrs = {int_attr("axis", 0), string_attr("reduction", "update")},
        .infer = infer_scatter_elements,
-       .expand = with_loops<lower_scatter_elements>},
+       .expand = with_loops<lower_scatter_elements>,
+       .layout = layouts::by_elements},
       {.name = "scatter_nd",
        .summary = "A copy with updates written at the positions in the last axis of the indices.",
        .inputs = {"data", "indices", "updates"},
        .attrs = {string_attr("reduction", "update")},
        .infer = infer_scatter_nd,
-       .expand = with_loops<lower_scatter_nd>},
+       .expand = with_loops<lower_scatter_nd>,
+       .layout = layouts::scatter_nd},
       {.name = "index_put",
        .summary = "A copy with values written at positions given by one tensor for each axis.",
        .inputs = {"data", "indices", "values"},

@@ -4,6 +4,7 @@
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
 #include "core/ops/stages.h"
@@ -193,12 +194,16 @@ std::vector<Op> slicing_ops() {
        .inputs = {"x", "axes", "begin", "end", {"strides", Input::Form::Value, none}},
        .attrs = {bool_attr("assume_inbound", false)},
        .infer = infer_slice,
-       .lower = lower_slice},
+       .lower = lower_slice,
+       .layout = layouts::strided_slice,
+       .precision = Precision::Follow},
       {.name = "dynamic_strided_slice",
        .summary = "x[begin:end:stride] along every axis, with the bounds in tensors.",
        .inputs = {"x", "begin", "end", "strides"},
        .infer = infer_dynamic_slice,
-       .expand = expand_dynamic_slice},
+       .expand = expand_dynamic_slice,
+       .layout = layouts::as_written,
+       .precision = Precision::Follow},
   };
 }
 

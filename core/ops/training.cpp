@@ -1,5 +1,6 @@
 // Losses, and the markers that steer differentiation.
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -120,14 +121,17 @@ std::vector<Op> training_ops() {
        .summary = "Minus the sum of predictions times labels, averaged over the batch.",
        .inputs = {"predictions", "labels"},
        .infer = infer_cross_entropy,
-       .lower = lower_cross_entropy},
+       .lower = lower_cross_entropy,
+       .gradient = gradients::cross_entropy},
       {.name = "nn.nll_loss",
        .summary = "Minus the prediction for each target class, weighted.",
        .inputs = {"predictions", "targets", {"weights", Input::Form::Value, none}},
        .attrs = {string_attr("reduction", "mean"), int_attr("ignore_index", -100)},
        .infer = infer_nll_loss,
-       .lower = lower_nll_loss},
-      marker("grad.no_grad", "Stops gradients from flowing back through a value."),
+       .lower = lower_nll_loss,
+       .gradient = gradients::nll_loss},
+      with_gradient(gradients::none,
+                    marker("grad.no_grad", "Stops gradients from flowing back through a value.")),
       marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again."),
       marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again."),
   };

@@ -3,7 +3,9 @@
 #include <limits>
 
 #include "core/ops/attributes.h"
+#include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
+#include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -23,7 +25,14 @@ void lower_each(Kernel& k, FunctionRef<Scalar(Scalar)> formula) {
 
 Op unary(std::string_view name, std::string_view summary, void (*lower)(Kernel&),
          StructInfo (*infer)(const CallSite&) = same_as_input) {
-  return {.name = name, .summary = summary, .inputs = {"x"}, .infer = infer, .lower = lower};
+  return {.name = name,
+          .summary = summary,
+          .inputs = {"x"},
+          .infer = infer,
+          .lower = lower,
+          .gradient = gradients::elementwise(name),
+          .layout = layouts::unary,
+          .precision = Precision::Follow};
 }
 
 // One that is the intrinsic of the same name.
@@ -171,7 +180,10 @@ std::vector<Op> unary_ops() {
        .attrs = {dtype_attr("dtype")},
        .infer = infer_conversion,
        .lower = lower_astype,
-       .expand = convert_scalar_constant},
+       .expand = convert_scalar_constant,
+       .gradient = gradients::astype,
+       .layout = layouts::unary,
+       .precision = Precision::Follow},
       {.name = "wrap_param",
        .summary = "Marks a parameter that mixed precision keeps in the given dtype.",
        .inputs = {"data"},

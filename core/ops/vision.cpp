@@ -182,7 +182,8 @@ std::vector<Op> vision_ops() {
                  string_attr("layout", "NCHW"), string_attr("mode", "avg")},
        .canonicalize = spread_pooled_size,
        .infer = infer_roi_align,
-       .lower = leave_unlowered},
+       .lower = leave_unlowered,
+       .precision = Precision::Follow},
       {.name = "vision.roi_pool",
        .summary = "Max-pools each region of interest to one size.",
        .inputs = {"data", "rois"},
@@ -190,7 +191,8 @@ std::vector<Op> vision_ops() {
                  string_attr("layout", "NCHW")},
        .canonicalize = spread_pooled_size,
        .infer = infer_roi_pool,
-       .lower = leave_unlowered},
+       .lower = leave_unlowered,
+       .precision = Precision::Follow},
   };
 }
 

@@ -64,13 +64,14 @@ Expr rearranged(Expr tensor, const Arrangement& from, const Arrangement& to) {
 
 // `value`, which is stored as `storage` says, with every tensor stored as `wanted` or as written.
 Expr rearranged(Expr value, const Storage& storage, const std::optional<Arrangement>& wanted = {}) {
-  return rewrite_leaves(value, value->sinfo, [&](Expr leaf, StructInfo type, const FieldPath& path) {
-    const Storage* part = &storage;
-    for (const size_t index : path) part = &part->field(index);
-    if (!type->is_tensor() || (!part->tensor && !wanted)) return leaf;
-    const auto written = Arrangement::as_written((wanted ? wanted : part->tensor)->rank());
-    return rearranged(leaf, part->tensor.value_or(written), wanted.value_or(written));
-  });
+  return rewrite_leaves(
+      value, value->sinfo, [&](Expr leaf, StructInfo type, const FieldPath& path) {
+        const Storage* part = &storage;
+        for (const size_t index : path) part = &part->field(index);
+        if (!type->is_tensor() || (!part->tensor && !wanted)) return leaf;
+        const auto written = Arrangement::as_written((wanted ? wanted : part->tensor)->rank());
+        return rearranged(leaf, part->tensor.value_or(written), wanted.value_or(written));
+      });
 }
 
 bool has_ranks(StructInfo type) {
@@ -161,8 +162,8 @@ class LayoutRewriter : public Rewriter {
       result.fields.assign(std::min(site.arranged_results, call->sinfo->fields.size()),
                            {site.result});
     }
-    const bool is_unchanged =
-        copy.args == call->args && copy.callee == call->callee && identical(copy.attrs, call->attrs);
+    const bool is_unchanged = copy.args == call->args && copy.callee == call->callee &&
+                              identical(copy.attrs, call->attrs);
     return is_unchanged ? call : normalize(make(copy));
   }
 

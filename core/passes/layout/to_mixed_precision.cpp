@@ -102,11 +102,13 @@ Expr all_as(Expr value, DType dtype) {
 
 // With the dtypes of `written`.
 Expr restored(Expr value, StructInfo written) {
-  return rewrite_leaves(value, value->sinfo, [&](Expr leaf, StructInfo type, const FieldPath& path) {
-    StructInfo wanted = written;
-    for (const size_t index : path) wanted = wanted->is_tuple() ? wanted->fields[index] : wanted;
-    return wanted->is_tensor() ? converted(leaf, type, wanted->dtype) : leaf;
-  });
+  return rewrite_leaves(value, value->sinfo,
+                        [&](Expr leaf, StructInfo type, const FieldPath& path) {
+                          StructInfo wanted = written;
+                          for (const size_t index : path)
+                            wanted = wanted->is_tuple() ? wanted->fields[index] : wanted;
+                          return wanted->is_tensor() ? converted(leaf, type, wanted->dtype) : leaf;
+                        });
 }
 
 class PrecisionRewriter : public Rewriter {
@@ -220,8 +222,7 @@ class PrecisionRewriter : public Rewriter {
   bool passes_half_input(const Call& call, size_t index) const {
     if (call.op || half_inputs_.empty()) return false;
     const auto* global = call.callee->as<GlobalVar>();
-    const Expr callee =
-        global ? module().find(global->name) : resolve(call.callee);
+    const Expr callee = global ? module().find(global->name) : resolve(call.callee);
     const auto* function = callee ? callee->as<Function>() : nullptr;
     return function && is_half_input(function->params[index]);
   }
@@ -276,9 +277,8 @@ Module to_mixed_precision(const Module& module, PassContext& context, DType accu
     if (!rewriter.narrowed_names.contains(name))
       context.remark({}, cat("no function has a tensor parameter named ", name));
   }
-  remark_if_outside_dataflow(module, context, [](const Op& op) {
-    return op.precision == Precision::Half;
-  });
+  remark_if_outside_dataflow(module, context,
+                             [](const Op& op) { return op.precision == Precision::Half; });
   return result;
 }
 

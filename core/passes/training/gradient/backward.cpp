@@ -39,7 +39,9 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
 [[noreturn]] void fail_without_gradient(const Call* call) {
   if (!call->op) fail("Gradient cannot look into a call; run InlinePrivateFunctions first");
   if (call->op == &ops::call_tir_with_grad)
-    fail("the gradient that R.call_tir_with_grad names is a Python function, which is not supported");
+    fail(
+        "the gradient that R.call_tir_with_grad names is a Python function, which is not "
+        "supported");
   if (ops::as_kernel_call(call)) fail("a kernel has no gradient; run Gradient before LegalizeOps");
   fail("R.", call->op->name,
        " has no gradient, in TVM either; write it with other operators, or put R.grad.no_grad "

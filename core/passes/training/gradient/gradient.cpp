@@ -33,7 +33,8 @@ const Var* target_of(const Function* function, int64_t index) {
   const Expr result = function->body->result;
   const Exprs results = result->as<Tuple>() ? result->as<Tuple>()->fields : Exprs{result};
   if (index < 0 || index >= std::ssize(results))
-    fail("target_index is ", index, ", but the function returns ", counted(results.size(), "value"));
+    fail("target_index is ", index, ", but the function returns ",
+         counted(results.size(), "value"));
   const auto* target = results[index]->as<Var>();
   const StructInfo type = results[index]->sinfo;
   if (!type->is_tensor() || type->ndim != 0 || !type->dtype.is_float()) {
@@ -88,8 +89,9 @@ Module gradient(const Module& module, PassContext& context, std::string_view fun
   Name name = first_choice;
   for (int suffix = 1; module.find(name); ++suffix) name = cat(first_choice, suffix);
   Module result = module;
-  result.set(name, is_public(function) ? with_attrs(adjoint, adjoint->attrs.with("global_symbol", name))
-                                       : adjoint);
+  result.set(name, is_public(function)
+                       ? with_attrs(adjoint, adjoint->attrs.with("global_symbol", name))
+                       : adjoint);
   return result;
 }
 

@@ -19,7 +19,8 @@ struct Forward {
   }
 };
 
-Forward take_out_checkpoints(const Module& module, const Function* function, const std::vector<const Var*>& wanted);
+Forward take_out_checkpoints(const Module& module, const Function* function,
+                             const std::vector<const Var*>& wanted);
 
 // Gives `(result, (gradient, ...))`, with the gradient of `target` by each wanted variable.
 const Function* add_backward(const Module& module, const Forward& forward, const Var* target,
