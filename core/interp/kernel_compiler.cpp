@@ -1,7 +1,6 @@
 #include "core/interp/kernel_compiler.h"
 
 #include "core/interp/operations.h"
-#include "core/interp/plain_kernel.h"
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
 #include "core/support/scoped_map.h"
@@ -10,7 +9,7 @@ namespace relax {
 
 void KernelCompiler::compile_and_run(Stmt body, Buffer result) {
   result_ = result;
-  compile(plain_kernel(body));
+  compile(body);
   land(returns_);
   machine_.run(prologue_);
   machine_.find_counting_operands(code_);

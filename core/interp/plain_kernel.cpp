@@ -51,6 +51,7 @@ class PlainKernel : public TirRewriter {
       if (is_vector(value)) return hold(scalar_var("unused", value->dtype), value);
     }
     if (const auto* block = stmt->as<Block>()) {
+      for (const Buffer buffer : block->allocations) buffers_by_data[buffer->data] = buffer;
       for (const BufferView& view : block->views) {
         if (view.buffer->dtype.lanes != 1) fail("running a view of vectors is not supported");
       }
@@ -68,7 +69,6 @@ class PlainKernel : public TirRewriter {
   // A buffer of vectors gets one more axis.
   Buffer rewrite(Buffer buffer) override {
     shares_memory = shares_memory || buffer->scope.starts_with("shared") || buffer->scope == "warp";
-    buffers_by_data.try_emplace(buffer->data, buffer);
     const Buffer known = TirRewriter::rewrite(buffer);
     const int lanes = known->dtype.lanes;
     if (lanes == 1) return known;
@@ -189,12 +189,12 @@ class PlainKernel : public TirRewriter {
 
 }  // namespace
 
-Stmt plain_kernel(Stmt body, List<KernelParam> params) {
+Stmt plain_kernel(const PrimFunc* kernel) {
   PlainKernel rewriter;
-  for (const KernelParam& param : params) {
+  for (const KernelParam& param : kernel->params) {
     if (param.buffer) rewriter.buffers_by_data[param.buffer->data] = param.buffer;
   }
-  const Stmt plain = rewriter.rewrite(body);
+  const Stmt plain = rewriter.rewrite(kernel->body);
   if (rewriter.has_threads && rewriter.shares_memory)
     fail("running threads of T.launch_thread that share memory is not supported");
   return plain;

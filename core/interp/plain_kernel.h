@@ -6,6 +6,6 @@ namespace relax {
 
 // The same kernel body without vectors, T.launch_thread, T.Let and loop steps, which the compiler
 // then need not know. Fails where threads could see each other's work.
-Stmt plain_kernel(Stmt body, List<KernelParam> params);
+Stmt plain_kernel(const PrimFunc* kernel);
 
 }  // namespace relax

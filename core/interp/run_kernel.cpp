@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/interp/kernel_compiler.h"
+#include "core/interp/plain_kernel.h"
 #include "core/ir/numbers.h"
 #include "core/support/diagnostic.h"
 
@@ -111,7 +112,7 @@ std::vector<TensorData> run_kernel(const PrimFunc* kernel,
   const Buffer result =
       result_dtype.is_void() ? nullptr : make_buffer({.name = "result", .dtype = result_dtype});
   const size_t result_memory = result ? compiler.allocate(result) : 0;
-  compiler.compile_and_run(kernel->body, result);
+  compiler.compile_and_run(plain_kernel(kernel), result);
   if (result && returned)
     *returned = pack(machine.memories[result_memory].words, result_dtype, {}).element(0);
   return map_each(outputs, [&](const auto& output) {

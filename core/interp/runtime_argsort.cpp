@@ -28,7 +28,8 @@ Stmt loop(Scalar var, Scalar extent, Stmt body) {
 Stmt argsort_as_loops(Scalar call, const BuffersByData& buffers) {
   // The function's name, the data, the result, the axis, and whether it ascends.
   const Scalars args = call->operands;
-  if (call->name != "call_packed" || args.size() != 5 || args[0]->name != "tvm.contrib.sort.argsort")
+  if (call->name != "call_packed" || args.size() != 5 ||
+      args[0]->name != "tvm.contrib.sort.argsort")
     return nullptr;
   const Buffer x = buffer_in(args[1], buffers);
   const Buffer order = buffer_in(args[2], buffers);
@@ -52,11 +53,11 @@ Stmt argsort_as_loops(Scalar call, const BuffersByData& buffers) {
 
   const Buffer counter = make_buffer({.name = "place", .dtype = dtypes::int64});
   const Scalar place = load(counter, {});
-  Stmt nest = sequence(
-      {make(Store{{}, counter, {}, int_imm(0)}),
-       loop(j, x->shape[axis],
-            make(Store{{}, counter, {}, place + cast(comes_before, dtypes::int64)})),
-       make(Store{{}, order, along_line(place), cast(i, order->dtype)})});
+  Stmt nest =
+      sequence({make(Store{{}, counter, {}, int_imm(0)}),
+                loop(j, x->shape[axis],
+                     make(Store{{}, counter, {}, place + cast(comes_before, dtypes::int64)})),
+                make(Store{{}, order, along_line(place), cast(i, order->dtype)})});
   for (size_t n = index.size(); n-- > 0;) nest = loop(index[n], x->shape[n], nest);
   return sequence({make(Declare{{}, counter, Declare::Form::Allocation}), nest});
 }

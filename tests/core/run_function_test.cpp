@@ -135,6 +135,24 @@ TEST(RunFunction, ScansSortsAndSearches) {
             "[3, 1, 0, 2]\n[0, 1, 3, 4]\n[2, 1, 2, 1]\n");
   EXPECT_EQ(result_of("R.unique(x, True, False, True, False, 1)"),
             "[[1, 3],\n [2, 0]]\n[1, 0, 1]\n");
+  EXPECT_EQ(result_of("R.median(x, axis=1)"), "[3, 0]\n[0, 2]\n");
+  EXPECT_EQ(result_of("R.median(x)"), "1\n");
+}
+
+TEST(RunFunction, SamplesWhereTheRunningSumPassesEachNumber) {
+  EXPECT_EQ(values(main_of("", R"(
+    p = R.const([[0.5, 0.25, 0.25], [0.1, 0.1, 0.1]], "float32")
+    u = R.const([[0.25], [0.5], [0.9]], "float32")
+    return R.multinomial_from_uniform(p, u, R.const([[0], [0], [1]], "int64")))")),
+            "[[0],\n [1],\n [2]]\n");
+}
+
+TEST(RunFunction, PoolsASymbolicAxisAsItsKernelDoes) {
+  EXPECT_EQ(values(main_of("", R"(
+    n = T.int64()
+    x = R.match_cast(R.const([[[[1, 3, 5, 7]]]], "float32"), R.Tensor((1, 1, 1, n), "float32"))
+    return R.astype(R.flatten(R.nn.adaptive_avg_pool2d(x, [2, 2])), "int32"))")),
+            "[2, 6, 2, 6]\n");
 }
 
 std::string countdown(int from) {

@@ -135,10 +135,8 @@ class Generator {
     }
     if (!is_small(type)) {
       draft_ = before;
-    } else if (type->is_tuple()) {
-      offer(cat(name, "[0]"), type->fields[0]);
-    } else {
-      offer(name, type);
+    } else if (entry.recipe->has_usable_result) {
+      offer(type->is_tuple() ? cat(name, "[0]") : name, type->is_tuple() ? type->fields[0] : type);
     }
     return true;
   }

@@ -8,6 +8,7 @@ namespace relax::random_programs {
 const std::vector<Recipe>& recipes() {
   using enum Elements;
   constexpr bool literal = true;
+  constexpr bool unusable = false;
   // clang-format off
   static const std::vector<Recipe> table{
       // Element by element.
@@ -44,7 +45,8 @@ const std::vector<Recipe>& recipes() {
       {"sum prod max min", {Numbers, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
       {"mean std variance", {Floats, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
       {"argmax argmin", {Numbers, 1}, "$x<|, axis=$axis><|, keepdims=True>"},
-      {"median", {Floats, 1}, "$x<|, axis=$axis><|, keepdims=True>"},
+      {"median", {Floats, 1}, "$x<|, axis=$axis<|, keepdims=True>>"},
+      {"median", {Floats, 1}, "$x, keepdims=True", unusable},
       {"size", {Any}, "$x"},
       {"collapse_sum_like", {Numbers}, "$x, {$like}"},
       {"collapse_sum_to", {Numbers}, "$x, R.shape([$like])"},
@@ -161,7 +163,8 @@ const std::vector<Recipe>& recipes() {
       {"image.resize3d", {Floats, 5, 5}, "$x, [2, $j, $k], method='<linear|nearest_neighbor>'"},
       {"image.affine_grid", {Floats}, "{$k, 2, 3}, [<2|3>, 4]"},
       {"image.grid_sample", {Floats, 4, 4, false, 2},
-       "$x, {$rows, 2, $k, $j}<|, method='nearest'><|, padding_mode='<border|reflection>'><|, align_corners=True>"},
+       "$x, {$rows, 2, $k, $j}<|, method='nearest'><|, padding_mode='<border|reflection>'><|, align_corners=True>",
+       unusable},
 
       // Detection.
       {"vision.get_valid_counts", {Floats}, "{$k, $j, 6}<|, score_threshold=0.25>"},
