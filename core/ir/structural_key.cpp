@@ -1,5 +1,7 @@
 #include "core/ir/structural_key.h"
 
+#include "core/ir/omitted_values.h"
+
 #include <unordered_map>
 
 #include "core/ir/walk.h"
@@ -180,6 +182,7 @@ class KeyWriter {
     }
     if (const auto* e = expr->as<Constant>()) {
       write(e->data.dtype, e->data.shape);
+      if (is_omitted(e->data)) put_reference(e);
       key.append(reinterpret_cast<const char*>(e->data.bytes.begin()), e->data.bytes.size());
     }
     if (const auto* e = expr->as<PrimFunc>()) {

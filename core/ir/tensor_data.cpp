@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/ir/numbers.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/scalar_ops.h"
 
 namespace relax {
@@ -23,7 +24,7 @@ TensorData TensorData::of(DType dtype, List<int64_t> shape, const std::vector<Sc
 
 Scalar TensorData::element(size_t index) const {
   uint64_t bits = 0;
-  std::memcpy(&bits, &bytes[index * dtype.bytes()], dtype.bytes());
+  std::memcpy(&bits, &known_values(*this).bytes[index * dtype.bytes()], dtype.bytes());
   if (dtype.is_float()) return float_imm(float_from_bits(dtype, bits), dtype);
   return int_imm(wrap_to(dtype, static_cast<int64_t>(bits)), dtype);
 }

@@ -65,7 +65,8 @@ TensorData decode_tensor(std::string_view encoded) {
   for (const auto& [code, number] : dtype_codes) {
     if (number == header.code) dtype = {code, header.bits};
   }
-  if (dtype.is_void() || header.lanes != 1 || header.bits % 8 != 0 ||
+  if (dtype.is_uint() && dtype.bits == 1) dtype = dtypes::boolean;  // As older releases write it.
+  if (dtype.is_void() || header.lanes != 1 || dtype.bits % 8 != 0 ||
       DType::parse(cat(dtype)) != dtype) {
     fail("the dtype of a constant in the metadata is not supported");
   }
@@ -96,9 +97,31 @@ std::string encode_tensor(const TensorData& tensor) {
   return to_base64(bytes);
 }
 
+// Up to TVM 0.21, a node's fields are strings, and the tensors have a list of their own.
+Metadata tables_in_older(const nlohmann::json& graph) {
+  const auto node = [&](const nlohmann::json& index) -> const nlohmann::json& {
+    return graph.at("nodes").at(index.get<size_t>());
+  };
+  std::vector<const Constant*> tensors;
+  for (const nlohmann::json& tensor : graph.at("b64ndarrays"))
+    tensors.push_back(constant(decode_tensor(tensor.get_ref<const std::string&>())));
+  Metadata metadata;
+  const nlohmann::json& table = node(graph.at("root"));
+  for (size_t i = 0; i < table.at("keys").size(); ++i) {
+    if (table.at("keys").at(i).get_ref<const std::string&>() != constant_table) continue;
+    for (const nlohmann::json& index : node(table.at("data").at(i)).at("data")) {
+      const auto number =
+          nlohmann::json::parse(node(index).at("attrs").at("data").get_ref<const std::string&>())
+              .get<size_t>();
+      if (number >= tensors.size()) fail("a constant in the metadata is damaged");
+      metadata.constants.push_back(tensors[number]);
+    }
+  }
+  return metadata;
+}
+
 Metadata tables_in(const nlohmann::json& graph) {
-  if (graph.contains("b64ndarrays"))
-    fail("metadata in the format of TVM 0.21 and earlier is not supported");
+  if (graph.contains("b64ndarrays")) return tables_in_older(graph);
   const auto data_of = [&](const nlohmann::json& index) -> const nlohmann::json& {
     return graph.at("nodes").at(index.get<size_t>()).at("data");
   };
@@ -110,8 +133,8 @@ Metadata tables_in(const nlohmann::json& graph) {
     for (const nlohmann::json& index : data_of(table.at(i + 1))) {
       if (key == string_table)
         metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
-      if (key != constant_table) continue;
-      const nlohmann::json& tensor = data_of(index).at("data");
+      if (our_spelling({}, key) != constant_table) continue;
+      const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];
       if (!value) value = constant(decode_tensor(data_of(tensor).get_ref<const std::string&>()));
       metadata.constants.push_back(value);
@@ -130,34 +153,45 @@ Metadata read_metadata(std::string_view json) {
   }
 }
 
-std::string write_metadata(const Metadata& metadata) {
+std::string write_metadata(const Metadata& metadata, Dialect dialect) {
   Json nodes = Json::array();
   const auto add = [&](std::string_view type, Json data) {
-    nodes.push_back({{"type", type}, {"data", std::move(data)}});
+    nodes.push_back({{"type", spelling_in(dialect, type)}, {"data", std::move(data)}});
     return nodes.size() - 1;
   };
   size_t none = 0;
+  const std::string type_field(spelling_in(dialect, "struct_info_"));
+  // From 0.27, a dtype and an integer are nodes of their own.
+  const bool is_boxed = dialect >= Dialect::V0_27;
+  const auto add_dtype = [&](DType dtype) {
+    return is_boxed ? Json(add("ir.PrimType", {{"span", none}, {"dtype", cat(dtype)}}))
+                    : Json(cat(dtype));
+  };
+  const auto add_size = [&](int64_t size) {
+    const Json dtype = add_dtype(dtypes::int64);
+    return add("ir.IntImm", {{"span", none},
+                             {is_boxed ? "ty" : "dtype", dtype},
+                             {"value", is_boxed ? Json(add("int", size)) : Json(size)}});
+  };
   const auto add_constant = [&](const Constant* value) {
     const TensorData& data = value->data;
-    const size_t sizes =
-        add("ffi.Array", map_each(data.shape, [&](int64_t size) {
-              return add("ir.IntImm", {{"span", none}, {"dtype", "int64"}, {"value", size}});
-            }));
+    const size_t sizes = add("ffi.Array", map_each(data.shape, add_size));
     const size_t shape_type = add("relax.ShapeStructInfo",
                                   {{"span", none}, {"values", sizes}, {"ndim", data.shape.size()}});
-    const size_t shape = add("relax.expr.ShapeExpr",
-                             {{"span", none}, {"struct_info_", shape_type}, {"values", sizes}});
+    const size_t shape =
+        add("relax.expr.ShapeExpr", {{"span", none}, {type_field, shape_type}, {"values", sizes}});
     const size_t type = add("relax.TensorStructInfo", {{"span", none},
                                                        {"shape", shape},
-                                                       {"dtype", cat(data.dtype)},
+                                                       {"dtype", add_dtype(data.dtype)},
                                                        {"vdevice", none},
                                                        {"ndim", data.shape.size()}});
     const size_t tensor = add("ffi.Tensor", encode_tensor(data));
-    return add(constant_table, {{"span", none}, {"struct_info_", type}, {"data", tensor}});
+    return add(constant_table,
+               {{"span", none}, {type_field, type}, {is_boxed ? "value" : "data", tensor}});
   };
   std::vector<size_t> tables;
   if (!metadata.constants.empty()) {
-    tables.push_back(add(string_table, constant_table));
+    tables.push_back(add(string_table, spelling_in(dialect, constant_table)));
     none = nodes.size();
     nodes.push_back({{"type", "None"}});
     tables.push_back(add("ffi.Array", map_each(metadata.constants, add_constant)));
@@ -169,9 +203,11 @@ std::string write_metadata(const Metadata& metadata) {
                          })));
   }
   const size_t root = add("ffi.Map", tables);
-  const Json graph{{"root_index", root},
-                   {"nodes", std::move(nodes)},
-                   {"metadata", {{"tvm_version", "0.25.0.post1"}}}};
+  const std::string version =
+      name_of(dialect) +
+      (dialect == Dialect::V0_25 || dialect == Dialect::V0_27 ? ".0.post1" : ".0");
+  const Json graph{
+      {"root_index", root}, {"nodes", std::move(nodes)}, {"metadata", {{"tvm_version", version}}}};
   const std::string text = graph.dump(2, ' ', false, Json::error_handler_t::replace);
   // TVM breaks the line inside an empty array too.
   std::string laid_out;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/expr.h"
+#include "core/script/dialect.h"
 
 namespace relax::script {
 
@@ -19,7 +20,8 @@ struct Metadata {
   bool empty() const { return constants.empty() && strings.empty(); }
 };
 
+// In the format of any release.
 Metadata read_metadata(std::string_view json);
-std::string write_metadata(const Metadata& metadata);
+std::string write_metadata(const Metadata& metadata, Dialect dialect);
 
 }  // namespace relax::script

@@ -1,4 +1,4 @@
-// TVMScript, in the dialect of TVM 0.25.
+// Reading and printing TVMScript.
 #pragma once
 
 #include <string>
@@ -6,12 +6,19 @@
 #include <vector>
 
 #include "core/ir/module.h"
+#include "core/script/dialect.h"
 
 namespace relax::script {
 
+struct Script {
+  Module module;
+  Dialect dialect;  // The one that its spelling points to; 0.25 where nothing does.
+};
+
 // The module that `text` defines: an @I.ir_module class, or functions without one. The text is
 // parsed, never executed. Throws a Diagnostic where it is wrong or ill-formed.
-Module read_module(std::string_view text);
+Script read_script(std::string_view text);
+inline Module read_module(std::string_view text) { return read_script(text).module; }
 
 // Bytes of a printed module that hold a binding or a kernel block.
 struct PrintedSpan {
@@ -23,10 +30,13 @@ struct PrintedSpan {
 struct Printed {
   std::string text;
   std::vector<PrintedSpan> spans;
+  // The first thing that could not be written as asked. The text has it as 0.25 would.
+  std::optional<Diagnostic> error{};
 };
 
 // With `show_meta`, the values of the constants come first, so that the text can be read back.
-Printed print_module(const Module& module, bool show_meta = false);
+Printed print_module(const Module& module, bool show_meta = false,
+                     Dialect dialect = Dialect::V0_25);
 
 // As in the annotation of a binding.
 std::string print_type(StructInfo sinfo);

@@ -56,9 +56,11 @@ class KernelPrinter : public Printer {
 
   void print(Name name, const PrimFunc* kernel) {
     const Names::Scope scope(names_);
+    origins_ = kernel->origins;
     std::vector<std::string> options;
     if (!is_public(kernel)) options.emplace_back("private=True");
-    if (!kernel->attrs.has(plain_tirx_attr)) options.emplace_back("s_tir=True");
+    if (dialect() >= since::mutable_scalars && !kernel->attrs.has(plain_tirx_attr))
+      options.emplace_back("s_tir=True");
     line("@", with_options(tir("prim_func"), options));
     std::unordered_map<Scalar, int> launches;
     for_each_stmt(kernel->body, [&](Stmt stmt) {
@@ -69,12 +71,12 @@ class KernelPrinter : public Printer {
       if (declare && declare->buffer->data->buffer)
         pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
     });
-    const auto params =
-        map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
+    const auto params = parameters(name, kernel);
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
     line("def ", name, "(", join(params), ")", result, ":");
     const auto indent = indented();
+    put_declarations();
     if (const Attrs attrs = written_attrs(name, kernel->attrs.without(plain_tirx_attr));
         !attrs.empty())
       line("T.func_attr(", attr(attrs), ")");
@@ -83,7 +85,7 @@ class KernelPrinter : public Printer {
         print_buffer(param.buffer, "match_buffer", scalar(param.var));
     }
     const Block* root = implicit_root(kernel->body);
-    if (root) line("# with T.sblock(\"root\"):");
+    if (root) line("# with ", spelled("T.sblock"), "(\"root\"):");
     const Printed body = aside([&] {
       if (root) print_allocations(root);
       print_stmt(root ? root->body : kernel->body);
@@ -93,6 +95,51 @@ class KernelPrinter : public Printer {
   }
 
  private:
+  std::vector<std::string> parameters(Name name, const PrimFunc* kernel) {
+    if (dialect() < since::inline_buffers)
+      return map_each(kernel->params, [&](const KernelParam& param) { return parameter(param); });
+    const ScopedValue heading(in_heading_, true);
+    std::unordered_set<Scalar> used_handles;
+    for_each_scalar(kernel->body, [&](Scalar node) {
+      if (node->dtype.is_handle()) used_handles.insert(node);
+    });
+    // A shape may mention a parameter that comes after it.
+    for (const KernelParam& param : kernel->params) {
+      if (!param.buffer) define(param.var);
+    }
+    const auto place = uses_.size_places.find(name);
+    auto params =
+        map_each(place == uses_.size_places.end() ? kernel->params
+                                                  : params_with_sizes_at(place->second, kernel),
+                 [&](const KernelParam& param) {
+                   met_in_heading_.insert(param.var);
+                   const bool is_inline = param.buffer && !names_.find(param.buffer) &&
+                                          !used_handles.contains(param.var);
+                   return is_inline ? inline_buffer(param.buffer) : parameter(param);
+                 });
+    std::ranges::copy(take_type_vars(), std::back_inserter(uses_.type_vars));
+    return params;
+  }
+
+  std::string inline_buffer(Buffer buffer) {
+    std::vector parts{shape_of(buffer), cat('"', buffer->dtype, '"')};
+    const std::string name = define(buffer);
+    add_layout(buffer, name, "global", parts);
+    return cat(name, ": T.Buffer(", join(parts), ")");
+  }
+
+  // In a heading, what Python could not evaluate yet goes in quotes.
+  std::string size(Scalar value) {
+    const std::string text = scalar(value);
+    if (!in_heading_) return text;
+    bool is_quoted = computes_with_type_var(value);
+    for_each_node(value, [&](Scalar node) {
+      if (is_var(node) && !type_vars_.contains(node) && met_in_heading_.insert(node).second)
+        is_quoted = true;
+    });
+    return is_quoted ? string_literal(text) : text;
+  }
+
   std::string parameter(const KernelParam& param) {
     if (!param.buffer || !fits_in_heading(param.buffer) || names_.find(param.buffer)) {
       return cat(define(param.var), ": ", type_of(param.var));
@@ -114,10 +161,12 @@ class KernelPrinter : public Printer {
   }
 
   std::string shape_of(Buffer buffer) {
-    return tuple_of(map_each(buffer->shape, [&](Scalar size) { return scalar(size); }));
+    return tuple_of(map_each(buffer->shape, [&](Scalar extent) { return size(extent); }));
   }
 
-  bool is_undefined(Scalar value) const { return is_var(value) && !names_.find(value.get()); }
+  bool is_undefined(Scalar value) const {
+    return is_var(value) && !names_.find(value.get()) && !becomes_type_var(value);
+  }
 
   // `m, n = T.int64(), T.int64()` for the sizes that a buffer is first to mention.
   std::string declare_sizes(Buffer buffer) {
@@ -146,7 +195,7 @@ class KernelPrinter : public Printer {
     add_layout(buffer, name, usual_scope, parts);
     if (at_top()) put_declarations();
     if (!sizes.empty()) line(sizes);
-    line(name, " = T.", method, "(", join(parts), ")");
+    line(name, " = ", spelled(cat("T.", method)), "(", join(parts), ")");
   }
 
   void add_layout(Buffer buffer, const std::string& name, std::string_view usual_scope,
@@ -155,7 +204,7 @@ class KernelPrinter : public Printer {
     for (const Scalar stride : buffer->strides) {
       const bool is_new = is_undefined(stride);
       if (is_new) names_.alias(stride.get(), cat(name, ".strides[", strides.size(), "]"));
-      strides.push_back(is_new ? string_literal(stride->name) : scalar(stride));
+      strides.push_back(is_new ? string_literal(stride->name) : size(stride));
     }
     if (!strides.empty()) parts.push_back("strides=" + tuple_of(strides));
     const Scalar offset = buffer->elem_offset;
@@ -164,7 +213,7 @@ class KernelPrinter : public Printer {
     if (offset_is_implied) {
       names_.alias(offset.get(), name + ".elem_offset");
     } else if (offset && !(is_int(offset, 0) && offset->dtype == index_dtype)) {
-      parts.push_back("elem_offset=" + scalar(offset));
+      parts.push_back("elem_offset=" + size(offset));
     }
     if (buffer->scope != usual_scope) parts.push_back("scope=" + string_literal(buffer->scope));
     if (buffer->align != BufferNode().align) parts.push_back(cat("align=", buffer->align));
@@ -215,6 +264,8 @@ class KernelPrinter : public Printer {
   }
 
   void print_variable(const Store* first) {
+    if (dialect() < since::mutable_scalars)
+      lacks_spelling(cat("the mutable variable ", first->buffer->name));
     const std::string value = scalar(first->value);
     const std::string name = define(first->buffer);
     names_.alias(&first->buffer->shape, name);
@@ -233,11 +284,11 @@ class KernelPrinter : public Printer {
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
       const std::string value = scalar(let->value);
-      line(define(let->var), ": T.let[", type_of(let->var), "] = ", value);
+      const std::string type = type_of(let->var);
+      line(define(let->var), ": ",
+           dialect() < since::mutable_scalars ? type : cat("T.let[", type, "]"), " = ", value);
     } else if (const auto* check = stmt->as<Assert>()) {
-      const auto message = map_each(check->message, [](Name part) { return string_literal(part); });
-      line("assert ", scalar(check->condition), ", (", string_literal(check->error_kind), ", [",
-           join(message), "])");
+      print_assert(check);
     } else if (const auto* open_loop = stmt->as<While>()) {
       line("while ", scalar(open_loop->condition), ":");
       print_body(open_loop->body);
@@ -248,6 +299,17 @@ class KernelPrinter : public Printer {
       line("else:");
       print_body(branch->else_body);
     }
+  }
+
+  void print_assert(const Assert* check) {
+    const std::string condition = scalar(check->condition);
+    if (dialect() < since::tirx && check->error_kind == "RuntimeError")
+      return line("assert ", condition, ", ", string_literal(join(check->message, "")));
+    if (dialect() < since::tirx)
+      lacks_spelling(cat("an assertion that raises ", check->error_kind));
+    const auto message = map_each(check->message, [](Name part) { return string_literal(part); });
+    line("assert ", condition, ", (", string_literal(check->error_kind), ", [", join(message),
+         "])");
   }
 
   void print_evaluate(Scalar value) {
@@ -261,7 +323,8 @@ class KernelPrinter : public Printer {
   // dtype.
   bool print_view(Buffer buffer) {
     const Buffer base = value_or(latest_on_memory_, buffer->data);
-    if (!base || !names_.find(base) || !buffer->strides.empty() || !base->strides.empty() ||
+    if (dialect() < since::mutable_scalars || !base || !names_.find(base) ||
+        !buffer->strides.empty() || !base->strides.empty() ||
         !same(buffer->elem_offset, base->elem_offset))
       return false;
     const bool same_shape = same(buffer->shape, base->shape);
@@ -279,7 +342,9 @@ class KernelPrinter : public Printer {
       if (!print_view(buffer)) print_buffer(buffer, "decl_buffer");
       return;
     }
-    const bool is_scoped = buffer->scope == "shared" || buffer->scope == "local";
+    if (dialect() < since::tirx) return print_buffer(buffer, "decl_buffer");
+    const bool is_scoped = dialect() >= since::mutable_scalars &&
+                           (buffer->scope == "shared" || buffer->scope == "local");
     print_buffer(buffer, cat("alloc_", is_scoped ? buffer->scope : "buffer"), "",
                  is_scoped ? buffer->scope : "global");
   }
@@ -384,7 +449,11 @@ class KernelPrinter : public Printer {
         continue;
       }
       const BlockAxis& axis = axes[first];
-      const std::string bounds = bounds_of(axis.domain);
+      // The one point of a block without loops has an int64 extent from 0.27.
+      const bool is_point = dialect() >= Dialect::V0_27 && is_int(axis.domain.extent, 1) &&
+                            is_int(axis.value, 0) && axis.value->dtype == dtypes::int64;
+      const std::string bounds =
+          bounds_of(is_point ? Range{axis.domain.min, int_imm(1)} : axis.domain);
       const std::string domain = is_int(axis.domain.min, 0) ? bounds : cat("(", bounds, ")");
       const std::string value = scalar(axis.value);
       line(define_axis(axis), " = T.axis.", kinds[static_cast<size_t>(axis.kind)], "(", domain,
@@ -408,7 +477,7 @@ class KernelPrinter : public Printer {
   }
 
   void print_block(const Block* block) {
-    line("with T.sblock(", string_literal(block->name), "):");
+    line("with ", spelled("T.sblock"), "(", string_literal(block->name), "):");
     const Names::Scope scope(names_);
     const auto indent = indented();
     const ScopedValue deeper(depth_, depth_ + 1);
@@ -417,7 +486,8 @@ class KernelPrinter : public Printer {
       line("T.where(", scalar(block->predicate), ")");
     line("T.reads(", regions(block->reads), ")");
     line("T.writes(", regions(block->writes), ")");
-    if (!block->annotations.empty()) line("T.sblock_attr(", attr(block->annotations), ")");
+    if (!block->annotations.empty())
+      line(spelled("T.sblock_attr"), "(", attr(block->annotations), ")");
     print_allocations(block);
     for (const BufferView& view : block->views)
       print_buffer(view.buffer, "match_buffer", region(view.source));
@@ -432,6 +502,7 @@ class KernelPrinter : public Printer {
   std::unordered_map<Scalar, Buffer> latest_on_memory_;
   std::unordered_map<Scalar, Name> pointer_names_;
   std::vector<const Annotated*> relaunched_;
+  std::unordered_set<Scalar> met_in_heading_;
   int depth_ = 0;
 };
 

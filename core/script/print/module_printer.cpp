@@ -49,7 +49,7 @@ Printed print_members(const Module& module, ModuleUses& uses) {
 // In a triple-quoted string, where line ends stay as they are.
 std::string metadata_line(const ModuleUses& uses) {
   std::string line = R"(metadata = tvm.ir.load_json(""")";
-  for (const char letter : write_metadata(uses.metadata)) {
+  for (const char letter : write_metadata(uses.metadata, uses.dialect)) {
     if (letter == '"' || letter == '\\') line += '\\';
     if (letter == '/') line += "\\\\";
     line += letter;
@@ -59,13 +59,26 @@ std::string metadata_line(const ModuleUses& uses) {
 
 }  // namespace
 
-Printed print_module(const Module& module, bool show_meta) {
-  ModuleUses uses;
+Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
+  ModuleUses uses{.dialect = dialect};
+  if (dialect >= since::sizes_before_outputs) {
+    uses.size_places = size_places_of(module);
+    uses.takes_sizes_as_shapes = functions_taking_sizes(module);
+  }
   const Printed members = print_members(module, uses);
   uses.ir = true;
-  Printed printed;
+  Printed printed{.error = uses.error};
+  if (show_meta && uses.omitted) {
+    printed.error = uses.error ? uses.error : uses.omitted;
+    show_meta = false;
+  }
   if (show_meta && !uses.metadata.empty()) printed.text = metadata_line(uses);
-  printed.text += join(uses.import_comments(), "\n") + "\n\n@I.ir_module\nclass Module:\n";
+  printed.text += join(uses.import_comments(), "\n") + "\n\n";
+  std::set<std::string_view> declared;
+  for (const std::string& name : uses.type_vars) {
+    if (declared.insert(name).second) printed.text += type_var_line(name) + "\n";
+  }
+  printed.text += "@I.ir_module\nclass Module:\n";
   append_printed(printed, members);
   if (!show_meta && !uses.metadata.empty()) {
     printed.text += "\n# Metadata omitted. Use show_meta=True in script() method to show it.\n";

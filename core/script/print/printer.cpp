@@ -32,10 +32,12 @@ bool reads_back_as_infix(Scalar value) {
 
 std::vector<std::string_view> ModuleUses::import_comments() const {
   std::vector<std::string_view> lines;
+  if (typing) lines.emplace_back("# from typing import TypeVar");
   if (ir) lines.emplace_back("# from tvm.script import ir as I");
   if (tir)
-    lines.insert(lines.end(),
-                 {"# from tvm.script import tirx as T", "# from tvm.tirx.layout import Axis"});
+    lines.emplace_back(dialect < since::tirx ? "# from tvm.script import tir as T"
+                                             : "# from tvm.script import tirx as T");
+  if (tir && dialect >= Dialect::V0_25) lines.emplace_back("# from tvm.tirx.layout import Axis");
   if (relax) lines.emplace_back("# from tvm.script import relax as R");
   return lines;
 }
@@ -55,6 +57,7 @@ Attrs written_attrs(Name name, Attrs attrs) {
 }
 
 void Printer::with_origins(Origins origins, FunctionRef<void()> print) {
+  const ScopedValue current(origins_, origins.empty() ? origins_ : origins);
   const size_t index = out_.spans.size();
   out_.spans.push_back({out_.text.size() + indent_, 0, origins});
   print();
@@ -71,6 +74,29 @@ void Printer::put(const Printed& lines) { append_printed(out_, lines); }
 
 void Printer::put_declarations() {
   for (const std::string& declaration : std::exchange(declarations_, {})) line(declaration);
+}
+
+void Printer::lacks_spelling(std::string_view what) {
+  if (uses_.error) return;
+  uses_.error.emplace(Severity::Error, origins_.first().value_or(SourceRange()),
+                      cat(what, " is not supported by the TVMScript of ",
+                          script::name_of(dialect()), "; print the module as 0.25"));
+}
+
+bool Printer::becomes_type_var(Scalar var) const {
+  return in_heading_ && dialect() >= since::type_vars && var->dtype == dtypes::int64;
+}
+
+bool Printer::computes_with_type_var(Scalar size) const {
+  return !is_var(size) && any_node(size, [&](Scalar node) { return type_vars_.contains(node); });
+}
+
+std::vector<std::string> Printer::take_type_vars() {
+  auto names =
+      map_each(std::exchange(type_vars_, {}), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(names);
+  uses_.typing = uses_.typing || !names.empty();
+  return names;
 }
 
 std::string Printer::tir(std::string_view name) {
@@ -95,11 +121,13 @@ std::string Printer::type_of(Scalar var) {
 
 std::string Printer::declaration_of(Scalar var) {
   if (var->buffer) return type_of(var);
-  return type_of(var) + (var->is_size_var ? "(is_size_var=True)" : "()");
+  return type_of(var) +
+         (var->is_size_var && dialect() < since::type_vars ? "(is_size_var=True)" : "()");
 }
 
 const std::string& Printer::name_of(Scalar var) {
   if (const std::string* name = names_.find(var.get())) return *name;
+  if (becomes_type_var(var)) return type_vars_[var] = names_.define(var.get(), var->name);
   const std::string& name = names_.define_outermost(var.get(), var->name);
   declarations_.push_back(cat(name, " = ", declaration_of(var)));
   return name;
@@ -227,7 +255,8 @@ std::string Printer::attr(const Attr& value) {
     uses_.metadata.strings.push_back(*text);
     return cat("metadata[\"", string_table, "\"][", uses_.metadata.strings.size() - 1, "]");
   }
-  if (const auto* dtype = value.as<DType>()) return cat('"', *dtype, '"');
+  if (const auto* dtype = value.as<DType>())
+    return dtype->is_void() && dialect() >= since::bare_scalars ? "None" : cat('"', *dtype, '"');
   if (const auto* expression = value.as<Scalar>()) return scalar(*expression);
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
   if (const auto* map = value.as<IndexMap>())
@@ -243,6 +272,10 @@ std::string Printer::attr(const Attr& value) {
   const auto* dictionary = value.as<Attrs>();
   if (!dictionary) return "None";
   std::vector<NamedAttr> entries = dictionary->to_vector();
+  for (NamedAttr& entry : entries) {
+    if (dialect() < since::tirx && entry.name.starts_with("tirx."))
+      entry.name = cat("tir.", entry.name.substr(5));
+  }
   std::ranges::sort(entries, {},
                     [](const NamedAttr& entry) -> std::string_view { return entry.name; });
   return cat("{",

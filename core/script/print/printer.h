@@ -1,18 +1,29 @@
 #pragma once
 
+#include <set>
+
 #include "core/script/metadata.h"
 #include "core/script/print/names.h"
 #include "core/script/script.h"
+#include "core/script/size_passing.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::script {
 
 // What the printers of a module's functions share.
 struct ModuleUses {
+  Dialect dialect = Dialect::V0_25;
+  SizePlaces size_places;
+  std::set<std::string_view> takes_sizes_as_shapes;  // See `functions_taking_sizes`.
+  std::optional<Diagnostic> error;
+
   bool ir = false;  // Which of I, T and R have been printed, for the import comments.
   bool tir = false;
   bool relax = false;
+  bool typing = false;
+  std::vector<std::string> type_vars;  // With repeats.
   Metadata metadata;
+  std::optional<Diagnostic> omitted;  // Why the metadata cannot be printed.
   std::unordered_map<const Constant*, size_t> constant_numbers;
 
   std::vector<std::string_view> import_comments() const;
@@ -42,6 +53,18 @@ class Printer {
   Printed aside(FunctionRef<void()> print);
   void put(const Printed& lines);
 
+  Dialect dialect() const { return uses_.dialect; }
+  std::string_view spelled(std::string_view ours) const { return spelling_in(dialect(), ours); }
+  // Notes an error at the current origins.
+  void lacks_spelling(std::string_view what);
+
+  // Whether `var`, mentioned now for the first time, is declared by a TypeVar.
+  bool becomes_type_var(Scalar var) const;
+  // Whether `size` computes with a TypeVar of this heading, which Python can only do in quotes.
+  bool computes_with_type_var(Scalar size) const;
+  // The heading has been printed; gives the names of its TypeVars.
+  std::vector<std::string> take_type_vars();
+
   // `T.` and the name.
   std::string tir(std::string_view name);
   std::string scalar(Scalar value);
@@ -61,6 +84,9 @@ class Printer {
   ModuleUses& uses_;
   Names names_;
   std::vector<std::string> declarations_;
+  Origins origins_;
+  bool in_heading_ = false;
+  std::unordered_map<Scalar, std::string> type_vars_;  // Of the heading being printed.
 
  private:
   void append_scalar(std::string& out, Scalar value, int least_precedence = 0);
@@ -80,6 +106,13 @@ void append_printed(Printed& text, const Printed& lines);
 
 Printed print_kernel(ModuleUses& uses, Name name, const PrimFunc* kernel);
 Printed print_function(ModuleUses& uses, Name name, const Function* function);
+
+// From 0.26 a scalar's type cannot name a size, so TVM hands one to a function as R.Shape([n]). These are the private functions for which the printer can do the same.
+std::set<std::string_view> functions_taking_sizes(const Module& module);
+
+inline std::string type_var_line(std::string_view name) {
+  return cat(name, " = TypeVar(", string_literal(name), ")");
+}
 
 inline bool mentions_variables(Scalar value) {
   return any_node(value, [](Scalar node) { return is_var(node); });

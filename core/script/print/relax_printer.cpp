@@ -1,3 +1,5 @@
+#include "core/ir/omitted_values.h"
+#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/script/metadata.h"
 #include "core/script/print/printer.h"
@@ -8,8 +10,9 @@ namespace {
 // The dtypes whose scalars print as R.const; the rest go to the metadata.
 bool prints_inline(const TensorData& data) {
   const DType dtype = data.dtype;
-  return data.shape.empty() && (dtype.is_bool() || dtype.code == DType::Code::Float ||
-                                (dtype.is_int() && dtype.bits >= 8));
+  return data.shape.empty() && !is_omitted(data) &&
+         (dtype.is_bool() || dtype.code == DType::Code::Float ||
+          (dtype.is_int() && dtype.bits >= 8));
 }
 
 // Whether the call itself spells out the type of the variable that it is bound to.
@@ -25,11 +28,19 @@ class RelaxPrinter : public Printer {
 
   void print_function(std::string_view name, const Function* function, bool is_local = false) {
     const Names::Scope scope(names_);
+    const ScopedValue current(origins_, function->origins);
+    const std::string heading = heading_of(name, function, is_local);
+    for (const std::string& type_var : take_type_vars()) {
+      if (is_local)
+        line(type_var_line(type_var));
+      else
+        uses_.type_vars.push_back(type_var);
+    }
     std::vector<std::string> options;
     if (!function->is_pure()) options.emplace_back("pure=False");
     if (!is_local && !is_public(function)) options.emplace_back("private=True");
     line(with_options("@R.function", options));
-    print_heading(name, function, is_local);
+    line(heading);
 
     const auto indent = indented();
     if (!is_local) put_declarations();
@@ -49,16 +60,46 @@ class RelaxPrinter : public Printer {
   }
 
  private:
-  void print_heading(std::string_view name, const Function* function, bool is_local) {
+  std::string heading_of(std::string_view name, const Function* function, bool is_local) {
     // Python evaluates a heading before the body can declare its sizes, so they go in quotes.
     const ScopedValue quoting(quotes_sizes_, !is_local);
+    const ScopedValue heading(in_heading_, true);
+    const bool as_shapes = !is_local && uses_.takes_sizes_as_shapes.contains(name);
+    const bool hides_values = dialect() >= since::bare_scalars && !as_shapes;
     // Sizes are declared in the order that they are met, and TVM meets the result's first.
-    const std::string result = sinfo(function->result_sinfo());
+    const std::string result =
+        sinfo(hides_values ? name_sizes_by_parameters(function) : function->result_sinfo());
     const auto params = map_each(function->params, [&](const Var* param) {
       const std::string param_name = define(param);
-      return cat(param_name, ": ", sinfo(param->sinfo));
+      const Scalar value = param->sinfo->value;
+      return cat(param_name, ": ", sinfo(as_shapes && value ? shape_sinfo({value}) : param->sinfo));
     });
-    line("def ", name, "(", join(params), ") -> ", result, ":");
+    return cat("def ", name, "(", join(params), ") -> ", result, ":");
+  }
+
+  // Where scalars are bare, `n: R.Prim(value="n")` is `n: T.int64`, and serves as the size in the body. Gives the result's type, which cannot mention it.
+  StructInfo name_sizes_by_parameters(const Function* function) {
+    StructInfo result = function->result_sinfo();
+    for (const Var* param : function->params) {
+      const Scalar size = param->sinfo->value;
+      if (!size) continue;
+      const auto mentions_size = [&](StructInfo type) {
+        return contains(size_vars_in(type), size);
+      };
+      if (!is_var(size) || size->name != param->name ||
+          std::ranges::count_if(function->sinfo->fields, mentions_size) > 1) {
+        lacks_spelling(cat("the parameter ", param->name, ", a scalar of known value,"));
+        continue;
+      }
+      names_.alias(size.get(), define(param));
+      result = rewrite_types(result, [&](StructInfo type) {
+        if (!type->dims || !mentions_size(type)) return type;
+        StructInfoNode vague = *type;
+        vague.dims.reset();
+        return make_sinfo(vague);
+      });
+    }
+    return result;
   }
 
   const std::string& define(const Var* var) { return names_.define(var, var->name); }
@@ -130,8 +171,11 @@ class RelaxPrinter : public Printer {
   }
 
   std::string size(Scalar value) {
-    return quotes_sizes_ && mentions_variables(value) ? string_literal(scalar(value))
-                                                      : scalar(value);
+    const std::string text = scalar(value);
+    const bool is_quoted = dialect() >= since::type_vars
+                               ? computes_with_type_var(value)
+                               : quotes_sizes_ && mentions_variables(value);
+    return is_quoted ? string_literal(text) : text;
   }
   std::vector<std::string> sizes(Scalars values) {
     return map_each(values, [&](Scalar value) { return size(value); });
@@ -143,8 +187,9 @@ class RelaxPrinter : public Printer {
   std::string sinfo(StructInfo type) {
     std::vector<std::string> options;
     switch (type->kind) {
-      case StructKind::Object: return "R.Object";
+      case StructKind::Object: return std::string(spelled("R.Object"));
       case StructKind::Prim:
+        if (dialect() >= since::bare_scalars) return tir(cat(type->dtype));
         return type->value ? cat("R.Prim(value=", size(type->value), ")")
                            : cat("R.Prim(\"", type->dtype, "\")");
       case StructKind::Shape:
@@ -157,7 +202,7 @@ class RelaxPrinter : public Printer {
         if (!type->dtype.is_void()) options.push_back(cat("dtype=\"", type->dtype, '"'));
         if (!type->dims && !type->shape_var && type->ndim != unknown_rank)
           options.push_back(cat("ndim=", type->ndim));
-        if (!type->vdevice.empty()) options.push_back("vdevice=" + string_literal(type->vdevice));
+        if (!type->vdevice.empty()) options.push_back("vdevice=" + device(type->vdevice));
         return with_options("R.Tensor", options);
       case StructKind::Func: break;
     }
@@ -177,7 +222,7 @@ class RelaxPrinter : public Printer {
 
   std::string expr(Expr value) {
     if (const auto* var = value->as<Var>()) return name_of_used(var);
-    if (const auto* call = value->as<Call>()) return call_of(call);
+    if (const auto* call = value->as<Call>()) return call_of(in_dialect(call));
     if (const auto* data = value->as<Constant>()) return constant_of(data);
     if (const auto* tuple = value->as<Tuple>())
       return tuple->fields.empty() ? "R.tuple()" : tuple_of(exprs(tuple->fields));
@@ -186,7 +231,8 @@ class RelaxPrinter : public Printer {
     if (const auto* shape = value->as<ShapeExpr>())
       return cat("R.shape([", scalars(shape->dims), "])");
     if (const auto* prim = value->as<PrimValue>())
-      return cat("R.prim_value(", scalar(prim->value), ")");
+      return dialect() >= since::bare_scalars ? scalar(prim->value)
+                                              : cat("R.prim_value(", scalar(prim->value), ")");
     if (const auto* text = value->as<StringValue>())
       return cat("R.str(", string_literal(text->value), ")");
     if (const auto* dtype = value->as<DTypeValue>()) return cat("R.dtype(\"", dtype->value, "\")");
@@ -214,7 +260,12 @@ class RelaxPrinter : public Printer {
     const auto [number, added] =
         uses_.constant_numbers.try_emplace(value, uses_.metadata.constants.size());
     if (added) uses_.metadata.constants.push_back(value);
-    return cat("metadata[\"", constant_table, "\"][", number->second, "]");
+    if (is_omitted(value->data) && !uses_.omitted) {
+      uses_.omitted.emplace(
+          Severity::Error, origins_.first().value_or(SourceRange()),
+          "the values of this constant cannot be printed, since the input's metadata is omitted");
+    }
+    return cat("metadata[\"", spelled(constant_table), "\"][", number->second, "]");
   }
 
   // An external function in the first place is written as its name.
@@ -231,9 +282,48 @@ class RelaxPrinter : public Printer {
     }
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
-      if (!dictionary || !dictionary->empty())
+      if (entry.name == "dst_vdevice")
+        parts.push_back("dst_vdevice=" + device(entry.value.to_string()));
+      else if (!dictionary || !dictionary->empty())
         parts.push_back(cat(entry.name, "=", attr(entry.value)));
     }
+  }
+
+  std::string device(std::string_view name) {
+    if (dialect() >= since::memory_scopes) return string_literal(name);
+    if (!name.ends_with(":global")) lacks_spelling("a tensor with a memory scope");
+    return string_literal(name.ends_with(":global") ? name.substr(0, name.rfind(':')) : name);
+  }
+
+  // `call` with the operands that the dialect gives it.
+  const Call* in_dialect(const Call* call) {
+    if (dialect() >= since::sizes_before_outputs) return with_sizes_moved(call);
+    if (dialect() >= since::memory_scopes || !call->op) return call;
+    if (call->op->name == "builtin.alloc_tensor") return call_op(*call->op, call->args);
+    if (call->op->name != "memory.alloc_tensor" || call->args.size() < 5) return call;
+    const Scalar index = call->args[4]->sinfo->value;
+    if (index && is_int(index, 0)) return call_op(*call->op, call->args.slice(0, 4));
+    lacks_spelling("a planned tensor on another device");
+    return call;
+  }
+
+  const Call* with_sizes_moved(const Call* call) {
+    if (call->op && call->args.empty()) return call;
+    const auto* callee = (call->op ? call->args[0] : call->callee)->as<GlobalVar>();
+    if (!callee) return call;
+    if (const auto place = uses_.size_places.find(callee->name); place != uses_.size_places.end()) {
+      const Exprs arguments = arguments_with_sizes_at(place->second, call);
+      if (!ops::as_kernel_call(call)) return call_function(callee, arguments);
+      return call_op(*call->op, {callee, tuple_expr(arguments)}, call->attrs, call->sinfo_args);
+    }
+    if (ops::as_kernel_call(call) && call->args.size() > 2)
+      lacks_spelling("a kernel whose tir_vars are not written out in every call");
+    if (!uses_.takes_sizes_as_shapes.contains(callee->name)) return call;
+    std::vector<Expr> arguments = call->args.to_vector();
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (callee->sinfo->fields[i]->value) arguments[i] = shape_expr({arguments[i]->sinfo->value});
+    }
+    return call_function(callee, arguments);
   }
 
   std::string call_of(const Call* call) {
@@ -248,9 +338,9 @@ class RelaxPrinter : public Printer {
     }
     if (has_outputs) {
       const StructInfo outputs = call->sinfo_args[0];
-      parts.push_back("out_sinfo=" + (outputs->is_tuple()
-                                          ? cat("[", join(sinfos(outputs->fields)), "]")
-                                          : sinfo(outputs)));
+      parts.push_back(
+          cat(spelled("out_sinfo"), "=") +
+          (outputs->is_tuple() ? cat("[", join(sinfos(outputs->fields)), "]") : sinfo(outputs)));
     }
     if (name == "R.print" || name == "R.assert_op") {
       const auto format = parts.begin() + std::ssize(call->op->inputs) - 1;
@@ -260,7 +350,7 @@ class RelaxPrinter : public Printer {
     add_attrs(call, parts);
     if (has_outputs && call->args.size() > 2) parts.push_back("tir_vars=" + expr(call->args[2]));
     if (!has_outputs && !call->sinfo_args.empty())
-      parts.push_back("sinfo_args=" + tuple_of(sinfos(call->sinfo_args)));
+      parts.push_back(cat(spelled("sinfo_args"), "=", tuple_of(sinfos(call->sinfo_args))));
     return cat(name, "(", join(parts), ")");
   }
 
@@ -273,6 +363,38 @@ class RelaxPrinter : public Printer {
 std::string print_type(StructInfo sinfo) {
   ModuleUses uses;
   return RelaxPrinter(uses).type_alone(sinfo);
+}
+
+std::set<std::string_view> functions_taking_sizes(const Module& module) {
+  std::set<std::string_view> names;
+  for (const auto& [name, global] : module.functions()) {
+    const auto* function = global->as<Function>();
+    if (!function || is_public(function) ||
+        std::ranges::none_of(function->sinfo->fields,
+                             [](StructInfo type) { return static_cast<bool>(type->value); }))
+      continue;
+    bool reads_one = false;
+    for_each_use(function->body, [&](const Var* var) {
+      reads_one = reads_one || (var->sinfo->value && contains(function->params, var));
+    });
+    if (!reads_one) names.insert(name);
+  }
+  if (names.empty()) return names;
+  std::unordered_map<std::string_view, int> other_uses;
+  for (const Global& global : module.functions()) {
+    for_each_expr(global.function, [&](Expr expr) {
+      if (const auto* use = expr->as<GlobalVar>()) ++other_uses[use->name];
+      const auto* call = expr->as<Call>();
+      const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+      const auto is_known = [](StructInfo param, Expr argument) {
+        return !param->value || argument->sinfo->value;
+      };
+      if (callee && std::ranges::equal(callee->sinfo->fields, call->args, is_known))
+        --other_uses[callee->name];
+    });
+  }
+  std::erase_if(names, [&](std::string_view name) { return other_uses[name] != 0; });
+  return names;
 }
 
 Printed print_function(ModuleUses& uses, Name name, const Function* function) {

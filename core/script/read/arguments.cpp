@@ -22,7 +22,6 @@ std::optional<Value> Arguments::optional(std::string_view name) {
 
 Value Arguments::required(std::string_view name) {
   if (const std::optional<Value> value = given(name)) return *value;
-  reject_newer_spellings();
   fail(callee_, " needs the argument ", name);
 }
 
@@ -30,15 +29,6 @@ std::vector<Value> Arguments::rest() {
   const auto first =
       positional_.begin() + static_cast<ptrdiff_t>(std::exchange(next_, positional_.size()));
   return {first, positional_.end()};
-}
-
-void Arguments::reject_newer_spellings() const {
-  for (const Keyword& keyword : keywords_) {
-    if (keyword.name != "out_ty" && keyword.name != "ty_args") continue;
-    fail_at(keyword.range, keyword.name,
-            " is the spelling of TVM 0.26 and later, which is not supported; write ",
-            keyword.name == "out_ty" ? "out_sinfo" : "sinfo_args");
-  }
 }
 
 void Arguments::finish() const {
@@ -49,7 +39,6 @@ void Arguments::finish() const {
   }
   if (keywords_.empty()) return;
   const Keyword& extra = keywords_.front();
-  reject_newer_spellings();
   if (contains(asked_, extra.name))
     fail_at(extra.range, callee_, " is given ", extra.name, " twice");
   const std::string hint = did_you_mean(extra.name, asked_);

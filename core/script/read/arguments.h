@@ -37,8 +37,6 @@ class Arguments {
   void finish() const;
 
  private:
-  void reject_newer_spellings() const;
-
   std::string_view callee_;
   std::vector<Value> positional_;
   std::vector<Keyword> keywords_;

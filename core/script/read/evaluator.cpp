@@ -143,10 +143,10 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       return Items{values, true};
     }
     case Kind::Lambda: return Lambda{node};
-    case Kind::Unary: return apply_unary(node->text, evaluate(node->child(0)));
+    case Kind::Unary: return apply_unary(node->text, operand(node->child(0)));
     case Kind::Binary: {
-      const Value left = evaluate(node->child(0));
-      return apply_binary(node->text, left, evaluate(node->child(1)), whole_dtype);
+      const Value left = operand(node->child(0));
+      return apply_binary(node->text, left, operand(node->child(1)), whole_dtype);
     }
     case Kind::Conditional: {
       const Value condition = evaluate(node->child(0));
@@ -159,13 +159,20 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
   }
 }
 
+// Where scalars are bare, arithmetic on a variable that holds one is scalar too.
+Value Evaluator::operand(const Node* node) {
+  const Value value = evaluate(node);
+  const StructInfo type = value.as<Expr>() ? value.to_expr()->sinfo : nullptr;
+  return dialect >= since::bare_scalars && type && type->value ? type->value : value;
+}
+
 Value Evaluator::free_name(std::string_view name) {
   if (name == "None") return {};
   if (name == "True" || name == "False") return name == "True";
   if (is_namespace(name)) return Path{name};
-  if (quoted_size_dtype_) {
+  if (const bool is_type_var = type_vars_.contains(name); is_type_var || quoted_size_dtype_) {
     if (const Scalar* known = size_vars.find(name)) return *known;
-    const Scalar var = scalar_var(name, *quoted_size_dtype_);
+    const Scalar var = scalar_var(name, is_type_var ? dtypes::int64 : *quoted_size_dtype_);
     size_vars.set(var->name, var);
     if (!names.contains(name)) names.set(var->name, var);
     return var;
@@ -179,7 +186,7 @@ std::string Evaluator::path_of(const Node* node) const {
   if (node->kind == Kind::Name) return names.contains(node->text) ? "" : std::string(node->text);
   if (node->kind != Kind::Attribute) return "";
   const std::string owner = path_of(node->child(0));
-  return owner.empty() ? "" : cat(owner, ".", node->text);
+  return owner.empty() ? "" : std::string(our_spelling(dialect, cat(owner, ".", node->text)));
 }
 
 std::string Evaluator::callee_of(const Node* node) const {
@@ -221,9 +228,11 @@ Value Evaluator::dictionary(const Node* node) {
     const Value key = evaluate(node->child(i));
     if (key.as<Scalar>())
       fail_at(key.range, "a dictionary whose keys are not strings is not supported");
-    const auto [position, added] = positions.try_emplace(key.to_string(), keys.size());
+    Name name = key.to_string();
+    if (dialect < since::tirx && name.starts_with("tir.")) name = cat("tirx.", name.substr(4));
+    const auto [position, added] = positions.try_emplace(name, keys.size());
     if (added) {
-      keys.push_back(key.to_string());
+      keys.push_back(name);
       values.emplace_back();
     }
     values[position->second] = evaluate(node->child(i + 1));
@@ -240,7 +249,7 @@ Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
     if (node->kind != Kind::Keyword) continue;
     const Value value = evaluate(node->child(0));
     if (!node->text.empty()) {
-      keywords.push_back({node->text, value, node->range});
+      keywords.push_back({our_spelling(dialect, node->text), value, node->range});
       continue;
     }
     const auto* spread = value.as<Dict>();
@@ -272,7 +281,7 @@ Value Evaluator::call(const Node* node) {
   const auto* path = is_method ? nullptr : callee.as<Path>();
   std::string_view name = is_method ? head->text : "this function";
   if (path) {
-    name = with_short_prefix(path->text);
+    name = our_spelling(dialect, with_short_prefix(path->text));
     if (name == "T.Let") return let_expression(node);
     located(callee.range, [&] { check_callee(name); });
   } else if (!is_method && !callee.as<Expr>()) {
@@ -342,6 +351,8 @@ Value Evaluator::subscript(const Node* node) {
   const Value index = evaluate(node->child(1));
   if (const auto* dict = owner.as<Dict>()) {
     const auto* key = std::ranges::find(dict->keys, index.to_string());
+    if (key == dict->keys.end())
+      key = std::ranges::find(dict->keys, our_spelling(dialect, index.to_string()));
     if (key == dict->keys.end())
       fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
@@ -434,7 +445,22 @@ void Evaluator::assign(const Node* target, const Value& value) {
   assign(target, value, [](std::string_view /*name*/, const Value& meaning) { return meaning; });
 }
 
+bool Evaluator::declare_type_vars(const python::Statement& statement) {
+  const Node* target = statement.target;
+  const bool declares = statement.kind == python::Statement::Kind::Assign
+                            ? callee_of(statement.value) == "TypeVar"
+                            : statement.kind == python::Statement::Kind::Def && target;
+  if (!declares) return false;
+  for (const Node* name : target->kind == Kind::Tuple ? target->children : python::Nodes{target}) {
+    if (name->kind != Kind::Name) fail_at(name->range, "expected the name of a size");
+    type_vars_.insert(name->text);
+  }
+  return true;
+}
+
 bool Evaluator::declare_sizes(const python::Statement& statement) {
+  if (statement.kind == python::Statement::Kind::Assign && declare_type_vars(statement))
+    return true;
   if (statement.kind != python::Statement::Kind::Assign || statement.annotation ||
       !statement.name.empty())
     return false;

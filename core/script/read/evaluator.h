@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <unordered_set>
 
 #include "core/builder/builder.h"
+#include "core/script/dialect.h"
 #include "core/script/read/arguments.h"
 #include "core/support/scoped_map.h"
 
@@ -31,6 +33,9 @@ class Evaluator {
   // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something
   // else.
   bool declare_sizes(const python::Statement& statement);
+  // Reads `n = TypeVar("n")` and the brackets of `def f[n](...)`, after which each function that
+  // mentions `n` has a size of that name. False if `statement` is neither.
+  bool declare_type_vars(const python::Statement& statement);
   // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
   Scalar to_size(const Value& value, DType dtype = dtypes::int64);
   Scalars to_shape(const Value& value);
@@ -52,6 +57,7 @@ class Evaluator {
   std::string_view assigned_name;
   // What a bare integer is: int64 in Relax, int32 in a kernel.
   DType whole_dtype = dtypes::int64;
+  Dialect dialect = Dialect::V0_25;
   Attrs global_infos;
   Builder builder;
 
@@ -67,6 +73,7 @@ class Evaluator {
   Value evaluate_unlocated(const python::Node* node);
   Value call_value(const Value& callee, Arguments& arguments) const;
   void bind_operands(Expr expr);
+  Value operand(const python::Node* node);
   Value let_expression(const python::Node* call);
   Value call(const python::Node* node);
   Value subscript(const python::Node* node);
@@ -76,6 +83,7 @@ class Evaluator {
   std::vector<Value> items(python::Nodes nodes);
 
   std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
+  std::unordered_set<std::string_view> type_vars_;
   bool in_lambda_ = false;
   unsigned expansion_depth_ = 0;
   size_t expanded_values_ = 0;

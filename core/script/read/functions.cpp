@@ -15,12 +15,15 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
     if (parameter.fallback)
       fail_at(parameter.fallback->range, "default values of parameters are not supported");
   }
+  evaluator.declare_type_vars(def);
   Arguments arguments = evaluator.arguments_of(decorator, name);
   Decoration decoration{.is_kernel = name == "T.prim_func"};
   if (!decoration.is_kernel) decoration.is_pure = arguments.get("pure", true).to_bool();
   decoration.is_private = arguments.get("private", false).to_bool();
   decoration.check_well_formed = arguments.get("check_well_formed", true).to_bool();
-  if (decoration.is_kernel) decoration.is_s_tir = arguments.get("s_tir", false).to_bool();
+  if (decoration.is_kernel)
+    decoration.is_s_tir =
+        arguments.get("s_tir", evaluator.dialect < since::mutable_scalars).to_bool();
   arguments.finish();
   return decoration;
 }

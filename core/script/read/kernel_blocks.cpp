@@ -185,8 +185,14 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
     const List<Value> bounds = arguments.required("dom").to_items();
     if (bounds.empty() || bounds.size() > 2)
       fail("the domain of an axis is its extent, or (start, stop)");
-    const Range domain = range_between(bounds.size() == 2 ? bounds[0] : Value(0), bounds.back());
-    axes.push_back({{}, domain, *kind, arguments.required("binding").to_scalar()});
+    Range domain = range_between(bounds.size() == 2 ? bounds[0] : Value(0), bounds.back());
+    const Scalar value = arguments.required("binding").to_scalar();
+    // The one point of a block without loops has an int32 extent before 0.27.
+    if (evaluator_.dialect >= Dialect::V0_27 && statement.target->text == "vi" &&
+        is_int(domain.min, 0) && is_int(domain.extent, 1) && is_int(value, 0) &&
+        value->dtype == dtypes::int64)
+      domain = range_between(0, 1);
+    axes.push_back({{}, domain, *kind, value});
   }
   arguments.optional("dtype");
   arguments.finish();

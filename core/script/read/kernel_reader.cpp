@@ -48,6 +48,7 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
   const auto names = evaluator_.names.scope();
   const auto sizes = evaluator_.size_vars.scope();
   const ScopedValue whole(evaluator_.whole_dtype, dtypes::int32);
+  if (evaluator_.dialect >= since::inline_buffers) declare_heading_sizes(def);
   params_ = map_each(def.parameters,
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
   const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
@@ -61,6 +62,20 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
                         Origins(def.range));
 }
 
+// A buffer's shape may mention a later parameter, or a size that the body goes on to declare.
+void KernelReader::declare_heading_sizes(const Statement& def) {
+  for (const python::Parameter& parameter : def.parameters) {
+    if (!parameter.annotation || !evaluator_.path_of(parameter.annotation).starts_with("T."))
+      continue;
+    evaluator_.size_vars.set(
+        parameter.name,
+        variable_of_type(parameter.name, evaluator_.evaluate(parameter.annotation)));
+  }
+  for (const Statement* statement : def.body) {
+    if (statement->kind == Kind::Assign && !evaluator_.declare_sizes(*statement)) break;
+  }
+}
+
 KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
   if (!parameter.annotation) {
     fail_at(parameter.range, "the parameter ", parameter.name,
@@ -70,9 +85,13 @@ KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
   const Value type = evaluator_.evaluate(parameter.annotation);
   if (const auto* buffer = type.as<Buffer>()) {
     evaluator_.names.set(parameter.name, *buffer);
-    return {scalar_var(cat(parameter.name, "_handle"), dtypes::handle), *buffer};
+    // Where the handle prints, it has the name that TVM gives it in the kernels that it makes.
+    const std::string handle =
+        as_ints((*buffer)->shape) ? cat(parameter.name, "_handle") : cat("var_", parameter.name);
+    return {scalar_var(handle, dtypes::handle), *buffer};
   }
-  const Scalar var = variable_of_type(parameter.name, type);
+  const Scalar* declared = evaluator_.size_vars.find(parameter.name);
+  const Scalar var = declared ? *declared : variable_of_type(parameter.name, type);
   evaluator_.names.set(parameter.name, var);
   return {var};
 }
@@ -176,6 +195,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   if (evaluator_.declare_sizes(statement)) return;
   const std::string callee = evaluator_.callee_of(statement.value);
   if (callee.starts_with("T.axis.")) return read_axes(statement, callee);
+  if (read_older_definition(statement.value, target, out)) return;
   if (target->kind != NodeKind::Name) return read_local(statement, out);
   const ScopedValue named(evaluator_.assigned_name, target->text);
   if (callee == "T.env_thread") {
@@ -239,7 +259,7 @@ Value KernelReader::define_local(std::string_view name, const Value& value, cons
   const Scalar var = annotation ? variable_of_type(name, evaluator_.evaluate(annotation))
                                 : scalar_var(name, value.to_scalar()->dtype);
   const Scalar initial = cast(value.to_scalar(), var->dtype);
-  if (is_let || var->dtype.is_handle()) {
+  if (is_let || var->dtype.is_handle() || evaluator_.dialect < since::mutable_scalars) {
     out.push_back(make(Let{{}, var, initial}));
     return var;
   }
@@ -266,8 +286,13 @@ bool KernelReader::read_buffer_definition(const Statement& statement, const std:
   if (callee == "T.sblock_alloc_buffer") {
     (block_ ? block_->allocations : root_allocations_).push_back(buffer);
   } else if (callee != "T.match_buffer") {
-    out.push_back(
-        make(Declare{{}, buffer, allocates ? Declare::Form::Allocation : Declare::Form::Alias}));
+    // Earlier, T.decl_buffer without `data` allocated.
+    const bool is_own_memory =
+        evaluator_.dialect < since::tirx && buffer->data->name == buffer->name;
+    out.push_back(make(
+        Declare{{},
+                buffer,
+                allocates || is_own_memory ? Declare::Form::Allocation : Declare::Form::Alias}));
   }
   evaluator_.names.set(statement.target->text, buffer);
   return true;
@@ -310,6 +335,11 @@ Stmt KernelReader::read_with(const Statement& statement) {
   }
   if (const Stmt annotated = read_annotated(statement.value, statement.target, statement.body))
     return annotated;
+  const auto scope = evaluator_.names.scope();
+  if (std::vector<Stmt> out; read_older_definition(statement.value, statement.target, out)) {
+    read_statements(statement.body, out);
+    return sequence(out);
+  }
   if (callee.empty())
     fail_at(statement.value->range, "expected T.sblock(...), T.init() or T.attr(...)");
   located(statement.value->range, [&] { fail_on_unknown_function(callee); });

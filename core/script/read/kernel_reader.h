@@ -5,7 +5,7 @@
 namespace relax::script {
 
 // Reads a @T.prim_func. kernel_reader.cpp has its heading and plain statements, kernel_blocks.cpp
-// its loops and blocks.
+// its loops and blocks, and older_kernels.cpp what only earlier releases write.
 class KernelReader {
  public:
   explicit KernelReader(Evaluator& evaluator) : evaluator_(evaluator) {}
@@ -24,6 +24,7 @@ class KernelReader {
     std::vector<BufferView> views;
   };
 
+  void declare_heading_sizes(const Statement& def);
   KernelParam read_parameter(const python::Parameter& parameter);
   Stmt read_body(python::Statements statements);
   void read_statements(python::Statements statements, std::vector<Stmt>& out);
@@ -39,6 +40,8 @@ class KernelReader {
                               std::vector<Stmt>& out);
   Buffer read_match_buffer(Arguments& arguments);
   Stmt read_assert(const Statement& statement);
+  // What dialects before 0.25 define with `=` or `with`. False for any other `call`.
+  bool read_older_definition(const Node* call, const Node* target, std::vector<Stmt>& out);
   Stmt read_with(const Statement& statement);
   // Null unless `call` is T.attr or T.launch_thread, which apply to `body`.
   Stmt read_annotated(const Node* call, const Node* target, python::Statements body);

@@ -76,7 +76,8 @@ Value read_member(Evaluator& evaluator, const Value& owner, std::string_view mem
   std::optional<Value> value;
   if (const auto* buffer = owner.as<Buffer>()) value = member_of(*buffer, member);
   if (const auto* sinfo = owner.as<StructInfo>()) value = member_of(*sinfo, member);
-  if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && member == "struct_info")
+  if (const auto* expr = owner.as<Expr>();
+      expr && (*expr)->sinfo && our_spelling(evaluator.dialect, member) == "struct_info")
     value = (*expr)->sinfo;
   if (!value) fail("the attribute .", member, " of ", owner.describe(), " is not supported");
   return *value;

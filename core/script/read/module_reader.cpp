@@ -2,9 +2,12 @@
 
 #include "core/analysis/well_formed.h"
 #include "core/script/metadata.h"
+#include "core/script/read/detect_dialect.h"
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
+#include "core/script/read/omitted_constants.h"
 #include "core/script/script.h"
+#include "core/script/size_passing.h"
 
 namespace relax::script {
 namespace {
@@ -14,6 +17,8 @@ using Kind = Statement::Kind;
 
 class ModuleReader {
  public:
+  explicit ModuleReader(Dialect dialect) { evaluator_.dialect = dialect; }
+
   Module read(python::Statements script) {
     const Statement* module_class = nullptr;
     std::vector<const Statement*> functions;
@@ -45,12 +50,13 @@ class ModuleReader {
     module.global_infos = evaluator_.global_infos;
     if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt)
       throw Diagnostic(*error);
-    return module;
+    return evaluator_.dialect >= since::sizes_before_outputs ? with_sizes_last(module) : module;
   }
 
  private:
   // Outside the functions, only constants can be defined, and those come before the class.
   void read_global(const Statement& statement, bool follows_class) {
+    if (evaluator_.declare_type_vars(statement)) return;
     const bool is_assignment =
         !follows_class && statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
@@ -141,6 +147,7 @@ class ModuleReader {
       if (decoration.is_kernel)
         builder.update_function(def->name, read_kernel(evaluator_, *def, decoration));
     }
+    if (!evaluator_.names.contains("metadata")) define_omitted_constants(evaluator_, definitions);
     for (const auto& [def, decoration] : pending) {
       if (!decoration.is_kernel)
         builder.update_function(def->name, read_relax_function(evaluator_, *def, decoration));
@@ -154,13 +161,14 @@ class ModuleReader {
 
 }  // namespace
 
-Module read_module(std::string_view text) {
+Script read_script(std::string_view text) {
   Arena syntax;
   const python::Statements script = [&] {
     const ArenaScope scope(syntax);
     return python::parse_file(text, {});
   }();
-  return ModuleReader().read(script);
+  const Dialect dialect = detect_dialect(text, script);
+  return {ModuleReader(dialect).read(script), dialect};
 }
 
 }  // namespace relax::script

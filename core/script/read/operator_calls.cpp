@@ -27,6 +27,8 @@ Expr tuple_in(Evaluator& evaluator, const Value& value) {
 
 Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {
   if (input.form == Input::Form::DType && value.as<Name>()) return dtype_value(value.to_dtype());
+  if (value.as<bool>() && evaluator.dialect >= since::bare_scalars)
+    return prim_value(value.to_scalar());
   if (input.form == Input::Form::Shape && value.as<Items>()) {
     const bool is_unchanged = value.to_items().empty() && !value.range;
     if (!is_unchanged) return shape_expr(evaluator.to_shape(value));
@@ -51,7 +53,8 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   for (const Input& input : op.inputs) {
     const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback))
                                        : arguments.required(input.name);
-    if (value.is_number() && (input.name == "x1" || input.name == "x2"))
+    if (value.is_number() && evaluator.dialect < since::bare_scalars &&
+        (input.name == "x1" || input.name == "x2"))
       fail_at(value.range, "a number here must be a tensor; write it as R.const(value, dtype)");
     if (!value.is_none() || !input.fallback)
       operands.push_back(operand_for(evaluator, input, value));

@@ -118,6 +118,8 @@ std::optional<Expr> call_leaf(Evaluator& evaluator, std::string_view name, Argum
   if (name == "ExternFunc") return extern_func(arguments.required("global_symbol").to_string());
   if (name == "prim_value") {
     const Value value = arguments.required("value");
+    if (evaluator.dialect >= since::bare_scalars)
+      return value.as<double>() ? value.to_expr() : prim_value(value.to_scalar(dtypes::int64));
     return value.as<bool>() ? value.to_expr() : prim_value(value.to_scalar(dtypes::int64));
   }
   if (name != "const") return std::nullopt;

@@ -1,8 +1,10 @@
 // Reads the statements of an @R.function, emitting each binding through the builder.
 
+#include <array>
 #include <unordered_set>
 
 #include "core/builder/subtyping.h"
+#include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 #include "core/script/read/functions.h"
@@ -26,6 +28,37 @@ struct Heading {
   }
 };
 
+// Whether `name` is an operand of arithmetic or a size in a shape, anywhere in `node`.
+bool is_used_as_size(std::string_view name, const Node* node, bool is_in_size) {
+  if (!node) return false;
+  if (node->kind == Node::Kind::Name) return is_in_size && node->text == name;
+  if (node->kind == Node::Kind::Binary || node->kind == Node::Kind::Unary) is_in_size = true;
+  if (node->kind == Node::Kind::Call) {
+    const Node* callee = node->child(0);
+    is_in_size = callee->kind == Node::Kind::Attribute &&
+                 (callee->child(0)->text == "T" ||
+                  contains(std::array{"shape", "Shape", "Tensor"}, callee->text));
+  }
+  return std::ranges::any_of(
+      node->children, [&](const Node* child) { return is_used_as_size(name, child, is_in_size); });
+}
+
+bool is_used_as_size(std::string_view name, Statements body) {
+  return std::ranges::any_of(body, [&](const Statement* statement) {
+    return is_used_as_size(name, statement->value, false) ||
+           is_used_as_size(name, statement->body) || is_used_as_size(name, statement->otherwise);
+  });
+}
+
+// Where scalars are bare, a scalar parameter may serve as a size, which the IR has to name.
+StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, Statements body) {
+  const StructInfo type = evaluator.evaluate(parameter.annotation).to_sinfo();
+  const bool is_size = type->kind == StructKind::Prim && !type->value &&
+                       evaluator.dialect >= since::bare_scalars &&
+                       is_used_as_size(parameter.name, body);
+  return is_size ? prim_sinfo(scalar_var(parameter.name, type->dtype)) : type;
+}
+
 // Brings the parameters and their sizes into the current scope.
 Heading read_heading(Evaluator& evaluator, const Statement& def) {
   // The heading may mention, in quotes, sizes that the body goes on to declare.
@@ -41,8 +74,7 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
     }
     if (!seen.insert(parameter.name).second)
       fail_at(parameter.range, "there are two parameters named ", parameter.name);
-    const Var* param =
-        make_var(parameter.name, evaluator.evaluate(parameter.annotation).to_sinfo());
+    const Var* param = make_var(parameter.name, type_of(evaluator, parameter, def.body));
     evaluator.names.set(parameter.name, Expr{param});
     return param;
   });
@@ -158,6 +190,8 @@ class FunctionReader {
     evaluator_.assign(
         statement.target, evaluator_.evaluate(statement.value),
         [&](std::string_view name, const Value& value) -> Value {
+          if (const Expr prim = bare_scalar(value, annotation))
+            return bind(name, infer(prim, annotation));
           const bool is_tuple = value.as<Items>() && !value.as<Items>()->is_list;
           if (!value.as<Expr>() && !value.is_number() && !is_tuple)
             return value;  // A Python name for it.
@@ -165,6 +199,18 @@ class FunctionReader {
               value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
           return bind(name, located(value.range, [&] { return infer(expr, annotation); }));
         });
+  }
+
+  // `a: T.int64 = n * 2` binds a scalar. Null for any other value.
+  Expr bare_scalar(const Value& value, StructInfo annotation) const {
+    if (!annotation)
+      return value.as<Scalar>() && evaluator_.dialect >= since::bare_scalars ? value.to_expr()
+                                                                             : nullptr;
+    if (annotation->kind != StructKind::Prim) return nullptr;
+    if (value.as<double>()) return prim_value(literal(*value.as<double>(), annotation->dtype));
+    if (value.is_number())
+      return prim_value(cast(value.to_scalar(dtypes::int64), annotation->dtype));
+    return value.as<Scalar>() ? value.to_expr() : nullptr;
   }
 
   // A call takes the annotated type, which may say more or less than inference does.

@@ -127,27 +127,23 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
   const auto index_dtype = [&] {
     return buffer.shape.empty() ? dtypes::int32 : buffer.shape[0]->dtype;
   };
-  const auto sizes = [&](const Value& value) -> Scalars {
+  const auto sizes = [&](const Value& value, DType of_new_names) -> Scalars {
     return map_each(value.to_items(), [&](const Value& item) {
-      const Scalar size = evaluator.to_size(item, item.as<Name>() ? index_dtype() : dtypes::int32);
+      const Scalar size = evaluator.to_size(item, item.as<Name>() ? of_new_names : dtypes::int32);
       if (!size->dtype.is_integer()) item.fail_expecting("an integer size");
       return size;
     });
   };
-  const Value shape = arguments.required("shape");
-  if (std::ranges::any_of(shape.to_items(), [](const Value& size) { return size.as<Name>(); })) {
-    fail_at(shape.range,
-            "a buffer's size in quotes is the spelling of TVM 0.26, which is not supported; use "
-            "T.match_buffer");
-  }
-  buffer.shape = sizes(shape);
+  buffer.shape = sizes(arguments.required("shape"), dtypes::int64);
   if (std::ssize(buffer.shape) > limits::tensor_rank)
     fail("a rank of ", buffer.shape.size(), " is past the limit of ", limits::tensor_rank);
   buffer.dtype = arguments.get("dtype", "float32").to_dtype();
   if (const auto data = arguments.optional("data")) buffer.data = data->to_scalar();
-  if (const auto strides = arguments.optional("strides")) buffer.strides = sizes(*strides);
+  if (const auto strides = arguments.optional("strides"))
+    buffer.strides = sizes(*strides, index_dtype());
   if (const auto offset = arguments.optional("elem_offset"))
-    buffer.elem_offset = offset->to_scalar();
+    buffer.elem_offset =
+        evaluator.to_size(*offset, offset->as<Name>() ? index_dtype() : dtypes::int32);
   buffer.scope = arguments.get("scope", default_scope).to_string();
   if (const int64_t align = arguments.get("align", 0).to_int(); align > 0) buffer.align = align;
   if (const int64_t factor = arguments.get("offset_factor", 0).to_int(); factor > 0) {

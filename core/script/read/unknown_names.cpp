@@ -45,25 +45,15 @@ constexpr std::array<std::string_view, 15> relax_forms{
     "Callable",    "const",    "shape",  "prim_value", "match_cast",
     "call_packed", "dataflow", "output", "func_attr",  "function"};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> older_spellings{{
-    {"T.block", "T.sblock"},
-    {"T.block_attr", "T.sblock_attr"},
-    {"T.allocate", "T.alloc_buffer"},
-    {"T.LetStmt", "x: T.let = value"},
-}};
-
 }  // namespace
 
 void fail_on_unknown_name(std::string_view name, const std::vector<std::string_view>& in_scope) {
   if (name == "metadata") {
     fail(
-        "the constants' values are missing, and a module without them is not supported; print it "
+        "this comes from the omitted metadata, and doing without it is not supported; print the "
+        "module "
         "with mod.script(show_meta=True), relax-opt --show-meta, or the page's {} button on");
   }
-  if (name == "TypeVar")
-    fail(
-        "sizes declared by TypeVar, as TVM 0.27 writes them, are not supported; quote the sizes, "
-        "as in \"n\"");
   if (name == "cls")
     fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
   const std::string hint = did_you_mean(name, in_scope);
@@ -82,11 +72,6 @@ void reject_unknown_operator(std::string_view path) {
 }
 
 void fail_on_unknown_function(std::string_view path) {
-  for (const auto& [older, current] : older_spellings) {
-    if (path == older)
-      fail(path, " is the spelling of TVM 0.23 and earlier, which is not supported; write ",
-           current);
-  }
   std::vector<std::string> known;
   for (const Op* op : all_ops()) known.push_back(cat("R.", op->name));
   for (const std::string_view form : relax_forms) known.push_back(cat("R.", form));

@@ -8,6 +8,7 @@
 #include "core/ir/scalable.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/script/dialect.h"
 
 namespace relax::script {
 namespace {
@@ -100,7 +101,8 @@ Scalar Value::to_scalar(DType whole) const {
   if (const auto* number = as<double>()) return float_imm(*number);
   if (const auto* text = as<Name>()) return string_imm(*text);
   if (const auto* region = as<Region>()) return located(range, [&] { return load_of(*region); });
-  if (const auto* expr = as<Expr>(); expr && (*expr)->as<PrimValue>()) return (*expr)->sinfo->value;
+  if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->value)
+    return (*expr)->sinfo->value;
   fail_expecting("a number or a scalar expression");
 }
 
@@ -133,16 +135,12 @@ Expr Value::to_expr() const {
 StructInfo Value::to_sinfo() const {
   if (const auto* sinfo = as<StructInfo>()) return *sinfo;
   const std::string_view name = as<Path>() ? as<Path>()->text : Name();
-  if (name == "R.Object") return object_sinfo();
+  if (our_spelling({}, name) == "R.Object") return object_sinfo();
   if (name == "R.Tensor") return tensor_sinfo_of_rank(unknown_rank, dtypes::unknown);
   if (name == "R.Shape") return shape_sinfo_of_rank(unknown_rank);
   if (name == "R.Tuple") return tuple_sinfo({});
   if (name == "R.Callable") return opaque_func_sinfo(object_sinfo(), false);
-  if (name == "R.Any" || name.starts_with("T.")) {
-    fail_at(range, name,
-            " as a Relax type is the spelling of TVM 0.26 and later, which is not supported; write "
-            "R.Object or R.Prim(\"dtype\")");
-  }
+  if (name.starts_with("T.")) return prim_sinfo(to_dtype());
   fail_expecting("a type such as R.Tensor((2, 3), \"float32\")");
 }
 

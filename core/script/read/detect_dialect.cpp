@@ -1,0 +1,115 @@
+#include "core/script/read/detect_dialect.h"
+
+#include <array>
+
+namespace relax::script {
+namespace {
+
+using python::Node;
+using python::Statement;
+using Kind = Node::Kind;
+using enum Dialect;
+
+struct Marker {
+  Kind kind;
+  std::string_view text;
+  Dialect dialect;
+};
+
+constexpr std::array<Marker, 9> markers{{
+    {Kind::Name, "TypeVar", V0_27},
+    {Kind::String, "ir.GenericConst", V0_27},
+    {Kind::Keyword, "out_ty", V0_26},
+    {Kind::Keyword, "ty_args", V0_26},
+    {Kind::Attribute, "Any", V0_26},
+    {Kind::Keyword, "s_tir", V0_25},
+    {Kind::Attribute, "let", V0_25},
+    {Kind::Attribute, "sblock", V0_24},
+    {Kind::Attribute, "block", V0_22},
+}};
+
+constexpr std::array<std::pair<std::string_view, Dialect>, 3> imports{{
+    {"from tvm.tirx.layout import Axis", V0_25},
+    {"from tvm.script import tirx", V0_24},
+    {"from tvm.script import tir as", V0_22},
+}};
+
+const Node* keyword_of(const Node* call, std::string_view name) {
+  for (const Node* argument : call->children) {
+    if (argument->kind == Kind::Keyword && argument->text == name) return argument->child(0);
+  }
+  return nullptr;
+}
+
+class Detector {
+ public:
+  void note(Dialect dialect) { latest_ = std::max(latest_.value_or(dialect), dialect); }
+
+  void visit(python::Statements statements) {
+    for (const Statement* statement : statements) {
+      for (const Node* node : {statement->target, statement->annotation, statement->value})
+        visit(node);
+      for (const Node* decorator : statement->decorators) visit(decorator);
+      for (const python::Parameter& parameter : statement->parameters) visit(parameter.annotation);
+      if (statement->kind == Statement::Kind::Def && statement->target) note(V0_27);
+      // Anyone may write out_dtype=None; beside an annotation, TVM printed it.
+      if (statement->kind == Statement::Kind::Assign && statement->annotation &&
+          statement->value->kind == Kind::Call) {
+        const Node* dtype = keyword_of(statement->value, "out_dtype");
+        if (dtype && dtype->kind == Kind::Name && dtype->text == "None") note(V0_26);
+      }
+      visit(statement->body);
+      visit(statement->otherwise);
+    }
+  }
+
+  Dialect result() const {
+    return latest_ == V0_22 && has_memory_scopes_ ? since::memory_scopes : latest_.value_or(V0_25);
+  }
+
+ private:
+  void visit(const Node* node) {
+    if (!node) return;
+    for (const Marker& marker : markers) {
+      if (node->kind == marker.kind && node->text == marker.text) note(marker.dialect);
+    }
+    if (node->kind == Kind::String && node->text.starts_with("tirx.")) note(V0_24);
+    if (node->kind == Kind::String && node->text.starts_with("tir.")) note(V0_22);
+    if (node->kind == Kind::Call) visit_call(node);
+    for (const Node* child : node->children) visit(child);
+  }
+
+  void visit_call(const Node* call) {
+    const Node* callee = call->child(0);
+    if (callee->kind != Kind::Attribute || call->children.size() < 2) return;
+    if (callee->text == "Buffer" && call->child(1)->kind != Kind::Keyword) {
+      for (const Node* size : call->child(1)->children) {
+        if (size && size->kind == Kind::String) note(V0_26);
+      }
+    }
+    const Node* device = keyword_of(call, "vdevice");
+    has_memory_scopes_ = has_memory_scopes_ ||
+                         (device && std::ranges::count(device->text, ':') == 2) ||
+                         (callee->text == "alloc_tensor" &&
+                          (keyword_of(call, "sinfo_args") ||
+                           (callee->child(0)->text == "memory" && call->children.size() == 6)));
+  }
+
+  std::optional<Dialect> latest_;
+  bool has_memory_scopes_ = false;
+};
+
+}  // namespace
+
+Dialect detect_dialect(std::string_view text, python::Statements script) {
+  Detector detector;
+  detector.visit(script);
+  const std::string_view header =
+      script.empty() ? text : text.substr(0, script.back()->range.begin);
+  for (const auto& [line, dialect] : imports) {
+    if (header.find(line) != std::string_view::npos) detector.note(dialect);
+  }
+  return detector.result();
+}
+
+}  // namespace relax::script

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/script/dialect.h"
+#include "core/script/python/ast.h"
+
+namespace relax::script {
+
+// The latest dialect that anything in `script` points to, or 0.25 where nothing does. Its imports
+// are looked up in `text`, since TVM prints them as comments.
+Dialect detect_dialect(std::string_view text, python::Statements script);
+
+}  // namespace relax::script
