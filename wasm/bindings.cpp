@@ -88,15 +88,25 @@ class BoundRun {
       return entry;
     });
     const json errors = run_.error() ? describe({*run_.error()}) : json::array();
-    return to_text({{"ok", !run_.error()}, {"diagnostics", errors}, {"steps", steps}});
+    return to_text({{"ok", !run_.error()},
+                    {"diagnostics", errors},
+                    {"dialect", script::name_of(run_.dialect())},
+                    {"steps", steps}});
   }
 
-  std::string text(unsigned state, bool show_meta) const {
-    return run_.print(state, show_meta).text;
+  std::string text(unsigned state, bool show_meta, const std::string& dialect) {
+    script::Printed printed = run_.print(state, show_meta, script::dialect_named(dialect));
+    print_error_ = printed.error;
+    return std::move(printed.text);
   }
 
-  std::string spans(unsigned state, bool show_meta) const {
-    const script::Printed printed = run_.print(state, show_meta);
+  // Of the latest `text`.
+  std::string print_errors() const {
+    return to_text(print_error_ ? describe({*print_error_}) : json::array());
+  }
+
+  std::string spans(unsigned state, bool show_meta, const std::string& dialect) const {
+    const script::Printed printed = run_.print(state, show_meta, script::dialect_named(dialect));
     const SourceText output(printed.text);
     return to_text(map_each(printed.spans, [&](const script::PrintedSpan& span) {
       json entry = range_in(output, span.begin, span.end);
@@ -148,6 +158,7 @@ class BoundRun {
     });
   }
 
+  std::optional<Diagnostic> print_error_;
   std::string module_text_;
   std::string pipeline_text_;
   SourceText module_{module_text_};
@@ -166,6 +177,7 @@ EMSCRIPTEN_BINDINGS(relax) {
       .function("summary", &BoundRun::summary)
       .function("check", &BoundRun::check)
       .function("text", &BoundRun::text)
+      .function("printErrors", &BoundRun::print_errors)
       .function("spans", &BoundRun::spans);
 }
 

@@ -25,7 +25,7 @@ Runs passes on a TVMScript module, read from FILE or standard input, and prints 
   --passes TEXT       the pipeline, such as 'LegalizeOps(); FuseOps()'
   --passes-file FILE  the pipeline, from a file
   --module NAME       which of a script's modules; by default the one that it transforms
-  --dialect VERSION   the TVM version whose spelling is printed; only 0.25 is supported
+  --dialect VERSION   print as this TVM does, from 0.15 to 0.27; by default as the input is written
   --show-meta         also print the constants' values, so that the result can be read back
   --print-after-all   print the module after each pass, to standard error
   --time              print the milliseconds of each phase, to standard error
@@ -53,7 +53,7 @@ struct Command {
   std::string module_file = "-";
   std::optional<std::string> passes;
   std::optional<std::string> passes_file;
-  std::string dialect = "0.25";
+  std::optional<std::string> dialect;
   ReportOptions options;
   bool reduces = false;
   std::string test;
@@ -158,7 +158,10 @@ Command parse_command(int count, char** words) {
       case 'p': command.passes = optarg; break;
       case 'f': command.passes_file = optarg; break;
       case 'M': command.options.module_name = optarg; break;
-      case 'd': command.dialect = optarg; break;
+      case 'd':
+        command.dialect = optarg;
+        command.options.dialect = script::dialect_named(optarg);
+        break;
       case 'm': command.options.show_meta = true; break;
       case 'a': command.options.print_after_all = true; break;
       case 't': command.options.time = true; break;
@@ -197,9 +200,9 @@ ExitStatus execute(const Command& command) {
     return Success;
   }
   const NamedText module = read_file(command.module_file);
-  if (command.dialect != "0.25") {
-    write(stderr, cat(module.name, ":1:1: error: the dialect ", command.dialect,
-                      " is not supported; only 0.25 is\n"));
+  if (command.dialect && !command.options.dialect) {
+    write(stderr, cat(module.name, ":1:1: error: the dialect ", *command.dialect,
+                      " is not supported; choose one from 0.15 to 0.27\n"));
     return BadInput;
   }
   const NamedText pipeline = command.passes_file ? read_file(*command.passes_file)

@@ -37,8 +37,9 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
   const Run run(module.text, pipeline.text, {}, options.module_name);
   const double run_time = stopwatch.milliseconds();
   Report report{.succeeded = run.succeeded()};
+  script::Printed result;
   if (report.succeeded && !options.execute)
-    report.module = run.print(run.steps().size(), options.show_meta).text;
+    result = run.print(run.steps().size(), options.show_meta, options.dialect);
   const double total_time = stopwatch.milliseconds();
 
   const SourceText module_source(module.text);
@@ -58,9 +59,15 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
     if (step.status == Step::Status::Unchanged)
       report.messages += cat("# After ", step.name, ": unchanged\n");
     if (step.status == Step::Status::Changed) {
-      report.messages +=
-          cat("# After ", step.name, ":\n", run.print(i + 1, options.show_meta).text, "\n");
+      report.messages += cat("# After ", step.name, ":\n",
+                             run.print(i + 1, options.show_meta, options.dialect).text, "\n");
     }
+  }
+  if (result.error) {
+    tell(*result.error);
+    report.succeeded = false;
+  } else {
+    report.module = std::move(result.text);
   }
   std::optional<Execution> execution;
   if (report.succeeded && options.execute) {

@@ -16,6 +16,7 @@ struct NamedText {
 struct ReportOptions {
   std::string module_name{};  // Among those of a script.
   bool show_meta = false;
+  std::optional<script::Dialect> dialect{};  // By default, that of the input.
   bool print_after_all = false;
   bool time = false;
   std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.

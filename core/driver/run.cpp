@@ -65,7 +65,9 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     pasted = script::take_apart(script::without_markup(module_text), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
     notes_ = pasted.notes;
-    states_.push_back(script::read_excerpt(pasted.module));
+    script::Script input = script::read_excerpt(pasted.module);
+    states_.push_back(std::move(input.module));
+    dialect_ = input.dialect;
   });
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;
@@ -142,10 +144,11 @@ bool Run::succeeded() const {
   return !error_ && std::ranges::find(steps_, Step::Status::Failed, &Step::status) == steps_.end();
 }
 
-script::Printed Run::print(size_t state, bool show_meta) const {
+script::Printed Run::print(size_t state, bool show_meta,
+                           std::optional<script::Dialect> dialect) const {
   Arena scratch;
   const ArenaScope scope(scratch);
-  return script::print_module(states_.at(state), show_meta);
+  return script::print_module(states_.at(state), show_meta, dialect.value_or(dialect_));
 }
 
 }  // namespace relax

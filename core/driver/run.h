@@ -59,7 +59,10 @@ class Run {
 
   // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
   // where there is no such state.
-  script::Printed print(size_t state, bool show_meta = false) const;
+  script::Printed print(size_t state, bool show_meta = false,
+                        std::optional<script::Dialect> dialect = {}) const;
+  // That of the input, which `print` uses unless it is given another.
+  script::Dialect dialect() const { return dialect_; }
   const Module& module(size_t state) const { return states_.at(state); }
 
   double parse_milliseconds() const { return parse_milliseconds_; }
@@ -75,6 +78,7 @@ class Run {
   std::vector<Step> steps_;
   std::vector<Module> states_;
   bool is_well_formed_ = true;
+  script::Dialect dialect_ = script::Dialect::V0_25;
   double parse_milliseconds_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "core/builder/subtyping.h"
 #include "core/interp/matching.h"
 #include "core/interp/ordering.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
@@ -181,7 +182,8 @@ class Interpreter {
              is_killed ? " is used after it was killed" : " has no value here");
       }
       case ExprKind::GlobalVar: return global(expr->as<GlobalVar>()->name);
-      case ExprKind::Constant: return {Array::of(expr->as<Constant>()->data, budget_)};
+      case ExprKind::Constant:
+        return {Array::of(known_values(expr->as<Constant>()->data), budget_)};
       case ExprKind::Shape: return {evaluate_shape(expr->as<ShapeExpr>()->dims, frame(), budget_)};
       case ExprKind::PrimValue:
         return {evaluate_scalar(expr->as<PrimValue>()->value, frame(), budget_)};

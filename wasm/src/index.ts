@@ -1,9 +1,19 @@
 import instantiate, { type BoundRun } from "#relax-core";
 import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts";
-import type { OperatorInfo, PassInfo, PrintedModule, PrintOptions, RunSummary } from "./types.ts";
+import type {
+  Diagnostic,
+  Dialect,
+  OperatorInfo,
+  PassInfo,
+  PrintedModule,
+  PrintOptions,
+  RunSummary,
+} from "./types.ts";
 
 export type { CheckedState, CheckOptions, ValueCheck } from "./check.ts";
 export type * from "./types.ts";
+
+export const DIALECTS: readonly Dialect[] = ["0.22", "0.23", "0.24", "0.25", "0.26", "0.27"];
 
 export interface LoadOptions {
   /** Where `relax-core.wasm` is, or its bytes. By default it is beside `relax-core.mjs`. */
@@ -46,16 +56,22 @@ function wrapRun(bound: BoundRun): Run {
   let disposed = false;
   return {
     ...summary,
-    print(state = lastState, { showMeta = false, origins = false } = {}) {
+    print(
+      state = lastState,
+      { showMeta = false, origins = false, dialect = summary.dialect } = {},
+    ) {
       if (disposed) throw new Error("this run has been disposed");
       if (!summary.ok) throw new Error("the input could not be read; see the run's diagnostics");
       if (!Number.isInteger(state) || state < 0 || state > lastState) {
         throw new RangeError(`there is no state ${state}; this run has states 0 to ${lastState}`);
       }
-      return {
-        text: bound.text(state, showMeta),
-        spans: origins ? JSON.parse(bound.spans(state, showMeta)) : [],
-      };
+      if (!DIALECTS.includes(dialect)) {
+        throw new RangeError(`there is no dialect ${dialect}; there are ${DIALECTS.join(", ")}`);
+      }
+      const text = bound.text(state, showMeta, dialect);
+      const [error]: Diagnostic[] = JSON.parse(bound.printErrors());
+      const spans = origins ? JSON.parse(bound.spans(state, showMeta, dialect)) : [];
+      return error ? { text, spans, error } : { text, spans };
     },
     check(options = {}) {
       if (disposed) throw new Error("this run has been disposed");

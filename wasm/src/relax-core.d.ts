@@ -2,8 +2,9 @@
 
 export interface BoundRun {
   summary(): string;
-  text(state: number, showMeta: boolean): string;
-  spans(state: number, showMeta: boolean): string;
+  text(state: number, showMeta: boolean, dialect: string): string;
+  printErrors(): string;
+  spans(state: number, showMeta: boolean, dialect: string): string;
   check(options: string): string;
   delete(): void;
 }

@@ -56,11 +56,16 @@ export interface Step extends Range {
   milliseconds: number;
 }
 
+/** The release of TVM whose spelling a text has. "0.22" also stands for those from 0.15 on. */
+export type Dialect = "0.22" | "0.23" | "0.24" | "0.25" | "0.26" | "0.27";
+
 export interface RunSummary {
   /** False when the module or the pipeline could not be read: there are then no steps. */
   ok: boolean;
   /** From reading the module and the pipeline. A step's own are on the step. */
   diagnostics: Diagnostic[];
+  /** That of the input; "0.25" where nothing in it tells. */
+  dialect: Dialect;
   /** Their ranges are in the pipeline's text. */
   steps: Step[];
 }
@@ -74,10 +79,14 @@ export interface PrintedModule {
   text: string;
   /** Empty unless `origins` was asked for. */
   spans: PrintedSpan[];
+  /** The first thing that could not be written as asked. The text has it as 0.25 would. */
+  error?: Diagnostic;
 }
 
 export interface PrintOptions {
   /** Also print the constants' values, so that the text can be read back. */
   showMeta?: boolean;
   origins?: boolean;
+  /** By default, that of the input. */
+  dialect?: Dialect;
 }

@@ -9,6 +9,7 @@
 #include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/interp/run_kernel.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
@@ -59,7 +60,7 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
   std::vector<KernelArgument> arguments;
   for (const Expr input : ops::kernel_inputs_of(call)) {
     if (!input->as<Constant>()) return std::nullopt;
-    arguments.push_back({.tensor = input->as<Constant>()->data});
+    arguments.push_back({.tensor = known_values(input->as<Constant>()->data)});
   }
   for (const StructInfo output : ops::kernel_outputs_of(call)) {
     if (!output->is_tensor()) return std::nullopt;
@@ -84,7 +85,7 @@ Expr fold_shape_conversion(const Call* call) {
   }
   const auto* tensor =
       call->op->name == "tensor_to_shape" ? call->args[0]->as<Constant>() : nullptr;
-  if (!tensor || !tensor->data.dtype.is_integer()) return nullptr;
+  if (!tensor || is_omitted(tensor->data) || !tensor->data.dtype.is_integer()) return nullptr;
   std::vector<Scalar> sizes;
   while (sizes.size() < tensor->data.size())
     sizes.push_back(cast(tensor->data.element(sizes.size()), dtypes::int64));

@@ -214,18 +214,18 @@ PastedScript take_apart(Excerpt code, std::string_view wanted) {
   return script;
 }
 
-Module read_excerpt(const Excerpt& module) {
-  if (module.is_all_that_was_pasted()) return read_module(module.text());
-  Module read;
-  module.placing_errors([&] { read = read_module(module.text()); });
+Script read_excerpt(const Excerpt& module) {
+  if (module.is_all_that_was_pasted()) return read_script(module.text());
+  Script read{};
+  module.placing_errors([&] { read = read_script(module.text()); });
   const auto place = [&](Origins origins) {
     Origins placed;
     for (const SourceRange range : origins.ranges())
       placed = merge(placed, Origins(module.place_of(range)));
     return placed;
   };
-  for (const auto& [name, function] : std::vector(read.functions()))
-    read.set(name, map_origins(function, place));
+  for (const auto& [name, function] : std::vector(read.module.functions()))
+    read.module.set(name, map_origins(function, place));
   return read;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/ir/module.h"
 #include "core/script/pasted/excerpt.h"
+#include "core/script/script.h"
 
 namespace relax::script {
 
@@ -21,7 +21,7 @@ struct PastedScript {
 // `code` is without markup. With no `wanted` name, the module is the one that the script transforms.
 PastedScript take_apart(Excerpt code, std::string_view wanted);
 
-// As `read_module`, with errors and origins at their places in what was pasted.
-Module read_excerpt(const Excerpt& module);
+// As `read_script`, with errors and origins at their places in what was pasted.
+Script read_excerpt(const Excerpt& module);
 
 }  // namespace relax::script

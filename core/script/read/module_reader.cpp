@@ -62,7 +62,7 @@ class ModuleReader {
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
     if (is_assignment && (!is_call || callee.starts_with("R.") || callee.starts_with("T.") ||
-                          callee == "TypeVar" || is_python_builtin(callee))) {
+                          is_python_builtin(callee))) {
       return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
     }
     if (callee != "tvm.ir.load_json") {
