@@ -3,9 +3,8 @@
 //   x: R.Tensor((8,), vdevice="opencl:0:global.texture")
 //   y = R.call_tir(cls.copy, (x,), out_sinfo=R.Tensor((8,)))
 //
-//   def copy(a, b):                          def copy(a, b):
-//       A = T.match_buffer(a, (n,))    =>        A = T.match_buffer(a, (8,), scope="global.texture")
-//       B = T.match_buffer(b, (n,))              B = T.match_buffer(b, (8,))
+//   A = T.match_buffer(a, (n,))    =>    A = T.match_buffer(a, (8,), scope="global.texture")
+//   B = T.match_buffer(b, (n,))          B = T.match_buffer(b, (8,))
 //
 // Passes on Relax choose where tensors live, and a kernel's code depends on that: a texture is not
 // read as ordinary memory is. A kernel is not copied for each call, so the last call decides, and a
