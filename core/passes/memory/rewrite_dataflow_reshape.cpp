@@ -23,10 +23,17 @@ Scalar count_of(Scalars shape) {
 
 // The place of an element in row-major order. Simplifying axis by axis lets each quotient meet its
 // remainder.
-Scalar offset_of(Scalars indices, Scalars shape, const Analyzer& analyzer) {
+Scalar offset_of(Scalars indices, Scalars shape, const ScalarMap& fixed, const Analyzer& analyzer) {
   Scalar offset = int_imm(0);
-  for (size_t axis = 0; axis < indices.size(); ++axis)
-    offset = analyzer.simplify(offset * shape[axis] + indices[axis]);
+  for (size_t axis = 0; axis < indices.size(); ++axis) {
+    Scalar index = indices[axis];
+    // R.tile wraps an index around even where it never reaches the end.
+    if (index->kind == ScalarKind::FloorMod && analyzer.proves(index->operands[0] >= 0) &&
+        analyzer.proves(index->operands[0] < index->operands[1])) {
+      index = index->operands[0];
+    }
+    offset = analyzer.simplify(offset * shape[axis] + substitute(index, fixed));
+  }
   return offset;
 }
 
@@ -65,12 +72,14 @@ bool copies_in_order(const PrimFunc* kernel) {
   if (!store || store->buffer != buffers.back()) return false;
   const Scalar load = store->value;
   if (load->kind != ScalarKind::Load || load->buffer != buffers.front()) return false;
+  ScalarMap fixed;
   for (const BlockAxis& axis : block->axes) {
     if (axis.kind != AxisKind::Spatial) return false;
     analyzer.bind(axis.var, axis.domain);
+    if (is_int(axis.domain.extent, 1)) fixed[axis.var] = cast(axis.domain.min, axis.var->dtype);
   }
-  return analyzer.proves_equal(offset_of(load->operands, load->buffer->shape, analyzer),
-                               offset_of(store->indices, store->buffer->shape, analyzer)) ||
+  return analyzer.proves_equal(offset_of(load->operands, load->buffer->shape, fixed, analyzer),
+                               offset_of(store->indices, store->buffer->shape, fixed, analyzer)) ||
          unravels(store, load, analyzer);
 }
 
