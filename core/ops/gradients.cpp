@@ -14,7 +14,9 @@ namespace {
 
 // A gradient has the type of what it is taken by.
 StructInfo infer_backward(const CallSite& site) {
-  for (size_t index = 0; index < site.call->args.size(); ++index) site.tensor(index);
+  // The index of R.take may be a number.
+  const size_t tensors = site.call->attrs.has("mode") ? 2 : site.call->args.size();
+  for (size_t index = 0; index < tensors; ++index) site.tensor(index);
   return site.tensor(1);
 }
 

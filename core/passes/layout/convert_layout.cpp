@@ -140,14 +140,17 @@ class LayoutRewriter : public Rewriter {
     stored_[binding.var] = {held};
   }
 
-  Expr rewrite_call(const Call* call, Storage& result) {
+  Expr rewrite_call(const Call* written, Storage& result) {
+    // An annotation may say less than inference does.
+    Call copy = *written;
+    copy.sinfo = nullptr;
+    const Call* call = normalize(make(copy))->as<Call>();
     LayoutSite site(call, analyzer());
     const bool is_ranked = has_ranks(call->sinfo) && std::ranges::all_of(call->args, [](Expr arg) {
                              return has_ranks(arg->sinfo);
                            });
     if (call->op && call->op->layout) apply_rule(site, is_ranked);
 
-    Call copy = *call;
     if (copy.callee) copy.callee = rewrite(copy.callee);
     std::vector<Expr> args;
     for (const Expr arg : call->args)
@@ -155,7 +158,6 @@ class LayoutRewriter : public Rewriter {
     if (site.new_axes) args[1] = site.new_axes;
     copy.args = args;
     copy.attrs = site.attrs;
-    copy.sinfo = nullptr;
     if (!call->sinfo->is_tuple()) {
       result.tensor = site.result;
     } else if (site.result) {
@@ -164,7 +166,8 @@ class LayoutRewriter : public Rewriter {
     }
     const bool is_unchanged = copy.args == call->args && copy.callee == call->callee &&
                               identical(copy.attrs, call->attrs);
-    return is_unchanged ? call : normalize(make(copy));
+    if (is_unchanged && same(call->sinfo, written->sinfo)) return written;
+    return normalize(make(copy));
   }
 
   void apply_rule(LayoutSite& site, bool is_ranked) {

@@ -197,7 +197,12 @@ class PrecisionRewriter : public Rewriter {
   Expr rewrite_call(const Call* call, bool may_use_halves = true) {
     Call copy = *call;
     if (copy.callee) copy.callee = rewrite(copy.callee);
-    std::vector<Expr> args = map_each(call->args, [&](Expr arg) { return rewrite(arg); });
+    std::vector<Expr> args;
+    for (const Expr arg : call->args) {
+      const bool stays_half =
+          narrowed_.contains(arg->as<Var>()) && passes_half_input(copy, args.size());
+      args.push_back(stays_half ? Rewriter::rewrite(arg) : rewrite(arg));
+    }
     const Precision precision = call->op && may_use_halves ? call->op->precision : Precision::Full;
     const bool uses_halves =
         precision == Precision::Half ||
@@ -212,11 +217,16 @@ class PrecisionRewriter : public Rewriter {
     }
     if (precision == Precision::Half) set_up_product(copy, args);
     copy.args = map_each(args, [&](Expr arg) { return to_leaf(arg); });
-    if (precision != Precision::Half && copy.args == call->args && copy.callee == call->callee)
-      return call;
-    // A function gives what it gave before, whether or not its own turn has come.
-    if (call->op) copy.sinfo = nullptr;
-    return normalize(make(copy));
+
+    // What gets the dtypes that it had gives the type that it gave. So does any function.
+    const auto dtype_of = [](Expr arg) { return arg->sinfo->dtype; };
+    if (precision != Precision::Full ||
+        (call->op && !std::ranges::equal(copy.args, call->args, {}, dtype_of, dtype_of)))
+      copy.sinfo = nullptr;
+    const Expr mixed = normalize(make(copy));
+    const bool is_unchanged = precision != Precision::Half && copy.args == call->args &&
+                              copy.callee == call->callee && same(mixed->sinfo, call->sinfo);
+    return is_unchanged ? call : mixed;
   }
 
   bool passes_half_input(const Call& call, size_t index) const {
@@ -235,13 +245,15 @@ class PrecisionRewriter : public Rewriter {
       break;
     }
     if (call.attrs.has("out_dtype")) call.attrs = call.attrs.with("out_dtype", accumulator_);
-    if (call.op->name.starts_with("nn.attention_")) {
+    if (!call.op->name.starts_with("nn.attention")) return;
+    const auto is_given = [](const NamedAttr& attr) { return !attr.value.is_none(); };
+    if (args.size() > 3 || std::ranges::any_of(call.attrs, is_given)) {
       context_.warn(origins, cat("as in TVM, R.", call.op->name,
-                                 " becomes R.nn.attention and keeps only its query, key and value, "
-                                 "which changes the result"));
-      call.op = &op_named("nn.attention");
-      args.resize(3);
+                                 " keeps only its query, key and value, which changes the result"));
     }
+    call.op = &op_named("nn.attention");
+    call.attrs = {};
+    args.resize(3);
   }
 
   void convert_once(const Var* var) {

@@ -30,7 +30,10 @@ class MarkerRemover : public Rewriter {
       inside_.insert(binding.var);
       recomputed.erase(var);
     }
-    replace(binding.var, binding.var->is_dataflow || !var ? marked : emit_output(var, var->name));
+    if (binding.var->is_dataflow || !var || !var->is_dataflow) return replace(binding.var, marked);
+    const Var* output = emit_output(var, var->name);
+    replace(binding.var, output);
+    if (start) recomputed.insert(output);
   }
 
   void copy(const Binding& binding) {

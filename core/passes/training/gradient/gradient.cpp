@@ -89,9 +89,7 @@ Module gradient(const Module& module, PassContext& context, std::string_view fun
   Name name = first_choice;
   for (int suffix = 1; module.find(name); ++suffix) name = cat(first_choice, suffix);
   Module result = module;
-  result.set(name, is_public(function)
-                       ? with_attrs(adjoint, adjoint->attrs.with("global_symbol", name))
-                       : adjoint);
+  result.set(name, with_attrs(adjoint, adjoint->attrs.with("global_symbol", name)));
   return result;
 }
 

@@ -40,7 +40,9 @@ class TransposeSimplifier : public Rewriter {
     const Expr source = operand ? value_of(operand) : nullptr;
     const Call* product = source ? as_call_of(op_named("matmul"), source) : nullptr;
     if (const Expr original = transposed_in(source)) {
-      if (binding.var->is_dataflow) return replace(binding.var, original);
+      const auto* var = original->as<Var>();
+      if (binding.var->is_dataflow || !var || !var->is_dataflow)
+        return replace(binding.var, original);
       value = original;
     } else if (product && product->args[0]->sinfo->ndim > 1 && product->args[1]->sinfo->ndim > 1) {
       inherit_origins(operand->as<Var>());
