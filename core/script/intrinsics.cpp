@@ -32,6 +32,7 @@ const std::vector<Intrinsic>& all_intrinsics() {
         {"address_of", "tvm_access_ptr", "tvm_stack_alloca", "tvm_stack_make_array",
          "tvm_stack_make_shape", "tvm_thread_allreduce", "tvm_fill_fragment",
          "tvm_load_matrix_sync", "tvm_store_matrix_sync", "tvm_mma_sync"});
+    add({.result = Fixed, .arity = 1, .dtype = dtypes::int32}, {"clz"});
     add({.result = Fixed, .arity = 0, .dtype = dtypes::int32}, {"vscale"});
     add({.result = Fixed, .arity = 0}, {"break_loop", "continue_loop"});
     add({.result = Fixed, .arity = 0, .dtype = {DType::Code::UInt, 32}}, {"tvm_warp_activemask"});

@@ -17,6 +17,7 @@
 
 #include "core/builder/rewriter.h"
 #include "core/builder/tuple_leaves.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
 #include "core/passes/layout/layout.h"
@@ -289,6 +290,15 @@ Module to_mixed_precision(const Module& module, PassContext& context, DType accu
     if (!rewriter.narrowed_names.contains(name))
       context.remark({}, cat("no function has a tensor parameter named ", name));
   }
+  bool lacks_values = false;
+  for (const Global& global : module.functions()) {
+    for_each_expr(global.function, [&](Expr expr) {
+      lacks_values =
+          lacks_values || (expr->as<Constant>() && is_omitted(expr->as<Constant>()->data));
+    });
+  }
+  if (lacks_values)
+    context.remark({}, "the metadata is omitted, so constants are taken to fit in float16");
   remark_if_outside_dataflow(module, context,
                              [](const Op& op) { return op.precision == Precision::Half; });
   return result;

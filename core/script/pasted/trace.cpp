@@ -176,9 +176,9 @@ class Tracer {
   }
 
   bool is_constant(const Node* value) const {
-    static constexpr std::array<std::string_view, 15> known{
-        "R",     "T",   "I",   "TypeVar", "True", "False", "None", "range",
-        "float", "int", "len", "min",     "max",  "for",   "in"};
+    static constexpr std::array<std::string_view, 20> known{
+        "R",   "T",   "I",   "TypeVar", "True", "False", "None", "range", "float", "int",
+        "len", "min", "max", "for",     "in",   "math",  "sum",  "tuple", "list",  "zip"};
     if (callee_of(value) == "tvm.ir.load_json") return true;
     // Other names are keywords of calls, or a comprehension's variables.
     return std::ranges::all_of(words_in(span_of(value)), [&](std::string_view word) {

@@ -149,8 +149,11 @@ class RelaxPrinter : public Printer {
 
   void print_local_function(const Var* var, const Function* function) {
     const std::string name = define(var);
+    // Unlike the other imports, TypeVar is mentioned only where this function needs it.
+    const bool had_typing = std::exchange(uses_.typing, false);
     const Printed definition = aside([&] { print_function(name, function, true); });
     for (const std::string_view comment : uses_.import_comments()) line(comment);
+    uses_.typing = uses_.typing || had_typing;
     line();
     put(definition);
     put({"\n", {}});

@@ -163,9 +163,9 @@ Token Lexer::scan_string(size_t start) {
 }
 
 Token Lexer::scan_symbol() {
-  static constexpr std::array<std::string_view, 16> longer{"...", "//=", "**", "//", "<<", ">>",
-                                                           "<=",  ">=",  "==", "!=", "->", "+=",
-                                                           "-=",  "*=",  "/=", "%="};
+  static constexpr std::array<std::string_view, 21> longer{
+      "...", "//=", "<<=", ">>=", "|=", "&=", "^=", "**", "//", "<<", ">>",
+      "<=",  ">=",  "==",  "!=",  "->", "+=", "-=", "*=", "/=", "%="};
   const size_t start = at_;
   const char letter = peek();
   if (openers.find(letter) != std::string_view::npos) {

@@ -197,7 +197,9 @@ class StatementParser : ExpressionParser {
     if (accept(":")) {
       statement.annotation = expression();
       expect("=");
-    } else if (contains(std::array{"+=", "-=", "*=", "/=", "//=", "%="}, token().text)) {
+    } else if (contains(
+                   std::array{"+=", "-=", "*=", "/=", "//=", "%=", "<<=", ">>=", "|=", "&=", "^="},
+                   token().text)) {
       statement.name = advance().text;
       statement.name.remove_suffix(1);
     } else if (!accept("=")) {

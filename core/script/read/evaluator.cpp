@@ -8,6 +8,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
+#include "core/script/read/libraries.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
@@ -177,6 +178,7 @@ Value Evaluator::free_name(std::string_view name) {
     if (!names.contains(name)) names.set(var->name, var);
     return var;
   }
+  if (name == "math" || name == "np") return Path{name};
   if (const auto reason = out_of_scope.find(name); reason != out_of_scope.end())
     fail(name, reason->second);
   fail_on_unknown_name(name, names.keys());
@@ -330,6 +332,7 @@ void Evaluator::check_callee(std::string_view path) { reject_unknown_operator(pa
 Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();
   if (name == "R.emit") return Expr{builder.emit(arguments.required("value").to_expr())};
+  if (name.starts_with("math.") || name.starts_with("np.")) return call_library(*this, arguments);
   const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
                                              : call_relax_builtin(*this, arguments);
   if (result) return *result;
@@ -341,6 +344,12 @@ Value Evaluator::call_path(Arguments& arguments) {
 Value Evaluator::subscript(const Node* node) {
   const Value owner = evaluate(node->child(0));
   if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
+  if (path_of(node->child(0)) == "T.Buffer") {
+    Arguments arguments("T.Buffer", evaluate(node->child(1)).to_items().to_vector(), {});
+    const Buffer buffer = read_buffer(*this, arguments);
+    arguments.finish();
+    return buffer;
+  }
   if (const auto* path = owner.as<Path>())
     fail(path->text, "[...] is not supported; write its arguments in parentheses");
   if (node->child(1)->kind == Kind::Slice) {

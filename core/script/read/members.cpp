@@ -4,6 +4,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ops/registry.h"
 #include "core/script/read/evaluator.h"
+#include "core/script/read/libraries.h"
 
 namespace relax::script {
 namespace {
@@ -62,10 +63,32 @@ Scalar vector_access(Buffer buffer, std::string_view method, Arguments& argument
   return intrinsic(method, method == "vload" ? operands[0]->dtype : DType(), operands);
 }
 
+// The pointer that an external function is given, with what it may read (1) and write (2).
+Scalar access_pointer(Buffer buffer, Arguments& arguments) {
+  const Value mask = arguments.required("access_mask");
+  const auto has = [&](char letter) { return contains(mask.to_string(), letter) ? 1 : 0; };
+  const int64_t access = mask.as<Name>() ? has('r') + 2 * has('w') : mask.to_int();
+  arguments.optional("ptr_type");
+  if (arguments.get("content_lanes", 1).to_int() != 1) fail("content_lanes is not supported");
+  const Scalar offset = arguments.get("offset", 0).to_scalar();
+  Scalar size = int_imm(1, dtypes::int32);
+  for (const Scalar extent : buffer->shape) size = size * extent;
+  if (!buffer->strides.empty() && !buffer->shape.empty())
+    size = buffer->strides[0] * buffer->shape[0];
+  return intrinsic(
+      "tvm_access_ptr", dtypes::handle,
+      {intrinsic("type_annotation", buffer->dtype, {}), buffer->data,
+       buffer->elem_offset ? buffer->elem_offset + offset : offset,
+       arguments.get("extent", size - offset).to_scalar(), int_imm(access, dtypes::int32)});
+}
+
 }  // namespace
 
 Value read_member(Evaluator& evaluator, const Value& owner, std::string_view member) {
-  if (const auto* path = owner.as<Path>()) return Path{cat(path->text, ".", member)};
+  if (const auto* path = owner.as<Path>()) {
+    const Name full = cat(path->text, ".", member);
+    return library_constant(full).value_or(Path{full});
+  }
   if (owner.as<ModuleClass>()) {
     const Module& module = evaluator.builder.module();
     const Expr function = module.find(member);
@@ -75,6 +98,7 @@ Value read_member(Evaluator& evaluator, const Value& owner, std::string_view mem
   }
   std::optional<Value> value;
   if (const auto* buffer = owner.as<Buffer>()) value = member_of(*buffer, member);
+  if (owner.as<Scalar>() && member == "dtype") value = Name(cat(owner.to_scalar()->dtype));
   if (const auto* sinfo = owner.as<StructInfo>()) value = member_of(*sinfo, member);
   if (const auto* expr = owner.as<Expr>();
       expr && (*expr)->sinfo && our_spelling(evaluator.dialect, member) == "struct_info")
@@ -87,8 +111,11 @@ Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments
   const std::string_view method = arguments.callee();
   if (const auto* buffer = owner.as<Buffer>()) {
     if (method == "view") return view_of(*buffer, evaluator.assigned_name, arguments);
+    if (method == "access_ptr") return access_pointer(*buffer, arguments);
     if (method == "vload" || method == "vstore") return vector_access(*buffer, method, arguments);
   }
+  if (owner.as<Scalar>() && method == "astype")
+    return cast(owner.to_scalar(), arguments.required("dtype").to_dtype());
   if (owner.as<Expr>() && method == "astype") {
     const Op& astype = op_named("astype");
     return Expr{

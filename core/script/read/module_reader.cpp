@@ -61,8 +61,9 @@ class ModuleReader {
         !follows_class && statement.kind == Kind::Assign && statement.name.empty();
     const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
     const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
-    if (is_assignment && (!is_call || callee.starts_with("R.") || callee.starts_with("T.") ||
-                          is_python_builtin(callee))) {
+    if (is_assignment &&
+        (!is_call || callee.starts_with("R.") || callee.starts_with("T.") ||
+         is_python_builtin(callee) || callee.starts_with("math.") || callee.starts_with("np."))) {
       return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
     }
     if (callee != "tvm.ir.load_json") {

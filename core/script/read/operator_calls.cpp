@@ -123,11 +123,16 @@ Expr call_with_format(const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
   if (op.inputs.size() == 2) operands.push_back(arguments.required("condition").to_expr());
   std::vector<Value> values = arguments.rest();
+  std::optional<Value> format = arguments.optional("format");
+  if (op.inputs.size() == 2 && !format && values.size() == 2) {
+    format = values.back();
+    values.pop_back();
+  }
   if (op.inputs.size() == 2 && values.size() <= 1) {
     values =
         (values.empty() ? arguments.get("format_args", Items{}) : values[0]).to_items().to_vector();
   }
-  operands.push_back(arguments.get("format", "").to_expr());
+  operands.push_back(format.value_or("").to_expr());
   std::ranges::copy(to_exprs(values), std::back_inserter(operands));
   return call_op(op, operands);
 }

@@ -60,7 +60,7 @@ Scalar scalar_binary(std::string_view symbol, Scalar a, Scalar b) {
                                          {"|", "bitwise_or"},
                                          {"^", "bitwise_xor"}},
                                         symbol);
-  return intrinsic(name, a->dtype, {a, b});
+  return name.starts_with("shift_") && is_int(b, 0) ? a : intrinsic(name, a->dtype, {a, b});
 }
 
 Value number_from(Scalar literal) {

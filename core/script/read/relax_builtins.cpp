@@ -1,10 +1,10 @@
 // The functions of `R.` that give types and leaves.
 
-#include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
+#include "core/script/read/libraries.h"
 #include "core/support/limits.h"
 
 namespace relax::script {
@@ -68,53 +68,17 @@ std::optional<StructInfo> call_type(Evaluator& evaluator, std::string_view name,
   return prim_sinfo(dtype->to_dtype());
 }
 
-void collect_elements(const Value& value, List<int64_t> shape, std::vector<Scalar>& elements) {
-  const auto* items = value.as<Items>();
-  if (shape.empty() ? items != nullptr : !items || std::ssize(items->values) != shape[0]) {
-    fail_at(value.range, "the rows of a constant must all have the same length");
-  }
-  if (items) {
-    for (const Value& item : items->values)
-      collect_elements(item, shape.slice(1, shape.size()), elements);
-  } else if (value.as<double>() || value.as<Name>()) {
-    elements.push_back(float_imm(float_from(value), dtypes::float64));
-  } else {
-    elements.push_back(value.as<bool>() ? value.to_scalar() : int_imm(value.to_int()));
-  }
-}
-
-Expr read_constant(const Value& value, DType dtype) {
-  std::vector<int64_t> shape;
-  for (Value row = value; row.as<Items>();
-       row = row.to_items().empty() ? Value() : row.to_items()[0]) {
-    shape.push_back(std::ssize(row.to_items()));
-  }
-  std::vector<Scalar> elements;
-  collect_elements(value, shape, elements);
-  if (dtype.is_void()) {
-    const auto has = [&](bool (DType::*test)() const) {
-      return std::ranges::any_of(elements,
-                                 [&](Scalar element) { return (element->dtype.*test)(); });
-    };
-    dtype = has(&DType::is_int) ? dtypes::int32 : dtypes::boolean;
-    if (elements.empty() || has(&DType::is_float)) dtype = dtypes::float32;
-  }
-  if (dtype.lanes > 1 || dtype.is_handle())
-    fail("a constant of dtype ", dtype, " is not supported");
-  for (const Scalar element : elements) {
-    if (dtype.is_integer() && as_int(element) &&
-        wrap_to(dtype, element->int_value) != element->int_value) {
-      fail(element->int_value, " does not fit in ", dtype);
-    }
-  }
-  return constant(TensorData::of(dtype, shape, elements));
-}
-
 std::optional<Expr> call_leaf(Evaluator& evaluator, std::string_view name, Arguments& arguments) {
   if (name == "shape") return shape_expr(evaluator.to_shape(arguments.required("value")));
   if (name == "str") return string_value(arguments.required("value").to_string());
   if (name == "dtype") return dtype_value(arguments.required("value").to_dtype());
   if (name == "tuple") return tuple_expr(to_exprs(arguments.rest()));
+  if (name == "TupleGetItem") {
+    const Expr tuple = arguments.required("tuple_value").to_expr();
+    const int64_t index = arguments.required("index").to_int();
+    if (index < 0 || index > INT32_MAX) fail("there is no field ", index);
+    return tuple_item(tuple, static_cast<size_t>(index));
+  }
   if (name == "ExternFunc") return extern_func(arguments.required("global_symbol").to_string());
   if (name == "prim_value") {
     const Value value = arguments.required("value");

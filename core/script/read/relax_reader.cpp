@@ -341,7 +341,7 @@ class FunctionReader {
       fail_at(statement.otherwise.back()->range,
               "both branches must end by binding the same name, and the first binds ", name);
     }
-    const Expr condition = builder_.to_leaf(evaluator_.evaluate(statement.value).to_expr());
+    const Expr test = evaluator_.evaluate(statement.value).to_expr();
     const Seq* then_branch = read_branch(statement.body, "_then");
     const Seq* else_branch = read_branch(statement.otherwise, "_else");
     for (const Statements branch : {statement.body, statement.otherwise}) {
@@ -351,6 +351,9 @@ class FunctionReader {
             " is local to its branch; only the name that both branches end with outlives an `if`";
       }
     }
+    // Bound only now, which gives it the fresh name that it has in TVM.
+    const Expr condition = located(statement.value->range,
+                                   [&] { return builder_.to_leaf(evaluator_.normalize(test)); });
     const Expr value = builder_.normalize(make(If{{}, condition, then_branch, else_branch}));
     evaluator_.names.set(name, bind(name, value));
   }

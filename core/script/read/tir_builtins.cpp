@@ -1,6 +1,7 @@
 // The functions of `T.` that give values. Those that are statements are the kernel reader's.
 
 #include <array>
+#include <cmath>
 
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
@@ -36,6 +37,26 @@ Scalar typed_value(DType dtype, Arguments& arguments) {
   return cast(value->to_scalar(dtypes::int64), dtype);
 }
 
+// Rounding and bit operations on literals give a literal. Null for anything else.
+Scalar fold_intrinsic(std::string_view name, Scalar a, Scalar b) {
+  if (a->kind == ScalarKind::Float) {
+    const double x = a->float_value;
+    if (name == "floor" || name == "ceil")
+      return float_imm(name == "ceil" ? std::ceil(x) : std::floor(x), a->dtype);
+    if (name == "round" || name == "nearbyint") return float_imm(std::nearbyint(x), a->dtype);
+    return name == "trunc" ? float_imm(std::trunc(x), a->dtype) : Scalar();
+  }
+  if (name.starts_with("shift_") && is_int(b, 0)) return a;
+  if (!as_int(a) || !as_int(b) || !a->dtype.is_int()) return {};
+  const int64_t x = a->int_value;
+  const int64_t y = b->int_value;
+  if (name == "bitwise_and") return int_imm(x & y, a->dtype);
+  if (name == "bitwise_or") return int_imm(x | y, a->dtype);
+  if (name == "bitwise_xor") return int_imm(x ^ y, a->dtype);
+  if (!name.starts_with("shift_") || y < 0 || y >= a->dtype.bits) return {};
+  return int_imm(wrap_to(a->dtype, name == "shift_left" ? x << y : x >> y), a->dtype);
+}
+
 Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
   using enum Intrinsic::Result;
   std::vector<Value> values = arguments.rest();
@@ -59,6 +80,8 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
     const bool rounds =
         contains(std::array{"floor", "ceil", "trunc", "round", "nearbyint"}, callee.name);
     if (rounds && dtype.is_integer()) return operands[0];
+    if (const Scalar folded = fold_intrinsic(callee.name, operands.front(), operands.back()))
+      return folded;
   }
   return intrinsic(callee.name, callee.result == OfSecond ? operands[1]->dtype : dtype, operands);
 }
@@ -106,6 +129,15 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
     return result;
   }
   if (name == "abs") return absolute(operand("x"));
+  if (name == "infinity") return literal(INFINITY, arguments.required("dtype").to_dtype());
+  if (name == "isinf" || name == "isfinite") {
+    const Scalar x = operand("x");
+    if (!x->dtype.is_float()) return bool_imm(name == "isfinite");
+    const Scalar is_number = logical_not(intrinsic("isnan", dtypes::boolean, {x}));
+    const Scalar is_infinite =
+        logical_and(equal(absolute(x), literal(INFINITY, x->dtype)), is_number);
+    return name == "isinf" ? is_infinite : logical_and(logical_not(is_infinite), is_number);
+  }
   if (name == "min_value") return lowest_value(arguments.required("dtype").to_dtype());
   if (name == "max_value") return highest_value(arguments.required("dtype").to_dtype());
   if (name == "cast") {

@@ -65,6 +65,8 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
 }
 
 void reject_unknown_operator(std::string_view path) {
+  if (path == "R.emit_te")
+    fail("R.emit_te runs Python, which is not supported; paste the module as TVM prints it");
   if (!path.starts_with("R.") || find_op(path.substr(2))) return;
   if (operators_of_tvm.find(cat(" ", path.substr(2), " ")) != std::string_view::npos) {
     fail("the operator ", path, " is not supported");
