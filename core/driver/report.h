@@ -14,10 +14,12 @@ struct NamedText {
 };
 
 struct ReportOptions {
+  std::string module_name{};  // Among those of a script.
   bool show_meta = false;
   bool print_after_all = false;
   bool time = false;
   std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.
+  std::optional<ExecuteOptions> check{};    // Also compares what each step computes.
 };
 
 struct Report {

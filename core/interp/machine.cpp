@@ -1,17 +1,30 @@
 #include "core/interp/machine.h"
 
+#include <span>
+
 #include "core/support/diagnostic.h"
 
 namespace relax {
 
 std::vector<Word> Machine::allocate(int64_t words) {
   if (words > (budget.bytes - bytes_used) / int64_t{sizeof(Word)}) {
-    fail("the kernel needs more than the ", ((budget.bytes - 1) >> 20) + 1,
-         " MiB of memory that it may use");
+    throw OverBudget(cat("the kernel needs more than the ", ((budget.bytes - 1) >> 20) + 1,
+                         " MiB of memory that it may use"));
   }
   budget.steps -= words;
   bytes_used += words * int64_t{sizeof(Word)};
   return std::vector<Word>(words);
+}
+
+void Machine::find_counting_operands(std::vector<Instruction>& code) const {
+  for (Instruction& instruction : code) {
+    for (Register& operand : instruction.operands) {
+      if (!operand.is_fixed || !operand.varies) continue;
+      const auto lanes = std::span(slots).subspan(operand.slot, instruction.lanes);
+      const auto skips = [](uint64_t a, uint64_t b) { return b != a + 1; };
+      operand.counts_up = std::ranges::adjacent_find(lanes, skips) == lanes.end();
+    }
+  }
 }
 
 void Machine::run(const std::vector<Instruction>& code) {
@@ -19,7 +32,8 @@ void Machine::run(const std::vector<Instruction>& code) {
   for (next = 0; next < code.size();) {
     const Instruction& instruction = code[next++];
     budget.steps -= instruction.lanes + steps_to_dispatch;
-    if (budget.steps < 0) fail("the kernel takes more steps than are left in the budget");
+    if (budget.steps < 0)
+      throw OverBudget("the kernel takes more steps than are left in the budget");
     instruction.operation(*this, instruction);
   }
 }

@@ -9,10 +9,10 @@
 // A kernel writes into a result that its caller allocates, so every size must have an expression,
 // though it may be a symbolic one. A call with an unknown shape stays as it is. Calls that need the
 // same kernel share it. The formulas themselves are in the operators' records, in core/ops.
-#include <charconv>
 #include <set>
 
 #include "core/builder/rewriter.h"
+#include "core/ir/vdevice.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
@@ -23,12 +23,12 @@
 namespace relax::passes {
 namespace {
 
-const Op* op_to_skip(std::string_view name) {
+const Op* op_in(std::string_view argument, std::string_view name) {
   constexpr std::string_view prefix = "relax.";
   const bool has_prefix = name.starts_with(prefix);
   if (const Op* op = has_prefix ? find_op(name.substr(prefix.size())) : nullptr) return op;
   const auto names = map_each(all_ops(), [&](const Op* op) { return cat(prefix, op->name); });
-  fail("skip_ops takes names such as \"relax.add\", and has no ", string_literal(name),
+  fail(argument, " takes names such as \"relax.add\", and has no ", string_literal(name),
        did_you_mean(has_prefix ? std::string(name) : cat(prefix, name),
                     {names.begin(), names.end()}));
 }
@@ -40,29 +40,15 @@ Name first_vdevice(StructInfo sinfo) {
   return sinfo->vdevice;
 }
 
-// The target of a device such as "cuda:1:global", which is the module's second of that kind.
-std::optional<Attr> target_of(const Module& module, std::string_view vdevice) {
-  const Attr* devices = module.global_infos.find("vdevice");
-  if (!devices || !devices->as<List<Attr>>()) return std::nullopt;
-  const std::string_view kind = vdevice.substr(0, vdevice.find(':'));
-  int to_pass = 0;
-  if (kind != vdevice)
-    std::from_chars(vdevice.data() + kind.size() + 1, vdevice.data() + vdevice.size(), to_pass);
-  for (const Attr& device : *devices->as<List<Attr>>()) {
-    const auto* record = device.as<OpaqueAttr>();
-    const Attrs* target =
-        record && !record->arguments.empty() ? record->arguments[0].as<Attrs>() : nullptr;
-    if (target && target->at("kind").to_string() == kind && to_pass-- == 0)
-      return OpaqueAttr{"T.target", {*target}};
-  }
-  return std::nullopt;
-}
-
 class OpLegalizer : public Rewriter {
  public:
-  OpLegalizer(const Module& module, PassContext& context, std::vector<const Op*> skipped,
-              bool warns)
-      : Rewriter(module), context_(context), skipped_(std::move(skipped)), warns_(warns) {}
+  OpLegalizer(const Module& module, PassContext& context, const std::vector<std::string>& skip_ops,
+              bool warns, const LegalizeMap& custom)
+      : Rewriter(module), context_(context), warns_(warns) {
+    for (const std::string& name : skip_ops) skipped_.push_back(op_in("skip_ops", name));
+    for (const auto& [name, callback] : custom)
+      custom_[op_in("customize_legalize_map", name)] = &callback;
+  }
 
   Module run() {
     const Module lowered = rewrite_module({.is_alphabetical = true});
@@ -72,14 +58,41 @@ class OpLegalizer : public Rewriter {
 
  protected:
   void rewrite_binding(const Binding& binding) override {
-    const Expr value = rewrite(binding.value);
-    const auto* call = value->as<Call>();
-    const bool applies = call && call->op && !contains(skipped_, call->op);
-    rebind(binding, applies ? legalize(call) : value);
+    rebind(binding, legalize(rewrite(binding.value)));
   }
 
  private:
-  Expr legalize(const Call* call) {
+  using Custom = const LegalizeMap::mapped_type*;
+
+  Expr legalize(Expr value) {
+    const auto* call = value->as<Call>();
+    if (!call || !call->op || contains(skipped_, call->op)) return value;
+    const bool is_custom =
+        value_or(custom_, call->op) && has_known_operands(call) && has_known_shape(call->sinfo);
+    return is_custom ? legalize_by_callback(call) : legalize_by_record(call);
+  }
+
+  // What the callback emits is held back, so that it can be lowered too.
+  Expr legalize_by_callback(const Call* call) {
+    const Custom callback = custom_.at(call->op);
+    const ScopedValue<Custom> not_again(custom_.at(call->op), nullptr);
+    const bool is_dataflow = in_dataflow();
+    Expr result = nullptr;
+    const Seq* emitted = build_seq([&] {
+      begin_block(is_dataflow);
+      result = (*callback)(call, *this);
+      if (!result) fail("the callback for R.", call->op->name, " gave nothing in the call's place");
+      result = normalize(result);
+      return tuple_expr({});
+    });
+    for (const BindingBlock& block : emitted->blocks) rewrite_block(block);
+    if (result == call) return call;
+    result = rewrite(result);
+    const Call* kernel_call = ops::as_kernel_call(result);
+    return kernel_call ? with_target(kernel_call) : legalize(result);
+  }
+
+  Expr legalize_by_record(const Call* call) {
     const Expr replacement = legalizer_.legalize(call);
     if (replacement == call) {
       explain(*call->op);
@@ -91,15 +104,15 @@ class OpLegalizer : public Rewriter {
 
   // A result that lives on a device is computed by a copy of the kernel that names its target.
   Expr with_target(const Call* call) {
-    const Name vdevice = first_vdevice(call->sinfo);
-    const std::optional<Attr> target =
-        vdevice.empty() ? std::nullopt : target_of(module(), vdevice);
-    if (!target) return call;
+    const auto index = index_of(devices_, first_vdevice(call->sinfo));
+    if (!index) return call;
+    const VDevice& device = devices_[*index];
+    const OpaqueAttr target{"T.target", {device.target}};
     const Name name = ops::kernel_name_of(call);
     const Expr kernel = module().find(name);
     std::vector<Expr> args = call->args.to_vector();
-    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", *target)),
-                           cat(name, "_", vdevice.substr(0, vdevice.find(':'))));
+    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", target)),
+                           cat(name, "_", device.kind()));
     made_targeted_kernel_ = true;
     return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
   }
@@ -118,8 +131,10 @@ class OpLegalizer : public Rewriter {
 
   PassContext& context_;
   std::vector<const Op*> skipped_;
+  std::unordered_map<const Op*, Custom> custom_;
   bool warns_;
   std::vector<const Op*> tensor_ops_ = tensor_ops();
+  std::vector<VDevice> devices_ = declared_vdevices(module().global_infos);
   Legalizer legalizer_{*this};
   std::set<std::string> explained_;
   bool made_targeted_kernel_ = false;
@@ -128,10 +143,11 @@ class OpLegalizer : public Rewriter {
 }  // namespace
 
 Module legalize_ops(const Module& module, PassContext& context,
-                    const std::vector<std::string>& skip_ops, bool enable_warning) {
+                    const std::vector<std::string>& skip_ops, bool enable_warning,
+                    const LegalizeMap& customize_legalize_map) {
   const Attr* applies = context.options.config.find("relax.transform.apply_legalize_ops");
   if (applies && !applies->to_bool()) return module;
-  return OpLegalizer(module, context, map_each(skip_ops, op_to_skip), enable_warning).run();
+  return OpLegalizer(module, context, skip_ops, enable_warning, customize_legalize_map).run();
 }
 
 }  // namespace relax::passes
