@@ -40,7 +40,9 @@ std::string list_passes() {
            {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
            {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
     }
+    const char* language = record.run_on_relay ? "relay" : "relax";
     return json{{"name", record.name},
+                {"language", record.run && record.run_on_relay ? "both" : language},
                 {"group", record.group},
                 {"summary", record.summary},
                 {"arguments", arguments},
@@ -87,7 +89,10 @@ class BoundRun {
       return entry;
     });
     const json errors = run_.error() ? describe({*run_.error()}) : json::array();
-    return to_text({{"ok", !run_.error()}, {"diagnostics", errors}, {"steps", steps}});
+    return to_text({{"ok", !run_.error()},
+                    {"language", run_.language() == Language::Relay ? "relay" : "relax"},
+                    {"diagnostics", errors},
+                    {"steps", steps}});
   }
 
   std::string text(unsigned state, bool show_meta) const {

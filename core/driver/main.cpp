@@ -20,7 +20,7 @@ enum ExitStatus : uint8_t { Success = 0, BadInput = 1, BadUsage = 2 };
 constexpr std::string_view usage =
     R"(usage: relax-opt [FILE|-] [--passes TEXT | --passes-file FILE] [options]
 
-Runs passes on a TVMScript module, read from FILE or standard input, and prints the result.
+Runs passes on a TVMScript or Relay module, from FILE or standard input, and prints the result.
 
   --passes TEXT       the pipeline, such as 'LegalizeOps(); FuseOps()'
   --passes-file FILE  the pipeline, from a file

@@ -19,7 +19,7 @@ constexpr SourceRange pipeline_start{.source = Source::Pipeline};
 
 // `tvm.relax.transform.FuseOps` is `FuseOps`.
 std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package : {"tvm.", "relax.", "ir.", "transform."}) {
+  for (const std::string_view package : {"tvm.", "relax.", "relay.", "ir.", "transform."}) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   return path;

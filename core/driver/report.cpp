@@ -64,7 +64,10 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
   }
   std::optional<Execution> execution;
   if (report.succeeded && options.execute) {
-    execution = execute(run.module(run.steps().size()), *options.execute);
+    execution =
+        run.language() == Language::Relay
+            ? Execution{.error = Diagnostic(Severity::Error, {}, "running Relay is not supported")}
+            : execute(run.module(run.steps().size()), *options.execute);
     report.module = execution->text;
     report.succeeded = !execution->error;
     if (execution->error) tell(*execution->error);

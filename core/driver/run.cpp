@@ -4,6 +4,7 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/stopwatch.h"
 #include "core/ir/structural_key.h"
+#include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/pasted.h"
 #include "core/support/limits.h"
@@ -53,6 +54,25 @@ bool looks_the_same(const Module& before, const Module& after) {
   return script::print_module(earlier).text == script::print_module(later).text;
 }
 
+// Both give whether the module now prints differently.
+bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
+  Module result = run_pass(pass, module, context);
+  const bool has_changed = !looks_the_same(module, result);
+  module = std::move(result);
+  return has_changed;
+}
+
+bool apply_pass(const Pass& pass, relay::Module& module, PassContext& context) {
+  if (!pass.relay_transform) fail("this pass is for Relax, but the module is Relay");
+  relay::Module result = module;
+  pass.relay_transform(result, context);
+  const bool has_changed = result.definitions.size() != module.definitions.size() ||
+                           (result.definitions != module.definitions &&
+                            relay::print_module(result).text != relay::print_module(module).text);
+  module = std::move(result);
+  return has_changed;
+}
+
 }  // namespace
 
 Run::Run(std::string_view module_text, std::string_view pipeline_text,
@@ -62,6 +82,10 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   script::PastedScript pasted;
   error_ = error_of({}, [&] {
     check_size(module_text);
+    if (relay::is_relay_text(module_text)) {
+      language_ = Language::Relay;
+      return relay_states_.push_back(relay::read_module(module_text));
+    }
     pasted = script::take_apart(script::without_markup(module_text), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
     notes_ = pasted.notes;
@@ -82,6 +106,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   });
   if (error_) {
     states_.clear();
+    relay_states_.clear();
   } else {
     run_steps(pipeline.steps);
   }
@@ -97,7 +122,11 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
   for (const PlannedStep& planned : plan) {
     Step& step =
         steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
-    states_.push_back(states_.back());
+    if (language_ == Language::Relay) {
+      relay_states_.push_back(relay_states_.back());
+    } else {
+      states_.push_back(states_.back());
+    }
     if (has_failed) continue;
     if (planned.is_enabled) {
       run_step(planned, step);
@@ -112,11 +141,11 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
 void Run::run_step(const PlannedStep& planned, Step& step) {
   const Stopwatch stopwatch;
   PassContext context{.options = planned.options};
-  Module& module = states_.back();
   auto error = error_of(step.range, [&] {
-    Module result = run_pass(planned.pass, module, context);
-    step.status = looks_the_same(module, result) ? Step::Status::Unchanged : Step::Status::Changed;
-    module = std::move(result);
+    const bool has_changed = language_ == Language::Relay
+                                 ? apply_pass(planned.pass, relay_states_.back(), context)
+                                 : apply_pass(planned.pass, states_.back(), context);
+    step.status = has_changed ? Step::Status::Changed : Step::Status::Unchanged;
   });
   step.diagnostics = std::move(context.diagnostics);
   step.printed = std::move(context.printed);
@@ -124,9 +153,9 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     step.status = Step::Status::Failed;
     error->message = cat(step.name, ": ", error->message);
     step.diagnostics.push_back(*error);
-  } else if (step.status == Step::Status::Changed) {
+  } else if (step.status == Step::Status::Changed && language_ == Language::Relax) {
     // Someone who skips a pass should see what comes of it, so this is a warning, given once.
-    const auto flaw = find_ill_formed(module);
+    const auto flaw = find_ill_formed(states_.back());
     if (flaw && is_well_formed_) {
       step.diagnostics.emplace_back(Severity::Warning, flaw->range,
                                     cat(ill_formed_after, step.name, ": ", flaw->message));
@@ -145,6 +174,7 @@ bool Run::succeeded() const {
 script::Printed Run::print(size_t state, bool show_meta) const {
   Arena scratch;
   const ArenaScope scope(scratch);
+  if (language_ == Language::Relay) return relay::print_module(relay_states_.at(state), show_meta);
   return script::print_module(states_.at(state), show_meta);
 }
 

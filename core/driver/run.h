@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/passes/pass.h"
+#include "core/relay/expr.h"
 #include "core/script/script.h"
 #include "core/support/diagnostic.h"
 
@@ -16,6 +17,8 @@ struct PlannedStep;
 
 // How the warning on a step with an ill-formed result begins.
 inline constexpr std::string_view ill_formed_after = "the module is ill-formed after ";
+
+enum class Language : uint8_t { Relax, Relay };
 
 // One application of a pass.
 struct Step {
@@ -51,6 +54,8 @@ class Run {
   // Why the module or the pipeline could not be read. There are then no steps, and nothing to
   // print.
   const std::optional<Diagnostic>& error() const { return error_; }
+  // Told from how the module's text starts, so it is known after an error too.
+  Language language() const { return language_; }
   // From reading: what was chosen, taken and skipped.
   const std::vector<Diagnostic>& notes() const { return notes_; }
   const ScriptFindings& findings() const { return findings_; }
@@ -60,7 +65,9 @@ class Run {
   // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
   // where there is no such state.
   script::Printed print(size_t state, bool show_meta = false) const;
+  // A run has the states of its own language only.
   const Module& module(size_t state) const { return states_.at(state); }
+  const relay::Module& relay_module(size_t state) const { return relay_states_.at(state); }
 
   double parse_milliseconds() const { return parse_milliseconds_; }
 
@@ -73,7 +80,9 @@ class Run {
   std::vector<Diagnostic> notes_;
   ScriptFindings findings_;
   std::vector<Step> steps_;
+  Language language_ = Language::Relax;
   std::vector<Module> states_;
+  std::vector<relay::Module> relay_states_;
   bool is_well_formed_ = true;
   double parse_milliseconds_ = 0;
 };

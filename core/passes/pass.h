@@ -12,6 +12,10 @@
 
 namespace relax {
 
+namespace relay {
+struct Module;
+}
+
 // What a program adds to the names of pipeline text: its own passes, callbacks and back ends.
 using Definitions = std::map<std::string, std::shared_ptr<const Object>, std::less<>>;
 
@@ -55,6 +59,7 @@ struct Pass {
   std::optional<SourceRange> range;   // In the pipeline's text.
   std::vector<std::string> required;  // By name: passes that a Sequential runs before this one.
   std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
+  std::function<void(relay::Module&, PassContext&)> relay_transform;  // Empty if not for Relay.
 };
 
 // Whether a Sequential runs `pass`. A pass that is applied directly always runs.

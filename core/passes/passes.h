@@ -11,5 +11,6 @@
 #include "core/passes/offloading/offloading.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/pipeline/pipeline.h"
+#include "core/passes/relay/relay.h"
 #include "core/passes/training/training.h"
 #include "core/passes/vm/vm.h"

@@ -23,6 +23,7 @@ const std::vector<PassRecord>& all_passes() {
     add("Layout and precision", layout_records());
     add("Memory and devices", memory_records());
     add("Virtual machine", vm_records());
+    add("Relay", relay_records());
     add("Pipeline", pipeline_records());
     return all;
   }();
@@ -45,12 +46,21 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
     value.range.reset();
   }
   if (record.stages) return {.name = std::string(record.name), .stages = record.stages(arguments)};
-  return {.name = std::string(record.name),
-          .opt_level = record.opt_level,
-          .transform = [run = record.run, arguments = std::move(arguments)](
-                           const Module& module,
-                           PassContext& context) { return run(module, arguments, context); },
-          .context_name = std::string(record.context_name)};
+  Pass pass{.name = std::string(record.name),
+            .opt_level = record.opt_level,
+            .context_name = std::string(record.context_name)};
+  if (record.run_on_relay) {
+    pass.relay_transform = [run = record.run_on_relay, arguments](relay::Module& module,
+                                                                  PassContext& context) {
+      run(module, arguments, context);
+    };
+  }
+  pass.transform = [run = record.run, arguments = std::move(arguments)](const Module& module,
+                                                                        PassContext& context) {
+    if (!run) fail("this pass is for Relay, but the module is Relax");
+    return run(module, arguments, context);
+  };
+  return pass;
 }
 
 Pass pass_named(std::string_view name, PassArguments arguments) {

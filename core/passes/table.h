@@ -69,6 +69,8 @@ struct PassRecord {
   int64_t opt_level = 0;
   std::string_view context_name{};  // See Pass.
   Module (*run)(const Module&, const PassArguments&, PassContext&);
+  // In place of `run` for a Relay pass, and beside it for one that takes either IR.
+  void (*run_on_relay)(relay::Module&, const PassArguments&, PassContext&) = nullptr;
   // In place of `run`, for what stands for a Sequential.
   std::vector<Pass> (*stages)(const PassArguments&) = nullptr;
   std::string_view group{};  // Set by the table.

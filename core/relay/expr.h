@@ -46,7 +46,7 @@ struct Node {
   Origins origins{};
   // A Projection's field. Of a Constant, a scalar's bits, or else its number in the text as read.
   int64_t index = 0;
-  Name data{};        // A Constant's tensor in base64, where the text had it.
+  Name data{};         // A Constant's tensor in base64, where the text had it.
   unsigned depth = 0;  // Of blocks within blocks; set by make_node.
 
   Expr body() const { return operands.back(); }

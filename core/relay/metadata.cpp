@@ -110,8 +110,9 @@ std::vector<Expr> read_metadata(std::string_view json) {
       }
     }
   } catch (const Json::exception&) {
-    fail("the metadata is damaged or cut short; paste all of it, or delete it to have the "
-         "constants typed from their comments");
+    fail(
+        "the metadata is damaged or cut short; paste all of it, or delete it to have the "
+        "constants typed from their comments");
   }
   return constants;
 }

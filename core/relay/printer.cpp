@@ -209,7 +209,9 @@ class Printer {
       case Kind::Variable: new_name(node); return true;
       case Kind::Global: graph_.names[node] = cat("@", node->name); return true;
       case Kind::Constructor: graph_.names[node] = node->name; return true;
-      case Kind::Constant: graph_.names[node] = cat(constant(node), type_comment(node)); return true;
+      case Kind::Constant:
+        graph_.names[node] = cat(constant(node), type_comment(node));
+        return true;
       default: return false;
     }
   }
@@ -332,9 +334,8 @@ script::Printed print_module(const Module& module, bool show_meta) {
   for (const DataType& definition : module.data_types)
     text.end_line().add(printer.data_type(definition)).end_line();
   std::vector<Definition> definitions = module.definitions;
-  std::ranges::sort(definitions, {}, [](const Definition& each) -> std::string_view {
-    return each.name;
-  });
+  std::ranges::sort(definitions, {},
+                    [](const Definition& each) -> std::string_view { return each.name; });
   for (const auto& [name, function] : definitions)
     text.end_line().add(printer.outermost(cat("def @", name), function)).end_line();
 

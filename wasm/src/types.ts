@@ -34,8 +34,13 @@ export interface PassArgument {
   example: string;
 }
 
+/** The IR of a module: Relax in TVMScript, or Relay in its own text. */
+export type Language = "relax" | "relay";
+
 export interface PassInfo {
   name: string;
+  /** The modules that it takes. */
+  language: Language | "both";
   group: string;
   summary: string;
   arguments: PassArgument[];
@@ -65,6 +70,8 @@ export interface Step extends Range {
 export interface RunSummary {
   /** False when the module or the pipeline could not be read: there are then no steps. */
   ok: boolean;
+  /** Told from how the module's text starts, so it is known after an error too. */
+  language: Language;
   /** From reading the module and the pipeline. A step's own are on the step. */
   diagnostics: Diagnostic[];
   /** Their ranges are in the pipeline's text. */

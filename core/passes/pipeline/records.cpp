@@ -1,6 +1,7 @@
 #include "core/passes/records.h"
 
 #include "core/passes/pipeline/pipeline.h"
+#include "core/relay/relay.h"
 #include "core/script/script.h"
 
 namespace relax::passes {
@@ -40,6 +41,11 @@ std::vector<PassRecord> pipeline_records() {
              context.printed += cat("PrintIR(", arguments["header"].to_string(), "):\n",
                                     script::print_module(module).text);
              return module;
+           },
+       .run_on_relay =
+           [](relay::Module& module, Arguments arguments, PassContext& context) {
+             context.printed += cat("PrintIR(", arguments["header"].to_string(), "):\n",
+                                    relay::print_module(module).text);
            }},
   };
 }

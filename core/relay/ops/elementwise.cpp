@@ -19,7 +19,8 @@ Type cast(const OpCall& call) { return tensor_type(call.shape(0), call.dtype("dt
 Type where(const OpCall& call) {
   if (call.dtype(1) != call.dtype(2))
     fail("the dtypes ", call.dtype(1), " and ", call.dtype(2), " differ; cast one of them");
-  return tensor_type(broadcast(call.shape(0), broadcast(call.shape(1), call.shape(2))), call.dtype(1));
+  return tensor_type(broadcast(call.shape(0), broadcast(call.shape(1), call.shape(2))),
+                     call.dtype(1));
 }
 
 Shape reduced_shape(const OpCall& call) {
@@ -99,13 +100,15 @@ std::vector<Op> elementwise_ops() {
       {"fixed_point_multiply", 1, "multiplier, shift", same_as_input},
       {"cast", 1, "dtype", cast},
       {"reinterpret", 1, "dtype", cast},
-      {"cast_like", 2, "", [](const OpCall& call) { return tensor_type(call.shape(0), call.dtype(1)); }},
+      {"cast_like", 2, "",
+       [](const OpCall& call) { return tensor_type(call.shape(0), call.dtype(1)); }},
       {"full_like", 2, "", same_as_input},
       {"where", 3, "", where},
       {"variance", 2, "axis=None, keepdims=False, exclude=False, unbiased=False", reduction},
       {"qnn.quantize", 3, "out_dtype, axis=-1", quantize},
       {"qnn.dequantize", 3, "out_dtype, axis=-1", dequantize},
-      {"qnn.requantize", 5, R"(axis=-1, rounding="None", compute_dtype="None", out_dtype="")", requantize},
+      {"qnn.requantize", 5, R"(axis=-1, rounding="None", compute_dtype="None", out_dtype="")",
+       requantize},
       {"qnn.leaky_relu", 5, "alpha=0.25f", quantized_unary},
       {"qnn.softmax", 5, "axis=-1", quantized_unary},
   };
@@ -113,18 +116,21 @@ std::vector<Op> elementwise_ops() {
     for (const std::string_view name : names) ops.emplace_back(model).name = name;
   };
   add({"", 1, "", same_as_input},
-      {"abs", "acos", "acosh", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "copy",
-       "cos", "cosh", "erf", "exp", "fast_erf", "fast_exp", "fast_tanh", "floor", "log", "log10",
-       "log2", "logical_not", "negative", "nn.relu", "ones_like", "round", "rsqrt", "sigmoid",
-       "sign", "sin", "sinh", "sqrt", "tan", "tanh", "trunc", "zeros_like"});
+      {"abs",       "acos",        "acosh",    "asin",        "asinh",     "atan",
+       "atanh",     "bitwise_not", "ceil",     "copy",        "cos",       "cosh",
+       "erf",       "exp",         "fast_erf", "fast_exp",    "fast_tanh", "floor",
+       "log",       "log10",       "log2",     "logical_not", "negative",  "nn.relu",
+       "ones_like", "round",       "rsqrt",    "sigmoid",     "sign",      "sin",
+       "sinh",      "sqrt",        "tan",      "tanh",        "trunc",     "zeros_like"});
   add({"", 1, "", same_as_input}, {"annotation.stop_fusion", "annotation.checkpoint"});
   add({"", 1, "compiler", [](const OpCall& call) { return call.input(0); }},
       {"annotation.compiler_begin", "annotation.compiler_end"});
   add({"", 1, "", test}, {"isfinite", "isinf", "isnan"});
   add({"", 2, "", broadcasting},
-      {"add", "bitwise_and", "bitwise_or", "bitwise_xor", "divide", "floor_divide", "floor_mod",
-       "left_shift", "logical_and", "logical_or", "logical_xor", "maximum", "minimum", "mod",
-       "multiply", "power", "right_shift", "subtract", "trunc_divide", "trunc_mod"});
+      {"add",          "bitwise_and", "bitwise_or", "bitwise_xor",  "divide",
+       "floor_divide", "floor_mod",   "left_shift", "logical_and",  "logical_or",
+       "logical_xor",  "maximum",     "minimum",    "mod",          "multiply",
+       "power",        "right_shift", "subtract",   "trunc_divide", "trunc_mod"});
   add({"", 2, "", comparison},
       {"equal", "greater", "greater_equal", "less", "less_equal", "not_equal"});
   add({"", 1, "axis=None, keepdims=False, exclude=False", reduction},
@@ -134,7 +140,8 @@ std::vector<Op> elementwise_ops() {
   add({"", 1, R"(axis=None, dtype="", exclusive=None)", scan}, {"cumprod", "cumsum"});
   add({"", 5, "", quantized_unary}, {"qnn.abs", "qnn.erf", "qnn.exp", "qnn.hardswish", "qnn.log",
                                      "qnn.rsqrt", "qnn.sigmoid", "qnn.sqrt", "qnn.tanh"});
-  add({"", 8, "lhs_axis=-1, rhs_axis=-1", quantized_binary}, {"qnn.add", "qnn.mul", "qnn.subtract"});
+  add({"", 8, "lhs_axis=-1, rhs_axis=-1", quantized_binary},
+      {"qnn.add", "qnn.mul", "qnn.subtract"});
   return ops;
 }
 

@@ -6,11 +6,13 @@ namespace relax::relay {
 namespace {
 
 void require_indices(const OpCall& call, size_t input) {
-  if (!call.dtype(input).is_integer()) fail("the indices must be integers, not ", call.dtype(input));
+  if (!call.dtype(input).is_integer())
+    fail("the indices must be integers, not ", call.dtype(input));
 }
 
 // As Python's `begin:end:stride`. With no end, to the last element in the stride's direction.
-Size slice_length(Size size, std::optional<int64_t> begin, std::optional<int64_t> end, int64_t stride) {
+Size slice_length(Size size, std::optional<int64_t> begin, std::optional<int64_t> end,
+                  int64_t stride) {
   if (stride == 0) fail("a stride cannot be 0");
   if (size.is_any()) return size;
   const int64_t lowest = stride < 0 ? -1 : 0;
@@ -44,7 +46,8 @@ Type strided_slice(const OpCall& call) {
     int64_t stride = entry(strides, i).value_or(1);
     if (call.string("slice_mode") == "size") {
       stride = 1;
-      end = end.value_or(-1) < 0 ? std::nullopt : std::optional((Size(*end) + begin.value_or(0)).value);
+      end = end.value_or(-1) < 0 ? std::nullopt
+                                 : std::optional((Size(*end) + begin.value_or(0)).value);
     }
     size = slice_length(size, begin, end, stride);
   }
@@ -72,7 +75,8 @@ Type take(const OpCall& call) {
   Shape shape = call.shape(0);
   const size_t axis = call.axis(shape.size());
   const int64_t batch = call.integer("batch_dims");
-  const size_t shared = batch == 0 ? 0 : axis_from_front(batch, indices.size() + (batch > 0 ? 1 : 0));
+  const size_t shared =
+      batch == 0 ? 0 : axis_from_front(batch, indices.size() + (batch > 0 ? 1 : 0));
   if (shared > axis) fail("batch_dims cannot be past axis");
   shape.insert(shape.erase(shape.begin() + axis), indices.begin() + shared, indices.end());
   return tensor_type(shape, call.dtype(0));
@@ -102,7 +106,8 @@ Type gather_nd(const OpCall& call) {
 Type adv_index(const OpCall& call) {
   const List<Type> tensors = call.tensors(0);
   const List<Size> data = tensors[0]->shape;
-  if (tensors.size() - 1 > data.size()) fail("there are more indices than ", tensors[0], " has axes");
+  if (tensors.size() - 1 > data.size())
+    fail("there are more indices than ", tensors[0], " has axes");
   Shape shape;
   for (const Type index : tensors.slice(1, tensors.size()))
     shape = broadcast(shape, index->shape.to_vector());

@@ -12,7 +12,8 @@ using ValueKind = AttributeValue::Kind;
 const std::map<std::string_view, Op>& all_ops() {
   static const auto table = [] {
     std::map<std::string_view, Op> ops;
-    for (const auto family : {elementwise_ops, reshaping_ops, indexing_ops, layer_ops, window_ops}) {
+    for (const auto family :
+         {elementwise_ops, reshaping_ops, indexing_ops, layer_ops, window_ops}) {
       for (const Op& op : family()) ops.emplace(op.name, op);
     }
     return ops;
@@ -48,7 +49,8 @@ List<Type> OpCall::tensors(size_t input) const {
 void OpCall::require(size_t input, const Shape& shape, DType dtype) const {
   const Type expected = tensor_type(shape, dtype);
   if (!unifier_.unify(inputs_[input], expected))
-    fail("argument ", input + 1, " must be ", expected, ", but is ", unifier_.filled(inputs_[input]));
+    fail("argument ", input + 1, " must be ", expected, ", but is ",
+         unifier_.filled(inputs_[input]));
 }
 
 const AttributeValue& OpCall::attribute(std::string_view name) const {
@@ -68,8 +70,9 @@ int64_t OpCall::integer(std::string_view name) const {
 
 std::vector<int64_t> OpCall::integers(std::string_view name) const {
   const AttributeValue& value = attribute(name);
-  if (value.kind != ValueKind::List ||
-      !std::ranges::all_of(value.items, [](const auto& item) { return item.kind == ValueKind::Integer; }))
+  if (value.kind != ValueKind::List || !std::ranges::all_of(value.items, [](const auto& item) {
+        return item.kind == ValueKind::Integer;
+      }))
     fail(name, " must be a list of integers, not ", value.spelling);
   return map_each(value.items, [](const AttributeValue& item) { return item.integer; });
 }

@@ -90,7 +90,8 @@ Type squeeze(const OpCall& call) {
   const Shape input = call.shape(0);
   std::vector<size_t> axes;
   if (call.has("axis"))
-    axes = map_each(call.integers("axis"), [&](int64_t axis) { return axis_from_front(axis, input.size()); });
+    axes = map_each(call.integers("axis"),
+                    [&](int64_t axis) { return axis_from_front(axis, input.size()); });
   Shape result;
   for (size_t i = 0; i < input.size(); ++i) {
     if (!call.has("axis") && input[i].is_any()) fail("axis is needed, as ", input, " has a ?");
@@ -243,7 +244,8 @@ std::vector<Op> reshaping_ops() {
       {"ones", 0, R"(shape, dtype="")", filled},
       {"full", 1, R"(shape, dtype="")", full},
       {"shape_of", 1, R"(dtype="")", shape_of},
-      {"ndarray_size", 1, R"(dtype="")", [](const OpCall& call) { return tensor_type({}, call.dtype("dtype")); }},
+      {"ndarray_size", 1, R"(dtype="")",
+       [](const OpCall& call) { return tensor_type({}, call.dtype("dtype")); }},
   };
 }
 

@@ -34,7 +34,8 @@ std::vector<LayoutAxis> parse_layout(std::string_view layout) {
 
 Axes axes_of(const Shape& shape, std::string_view layout) {
   const std::vector<LayoutAxis> letters = parse_layout(layout);
-  if (letters.size() != shape.size()) fail("the layout ", layout, " does not fit the shape ", shape);
+  if (letters.size() != shape.size())
+    fail("the layout ", layout, " does not fit the shape ", shape);
   Axes axes;
   for (size_t i = 0; i < shape.size(); ++i)
     axes[letters[i].letter] = axes[letters[i].letter] * shape[i];
@@ -132,8 +133,9 @@ Type convolve(const OpCall& call, size_t rank) {
 Type resized(const OpCall& call, FunctionRef<void(Axes&)> change) {
   Axes axes = axes_of(call.shape(0), call.string("layout"));
   change(axes);
-  return tensor_type(shape_of(axes, call.string("layout")),
-                     call.has("out_dtype") ? call.dtype_or("out_dtype", call.dtype(0)) : call.dtype(0));
+  return tensor_type(
+      shape_of(axes, call.string("layout")),
+      call.has("out_dtype") ? call.dtype_or("out_dtype", call.dtype(0)) : call.dtype(0));
 }
 
 Type with_spatial_sizes(const OpCall& call, const Shape& sizes, size_t rank) {
@@ -151,7 +153,8 @@ Type convolution(const OpCall& call) {
 
 template <size_t rank>
 Type pool(const OpCall& call) {
-  return resized(call, [&](Axes& axes) { slide(call, axes, per_axis(call, "pool_size", rank), rank); });
+  return resized(call,
+                 [&](Axes& axes) { slide(call, axes, per_axis(call, "pool_size", rank), rank); });
 }
 
 template <size_t rank>

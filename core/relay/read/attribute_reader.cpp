@@ -53,7 +53,8 @@ AttributeValue read_value(Scanner& scanner) {
     scanner.advance(1);
     std::vector<AttributeValue> items;
     scanner.list_until(closer, [&] { items.push_back(read_value(scanner)); });
-    const auto spellings = map_each(items, [](const AttributeValue& item) { return item.spelling; });
+    const auto spellings =
+        map_each(items, [](const AttributeValue& item) { return item.spelling; });
     return {.kind = ValueKind::List, .spelling = cat("[", join(spellings), "]"), .items = items};
   }
   const std::string_view word = scanner.word("an attribute's value");
@@ -72,7 +73,8 @@ std::vector<Attribute> read_declarations(std::string_view text) {
     Attribute& attribute = declared.emplace_back(Attribute{scanner.word("a name"), {}});
     attribute.is_default = scanner.accept("=");
     if (attribute.is_default) attribute.value = read_value(scanner);
-    if (scanner.accept(":")) attribute.value = scanner.word("a type") == "float" ? real(0) : truth(false);
+    if (scanner.accept(":"))
+      attribute.value = scanner.word("a type") == "float" ? real(0) : truth(false);
   }
   return declared;
 }
@@ -87,7 +89,8 @@ AttributeValue converted(const WrittenAttribute& written, const AttributeValue& 
   switch (model.kind) {
     case ValueKind::Integer:
       require(value.kind == ValueKind::Integer, is_truth(model) ? "True or False" : "an integer");
-      return is_truth(model) ? truth(value.integer != 0) : AttributeValue::of_integer(value.integer);
+      return is_truth(model) ? truth(value.integer != 0)
+                             : AttributeValue::of_integer(value.integer);
     case ValueKind::Float:
       require(value.kind == ValueKind::Integer || value.kind == ValueKind::Float, "a number");
       return real(value.real);
@@ -133,7 +136,8 @@ Attributes function_attributes(const std::vector<WrittenAttribute>& written) {
   return attributes.size() > most_ordered_attributes ? in_hash_order(attributes) : attributes;
 }
 
-Attributes OperatorAttributes::complete(const Op& op, const std::vector<WrittenAttribute>& written) {
+Attributes OperatorAttributes::complete(const Op& op,
+                                        const std::vector<WrittenAttribute>& written) {
   const auto [entry, is_new] = declared_.try_emplace(&op);
   if (is_new) entry->second = read_declarations(op.attributes);
   std::vector<Attribute> attributes = entry->second;

@@ -163,8 +163,9 @@ class ExpressionReader {
     const size_t start = scanner_.position();
     Expr left = postfixed();
     while (true) {
-      const auto* infix = std::find_if(infixes.data(), infixes.data() + infixes.size(),
-                                       [&](const Infix& each) { return scanner_.sees(each.symbol); });
+      const auto* infix =
+          std::find_if(infixes.data(), infixes.data() + infixes.size(),
+                       [&](const Infix& each) { return scanner_.sees(each.symbol); });
       if (infix == infixes.data() + infixes.size() || infix->precedence < weakest) return left;
       scanner_.expect(infix->symbol);
       const Expr right = expression(infix->precedence + 1);
@@ -278,7 +279,8 @@ class ExpressionReader {
     const Expr then = braced_block();
     scanner_.expect("else");
     const Expr otherwise = scanner_.sees("if") ? postfixed() : braced_block();
-    return make_node({.kind = Kind::If, .operands = {condition, then, otherwise}, .origins = origins});
+    return make_node(
+        {.kind = Kind::If, .operands = {condition, then, otherwise}, .origins = origins});
   }
 
   Expr match(size_t start) {
@@ -293,7 +295,8 @@ class ExpressionReader {
       scanner_.expect("=>");
       operands.push_back(block());
     });
-    return make_node({.kind = Kind::Match, .name = keyword, .operands = operands, .origins = origins});
+    return make_node(
+        {.kind = Kind::Match, .name = keyword, .operands = operands, .origins = origins});
   }
 
   Expr pattern() {
@@ -305,7 +308,8 @@ class ExpressionReader {
     const bool is_tuple = scanner_.sees("(");
     if (!is_tuple) {
       operands.push_back(value_or(scope_.constructors, scanner_.next_word()));
-      if (!operands[0]) scanner_.fail_expecting("a pattern: a constructor, a tuple, a variable or _");
+      if (!operands[0])
+        scanner_.fail_expecting("a pattern: a constructor, a tuple, a variable or _");
       scanner_.word("a constructor");
     }
     if (scanner_.accept("(")) scanner_.list_until(")", [&] { operands.push_back(pattern()); });

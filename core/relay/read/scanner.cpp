@@ -175,14 +175,16 @@ Number Scanner::number() {
   Number number{.real = std::strtod(std::string(text.substr(0, end)).c_str(), nullptr)};
   if (suffix == "f" || suffix == "f16" || suffix == "f32" || suffix == "f64" ||
       (suffix.empty() && end > whole)) {
-    number.dtype = suffix.size() > 1 ? *DType::parse(cat("float", suffix.substr(1))) : dtypes::float32;
+    number.dtype =
+        suffix.size() > 1 ? *DType::parse(cat("float", suffix.substr(1))) : dtypes::float32;
     return number;
   }
   if (end > whole || !(suffix.empty() || suffix == "i16" || suffix == "i32" || suffix == "i64")) {
     fail_at(since(start), text_since(start), " is not a number of Relay's, whose suffixes are ",
             "i16, i32, i64, f, f16, f32 and f64");
   }
-  const bool fits = std::from_chars(text.data(), text.data() + end, number.integer).ec == std::errc();
+  const bool fits =
+      std::from_chars(text.data(), text.data() + end, number.integer).ec == std::errc();
   if (suffix.empty()) {
     const bool is_small = wrap_to(dtypes::int32, number.integer) == number.integer;
     number.dtype = is_small ? dtypes::int32 : dtypes::int64;
@@ -190,7 +192,8 @@ Number Scanner::number() {
     number.dtype = *DType::parse(cat("int", suffix.substr(1)));
   }
   if (!fits || wrap_to(number.dtype, number.integer) != number.integer)
-    fail_at(since(start), text_since(start), " does not fit in ", fits ? number.dtype : dtypes::int64);
+    fail_at(since(start), text_since(start), " does not fit in ",
+            fits ? number.dtype : dtypes::int64);
   return number;
 }
 

@@ -20,11 +20,13 @@ Type widened(Type a, Type b) {
   if (a == b || a->kind != b->kind || a->parts.size() != b->parts.size()) return a;
   if (a->kind == TypeKind::Tensor) {
     Shape shape = a->shape.to_vector();
-    for (size_t i = 0; i < shape.size(); ++i) shape[i] = b->shape[i].is_any() ? Size::any() : shape[i];
+    for (size_t i = 0; i < shape.size(); ++i)
+      shape[i] = b->shape[i].is_any() ? Size::any() : shape[i];
     return tensor_type(shape, a->dtype);
   }
   size_t index = 0;
-  return with_parts(a, map_each(a->parts, [&](Type part) { return widened(part, b->parts[index++]); }));
+  return with_parts(
+      a, map_each(a->parts, [&](Type part) { return widened(part, b->parts[index++]); }));
 }
 
 class Inference {
@@ -122,8 +124,8 @@ class Inference {
 
   Type global(std::string_view name) const {
     if (const Expr function = value_or(functions_, name)) return function->type;
-    const auto names = map_each(module_.definitions,
-                                [](const Definition& each) -> std::string_view { return each.name; });
+    const auto names = map_each(
+        module_.definitions, [](const Definition& each) -> std::string_view { return each.name; });
     fail("the module has no function @", name, did_you_mean(name, names));
   }
 
@@ -164,8 +166,8 @@ class Inference {
   Type attempt(size_t task) {
     const Expr node = tasks_[task];
     const std::vector<Type> operands = types_of(node->operands);
-    const Type result =
-        node->kind == Kind::Projection ? field(operands[0], node->index) : operation(node, operands);
+    const Type result = node->kind == Kind::Projection ? field(operands[0], node->index)
+                                                       : operation(node, operands);
     if (!result) unifier_.wait_for(*std::ranges::find(operands, true, &TypeNode::has_holes), task);
     return result;
   }

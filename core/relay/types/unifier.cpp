@@ -93,7 +93,8 @@ Type Unifier::instantiate(Type function) {
 }
 
 void Unifier::wait_for(Type type, size_t task) {
-  while (type->kind != TypeKind::Hole) type = *std::ranges::find(type->parts, true, &TypeNode::has_holes);
+  while (type->kind != TypeKind::Hole)
+    type = *std::ranges::find(type->parts, true, &TypeNode::has_holes);
   waiting_[type].push_back(task);
 }
 

@@ -1,0 +1,124 @@
+// Takes back functions that were meant for another compiler, so that TVM compiles them after all.
+//
+//   def @f(%a, Compiler="npu") {
+//     %0 = fn (%b, Composite="npu.relu") { nn.relu(%b) };
+//     %0(%a)                                                 =>    def @main(%x) { nn.relu(%x) }
+//   }
+//   def @main(%x) { @f(%x) }
+//
+// The Composite functions inside only mean something to that compiler, so they are inlined too.
+
+#include <unordered_set>
+
+#include "core/passes/relay/compiler_functions.h"
+#include "core/passes/relay/relay.h"
+#include "core/relay/walk.h"
+#include "core/support/limits.h"
+#include "core/support/scoped_map.h"
+
+namespace relax::passes {
+namespace {
+
+using Graph = relay::Expr;
+
+class Inliner {
+ public:
+  // The body of `function`, with the arguments of `call` for its parameters.
+  Graph expand(Graph function, Graph call) {
+    if (!function->type->variables.empty()) fail("inlining a generic function is not supported");
+    relay::Rewriter rewriter;
+    // A variable is bound once in a module, so each copy gets its own.
+    for (const Graph variable : bound_variables(function->body()))
+      rewriter.replace(variable, make(*variable));
+    for (size_t i = 0; i < call->arguments().size(); ++i)
+      rewriter.replace(function->operands[i], call->arguments()[i]);
+    return rewriter.rewrite(function->body(), [&](Graph node, Graph original) {
+      if (++copied_ > limits::tree_nodes)
+        fail("inlining would make more than the limit of ", limits::tree_nodes, " nodes");
+      if (node == original) return node;
+      relay::Node copy = *node;
+      copy.origins = merge(node->origins, call->origins);
+      return make(copy);
+    });
+  }
+
+  Graph without_composites(std::string_view name, Graph function) {
+    Graph& flat = flattened_[function];
+    if (flat) return flat;
+    if (!is_compiler_function(function))
+      fail_at(function->origins.first(), "@", name,
+              " has no Compiler attribute, so it is not inlined");
+    return flat = relay::Rewriter().rewrite(function, [&](Graph node, Graph /*original*/) {
+      if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Function)
+        return node;
+      if (!node->callee()->attribute("Composite")) {
+        fail_at(node->callee()->origins.first(), "a function that is called inside @", name,
+                " must have a Composite attribute to be inlined with it");
+      }
+      return expand(node->callee(), node);
+    });
+  }
+
+ private:
+  std::unordered_map<Graph, Graph> flattened_;
+  size_t copied_ = 0;
+};
+
+using Functions = std::unordered_map<std::string_view, Graph>;
+
+Functions functions_named(const relay::Module& module, const std::vector<std::string>& names) {
+  const Functions all = module.functions_by_name();
+  Functions chosen;
+  for (const std::string& name : names) {
+    if (!all.contains(name)) {
+      const auto known =
+          map_each(module.definitions,
+                   [](const relay::Definition& each) -> std::string_view { return each.name; });
+      fail("the module has no function named ", name, did_you_mean(name, known));
+    }
+    chosen.insert(*all.find(name));
+  }
+  return chosen;
+}
+
+void warn_of_uses(const relay::Definition& user, const Functions& removed, PassContext& context) {
+  std::unordered_set<std::string_view> told;
+  walk(user.function, [&](Graph node) {
+    if (node->kind != relay::Kind::Global || !removed.contains(node->name) ||
+        !told.insert(node->name).second)
+      return;
+    context.warn(node->origins.empty() ? user.function->origins : node->origins,
+                 cat("@", node->name, " is removed, but @", user.name, " still uses it: ",
+                     is_off_limits(user.function)
+                         ? "nothing is inlined into a function marked Compiler or Extern"
+                         : "only direct calls are inlined, and not those in an inlined body"));
+  });
+}
+
+}  // namespace
+
+relay::Module inline_compiler_functions_bound_to(const relay::Module& module, PassContext& context,
+                                                 const std::vector<std::string>& names) {
+  const Functions chosen = functions_named(module, names);
+  Inliner inliner;
+  const auto inline_call = [&](Graph node, Graph /*original*/) {
+    if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Global) return node;
+    const Name name = node->callee()->name;
+    const Graph function = value_or(chosen, name);
+    if (!function) return node;
+    if (function->parameters().size() != node->arguments().size())
+      fail("this call does not fit @", name, ", which takes ",
+           counted(function->parameters().size(), "argument"));
+    return inliner.expand(inliner.without_composites(name, function), node);
+  };
+  relay::Module result{.data_types = module.data_types};
+  for (auto [name, function] : module.definitions) {
+    if (chosen.contains(name)) continue;
+    if (!is_off_limits(function)) function = relay::Rewriter().rewrite(function, inline_call);
+    result.definitions.push_back({name, function});
+    warn_of_uses(result.definitions.back(), chosen, context);
+  }
+  return result;
+}
+
+}  // namespace relax::passes
