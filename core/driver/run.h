@@ -64,7 +64,10 @@ class Run {
 
   // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
   // where there is no such state.
-  script::Printed print(size_t state, bool show_meta = false) const;
+  script::Printed print(size_t state, bool show_meta = false,
+                        std::optional<script::Dialect> dialect = {}) const;
+  // That of the input, which `print` uses unless it is given another.
+  script::Dialect dialect() const { return dialect_; }
   // A run has the states of its own language only.
   const Module& module(size_t state) const { return states_.at(state); }
   const relay::Module& relay_module(size_t state) const { return relay_states_.at(state); }
@@ -84,6 +87,7 @@ class Run {
   std::vector<Module> states_;
   std::vector<relay::Module> relay_states_;
   bool is_well_formed_ = true;
+  script::Dialect dialect_ = script::Dialect::V0_25;
   double parse_milliseconds_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "core/builder/subtyping.h"
 #include "core/interp/matching.h"
 #include "core/interp/ordering.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
@@ -181,7 +182,8 @@ class Interpreter {
              is_killed ? " is used after it was killed" : " has no value here");
       }
       case ExprKind::GlobalVar: return global(expr->as<GlobalVar>()->name);
-      case ExprKind::Constant: return {Array::of(expr->as<Constant>()->data, budget_)};
+      case ExprKind::Constant:
+        return {Array::of(known_values(expr->as<Constant>()->data), budget_)};
       case ExprKind::Shape: return {evaluate_shape(expr->as<ShapeExpr>()->dims, frame(), budget_)};
       case ExprKind::PrimValue:
         return {evaluate_scalar(expr->as<PrimValue>()->value, frame(), budget_)};
@@ -361,6 +363,13 @@ class Interpreter {
       const Expr arg = call->args[i];
       const Name name = arg->as<Var>() ? arg->as<Var>()->name : Name("operand");
       operands.push_back(arg->as<Constant>() ? arg : as_operand(args[i], name, *operands_frame));
+    }
+    // TVM's kernel for these sums other elements where a size is a literal than where it is not.
+    if (call->op->name.starts_with("nn.adaptive_") && has_known_operands(call)) {
+      const Var* declared = make_var("operand", call->args[0]->sinfo);
+      operands = {declared};
+      operands_frame->variables[declared] = args[0];
+      operands_frame->sizes = frame().sizes;
     }
     Builder builder;
     Legalizer legalizer(builder);

@@ -78,24 +78,36 @@ class Text {
   std::vector<Line> lines_;
 };
 
+std::string type_comment(Expr node) { return cat(" /* ty=", node->type, " */"); }
+
+std::string type_variables(List<Name> names) {
+  return names.empty() ? "" : cat("[", join(names), "]");
+}
+
+Text data_type(const DataType& definition) {
+  Text constructors;
+  for (const Expr& constructor : definition.constructors) {
+    if (&constructor != definition.constructors.begin()) constructors.end_line();
+    const List<Type> parts = constructor->type->parts;
+    const std::string fields = join(parts.slice(0, parts.size() - 1));
+    constructors << cat(constructor->name, fields.empty() ? "" : cat("(", fields, ")"), ",");
+  }
+  Text text(cat("type ", definition.name, type_variables(definition.variables), " {"));
+  text.add_indented(std::move(constructors)) << "}";
+  return text;
+}
+
+template <typename Items>
+auto sorted_by_name(const Items& items) {
+  std::vector sorted(items.begin(), items.end());
+  std::ranges::sort(sorted, {}, [](const auto& each) -> std::string_view { return each.name; });
+  return sorted;
+}
+
 class Printer {
  public:
   // For a key, variables lose their names and constants show their values.
   explicit Printer(bool is_for_key = false) : is_for_key_(is_for_key) {}
-
-  Text data_type(const DataType& definition) {
-    const auto scope = type_names_.scope();
-    Text text(cat("type ", definition.name, type_variables(definition.variables), " {"));
-    for (const Expr constructor : definition.constructors) {
-      const List<Type> parts = constructor->type->parts;
-      const auto fields =
-          map_each(parts.slice(0, parts.size() - 1), [&](Type field) { return spell(field); });
-      text.end_line() << cat("  ", constructor->name,
-                             fields.empty() ? "" : cat("(", join(fields), ")"), ",");
-    }
-    text.end_line() << "}";
-    return text;
-  }
 
   Text outermost(std::string_view keyword, Expr node) {
     graph_ = {};
@@ -108,24 +120,6 @@ class Printer {
   const std::vector<Expr>& constants() const { return constants_; }
 
  private:
-  std::string spell(Type type) const {
-    return cat(substitute(type, [&](std::string_view name) {
-      const Type* renamed = type_names_.find(name);
-      return renamed ? *renamed : nullptr;
-    }));
-  }
-
-  std::string type_comment(Expr node) const { return cat(" /* ty=", spell(node->type), " */"); }
-
-  std::string type_variables(List<Name> variables) {
-    const auto names = map_each(variables, [&](Name variable) {
-      const Name name = names_.fresh(is_for_key_ ? "T" : variable);
-      type_names_.set(variable, make_type({.kind = TypeKind::Variable, .name = name}));
-      return name;
-    });
-    return names.empty() ? "" : cat("[", join(names), "]");
-  }
-
   const std::string& new_name(Expr variable) {
     const std::string_view hint = is_for_key_ ? "v" : std::string_view(variable->name);
     const bool starts_well = std::isalpha(static_cast<unsigned char>(hint[0])) != 0;
@@ -136,7 +130,7 @@ class Printer {
     std::string text = new_name(variable);
     if (!variable->attributes.empty())
       text += cat(" {", join(attributes({}, variable->attributes)), "}");
-    return cat(text, ": ", spell(variable->type), type_comment(variable));
+    return cat(text, ": ", variable->type, type_comment(variable));
   }
 
   std::vector<std::string> attributes(std::vector<std::string> items, Attributes all) const {
@@ -252,11 +246,10 @@ class Printer {
   }
 
   Text function(std::string_view keyword, Expr node) {
-    const auto scope = type_names_.scope();
     Text text(cat(keyword, type_variables(node->type->variables), "("));
     const auto parameters = map_each(node->parameters(), [&](Expr each) { return declare(each); });
     text << join(attributes(parameters, node->attributes)) << ") -> "
-         << spell(node->type->parts.back()) << " {";
+         << cat(node->type->parts.back()) << " {";
     text.from(node->origins).add_indented(block(node->body())) << "}";
     return text;
   }
@@ -320,7 +313,6 @@ class Printer {
   Graph graph_;
   Text* block_ = nullptr;
   NameSupply names_;
-  ScopedMap<std::string_view, Type> type_names_;
   size_t temporaries_ = 0;
   std::vector<Expr> constants_;
   std::unordered_map<Expr, size_t> constant_numbers_;
@@ -331,12 +323,9 @@ class Printer {
 script::Printed print_module(const Module& module, bool show_meta) {
   Printer printer;
   Text text("#[version = \"0.0.5\"]");
-  for (const DataType& definition : module.data_types)
-    text.end_line().add(printer.data_type(definition)).end_line();
-  std::vector<Definition> definitions = module.definitions;
-  std::ranges::sort(definitions, {},
-                    [](const Definition& each) -> std::string_view { return each.name; });
-  for (const auto& [name, function] : definitions)
+  for (const DataType& definition : sorted_by_name(module.data_types))
+    text.end_line().add(data_type(definition)).end_line();
+  for (const auto& [name, function] : sorted_by_name(module.definitions))
     text.end_line().add(printer.outermost(cat("def @", name), function)).end_line();
 
   script::Printed printed = text.finish();

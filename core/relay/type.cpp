@@ -10,7 +10,7 @@ namespace {
 Size checked(Size a, Size b, bool overflows, int64_t result) {
   if (a.is_any() || b.is_any()) return Size::any();
   if (overflows || Size(result).is_any()) fail("a size does not fit in 64 bits");
-  return result;
+  return {result, a.is_wide || b.is_wide};
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Size operator*(Size a, Size b) {
 
 Size operator/(Size a, Size b) {
   if (b == 0) fail("a size is divided by zero");
-  return a.is_any() || b.is_any() ? Size::any() : floor_quotient(a.value, b.value);
+  return a.is_any() ? a : checked(a, b, false, floor_quotient(a.value, b.value));
 }
 
 Type make_type(TypeNode node) {
@@ -87,7 +87,7 @@ Type substitute(Type type, FunctionRef<Type(std::string_view)> replacement) {
 }
 
 void append(std::string& out, Size size) {
-  out += size.is_any() ? "?" : std::to_string(size.value);
+  out += size.is_any() ? "?" : cat(size.value, size.is_wide ? "i64" : "");
 }
 
 void append(std::string& out, const Shape& shape) { out += cat("(", join(shape), ")"); }

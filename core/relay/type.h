@@ -12,13 +12,14 @@ namespace relax::relay {
 
 // The length of an axis. Arithmetic with `?` gives `?`, and fails where it would overflow.
 struct Size {
-  Size(int64_t value = 1) : value(value) {}
+  Size(int64_t value = 1, bool is_wide = false) : value(value), is_wide(is_wide) {}
   static Size any() { return std::numeric_limits<int64_t>::min(); }
   bool is_any() const { return *this == any(); }
 
-  friend bool operator==(const Size&, const Size&) = default;
+  friend bool operator==(Size a, Size b) { return a.value == b.value; }
 
   int64_t value;
+  bool is_wide;  // Printed as `4i64`, as is whatever is computed from it.
 };
 Size operator+(Size a, Size b);
 Size operator-(Size a, Size b);

@@ -11,6 +11,7 @@ Type broadcasting(const OpCall& call) {
   return tensor_type(broadcast(call.shape(0), call.shape(1)), call.dtype(0));
 }
 
+Type unchanged(const OpCall& call) { return call.input(0); }
 Type as_bool(Type tensor) { return tensor_type(tensor->shape.to_vector(), dtypes::boolean); }
 Type comparison(const OpCall& call) { return as_bool(broadcasting(call)); }
 Type test(const OpCall& call) { return as_bool(call.tensor(0)); }
@@ -25,8 +26,9 @@ Type where(const OpCall& call) {
 
 Shape reduced_shape(const OpCall& call) {
   const Shape shape = call.shape(0);
-  std::vector<bool> is_reduced(shape.size(), !call.has("axis") || call.flag("exclude"));
-  if (call.has("axis")) {
+  const bool is_all = !call.has("axis") || call.integers("axis").empty();
+  std::vector<bool> is_reduced(shape.size(), is_all || call.flag("exclude"));
+  if (!is_all) {
     for (const int64_t axis : call.integers("axis"))
       is_reduced[axis_from_front(axis, shape.size())] = !call.flag("exclude");
   }
@@ -103,6 +105,9 @@ std::vector<Op> elementwise_ops() {
       {"cast_like", 2, "",
        [](const OpCall& call) { return tensor_type(call.shape(0), call.dtype(1)); }},
       {"full_like", 2, "", same_as_input},
+      {"on_device", 1, "virtual_device=None, constrain_result=False, constrain_body=True",
+       unchanged},
+      {"device_copy", 1, "src_virtual_device, dst_virtual_device", unchanged},
       {"where", 3, "", where},
       {"variance", 2, "axis=None, keepdims=False, exclude=False, unbiased=False", reduction},
       {"qnn.quantize", 3, "out_dtype, axis=-1", quantize},
@@ -122,8 +127,8 @@ std::vector<Op> elementwise_ops() {
        "log",       "log10",       "log2",     "logical_not", "negative",  "nn.relu",
        "ones_like", "round",       "rsqrt",    "sigmoid",     "sign",      "sin",
        "sinh",      "sqrt",        "tan",      "tanh",        "trunc",     "zeros_like"});
-  add({"", 1, "", same_as_input}, {"annotation.stop_fusion", "annotation.checkpoint"});
-  add({"", 1, "compiler", [](const OpCall& call) { return call.input(0); }},
+  add({"", 1, "", unchanged}, {"annotation.stop_fusion", "annotation.checkpoint"});
+  add({"", 1, R"(compiler="")", unchanged},
       {"annotation.compiler_begin", "annotation.compiler_end"});
   add({"", 1, "", test}, {"isfinite", "isinf", "isnan"});
   add({"", 2, "", broadcasting},

@@ -20,7 +20,7 @@ Type matrix_product(const OpCall& call, bool transposes_data, bool transposes_we
   if (transposes_data) std::swap(shape.back(), shape[shape.size() - 2]);
   const Size inner = shape.back();
   if (call.has("units")) {
-    shape.back() = call.integer("units");
+    shape.back() = {call.integer("units"), call.attribute("units").spelling.ends_with("i64")};
     call.require(1, transposes_weight ? Shape{shape.back(), inner} : Shape{inner, shape.back()},
                  call.dtype(call.knows(1) ? 1 : 0));
   } else {
@@ -120,7 +120,7 @@ std::vector<Op> layer_ops() {
   constexpr std::string_view of_norm = "axis=1, epsilon=1e-05f, center=True, scale=True";
   return {
       {"nn.dense", 2, of_dense, dense, true},
-      {"qnn.dense", 6, of_dense, dense, true},
+      {"qnn.dense", 6, "units, out_dtype", dense, true},
       {"nn.matmul", 2, R"(units, out_dtype="", transpose_a=False, transpose_b=False)", matmul,
        true},
       {"nn.batch_matmul", 2, of_batch, batch_matmul},

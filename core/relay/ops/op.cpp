@@ -82,6 +82,13 @@ Shape OpCall::sizes(std::string_view name) const {
   return {values.begin(), values.end()};
 }
 
+Shape OpCall::sizes_as_written(std::string_view name) const {
+  Shape shape = sizes(name);
+  for (size_t i = 0; i < shape.size(); ++i)
+    shape[i].is_wide = attribute(name).items[i].spelling.ends_with("i64");
+  return shape;
+}
+
 std::string_view OpCall::string(std::string_view name) const {
   const AttributeValue& value = attribute(name);
   if (value.kind != ValueKind::String) fail(name, " must be a string, not ", value.spelling);

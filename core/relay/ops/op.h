@@ -29,6 +29,8 @@ class OpCall {
   bool flag(std::string_view name) const { return integer(name) != 0; }
   std::vector<int64_t> integers(std::string_view name) const;
   Shape sizes(std::string_view name) const;
+  // As `sizes`, but those written `4i64` stay so in the result.
+  Shape sizes_as_written(std::string_view name) const;
   std::string_view string(std::string_view name) const;
   // `fallback` where the attribute is "".
   DType dtype_or(std::string_view name, DType fallback) const;

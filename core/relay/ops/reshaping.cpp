@@ -15,7 +15,7 @@ void require_same_count(const Shape& from, const Shape& to) {
 // and -4 splits one into the two that follow.
 Type reshape(const OpCall& call) {
   const Shape input = call.shape(0);
-  const Shape codes = call.sizes("newshape");
+  const Shape codes = call.sizes_as_written("newshape");
   Shape result;
   Shape unused;  // The input's sizes that the result does not copy.
   Shape given;
@@ -41,9 +41,9 @@ Type reshape(const OpCall& call) {
       i += 2;
     } else if (code >= 0 || (code == -1 && !open)) {
       if (code == -1) open = result.size();
-      if (code != -1) given.emplace_back(code);
+      if (code != -1) given.push_back(codes[i]);
       if (next < input.size()) unused.push_back(take());
-      result.emplace_back(code);
+      result.push_back(codes[i]);
     } else {
       fail("newshape cannot have ", code, " at place ", i);
     }
@@ -183,35 +183,66 @@ Type repeat(const OpCall& call) {
   return tensor_type(shape, call.dtype(0));
 }
 
+void require_broadcast(const Shape& from, const Shape& to) {
+  if (!std::ranges::equal(broadcast(from, to), to, may_equal))
+    fail("cannot broadcast ", from, " to ", to);
+}
+
+Type broadcast_to(const OpCall& call) {
+  const Shape shape = call.sizes_as_written("shape");
+  require_broadcast(call.shape(0), shape);
+  return tensor_type(shape, call.dtype(0));
+}
+
+Type broadcast_to_like(const OpCall& call) {
+  require_broadcast(call.shape(0), call.shape(1));
+  return call.tensor(1);
+}
+
+Type collapse_sum_like(const OpCall& call) {
+  require_broadcast(call.shape(1), call.shape(0));
+  return call.tensor(1);
+}
+
+// Of `[[before, after], ...]`, each pair's sum.
+Shape margins(const OpCall& call, std::string_view name, size_t count) {
+  const List<AttributeValue> pairs = call.attribute(name).items;
+  if (pairs.size() != count) fail(name, " needs ", counted(count, "pair"));
+  return map_each(pairs, [&](const AttributeValue& pair) {
+    if (pair.items.size() != 2) fail(name, " has ", pair.spelling, " where a pair is needed");
+    return Size(pair.items[0].integer) + pair.items[1].integer;
+  });
+}
+
 Type pad(const OpCall& call) {
   Shape shape = call.shape(0);
-  const List<AttributeValue> widths = call.attribute("pad_width").items;
-  if (widths.size() != shape.size()) fail("pad_width needs a pair for each axis of ", shape);
-  for (size_t i = 0; i < shape.size(); ++i) {
-    const List<AttributeValue> pair = widths[i].items;
-    if (pair.size() != 2) fail("pad_width has ", widths[i].spelling, " where a pair is needed");
-    shape[i] = shape[i] + pair[0].integer + pair[1].integer;
+  const Shape added = margins(call, "pad_width", shape.size());
+  for (size_t i = 0; i < shape.size(); ++i) shape[i] = shape[i] + added[i];
+  return tensor_type(shape, call.dtype(0));
+}
+
+// Moves blocks of the axes after the first into the batch, or back out of it.
+Type move_blocks(const OpCall& call) {
+  const bool into_batch = call.has("paddings");
+  Shape shape = call.shape(0);
+  const Shape block = call.sizes("block_shape");
+  const Shape margin = margins(call, into_batch ? "paddings" : "crops", block.size());
+  if (block.size() >= shape.size()) fail("block_shape has too many axes for ", shape);
+  shape[0] = into_batch ? shape[0] * product(block) : shape[0] / product(block);
+  for (size_t i = 0; i < block.size(); ++i) {
+    Size& size = shape[i + 1];
+    size = into_batch ? (size + margin[i]) / block[i] : size * block[i] - margin[i];
   }
   return tensor_type(shape, call.dtype(0));
 }
 
-Type broadcast_to(const OpCall& call) {
-  const Shape shape = call.sizes("shape");
-  if (!std::ranges::equal(broadcast(call.shape(0), shape), shape, may_equal))
-    fail("cannot broadcast ", call.shape(0), " to ", shape);
-  return tensor_type(shape, call.dtype(0));
+Type filled(const OpCall& call) {
+  return tensor_type(call.sizes_as_written("shape"), call.dtype("dtype"));
 }
-
-Type shaped_like_second(const OpCall& call) {
-  broadcast(call.shape(0), call.shape(1));
-  return call.tensor(1);
-}
-
-Type filled(const OpCall& call) { return tensor_type(call.sizes("shape"), call.dtype("dtype")); }
 
 Type full(const OpCall& call) {
   call.require(0, {}, call.dtype(0));
-  return tensor_type(call.sizes("shape"), call.dtype_or("dtype", call.dtype(0)));
+  return tensor_type(call.sizes_as_written("shape"), call.dtype_or("dtype", call.dtype(0)));
 }
 
 Type shape_of(const OpCall& call) {
@@ -238,8 +269,10 @@ std::vector<Op> reshaping_ops() {
       {"nn.pad", 2, R"(pad_width, pad_mode="constant")", pad},
       {"nn.mirror_pad", 1, R"(mode="SYMMETRIC", pad_width)", pad},
       {"broadcast_to", 1, R"(shape, dtype="")", broadcast_to},
-      {"broadcast_to_like", 2, "", shaped_like_second},
-      {"collapse_sum_like", 2, "", shaped_like_second},
+      {"broadcast_to_like", 2, "", broadcast_to_like},
+      {"collapse_sum_like", 2, "", collapse_sum_like},
+      {"nn.space_to_batch_nd", 1, "block_shape=[1, 1], paddings, pad_value=0f", move_blocks},
+      {"nn.batch_to_space_nd", 1, "block_shape=[1, 1], crops", move_blocks},
       {"zeros", 0, R"(shape, dtype="")", filled},
       {"ones", 0, R"(shape, dtype="")", filled},
       {"full", 1, R"(shape, dtype="")", full},

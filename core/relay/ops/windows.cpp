@@ -249,6 +249,7 @@ std::vector<Op> window_ops() {
   return {
       {"nn.conv1d", 2, conv1d, convolution<1>, true},
       {"nn.conv2d", 2, conv2d, convolution<2>, true},
+      {"nn.contrib_conv2d_NCHWc", 2, conv2d, convolution<2>, true},
       {"nn.conv3d", 2, conv3d, convolution<3>, true},
       {"qnn.conv2d", 6, conv2d, convolution<2>, true},
       {"nn.conv1d_transpose", 2, transposed1d, convolution<1>, true},

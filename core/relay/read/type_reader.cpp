@@ -10,7 +10,7 @@ Size read_size(Scanner& scanner) {
   const Number number = scanner.number();
   if (number.dtype.is_float() || number.integer < 0)
     fail_at(scanner.since(start), "a size is a whole number from 0 up, or `?`");
-  return number.integer;
+  return {number.integer, number.dtype == dtypes::int64};
 }
 
 // After the word `Tensor`.

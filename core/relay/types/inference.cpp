@@ -185,6 +185,8 @@ class Inference {
     if (!op) return node->type;
     if (inputs.size() != op->inputs)
       fail(op->name, " takes ", counted(op->inputs, "argument"), ", but is given ", inputs.size());
+    // One hole for both lets the result tell what the input is.
+    if (op->infer == same_as_input && inputs[0]->kind == TypeKind::Hole) return inputs[0];
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i]->has_holes && (i == 0 || !op->infers_inputs)) return nullptr;
     }
