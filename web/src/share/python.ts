@@ -23,6 +23,14 @@ const GENERAL = ["Sequential", "PassContext", "PrintIR"];
 
 /** Definitions for the passes that take data in a pipeline, and a callback in TVM. */
 const ADAPTERS: Record<string, string> = {
+  Gradient: `def Gradient(func_name, require_grads=None, target_index=0):
+    """TVM's pass takes variables, where the playground's takes their names."""
+    def transform(module, _):
+        by_name = {var.name_hint: var for var in relax.analysis.bound_vars(module[func_name])}
+        names = [require_grads] if isinstance(require_grads, str) else require_grads
+        wanted = None if names is None else [by_name[name] for name in names]
+        return relax.transform.Gradient(func_name, wanted, target_index)(module)
+    return tvm.transform.module_pass(transform, opt_level=0, name="Gradient")`,
   UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
     """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
     names = {name for annotation in sinfo_func.values() for name in annotation.get_symbolic_vars()}
