@@ -98,7 +98,8 @@ class Aliases {
     for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { note_use(shape); });
     const Expr value = see_through(binding.value);
     const auto* source = value->as<Var>();
-    if (source && same(binding.var->sinfo, source->sinfo) && is_reachable(source, binding.var)) {
+    if (source && same(binding.var->sinfo, source->sinfo) &&
+        (source == binding.value || is_reachable(source, binding.var))) {
       roots_[binding.var] = root_of(source);
       aliases_.push_back(binding.var);
       note_use(source);
@@ -109,7 +110,6 @@ class Aliases {
 
   // A tuple may carry a dataflow variable out of its block, where only an output can name it.
   bool is_reachable(const Var* source, const Var* alias) const {
-    source = root_of(source);
     return !source->is_dataflow || home_.at(source) == block_ || !alias->is_dataflow;
   }
 

@@ -6,7 +6,8 @@
 namespace relax::passes {
 
 Module canonicalize_bindings(const Module& module);
-Module eliminate_common_subexpr(const Module& module, bool call_only);
+Module eliminate_common_subexpr(const Module& module, bool call_only,
+                                PassContext* context = nullptr);
 Module dead_code_elimination(const Module& module, const std::vector<std::string>& entry_functions);
 Module fold_constant(const Module& module, PassContext& context);
 Module expand_tuple_arguments(const Module& module, PassContext& context);

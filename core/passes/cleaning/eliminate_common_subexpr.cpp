@@ -17,7 +17,8 @@ namespace {
 
 class SubexprMerger : public Rewriter {
  public:
-  SubexprMerger(const Module& module, bool call_only) : Rewriter(module), call_only_(call_only) {}
+  SubexprMerger(const Module& module, bool call_only, PassContext* context)
+      : Rewriter(module), call_only_(call_only), context_(context) {}
 
  private:
   bool is_mergeable(Expr value) const {
@@ -34,10 +35,7 @@ class SubexprMerger : public Rewriter {
 
   void rewrite_binding(const Binding& binding) override {
     const Expr value = rewrite(binding.value);
-    if (!is_mergeable(value)) {
-      rebind(binding, value);
-      return;
-    }
+    if (!is_mergeable(value)) return explain_repeat(rebind(binding, value), value);
     std::string key = key_of(value, binding.cast);
     const Var* const* found = seen_->find(key);
     if (!found || !*found) {
@@ -54,6 +52,20 @@ class SubexprMerger : public Rewriter {
         earlier->is_dataflow && !var->is_dataflow && var->sinfo->kind == StructKind::Shape;
     if (!must_stay) replace(binding.var, earlier);
     if (in_dataflow() && !var->is_dataflow) outputs_.push_back({std::move(key), binding.var, var});
+  }
+
+  // A packed call is impure unless it says otherwise, which is easy to overlook.
+  void explain_repeat(const Var* var, Expr value) {
+    const auto* call = value->as<Call>();
+    if (!context_ || !call || !call->callee || var->sinfo->is_void()) return;
+    const std::string key = key_of(value, nullptr);
+    const Var* const* earlier = seen_->find(key);
+    if (!earlier) return seen_->set(key, var);
+    context_->remark(
+        origins,
+        cat(var->name, " is not merged with ", (*earlier)->name, ": the call is impure",
+            call->callee->as<ExternFunc>() ? "; if it has no effect, write R.call_pure_packed"
+                                           : ""));
   }
 
   // After its block an output is used by its own name, and takes over from a dataflow variable
@@ -90,6 +102,7 @@ class SubexprMerger : public Rewriter {
   };
   using Seen = ScopedMap<std::string, const Var*>;
   bool call_only_;
+  PassContext* context_;  // Null where no remarks are wanted.
   Seen* seen_ = nullptr;
   std::vector<std::string> block_locals_;
   std::vector<Output> outputs_;
@@ -97,12 +110,12 @@ class SubexprMerger : public Rewriter {
 
 }  // namespace
 
-Module eliminate_common_subexpr(const Module& module, bool call_only) {
-  return SubexprMerger(module, call_only).rewrite_module({.restarts_names = true});
+Module eliminate_common_subexpr(const Module& module, bool call_only, PassContext* context) {
+  return SubexprMerger(module, call_only, context).rewrite_module({.restarts_names = true});
 }
 
 const Function* eliminate_common_subexpr(const Function* function) {
-  SubexprMerger merger({}, false);
+  SubexprMerger merger({}, false, nullptr);
   return static_cast<Rewriter&>(merger).rewrite_function(function);
 }
 

@@ -184,9 +184,8 @@ Module inline_private_functions(const Module& module, PassContext& context) {
   for (const Global& global : result.functions()) {
     const auto* function = global.function->as<Function>();
     if (!function) continue;
-    function = canonicalize_bindings(function);
-    function = OutputRestorer(function).rewrite_function(function);
-    result.set(global.name, remove_unused_bindings(function));
+    function = remove_unused_bindings(canonicalize_bindings(function));
+    result.set(global.name, OutputRestorer(function).rewrite_function(function));
   }
   return result;
 }

@@ -1,5 +1,6 @@
 #include "core/passes/records.h"
 
+#include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
 
@@ -30,6 +31,18 @@ Module on_private_functions(const Module& module, Arguments none, PassContext& c
   return pass(module, none, context);
 }
 
+// Says why each value that nothing uses is still there.
+void explain_survivors(Expr function, PassContext& context) {
+  std::unordered_set<const Var*> used;
+  for_each_use(function, [&](const Var* var) { used.insert(var); });
+  for_each_binding(function, [&](const Binding& binding) {
+    if (used.contains(binding.var) || binding.var->sinfo->is_void()) return;
+    context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ",
+                                        binding.cast ? "R.match_cast checks a shape at run time"
+                                                     : "computing it is impure"));
+  });
+}
+
 Module eliminate_dead_code(const Module& module, Arguments arguments, PassContext& context) {
   const std::vector<std::string> entries = arguments.strings("entry_functions");
   if (entries.empty() && !module.functions().empty() &&
@@ -38,7 +51,9 @@ Module eliminate_dead_code(const Module& module, Arguments arguments, PassContex
                    "every function is private, so all are dead; make one public, or name it "
                    "in entry_functions");
   }
-  return dead_code_elimination(module, entries);
+  Module result = dead_code_elimination(module, entries);
+  for (const Global& global : result.functions()) explain_survivors(global.function, context);
+  return result;
 }
 
 }  // namespace
@@ -60,8 +75,8 @@ std::vector<PassRecord> cleaning_records() {
                        "Merge only calls, not tuples, constants or other values.", "False"}},
        .opt_level = 1,
        .run =
-           [](const Module& module, Arguments arguments, PassContext&) {
-             return eliminate_common_subexpr(module, arguments["call_only"].to_bool());
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return eliminate_common_subexpr(module, arguments["call_only"].to_bool(), &context);
            }},
       {.name = "DeadCodeElimination",
        .summary = "Removes values that nothing uses and private functions that nothing calls.",

@@ -35,12 +35,19 @@ const Function* chain(Name name, Expr earlier_function, const Function* later) {
   const Var* taken = later->params[0];
   ScalarMap sizes;
   match_sizes(taken->sinfo, handed->sinfo, sizes);
-  if (!handed->sinfo->is_tuple() || fit(taken->sinfo, handed->sinfo) == Fit::Never) {
+  if (fit(taken->sinfo, handed->sinfo) == Fit::Never) {
     fail_at(earlier->origins.first(), name, " must give the weights, ", taken->sinfo,
             ", but gives ", handed->sinfo);
   }
-  Seq body = *substitute(later, {{taken, handed}}, sizes)->body;
   std::vector<BindingBlock> blocks = earlier->body->blocks.to_vector();
+  const StructInfo wanted =
+      rewrite_sizes(taken->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+  if (is_subtype(handed->sinfo, wanted) && !wanted->is_void()) {
+    later = substitute(later, {{taken, handed}}, sizes);
+  } else {
+    blocks.push_back({false, {Binding{taken, handed, taken->sinfo, earlier->origins}}});
+  }
+  Seq body = *later->body;
   blocks.insert(blocks.end(), body.blocks.begin(), body.blocks.end());
   body.blocks = blocks;
   const Function* chained =

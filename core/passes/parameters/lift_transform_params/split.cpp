@@ -46,19 +46,38 @@ const Seq* remaining_body(const Member& member) {
   return make(body);
 }
 
+std::unordered_set<const Var*> vars_used_in(const Seq* body) {
+  std::unordered_set<const Var*> used;
+  for_each_use(body, [&](const Var* var) { used.insert(var); });
+  return used;
+}
+
+// The values that a member takes. As in TVM, one that only others use is written as the first
+// member has it.
+std::vector<const Var*> taken_by(const Member& member, const Member& first, const Seq* body,
+                                 const Handover& handover) {
+  const std::unordered_set<const Var*> used = vars_used_in(body);
+  std::vector<const Var*> values = member.prepared;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Var* twin = first.prepared[i];
+    if (!used.contains(values[i]) && in_terms_of({twin}, twin->sinfo) == twin->sinfo)
+      values[i] = twin;
+  }
+  return chosen(values, handover.values);
+}
+
 Handover find_handover(const Plan& plan, const std::vector<const Seq*>& bodies) {
   Handover handover{std::vector<bool>(plan.members[0].prepared.size()),
                     std::vector<bool>(weight_sizes(plan.members[0]).size())};
   for (size_t m = 0; m < bodies.size(); ++m) {
-    std::unordered_set<const Var*> used;
-    for_each_use(bodies[m], [&](const Var* var) { used.insert(var); });
+    const std::unordered_set<const Var*> used = vars_used_in(bodies[m]);
     for (size_t i = 0; i < handover.values.size(); ++i) {
       if (used.contains(plan.members[m].prepared[i])) handover.values[i] = true;
     }
   }
   for (size_t m = 0; m < bodies.size(); ++m) {
     const Member& member = plan.members[m];
-    std::vector<const Var*> params = chosen(member.prepared, handover.values);
+    std::vector<const Var*> params = taken_by(member, plan.members[0], bodies[m], handover);
     for (const Var* input : inputs_of(member.function)) params.push_back(input);
     const std::vector<Scalar> missing = sizes_not_given_by(params, bodies[m]);
     const std::vector<Scalar> sizes = weight_sizes(member);
@@ -75,19 +94,14 @@ class RemainderWriter : Rewriter {
                         const Handover& handover) {
     const Function* function = member.function;
     std::vector<const Var*> params;
-    const auto add_param = [&](const Var* var, Name name) {
-      replace(var, params.emplace_back(make_var(name, rewrite_sinfo(var->sinfo))));
+    const auto add_param = [&](const Var* var) {
+      replace(var, params.emplace_back(make_var(var->name, rewrite_sinfo(var->sinfo))));
     };
-    for (const Var* input : inputs_of(function)) add_param(input, input->name);
+    std::ranges::for_each(inputs_of(function), add_param);
     const std::vector<Scalar> sizes = chosen(weight_sizes(member), handover.sizes);
     if (!sizes.empty())
       params.push_back(make_var("vars_from_compile_time_params", shape_sinfo(sizes)));
-    std::unordered_set<const Var*> used;
-    for_each_use(remaining, [&](const Var* var) { used.insert(var); });
-    for (size_t i = 0; i < member.prepared.size(); ++i) {
-      const Var* var = member.prepared[i];
-      if (handover.values[i]) add_param(var, (used.contains(var) ? var : first.prepared[i])->name);
-    }
+    std::ranges::for_each(taken_by(member, first, remaining, handover), add_param);
 
     origins = function->origins;
     const Seq* body = build_body(params, [&] { return emit(rewrite_scope(remaining)); });
