@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "core/interp/runtime_argsort.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/support/diagnostic.h"
@@ -46,9 +47,11 @@ class PlainKernel : public TirRewriter {
       const Scalars operands = value->operands;
       if (is_call_of("vstore", 3, value))
         return store_lanes(operands[0]->buffer, operands[0]->operands, operands[1], operands[2]);
+      if (const Stmt loops = argsort_as_loops(value, buffers_by_data)) return rewrite(loops);
       if (is_vector(value)) return hold(scalar_var("unused", value->dtype), value);
     }
     if (const auto* block = stmt->as<Block>()) {
+      for (const Buffer buffer : block->allocations) buffers_by_data[buffer->data] = buffer;
       for (const BufferView& view : block->views) {
         if (view.buffer->dtype.lanes != 1) fail("running a view of vectors is not supported");
       }
@@ -80,6 +83,7 @@ class PlainKernel : public TirRewriter {
     return buffers[buffer] = make(node);
   }
 
+  BuffersByData buffers_by_data;
   bool has_threads = false;  // Several to a block.
   bool shares_memory = false;
 
@@ -185,9 +189,12 @@ class PlainKernel : public TirRewriter {
 
 }  // namespace
 
-Stmt plain_kernel(Stmt body) {
+Stmt plain_kernel(const PrimFunc* kernel) {
   PlainKernel rewriter;
-  const Stmt plain = rewriter.rewrite(body);
+  for (const KernelParam& param : kernel->params) {
+    if (param.buffer) rewriter.buffers_by_data[param.buffer->data] = param.buffer;
+  }
+  const Stmt plain = rewriter.rewrite(kernel->body);
   if (rewriter.has_threads && rewriter.shares_memory)
     fail("running threads of T.launch_thread that share memory is not supported");
   return plain;
