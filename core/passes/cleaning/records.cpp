@@ -36,7 +36,9 @@ void explain_survivors(Expr function, PassContext& context) {
   std::unordered_set<const Var*> used;
   for_each_use(function, [&](const Var* var) { used.insert(var); });
   for_each_binding(function, [&](const Binding& binding) {
-    if (used.contains(binding.var) || binding.var->sinfo->is_void()) return;
+    if (used.contains(binding.var) || binding.var->sinfo->is_void() ||
+        binding.var->name.starts_with('_'))
+      return;
     context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ",
                                         binding.cast ? "R.match_cast checks a shape at run time"
                                                      : "computing it is impure"));
