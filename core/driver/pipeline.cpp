@@ -143,7 +143,7 @@ class PipelineReader : script::Evaluator {
   void check_callee(std::string_view path) override {
     if (path.starts_with("R.") || path.starts_with("T.")) return Evaluator::check_callee(path);
     const std::string_view name = without_packages(path);
-    if (name == "VDevice") return;
+    if (name == "VDevice" || name == "Var") return;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
     if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
@@ -153,6 +153,10 @@ class PipelineReader : script::Evaluator {
     if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
       return Evaluator::call_path(arguments);
     if (without_packages(arguments.callee()) == "VDevice") return script::read_vdevice(arguments);
+    if (without_packages(arguments.callee()) == "Var") {
+      const Name name = arguments.required("name_hint").to_string();
+      return Expr{make_var(name, arguments.get("struct_info", object_sinfo()).to_sinfo())};
+    }
     if (const Object* defined = defined_pass(arguments.callee())) return defined;
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
     auto made = std::make_unique<PassObject>();
