@@ -41,7 +41,9 @@ std::string list_passes() {
            {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
            {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
     }
+    const char* language = record.run_on_relay ? "relay" : "relax";
     return json{{"name", record.name},
+                {"language", record.run && record.run_on_relay ? "both" : language},
                 {"group", record.group},
                 {"summary", record.summary},
                 {"arguments", arguments},
@@ -89,6 +91,7 @@ class BoundRun {
     });
     const json errors = run_.error() ? describe({*run_.error()}) : json::array();
     return to_text({{"ok", !run_.error()},
+                    {"language", run_.language() == Language::Relay ? "relay" : "relax"},
                     {"diagnostics", errors},
                     {"dialect", script::name_of(run_.dialect())},
                     {"steps", steps}});
