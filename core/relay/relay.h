@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/relay/expr.h"
+#include "core/script/pasted/excerpt.h"
 #include "core/script/script.h"
 
 namespace relax::relay {
@@ -11,6 +12,8 @@ bool is_relay_text(std::string_view text);
 
 // The module with its types inferred. Throws a Diagnostic where the text is wrong.
 Module read_module(std::string_view text);
+// As above, with errors and origins placed in what was pasted.
+Module read_excerpt(const script::Excerpt& code);
 
 // Gives every node its type. Each function is inferred alone, from the others' signatures.
 Module infer_types(const Module& module);

@@ -131,4 +131,18 @@ Module read_module(std::string_view text) {
   return infer_types({.definitions = {{"main", main}}});
 }
 
+Module read_excerpt(const script::Excerpt& code) {
+  if (code.is_all_that_was_pasted()) return read_module(code.text());
+  Module module;
+  code.placing_errors([&] { module = read_module(code.text()); });
+  for (auto& [name, function] : module.definitions) {
+    function = Rewriter().rewrite(function, [&](Expr node, Expr /*original*/) {
+      Node placed = *node;
+      if (const auto range = node->origins.first()) placed.origins = Origins(code.place_of(*range));
+      return make(placed);
+    });
+  }
+  return module;
+}
+
 }  // namespace relax::relay

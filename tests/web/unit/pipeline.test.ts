@@ -19,8 +19,22 @@ import { searchPasses } from "../../../web/src/pipeline/search.ts";
 
 const level = { name: "level", type: "int", summary: "", default: "-1", example: "1" } as const;
 const passes: PassInfo[] = [
-  { name: "DeadCode", group: "Cleaning", summary: "Tidies after fuse.", arguments: [], after: [] },
-  { name: "FuseOps", group: "Fusion", summary: "Groups calls.", arguments: [level], after: [] },
+  {
+    name: "DeadCode",
+    language: "relax",
+    group: "Cleaning",
+    summary: "Tidies after fuse.",
+    arguments: [],
+    after: [],
+  },
+  {
+    name: "FuseOps",
+    language: "relax",
+    group: "Fusion",
+    summary: "Groups calls.",
+    arguments: [level],
+    after: [],
+  },
 ];
 
 const read = (text: string) => readPipeline(text, passes) as Pipeline;

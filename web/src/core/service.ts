@@ -4,7 +4,12 @@
 import type { Core, OperatorInfo, PassInfo, Run, RunSummary } from "../../../wasm/src/index.ts";
 import { fingerprint } from "../../../wasm/src/link/workspace.ts";
 import { alignModules, type Row, type Side } from "../diff/align.ts";
-import { functionNames, onlyFunction, withoutAnnotations } from "../diff/narrow.ts";
+import {
+  functionNames,
+  onlyFunction,
+  withoutAnnotations,
+  withoutRelayTypes,
+} from "../diff/narrow.ts";
 import type { View } from "../state/view.ts";
 
 export interface Input {
@@ -49,11 +54,11 @@ export class CoreService {
 
   summarize(input: Input): RunSummary & { fingerprint: string } {
     const run = this.#run(input);
-    const { ok, diagnostics, steps } = run;
+    const { ok, language, diagnostics, steps } = run;
     const succeeded = ok && steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? run.print().text : null);
     this.#fingerprints.set(run, known);
-    return { ok, diagnostics, steps, fingerprint: known };
+    return { ok, language, diagnostics, steps, fingerprint: known };
   }
 
   compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {
@@ -66,7 +71,8 @@ export class CoreService {
     };
     const narrow = (printed: string) => {
       const text = only === "" ? printed : onlyFunction(printed, only);
-      return hideTypes ? withoutAnnotations(text) : text;
+      if (!hideTypes) return text;
+      return run.language === "relay" ? withoutRelayTypes(text) : withoutAnnotations(text);
     };
     // Narrowing relies on the printer's layout, which the source need not have.
     const before = isBeforeAsWritten ? whole.before : narrow(whole.before);

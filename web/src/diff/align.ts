@@ -67,16 +67,18 @@ export function alignModules(beforeText: string, afterText: string): Row[] {
   return rows;
 }
 
-/** The head of the module, then each decorated function, keyed by its decorator and name. */
+/** The head of the module, then each function, keyed by its name and how it is introduced. */
 export function sectionsOf(lines: string[]): Section[] {
   let current: Section = { key: "head", from: 0, to: lines.length };
   const sections = [current];
+  const isRelay = lines.some((line) => line.startsWith("def @"));
   lines.forEach((line, index) => {
-    const decorator = /^ {4}@[\w.]+/.exec(line);
-    if (!decorator) return;
-    const name = /def ([^(]+)/.exec(lines[index + 1] ?? "")?.[1];
+    // A decorator in TVMScript, or a definition in Relay.
+    const opening = /^ {4}@[\w.]+|^def @([^([]+)/.exec(line);
+    if (!opening || (isRelay && !opening[1])) return;
+    const name = opening[1] ?? /def ([^(]+)/.exec(lines[index + 1] ?? "")?.[1];
     current.to = index;
-    current = { key: `${decorator[0]} ${name}`, name, from: index, to: lines.length };
+    current = { key: `${opening[0]} ${name}`, name, from: index, to: lines.length };
     sections.push(current);
   });
   return sections;

@@ -12,7 +12,8 @@ export function onlyFunction(text: string, name: string): string {
   if (!section) return "";
   const own = lines.slice(section.from, section.to);
   // Blank lines follow a function, and an unindented note on the constants may follow the last.
-  const length = own.findLastIndex((line) => line.startsWith(" ")) + 1;
+  // A Relay function ends at its brace.
+  const length = own.indexOf("}") + 1 || own.findLastIndex((line) => line.startsWith(" ")) + 1;
   return `${own.slice(0, length).join("\n")}\n`;
 }
 
@@ -20,6 +21,14 @@ export function onlyFunction(text: string, name: string): string {
 export function withoutAnnotations(text: string): string {
   return text.replace(/^ *(?:def [^(\n]+\(|[\p{ID_Continue}]+: ).*/gmu, (line) =>
     stripLine(line, /^ *def /.test(line) ? 1 : 0),
+  );
+}
+
+/** As above for Relay, which prints a variable's type twice: after a colon, and in a comment. */
+export function withoutRelayTypes(text: string): string {
+  return text.replace(
+    /("(?:[^"\\\n]|\\.)*")|: ([^%"*\n]+) \/\* ty=\2 \*\/| \/\* ty=.*? \*\/| -> [^%"*\n]+(?= \{$)/gm,
+    "$1",
   );
 }
 

@@ -6,7 +6,9 @@ import type { Range } from "../../../wasm/src/types.ts";
 import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
 import type { Column } from "../diff/level.ts";
+import { store } from "../state/store.ts";
 import { hoverHelp } from "./help.ts";
+import { moduleLanguage } from "./language.ts";
 import { promptColours } from "./prompt-colours.ts";
 import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
@@ -86,6 +88,7 @@ export class DiffPane implements Column {
       parent,
       extensions: [
         readOnlyCode(`Module ${side}`),
+        moduleLanguage(store.shownLanguage),
         promptColours,
         hoverHelp("module"),
         EditorView.scrollMargins.of(() => ({ top: STICKY_HEADER_HEIGHT })),

@@ -13,14 +13,16 @@ interface Topic {
 }
 
 const operatorTopics = (): Topic[] =>
-  (store.catalogue.peek()?.operators ?? []).map(({ name, signature, summary }) => ({
-    name: `R.${name}`,
-    signature,
-    notes: [summary],
-  }));
+  ((store.language.peek() === "relax" && store.catalogue.peek()?.operators) || []).map(
+    ({ name, signature, summary }) => ({
+      name: `R.${name}`,
+      signature,
+      notes: [summary],
+    }),
+  );
 
 const passTopics = (): Topic[] =>
-  store.passes.peek().map((pass) => ({
+  store.fittingPasses.peek().map((pass) => ({
     name: pass.name,
     signature: `(${pass.arguments.map(({ name, default: value }) => (value === null ? name : `${name}=${value}`)).join(", ")})`,
     notes: [

@@ -1,5 +1,4 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
@@ -10,7 +9,6 @@ import { theme } from "./theme.ts";
 
 function codeView(label: string): Extension {
   return [
-    pythonLanguage,
     theme,
     lineNumbers(),
     hangingIndent,

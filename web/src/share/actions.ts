@@ -52,7 +52,8 @@ export function copyMarkdown() {
 export function copyPython() {
   if (!store.catalogue.value) return tell("The compiler has not loaded yet.");
   const script = asPython(store.input.value, {
-    passNames: store.passes.value.map(({ name }) => name),
+    language: store.language.value,
+    passNames: store.fittingPasses.value.map(({ name }) => name),
     showMeta: store.showMeta.value,
     wasRead: currentReport.value?.ok ?? false,
   });

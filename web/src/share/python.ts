@@ -1,9 +1,11 @@
-// A script that does on Apache TVM 0.25 what the playground does.
+// A script that does on Apache TVM what the playground does.
 
 import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
+import type { Language } from "../../../wasm/src/types.ts";
 import type { Input } from "../core/service.ts";
 import { childrenOf, partsOf } from "../pipeline/syntax.ts";
+import { RELAY_ADAPTERS, RELAY_HEADING, RELAY_IMPORTS, relayModule } from "./relay-python.ts";
 
 const IMPORTS = `from typing import TypeVar
 
@@ -23,6 +25,7 @@ const GENERAL = ["Sequential", "PassContext", "PrintIR"];
 
 /** Definitions for the passes that take data in a pipeline, and a callback in TVM. */
 const ADAPTERS: Record<string, string> = {
+  ...RELAY_ADAPTERS,
   Gradient: `def Gradient(func_name, require_grads=None, target_index=0):
     """TVM's pass takes variables, where the playground's takes their names."""
     def transform(module, _):
@@ -40,29 +43,36 @@ const ADAPTERS: Record<string, string> = {
 };
 
 interface Options {
+  language?: Language;
   passNames: string[];
   showMeta: boolean;
   /** Whether the core accepted both texts, and so found no other Python in them. */
   wasRead: boolean;
 }
 
-export function asPython(input: Input, { passNames, showMeta, wasRead }: Options): string {
+export function asPython(input: Input, options: Options): string {
+  const { language = "relax", passNames, showMeta, wasRead } = options;
+  const isRelay = language === "relay";
   let result = "mod";
   while (new RegExp(`\\b${result}\\b`).test(input.passes)) result += "_";
-  const module = readModule(input.module);
-  const pipeline = new PipelineWriter(input.passes, passNames, result);
+  const module = isRelay ? relayModule(input.module) : readModule(input.module);
+  const pipeline = new PipelineWriter(input.passes, passNames, result, language);
   const passesTree = parser.parse(input.passes);
   const steps = pipeline.write(passesTree.topNode).trim();
   const isRead = wasRead && module.isRead && !hasError(passesTree);
   const used = [...pipeline.used];
 
   const heading = [
-    "# For Apache TVM 0.25: pip install apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12",
+    isRelay
+      ? RELAY_HEADING
+      : "# For Apache TVM 0.25: pip install apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12",
     ...used.filter((name) => NOT_IN_TVM.includes(name)).map((name) => `# TVM 0.25 has no ${name}.`),
     ...(isRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
-    IMPORTS,
+    isRelay ? RELAY_IMPORTS : IMPORTS,
   ];
-  const print = `print(${result}.script(${showMeta ? "show_meta=True" : ""}))`;
+  const print = isRelay
+    ? `print(${result}.astext(show_meta_data=${showMeta ? "True" : "False"}))`
+    : `print(${result}.script(${showMeta ? "show_meta=True" : ""}))`;
   const sections = [
     heading.join("\n"),
     module.code,
@@ -135,6 +145,7 @@ class PipelineWriter {
     private text: string,
     private passNames: string[],
     private result: string,
+    private language: Language,
   ) {}
 
   write(node: SyntaxNode): string {
@@ -178,10 +189,10 @@ class PipelineWriter {
   /** Null unless the node names a pass. */
   #pass(node: SyntaxNode): string | null {
     if (node.name !== "VariableName" && node.name !== "MemberExpression") return null;
-    const name = this.#source(node).replace(/^(tvm\.)?(relax\.)?(ir\.)?(transform\.)?/, "");
+    const name = this.#source(node).replace(/^(tvm\.)?(rela[xy]\.)?(ir\.)?(transform\.)?/, "");
     if (!GENERAL.includes(name) && !this.passNames.includes(name)) return null;
     this.used.add(name);
-    const home = GENERAL.includes(name) ? "tvm.transform." : "relax.transform.";
+    const home = GENERAL.includes(name) ? "tvm.transform." : `${this.language}.transform.`;
     const isCalled = node.nextSibling?.name === "ArgList";
     return `${name in ADAPTERS ? "" : home}${name}${isCalled ? "" : "()"}`;
   }

@@ -2,7 +2,6 @@
 
 import { batch, effect } from "@preact/signals";
 import type { Remote } from "comlink";
-import type { Step } from "../../../wasm/src/types.ts";
 import type { CoreClient } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
@@ -65,16 +64,19 @@ async function answer(
   { input, choice, display }: Request,
 ): Promise<{ report: Report; result: Result | null }> {
   await loadCatalogue(service);
-  const { ok, steps, diagnostics, fingerprint } = await service.summarize(input);
+  const { ok, language, steps, diagnostics, fingerprint } = await service.summarize(input);
   const report = {
     input,
     ok,
+    language,
     fingerprint,
     diagnostics: [...diagnostics, ...steps.flatMap((step) => step.diagnostics)],
   };
 
   // While the input is bad, the steps of the last good one can still be looked through.
-  const shown: { input: Input; steps: Step[] } | null = ok ? { input, steps } : store.result.value;
+  const shown: Pick<Result, "input" | "language" | "steps"> | null = ok
+    ? { input, language, steps }
+    : store.result.value;
   if (!shown) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
   const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];

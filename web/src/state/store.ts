@@ -1,7 +1,7 @@
 // All of the page's state. Views read the signals; only `runner.ts` writes what the core answers.
 
 import { batch, computed, signal } from "@preact/signals";
-import type { Diagnostic, Range, Step } from "../../../wasm/src/types.ts";
+import type { Diagnostic, Language, Range, Step } from "../../../wasm/src/types.ts";
 import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
 import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
@@ -16,6 +16,7 @@ export type { StepChoice };
 export interface Report {
   input: Input;
   ok: boolean;
+  language: Language;
   /** Of the result, for comparing it with the one that a link's sender had. */
   fingerprint: string;
   diagnostics: Diagnostic[];
@@ -24,6 +25,7 @@ export interface Report {
 /** A run of an input that could be read, and the part of it that is on show. */
 export interface Result {
   input: Input;
+  language: Language;
   steps: Step[];
   choice: StepChoice;
   comparison: Comparison;
@@ -38,6 +40,11 @@ const input = signal<Input>(example);
 const catalogue = signal<Catalogue | null>(null);
 const passesText = computed(() => input.value.passes);
 const passes = computed(() => catalogue.value?.passes ?? []);
+
+const report = signal<Report | null>(null);
+const result = signal<Result | null>(null);
+const shownLanguage = computed(() => result.value?.language ?? "relax");
+const language = computed(() => report.value?.language ?? shownLanguage.value);
 
 const view = signal<View>(defaultView);
 
@@ -72,8 +79,8 @@ export const store = {
 
   // The core's answers.
   catalogue,
-  report: signal<Report | null>(null),
-  result: signal<Result | null>(null),
+  report,
+  result,
   failure: signal<Failure | null>(null),
   busy: signal(true),
 
@@ -88,7 +95,13 @@ export const store = {
   placeToShow: signal<(Range & { source: Source }) | null>(null),
 
   // Derived.
+  /** Of the module in the editor, and of the one in the panes, which may be an earlier one. */
+  language,
+  shownLanguage,
   passes,
+  fittingPasses: computed(() =>
+    passes.value.filter((pass) => [language.value, "both"].includes(pass.language)),
+  ),
   pipeline: computed(() => readPipeline(passesText.value, passes.value)),
 };
 

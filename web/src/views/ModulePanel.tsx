@@ -8,7 +8,7 @@ export function ModulePanel() {
     <section class="panel" aria-label="Module">
       <header class="bar">
         <h2>Module</h2>
-        <span class="caption">Paste, type or drop TVMScript</span>
+        <span class="caption">Paste, type or drop TVMScript or Relay</span>
         <OpenFileButton label="Open file" class="text-button" onOpen={openModuleFile} />
       </header>
       <SourceEditor source="module" label="Module source" hint="@I.ir_module class Module: …" />

@@ -49,7 +49,11 @@ export function PaneHeader({ side, children }: { side: Side; children?: Componen
         icon={Download}
         label={`Download ${side}`}
         unavailable={!result}
-        onClick={() => download(`${side}.py`, text)}
+        onClick={() =>
+          result?.language === "relay"
+            ? download(`${side}.relay`, text, "text/plain")
+            : download(`${side}.py`, text)
+        }
       />
     </header>
   );

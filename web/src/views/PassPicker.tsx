@@ -12,7 +12,7 @@ export function PassPicker() {
   const [isOpen, setOpen] = useState(false);
   const [position, setPosition] = useState(0);
   const pipeline = store.pipeline.value;
-  const groups = searchPasses(store.passes.value, query);
+  const groups = searchPasses(store.fittingPasses.value, query);
   const matches = groups.flatMap((group) => group.passes);
   const active = isOpen ? matches[position] : undefined;
 

@@ -5,7 +5,7 @@ import { Dropdown } from "./Dropdown.tsx";
 
 const CHOICES = [
   ["Copy as Markdown", "Link, pipeline and diff, for an issue", share.copyMarkdown],
-  ["Copy as Python", "The same run on Apache TVM 0.25", share.copyPython],
+  ["Copy as Python", "The same run on Apache TVM", share.copyPython],
   ["Copy as command", "The same run with relax-opt", share.copyCommand],
   ["Save workspace", "A file, for work too long for a link", share.saveWorkspace],
   ["Save as HTML", "The playground and this work in one file", share.saveHtml],

@@ -1,10 +1,12 @@
 import { isolateHistory } from "@codemirror/commands";
+import { pythonLanguage } from "@codemirror/lang-python";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { completion, hoverHelp } from "../editor/help.ts";
+import { moduleLanguage } from "../editor/language.ts";
 import { changeTo, editableCode } from "../editor/setup.ts";
 import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
 
@@ -42,6 +44,7 @@ function freshState(source: Source, label: string, hint: string) {
   return EditorState.create({
     doc: store.input.peek()[source],
     extensions: [
+      source === "module" ? moduleLanguage(store.language) : pythonLanguage,
       editableCode(label, hint),
       hoverHelp(source),
       completion(source),
