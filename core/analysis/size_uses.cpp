@@ -20,7 +20,9 @@ void for_each_var_in(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
 }  // namespace
 
 void for_each_size_var(Expr expr, FunctionRef<void(Scalar)> visit) {
+  std::unordered_set<Expr> tuples;  // A long one may be read once for each of its fields.
   for_each_expr(expr, [&](Expr part) {
+    if (part->as<Var>() && part->sinfo->is_tuple() && !tuples.insert(part).second) return;
     if (!part->as<Seq>() && !part->as<Tuple>()) for_each_var_in(part->sinfo, visit);
   });
   for_each_binding(expr, [&](const Binding& binding) { for_each_var_in(binding.cast, visit); });

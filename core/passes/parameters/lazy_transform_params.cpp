@@ -135,14 +135,16 @@ class ItemGetter : public WeightFetcher {
   const Function* make_lazy(const Function* function, List<const Var*> extra_params) {
     std::vector<const Var*> params = inputs_of(function).to_vector();
     params.insert(params.end(), extra_params.begin(), extra_params.end());
-    // Shapes and numbers among the weights are still passed, since they define sizes.
+    const List<const Var*> inputs = params;
+    // Shapes and numbers among the weights are still passed, since they define sizes. As in TVM,
+    // the result's type does without those.
     for (const Var* item : weights_) {
       if (item->sinfo->kind == StructKind::Shape || item->sinfo->kind == StructKind::Prim)
         params.push_back(make_var("symbolic_var_holder", item->sinfo));
     }
     const Function* lazy =
         with_fetches(function, params, function->attrs.without("relax.force_pure"));
-    return make_function(params, lazy->body, lazy->result_sinfo(), false, lazy->attrs,
+    return make_function(params, lazy->body, in_terms_of(inputs, lazy->result_sinfo()), false, lazy->attrs,
                          lazy->origins);
   }
 
