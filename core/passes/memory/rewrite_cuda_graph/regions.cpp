@@ -7,6 +7,7 @@
 #include "core/ops/memory.h"
 #include "core/passes/memory/size_limits.h"
 #include "core/passes/vm/builtins.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::passes {
 namespace {
@@ -16,7 +17,16 @@ using VarSet = std::unordered_set<const Var*>;
 // The variables whose memory the function returns. The caller keeps it, so it cannot be cached.
 VarSet returned_memory(const Function* function) {
   std::vector<const Binding*> bindings;
-  for_each_binding(function, [&](const Binding& binding) { bindings.push_back(&binding); });
+  // What a second name or a tuple read stands for, so that one field does not bring the others.
+  std::unordered_map<Expr, Expr> sources;
+  const auto source_of = [&](Expr value) { return value_or(sources, value, value); };
+  for_each_binding(function, [&](const Binding& binding) {
+    bindings.push_back(&binding);
+    const auto* item = binding.value->as<TupleItem>();
+    const auto* tuple = item ? source_of(item->tuple)->as<Tuple>() : nullptr;
+    if (tuple || binding.value->is_leaf())
+      sources[binding.var] = source_of(tuple ? tuple->fields[item->index] : binding.value);
+  });
   VarSet returned;
   const auto add = [&](Expr value) {
     for_each_use(value, [&](const Var* var) { returned.insert(var); });
@@ -24,7 +34,7 @@ VarSet returned_memory(const Function* function) {
   add(function->body->result);
   for (size_t i = bindings.size(); i-- > 0;) {
     if (!returned.contains(bindings[i]->var)) continue;
-    const Expr value = bindings[i]->value;
+    const Expr value = value_or(sources, bindings[i]->var, bindings[i]->value);
     const auto* call = value->as<Call>();
     if (const auto* branch = value->as<If>()) {
       add(branch->then_branch->result);

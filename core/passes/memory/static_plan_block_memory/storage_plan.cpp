@@ -4,6 +4,7 @@
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/ir/structural_key.h"
 #include "core/passes/memory/allocation.h"
 
 namespace relax::passes {
@@ -13,7 +14,6 @@ using Kind = Lifetimes::Event::Kind;
 
 // A tensor takes over only storage whose size is within this factor of its own.
 constexpr int64_t tolerance = 16;
-constexpr int64_t symbolic = -1;
 
 Scalar bytes_for(const Allocation& allocation, const SizeLimits& limits) {
   const DType dtype = allocation.dtype;
@@ -21,6 +21,7 @@ Scalar bytes_for(const Allocation& allocation, const SizeLimits& limits) {
   Scalar unknown = int_imm(1);
   for (const Scalar size : allocation.shape->dims) {
     const Scalar largest = limits.largest(size);
+    if (as_int(largest).value_or(0) < 0) fail("a tensor cannot have the negative size ", size);
     Scalar& product = as_int(largest) ? known : unknown;
     product = product * largest;
   }
@@ -36,16 +37,20 @@ class Planner {
     const Scalar bytes = bytes_for(allocation, limits_);
     Shelf& shelf = shelves_[cat(scopes_.back().function, " ", allocation.device->sinfo->value, " ",
                                 allocation.dtype, " ", allocation.scope)];
-    const auto spot = as_int(bytes) ? best_fit(shelf, *as_int(bytes)) : exact_fit(shelf, bytes);
+    const int64_t label = label_of(bytes);
+    const auto spot = as_int(bytes) ? best_fit(shelf, label) : exact_fit(shelf, label);
     size_t index = storages_.size();
     if (spot == shelf.end()) {
-      storages_.push_back({&shelf});
+      storages_.push_back({&shelf, label});
       plan.bytes.push_back(bytes);
       scopes_.back().storages.push_back(index);
     } else {
       index = spot->second;
       take_off_shelf(storages_[index]);
-      if (as_int(bytes) > as_int(plan.bytes[index])) plan.bytes[index] = bytes;
+      if (label > storages_[index].label) {
+        storages_[index].label = label;
+        plan.bytes[index] = bytes;
+      }
     }
     plan.storage_of[binding.var] = index;
   }
@@ -53,7 +58,7 @@ class Planner {
   void release(const Var* tensor) {
     const size_t index = plan.storage_of.at(tensor);
     Storage& storage = storages_[index];
-    storage.spot = storage.shelf->emplace(as_int(plan.bytes[index]).value_or(symbolic), index);
+    storage.spot = storage.shelf->emplace(storage.label, index);
   }
 
   // A branch may use what is free around it. A local function may not: it runs at other times.
@@ -70,10 +75,11 @@ class Planner {
   StoragePlan plan;
 
  private:
-  // The free storage of one dtype in one place, by size, and then in the order of release.
+  // The free storage of one dtype in one place, by label, and then in the order of release.
   using Shelf = std::multimap<int64_t, size_t>;
   struct Storage {
     Shelf* shelf;
+    int64_t label;
     std::optional<Shelf::iterator> spot{};
   };
   struct Scope {
@@ -84,18 +90,30 @@ class Planner {
   // The smallest that is large enough, or else the largest, which will grow.
   static Shelf::iterator best_fit(Shelf& shelf, int64_t bytes) {
     const auto larger = shelf.lower_bound(bytes);
-    if (larger != shelf.end() && (larger->first + tolerance - 1) / tolerance <= bytes)
+    if (larger != shelf.end() && (bytes > INT64_MAX / tolerance || larger->first <= bytes * tolerance))
       return larger;
     if (larger == shelf.begin()) return shelf.end();
     const auto smaller = std::prev(larger);
     return smaller->first >= bytes / tolerance ? smaller : shelf.end();
   }
 
-  Shelf::iterator exact_fit(Shelf& shelf, Scalar bytes) const {
-    for (auto spot = shelf.begin(); spot != shelf.end() && spot->first == symbolic; ++spot) {
-      if (limits_.analyzer().proves_equal(plan.bytes[spot->second], bytes)) return spot;
+  static Shelf::iterator exact_fit(Shelf& shelf, int64_t label) {
+    const auto first = shelf.lower_bound(label);
+    return first != shelf.end() && first->first == label ? first : shelf.end();
+  }
+
+  // A literal size is its own label. Symbolic sizes that are proved equal share a negative one.
+  int64_t label_of(Scalar bytes) {
+    if (const auto literal = as_int(bytes)) return *literal;
+    const auto [entry, is_new] = labels_.try_emplace(structural_key(prim_value(bytes)));
+    if (is_new) {
+      const auto equal = std::ranges::find_if(symbolic_sizes_, [&](Scalar known) {
+        return limits_.analyzer().proves_equal(known, bytes);
+      });
+      entry->second = -1 - (equal - symbolic_sizes_.begin());
+      if (equal == symbolic_sizes_.end()) symbolic_sizes_.push_back(bytes);
     }
-    return shelf.end();
+    return entry->second;
   }
 
   static void take_off_shelf(Storage& storage) {
@@ -107,6 +125,8 @@ class Planner {
   std::map<std::string, Shelf> shelves_;
   std::vector<Storage> storages_;
   std::vector<Scope> scopes_;
+  std::unordered_map<std::string, int64_t> labels_;
+  std::vector<Scalar> symbolic_sizes_;
   size_t functions_seen_ = 0;
 };
 
