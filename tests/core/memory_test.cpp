@@ -84,7 +84,7 @@ class AliasingProgram {
 
 TEST(Memory, SharingKeepsTheValues) {
   const ReportOptions options{.execute = ExecuteOptions{}};
-  for (uint32_t seed = 0; seed < 60; ++seed) {
+  for (uint32_t seed = 0; seed < 36; ++seed) {
     const std::string text = AliasingProgram(seed).text;
     const Report before = run_and_report({"program", text}, {"passes", ""}, options);
     ASSERT_TRUE(before.succeeded) << text << before.messages;

@@ -90,7 +90,8 @@ class Planner {
   // The smallest that is large enough, or else the largest, which will grow.
   static Shelf::iterator best_fit(Shelf& shelf, int64_t bytes) {
     const auto larger = shelf.lower_bound(bytes);
-    if (larger != shelf.end() && (bytes > INT64_MAX / tolerance || larger->first <= bytes * tolerance))
+    if (larger != shelf.end() &&
+        (bytes > INT64_MAX / tolerance || larger->first <= bytes * tolerance))
       return larger;
     if (larger == shelf.begin()) return shelf.end();
     const auto smaller = std::prev(larger);
