@@ -11,6 +11,14 @@ def main(x: R.Tensor(("n", 4), "float32")):
     return y
 `;
 
+const loss = `@R.function
+def main(x: R.Tensor((4,), "float32"), w: R.Tensor((4,), "float32")):
+    with R.dataflow():
+        y = R.sum(R.multiply(x, w))
+        R.output(y)
+    return y
+`;
+
 export const spellings: Record<string, Input> = {
   "bare-names": {
     module: smallModule,
@@ -29,6 +37,10 @@ with tvm.transform.PassContext(config={"relax.FuseOps.max_depth": 2}): FuseOps, 
   "lone-function": {
     module: loneFunction,
     passes: 'UpdateParamStructInfo(sinfo_func={"x": R.Tensor(("m", 8), "float32")})',
+  },
+  "variables-by-name": {
+    module: loss,
+    passes: 'Gradient("main", ["x"]); Sequential([Gradient("main_adjoint", "w", target_index=0)])',
   },
   markup: { module: markupModule, passes: "# Normalize()" },
 };
