@@ -30,6 +30,7 @@ class Reducer {
           const std::function<void(const Reduction&)>& on_progress)
       : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
     if (current_->error()) throw Diagnostic(*current_->error());
+    if (current_->language() == Language::Relay) fail("reducing is not supported for Relay");
     const bool is_blank = start.pipeline.find_first_not_of(" \t\r\n") == std::string::npos;
     result.smallest = {text_of(module()),
                        is_blank ? current_->findings().pipeline : start.pipeline};
