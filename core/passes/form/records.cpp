@@ -26,8 +26,8 @@ bool has_dataflow_block(const Module& module) {
 bool is_second(const script::Value& value, std::string_view first, std::string_view second) {
   const Name given = value.to_string();
   if (given != first && given != second) {
-    fail_at(value.range, "expected ", string_literal(first), " or ",
-            string_literal(second), ", but this is ", string_literal(given));
+    fail_at(value.range, "expected ", string_literal(first), " or ", string_literal(second),
+            ", but this is ", string_literal(given));
   }
   return given == second;
 }

@@ -144,8 +144,8 @@ class ItemGetter : public WeightFetcher {
     }
     const Function* lazy =
         with_fetches(function, params, function->attrs.without("relax.force_pure"));
-    return make_function(params, lazy->body, in_terms_of(inputs, lazy->result_sinfo()), false, lazy->attrs,
-                         lazy->origins);
+    return make_function(params, lazy->body, in_terms_of(inputs, lazy->result_sinfo()), false,
+                         lazy->attrs, lazy->origins);
   }
 
   Expr rewrite(Expr expr) override {

@@ -51,7 +51,8 @@ std::vector<Binding> find_liftable(const Function* function, bool is_shared, Pas
         }
       };
       // A tuple read needs only the sizes of its own field, which its variable has.
-      if (!binding.value->as<Function>() && !binding.value->as<TupleItem>()) for_each_size_var(binding.value, check_size);
+      if (!binding.value->as<Function>() && !binding.value->as<TupleItem>())
+        for_each_size_var(binding.value, check_size);
       for_each_size_var(binding.var, check_size);
       if (!block.is_dataflow)
         obstacle = "it is not in a dataflow block. Run ConvertToDataflow first.";
