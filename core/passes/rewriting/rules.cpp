@@ -1,0 +1,146 @@
+#include "core/passes/rewriting/rules.h"
+
+#include "core/builder/rewriter.h"
+#include "core/passes/rewriting/several_results.h"
+#include "core/passes/rewriting/tidy.h"
+
+namespace relax::dpl {
+namespace {
+
+// A replacement that holds its own pattern would be rewritten for ever, so a scope may take only so
+// many replacements: this many for each of its bindings, in at most `round_limit` rounds.
+constexpr size_t replacements_per_binding = 256;
+constexpr size_t round_limit = 256;
+
+size_t count_bindings(const Seq* seq) {
+  size_t count = 0;
+  for (const BindingBlock& block : seq->blocks) count += block.bindings.size();
+  return count;
+}
+
+// A round matches the bindings of a scope as they were when it began.
+class RuleApplier : public Rewriter {
+ public:
+  explicit RuleApplier(const std::vector<Rule>& rules) : rules_(rules) {}
+
+ private:
+  // The scope's own state, which an inner scope does not share.
+  struct Scope {
+    KnownValues known;
+    std::unordered_map<const Var*, std::pair<const Rule*, JointMatch>> joint_matches;
+    std::unordered_map<const Var*, Expr> planned;  // Values that a joint match has given.
+    size_t replacements = 0;
+    Origins latest;
+  };
+
+  // Inner scopes come first.
+  Expr rewrite_scope(const Seq* seq) override {
+    if (is_matching_) return Rewriter::rewrite_scope(seq);
+    const ScopedValue idle(scope_, nullptr);
+    seq = build_seq([&] { return Rewriter::rewrite_scope(seq); });
+    size_t allowance = count_bindings(seq) * replacements_per_binding;
+    for (size_t round = 0;; ++round) {
+      Scope scope;
+      const Seq* replaced = replace_once(seq, scope);
+      if (scope.replacements == 0) break;
+      if (round == round_limit || scope.replacements > allowance) {
+        fail_at(scope.latest.first(),
+                "rewriting does not come to an end here; a replacement must not contain what its "
+                "own pattern matches");
+      }
+      allowance -= scope.replacements;
+      seq = tidy(replaced, *this);
+    }
+    for (const BindingBlock& block : seq->blocks) {
+      begin_block(block.is_dataflow);
+      for (const Binding& binding : block.bindings) emit_binding(binding);
+    }
+    return seq->result;
+  }
+
+  const Seq* replace_once(const Seq* seq, Scope& scope) {
+    const ScopedValue matching(is_matching_, true);
+    const ScopedValue innermost(scope_, &scope);
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) scope.known.add(binding);
+    }
+    Matcher matcher(scope.known, analyzer());
+    for (const Rule& rule : rules_) {
+      if (!rule.has_several_results) continue;
+      for (const JointMatch& joint : match_several(rule.pattern->parts, seq, matcher))
+        scope.joint_matches.try_emplace(joint.first->var, &rule, joint);
+    }
+    return build_seq([&] { return Rewriter::rewrite_scope(seq); });
+  }
+
+  void rewrite_binding(const Binding& binding) override {
+    Scope* scope = scope_;
+    const ScopedValue not_in_inner_scopes(scope_, nullptr);
+    const bool only_renames = binding.cast || binding.value->as<Var>();
+    const Expr value = scope && !only_renames ? replacement_for(binding, *scope) : nullptr;
+    if (!value) return Rewriter::rewrite_binding(binding);
+    ++scope->replacements;
+    scope->latest = origins;
+    rebind({binding.var, binding.value}, value);
+  }
+
+  Expr replacement_for(const Binding& binding, Scope& scope) {
+    if (const auto found = scope.joint_matches.find(binding.var);
+        found != scope.joint_matches.end()) {
+      const auto& [rule, joint] = found->second;
+      if (const Expr tuple = apply(*rule, joint.match)) {
+        const Expr results = tuple->as<Var>() ? tuple : emit_output(tuple, "gv");
+        for (size_t i = 0; i < joint.results.size(); ++i)
+          scope.planned.try_emplace(joint.results[i]->var, tuple_item(results, i));
+      }
+    }
+    if (const Expr planned = value_or(scope.planned, binding.var)) return planned;
+    Matcher matcher(scope.known, analyzer());
+    for (const Rule& rule : rules_) {
+      const auto match =
+          rule.has_several_results ? std::nullopt : matcher.match(rule.pattern, binding.value);
+      if (const Expr value = match ? apply(rule, *match) : nullptr) return value;
+    }
+    return nullptr;
+  }
+
+  Expr apply(const Rule& rule, const Match& match) {
+    const Expr value = rule.replace({match, origins, in_dataflow(), analyzer()});
+    if (!value) return nullptr;
+    for (const Capture& capture : match.captures) {
+      if (capture.binding && capture.pattern->kind == PatternKind::Call)
+        origins = merge(origins, capture.binding->origins);
+    }
+    return value->as<Seq>() ? write_out(value->as<Seq>()) : rewrite(value);
+  }
+
+  Expr write_out(const Seq* seq) {
+    const bool was_in_dataflow = in_dataflow();
+    for (const BindingBlock& block : seq->blocks) {
+      begin_block(block.is_dataflow);
+      rewrite_block(block);
+    }
+    begin_block(was_in_dataflow);
+    return rewrite(seq->result);
+  }
+
+  const std::vector<Rule>& rules_;
+  bool is_matching_ = false;
+  Scope* scope_ = nullptr;  // Null where bindings are only copied.
+};
+
+}  // namespace
+
+const Function* apply_rules(const Function* function, const std::vector<Rule>& rules) {
+  return RuleApplier(rules).rewrite_function(function);
+}
+
+Module apply_rules(Module module, const std::vector<Rule>& rules) {
+  for (const Global& global : module.functions()) {
+    if (const auto* function = global.function->as<Function>())
+      module.set(global.name, apply_rules(function, rules));
+  }
+  return module;
+}
+
+}  // namespace relax::dpl

@@ -1,0 +1,36 @@
+// A pass as a list of rules, each a pattern and what to put in its place.
+//
+//   const Pattern x = wildcard();
+//   return apply_rules(module, {{is_op("negative")(is_op("negative")(x)),
+//                                [&](const MatchSite& match) { return match[x]; }}});
+#pragma once
+
+#include <functional>
+
+#include "core/analysis/patterns/matcher.h"
+#include "core/ir/module.h"
+
+namespace relax::dpl {
+
+struct MatchSite : Match {
+  Origins origins;  // Of the binding that matched, for remarks.
+  bool in_dataflow;
+  const Analyzer& analyzer;
+};
+
+struct Rule {
+  Pattern pattern;
+  // Null declines; it may be asked again in a later round. Calls may nest, and need no types. A Seq
+  // is written out in the binding's place.
+  std::function<Expr(const MatchSite&)> replace;
+  // The pattern is a tuple whose fields match separate bindings, and so is the replacement.
+  bool has_several_results = false;
+};
+
+// Gives each binding the replacement from the first rule that takes it, in rounds until none does.
+// A match sees the bindings of one scope, in any kind of block. After each round, a scope that
+// changed loses its aliases, its repeated values and what has become unused.
+const Function* apply_rules(const Function* function, const std::vector<Rule>& rules);
+Module apply_rules(Module module, const std::vector<Rule>& rules);
+
+}  // namespace relax::dpl

@@ -1,0 +1,17 @@
+// Matches a pattern that has several results, each of which is a binding of its own.
+#pragma once
+
+#include "core/analysis/patterns/matcher.h"
+
+namespace relax::dpl {
+
+struct JointMatch {
+  Match match;
+  std::vector<const Binding*> results;  // One for each field of the pattern.
+  const Binding* first;                 // In the scope. The match's inputs are all there before it.
+};
+
+// No two of the matches share a result. Each pairs a binding with the nearest ones before it.
+std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher);
+
+}  // namespace relax::dpl

@@ -1,0 +1,11 @@
+// What a scope needs after replacements have been written into it.
+#pragma once
+
+#include "core/builder/builder.h"
+
+namespace relax::dpl {
+
+// Without aliases, repeated values or unused bindings. `builder` knows the sizes around `seq`.
+const Seq* tidy(const Seq* seq, const Builder& builder);
+
+}  // namespace relax::dpl
