@@ -1,8 +1,31 @@
 #include "core/driver/definitions.h"
 
+#include "core/builder/shared_origins.h"
+#include "core/driver/patterns/language.h"
+#include "core/passes/rewriting/rewriter_class.h"
 #include "core/script/read/functions.h"
+#include "core/support/limits.h"
 
 namespace relax {
+namespace {
+
+using passes::RewriterClass;
+
+// One rewriter, or several joined by `|`.
+struct RewriterObject : PassObject {
+  explicit RewriterObject(const std::vector<RewriterClass>& rewriters) : rewriters(rewriters) {
+    if (rewriters.size() > limits::pipeline_passes)
+      fail("this is past the limit of ", limits::pipeline_passes, " rewriters");
+    pass.name = join(map_each(rewriters, [](const RewriterClass& each) { return each.name; }), " | ");
+    pass.transform = [rewriters](const Module& module, PassContext& context) {
+      return passes::apply_rewriters(module, context, rewriters);
+    };
+  }
+
+  std::vector<RewriterClass> rewriters;
+};
+
+}  // namespace
 
 script::Value read_definition(const script::Evaluator& pipeline, const python::Statement& def) {
   script::Evaluator evaluator;
@@ -10,7 +33,32 @@ script::Value read_definition(const script::Evaluator& pipeline, const python::S
   const auto decoration = decoration_of(evaluator, def);
   if (!decoration || !decoration->is_kernel)
     fail("this function is not supported in a pipeline, whose `def`s are @T.prim_func kernels");
-  return Expr{read_kernel(evaluator, def, *decoration)};
+  // Origins are places in the module's text.
+  return map_origins(read_kernel(evaluator, def, *decoration), [](Origins) { return Origins(); });
+}
+
+std::unique_ptr<Object> read_rewriter(const script::Evaluator& pipeline,
+                                      const python::Statement& definition) {
+  if (definition.decorators.size() != 1 ||
+      pipeline.path_of(definition.decorators[0]) != "R.rewriter")
+    fail("this class is not supported in a pipeline, whose classes have the decorator @R.rewriter");
+  const RewriterClass rewriter{definition.name, script::read_class_body(pipeline, definition)};
+  passes::check_rewriter(rewriter);
+  return std::make_unique<RewriterObject>(std::vector{rewriter});
+}
+
+std::unique_ptr<Object> derive_object(script::Evaluator& pipeline, const script::Value& owner,
+                                      script::Arguments& arguments) {
+  if (const auto* object = owner.as_object<dpl::PatternObject>())
+    return std::make_unique<dpl::PatternObject>(use_pattern(object->pattern, arguments, pipeline));
+  const auto* left = owner.as_object<RewriterObject>();
+  if (!left || arguments.callee() != "|") return nullptr;
+  const script::Value other = arguments.required("other");
+  const auto* right = other.as_object<RewriterObject>();
+  if (!right) other.fail_expecting("a rewriter");
+  std::vector<RewriterClass> both = left->rewriters;
+  both.insert(both.end(), right->rewriters.begin(), right->rewriters.end());
+  return std::make_unique<RewriterObject>(both);
 }
 
 }  // namespace relax
