@@ -16,7 +16,8 @@ struct RewriterObject : PassObject {
   explicit RewriterObject(const std::vector<RewriterClass>& rewriters) : rewriters(rewriters) {
     if (rewriters.size() > limits::pipeline_passes)
       fail("this is past the limit of ", limits::pipeline_passes, " rewriters");
-    pass.name = join(map_each(rewriters, [](const RewriterClass& each) { return each.name; }), " | ");
+    pass.name =
+        join(map_each(rewriters, [](const RewriterClass& each) { return each.name; }), " | ");
     pass.transform = [rewriters](const Module& module, PassContext& context) {
       return passes::apply_rewriters(module, context, rewriters);
     };

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/driver/definitions.h"
+#include "core/driver/patterns/language.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
 #include "core/script/read/devices.h"
@@ -28,10 +29,12 @@ std::string_view without_packages(std::string_view path) {
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   if (is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
-  if (name == "wildcard" || name.starts_with("is_") || name.starts_with("make_") ||
-      name.find('.') != std::string_view::npos) {
-    fail(name, " is not supported; list the passes to run");
+  if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
+    fail("the pattern ", name, " is not supported",
+         did_you_mean(name, dpl::pattern_function_names()));
   }
+  if (name.find('.') != std::string_view::npos)
+    fail(name, " is not supported; list the passes to run");
   auto names = map_each(all_passes(), [](const PassRecord& record) { return record.name; });
   names.insert(names.end(), {"Sequential", "PassContext"});
   const std::string hint = did_you_mean(name, names);
@@ -95,6 +98,8 @@ class PipelineReader : script::Evaluator {
     }
     if (statement.kind == Statement::Kind::Def)
       return names.set(statement.name, read_definition(*this, statement));
+    if (statement.kind == Statement::Kind::Class)
+      return names.set(statement.name, keep(read_rewriter(*this, statement)));
     if (statement.kind != Statement::Kind::Expression)
       fail("this is not supported in a pipeline, which lists passes, one to a line");
     for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options);
@@ -143,7 +148,7 @@ class PipelineReader : script::Evaluator {
   void check_callee(std::string_view path) override {
     if (path.starts_with("R.") || path.starts_with("T.")) return Evaluator::check_callee(path);
     const std::string_view name = without_packages(path);
-    if (name == "VDevice") return;
+    if (name == "VDevice" || dpl::is_pattern_function(name)) return;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
     if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
@@ -154,12 +159,22 @@ class PipelineReader : script::Evaluator {
       return Evaluator::call_path(arguments);
     if (without_packages(arguments.callee()) == "VDevice") return script::read_vdevice(arguments);
     if (const Object* defined = defined_pass(arguments.callee())) return defined;
+    if (const auto name = without_packages(arguments.callee()); dpl::is_pattern_function(name)) {
+      return dpl::call_pattern_function(name, arguments, *this, [&](std::unique_ptr<Object> made) {
+        return keep(std::move(made));
+      });
+    }
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
     auto made = std::make_unique<PassObject>();
     const ScopedValue counting(made_, made.get());
     made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
                         : read_sequential(arguments);
     return keep(std::move(made));
+  }
+
+  Value use_object(const Value& owner, Arguments& arguments) override {
+    auto derived = derive_object(*this, owner, arguments);
+    return derived ? keep(std::move(derived)) : Evaluator::use_object(owner, arguments);
   }
 
   const Object* defined_pass(std::string_view name) const {

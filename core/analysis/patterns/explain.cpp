@@ -44,7 +44,8 @@ std::string wanted_by(Pattern pattern) {
     case Kind::HasSinfo: return cat(pattern->sinfo);
     case Kind::HasAttrs:
       return "another value of " +
-             join(map_each(pattern->attrs, [](const NamedAttr& attr) { return attr.name; }), " or ");
+             join(map_each(pattern->attrs, [](const NamedAttr& attr) { return attr.name; }),
+                  " or ");
     default: return "something else";
   }
 }

@@ -7,9 +7,10 @@
 namespace relax::dpl {
 
 struct NearestMiss {
-  Origins origins;  // Empty where no call even has the pattern's last operator.
+  Origins origins;     // Empty where no call even has the pattern's last operator.
   std::string reason;  // As "a is a call of R.exp, where the pattern wants a call of R.log".
-  bool matches = false;  // The pattern does match there, so what stood in its way is something else.
+  bool matches =
+      false;  // The pattern does match there, so what stood in its way is something else.
 };
 
 // The binding of `module` at which the most of `pattern` matches.

@@ -70,7 +70,9 @@ constexpr std::array constructors = std::to_array<Constructor>({
     {"is_op", "", [](Reader in) { return to_op_pattern(in.arguments.required("op_name")); }},
     {"is_var", "VarPattern", [](Reader in) { return is_var(in.text("name")); }},
     {"is_dfv", "DataflowVarPattern",
-     [](Reader in) { return Pattern({.kind = PatternKind::DataflowVar, .name = in.text("name")}); }},
+     [](Reader in) {
+       return Pattern({.kind = PatternKind::DataflowVar, .name = in.text("name")});
+     }},
     {"is_gv", "GlobalVarPattern", [](Reader in) { return is_global(in.text("name")); }},
     {"ExternFuncPattern", "", [](Reader in) { return is_extern(in.text("global_symbol")); }},
     {"is_expr", "ExprPattern",
@@ -132,8 +134,10 @@ constexpr std::array constructors = std::to_array<Constructor>({
        const DType dtype = in.arguments.required("dtype").to_dtype();
        return in.pattern_or_any("pattern").has_dtype(dtype);
      }},
-    {"DataTypePattern", "", [](Reader in) { return in.condition("has_dtype", in.pattern("pattern")); }},
-    {"ShapePattern", "", [](Reader in) { return in.condition("has_shape", in.pattern("pattern")); }},
+    {"DataTypePattern", "",
+     [](Reader in) { return in.condition("has_dtype", in.pattern("pattern")); }},
+    {"ShapePattern", "",
+     [](Reader in) { return in.condition("has_shape", in.pattern("pattern")); }},
     {"StructInfoPattern", "",
      [](Reader in) { return in.condition("has_struct_info", in.pattern("pattern")); }},
 });
@@ -213,7 +217,8 @@ Pattern use_pattern(Pattern pattern, Arguments& arguments, Evaluator& evaluator)
   if (use == "dup") return Pattern(*pattern.operator->());
   if (const Pattern narrowed = in.condition(use, pattern)) return narrowed;
   if (contains(std::array{"used_by", "only_used_by", "fork_to", "^", ">>"}, use)) {
-    fail(use, " is not supported: it belongs to a PatternContext, which no pass takes. Write the "
+    fail(use,
+         " is not supported: it belongs to a PatternContext, which no pass takes. Write the "
          "user as a call of what it uses");
   }
   fail(use, " on a pattern is not supported",

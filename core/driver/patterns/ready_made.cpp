@@ -166,8 +166,8 @@ Pattern to_op_pattern(const Value& name) {
   const std::string_view prefix = "relax.";
   if (written.starts_with(prefix) && find_op(written.substr(prefix.size())))
     return is_op(written.substr(prefix.size()));
-  const auto known =
-      map_each(all_ops(), [&](const Op* op) -> std::string_view { return Name(cat(prefix, op->name)); });
+  const auto known = map_each(
+      all_ops(), [&](const Op* op) -> std::string_view { return Name(cat(prefix, op->name)); });
   const std::string_view bare = written.substr(written.starts_with("R.") ? 2 : 0);
   fail_at(name.range, "there is no operator ", string_literal(written),
           did_you_mean(find_op(bare) ? cat(prefix, bare) : std::string(written), known));

@@ -127,7 +127,7 @@ Module adopt(const Module& functions, const Module& module, NameSupply& names) {
   }
   Module adopted = rename_globals(functions, new_names);
   for (const Global& global : adopted.functions())
-    adopted.set(global.name, without_origins(global.function));
+    adopted.set(global.name, map_origins(global.function, [](Origins) { return Origins(); }));
   return adopted;
 }
 
@@ -171,9 +171,9 @@ Module apply_rewriters(const Module& module, PassContext& context,
   std::vector<Rule> rules;
   for (const RewriterClass& rewriter : rewriters) {
     const Template pattern(rewriter.functions.find_as<Function>("pattern"));
-    const auto replace = [&, pattern, &count = matches[rules.size()],
-                          functions = adopt(rewriter.functions, module, names)](
-                             const MatchSite& match) -> Expr {
+    const auto replace =
+        [&, pattern, &count = matches[rules.size()],
+         functions = adopt(rewriter.functions, module, names)](const MatchSite& match) -> Expr {
       warn_of_loose_match(pattern, match, rewriter.name, context);
       const auto* replacement = functions.find_as<Function>("replacement");
       if (count++ == 0) {

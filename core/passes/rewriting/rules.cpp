@@ -36,7 +36,7 @@ class RuleApplier : public Rewriter {
   // Inner scopes come first.
   Expr rewrite_scope(const Seq* seq) override {
     if (is_matching_) return Rewriter::rewrite_scope(seq);
-    const ScopedValue idle(scope_, nullptr);
+    const ScopedValue idle(at_hand_, nullptr);
     seq = build_seq([&] { return Rewriter::rewrite_scope(seq); });
     size_t allowance = count_bindings(seq) * replacements_per_binding;
     for (size_t round = 0;; ++round) {
@@ -60,7 +60,7 @@ class RuleApplier : public Rewriter {
 
   const Seq* replace_once(const Seq* seq, Scope& scope) {
     const ScopedValue matching(is_matching_, true);
-    const ScopedValue innermost(scope_, &scope);
+    const ScopedValue innermost(at_hand_, &scope);
     for (const BindingBlock& block : seq->blocks) {
       for (const Binding& binding : block.bindings) scope.known.add(binding);
     }
@@ -74,14 +74,14 @@ class RuleApplier : public Rewriter {
   }
 
   void rewrite_binding(const Binding& binding) override {
-    Scope* scope = scope_;
-    const ScopedValue not_in_inner_scopes(scope_, nullptr);
-    const bool only_renames = binding.cast || binding.value->as<Var>();
-    const Expr value = scope && !only_renames ? replacement_for(binding, *scope) : nullptr;
+    Scope* scope = at_hand_;
+    const ScopedValue not_in_inner_scopes(at_hand_, nullptr);
+    const Expr value =
+        scope && !binding.value->as<Var>() ? replacement_for(binding, *scope) : nullptr;
     if (!value) return Rewriter::rewrite_binding(binding);
     ++scope->replacements;
     scope->latest = origins;
-    rebind({binding.var, binding.value}, value);
+    rebind({binding.var, binding.value, binding.cast}, value);
   }
 
   Expr replacement_for(const Binding& binding, Scope& scope) {
@@ -126,7 +126,7 @@ class RuleApplier : public Rewriter {
 
   const std::vector<Rule>& rules_;
   bool is_matching_ = false;
-  Scope* scope_ = nullptr;  // Null where bindings are only copied.
+  Scope* at_hand_ = nullptr;  // Null where bindings are only copied.
 };
 
 }  // namespace

@@ -71,7 +71,7 @@ class Search {
   List<Pattern> fields_;
   Matcher& matcher_;
   std::vector<const Binding*> bindings_;
-  std::unordered_map<const Var*, size_t> defined_after_;  // So many bindings.
+  std::unordered_map<const Var*, size_t> defined_after_;      // So many bindings.
   std::vector<std::set<size_t, std::greater<>>> candidates_;  // For each field.
   std::vector<size_t> chosen_;
   size_t attempts_ = 0;

@@ -12,13 +12,6 @@
 namespace relax::dpl {
 namespace {
 
-const Function* clean_once(const Function* function) {
-  Module module;
-  module.set("scope", function);
-  module = passes::eliminate_common_subexpr(passes::canonicalize_bindings(module), false);
-  return remove_unused_bindings(module.find_as<Function>("scope"));
-}
-
 // A replacement that is no dataflow block cuts the one that it lands in. What the first part
 // defines for the second has to become an output.
 class OutputPromoter : public Rewriter {
@@ -60,7 +53,8 @@ const Seq* tidy(const Seq* seq, const Builder& builder) {
       make_function({make_var("sizes", tuple_sinfo(shapes))}, seq, object_sinfo(), false);
 
   for (std::string before, after = structural_key(function); before != after;) {
-    function = clean_once(function);
+    function = remove_unused_bindings(
+        passes::eliminate_common_subexpr(passes::canonicalize_bindings(function)));
     before = std::exchange(after, structural_key(function));
   }
   return OutputPromoter(function->body).rewrite_function(function)->body;

@@ -143,10 +143,16 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       return Items{values, true};
     }
     case Kind::Lambda: return Lambda{node};
-    case Kind::Unary: return apply_unary(node->text, operand(node->child(0)));
+    case Kind::Unary: {
+      const Value value = operand(node->child(0));
+      if (value.as<const Object*>()) return operate_on_object(value, node->text, {});
+      return apply_unary(node->text, value);
+    }
     case Kind::Binary: {
       const Value left = operand(node->child(0));
-      return apply_binary(node->text, left, operand(node->child(1)), whole_dtype);
+      const Value right = operand(node->child(1));
+      if (left.as<const Object*>()) return operate_on_object(left, node->text, {right});
+      return apply_binary(node->text, left, right, whole_dtype);
     }
     case Kind::Conditional: {
       const Value condition = evaluate(node->child(0));
@@ -284,21 +290,34 @@ Value Evaluator::call(const Node* node) {
     name = our_spelling(dialect, with_short_prefix(path->text));
     if (name == "T.Let") return let_expression(node);
     located(callee.range, [&] { check_callee(name); });
+  } else if (!is_method && owner.as<const Object*>()) {
+    name = object_call;
   } else if (!is_method && !callee.as<Expr>()) {
-    if (callee.as<const Object*>())
-      fail(
-          "a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
     callee.fail_expecting("a function");
   }
   Arguments arguments = arguments_of(node, name);
   Value result;
-  if (is_method) {
+  if (owner.as<const Object*>()) {
+    result = use_object(owner, arguments);
+  } else if (is_method) {
     result = call_method(*this, owner, arguments);
   } else {
     result = path ? call_path(arguments) : call_value(callee, arguments);
   }
   arguments.finish();
   return result;
+}
+
+Value Evaluator::use_object(const Value& owner, Arguments& arguments) {
+  if (arguments.callee() == object_call)
+    fail("a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
+  fail(arguments.callee(), " on ", owner.describe(), " is not supported");
+}
+
+Value Evaluator::operate_on_object(const Value& owner, std::string_view symbol,
+                                   std::vector<Value> others) {
+  Arguments arguments(symbol, std::move(others), {});
+  return use_object(owner, arguments);
 }
 
 Value Evaluator::call_value(const Value& callee, Arguments& arguments) const {
@@ -349,6 +368,7 @@ Value Evaluator::subscript(const Node* node) {
                     }));
   }
   const Value index = evaluate(node->child(1));
+  if (owner.as<const Object*>()) return operate_on_object(owner, "[]", {index});
   if (const auto* dict = owner.as<Dict>()) {
     const auto* key = std::ranges::find(dict->keys, index.to_string());
     if (key == dict->keys.end())

@@ -61,7 +61,12 @@ class Evaluator {
   Attrs global_infos;
   Builder builder;
 
+  static constexpr std::string_view object_call = "this object";
+
  protected:
+  // What is done to an Object, as the callee of `arguments` names it: a method, an operator, "[]"
+  // or `object_call`.
+  virtual Value use_object(const Value& owner, Arguments& arguments);
   bool is_reading_size() const { return quoted_size_dtype_.has_value(); }
   // Rejects a callee before its arguments can be blamed.
   virtual void check_callee(std::string_view path);
@@ -70,6 +75,7 @@ class Evaluator {
   virtual Value free_name(std::string_view name);
 
  private:
+  Value operate_on_object(const Value& owner, std::string_view symbol, std::vector<Value> others);
   Value evaluate_unlocated(const python::Node* node);
   Value call_value(const Value& callee, Arguments& arguments) const;
   void bind_operands(Expr expr);

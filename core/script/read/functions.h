@@ -29,6 +29,9 @@ const Function* read_relax_function(Evaluator& evaluator, const python::Statemen
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
                             const Decoration& decoration);
 
+// The functions of a class, whatever its decorator. They see the names that `outer` has.
+Module read_class_body(const Evaluator& outer, const python::Statement& definition);
+
 // Adds the attributes of a `func_attr` call to `attrs`.
 void read_func_attr(Arguments& arguments, Attrs& attrs);
 // `attrs`, with the symbol that a public function is called by.

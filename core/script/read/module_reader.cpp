@@ -38,12 +38,23 @@ class ModuleReader {
               "a function outside the module's class is not supported; indent it into the class");
     }
     if (module_class) {
+      read_decorator(*module_class);
       functions = read_class(*module_class);
     } else if (functions.empty()) {
       fail_at(
           SourceRange{},
           "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
     }
+    return finish(functions);
+  }
+
+  Module read_body(const Evaluator& outer, const Statement& definition) {
+    evaluator_.names = outer.names;
+    return finish(read_class(definition));
+  }
+
+ private:
+  Module finish(const std::vector<const Statement*>& functions) {
     read_functions(functions);
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
@@ -53,7 +64,6 @@ class ModuleReader {
     return evaluator_.dialect >= since::sizes_before_outputs ? with_sizes_last(module) : module;
   }
 
- private:
   // Outside the functions, only constants can be defined, and those come before the class.
   void read_global(const Statement& statement, bool follows_class) {
     if (evaluator_.declare_type_vars(statement)) return;
@@ -80,7 +90,6 @@ class ModuleReader {
 
   // Gives the class's functions.
   std::vector<const Statement*> read_class(const Statement& definition) {
-    read_decorator(definition);
     evaluator_.names.set(definition.name, ModuleClass{});
     std::vector<const Statement*> functions;
     for (const Statement* member : definition.body) {
@@ -160,6 +169,10 @@ class ModuleReader {
 };
 
 }  // namespace
+
+Module read_class_body(const Evaluator& outer, const Statement& definition) {
+  return ModuleReader(outer.dialect).read_body(outer, definition);
+}
 
 Script read_script(std::string_view text) {
   Arena syntax;
