@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/driver/definitions.h"
-#include "core/driver/patterns/language.h"
+#include "core/script/patterns/language.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
 #include "core/script/read/devices.h"
@@ -21,7 +21,7 @@ constexpr SourceRange pipeline_start{.source = Source::Pipeline};
 
 // `tvm.relax.transform.FuseOps` is `FuseOps`.
 std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package : {"tvm.", "relax.", "ir.", "transform."}) {
+  for (const std::string_view package : {"tvm.", "relax.", "relay.", "ir.", "transform."}) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   return path;
@@ -148,7 +148,7 @@ class PipelineReader : script::Evaluator {
   void check_callee(std::string_view path) override {
     if (path.starts_with("R.") || path.starts_with("T.")) return Evaluator::check_callee(path);
     const std::string_view name = without_packages(path);
-    if (name == "VDevice" || dpl::is_pattern_function(name)) return;
+    if (name == "VDevice" || name == "Var" || dpl::is_pattern_function(name)) return;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
     if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
@@ -158,6 +158,10 @@ class PipelineReader : script::Evaluator {
     if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
       return Evaluator::call_path(arguments);
     if (without_packages(arguments.callee()) == "VDevice") return script::read_vdevice(arguments);
+    if (without_packages(arguments.callee()) == "Var") {
+      const Name name = arguments.required("name_hint").to_string();
+      return Expr{make_var(name, arguments.get("struct_info", object_sinfo()).to_sinfo())};
+    }
     if (const Object* defined = defined_pass(arguments.callee())) return defined;
     if (const auto name = without_packages(arguments.callee()); dpl::is_pattern_function(name)) {
       return dpl::call_pattern_function(name, arguments, *this, [&](std::unique_ptr<Object> made) {

@@ -28,8 +28,13 @@ export interface PassArgument {
   example: string;
 }
 
+/** The IR of a module: Relax in TVMScript, or Relay in its own text. */
+export type Language = "relax" | "relay";
+
 export interface PassInfo {
   name: string;
+  /** The modules that it takes. */
+  language: Language | "both";
   group: string;
   summary: string;
   arguments: PassArgument[];
@@ -62,6 +67,8 @@ export type Dialect = "0.22" | "0.23" | "0.24" | "0.25" | "0.26" | "0.27";
 export interface RunSummary {
   /** False when the module or the pipeline could not be read: there are then no steps. */
   ok: boolean;
+  /** Told from how the module's text starts, so it is known after an error too. */
+  language: Language;
   /** From reading the module and the pipeline. A step's own are on the step. */
   diagnostics: Diagnostic[];
   /** That of the input; "0.25" where nothing in it tells. */

@@ -79,9 +79,9 @@ NearestMiss nearest_miss(Pattern pattern, const Module& module) {
     Matcher matcher(known, analyzer);
     for_each_binding(global.function, [&](const Binding& binding) {
       known.add(binding);
-      if (nearest.matches || binding.cast) return;
+      if (nearest.match || binding.cast) return;
       if (matcher.match(pattern, binding.var)) {
-        nearest = {binding.origins, "what it needs here is not all in one scope", true};
+        nearest = {binding.origins, "", binding.value};
       } else if (matcher.mismatch().progress > progress) {
         progress = matcher.mismatch().progress;
         nearest = {binding.origins, explain(matcher.mismatch())};

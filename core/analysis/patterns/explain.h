@@ -9,8 +9,8 @@ namespace relax::dpl {
 struct NearestMiss {
   Origins origins;     // Empty where no call even has the pattern's last operator.
   std::string reason;  // As "a is a call of R.exp, where the pattern wants a call of R.log".
-  bool matches =
-      false;  // The pattern does match there, so what stood in its way is something else.
+  // In place of a reason, a value that does match: something else stood in the way.
+  Expr match = nullptr;
 };
 
 // The binding of `module` at which the most of `pattern` matches.

@@ -6,12 +6,16 @@ namespace relax::fusion {
 
 Module GroupRewriter::group_module() {
   for (const std::string_view name : module().names()) {
-    function_ = module().find_as<Function>(name);
-    if (!function_ || function_->attrs.is_set(primitive_attr) || function_->attrs.has("Codegen"))
-      continue;
-    update_function(name, rewrite_function(function_));
+    const auto* function = module().find_as<Function>(name);
+    if (function && !function->attrs.is_set(primitive_attr) && !function->attrs.has("Codegen"))
+      group_function(name);
   }
   return finish();
+}
+
+void GroupRewriter::group_function(std::string_view name) {
+  function_ = module().find_as<Function>(name);
+  update_function(name, rewrite_function(function_));
 }
 
 Expr GroupRewriter::rewrite_scope(const Seq* seq) {
@@ -20,7 +24,7 @@ Expr GroupRewriter::rewrite_scope(const Seq* seq) {
 }
 
 void GroupRewriter::rewrite_block(const BindingBlock& block) {
-  if (block.is_dataflow && scope_at_hand_ == function_->body) {
+  if (block.is_dataflow && (groups_inner_blocks || scope_at_hand_ == function_->body)) {
     group_block(function_, block);
   } else {
     Rewriter::rewrite_block(block);
@@ -38,7 +42,7 @@ void GroupRewriter::call_group(const BindingBlock& block, const Group& group, At
     replace(var, var->is_dataflow ? emit(value) : emit_output(value));
   };
   located(origins.first(), [&] {
-    const Outlined outlined = outline(block, group, attrs);
+    const Outlined outlined = outline(block, group, attrs, keeps_constants);
     const GlobalVar* callee = add_function(outlined.function, outlined.name_hint);
     const Call* call = call_function(
         callee, map_each(outlined.arguments, [&](Expr argument) { return rewrite(argument); }));

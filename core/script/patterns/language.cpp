@@ -1,8 +1,8 @@
-#include "core/driver/patterns/language.h"
+#include "core/script/patterns/language.h"
 
 #include <array>
 
-#include "core/driver/patterns/ready_made.h"
+#include "core/script/patterns/ready_made.h"
 
 namespace relax::dpl {
 namespace {

@@ -1,6 +1,6 @@
-#include "core/driver/patterns/ready_made.h"
+#include "core/script/patterns/ready_made.h"
 
-#include "core/driver/patterns/language.h"
+#include "core/script/patterns/language.h"
 #include "core/ops/registry.h"
 
 namespace relax::dpl {

@@ -1,0 +1,81 @@
+// Hands each region to its back end, and calls what that makes by name.
+//
+//   y = region_npu(x, w)     =>     y = R.call_dps_packed("region_npu", (x, w), out_sinfo=...)
+//
+// The region leaves the module: from here on it is the back end's, and the runtime finds its code
+// under that symbol. The call is in destination-passing style, so Relax still plans the memory.
+#include <map>
+#include <unordered_set>
+
+#include "core/builder/rewriter.h"
+#include "core/ops/calls.h"
+#include "core/passes/cleaning/cleaning.h"
+#include "core/passes/offloading/json_graph.h"
+#include "core/passes/offloading/regions.h"
+
+namespace relax::passes {
+namespace {
+
+void run_backends(const Module& module, Attrs target_options, PassContext& context) {
+  std::map<std::string_view, Module> by_backend;
+  for (const std::string_view name : module.names()) {
+    const Name backend = label_of(module.find(name), codegen_attr);
+    if (!backend.empty()) by_backend[backend].set(name, module.find(name));
+  }
+  if (by_backend.empty()) {
+    context.remark({},
+                   "RunCodegen had nothing to compile: no function has a Codegen attribute. Run "
+                   "MergeCompositeFunctions first, or give FuseOpsByPattern annotate_codegen=True.");
+  }
+  for (const auto& [name, regions] : by_backend) {
+    if (const auto* backend = context.options.find<Backend>(cat("relax.ext.", name))) {
+      const Attr* options = target_options.find(name);
+      context.printed += backend->call(regions, options ? *options->as<Attrs>() : Attrs());
+      continue;
+    }
+    for (const Global& region : regions.functions()) context.printed += json_graph(region);
+    context.remark({}, cat("no vendor library is compiled: no back end named ", name,
+                           " is registered, so the built-in one wrote ",
+                           counted(regions.functions().size(), "region"), " as JSON"));
+  }
+}
+
+}  // namespace
+
+Module run_codegen(const Module& module, PassContext& context, Attrs target_options,
+                   const std::vector<std::string>& entry_functions) {
+  check_entry_functions(module, entry_functions);
+  for (const NamedAttr& entry : target_options) {
+    if (!entry.value.as<Attrs>())
+      fail("the target_options of ", entry.name, " must be a dictionary");
+  }
+  run_backends(module, target_options, context);
+
+  std::unordered_set<std::string_view> compiled;
+  const auto call_by_symbol = [&](Expr value, Builder& builder) -> Expr {
+    const auto* call = value->as<Call>();
+    const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+    const Expr region = callee ? module.find(callee->name) : nullptr;
+    if (label_of(region, codegen_attr).empty()) return value;
+    if (!is_public(region)) {
+      fail(callee->name, " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
+           "first");
+    }
+    compiled.insert(callee->name);
+    return builder.normalize(call_op(
+        ops::call_dps_packed,
+        {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {}, {call->sinfo}));
+  };
+  const auto stays_with_us = [](const Global& global) {
+    return !attrs_of(global.function).has(codegen_attr);
+  };
+  Module result = rewrite_values(module, call_by_symbol, {.selects = stays_with_us});
+  for (const std::string_view name : compiled) {
+    const Expr region = result.find(name);
+    result.set(name,
+               with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+  }
+  return dead_code_elimination(result, entry_functions);
+}
+
+}  // namespace relax::passes
