@@ -110,6 +110,29 @@ describe("what the lessons claim", () => {
     expect(shown(sizes, { module }).after).toContain("(n * 4,)");
   });
 
+  test("memory planning", () => {
+    const storages = (text: string) => count(text, "alloc_storage");
+    const turns = part("memory-planning", "Taking turns");
+    const module = turns.input.module.replace("R.sigmoid(c)", "R.add(a, c)");
+    expect([shown(turns), shown(turns, { module })].map(({ after }) => storages(after))).toEqual([
+      2, 3,
+    ]);
+    const bounded = part("memory-planning", "Sizes that are not known yet");
+    const unbounded = shown(bounded, {
+      module: bounded.input.module.replace(/.*func_attr.*\n/, ""),
+    });
+    expect(count(unbounded.after, "R.shape([16 * n])")).toBe(2);
+    const none = part("memory-planning", "Needing no new memory at all");
+    expect(count(shown(none).after, "alloc_tensor")).toBe(2);
+  });
+
+  test("from graph to virtual machine", () => {
+    const sizes = part("from-graph-to-virtual-machine", "Sizes become numbers");
+    const module = sizes.input.module.replace(/.*func_attr.*\n/, "");
+    const checks = (text: string) => count(text, "check_tensor_info");
+    expect([checks(shown(sizes).after), checks(shown(sizes, { module }).after)]).toEqual([1, 3]);
+  });
+
   test("why order matters", () => {
     const at = (title: string) => part("why-order-matters", title);
     expect(statuses(shown(at("Too early")))[0]).toBe("unchanged");
