@@ -1,8 +1,8 @@
 #include "core/driver/definitions.h"
 
 #include "core/builder/shared_origins.h"
-#include "core/script/patterns/language.h"
 #include "core/passes/rewriting/rewriter_class.h"
+#include "core/script/patterns/language.h"
 #include "core/script/read/functions.h"
 #include "core/support/limits.h"
 

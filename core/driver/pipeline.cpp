@@ -3,9 +3,9 @@
 #include <array>
 
 #include "core/driver/definitions.h"
-#include "core/script/patterns/language.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
+#include "core/script/patterns/language.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
 #include "core/support/limits.h"

@@ -54,10 +54,9 @@ class WorkspaceProvider : public Rewriter {
     workspace_ = make_var(param_names_.fresh("workspace"), tensor_sinfo(shape_, byte_));
     std::vector<const Var*> params = function->params.to_vector();
     params.push_back(workspace_);
-    return Rewriter::rewrite_function(make_function(params, function->body,
-                                                    function->result_sinfo(), function->is_pure(),
-                                                    function->attrs.without(size_attr),
-                                                    function->origins));
+    return Rewriter::rewrite_function(
+        make_function(params, function->body, function->result_sinfo(), function->is_pure(),
+                      function->attrs.without(size_attr), function->origins));
   }
 
   // As in TVM, a function's first dataflow block allocates whether or not it has a use for it. The
@@ -82,8 +81,8 @@ class WorkspaceProvider : public Rewriter {
 
   const Var* workspace() {
     if (workspace_) return workspace_;
-    const Call* allocation = call_op(
-        ops::alloc_tensor, {shape_expr(shape_), dtype_value(byte_), int_value(0), string_value("global")});
+    const Call* allocation = call_op(ops::alloc_tensor, {shape_expr(shape_), dtype_value(byte_),
+                                                         int_value(0), string_value("global")});
     return workspace_ = emit(allocation, fresh_name("workspace_main"));
   }
 

@@ -49,7 +49,8 @@ class GraphWriter {
  public:
   std::string write(const Global& global) {
     const auto* region = global.function->as<Function>();
-    for (const Var* param : region->params) add(param, {{"op", "input"}, {"name", cat(param->name)}});
+    for (const Var* param : region->params)
+      add(param, {{"op", "input"}, {"name", cat(param->name)}});
     for (const BindingBlock& block : region->body->blocks) {
       for (const Binding& binding : block.bindings)
         located(binding.origins.first(), [&] { visit(binding); });
@@ -65,7 +66,8 @@ class GraphWriter {
     if (const auto* function = value->as<Function>()) {
       composites_[binding.var] = function;
     } else if (const auto* item = value->as<TupleItem>()) {
-      add(binding.var, {{"op", "field"}, {"index", item->index}, {"inputs", nodes_of({item->tuple})}});
+      add(binding.var,
+          {{"op", "field"}, {"index", item->index}, {"inputs", nodes_of({item->tuple})}});
     } else if (const auto* call = value->as<Call>()) {
       Json node{{"op", "kernel"}, {"inputs", nodes_of(call->args)}};
       if (const Function* composite = value_or(composites_, call->callee)) {
@@ -74,8 +76,9 @@ class GraphWriter {
       } else if (call->op) {
         node["name"] = call->op->name;
       } else {
-        fail("a call from a region to a function outside it is not supported by the built-in back "
-             "end. Run MergeCompositeFunctions first");
+        fail(
+            "a call from a region to a function outside it is not supported by the built-in back "
+            "end. Run MergeCompositeFunctions first");
       }
       add(binding.var, node);
     } else if (value->is_leaf()) {

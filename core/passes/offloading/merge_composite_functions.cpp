@@ -115,7 +115,8 @@ class Merger : public fusion::GroupRewriter {
   }
 
   void place(const Binding& binding, const Dependencies& needs, Regions& regions) {
-    const Function* composite = binding.cast ? nullptr : composite_called_by(binding.value, module());
+    const Function* composite =
+        binding.cast ? nullptr : composite_called_by(binding.value, module());
     Name backend = composite ? backend_of(composite) : Name();
     // Another name for a value stays with it.
     if (!binding.cast && binding.value->as<Var>() && !needs.operands.empty())

@@ -23,9 +23,10 @@ void run_backends(const Module& module, Attrs target_options, PassContext& conte
     if (!backend.empty()) by_backend[backend].set(name, module.find(name));
   }
   if (by_backend.empty()) {
-    context.remark({},
-                   "RunCodegen had nothing to compile: no function has a Codegen attribute. Run "
-                   "MergeCompositeFunctions first, or give FuseOpsByPattern annotate_codegen=True.");
+    context.remark(
+        {},
+        "RunCodegen had nothing to compile: no function has a Codegen attribute. Run "
+        "MergeCompositeFunctions first, or give FuseOpsByPattern annotate_codegen=True.");
   }
   for (const auto& [name, regions] : by_backend) {
     if (const auto* backend = context.options.find<Backend>(cat("relax.ext.", name))) {
@@ -58,13 +59,15 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
     const Expr region = callee ? module.find(callee->name) : nullptr;
     if (label_of(region, codegen_attr).empty()) return value;
     if (!is_public(region)) {
-      fail(callee->name, " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
+      fail(callee->name,
+           " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
            "first");
     }
     compiled.insert(callee->name);
-    return builder.normalize(call_op(
-        ops::call_dps_packed,
-        {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {}, {call->sinfo}));
+    return builder.normalize(
+        call_op(ops::call_dps_packed,
+                {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {},
+                {call->sinfo}));
   };
   const auto stays_with_us = [](const Global& global) {
     return !attrs_of(global.function).has(codegen_attr);

@@ -200,7 +200,11 @@ Module apply_rewriters(const Module& module, PassContext& context,
   for (size_t i = 0; i < rules.size(); ++i) {
     if (matches[i] > 0) continue;
     const NearestMiss miss = nearest_miss(rules[i].pattern, module);
-    context.remark(miss.origins, cat(rewriters[i].name, " matched nothing: ", miss.match ? "it matches here, but not within one scope, or another rewriter came first" : miss.reason));
+    context.remark(
+        miss.origins,
+        cat(rewriters[i].name, " matched nothing: ",
+            miss.match ? "it matches here, but not within one scope, or another rewriter came first"
+                       : miss.reason));
   }
   return rewritten;
 }

@@ -1,7 +1,7 @@
 #include "core/script/patterns/ready_made.h"
 
-#include "core/script/patterns/language.h"
 #include "core/ops/registry.h"
+#include "core/script/patterns/language.h"
 
 namespace relax::dpl {
 namespace {

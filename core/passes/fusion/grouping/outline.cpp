@@ -28,7 +28,8 @@ bool is_literal(Expr leaf) {
 
 class Outliner {
  public:
-  Outliner(const BindingBlock& block, const Group& group, bool keeps_constants) : block_(block), group_(group), keeps_constants_(keeps_constants) {}
+  Outliner(const BindingBlock& block, const Group& group, bool keeps_constants)
+      : block_(block), group_(group), keeps_constants_(keeps_constants) {}
 
   Outlined run(Attrs attrs) {
     find_imports();

@@ -183,7 +183,10 @@ Module fuse_ops_by_pattern(const Module& module, PassContext& context,
   if (unmatched.size() > explained)
     context.remark({}, counted(unmatched.size() - explained, "more pattern") + " matched nothing");
 
-  return options.annotate_codegen ? publish_regions(fused, composite_attr, [](const Function* composite) { return wrap_for_backend(composite); })
+  return options.annotate_codegen ? publish_regions(fused, composite_attr,
+                                                    [](const Function* composite) {
+                                                      return wrap_for_backend(composite);
+                                                    })
                                   : fused;
 }
 
