@@ -54,11 +54,11 @@ export class CoreService {
 
   summarize(input: Input): RunSummary & { fingerprint: string } {
     const run = this.#run(input);
-    const { ok, language, diagnostics, steps } = run;
+    const { ok, language, dialect, diagnostics, steps } = run;
     const succeeded = ok && steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? run.print().text : null);
     this.#fingerprints.set(run, known);
-    return { ok, language, diagnostics, steps, fingerprint: known };
+    return { ok, language, dialect, diagnostics, steps, fingerprint: known };
   }
 
   compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {

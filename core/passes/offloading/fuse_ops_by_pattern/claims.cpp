@@ -1,0 +1,113 @@
+#include "core/passes/offloading/fuse_ops_by_pattern/claims.h"
+
+#include "core/analysis/patterns/matcher.h"
+#include "core/ir/walk.h"
+#include "core/passes/fusion/grouping/group_rewriter.h"
+
+namespace relax::passes {
+namespace {
+
+using dpl::Capture;
+using dpl::Match;
+
+class Claimer {
+ public:
+  Claimer(const Function* function, const FusionPattern& pattern, PassContext& context)
+      : pattern_(pattern), context_(context) {
+    if (!pattern.check && !pattern.attrs_getter) return;
+    for_each_binding(function, [&](const Binding& binding) {
+      for_each_use(binding.value, [&](const Var* var) {
+        std::vector<const Var*>& users = users_[var];
+        if (users.empty() || users.back() != binding.var) users.push_back(binding.var);
+      });
+    });
+  }
+
+  void visit(const Binding& binding) {
+    known_.add(binding);
+    positions_.emplace(binding.var, positions_.size());
+    if (binding.cast || !binding.value->as<Call>()) return;
+    if (const auto match = dpl::Matcher(known_, analyzer_).match(pattern_.pattern, binding.var))
+      located(binding.origins.first(), [&] { consider(binding, *match); });
+  }
+
+  Claims claims;
+
+ private:
+  void consider(const Binding& last, const Match& match) {
+    const PatternContext seen = describe(last, match);
+    const auto decline = [&](std::string_view reason) {
+      context_.remark(last.origins,
+                      cat(pattern_.name, " matches here, but is not fused: ", reason));
+    };
+    if (pattern_.check && !pattern_.check->call(seen)) return decline("its check said no");
+    for (const Binding& member : seen.matched_bindings) {
+      if (can_take(member.var, match)) continue;
+      return decline(cat(member.var->name, " belongs to an earlier match"));
+    }
+    Attrs attrs{{composite_attr, pattern_.name}, {fusion::primitive_attr, true}};
+    if (pattern_.attrs_getter) {
+      for (const NamedAttr& extra : pattern_.attrs_getter->call(seen))
+        attrs = attrs.with(extra.name, extra.value);
+    }
+    claims.all.push_back({{}, attrs, last.origins});
+    for (const Binding& member : seen.matched_bindings) take(member.var);
+  }
+
+  // What a wildcard matches is an input. The calls and the tuple reads are the match's own.
+  PatternContext describe(const Binding& last, const Match& match) const {
+    PatternContext seen{last.value->as<Call>(), {}, {last}, users_};
+    for (const auto& [name, part] : pattern_.annotations) {
+      if (match[part]) seen.annotated_expr.emplace_back(name, match[part]);
+    }
+    for (const Capture& capture : match.captures) {
+      const bool is_step = capture.pattern->kind == dpl::PatternKind::Call ||
+                           capture.pattern->kind == dpl::PatternKind::TupleItem;
+      if (is_step && capture.binding && !contains(seen.matched_bindings, *capture.binding))
+        seen.matched_bindings.push_back(*capture.binding);
+    }
+    std::ranges::sort(seen.matched_bindings, {},
+                      [&](const Binding& binding) { return positions_.at(binding.var); });
+    return seen;
+  }
+
+  bool can_take(const Var* var, const Match& match) const {
+    const auto earlier = claims.by_member.find(var);
+    if (earlier == claims.by_member.end()) return true;
+    return std::ranges::all_of(claims.all[earlier->second].members, [&](const Var* member) {
+      return std::ranges::any_of(match.captures, [&](const Capture& capture) {
+        return capture.binding && capture.binding->var == member;
+      });
+    });
+  }
+
+  // For the latest claim, with the rest of any earlier one that has it.
+  void take(const Var* var) {
+    const size_t latest = claims.all.size() - 1;
+    const auto earlier = claims.by_member.find(var);
+    const std::vector<const Var*> taken =
+        earlier == claims.by_member.end() ? std::vector{var}
+                                          : std::exchange(claims.all[earlier->second].members, {});
+    for (const Var* member : taken) {
+      claims.by_member[member] = latest;
+      claims.all[latest].members.push_back(member);
+    }
+  }
+
+  const FusionPattern& pattern_;
+  PassContext& context_;
+  Analyzer analyzer_;
+  dpl::KnownValues known_;
+  std::unordered_map<const Var*, size_t> positions_;
+  std::unordered_map<const Var*, std::vector<const Var*>> users_;
+};
+
+}  // namespace
+
+Claims claim_matches(const Function* function, const FusionPattern& pattern, PassContext& context) {
+  Claimer claimer(function, pattern, context);
+  for_each_binding(function, [&](const Binding& binding) { claimer.visit(binding); });
+  return std::move(claimer.claims);
+}
+
+}  // namespace relax::passes
