@@ -57,11 +57,22 @@ bool is_kill(const Call* call) {
          (call->op->name == "vm.kill_object" || call->op->name.starts_with("memory.kill_"));
 }
 
+// A shape at the end of a kernel's arguments stands for its sizes.
+Values with_sizes_spread(Values args) {
+  if (args.empty()) fail("call_tir_dyn needs a shape as its last argument");
+  const Shape sizes = args.back().shape();
+  args.pop_back();
+  for (const int64_t size : sizes) args.push_back({*int_imm(size)});
+  return args;
+}
+
 // Some of the virtual machine's builtins only call their first argument. With no device to record
 // the work on, those for CUDA graphs are among them. Gives the arguments for that call.
 std::optional<Values> forwarded_arguments(const Closure& builtin, const Values& args) {
   if (!builtin.function->as<ExternFunc>() || args.empty()) return std::nullopt;
   if (builtin.name == "vm.builtin.invoke_closure") return Values(args.begin() + 1, args.end());
+  if (builtin.name == "vm.builtin.call_tir_dyn")
+    return with_sizes_spread({args.begin() + 1, args.end()});
   if (builtin.name == "vm.builtin.cuda_graph.get_cached_alloc") return Values();
   if (builtin.name == "vm.builtin.cuda_graph.run_or_capture" && args.size() > 1)
     return args[1].fields();
@@ -182,8 +193,7 @@ class Interpreter {
              is_killed ? " is used after it was killed" : " has no value here");
       }
       case ExprKind::GlobalVar: return global(expr->as<GlobalVar>()->name);
-      case ExprKind::Constant:
-        return {Array::of(known_values(expr->as<Constant>()->data), budget_)};
+      case ExprKind::Constant: return tensor_of(expr->as<Constant>());
       case ExprKind::Shape: return {evaluate_shape(expr->as<ShapeExpr>()->dims, frame(), budget_)};
       case ExprKind::PrimValue:
         return {evaluate_scalar(expr->as<PrimValue>()->value, frame(), budget_)};
@@ -200,6 +210,13 @@ class Interpreter {
       }
       default: fail("running a module that is not in normal form is not supported; run Normalize");
     }
+  }
+
+  // A constant is one tensor wherever it is mentioned, which shows once a kernel writes to it.
+  Value tensor_of(const Constant* constant) {
+    Value& tensor = constants_[constant];
+    if (!tensor.as<Array>()) tensor = {Array::of(known_values(constant->data), budget_)};
+    return tensor;
   }
 
   Value global(std::string_view name) const {
@@ -308,23 +325,13 @@ class Interpreter {
       return begin_call(args[0], {args.begin() + 1, args.end()});
     if (op == &invoke_closure || op == &invoke_pure_closure || op == &call_builtin_with_ctx)
       return begin_call(args[0], args[1].fields());
-    if (op->name == "vm.call_tir_dyn") {
-      Values inputs = args[1].fields();
-      if (inputs.empty()) fail("R.vm.call_tir_dyn needs a shape as its last argument");
-      const Shape sizes = inputs.back().shape();
-      inputs.pop_back();
-      return call_outside_relax(args[0].closure(), with_sizes(inputs, sizes));
-    }
+    if (op->name == "vm.call_tir_dyn")
+      return call_outside_relax(args[0].closure(), with_sizes_spread(args[1].fields()));
     if (const RuntimeFunction* function = find_runtime_operator(op->name))
       return call_runtime(*function, op->name, args);
     if (const auto ordered = run_ordering_operator(op->name, args, call->attrs, budget_))
       return ordered;
     return run_lowered(call, args);
-  }
-
-  static Values with_sizes(Values args, const Shape& sizes) {
-    for (const int64_t size : sizes) args.push_back({*int_imm(size)});
-    return args;
   }
 
   // R.call_tir and its kin pass the inputs, then the outputs that they allocate, then any sizes.
@@ -341,8 +348,8 @@ class Interpreter {
       if (overwritten[i] < 0) passed.push_back(allocate(types[i]));
       outputs.push_back(overwritten[i] < 0 ? passed.back() : inputs[overwritten[i]]);
     }
-    call_outside_relax(args[0].closure(),
-                       args.size() > 2 ? with_sizes(passed, args[2].shape()) : passed);
+    passed.push_back(args.size() > 2 ? args[2] : Value{Shape()});
+    call_outside_relax(args[0].closure(), with_sizes_spread(passed));
     return declared->is_tuple() ? tuple_of(outputs) : outputs[0];
   }
 
@@ -390,6 +397,7 @@ class Interpreter {
   Runtime& runtime_;
   Budget& budget_;
   std::deque<Scope> scopes_;
+  std::unordered_map<const Constant*, Value> constants_;
 };
 
 }  // namespace

@@ -35,7 +35,8 @@ Value require(bool holds, const Values& args, std::string_view expected) {
 void match_size(int64_t size, const Values& args, size_t at) {
   const int64_t code = args[at].integer();
   const int64_t operand = args[at + 1].integer();
-  if (code < 0 || code > int64_t(Match::EqualsSlot)) fail(code, " is no code for matching a size");
+  if (code < 0 || code > static_cast<int64_t>(Match::EqualsSlot))
+    fail(code, " is no code for matching a size");
   const auto match = static_cast<Match>(code);
   if (match == Match::FillsSlot) {
     std::memcpy(slot_in(args[1], operand), &size, sizeof size);
@@ -49,7 +50,8 @@ void match_size(int64_t size, const Values& args, size_t at) {
 int64_t make_size(const Values& args, size_t at) {
   const int64_t code = args[at].integer();
   const int64_t operand = args[at + 1].integer();
-  if (code < 0 || code > int64_t(Make::Slot)) fail(code, " is no code for making a size");
+  if (code < 0 || code > static_cast<int64_t>(Make::Slot))
+    fail(code, " is no code for making a size");
   return static_cast<Make>(code) == Make::Slot ? read_slot(args[0], operand) : operand;
 }
 

@@ -59,6 +59,26 @@ TEST(Check, FollowsAModuleDownToTheVirtualMachine) {
   EXPECT_EQ(check.states.back().outputs, check.states[0].outputs);
 }
 
+TEST(Check, FollowsAKernelThatTakesSizesAndOverwritesAConstant) {
+  const relax::Run run(R"(@I.ir_module
+class Module:
+    @T.prim_func(private=True, s_tir=True)
+    def bump(a: T.Buffer((2,), "int64"), by: T.int64):
+        for i in range(2):
+            a[i] = a[i] + by
+
+    @R.function
+    def main():
+        return R.call_tir_inplace(Module.bump, (R.const([1, 2], "int64"),), inplace_indices=[0],
+                                  out_sinfo=R.Tensor((2,), "int64"), tir_vars=R.shape([10]))
+)",
+                       join(build));
+  const ValueCheck check = check_values(run);
+  ASSERT_EQ(check.steps_compared(), build.size());
+  EXPECT_EQ(check.first_difference(), std::nullopt);
+  EXPECT_THAT(check.states.back().outputs, HasSubstr("[11, 12]"));
+}
+
 TEST(Check, NamesTheStepWhereAMistakeComesIn) {
   std::string mistaken = model;
   mistaken.replace(mistaken.find("R.exp"), 5, "R.cos");
