@@ -76,7 +76,9 @@ bool is_fence(std::string_view line) {
          (rest.starts_with("```") && rest.find('`', rest.find_first_not_of('`')) == nowhere);
 }
 
-bool defines_something(const Excerpt& code) { return has(code, "def ") || has(code, "fn ("); }
+bool defines_something(const Excerpt& code) {
+  return has(code, "def ") || has(code, "fn (") || has(code, "free_var ");
+}
 
 // Where the fences hold no code, they are in a docstring or stray, and all of the text counts.
 Excerpt fenced_code(Excerpt given) {
