@@ -37,7 +37,7 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
 }
 
 [[noreturn]] void fail_without_gradient(const Call* call) {
-  if (!call->op) fail("Gradient cannot look into a call; run InlinePrivateFunctions first");
+  if (!call->op) fail("a call of a function has no gradient; run InlinePrivateFunctions first");
   if (call->op == &ops::call_tir_with_grad)
     fail(
         "the gradient that R.call_tir_with_grad names is a Python function, which is not "

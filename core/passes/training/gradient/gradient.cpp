@@ -25,8 +25,9 @@ void check_shape_of_body(const Function* function, std::string_view name) {
   if (blocks.size() == 1 && blocks[0].is_dataflow) return;
   const auto* plain = std::ranges::find(blocks, false, &BindingBlock::is_dataflow);
   fail_at((plain == blocks.end() ? function->origins : plain->bindings[0].origins).first(),
-          "Gradient needs all of ", name,
-          " in one dataflow block, so without branches or effects; run ConvertToDataflow(1) first");
+          "all of ", name,
+          " must be in one dataflow block, so without branches or effects; run "
+          "ConvertToDataflow(1) first");
 }
 
 const Var* target_of(const Function* function, int64_t index) {
@@ -39,8 +40,8 @@ const Var* target_of(const Function* function, int64_t index) {
   const StructInfo type = results[index]->sinfo;
   if (!type->is_tensor() || type->ndim != 0 || !type->dtype.is_float()) {
     fail_at(function->origins.first(),
-            "Gradient differentiates a float tensor of rank 0, such as a loss, but the result is ",
-            type, "; reduce it with R.sum, or choose another with target_index");
+            "the result must be a float tensor of rank 0, such as a loss, but is ", type,
+            "; reduce it with R.sum, or choose another with target_index");
   }
   if (!target)
     fail_at(function->origins.first(), "the result to differentiate is a constant, not a variable");
