@@ -1,12 +1,78 @@
 #include "core/passes/records.h"
 
 #include "core/passes/offloading/offloading.h"
+#include "core/script/patterns/language.h"
 
 namespace relax::passes {
+namespace {
+
+using script::Value;
+
+template <typename Wanted>
+const Wanted* callback_in(const Value& value, std::string_view role) {
+  if (value.is_none() || value.as_object<Wanted>()) return value.as_object<Wanted>();
+  fail_at(value.range, "Python callbacks are not supported; ", role,
+          " is None, or a name that the C++ or JavaScript API has defined as one");
+}
+
+// `(name, pattern, annotation_patterns, check, attrs_getter)`, of which two are required.
+FusionPattern read_fusion_pattern(const Value& entry) {
+  std::vector<Value> fields = entry.to_items().to_vector();
+  if (fields.size() < 2 || fields.size() > 5)
+    entry.fail_expecting(R"(a name and a pattern, such as ("blas.matmul", pattern))");
+  fields.resize(5);
+  FusionPattern read{fields[0].to_string(), dpl::to_pattern(fields[1])};
+  if (!fields[2].is_none()) {
+    const auto* parts = fields[2].as<script::Dict>();
+    if (!parts) fields[2].fail_expecting("a dictionary of the pattern's parts");
+    for (size_t i = 0; i < parts->keys.size(); ++i)
+      read.annotations.emplace_back(parts->keys[i], dpl::to_pattern(parts->values[i]));
+  }
+  read.check = callback_in<PatternCheck>(fields[3], "a check");
+  read.attrs_getter = callback_in<PatternAttrsGetter>(fields[4], "an attribute getter");
+  return read;
+}
+
+Module fuse_by_pattern(const Module& module, Arguments arguments, PassContext& context) {
+  return fuse_ops_by_pattern(module, context,
+                             map_each(arguments["patterns"].to_items(), read_fusion_pattern),
+                             {.bind_constants = arguments["bind_constants"].to_bool(),
+                              .annotate_codegen = arguments["annotate_codegen"].to_bool(),
+                              .entry_functions = arguments.strings("entry_functions")});
+}
+
+}  // namespace
 
 std::vector<PassRecord> offloading_records() {
   return {
-
+      {.name = "FuseOpsByPattern",
+       .summary = "Moves each match of a pattern into a function named for it.",
+       .parameters =
+           {{"patterns", Type::Value, "Names and patterns, the most wanted first.", "",
+             R"([("blas.matmul", is_op("relax.matmul")(wildcard(), wildcard()))])"},
+            {"bind_constants", Type::Bool, "Keep constants inside the new functions.", "True"},
+            {"annotate_codegen", Type::Bool, "Make each match a region for its back end.", "False"},
+            {"entry_functions", Type::Strings, "The functions to search; None for all.", "None"}},
+       .run = fuse_by_pattern},
+      {.name = "MergeCompositeFunctions",
+       .summary = "Gathers neighbouring matches for one back end into one region.",
+       .after = {"FuseOpsByPattern"},
+       .run = plain<merge_composite_functions>},
+      {.name = "RunCodegen",
+       .summary = "Hands each region to its back end, and calls it by name.",
+       .parameters = {{"target_options", Type::Value,
+                       "A dictionary for each back end, by its name.", "None"},
+                      {"entry_functions", Type::Strings,
+                       "Private functions to keep, beside the public ones.", "None"}},
+       .after = {"FuseOpsByPattern", "MergeCompositeFunctions"},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return run_codegen(module, context, arguments["target_options"].to_attrs(),
+                                arguments.strings("entry_functions"));
+           }},
+      {.name = "AllocateWorkspace",
+       .summary = "Passes one scratch tensor to the regions that ask for one.",
+       .run = plain<allocate_workspace>},
   };
 }
 

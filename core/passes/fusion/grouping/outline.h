@@ -13,11 +13,12 @@ struct Outlined {
   const Function* function;
   // What to call it with, in the terms of the block that the group came from.
   std::vector<Expr> arguments;
-  // "fused", and then the names of the kernels that it calls.
+  // "fused", and then the names of what it calls.
   std::string name_hint;
 };
 
 // The members may be calls, tuples, tuple reads and plain values, but no match_cast or function.
-Outlined outline(const BindingBlock& block, const Group& group, Attrs attrs);
+// Constants become parameters unless it `keeps_constants`.
+Outlined outline(const BindingBlock& block, const Group& group, Attrs attrs, bool keeps_constants);
 
 }  // namespace relax::fusion
