@@ -131,10 +131,11 @@ std::string_view Scanner::next_name() const {
   for (;; ++end) {
     const char letter = at(text_, end);
     const char next = at(text_, end + 1);
+    const bool goes_on = is_word_letter(letter) || (letter == ':' && is_digit(next)) ||
+                         ((letter == '.' || letter == '/') && is_word_letter(next));
     if (letter == ':' && next == ':') {
       ++end;
-    } else if (!is_word_letter(letter) && !(letter == ':' && is_digit(next)) &&
-               !((letter == '.' || letter == '/') && is_word_letter(next))) {
+    } else if (!goes_on) {
       return text_.substr(start, end - start);
     }
   }
@@ -179,12 +180,14 @@ Number Scanner::number() {
         suffix.size() > 1 ? *DType::parse(cat("float", suffix.substr(1))) : dtypes::float32;
     return number;
   }
-  if (end > whole || !(suffix.empty() || suffix == "i16" || suffix == "i32" || suffix == "i64")) {
+  if (end > whole || (!suffix.empty() && suffix != "i16" && suffix != "i32" && suffix != "i64")) {
     fail_at(since(start), text_since(start), " is not a number of Relay's, whose suffixes are ",
             "i16, i32, i64, f, f16, f32 and f64");
   }
+  const std::string_view digits = text.substr(0, end);
   const bool fits =
-      std::from_chars(text.data(), text.data() + end, number.integer).ec == std::errc();
+      std::from_chars(digits.data(), digits.data() + digits.size(), number.integer).ec ==
+      std::errc();
   if (suffix.empty()) {
     const bool is_small = wrap_to(dtypes::int32, number.integer) == number.integer;
     number.dtype = is_small ? dtypes::int32 : dtypes::int64;
