@@ -89,17 +89,23 @@ class ReshapeRestorer : public Rewriter {
       : Rewriter(module), context_(context) {}
 
  private:
+  void rewrite_block(const BindingBlock& block) override {
+    const ScopedValue nested(is_under_effects_, is_under_effects_ || !block.is_dataflow);
+    Rewriter::rewrite_block(block);
+  }
+
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
     const Call* call = as_call_of(ops::call_tir, value);
-    if (call && in_dataflow() && only_reshapes(call)) {
-      if (binding.var->is_dataflow) {
+    if (call && only_reshapes(call)) {
+      if (binding.var->is_dataflow && !is_under_effects_) {
         value = call_op(op_named("reshape"),
                         {ops::kernel_inputs_of(call)[0], shape_expr(*call->sinfo->dims)});
       } else {
-        context_.remark(origins, cat(binding.var->name,
-                                     " only reshapes, but keeps its copy: it is "
-                                     "an output of its dataflow block"));
+        context_.remark(origins, cat(binding.var->name, " only reshapes, but keeps its copy: it is ",
+                                     is_under_effects_
+                                         ? "not in one of the function's own dataflow blocks"
+                                         : "an output of its dataflow block"));
       }
     }
     rebind(binding, value);
@@ -121,6 +127,7 @@ class ReshapeRestorer : public Rewriter {
 
   PassContext& context_;
   std::unordered_map<const PrimFunc*, bool> verdicts_;
+  bool is_under_effects_ = false;  // TVM does not look into ordinary blocks, nor their branches.
 };
 
 }  // namespace
