@@ -41,6 +41,9 @@ std::optional<Trimming> trim(const Function* function) {
   }
   if (params.size() == function->params.size()) return std::nullopt;
 
+  for (const Var* param : params) {
+    for (const Scalar var : definable_size_vars(param->sinfo)) lost_sizes.erase(var);
+  }
   for (const Scalar var : sizes_not_given_by(params, function->body)) {
     if (!lost_sizes.contains(var)) continue;
     trimming.sizes.push_back(var);
@@ -83,14 +86,22 @@ class ArgumentTrimmer : public CallUpdater {
 }  // namespace
 
 Module remove_unused_parameters(const Module& module) {
-  ArgumentTrimmer trimmer(module);
+  std::unordered_map<std::string_view, Trimming> trimmings;
   for (const Global& global : changeable_functions(module)) {
-    if (const std::optional<Trimming> trimming = trim(global.function->as<Function>())) {
-      trimmer.update_function(global.name, trimming->after);
-      trimmer.trimmings.emplace(global.name, *trimming);
-    }
+    if (const std::optional<Trimming> trimming = trim(global.function->as<Function>()))
+      trimmings.emplace(global.name, *trimming);
   }
-  return trimmer.trimmings.empty() ? module : trimmer.rewrite_module();
+  if (trimmings.empty()) return module;
+
+  // As in TVM they move to the end, which decides the names that later passes give.
+  Module updated = module;
+  updated.remove_if([&](const Global& global) { return trimmings.contains(global.name); });
+  for (const Global& global : module.functions()) {
+    if (trimmings.contains(global.name)) updated.set(global.name, trimmings.at(global.name).after);
+  }
+  ArgumentTrimmer trimmer(std::move(updated));
+  trimmer.trimmings = std::move(trimmings);
+  return trimmer.rewrite_module();
 }
 
 }  // namespace relax::passes

@@ -102,10 +102,10 @@ class ReshapeRestorer : public Rewriter {
         value = call_op(op_named("reshape"),
                         {ops::kernel_inputs_of(call)[0], shape_expr(*call->sinfo->dims)});
       } else {
-        context_.remark(origins, cat(binding.var->name, " only reshapes, but keeps its copy: it is ",
-                                     is_under_effects_
-                                         ? "not in one of the function's own dataflow blocks"
-                                         : "an output of its dataflow block"));
+        context_.remark(origins,
+                        cat(binding.var->name, " only reshapes, but keeps its copy: it is ",
+                            is_under_effects_ ? "not in one of the function's own dataflow blocks"
+                                              : "an output of its dataflow block"));
       }
     }
     rebind(binding, value);
