@@ -59,8 +59,7 @@ Expr one_or_tuple(const std::vector<Expr>& fields) {
 
 class OutputTrimmer : public CallUpdater {
  public:
-  OutputTrimmer(const Module& module, FieldsRead read)
-      : CallUpdater(module), read_(std::move(read)) {}
+  OutputTrimmer(const Module& module, const FieldsRead& read) : CallUpdater(module), read_(read) {}
 
   // Callers go first, as in TVM, which decides the names of the new variables.
   Module trim() {
@@ -107,15 +106,15 @@ class OutputTrimmer : public CallUpdater {
     return one_or_tuple(fields);
   }
 
-  FieldsRead read_;
+  const FieldsRead& read_;
   std::unordered_map<const Seq*, const std::vector<bool>*> trimmed_bodies_;
 };
 
 }  // namespace
 
 Module remove_unused_outputs(const Module& module, PassContext& context) {
-  FieldsRead read = find_fields_read(module, context);
-  return tidy_up(read.empty() ? module : OutputTrimmer(module, std::move(read)).trim(), context);
+  const FieldsRead read = find_fields_read(module, context);
+  return tidy_up(read.empty() ? module : OutputTrimmer(module, read).trim(), context);
 }
 
 }  // namespace relax::passes

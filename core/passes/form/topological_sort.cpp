@@ -42,8 +42,7 @@ class Graph {
       waiting.push_back((node.*before).size());
     }
     // Breadth first, the result goes first, so that its values are level with the unused ones.
-    if (order.from_outputs && !order.depth_first)
-      std::rotate(found.begin(), found.end() - 1, found.end());
+    if (order.from_outputs && !order.depth_first) std::ranges::rotate(found, found.end() - 1);
     std::unordered_map<const Var*, int64_t> ranks;
     for (int64_t rank = 0;; rank += order.from_outputs ? -1 : 1) {
       if (order.depth_first && !order.from_outputs) std::ranges::reverse(found);
