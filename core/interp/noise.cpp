@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/interp/comparison.h"
 #include "core/ir/numbers.h"
 
 namespace relax::interp {
@@ -10,6 +11,7 @@ namespace relax::interp {
 TensorData Noise::disturb(const TensorData& tensor) const {
   const DType dtype = tensor.dtype;
   if (amplitude == 0 || !dtype.is_float()) return tensor;
+  const double error = amplitude * std::max(tolerance_of(dtype), least_tolerance);
   std::vector<std::byte> bytes = tensor.bytes.to_vector();
   for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
     uint64_t bits = 0;
@@ -17,7 +19,7 @@ TensorData Noise::disturb(const TensorData& tensor) const {
     const double value = float_from_bits(dtype, bits);
     if (value == std::trunc(value)) continue;
     const bool goes_up = (bits * pattern) >> 63U != 0;
-    bits = float_to_bits(dtype, value * (goes_up ? 1 + amplitude : 1 - amplitude));
+    bits = float_to_bits(dtype, value * (goes_up ? 1 + error : 1 - error));
     std::memcpy(&bytes[at], &bits, dtype.bytes());
   }
   return {dtype, tensor.shape, bytes};

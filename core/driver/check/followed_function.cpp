@@ -129,6 +129,7 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
   }
 
   const double tolerance = std::max(step.tolerance_before, step.tolerance_after);
+  const bool narrows = step.tolerance_after > step.tolerance_before;
   const bool keeps_dtypes = has_same_parameters(step.before.find_as<Function>(name_),
                                                 step.after.find_as<Function>(name_));
   std::string doubt = is_all_nan(earlier.outputs) ? cat(name_, " gives only NaN") : "";
@@ -140,9 +141,9 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
     if (old.form == now.form && old.dtype != now.dtype && keeps_dtypes)
       return judged(Verdict::Differs, cat(old.name, " was ", old.dtype, " and is now ", now.dtype));
     if (!difference) continue;
-    if (step.tolerance_after > step.tolerance_before && std::isinf(distance(old, now))) {
+    if (narrows && std::isinf(distance(old, now))) {
       doubt = cat(old.name, " may have left the range of the narrower dtype");
-    } else if (is_within_noise(step.before, earlier_inputs, earlier, i, tolerance)) {
+    } else if (is_within_noise(step.before, earlier_inputs, earlier, i, narrows ? tolerance : 0)) {
       doubt = cat(old.name, " depends too much on rounding, or on memory that nothing wrote");
     } else {
       return judged(Verdict::Differs, *difference);
@@ -154,14 +155,14 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
 
 bool FollowedFunction::is_within_noise(const Module& module, const Values& inputs,
                                        const Attempt& earlier, size_t output,
-                                       double tolerance) const {
+                                       double least_tolerance) const {
   constexpr double margin = 4;
   const Output& expected = earlier.outputs[output];
   const double observed = distance(expected, latest_.outputs[output]);
   // Both signs of each pattern, so that a number at a jump, as of floor, is pushed over it.
   for (const uint64_t pattern : {0x9e3779b97f4a7c15ULL, 0xc2b2ae3d27d4eb4fULL, 0ULL}) {
-    for (const double amplitude : {tolerance / margin, -tolerance / margin}) {
-      const Attempt noisy = call(module, inputs, {amplitude, pattern});
+    for (const double amplitude : {1 / margin, -1 / margin}) {
+      const Attempt noisy = call(module, inputs, {amplitude, pattern, least_tolerance});
       if (noisy.outputs.size() != earlier.outputs.size()) return true;
       if (distance(expected, noisy.outputs[output]) * margin >= observed) return true;
     }

@@ -34,7 +34,7 @@ class FollowedFunction {
   CheckedState compare(const Transition& step, const Attempt& earlier,
                        const interp::Values& earlier_inputs) const;
   bool is_within_noise(const Module& module, const interp::Values& inputs, const Attempt& earlier,
-                       size_t output, double tolerance) const;
+                       size_t output, double least_tolerance) const;
 
   std::string name_;
   const ExecuteOptions* options_;
