@@ -26,9 +26,29 @@ inline constexpr Dialect bare_scalars = Dialect::V0_26;
 inline constexpr Dialect inline_buffers = Dialect::V0_26;
 // See size_passing.h.
 inline constexpr Dialect sizes_before_outputs = Dialect::V0_26;
+// T.handle().ty for "handle", and a pointer's type is spelled out where it changes.
+inline constexpr Dialect typed_pointers = Dialect::V0_26;
+// a << b for T.shift_left(a, b), and so on.
+inline constexpr Dialect bit_operators = Dialect::V0_27;
+// A[T.Ramp(0, 1, 4)] where A[0:4] is read; no predicates on vectors.
+inline constexpr Dialect explicit_ramps = Dialect::V0_27;
 // n = TypeVar("n")
 inline constexpr Dialect type_vars = Dialect::V0_27;
 }  // namespace since
+
+// An attribute that an operator has gained. The IR only knows what it does when it is True.
+struct NewFlag {
+  std::string_view op;
+  std::string_view name;
+  Dialect since;
+};
+inline constexpr NewFlag new_flags[]{
+    {"image.affine_grid", "align_corners", Dialect::V0_26},
+    {"vision.multibox_transform_loc", "apply_softmax", Dialect::V0_27},
+};
+
+// Whether `dialect` no longer has this option of an operator or a buffer.
+bool has_dropped(Dialect dialect, std::string_view option);
 
 // "0.27"
 std::string name_of(Dialect dialect);

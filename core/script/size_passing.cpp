@@ -126,6 +126,38 @@ Exprs arguments_with_sizes_at(SizePlace place, const Call* call) {
   return arguments;
 }
 
+std::set<std::string_view> functions_taking_sizes(const Module& module) {
+  std::set<std::string_view> names;
+  for (const auto& [name, global] : module.functions()) {
+    const auto* function = global->as<Function>();
+    if (!function || is_public(function) ||
+        std::ranges::none_of(function->sinfo->fields,
+                             [](StructInfo type) { return static_cast<bool>(type->value); }))
+      continue;
+    bool reads_one = false;
+    for_each_use(function->body, [&](const Var* var) {
+      reads_one = reads_one || (var->sinfo->value && contains(function->params, var));
+    });
+    if (!reads_one) names.insert(name);
+  }
+  if (names.empty()) return names;
+  std::unordered_map<std::string_view, int> other_uses;
+  for (const Global& global : module.functions()) {
+    for_each_expr(global.function, [&](Expr expr) {
+      if (const auto* use = expr->as<GlobalVar>()) ++other_uses[use->name];
+      const auto* call = expr->as<Call>();
+      const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+      const auto is_known = [](StructInfo param, Expr argument) {
+        return !param->value || argument->sinfo->value;
+      };
+      if (callee && std::ranges::equal(callee->sinfo->fields, call->args, is_known))
+        --other_uses[callee->name];
+    });
+  }
+  std::erase_if(names, [&](std::string_view name) { return other_uses[name] != 0; });
+  return names;
+}
+
 Module with_sizes_last(const Module& module) {
   const SizePlaces places = agreed_places(module, place_as_read);
   if (places.empty()) return module;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/ir/module.h"
 
@@ -26,6 +27,9 @@ using SizePlaces = std::map<std::string_view, SizePlace>;  // By kernel.
 SizePlaces size_places_of(const Module& module);
 List<KernelParam> params_with_sizes_at(SizePlace place, const PrimFunc* kernel);
 Exprs arguments_with_sizes_at(SizePlace place, const Call* call);
+
+// From 0.26 a scalar's type cannot name a size, so TVM hands one to a function as R.Shape([n]). These are the private functions for which the printer can do the same.
+std::set<std::string_view> functions_taking_sizes(const Module& module);
 
 // For reading: `module`, written in the later order, in the order of the IR.
 Module with_sizes_last(const Module& module);

@@ -103,6 +103,7 @@ Module make_lazy(const Module& module, Arguments arguments, PassContext& context
 std::vector<PassRecord> parameters_records() {
   return {
       {.name = "UpdateParamStructInfo",
+       .other_names = {"UpdateParamType"},
        .summary = "Gives parameters new types, and infers the rest again.",
        .parameters = {{"sinfo_func", Type::StructInfoTable, "The new type for each parameter name.",
                        "", R"({"x": R.Tensor((2, 8), "float32")})"}},

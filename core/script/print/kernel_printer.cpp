@@ -219,8 +219,9 @@ class KernelPrinter : public Printer {
     if (buffer->align != BufferNode().align) parts.push_back(cat("align=", buffer->align));
     if (offset_is_implied || buffer->offset_factor != 1)
       parts.push_back(cat("offset_factor=", buffer->offset_factor));
-    for (const NamedAttr& option : buffer->options)
-      parts.push_back(cat(option.name, "=", attr(option.value)));
+    for (const NamedAttr& option : buffer->options) {
+      if (has_option(option)) parts.push_back(cat(option.name, "=", attr(option.value)));
+    }
   }
 
   bool at_top() const { return depth_ == 0; }
@@ -283,10 +284,7 @@ class KernelPrinter : public Printer {
       const std::string place = element(store->buffer, store->indices);
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
-      const std::string value = scalar(let->value);
-      const std::string type = type_of(let->var);
-      line(define(let->var), ": ",
-           dialect() < since::mutable_scalars ? type : cat("T.let[", type, "]"), " = ", value);
+      print_let(let);
     } else if (const auto* check = stmt->as<Assert>()) {
       print_assert(check);
     } else if (const auto* open_loop = stmt->as<While>()) {
@@ -299,6 +297,16 @@ class KernelPrinter : public Printer {
       line("else:");
       print_body(branch->else_body);
     }
+  }
+
+  void print_let(const Let* let) {
+    std::string value = scalar(let->value);
+    const std::string type = type_of(let->var);
+    if (dialect() >= since::typed_pointers && let->var->buffer &&
+        let->value->kind == ScalarKind::Call)
+      value = cat("T.reinterpret(", type, ".ty, ", value, ")");
+    line(define(let->var), ": ",
+         dialect() < since::mutable_scalars ? type : cat("T.let[", type, "]"), " = ", value);
   }
 
   void print_assert(const Assert* check) {

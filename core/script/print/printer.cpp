@@ -1,5 +1,7 @@
 #include "core/script/print/printer.h"
 
+#include <array>
+
 #include "core/analysis/uses.h"
 #include "core/ir/buffer_reference.h"
 #include "core/ir/scalar_ops.h"
@@ -9,7 +11,17 @@
 namespace relax::script {
 namespace {
 
-constexpr int not_precedence = 3;
+// The bit operators bind between comparisons and sums, so `infix_of`'s precedences are spread out.
+constexpr int spread = 10;
+constexpr Infix not_operator{"not ", 3 * spread};
+constexpr std::array<std::pair<std::string_view, Infix>, 6> bit_operators{{
+    {"bitwise_or", {"|", 41}},
+    {"bitwise_xor", {"^", 42}},
+    {"bitwise_and", {"&", 43}},
+    {"shift_left", {"<<", 44}},
+    {"shift_right", {">>", 44}},
+    {"bitwise_not", {"~", 7 * spread}},
+}};
 
 bool is_literal(Scalar value) {
   return value->kind == ScalarKind::Int || value->kind == ScalarKind::Float;
@@ -83,6 +95,14 @@ void Printer::lacks_spelling(std::string_view what) {
                           script::name_of(dialect()), "; print the module as 0.25"));
 }
 
+bool Printer::has_option(const NamedAttr& option) {
+  if (!has_dropped(dialect(), option.name)) return true;
+  const auto* items = option.value.as<List<Attr>>();
+  const bool is_empty = option.value.is_none() || (items && items->empty());
+  if (!is_empty) lacks_spelling(option.name);
+  return !is_empty;
+}
+
 bool Printer::becomes_type_var(Scalar var) const {
   return in_heading_ && dialect() >= since::type_vars && var->dtype == dtypes::int64;
 }
@@ -137,11 +157,12 @@ std::string Printer::name_of(Buffer buffer) {
   return names_.define_outermost(buffer, buffer->name);
 }
 
-std::string Printer::element(Buffer buffer, Scalars indices) {
+std::string Printer::element(Buffer buffer, Scalars indices, bool has_slices) {
   // A mutable variable has its one element named too.
   if (const std::string* variable = names_.find(&buffer->shape)) return *variable;
   const auto parts = map_each(indices, [&](Scalar index) {
-    if (index->kind != ScalarKind::Ramp || !as_int(index->operands[1])) return scalar(index);
+    if (!has_slices || index->kind != ScalarKind::Ramp || !as_int(index->operands[1]))
+      return scalar(index);
     const Scalar base = index->operands[0];
     const Scalar stride = index->operands[1];
     const std::string start = scalar(base);
@@ -190,6 +211,7 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
   if (is_buffer_reference(call)) return append(out, name_of(call->buffer));
   const Scalars operands = call->operands;
   if (call->name == "vload" || call->name == "vstore") {
+    if (dialect() >= since::explicit_ramps) lacks_spelling("a vector access with a predicate");
     const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";
     out += cat(name_of(operands[0]->buffer), ".", call->name, "([", scalars(operands[0]->operands),
                "]", stored, ", predicate=", scalar(operands.back()), ")");
@@ -197,7 +219,8 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
   }
   const Intrinsic* callee = find_intrinsic(call->name);
   auto parts = map_each(call->operands, [&](Scalar operand) { return scalar(operand); });
-  const std::string dtype = cat('"', call->dtype, '"');
+  const bool is_pointer = call->dtype.is_handle() && dialect() >= since::typed_pointers;
+  const std::string dtype = is_pointer ? "T.handle().ty" : cat('"', call->dtype, '"');
   if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
   if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
   if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
@@ -212,26 +235,38 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
     case ScalarKind::Float: return append_literal(out, value);
     case ScalarKind::String: return append(out, string_literal(value->name));
     case ScalarKind::Var: return append(out, name_of(value));
-    case ScalarKind::Load: return append(out, element(value->buffer, operands));
-    case ScalarKind::Call: return append_intrinsic(out, value);
+    case ScalarKind::Load:
+      return append(out, element(value->buffer, operands, dialect() < since::explicit_ramps));
+    case ScalarKind::Call:
+      for (const auto& [name, infix] : bit_operators) {
+        if (dialect() >= since::bit_operators && value->name == name)
+          return append_infix(out, infix, value, least_precedence);
+      }
+      return append_intrinsic(out, value);
     case ScalarKind::Cast:
       return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));
     default: break;
   }
-  const bool is_not = value->kind == ScalarKind::Not;
-  const Infix infix = is_not ? Infix{"not", not_precedence} : infix_of(value->kind);
-  if (infix.symbol.empty() || (!is_not && !reads_back_as_infix(value))) {
+  if (value->kind == ScalarKind::Not)
+    return append_infix(out, not_operator, value, least_precedence);
+  const Infix infix = infix_of(value->kind);
+  if (infix.symbol.empty() || !reads_back_as_infix(value))
     return append_call(out, class_name_of(value->kind), operands);
-  }
+  append_infix(out, {infix.symbol, infix.precedence * spread}, value, least_precedence);
+}
+
+// Or a prefix, where there is one operand.
+void Printer::append_infix(std::string& out, Infix infix, Scalar value, int least_precedence) {
+  const bool is_binary = value->operands.size() == 2;
   const bool is_bracketed = infix.precedence < least_precedence;
   if (is_bracketed) out += '(';
-  if (!is_not) {
-    append_scalar(out, operands[0], infix.precedence + (is_comparison(value->kind) ? 1 : 0));
+  if (is_binary) {
+    append_scalar(out, value->operands[0], infix.precedence + (is_comparison(value->kind) ? 1 : 0));
     out += ' ';
   }
   out += infix.symbol;
-  out += ' ';
-  append_scalar(out, operands.back(), infix.precedence + (is_not ? 0 : 1));
+  if (is_binary) out += ' ';
+  append_scalar(out, value->operands.back(), infix.precedence + (is_binary ? 1 : 0));
   if (is_bracketed) out += ')';
 }
 

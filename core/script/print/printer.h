@@ -1,7 +1,6 @@
 #pragma once
 
-#include <set>
-
+#include "core/ir/spelling.h"
 #include "core/script/metadata.h"
 #include "core/script/print/names.h"
 #include "core/script/script.h"
@@ -57,6 +56,8 @@ class Printer {
   std::string_view spelled(std::string_view ours) const { return spelling_in(dialect(), ours); }
   // Notes an error at the current origins.
   void lacks_spelling(std::string_view what);
+  // False for an option that the dialect has dropped, which is an error unless it is empty.
+  bool has_option(const NamedAttr& option);
 
   // Whether `var`, mentioned now for the first time, is declared by a TypeVar.
   bool becomes_type_var(Scalar var) const;
@@ -69,7 +70,7 @@ class Printer {
   std::string tir(std::string_view name);
   std::string scalar(Scalar value);
   std::string scalars(Scalars values);  // With commas between.
-  std::string element(Buffer buffer, Scalars indices);
+  std::string element(Buffer buffer, Scalars indices, bool has_slices = true);
   std::string name_of(Buffer buffer);
   // As in `T.int64()`, which declares `var`.
   std::string declaration_of(Scalar var);
@@ -90,6 +91,7 @@ class Printer {
 
  private:
   void append_scalar(std::string& out, Scalar value, int least_precedence = 0);
+  void append_infix(std::string& out, Infix infix, Scalar value, int least_precedence);
   void append_literal(std::string& out, Scalar value);
   void append_call(std::string& out, std::string_view name, Scalars operands);
   void append_intrinsic(std::string& out, Scalar call);
@@ -106,9 +108,6 @@ void append_printed(Printed& text, const Printed& lines);
 
 Printed print_kernel(ModuleUses& uses, Name name, const PrimFunc* kernel);
 Printed print_function(ModuleUses& uses, Name name, const Function* function);
-
-// From 0.26 a scalar's type cannot name a size, so TVM hands one to a function as R.Shape([n]). These are the private functions for which the printer can do the same.
-std::set<std::string_view> functions_taking_sizes(const Module& module);
 
 inline std::string type_var_line(std::string_view name) {
   return cat(name, " = TypeVar(", string_literal(name), ")");

@@ -285,10 +285,14 @@ class RelaxPrinter : public Printer {
     }
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
-      if (entry.name == "dst_vdevice")
-        parts.push_back("dst_vdevice=" + device(entry.value.to_string()));
-      else if (!dictionary || !dictionary->empty())
-        parts.push_back(cat(entry.name, "=", attr(entry.value)));
+      if ((dictionary && dictionary->empty()) || !has_option(entry)) continue;
+      parts.push_back(
+          cat(entry.name, "=",
+              entry.name == "dst_vdevice" ? device(entry.value.to_string()) : attr(entry.value)));
+    }
+    for (const NewFlag& flag : new_flags) {
+      if (dialect() >= flag.since && call->op && call->op->name == flag.op)
+        parts.push_back(cat(flag.name, "=True"));
     }
   }
 
@@ -366,38 +370,6 @@ class RelaxPrinter : public Printer {
 std::string print_type(StructInfo sinfo) {
   ModuleUses uses;
   return RelaxPrinter(uses).type_alone(sinfo);
-}
-
-std::set<std::string_view> functions_taking_sizes(const Module& module) {
-  std::set<std::string_view> names;
-  for (const auto& [name, global] : module.functions()) {
-    const auto* function = global->as<Function>();
-    if (!function || is_public(function) ||
-        std::ranges::none_of(function->sinfo->fields,
-                             [](StructInfo type) { return static_cast<bool>(type->value); }))
-      continue;
-    bool reads_one = false;
-    for_each_use(function->body, [&](const Var* var) {
-      reads_one = reads_one || (var->sinfo->value && contains(function->params, var));
-    });
-    if (!reads_one) names.insert(name);
-  }
-  if (names.empty()) return names;
-  std::unordered_map<std::string_view, int> other_uses;
-  for (const Global& global : module.functions()) {
-    for_each_expr(global.function, [&](Expr expr) {
-      if (const auto* use = expr->as<GlobalVar>()) ++other_uses[use->name];
-      const auto* call = expr->as<Call>();
-      const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
-      const auto is_known = [](StructInfo param, Expr argument) {
-        return !param->value || argument->sinfo->value;
-      };
-      if (callee && std::ranges::equal(callee->sinfo->fields, call->args, is_known))
-        --other_uses[callee->name];
-    });
-  }
-  std::erase_if(names, [&](std::string_view name) { return other_uses[name] != 0; });
-  return names;
 }
 
 Printed print_function(ModuleUses& uses, Name name, const Function* function) {

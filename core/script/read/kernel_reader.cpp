@@ -258,7 +258,12 @@ Value KernelReader::define_local(std::string_view name, const Value& value, cons
   if (is_let) annotation = is_typed_let ? annotation->child(1) : nullptr;
   const Scalar var = annotation ? variable_of_type(name, evaluator_.evaluate(annotation))
                                 : scalar_var(name, value.to_scalar()->dtype);
-  const Scalar initial = cast(value.to_scalar(), var->dtype);
+  Scalar initial = cast(value.to_scalar(), var->dtype);
+  const bool retypes_pointer = evaluator_.dialect >= since::typed_pointers && var->buffer &&
+                               initial->kind == ScalarKind::Call &&
+                               initial->name == "reinterpret" && initial->operands.size() == 1 &&
+                               initial->operands[0]->dtype.is_handle();
+  if (retypes_pointer) initial = initial->operands[0];
   if (is_let || var->dtype.is_handle() || evaluator_.dialect < since::mutable_scalars) {
     out.push_back(make(Let{{}, var, initial}));
     return var;

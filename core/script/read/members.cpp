@@ -98,7 +98,8 @@ Value read_member(Evaluator& evaluator, const Value& owner, std::string_view mem
   }
   std::optional<Value> value;
   if (const auto* buffer = owner.as<Buffer>()) value = member_of(*buffer, member);
-  if (owner.as<Scalar>() && member == "dtype") value = Name(cat(owner.to_scalar()->dtype));
+  if (owner.as<Scalar>() && (member == "dtype" || member == "ty"))
+    value = Name(cat(owner.to_scalar()->dtype));
   if (const auto* sinfo = owner.as<StructInfo>()) value = member_of(*sinfo, member);
   if (const auto* expr = owner.as<Expr>();
       expr && (*expr)->sinfo && our_spelling(evaluator.dialect, member) == "struct_info")
