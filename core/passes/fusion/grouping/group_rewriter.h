@@ -19,8 +19,9 @@ class GroupRewriter : public Rewriter {
   Module group_module();
 
  protected:
-  // Emits a dataflow block of `function`, one that is not in a branch or a local function, by
-  // `rewrite_located` and `call_group`.
+  void group_function(std::string_view name);
+
+  // Emits a dataflow block of `function` by `rewrite_located` and `call_group`.
   virtual void group_block(const Function* function, const BindingBlock& block) = 0;
 
   // Emits a call in place of `group`; nothing if the group has no outputs.
@@ -28,6 +29,9 @@ class GroupRewriter : public Rewriter {
 
   void rewrite_block(const BindingBlock& block) override;
   Expr rewrite_scope(const Seq* seq) override;
+
+  bool groups_inner_blocks = false;  // Those in branches and local functions too.
+  bool keeps_constants = false;      // See `outline`.
 
  private:
   const Function* function_ = nullptr;

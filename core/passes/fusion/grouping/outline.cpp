@@ -1,5 +1,5 @@
-// Whatever the group takes from outside becomes a parameter, constants too, so that groups which
-// differ only in their weights become equal functions and can share one.
+// Whatever the group takes from outside becomes a parameter, as a rule constants too, so that
+// groups which differ only in their weights become equal functions and can share one.
 #include "core/passes/fusion/grouping/outline.h"
 
 #include <unordered_map>
@@ -28,7 +28,8 @@ bool is_literal(Expr leaf) {
 
 class Outliner {
  public:
-  Outliner(const BindingBlock& block, const Group& group) : block_(block), group_(group) {}
+  Outliner(const BindingBlock& block, const Group& group, bool keeps_constants)
+      : block_(block), group_(group), keeps_constants_(keeps_constants) {}
 
   Outlined run(Attrs attrs) {
     find_imports();
@@ -55,6 +56,7 @@ class Outliner {
         if (kernel_call->args.size() > 2 && kernel_call->args[2]->as<Var>())
           import(kernel_call->args[2]);
       } else if (const auto* call = binding.value->as<Call>()) {
+        if (call->callee && call->callee->as<Var>()) import(call->callee);
         for (const Expr arg : call->args) import(arg);
       } else {
         import(binding.value);
@@ -68,7 +70,7 @@ class Outliner {
       for (const Expr field : tuple->fields) import(field);
       return;
     }
-    if (defined_.contains(leaf) || leaf->as<GlobalVar>() || leaf->as<ExternFunc>()) return;
+    if (defined_.contains(leaf) || (keeps_constants_ && leaf->as<Constant>())) return;
     if (is_literal(leaf)) {
       ++unnamed_count_;
       return;
@@ -142,6 +144,7 @@ class Outliner {
     if (const auto* call = expr->as<Call>()) {
       Call copy = *call;
       copy.sinfo = inner_sinfo(call->sinfo);
+      if (call->callee) copy.callee = inner_value(call->callee);
       copy.args = values(call->args);
       copy.sinfo_args =
           rewrite_each(call->sinfo_args, [&](StructInfo sinfo) { return inner_sinfo(sinfo); });
@@ -168,6 +171,8 @@ class Outliner {
     std::string name = "fused";
     for (const size_t member : group_.members) {
       const auto* call = block_.bindings[member].value->as<Call>();
+      if (const auto* global = call && call->callee ? call->callee->as<GlobalVar>() : nullptr)
+        name += cat("_", global->name.substr(global->name.starts_with("fused_") ? 6 : 0));
       if (!call || !call->op) continue;
       name += ops::as_kernel_call(call) ? cat("_", ops::kernel_name_of(call))
                                         : cat("_relax_", call->op->name);
@@ -178,6 +183,7 @@ class Outliner {
 
   const BindingBlock& block_;
   const Group& group_;
+  bool keeps_constants_;
 
   std::unordered_set<Expr> defined_;
   std::vector<Import> imports_;
@@ -193,8 +199,8 @@ class Outliner {
 
 }  // namespace
 
-Outlined outline(const BindingBlock& block, const Group& group, Attrs attrs) {
-  return Outliner(block, group).run(attrs);
+Outlined outline(const BindingBlock& block, const Group& group, Attrs attrs, bool keeps_constants) {
+  return Outliner(block, group, keeps_constants).run(attrs);
 }
 
 }  // namespace relax::fusion
