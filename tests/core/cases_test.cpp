@@ -57,7 +57,10 @@ class Case : public testing::TestWithParam<std::string> {};
 TEST_P(Case, PrintsWhatIsExpected) {
   const fs::path path = cases_folder() / (GetParam() + ".case");
   Sections sections = read_sections(path);
-  const ReportOptions options{.show_meta = sections["flags"] == "--show-meta\n"};
+  const std::string& flags = sections["flags"];
+  ReportOptions options{.show_meta = flags.starts_with("--show-meta")};
+  if (const size_t version = flags.find("0."); version != std::string::npos)
+    options.dialect = script::dialect_named(flags.substr(version, 4));
   const Report report =
       run_and_report({"input", sections["input"]}, {"passes", sections["passes"]}, options);
   if (std::getenv("UPDATE_EXPECTED")) {

@@ -302,8 +302,11 @@ std::string Printer::attr(const Attr& value) {
     return cat(reducer->constructor, "(", lambda(combiner, combiner.outputs.size() != 1), ", ",
                attr(reducer->arguments[1]), ")");
   }
-  if (const auto* opaque = value.as<OpaqueAttr>())
-    return cat(opaque->constructor, "(", all(opaque->arguments), ")");
+  if (const auto* opaque = value.as<OpaqueAttr>()) {
+    const bool is_bare = opaque->constructor == "R.prim_value" && dialect() >= since::bare_scalars;
+    return is_bare ? all(opaque->arguments)
+                   : cat(opaque->constructor, "(", all(opaque->arguments), ")");
+  }
   const auto* dictionary = value.as<Attrs>();
   if (!dictionary) return "None";
   std::vector<NamedAttr> entries = dictionary->to_vector();

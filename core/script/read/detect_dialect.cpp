@@ -16,12 +16,13 @@ struct Marker {
   Dialect dialect;
 };
 
-constexpr std::array<Marker, 9> markers{{
+constexpr std::array<Marker, 10> markers{{
     {Kind::Name, "TypeVar", V0_27},
     {Kind::String, "ir.GenericConst", V0_27},
     {Kind::Keyword, "out_ty", V0_26},
     {Kind::Keyword, "ty_args", V0_26},
     {Kind::Attribute, "Any", V0_26},
+    {Kind::Attribute, "ty", V0_26},
     {Kind::Keyword, "s_tir", V0_25},
     {Kind::Attribute, "let", V0_25},
     {Kind::Attribute, "sblock", V0_24},
@@ -41,6 +42,18 @@ const Node* keyword_of(const Node* call, std::string_view name) {
   return nullptr;
 }
 
+// Whether `def` is a Relax function with a parameter such as `n: T.int64`.
+bool takes_bare_scalar(const Statement& def) {
+  if (def.decorators.empty()) return false;
+  const Node* decorator = def.decorators[0];
+  if ((decorator->kind == Kind::Call ? decorator->child(0) : decorator)->text != "function")
+    return false;
+  return std::ranges::any_of(def.parameters, [](const python::Parameter& parameter) {
+    const Node* type = parameter.annotation;
+    return type && type->kind == Kind::Attribute && type->child(0)->text == "T";
+  });
+}
+
 class Detector {
  public:
   void note(Dialect dialect) { latest_ = std::max(latest_.value_or(dialect), dialect); }
@@ -52,6 +65,7 @@ class Detector {
       for (const Node* decorator : statement->decorators) visit(decorator);
       for (const python::Parameter& parameter : statement->parameters) visit(parameter.annotation);
       if (statement->kind == Statement::Kind::Def && statement->target) note(V0_27);
+      if (takes_bare_scalar(*statement)) note(V0_26);
       // Anyone may write out_dtype=None; beside an annotation, TVM printed it.
       if (statement->kind == Statement::Kind::Assign && statement->annotation &&
           statement->value->kind == Kind::Call) {
