@@ -1,82 +1,49 @@
-// What JavaScript sees of the core. The JSON follows wasm/src/types.ts.
+// A run, as JavaScript sees it.
 
 #include <emscripten/bind.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "core/driver/check.h"
+#include "core/driver/reduce.h"
 #include "core/driver/run.h"
-#include "core/driver/source_text.h"
-#include "core/ops/registry.h"
-#include "core/passes/table.h"
-#include "core/script/print/printer.h"
-#include "core/support/limits.h"
+#include "wasm/callbacks.h"
+#include "wasm/views.h"
 
 namespace relax {
 namespace {
 
-using nlohmann::json;
-
-// A message may quote text that is not UTF-8, through an escape in a string.
-std::string to_text(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+ExecuteOptions execute_options(const json& given) {
+  ExecuteOptions options;
+  if (given.contains("entry")) options.entry = given["entry"].get<std::string>();
+  given["seed"].get_to(options.inputs.seed);
+  given["sizes"].get_to(options.inputs.sizes);
+  given["values"].get_to(options.inputs.values);
+  return options;
 }
 
-json range_in(const SourceText& source, size_t begin, size_t end) {
-  return {{"from", source.utf16_offset(begin)}, {"to", source.utf16_offset(end)}};
+Condition condition_for(const Reproducer& start, const json& given) {
+  if (given["keep"] == "error") return fails_as(start);
+  if (given["keep"] == "ill-formed") return is_ill_formed_as(start);
+  if (given["keep"] == "text") return prints(given["text"]);
+  return has_differing_values(execute_options(given["check"]));
 }
 
-std::string list_passes() {
-  static constexpr std::array type_names{
-      "bool", "int", "string", "strings", "pass", "struct_info_table", "value"};
-  return to_text(map_each(all_passes(), [](const PassRecord& record) {
-    json arguments = json::array();
-    for (const PassParameter& parameter : record.parameters) {
-      if (parameter.type == PassParameter::Type::Callback) continue;
-      arguments.push_back(
-          {{"name", parameter.name},
-           {"type", type_names.at(static_cast<size_t>(parameter.type))},
-           {"summary", parameter.summary},
-           {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},
-           {"example", parameter.example.empty() ? parameter.fallback : parameter.example}});
-    }
-    const char* language = record.run_on_relay ? "relay" : "relax";
-    return json{{"name", record.name},
-                {"language", record.run && record.run_on_relay ? "both" : language},
-                {"group", record.group},
-                {"summary", record.summary},
-                {"arguments", arguments},
-                {"after", record.after}};
-  }));
+json reduction_json(const Reduction& reduction) {
+  return {{"module", reduction.smallest.module},
+          {"pipeline", reduction.smallest.pipeline},
+          {"bindings", reduction.bindings},
+          {"passes", reduction.passes},
+          {"tests", reduction.tests}};
 }
-
-// As Python would give it: `(data, axis=-1)`.
-std::string signature_of(const Op& op) {
-  script::ModuleUses uses;
-  script::Printer printer(uses, dtypes::int64);
-  std::vector<std::string> parameters;
-  const auto add = [&](std::string_view name, const std::optional<Attr>& fallback) {
-    parameters.push_back(fallback ? cat(name, "=", printer.attr(*fallback)) : std::string(name));
-  };
-  for (const Input& input : op.inputs) add(input.name, input.fallback);
-  if (op.is_variadic) parameters.emplace_back("*args");
-  for (const AttrSpec& attr : op.attrs) add(attr.name, attr.fallback);
-  return cat("(", join(parameters), ")");
-}
-
-std::string list_operators() {
-  return to_text(map_each(all_ops(), [](const Op* op) {
-    return json{{"name", op->name}, {"signature", signature_of(*op)}, {"summary", op->summary}};
-  }));
-}
-
-unsigned max_input_bytes() { return limits::input_bytes; }
 
 class BoundRun {
  public:
-  BoundRun(std::string module_text, std::string pipeline_text)
-      : module_text_(std::move(module_text)), pipeline_text_(std::move(pipeline_text)) {}
+  BoundRun(std::string module_text, std::string pipeline_text, std::string module_name,
+           const std::string& definitions, const emscripten::val& invoke)
+      : input_{std::move(module_text), std::move(pipeline_text), std::move(module_name)},
+        run_(input_.module, input_.pipeline, read_definitions(definitions, invoke),
+             input_.module_name) {}
 
   std::string summary() const {
     static constexpr std::array status_names{"changed", "unchanged", "failed", "skipped"};
@@ -89,10 +56,17 @@ class BoundRun {
                     {"milliseconds", step.milliseconds}});
       return entry;
     });
-    const json errors = run_.error() ? describe({*run_.error()}) : json::array();
+    std::vector<Diagnostic> diagnostics = run_.notes();
+    if (run_.error()) diagnostics.insert(diagnostics.begin(), *run_.error());
+    const ScriptFindings& found = run_.findings();
     return to_text({{"ok", !run_.error()},
                     {"language", run_.language() == Language::Relay ? "relay" : "relax"},
-                    {"diagnostics", errors},
+                    {"diagnostics", describe(diagnostics)},
+                    {"script",
+                     {{"modules", found.modules},
+                      {"module", found.module},
+                      {"pipeline", found.pipeline},
+                      {"runsPipeline", found.runs_pipeline}}},
                     {"dialect", script::name_of(run_.dialect())},
                     {"steps", steps}});
   }
@@ -113,22 +87,14 @@ class BoundRun {
     const SourceText output(printed.text);
     return to_text(map_each(printed.spans, [&](const script::PrintedSpan& span) {
       json entry = range_in(output, span.begin, span.end);
-      entry["origins"] = map_each(span.origins.ranges(), [&](SourceRange origin) {
-        return range_in(module_, origin.begin, origin.end);
-      });
+      entry["origins"] = origins_in(module_, span.origins);
       return entry;
     }));
   }
 
   std::string check(const std::string& options_text) const {
     static constexpr std::array verdict_names{"same", "not comparable", "differs"};
-    const json given = json::parse(options_text);
-    ExecuteOptions options;
-    if (given.contains("entry")) options.entry = given["entry"].get<std::string>();
-    given["seed"].get_to(options.inputs.seed);
-    given["sizes"].get_to(options.inputs.sizes);
-    given["values"].get_to(options.inputs.values);
-    const ValueCheck check = check_values(run_, options);
+    const ValueCheck check = check_values(run_, execute_options(json::parse(options_text)));
     const auto errors = [&](const std::optional<Diagnostic>& error) {
       return error ? describe({*error}) : json::array();
     };
@@ -138,50 +104,67 @@ class BoundRun {
                   {"diagnostics", errors(state.error)},
                   {"outputs", state.outputs}};
     });
-    const std::optional<size_t> first = check.first_difference();
     return to_text({{"diagnostics", errors(check.error)},
                     {"states", states},
                     {"stepsCompared", check.steps_compared()},
-                    {"firstDifference", first ? json(*first) : json()}});
+                    {"firstDifference", or_null(check.first_difference())}});
   }
 
- private:
-  json describe(const std::vector<Diagnostic>& diagnostics) const {
-    return map_each(diagnostics, [&](const Diagnostic& diagnostic) {
-      const SourceRange range = diagnostic.range.value_or(SourceRange());
-      const bool in_module = range.source == Source::Module;
-      const SourceText& source = in_module ? module_ : pipeline_;
-      json entry = range_in(source, range.begin, range.end);
-      entry.update({{"severity", name_of(diagnostic.severity)},
-                    {"source", in_module ? "module" : "passes"},
-                    {"line", source.line_of(range.begin)},
-                    {"column", source.column_of(range.begin)},
-                    {"message", diagnostic.message}});
-      return entry;
+  std::string graph(unsigned state, const std::string& function) const {
+    return reporting_errors([&] { return graph_json(run_.module(state), function, module_); });
+  }
+
+  std::string figures(unsigned state) const {
+    return to_text(figures_json(run_.module(state), module_));
+  }
+
+  std::string reduce(const std::string& condition_text, const emscripten::val& on_progress) const {
+    return reporting_errors([&] {
+      const auto tell = [&](const Reduction& so_far) {
+        if (on_progress(to_text(reduction_json(so_far))).isFalse()) throw StopReducing();
+      };
+      return reduction_json(
+          relax::reduce(input_, condition_for(input_, json::parse(condition_text)), tell));
     });
   }
 
+ private:
+  // As `{value}` or `{error}`.
+  static std::string reporting_errors(FunctionRef<json()> action) {
+    Arena scratch;
+    const ArenaScope scope(scratch);
+    try {
+      return to_text({{"value", action()}});
+    } catch (const Diagnostic& error) {
+      return to_text({{"error", error.message}});
+    }
+  }
+
+  json describe(const std::vector<Diagnostic>& diagnostics) const {
+    return diagnostics_in(module_, pipeline_, diagnostics);
+  }
+
+  Reproducer input_;
+  Run run_;
+  SourceText module_{input_.module};
+  SourceText pipeline_{run_.findings().runs_pipeline ? run_.findings().pipeline : input_.pipeline};
   std::optional<Diagnostic> print_error_;
-  std::string module_text_;
-  std::string pipeline_text_;
-  SourceText module_{module_text_};
-  SourceText pipeline_{pipeline_text_};
-  Run run_{module_text_, pipeline_text_};
 };
 
 }  // namespace
 
-EMSCRIPTEN_BINDINGS(relax) {
-  emscripten::function("listPasses", &list_passes);
-  emscripten::function("listOperators", &list_operators);
-  emscripten::function("maxInputBytes", &max_input_bytes);
+EMSCRIPTEN_BINDINGS(run) {
   emscripten::class_<BoundRun>("Run")
-      .constructor<std::string, std::string>()
+      .constructor<std::string, std::string, std::string, const std::string&,
+                   const emscripten::val&>()
       .function("summary", &BoundRun::summary)
-      .function("check", &BoundRun::check)
       .function("text", &BoundRun::text)
       .function("printErrors", &BoundRun::print_errors)
-      .function("spans", &BoundRun::spans);
+      .function("spans", &BoundRun::spans)
+      .function("check", &BoundRun::check)
+      .function("graph", &BoundRun::graph)
+      .function("figures", &BoundRun::figures)
+      .function("reduce", &BoundRun::reduce);
 }
 
 }  // namespace relax

@@ -17,13 +17,6 @@ std::unique_ptr<Run> read(const std::string& module, std::string_view name = {})
   return std::make_unique<Run>(module, "pass", Definitions(), name);
 }
 
-// The constants' values are printed only where there are any.
-std::string text_of(const Module& module) {
-  std::string text = script::print_module(module).text;
-  return text.find("metadata[") == std::string::npos ? text
-                                                     : script::print_module(module, true).text;
-}
-
 class Reducer {
  public:
   Reducer(const Reproducer& start, const Condition& holds,
@@ -31,6 +24,7 @@ class Reducer {
       : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
     if (current_->error()) throw Diagnostic(*current_->error());
     if (current_->language() == Language::Relay) fail("reducing is not supported for Relay");
+    if (current_->language() == Language::Relay) fail("reducing Relay is not supported");
     const bool is_blank = start.pipeline.find_first_not_of(" \t\r\n") == std::string::npos;
     result.smallest = {text_of(module()),
                        is_blank ? current_->findings().pipeline : start.pipeline};
@@ -54,6 +48,13 @@ class Reducer {
 
  private:
   const Module& module() const { return current_->module(0); }
+
+  // In the input's dialect. The constants' values are printed only where there are any.
+  std::string text_of(const Module& module) const {
+    const std::string text = script::print_module(module, false, dialect_).text;
+    const bool has_constants = text.find("metadata[") != std::string::npos;
+    return has_constants ? script::print_module(module, true, dialect_).text : text;
+  }
 
   // From the end, since what comes later is more often irrelevant.
   static void bisect(FunctionRef<size_t()> count, FunctionRef<bool(size_t, size_t)> cut) {
@@ -104,6 +105,7 @@ class Reducer {
   const Condition& holds_;
   const std::function<void(const Reduction&)>& on_progress_;
   std::unique_ptr<Run> current_;
+  script::Dialect dialect_ = current_->dialect();
   std::unordered_set<size_t> tried_;
   size_t accepted_ = 0;
 };

@@ -82,11 +82,12 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   script::PastedScript pasted;
   error_ = error_of({}, [&] {
     check_size(module_text);
-    if (relay::is_relay_text(module_text)) {
+    script::Excerpt code = script::without_markup(module_text);
+    if (relay::is_relay_text(code.text())) {
       language_ = Language::Relay;
-      return relay_states_.push_back(relay::read_module(module_text));
+      return relay_states_.push_back(relay::read_module(code.in_place()));
     }
-    pasted = script::take_apart(script::without_markup(module_text), module_name);
+    pasted = script::take_apart(std::move(code), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
     notes_ = pasted.notes;
     script::Script input = script::read_excerpt(pasted.module);

@@ -6,11 +6,20 @@ export interface BoundRun {
   printErrors(): string;
   spans(state: number, showMeta: boolean, dialect: string): string;
   check(options: string): string;
+  graph(state: number, name: string): string;
+  figures(state: number): string;
+  reduce(condition: string, onProgress: (reduction: string) => boolean): string;
   delete(): void;
 }
 
 export interface Bindings {
-  Run: new (moduleText: string, pipelineText: string) => BoundRun;
+  Run: new (
+    moduleText: string,
+    pipelineText: string,
+    moduleName: string,
+    definitions: string,
+    invoke: (name: string, argument: string) => string,
+  ) => BoundRun;
   listPasses(): string;
   listOperators(): string;
   maxInputBytes(): number;

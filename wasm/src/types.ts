@@ -64,7 +64,20 @@ export interface Step extends Range {
 /** The release of TVM whose spelling a text has. "0.22" also stands for those from 0.15 on. */
 export type Dialect = "0.22" | "0.23" | "0.24" | "0.25" | "0.26" | "0.27";
 
+/** What was found in a module's text that is a whole Python script. */
+export interface ScriptFindings {
+  /** Empty where the text is one class and nothing else. */
+  modules: string[];
+  /** The one that was read. */
+  module: string;
+  /** The script's own passes, as pipeline text. */
+  pipeline: string;
+  /** They run where the given pipeline is blank. The steps' ranges are then in `pipeline`. */
+  runsPipeline: boolean;
+}
+
 export interface RunSummary {
+  script: ScriptFindings;
   /** False when the module or the pipeline could not be read: there are then no steps. */
   ok: boolean;
   /** Told from how the module's text starts, so it is known after an error too. */

@@ -37,6 +37,15 @@ void Excerpt::placing_errors(FunctionRef<void()> read) const {
   }
 }
 
+std::string Excerpt::in_place() const {
+  std::string spread;
+  for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
+    spread.resize(piece->place.begin, ' ');
+    spread += text().substr(piece->begin, end_of(piece) - piece->begin);
+  }
+  return spread;
+}
+
 void Excerpt::copy(const Excerpt& from, size_t begin, size_t end) {
   while (begin < end) {
     const size_t stop = std::min(end, from.end_of(from.piece_at(begin)));

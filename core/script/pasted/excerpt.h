@@ -22,6 +22,8 @@ class Excerpt {
   SourceRange place_of(size_t begin, size_t end) const;
   // Moves an error from `read` there.
   void placing_errors(FunctionRef<void()> read) const;
+  // Of one that only leaves out or shortens: each part at its place, with blanks between.
+  std::string in_place() const;
 
   void copy(const Excerpt& from, size_t begin, size_t end);
   // Adds words of our own, which stand for `place`.
