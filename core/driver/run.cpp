@@ -85,7 +85,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     script::Excerpt code = script::without_markup(module_text);
     if (relay::is_relay_text(code.text())) {
       language_ = Language::Relay;
-      return relay_states_.push_back(relay::read_module(code.in_place()));
+      return relay_states_.push_back(relay::read_excerpt(code));
     }
     pasted = script::take_apart(std::move(code), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
