@@ -1,18 +1,35 @@
 #include "core/builder/rewriter.h"
 
+#include <unordered_set>
+
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 
 namespace relax {
+namespace {
+
+// As in TVM, a function that is written moves to the end, after those that were made for it. The
+// order decides the names that later passes give.
+Module with_last(const Module& module, const std::vector<Name>& names) {
+  const std::unordered_set<std::string_view> moved(names.begin(), names.end());
+  Module result = module;
+  result.remove_if([&](const Global& global) { return moved.contains(global.name); });
+  for (const Name name : names) result.set(name, module.find(name));
+  return result;
+}
+
+}  // namespace
 
 Module Rewriter::rewrite_module(const Sweep& sweep) {
   std::vector<Global> globals = module().functions();
   if (sweep.is_alphabetical)
     std::ranges::sort(globals, {},
                       [](const Global& global) -> std::string_view { return global.name; });
+  std::vector<Name> written;
   for (const Global& global : globals) {
     const auto* function = global.function->as<Function>();
     if (!function || (sweep.selects && !sweep.selects(global))) continue;
+    const size_t count = module().functions().size();
     const auto update = [&] { update_function(global.name, rewrite_function(function)); };
     if (sweep.restarts_names) {
       const auto names = restart_names();
@@ -20,8 +37,12 @@ Module Rewriter::rewrite_module(const Sweep& sweep) {
     } else {
       update();
     }
+    for (size_t i = count; i < module().functions().size(); ++i)
+      written.push_back(module().functions()[i].name);
+    written.push_back(global.name);
   }
-  return finish();
+  const bool has_added = module().functions().size() > globals.size();
+  return has_added || sweep.is_alphabetical ? with_last(finish(), written) : finish();
 }
 
 Expr Rewriter::rewrite(Expr expr) { return normalize(rewrite_parts(expr)); }
