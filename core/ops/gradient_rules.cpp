@@ -199,9 +199,9 @@ void concat(Backward& b) {
   }
   // R.split cannot cut at a symbolic place.
   const Scalar axis = int_imm(axis_attr(b, parts[0]->ndim));
-  std::vector<Expr> pieces;
+  std::vector<Expr> pieces(parts.size());
   for (size_t i = 0; i < parts.size(); ++i)
-    pieces.push_back(sliced(b.grad, {axis}, {edges[i]}, {edges[i + 1]}, true));
+    pieces[i] = sliced(b.grad, {axis}, {edges[i]}, {edges[i + 1]}, true);
   b.give(0, tuple_expr(pieces));
 }
 

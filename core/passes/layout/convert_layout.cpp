@@ -34,9 +34,8 @@ struct Storage {
 
 // `lambda i0, i1, i2, i3: (i0, i1 // 4, i2, i3, i1 % 4)`
 IndexMap index_map(const Arrangement& from, const Arrangement& to) {
-  std::vector<Scalar> inputs;
-  for (size_t i = 0; i < from.axes.size(); ++i)
-    inputs.push_back(scalar_var(cat("i", i), dtypes::int32));
+  std::vector<Scalar> inputs(from.axes.size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = scalar_var(cat("i", i), dtypes::int32);
   const auto output = [&](StoredAxis axis) {
     Scalar index = inputs[from.position_of(axis.written)];
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -213,7 +212,9 @@ class LayoutRewriter : public Rewriter {
   // These take expressions of the function as written.
   Storage storage_of(Expr value) const {
     const auto* tuple = value->as<Tuple>();
-    if (!tuple) return value_or(stored_, value->as<Var>());
+    if (const auto known = stored_.find(value->as<Var>()); known != stored_.end())
+      return known->second;
+    if (!tuple) return {};
     return {.fields = map_each(tuple->fields, [&](Expr field) { return storage_of(field); })};
   }
 

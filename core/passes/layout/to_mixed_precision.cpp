@@ -43,7 +43,9 @@ class HalfOnlyValues {
     }
   }
 
-  std::optional<FieldPath> in(const Var* var) const { return value_or(paths_, var); }
+  std::optional<FieldPath> in(const Var* var) const {
+    return paths_.contains(var) ? paths_.at(var) : std::nullopt;
+  }
 
  private:
   void note_uses_in(const Binding& binding) {
