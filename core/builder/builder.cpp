@@ -204,7 +204,7 @@ const GlobalVar* Builder::add_function(Expr function, std::string_view hint) {
     for (size_t i = 0; i < gathered.size(); ++i) gathered[i] = merge(gathered[i], more[i]);
   } else {
     std::string name = names_.fresh(hint);
-    while (module_.find(name)) name = names_.fresh(name);
+    while (module_.find(name)) name = names_.fresh(hint);
     twin = {name, function};
     module_.set(twin.name, function);
   }

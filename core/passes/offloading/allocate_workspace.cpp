@@ -32,7 +32,7 @@ class WorkspaceProvider : public Rewriter {
     for (const Global& global : globals) {
       if (!asks_for_workspace(global.function)) continue;
       std::string name = fresh_name(global.name);
-      while (module().find(name)) name = fresh_name(name);
+      while (module().find(name)) name = fresh_name(global.name);
       const Function* region = rewrite_function(global.function->as<Function>());
       update_function(name, with_attrs(region, region->attrs.with("global_symbol", Name(name))));
       successors_[global.name] = global_var(name, region->sinfo);

@@ -149,7 +149,6 @@ class CompositeInliner : public Rewriter {
     Module alone;
     alone.set("region", region);
     locals_.clear();
-    const auto names = restart_names();
     return rewrite_function(to_non_dataflow(alone).find_as<Function>("region"));
   }
 

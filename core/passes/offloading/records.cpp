@@ -63,7 +63,7 @@ std::vector<PassRecord> offloading_records() {
        .parameters = {{"target_options", Type::Value,
                        "A dictionary for each back end, by its name.", "None"},
                       {"entry_functions", Type::Strings,
-                       "Private functions to keep, beside the public ones.", "None"}},
+                       "Private functions to treat as the public ones are.", "None"}},
        .after = {"FuseOpsByPattern", "MergeCompositeFunctions"},
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {

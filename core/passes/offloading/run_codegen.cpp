@@ -5,8 +5,8 @@
 // The region leaves the module: from here on it is the back end's, and the runtime finds its code
 // under that symbol. The call is in destination-passing style, so Relax still plans the memory.
 #include <map>
-#include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
@@ -52,7 +52,6 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   }
   run_backends(module, target_options, context);
 
-  std::unordered_set<std::string_view> compiled;
   const auto call_by_symbol = [&](Expr value, Builder& builder) -> Expr {
     const auto* call = value->as<Call>();
     const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
@@ -63,20 +62,30 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
            "first");
     }
-    compiled.insert(callee->name);
     return builder.normalize(
         call_op(ops::call_dps_packed,
                 {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {},
                 {call->sinfo}));
   };
-  const auto stays_with_us = [](const Global& global) {
-    return !attrs_of(global.function).has(codegen_attr);
+  const auto is_entry = [&](const Global& global) {
+    return !attrs_of(global.function).has(codegen_attr) &&
+           (is_public(global.function) || contains(entry_functions, global.name));
   };
-  Module result = rewrite_values(module, call_by_symbol, {.selects = stays_with_us});
-  for (const std::string_view name : compiled) {
-    const Expr region = result.find(name);
-    result.set(name,
-               with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+  Module result = rewrite_values(module, call_by_symbol, {.selects = is_entry});
+
+  // A region that is called is now an ordinary private function, which goes unless it still is.
+  for (const Global& caller : module.functions()) {
+    if (!is_host_function(caller.function)) continue;
+    for_each_global(caller.function, [&](std::string_view name) {
+      const Expr region = module.find(name);
+      if (label_of(region, codegen_attr).empty()) return;
+      const Attrs attrs = attrs_of(region).without(codegen_attr).without("global_symbol");
+      result.set(name, with_attrs(region, attrs));
+      if (is_entry(caller)) return;
+      context.remark(caller.function->as<Function>()->origins,
+                     cat(caller.name, " is private, so it goes on calling the Relax of ", name,
+                         ". Name it in entry_functions."));
+    });
   }
   return dead_code_elimination(result, entry_functions);
 }

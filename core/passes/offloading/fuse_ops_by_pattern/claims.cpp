@@ -42,7 +42,7 @@ class Claimer {
     };
     if (pattern_.check && !pattern_.check->call(seen)) return decline("its check said no");
     for (const Binding& member : seen.matched_bindings) {
-      if (can_take(member.var, match)) continue;
+      if (can_take(member.var, seen.matched_bindings)) continue;
       return decline(cat(member.var->name, " belongs to an earlier match"));
     }
     Attrs attrs{{composite_attr, pattern_.name}, {fusion::primitive_attr, true}};
@@ -50,7 +50,7 @@ class Claimer {
       for (const NamedAttr& extra : pattern_.attrs_getter->call(seen))
         attrs = attrs.with(extra.name, extra.value);
     }
-    claims.all.push_back({{}, attrs, last.origins});
+    claims.all.push_back({{}, seen.matched_bindings.size(), attrs, last.origins});
     for (const Binding& member : seen.matched_bindings) take(member.var);
   }
 
@@ -71,27 +71,21 @@ class Claimer {
     return seen;
   }
 
-  bool can_take(const Var* var, const Match& match) const {
+  bool can_take(const Var* var, const std::vector<Binding>& wanted) const {
     const auto earlier = claims.by_member.find(var);
     if (earlier == claims.by_member.end()) return true;
-    return std::ranges::all_of(claims.all[earlier->second].members, [&](const Var* member) {
-      return std::ranges::any_of(match.captures, [&](const Capture& capture) {
-        return capture.binding && capture.binding->var == member;
-      });
+    const std::vector<const Var*>& members = claims.all[earlier->second].members;
+    return std::all_of(members.begin(), members.end() - 1, [&](const Var* member) {
+      return std::ranges::find(wanted, member, &Binding::var) != wanted.end();
     });
   }
 
-  // For the latest claim, with the rest of any earlier one that has it.
+  // For the latest claim.
   void take(const Var* var) {
-    const size_t latest = claims.all.size() - 1;
-    const auto earlier = claims.by_member.find(var);
-    const std::vector<const Var*> taken =
-        earlier == claims.by_member.end() ? std::vector{var}
-                                          : std::exchange(claims.all[earlier->second].members, {});
-    for (const Var* member : taken) {
-      claims.by_member[member] = latest;
-      claims.all[latest].members.push_back(member);
-    }
+    const auto [owner, is_free] = claims.by_member.try_emplace(var);
+    if (!is_free) std::erase(claims.all[owner->second].members, var);
+    owner->second = claims.all.size() - 1;
+    claims.all.back().members.push_back(var);
   }
 
   const FusionPattern& pattern_;

@@ -58,15 +58,17 @@ class PatternFuser : public fusion::GroupRewriter {
     group_function(name);
     for (size_t i = 0; i < fused_.size(); ++i) {
       const Claim& claim = claims_.all[i];
-      if (fused_[i] == claim.members.size()) continue;
+      if (claim.members.empty() || fused_[i] == claim.matched) continue;
       if (fused_[i] == 0) {
         context_.remark(claim.origins, cat(pattern_.name,
                                            " matches here, but is not fused: this is not in a "
                                            "dataflow block. Run ConvertToDataflow first."));
       } else {
-        context_.warn(claim.origins, cat("this match of ", pattern_.name,
-                                         " is not all in one dataflow block, so a function of "
-                                         "that name holds only a part of it"));
+        context_.warn(claim.origins,
+                      cat("the function for this match holds only a part of ", pattern_.name, ": ",
+                          claim.members.size() < claim.matched
+                              ? "a later match took the rest"
+                              : "the rest is outside its dataflow block"));
       }
     }
     return true;
