@@ -64,11 +64,11 @@ class PatternFuser : public fusion::GroupRewriter {
                                            " matches here, but is not fused: this is not in a "
                                            "dataflow block. Run ConvertToDataflow first."));
       } else {
-        context_.warn(claim.origins,
-                      cat("the function for this match holds only a part of ", pattern_.name, ": ",
-                          claim.members.size() < claim.matched
-                              ? "a later match took the rest"
-                              : "the rest is outside its dataflow block"));
+        context_.warn(
+            claim.origins,
+            cat("the function for this match holds only a part of ", pattern_.name, ": ",
+                claim.members.size() < claim.matched ? "a later match took the rest"
+                                                     : "the rest is outside its dataflow block"));
       }
     }
     return true;
