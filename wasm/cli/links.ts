@@ -9,6 +9,7 @@ import {
   describeDifference,
   FormatError,
   fingerprint,
+  inputOf,
   MAX_INPUT_BYTES,
   readWorkspaceFile,
   release,
@@ -26,6 +27,7 @@ const options = {
   passes: { type: "string", multiple: true },
   "passes-file": { type: "string", multiple: true },
   dialect: { type: "string" },
+  module: { type: "string" },
   "show-meta": { type: "boolean" },
   "print-after-all": { type: "boolean" },
   run: { type: "boolean" },
@@ -37,7 +39,7 @@ const options = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-/** These change what the core prints or whether it succeeds, and a link does not hold them. */
+/** These change what the core prints or whether it succeeds, and no result is recorded with them. */
 const OUTSIDE_LINKS = ["dialect", "run", "entry", "seed", "sizes"] as const;
 
 /** Where `npm start` serves the page. */
@@ -101,6 +103,12 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
   const { module } = work;
   if (module === undefined) throw new FormatError("This link holds passes, but no module.");
   const passes = passesFile ? await readText(passesFile) : (command.passes ?? work.passes);
+  const input = inputOf({ ...work, module, passes });
+  if (values.module !== undefined) input.moduleName = values.module;
+  if (!values.link && (input.dump ?? input.secondModule ?? input.secondPasses) !== undefined) {
+    const held = input.dump ? "a dump" : "a comparison";
+    console.error(`${name}:1:1: note: This is the first part of ${held}; the page shows it all.`);
+  }
 
   const outsideLink = OUTSIDE_LINKS.filter((flag) => flag in values).map((flag) =>
     values[flag] === true ? `--${flag}` : `--${flag}=${values[flag]}`,
@@ -109,6 +117,7 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
   const args = [
     passesFile && isPlainFile(passesFile) ? `--passes-file=${passesFile}` : `--passes=${passes}`,
     ...outsideLink,
+    ...(input.moduleName ? [`--module=${input.moduleName}`] : []),
     ...(values["print-after-all"] ? ["--print-after-all"] : []),
     ...(values.time ? ["--time"] : []),
     ...(values["show-meta"] && !values.link ? ["--show-meta"] : []),
@@ -119,13 +128,14 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
 
   if (values.link) {
     const showMeta = values["show-meta"] ? { showMeta: true } : {};
-    const view = { ...(isWorkspace(work) ? work.view : {}), ...showMeta };
-    const fragment = writeFragment({ module, passes, view, release, result });
+    const dialect = values.dialect ? { dialect: values.dialect } : {};
+    const view = { ...(isWorkspace(work) ? work.view : {}), ...showMeta, ...dialect };
+    const fragment = writeFragment({ ...input, view, release, result });
     if (fragment === null) throw new FormatError("This is too long for a link; send the file.");
     console.log(new URL(`#${fragment}`, command.site).href);
     return 0;
   }
-  const isSameRun = passes === work.passes && !values["show-meta"];
+  const isSameRun = passes === work.passes && !values["show-meta"] && !values.module;
   const difference = isSameRun && result && isWorkspace(work) && describeDifference(work, result);
   if (difference) console.error(`${name}:1:1: note: ${difference}`);
   process.stdout.write(output);

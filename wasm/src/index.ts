@@ -2,14 +2,14 @@ import instantiate, { type BoundRun } from "#relax-core";
 import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts";
 import { type Definition, forCore } from "./definitions.ts";
 import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts";
-import type {
-  Diagnostic,
-  Dialect,
-  OperatorInfo,
-  PassInfo,
-  PrintedModule,
-  PrintOptions,
-  RunSummary,
+import {
+  DIALECTS,
+  type Diagnostic,
+  type OperatorInfo,
+  type PassInfo,
+  type PrintedModule,
+  type PrintOptions,
+  type RunSummary,
 } from "./types.ts";
 import type { Figures, Graph } from "./views.ts";
 
@@ -19,7 +19,7 @@ export type { ReduceCondition, Reduction } from "./reduce.ts";
 export type * from "./types.ts";
 export type * from "./views.ts";
 
-export const DIALECTS: readonly Dialect[] = ["0.22", "0.23", "0.24", "0.25", "0.26", "0.27"];
+export { DIALECTS };
 
 export interface LoadOptions {
   /** Where `relax-core.wasm` is, or its bytes. By default it is beside `relax-core.mjs`. */

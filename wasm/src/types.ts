@@ -61,8 +61,10 @@ export interface Step extends Range {
   milliseconds: number;
 }
 
+export const DIALECTS = ["0.22", "0.23", "0.24", "0.25", "0.26", "0.27"] as const;
+
 /** The release of TVM whose spelling a text has. "0.22" also stands for those from 0.15 on. */
-export type Dialect = "0.22" | "0.23" | "0.24" | "0.25" | "0.26" | "0.27";
+export type Dialect = (typeof DIALECTS)[number];
 
 /** What was found in a module's text that is a whole Python script. */
 export interface ScriptFindings {

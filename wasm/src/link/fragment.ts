@@ -6,6 +6,7 @@ import dictionaryLines from "./dictionary-v1.json";
 import {
   checksum,
   FormatError,
+  inputOf,
   MAX_INPUT_BYTES,
   parseJson,
   release,
@@ -33,9 +34,11 @@ export type Link = Workspace | { module?: string; passes: string };
 export const isWorkspace = (link: Link): link is Workspace => "release" in link;
 
 /** Without the `#`. Null where the work is too long for a link. */
-export function writeFragment({ module, passes, view, release, result }: Workspace): string | null {
-  if (module.length + passes.length > MAX_PACKED_LENGTH) return null;
-  const text = `${JSON.stringify({ release, result, view, passes })}\n${module}`;
+export function writeFragment(workspace: Workspace): string | null {
+  const { view, release, result } = workspace;
+  const { module, ...others } = inputOf(workspace);
+  const text = `${JSON.stringify({ release, result, view, ...others })}\n${module}`;
+  if (text.length > MAX_PACKED_LENGTH) return null;
   const packed = deflateSync(new TextEncoder().encode(text), { level: 9, dictionary });
   const body = `v1.${base64urlnopad.encode(packed)}`;
   const fragment = `${body}.${checksum(body)}`;

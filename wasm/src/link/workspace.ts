@@ -9,9 +9,55 @@ export const release: string = version;
 /** The core's own limit, needed here before the core has loaded. */
 export const MAX_INPUT_BYTES = 64 * 2 ** 20;
 
-export interface Workspace {
+/** One of the files that TVM's DumpIR wrote. It has no text where that is the previous file's. */
+export interface DumpFile {
+  name: string;
+  text?: string;
+}
+
+/** What is run. */
+export interface Input {
   module: string;
   passes: string;
+  /** Which of a script's modules is read; by default the one that it transforms. */
+  moduleName?: string;
+  /** With either of these, the work is a comparison with a second run, which has this instead. */
+  secondModule?: string;
+  secondPasses?: string;
+  /** These are the states, in place of the passes' results. `module` stands for the first. */
+  dump?: DumpFile[];
+}
+
+const TEXT_FIELDS = ["module", "passes", "moduleName", "secondModule", "secondPasses"] as const;
+
+/** Leaves out the fields that are not an input's, or not understood. */
+export function inputOf(given: Input): Input {
+  const known = TEXT_FIELDS.filter((field) => typeof given[field] === "string");
+  const { module, passes, dump } = given;
+  return {
+    module,
+    passes,
+    ...Object.fromEntries(known.map((field) => [field, given[field]])),
+    ...(Array.isArray(dump) && dump.length > 0 && dump.every(isDumpFile) ? { dump } : {}),
+  };
+}
+
+function isDumpFile(file: unknown): boolean {
+  const { name, text = "" } = Object(file);
+  return typeof name === "string" && typeof text === "string";
+}
+
+export function sameInput(a: Input, b: Input): boolean {
+  const isInOther = ({ name, text }: DumpFile, index: number) =>
+    name === b.dump?.[index]?.name && text === b.dump[index].text;
+  return (
+    TEXT_FIELDS.every((field) => a[field] === b[field]) &&
+    a.dump?.length === b.dump?.length &&
+    (a.dump ?? []).every(isInOther)
+  );
+}
+
+export interface Workspace extends Input {
   /** The page's to interpret. */
   view: object;
   /** The release that wrote it. */
@@ -45,7 +91,7 @@ export function toWorkspace(fields: unknown): Workspace | null {
   // The release is shown in our own messages, so it cannot be a sender's free text.
   if (!/^[\w.+-]{1,32}$/.test(release)) return null;
   const known = typeof result === "string" && /^(error|[\da-f]{8})$/.test(result) ? { result } : {};
-  return { module, passes, view: Object(view), release, ...known };
+  return { ...inputOf(Object(fields)), view: Object(view), release, ...known };
 }
 
 /** Undefined where the text is not JSON. */

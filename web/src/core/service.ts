@@ -1,8 +1,15 @@
 // What the page asks of the worker. Every request carries its input, so a new worker can answer
 // whatever the one it replaced could.
 
-import type { Core, OperatorInfo, PassInfo, Run, RunSummary } from "../../../wasm/src/index.ts";
-import { fingerprint } from "../../../wasm/src/link/workspace.ts";
+import type {
+  Core,
+  Dialect,
+  OperatorInfo,
+  PassInfo,
+  Run,
+  RunSummary,
+} from "../../../wasm/src/index.ts";
+import { fingerprint, type Input, sameInput } from "../../../wasm/src/link/workspace.ts";
 import { alignModules, type Row, type Side } from "../diff/align.ts";
 import {
   functionNames,
@@ -11,18 +18,16 @@ import {
   withoutRelayTypes,
 } from "../diff/narrow.ts";
 import type { View } from "../state/view.ts";
+import { isComparison, type Message, Session } from "./session.ts";
 
-export interface Input {
-  module: string;
-  passes: string;
-}
+export { type Input, sameInput };
 
 export interface Catalogue {
   passes: PassInfo[];
   operators: OperatorInfo[];
 }
 
-export type Display = Pick<View, "showMeta" | "only" | "hideTypes" | "asWritten">;
+export type Display = Pick<View, "showMeta" | "dialect" | "only" | "hideTypes" | "asWritten">;
 
 export interface Comparison {
   /** As shown, which may leave out functions and types. */
@@ -34,13 +39,27 @@ export interface Comparison {
   /** On either side. */
   functions: string[];
   isBeforeAsWritten: boolean;
+  /** What could not be printed as asked. */
+  problems: Message[];
 }
 
-export const sameInput = (a: Input, b: Input) => a.module === b.module && a.passes === b.passes;
+export interface Summary extends RunSummary {
+  /** Of the result, for comparing it with the one that a link's sender had. */
+  fingerprint: string;
+  /** From reading and from every step; of a comparison, from both runs. */
+  messages: Message[];
+  failedPass?: string;
+}
+
+/** The module alone, without the script or the markup around it. */
+export interface BareModule {
+  text: string;
+  problem?: string;
+}
 
 export class CoreService {
   #core: Core;
-  #lastGood?: { input: Input; run: Run };
+  #lastGood?: { input: Input; session: Session };
   #fingerprints = new WeakMap<Run, string>();
 
   constructor(core: Core) {
@@ -52,22 +71,38 @@ export class CoreService {
     return { passes, operators };
   }
 
-  summarize(input: Input): RunSummary & { fingerprint: string } {
-    const run = this.#run(input);
+  summarize(input: Input): Summary {
+    const { run, first, messages, failedPass } = this.#session(input);
     const { ok, language, dialect, script, diagnostics, steps } = run;
-    const succeeded = ok && steps.every(({ status }) => status !== "failed");
-    const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? run.print().text : null);
+    const succeeded = ok && first.steps.every(({ status }) => status !== "failed");
+    const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? first.print().text : null);
     this.#fingerprints.set(run, known);
-    return { ok, language, dialect, script, diagnostics, steps, fingerprint: known };
+    const summary = { ok, language, dialect, script, diagnostics, steps };
+    return { ...summary, messages, failedPass, fingerprint: known };
+  }
+
+  /** Null where it cannot be read. The pipeline need not be readable. */
+  bareModule({ module, moduleName }: Input, dialect: Dialect): BareModule | null {
+    const session = new Session(this.#core, { module, moduleName, passes: "pass" });
+    const printed = session.run.ok ? session.run.print(0, { showMeta: true, dialect }) : null;
+    session.dispose();
+    return printed && { text: printed.text, problem: printed.error?.message };
   }
 
   compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {
     const { showMeta, only, hideTypes, asWritten } = display;
     const run = this.#run(input);
-    const isBeforeAsWritten = asWritten && beforeState === 0;
+    const isBeforeAsWritten = asWritten && beforeState === 0 && !isComparison(input);
+    const dialect = display.dialect || run.dialect;
+    const problems = new Map<string, Message>();
+    const print = (state: number) => {
+      const { text, error } = run.print(state, { showMeta, dialect });
+      if (error) problems.set(error.message, error);
+      return text;
+    };
     const whole = {
-      before: isBeforeAsWritten ? input.module : run.print(beforeState, { showMeta }).text,
-      after: run.print(afterState, { showMeta }).text,
+      before: isBeforeAsWritten ? input.module : print(beforeState),
+      after: print(afterState),
     };
     const narrow = (printed: string) => {
       const text = only === "" ? printed : onlyFunction(printed, only);
@@ -85,18 +120,24 @@ export class CoreService {
       whole,
       functions,
       isBeforeAsWritten,
+      problems: [...problems.values()],
     };
   }
 
+  /** Its states may be a dump's files, or the ends of two runs that are compared. */
   #run(input: Input): Run {
-    if (this.#lastGood && sameInput(this.#lastGood.input, input)) return this.#lastGood.run;
-    const run = this.#core.run(input.module, input.passes);
-    if (run.ok) {
-      this.#lastGood?.run.dispose();
-      this.#lastGood = { input, run };
+    return this.#session(input).run;
+  }
+
+  #session(input: Input): Session {
+    if (this.#lastGood && sameInput(this.#lastGood.input, input)) return this.#lastGood.session;
+    const session = new Session(this.#core, input);
+    if (session.run.ok) {
+      this.#lastGood?.session.dispose();
+      this.#lastGood = { input, session };
     } else {
-      run.dispose();
+      session.dispose();
     }
-    return run;
+    return session;
   }
 }

@@ -4,7 +4,7 @@ import { autocompletion, type CompletionSource } from "@codemirror/autocomplete"
 import { syntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
-import { type Source, store } from "../state/store.ts";
+import { store } from "../state/store.ts";
 
 interface Topic {
   name: string;
@@ -50,7 +50,7 @@ function describe({ name, signature, notes }: Topic): HTMLElement {
 const isInText = (state: EditorState, position: number) =>
   /String|Comment/.test(syntaxTree(state).resolveInner(position, -1).name);
 
-export function hoverHelp(source: Source) {
+export function hoverHelp(source: keyof typeof VOCABULARIES) {
   const { topics, written } = VOCABULARIES[source];
   return hoverTooltip(({ state }, position) => {
     const line = state.doc.lineAt(position);
@@ -64,7 +64,7 @@ export function hoverHelp(source: Source) {
   });
 }
 
-export function completion(source: Source) {
+export function completion(source: keyof typeof VOCABULARIES) {
   const { topics, written } = VOCABULARIES[source];
   const complete: CompletionSource = (context) => {
     const typed = context.matchBefore(written);

@@ -2,7 +2,7 @@
 
 import { batch, effect } from "@preact/signals";
 import type { Remote } from "comlink";
-import type { CoreClient } from "../core/client.ts";
+import type { CoreClient, Job } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
 
@@ -14,7 +14,16 @@ interface Request {
   display: Display;
 }
 
+let runningClient: CoreClient | undefined;
+
+/** For a short job while the page is not busy. Undefined where it fails, or an edit overtakes it. */
+export async function askCore<Answer>(job: Job<Answer>): Promise<Answer | undefined> {
+  const outcome = await runningClient?.submit(job);
+  return outcome?.kind === "done" ? outcome.value : undefined;
+}
+
 export function keepResultCurrent(client: CoreClient) {
+  runningClient = client;
   let previousInput = store.input.value;
   effect(() => {
     const request: Request = {
@@ -22,6 +31,7 @@ export function keepResultCurrent(client: CoreClient) {
       choice: store.choice.value,
       display: {
         showMeta: store.showMeta.value,
+        dialect: store.dialect.value,
         only: store.onlyFunction.value,
         hideTypes: store.hidesTypes.value,
         asWritten: store.showsSource.value,
@@ -64,14 +74,9 @@ async function answer(
   { input, choice, display }: Request,
 ): Promise<{ report: Report; result: Result | null }> {
   await loadCatalogue(service);
-  const { ok, language, steps, diagnostics, fingerprint } = await service.summarize(input);
-  const report = {
-    input,
-    ok,
-    language,
-    fingerprint,
-    diagnostics: [...diagnostics, ...steps.flatMap((step) => step.diagnostics)],
-  };
+  const { steps, messages, ...summary } = await service.summarize(input);
+  const { ok, language } = summary;
+  const report = { ...summary, input, diagnostics: messages };
 
   // While the input is bad, the steps of the last good one can still be looked through.
   const shown: Pick<Result, "input" | "language" | "steps"> | null = ok
@@ -81,5 +86,6 @@ async function answer(
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
   const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];
   const comparison = await service.compare(shown.input, before, after, display);
+  if (ok) report.diagnostics.push(...comparison.problems);
   return { report, result: { ...shown, choice: chosen, comparison } };
 }

@@ -1,16 +1,16 @@
 // All of the page's state. Views read the signals; only `runner.ts` writes what the core answers.
 
 import { batch, computed, signal } from "@preact/signals";
-import type { Diagnostic, Language, Range, Step } from "../../../wasm/src/types.ts";
+import { inputOf } from "../../../wasm/src/link/workspace.ts";
+import type { Dialect, Language, Range, ScriptFindings, Step } from "../../../wasm/src/types.ts";
 import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
+import type { Message, Source } from "../core/session.ts";
 import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
 import { example } from "./example.ts";
 import { defaultView, type StepChoice, type View, viewFields } from "./view.ts";
 
-export type Source = keyof Input;
-
-export type { StepChoice };
+export type { Source, StepChoice };
 
 /** What the core said about an input, whether or not it could read it. */
 export interface Report {
@@ -19,7 +19,11 @@ export interface Report {
   language: Language;
   /** Of the result, for comparing it with the one that a link's sender had. */
   fingerprint: string;
-  diagnostics: Diagnostic[];
+  /** That of the input. */
+  dialect: Dialect;
+  script: ScriptFindings;
+  diagnostics: Message[];
+  failedPass?: string;
 }
 
 /** A run of an input that could be read, and the part of it that is on show. */
@@ -71,6 +75,7 @@ export const store = {
   hidesTypes: viewField("hideTypes"),
   hidesUnchangedSteps: viewField("hideUnchanged"),
   showMeta: viewField("showMeta"),
+  dialect: viewField("dialect"),
   foldsUnchanged: viewField("fold"),
   passesView: viewField("passesAs"),
   mode: viewField("mode"),
@@ -106,11 +111,18 @@ export const store = {
 };
 
 export function edit(change: Partial<Input>) {
-  const { module, passes } = { ...input.value, ...change };
+  setInput({ ...input.value, ...change });
+}
+
+function setInput(given: Input) {
+  const next = inputOf(given);
   // The editors hold "\n" alone, and the core's positions must be theirs.
-  const normalized = (text: string) => text.replace(/\r\n?/g, "\n");
+  for (const source of ["module", "passes", "secondModule", "secondPasses"] as const) {
+    const text = next[source];
+    if (text) next[source] = text.replace(/\r\n?/g, "\n");
+  }
   batch(() => {
-    input.value = { module: normalized(module), passes: normalized(passes) };
+    input.value = next;
     // An older notice's undo would now discard this edit.
     store.notice.value = null;
     store.linkProblem.value = null;
@@ -120,7 +132,7 @@ export function edit(change: Partial<Input>) {
 /** For other work altogether, into which the editors' undo must not reach. */
 export function replaceWork(next: Input) {
   batch(() => {
-    edit(next);
+    setInput(next);
     store.workNumber.value++;
   });
 }
@@ -139,22 +151,22 @@ export function changeView(change: Partial<View>) {
 export function editWithUndo(change: Partial<Input>, message: string) {
   const previous = input.value;
   edit(change);
-  store.notice.value = { message, undo: () => edit(previous) };
+  store.notice.value = { message, undo: () => setInput(previous) };
 }
 
 export function editPipeline(pipeline: Pipeline) {
   edit({ passes: writePipeline(pipeline) });
 }
 
-export function showPlace({ source, from, to }: Diagnostic) {
+export function showPlace({ source, from, to }: Message) {
   if (source === "passes") store.passesView.value = "text";
   store.revealsInputs.value = true;
   store.placeToShow.value = { source, from, to };
 }
 
 /** The diagnostics about a text, unless it has been edited since and their places are unsure. */
-export function currentDiagnostics(source: Source): Diagnostic[] | null {
+export function currentDiagnostics(source: Source): Message[] | null {
   const report = store.report.value;
-  if (report?.input[source] !== input.value[source]) return null;
+  if (!report || report.input[source] !== input.value[source]) return null;
   return report.diagnostics.filter((diagnostic) => diagnostic.source === source);
 }

@@ -1,6 +1,8 @@
 // How the work is looked at. Links, drafts and saved files hold this, so a field is never renamed
 // or given a new meaning, and its default never changes.
 
+import { DIALECTS, type Dialect } from "../../../wasm/src/types.ts";
+
 /** The index of a step, or the whole run. */
 export type StepChoice = number | "all";
 
@@ -17,6 +19,8 @@ export interface View {
   hideUnchanged: boolean;
   fold: boolean;
   showMeta: boolean;
+  /** The spelling that is printed, or "" for the input's. */
+  dialect: Dialect | "";
   passesAs: "list" | "text";
   mode: Mode;
 }
@@ -29,6 +33,7 @@ export const defaultView: View = {
   hideUnchanged: false,
   fold: true,
   showMeta: false,
+  dialect: "",
   passesAs: "list",
   mode: "edit",
 };
@@ -43,6 +48,7 @@ const accepts: Record<keyof View, (value: unknown) => boolean> = {
   hideUnchanged: isBoolean,
   fold: isBoolean,
   showMeta: isBoolean,
+  dialect: (value) => value === "" || DIALECTS.includes(value as Dialect),
   passesAs: (value) => value === "list" || value === "text",
   mode: (value) => MODES.includes(value as Mode),
 };

@@ -1,5 +1,5 @@
 import { type Failure, TIME_LIMIT_SECONDS } from "../core/client.ts";
-import { showPlace, store } from "../state/store.ts";
+import { type Report, showPlace, store } from "../state/store.ts";
 
 function explain(failure: Failure): string {
   switch (failure.kind) {
@@ -12,6 +12,18 @@ function explain(failure: Failure): string {
   }
 }
 
+const TEXT_NAMES = {
+  module: "module",
+  passes: "pipeline",
+  secondModule: "second module",
+  secondPasses: "second pipeline",
+};
+
+const whatIsAmiss = ({ failedPass }: Report) =>
+  failedPass
+    ? `${failedPass} failed. Showing the run up to that step.`
+    : "Part of the module cannot be printed as asked.";
+
 /** Says why the panes do not show the outcome of the whole current input. */
 export function RunBanner() {
   const failure = store.failure.value;
@@ -19,7 +31,6 @@ export function RunBanner() {
   const result = store.result.value;
   const lastGood = result ? " Showing the last good result." : "";
   const error = report?.diagnostics.find(({ severity }) => severity === "error");
-  const failedStep = result?.steps.find(({ status }) => status === "failed");
 
   if (failure) {
     return (
@@ -35,9 +46,9 @@ export function RunBanner() {
   return (
     <div class="banner" role="alert">
       <span>
-        {report?.ok && failedStep
-          ? `${failedStep.name} failed. Showing the run up to that step.`
-          : `The ${error.source === "module" ? "module" : "pipeline"} has an error.${lastGood}`}
+        {report?.ok
+          ? whatIsAmiss(report)
+          : `The ${TEXT_NAMES[error.source]} has an error.${lastGood}`}
       </span>
       <button type="button" class="text-button" onClick={() => showPlace(error)}>
         Go to line {error.line}

@@ -41,13 +41,14 @@ export function SourceEditor({ source, label, hint, hidden }: Props) {
 }
 
 function freshState(source: Source, label: string, hint: string) {
+  const kind = source === "module" || source === "secondModule" ? "module" : "passes";
   return EditorState.create({
     doc: store.input.peek()[source],
     extensions: [
-      source === "module" ? moduleLanguage(store.language) : pythonLanguage,
+      kind === "module" ? moduleLanguage(store.language) : pythonLanguage,
       editableCode(label, hint),
-      hoverHelp(source),
-      completion(source),
+      hoverHelp(kind),
+      completion(kind),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
         untracked(() => edit({ [source]: state.doc.toString() }));
@@ -58,7 +59,7 @@ function freshState(source: Source, label: string, hint: string) {
 
 /** A change from elsewhere, such as a dropped file, is one step in the editor's undo history. */
 function followText(view: EditorView, source: Source) {
-  const changes = changeTo(view.state, store.input.value[source]);
+  const changes = changeTo(view.state, store.input.value[source] ?? "");
   if (changes.empty) return;
   view.dispatch({ changes, annotations: [fromStore.of(true), isolateHistory.of("full")] });
 }

@@ -1,5 +1,6 @@
 import { EyeOff, FileCode, RemoveFormatting } from "lucide-preact";
 import { store } from "../state/store.ts";
+import { DialectSelect } from "./DialectSelect.tsx";
 import { IconButton } from "./IconButton.tsx";
 
 const SWITCHES = [
@@ -30,6 +31,7 @@ export function ViewOptions() {
           </option>
         ))}
       </select>
+      <DialectSelect />
       {SWITCHES.map(({ icon, label, setting }) => (
         <IconButton
           key={label}

@@ -24,7 +24,17 @@ export const differenceFromSender = computed(() => {
 
 export function currentWorkspace(): Workspace {
   const view = writeView(store.view.value);
-  return { ...store.input.value, view, release, result: currentReport.value?.fingerprint };
+  const report = currentReport.value;
+  const { moduleName, ...input } = store.input.value;
+  // The page passes over a name that the script no longer has, but the command line would not.
+  const isNamed = moduleName && (!report || report.script.module === moduleName);
+  return {
+    ...input,
+    ...(isNamed ? { moduleName } : {}),
+    view,
+    release,
+    result: report?.fingerprint,
+  };
 }
 
 export function showWorkspace(workspace: Workspace) {

@@ -200,7 +200,8 @@ function arrive(showDefault?: () => void) {
 }
 
 function blankWorkspace(): Workspace {
-  return { ...currentWorkspace(), view: {}, result: undefined };
+  const { module, passes, release } = currentWorkspace();
+  return { module, passes, release, view: {} };
 }
 
 function showNewestDraft() {

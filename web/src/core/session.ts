@@ -1,0 +1,108 @@
+// What the worker holds for one input: a run of its passes, a dump's files, or two runs compared.
+
+import type { Core, Diagnostic, Run } from "../../../wasm/src/index.ts";
+import type { DumpFile, Input } from "../../../wasm/src/link/workspace.ts";
+import { dumpTexts, passOfDumpFile } from "../dump/files.ts";
+import { joinRuns, type State, stepBetween } from "./joined-run.ts";
+
+/** The texts that have an editor. */
+export type Source = "module" | "passes" | "secondModule" | "secondPasses";
+
+export interface Message extends Omit<Diagnostic, "source"> {
+  source: Source;
+}
+
+export const isComparison = ({ secondModule, secondPasses, dump }: Input) =>
+  !dump && (secondModule ?? secondPasses) !== undefined;
+
+export class Session {
+  /** Of the module and the passes alone. */
+  readonly first: Run;
+  /** The one whose states are shown. */
+  readonly run: Run;
+  /** From reading, and from every step. */
+  readonly messages: Message[];
+  #core: Core;
+  #runs: Run[] = [];
+
+  constructor(core: Core, input: Input) {
+    this.#core = core;
+    this.first = this.#start(input.module, input.dump ? "pass" : input.passes, input.moduleName);
+    this.messages = messagesOf(this.first);
+    if (input.dump) this.run = this.#throughDump(input.dump);
+    else this.run = isComparison(input) ? this.#besideSecond(input) : this.first;
+  }
+
+  get failedPass(): string | undefined {
+    return this.#runs.flatMap(({ steps }) => steps).find(({ status }) => status === "failed")?.name;
+  }
+
+  dispose() {
+    for (const run of this.#runs) run.dispose();
+  }
+
+  #start(module: string, passes: string, moduleName = ""): Run {
+    const run = this.#core.run(module, passes, { module: moduleName });
+    this.#runs.push(run);
+    // The name may have been chosen in a text that has been edited or replaced since.
+    const isGone = moduleName !== "" && !run.ok && !run.script.modules.includes(moduleName);
+    return isGone ? this.#start(module, passes) : run;
+  }
+
+  /** A file is read only when it is looked at, and equal files are read once. */
+  #throughDump(files: DumpFile[]): Run {
+    const texts = dumpTexts(files);
+    const runs = new Map<string, Run>();
+    const stateAt = (index: number): State => {
+      if (index === 0) return { run: this.first, index, isOwn: true };
+      const text = texts[index] as string;
+      const run = runs.get(text) ?? this.#start(text, "pass");
+      runs.set(text, run);
+      const error = run.diagnostics.find(({ severity }) => severity === "error");
+      if (!error) return { run, index: 0, isOwn: false };
+      const place = `${files[index]?.name}:${error.line}:${error.column}`;
+      return { text, problem: `${place} cannot be read: ${error.message}` };
+    };
+    const steps = files
+      .slice(1)
+      .map(({ name }, step) => stepBetween(passOfDumpFile(name), texts[step] !== texts[step + 1]));
+    return joinRuns(this.#core, this.first, steps, stateAt);
+  }
+
+  /** State 0 is the end of the first run, and state 1 the end of the second. */
+  #besideSecond({ module, passes, moduleName, secondModule, secondPasses }: Input): Run {
+    const { first } = this;
+    const isOwn = secondModule === undefined;
+    const second = this.#start(secondModule ?? module, secondPasses ?? passes, moduleName);
+    const sources = {
+      module: isOwn ? "module" : "secondModule",
+      passes: secondPasses === undefined ? "passes" : "secondPasses",
+    } as const;
+    const said = new Set(this.messages.map((message) => JSON.stringify(message)));
+    for (const diagnostic of messagesOf(second)) {
+      const message = { ...diagnostic, source: sources[diagnostic.source] };
+      if (!said.has(JSON.stringify(message))) this.messages.push(message);
+    }
+    if (!first.ok || !second.ok) return { ...first, ok: false, steps: [] };
+    if (first.language !== second.language) {
+      const message = "one module is Relax and the other Relay; only two of a kind can be compared";
+      const start = { from: 0, to: 0, line: 1, column: 1 };
+      this.messages.push({ ...start, source: "secondModule", severity: "error", message });
+      return { ...first, ok: false, steps: [] };
+    }
+
+    const textOf = (run: Run) => run.print(undefined, { dialect: first.dialect }).text;
+    const printed = [...first.steps, ...second.steps].map((step) => step.printed).join("");
+    const step = stepBetween("the second run", textOf(first) !== textOf(second), printed);
+    return joinRuns(this.#core, first, [step], (state) =>
+      state === 0
+        ? { run: first, index: first.steps.length, isOwn: true }
+        : { run: second, index: second.steps.length, isOwn },
+    );
+  }
+}
+
+const messagesOf = ({ diagnostics, steps }: Run) => [
+  ...diagnostics,
+  ...steps.flatMap((step) => step.diagnostics),
+];

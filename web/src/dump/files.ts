@@ -1,0 +1,26 @@
+// The files of TVM's DumpIR instrument, which writes `NNN_PassName.py` after each pass.
+
+import type { DumpFile } from "../../../wasm/src/link/workspace.ts";
+
+const NAME = /^(\d{3,})_(.+)\.py$/;
+
+export const isDumpFileName = (name: string) => NAME.test(name);
+
+export const numberOfDumpFile = (name: string) => Number(NAME.exec(name)?.[1]);
+
+export const passOfDumpFile = (name: string) => NAME.exec(name)?.[2] ?? name;
+
+/** In the order of their numbers. Most passes change nothing, so their texts are not stored. */
+export function toDump(files: Required<DumpFile>[]): DumpFile[] {
+  return [...files]
+    .sort((a, b) => numberOfDumpFile(a.name) - numberOfDumpFile(b.name))
+    .map(({ name, text }, index, all) =>
+      text === all[index - 1]?.text ? { name } : { name, text },
+    );
+}
+
+export function dumpTexts(dump: DumpFile[]): string[] {
+  const texts: string[] = [];
+  for (const { text } of dump) texts.push(text ?? texts.at(-1) ?? "");
+  return texts;
+}
