@@ -133,6 +133,25 @@ describe("what the lessons claim", () => {
     expect([checks(shown(sizes).after), checks(shown(sizes, { module }).after)]).toEqual([1, 3]);
   });
 
+  test("offloading", () => {
+    const order = part("offloading", "Larger patterns first");
+    const passes = order.input.passes.replace(/\[(\(.*?\)), (\(.*?\))\]/, "[$2, $1]");
+    expect(shown(order, { passes }).after).not.toContain("npu.matmul_relu");
+    const regions = part("offloading", "Regions");
+    const split = regions.input.passes.replace('"npu.matmul"', '"blas.matmul"');
+    const marks = (edits = {}) => count(shown(regions, edits).after, '"Codegen"');
+    expect([marks(), marks({ passes: split })]).toEqual([1, 2]);
+  });
+
+  test("writing a rewriter", () => {
+    const joined = part("writing-a-rewriter", "Rules that help each other");
+    expect(shown(joined).after).toContain("R.nn.silu(x)");
+    const passes = joined.input.passes.replace("Silu | Cancel", "Silu\nCancel");
+    expect(shown(joined, { passes }).after).not.toContain("silu");
+    const block = shown(part("writing-a-rewriter", "Inside a dataflow block"));
+    expect(count(block.after, "R.dataflow")).toBe(1);
+  });
+
   test("why order matters", () => {
     const at = (title: string) => part("why-order-matters", title);
     expect(statuses(shown(at("Too early")))[0]).toBe("unchanged");

@@ -55,6 +55,17 @@ print(mod.script())
 `);
 });
 
+test("leaves a rewriter's class as it is, and applies joined rewriters as one", () => {
+  const rewriter = "@R.rewriter\nclass A:\n    def pattern(a):\n        R.output(a)\n";
+  expect(python(`${rewriter}A | A`)).toContain(`${rewriter}mod = (A | A)(mod)`);
+});
+
+test("brings the pattern language only to a script that uses it", () => {
+  expect(python("FuseOps")).not.toContain("dpl");
+  expect(python("p = wildcard()")).toMatch(/dpl import \*(?!.*__add__)/s);
+  expect(python("p = wildcard() + is_const()")).toContain("DFPattern.__add__");
+});
+
 test("says in the script what may not run, or should not", () => {
   expect(python('ApplyPassToFunction(FuseOps, "f")')).toContain("has no ApplyPassToFunction");
   expect(python("FuseOps(", false)).toContain("Read it before you run it");

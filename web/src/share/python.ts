@@ -5,6 +5,7 @@ import { parser } from "@lezer/python";
 import type { Language } from "../../../wasm/src/types.ts";
 import type { Input } from "../core/service.ts";
 import { childrenOf, partsOf } from "../pipeline/syntax.ts";
+import { patternSections } from "./patterns-python.ts";
 import { RELAY_ADAPTERS, RELAY_HEADING, RELAY_IMPORTS, relayModule } from "./relay-python.ts";
 
 const IMPORTS = `from typing import TypeVar
@@ -76,6 +77,7 @@ export function asPython(input: Input, options: Options): string {
   const sections = [
     heading.join("\n"),
     module.code,
+    ...(isRelay ? [] : patternSections(input.passes)),
     ...used.flatMap((name) => ADAPTERS[name] ?? []),
     [`${result} = ${module.value}`, steps, print].filter(Boolean).join("\n"),
   ];
@@ -150,6 +152,7 @@ class PipelineWriter {
 
   write(node: SyntaxNode): string {
     if (node.name === "ImportStatement") return NO_IMPORT;
+    if (node.name === "DecoratedStatement") return this.#source(node);
     if (node.name === "ExpressionStatement") return this.#applications(node);
     if (node.name === "AssignStatement") this.#noteSequence(node);
     return this.#pass(node) ?? spliced(this.text, node, (child) => this.write(child));
@@ -171,6 +174,7 @@ class PipelineWriter {
       return partsOf(node).flatMap((part) => this.#items(part));
     }
     const length = this.#lengths.get(this.#source(node));
+    if (node.name === "BinaryExpression") return [`(${this.write(node)})`];
     if (length === undefined) return [this.write(node)];
     return Array.from({ length }, (_, index) => `${this.#source(node)}[${index}]`);
   }
