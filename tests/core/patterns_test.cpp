@@ -73,8 +73,9 @@ TEST(FusionPatterns, CallbacksSeeTheMatch) {
   const auto count_steps = [](const PatternContext& match) {
     return Attrs{{"steps", static_cast<int64_t>(match.matched_bindings.size())}};
   };
-  const Definitions definitions{{"check", std::make_shared<passes::PatternCheck>(inner_is_private)},
-                                {"count", std::make_shared<passes::PatternAttrsGetter>(count_steps)}};
+  const Definitions definitions{
+      {"check", std::make_shared<passes::PatternCheck>(inner_is_private)},
+      {"count", std::make_shared<passes::PatternAttrsGetter>(count_steps)}};
   const relax::Run run(model, R"(v = wildcard()
 p = is_op("relax.log")(is_op("relax.exp")(v))
 FuseOpsByPattern([FusionPattern("lib.p", p, {"input": v}, check, count)]))",

@@ -173,6 +173,8 @@ std::vector<std::string_view> pattern_function_names() {
 
 bool is_pattern_function(std::string_view path) {
   const std::string_view name = without_modules(path);
+  if (contains(std::array{"AttrPattern", "FunctionPattern", "PatternSeq", "PatternContext"}, name))
+    fail(name, " is not supported");
   return find_constructor(name) || contains(pattern_function_names(), name);
 }
 

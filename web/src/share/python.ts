@@ -35,6 +35,15 @@ const ADAPTERS: Record<string, string> = {
         wanted = None if names is None else [by_name[name] for name in names]
         return relax.transform.Gradient(func_name, wanted, target_index)(module)
     return tvm.transform.module_pass(transform, opt_level=0, name="Gradient")`,
+  RunCodegen: `def RunCodegen(*args, **kwargs):
+    """Where TVM was built without a back end, one that compiles nothing stands in for it."""
+    def transform(module, _):
+        for function in module.functions.values():
+            name = function.attrs.get("Codegen")
+            if name and not tvm.get_global_func(f"relax.ext.{name}", allow_missing=True):
+                tvm.register_global_func(f"relax.ext.{name}", lambda *_: [])
+        return relax.transform.RunCodegen(*args, **kwargs)(module)
+    return tvm.transform.module_pass(transform, opt_level=0, name="RunCodegen")`,
   UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
     """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
     names = {name for annotation in sinfo_func.values() for name in annotation.get_symbolic_vars()}
