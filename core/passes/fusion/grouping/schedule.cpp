@@ -25,6 +25,8 @@ std::vector<Candidate> gather(const BindingBlock& block,
   for (size_t i = 0; i < labels.size(); ++i) {
     candidates[labels[i]].group.members.push_back(i);
     if (!block.bindings[i].var->is_dataflow) expose(i);
+  }
+  for (size_t i = 0; i < labels.size(); ++i) {
     for (const size_t operand : dependencies[i].operands) {
       if (labels[operand] == labels[i]) continue;
       expose(operand);

@@ -10,7 +10,8 @@ namespace relax::fusion {
 
 struct Group {
   Positions members;  // Ascending.
-  // The members whose values are needed outside the group, in the order that they first are.
+  // The members whose values are needed outside the group: the block's outputs, and then the rest
+  // in the order that they first are.
   Positions outputs;
 };
 
