@@ -39,8 +39,7 @@ bool holds_in(Dialect dialect, const Renaming& renaming) {
 }  // namespace
 
 bool has_dropped(Dialect dialect, std::string_view option) {
-  return (dialect >= V0_26 && option.ends_with("axis_separators")) ||
-         (dialect >= V0_27 && option == "buffer_type");
+  return dialect >= V0_26 && (option.ends_with("axis_separators") || option == "buffer_type");
 }
 
 std::string name_of(Dialect dialect) { return cat("0.", static_cast<int>(dialect)); }

@@ -72,7 +72,17 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   if (!op.desugar)
     return call_op(op, operands, attrs, declared ? declared->to_sinfos() : List<StructInfo>());
   for (Expr& operand : operands) operand = evaluator.builder.to_leaf(operand);
-  return op.desugar(CallSite(call_op(op, operands, attrs), evaluator.builder.analyzer()));
+  Call call = *op.desugar(CallSite(call_op(op, operands, attrs), evaluator.builder.analyzer()));
+  if (evaluator.dialect >= since::bare_scalars && call.op == &op &&
+      call.args.size() == operands.size()) {
+    // 0.25 turns True into 1 and a fraction into float32; later releases keep what is written.
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const auto* written = operands[i]->as<PrimValue>();
+      if (!written || written->value->dtype.is_integer()) operands[i] = call.args[i];
+    }
+    call.args = operands;
+  }
+  return make(call);
 }
 
 // call_tir and its kin, whose callee writes into outputs of the declared type.

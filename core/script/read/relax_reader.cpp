@@ -28,10 +28,12 @@ struct Heading {
   }
 };
 
-// Whether `name` is an operand of arithmetic or a size in a shape, anywhere in `node`.
-bool is_used_as_size(std::string_view name, const Node* node, bool is_in_size) {
-  if (!node) return false;
-  if (node->kind == Node::Kind::Name) return is_in_size && node->text == name;
+using NameSet = std::unordered_set<std::string_view>;
+
+// The names that are operands of arithmetic or sizes in a shape.
+void collect_sizes(const Node* node, bool is_in_size, NameSet& names) {
+  if (!node) return;
+  if (node->kind == Node::Kind::Name && is_in_size) names.insert(node->text);
   if (node->kind == Node::Kind::Binary || node->kind == Node::Kind::Unary) is_in_size = true;
   if (node->kind == Node::Kind::Call) {
     const Node* callee = node->child(0);
@@ -39,23 +41,22 @@ bool is_used_as_size(std::string_view name, const Node* node, bool is_in_size) {
                  (callee->child(0)->text == "T" ||
                   contains(std::array{"shape", "Shape", "Tensor"}, callee->text));
   }
-  return std::ranges::any_of(
-      node->children, [&](const Node* child) { return is_used_as_size(name, child, is_in_size); });
+  for (const Node* child : node->children) collect_sizes(child, is_in_size, names);
 }
 
-bool is_used_as_size(std::string_view name, Statements body) {
-  return std::ranges::any_of(body, [&](const Statement* statement) {
-    return is_used_as_size(name, statement->value, false) ||
-           is_used_as_size(name, statement->body) || is_used_as_size(name, statement->otherwise);
-  });
+void collect_sizes(Statements body, NameSet& names) {
+  for (const Statement* statement : body) {
+    collect_sizes(statement->value, false, names);
+    collect_sizes(statement->body, names);
+    collect_sizes(statement->otherwise, names);
+  }
 }
 
 // Where scalars are bare, a scalar parameter may serve as a size, which the IR has to name.
-StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, Statements body) {
+StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, const NameSet& sizes) {
   const StructInfo type = evaluator.evaluate(parameter.annotation).to_sinfo();
-  const bool is_size = type->kind == StructKind::Prim && !type->value &&
-                       evaluator.dialect >= since::bare_scalars &&
-                       is_used_as_size(parameter.name, body);
+  const bool is_size =
+      type->kind == StructKind::Prim && !type->value && sizes.contains(parameter.name);
   return is_size ? prim_sinfo(scalar_var(parameter.name, type->dtype)) : type;
 }
 
@@ -65,7 +66,9 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
   for (const Statement* statement : def.body) {
     if (statement->kind == Kind::Assign && !evaluator.declare_sizes(*statement)) break;
   }
-  std::unordered_set<std::string_view> seen;
+  NameSet sizes;
+  if (evaluator.dialect >= since::bare_scalars) collect_sizes(def.body, sizes);
+  NameSet seen;
   Heading heading;
   heading.params = map_each(def.parameters, [&](const python::Parameter& parameter) {
     if (!parameter.annotation) {
@@ -74,7 +77,7 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
     }
     if (!seen.insert(parameter.name).second)
       fail_at(parameter.range, "there are two parameters named ", parameter.name);
-    const Var* param = make_var(parameter.name, type_of(evaluator, parameter, def.body));
+    const Var* param = make_var(parameter.name, type_of(evaluator, parameter, sizes));
     evaluator.names.set(parameter.name, Expr{param});
     return param;
   });
