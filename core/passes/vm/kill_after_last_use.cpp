@@ -4,10 +4,11 @@
 //   b = a                =>      cls.relu(a, c)
 //   cls.relu(b, c)               R.memory.kill_tensor(a)
 //
-// The virtual machine counts references, and a register holds its value until the function returns
-// unless it is killed. A tensor keeps its storage alive, so a storage is killed once its last tensor
-// has been made. Second names would hold references too, so CanonicalizeBindings runs first.
+// The virtual machine counts references, and a register holds its value until it is killed or the
+// function returns. A tensor keeps its storage alive, so a storage is killed once its last tensor
+// is made. Second names would hold references too, so CanonicalizeBindings runs first.
 
+#include <array>
 #include <unordered_set>
 
 #include "core/builder/rewriter.h"

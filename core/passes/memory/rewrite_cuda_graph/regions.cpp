@@ -126,8 +126,7 @@ class RegionFinder {
     for_each_use(value, [&](const Var* var) {
       if (const auto home = region_of_.find(var); home != region_of_.end()) {
         if (is_in_region && home->second + 1 == found.regions.size()) return;
-        found.regions[home->second].outputs.push_back(var);
-        region_of_.erase(home);
+        if (outputs_seen_.insert(var).second) found.regions[home->second].outputs.push_back(var);
       }
       if (is_in_region && inputs_seen_.insert(var).second)
         found.regions.back().inputs.push_back(var);
@@ -173,7 +172,8 @@ class RegionFinder {
   std::unordered_set<Scalar> static_sizes_;
   bool is_open_ = false;  // Whether the last region can still grow.
   VarSet inputs_seen_;
-  std::unordered_map<const Var*, size_t> region_of_;  // Until it is found to be an output.
+  VarSet outputs_seen_;
+  std::unordered_map<const Var*, size_t> region_of_;
 };
 
 }  // namespace
