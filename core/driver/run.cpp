@@ -7,6 +7,7 @@
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/pasted.h"
+#include "core/script/read/omitted_constants.h"
 #include "core/support/limits.h"
 
 namespace relax {
@@ -93,6 +94,8 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     script::Script input = script::read_excerpt(pasted.module);
     states_.push_back(std::move(input.module));
     dialect_ = input.dialect;
+    if (const auto note = script::note_on_shapeless_constants(states_.back()))
+      notes_.push_back(*note);
   });
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/script/python/keywords.h"
+
 namespace relax::script {
 namespace {
 
@@ -34,13 +36,6 @@ constexpr std::array<std::pair<std::string_view, Dialect>, 3> imports{{
     {"from tvm.script import tirx", V0_24},
     {"from tvm.script import tir as", V0_22},
 }};
-
-const Node* keyword_of(const Node* call, std::string_view name) {
-  for (const Node* argument : call->children) {
-    if (argument->kind == Kind::Keyword && argument->text == name) return argument->child(0);
-  }
-  return nullptr;
-}
 
 // Whether `def` is a Relax function with a parameter such as `n: T.int64`.
 bool takes_bare_scalar(const Statement& def) {
