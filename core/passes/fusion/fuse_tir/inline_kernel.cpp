@@ -54,15 +54,14 @@ void KernelInliner::bind_parts(Scalar declared, Scalar actual) {
     bind_parts(declared->operands[i], actual->operands[i]);
 }
 
-Buffer result_buffer(Buffer declared, Name name, Scalars shape) {
+Buffer result_buffer(Buffer declared, Name name, Scalars shape, bool keeps_index_type) {
   BufferNode node = *declared;
   node.name = name;
   node.shape = shape;
   node.data = {};
   if (!as_ints(node.strides)) node.strides = {};
   if (node.elem_offset && !as_int(node.elem_offset)) node.elem_offset = {};
-  // The offset keeps the kernel's index type, and prints where that is not the shape's.
-  if (!node.elem_offset && index_dtype(declared->shape) != index_dtype(shape)) {
+  if (keeps_index_type && !node.elem_offset && index_dtype(declared->shape) != index_dtype(shape)) {
     node.elem_offset = int_imm(0, index_dtype(declared->shape));
   }
   return make_buffer(node);

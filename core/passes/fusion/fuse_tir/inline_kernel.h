@@ -17,8 +17,9 @@ class BlockNames {
   std::unordered_set<std::string> taken_;
 };
 
-// A buffer laid out as a kernel's parameter `declared`, to hold that result.
-Buffer result_buffer(Buffer declared, Name name, Scalars shape);
+// A buffer laid out as a kernel's parameter `declared`, to hold that result. Its offset keeps the
+// kernel's index type if `keeps_index_type`, and then prints where that is not the shape's.
+Buffer result_buffer(Buffer declared, Name name, Scalars shape, bool keeps_index_type);
 
 // Copies a kernel for one call. Everything that the kernel defines is made anew, since a group may
 // call it twice.

@@ -27,11 +27,25 @@ bool have_same_layout(Buffer a, Buffer b) {
   return a->scope == b->scope && separators(a) == separators(b);
 }
 
+bool calls_int64_kernel(const Module& module, const Function* function) {
+  bool found = false;
+  for_each_binding(function, [&](const Binding& binding) {
+    const Call* call = ops::as_kernel_call(binding.value);
+    const auto* kernel = call ? module.find_as<PrimFunc>(ops::kernel_name_of(call)) : nullptr;
+    for (const KernelParam& param : kernel ? kernel->params : List<KernelParam>()) {
+      const Scalars shape = param.buffer ? param.buffer->shape : Scalars();
+      found = found || (!shape.empty() && shape[0]->dtype == dtypes::int64);
+    }
+  });
+  return found;
+}
+
 class KernelMerger {
  public:
   explicit KernelMerger(const Module& module) : module_(module) {}
 
   MergedKernel run(const Function* function) {
+    has_int64_kernel_ = calls_int64_kernel(module_, function);
     for (const Var* param : function->params) values_[param] = spread(param);
     for (const BindingBlock& block : function->body->blocks) {
       for (const Binding& binding : block.bindings) {
@@ -130,7 +144,8 @@ class KernelMerger {
     std::vector<Buffer> results;
     for (size_t i = input_count; i < result_end; ++i) {
       const Buffer declared = kernel->params[i].buffer;
-      results.push_back(result_buffer(declared, result_name(declared), shape_of(arguments[i])));
+      results.push_back(result_buffer(declared, result_name(declared), shape_of(arguments[i]),
+                                      !has_int64_kernel_));
       inliner.bind_buffer(declared, results.back());
       buffers_[arguments[i]] = results.back();
       written_.insert(arguments[i]);
@@ -262,6 +277,7 @@ class KernelMerger {
 
   const Module& module_;
   MergedKernel merged_;
+  bool has_int64_kernel_ = false;  // Then all buffers count in int64.
 
   std::unordered_map<Expr, Expr> values_;
   ScalarMap cast_sizes_;  // What a match_cast has defined, in terms of the parameters.
