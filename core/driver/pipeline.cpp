@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/driver/definitions.h"
+#include "core/passes/left_out.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/table.h"
 #include "core/script/patterns/language.h"
@@ -28,7 +29,7 @@ std::string_view without_packages(std::string_view path) {
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
-  if (is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
+  refuse_if_left_out(name);
   if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
     fail("the pattern ", name, " is not supported",
          did_you_mean(name, dpl::pattern_function_names()));

@@ -1,5 +1,6 @@
 #include "core/passes/table.h"
 
+#include "core/passes/left_out.h"
 #include "core/passes/records.h"
 #include "core/script/read/evaluator.h"
 
@@ -65,7 +66,7 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
 
 Pass pass_named(std::string_view name, PassArguments arguments) {
   const PassRecord* record = find_pass(name);
-  if (!record && is_pass_of_tvm(name)) fail("the pass ", name, " is not supported");
+  if (!record) refuse_if_left_out(name);
   if (!record) fail("there is no pass named ", name);
   return make_pass(*record, std::move(arguments));
 }

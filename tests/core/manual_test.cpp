@@ -1,4 +1,4 @@
-// The manual's table of operators is written from their records.
+// The manual's tables of operators and passes are written from their records.
 
 #include <gtest/gtest.h>
 
@@ -8,6 +8,8 @@
 #include <sstream>
 
 #include "core/ops/registry.h"
+#include "core/passes/left_out.h"
+#include "core/passes/table.h"
 
 namespace relax {
 namespace {
@@ -32,13 +34,45 @@ std::string operator_table() {
   return page;
 }
 
-TEST(Manual, ListsEveryOperator) {
-  const auto path = std::filesystem::path(RELAX_TESTS_DIR).parent_path() / "docs" / "operators.md";
-  if (std::getenv("UPDATE_EXPECTED")) std::ofstream(path) << operator_table();
+std::string pass_table() {
+  std::string page =
+      "# Passes\n\n"
+      "Each has the arguments that TVM gives it, and an example in the page's Learn menu.\n"
+      "[Differences from TVM](differences.md) lists where one behaves otherwise.\n"
+      "`npm test -- core --update-expected` writes this page from the records in `core/passes/`.\n";
+  std::string_view group;
+  for (const PassRecord& pass : all_passes()) {
+    if (std::exchange(group, pass.group) != pass.group) {
+      page += cat("\n## ", group, "\n\n| Pass | Arguments | Run after | Summary |\n",
+                  "| --- | --- | --- | --- |\n");
+    }
+    const auto arguments = map_each(pass.parameters, [](const PassParameter& parameter) {
+      return cat("`", parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback,
+                 "`");
+    });
+    page += cat("| ", pass.name, pass.other_names.empty() ? "" : ", or ", join(pass.other_names),
+                " | ", join(arguments), " | ", join(pass.after), " | ", pass.summary, " |\n");
+  }
+  page += "\n## Left out\n\nEach gets an error that says so.\n\n| Passes | Why |\n| --- | --- |\n";
+  for (const auto& [reason, names] : left_out_passes()) {
+    const auto spelled = map_each(names, [](std::string_view name) {
+      return name.ends_with('.') ? cat("`", name, "*`") : std::string(name);
+    });
+    page += cat("| ", join(spelled), " | Each ", reason, " |\n");
+  }
+  return page;
+}
+
+void expect_page(std::string_view name, const std::string& text) {
+  const auto path = std::filesystem::path(RELAX_TESTS_DIR).parent_path() / "docs" / name;
+  if (std::getenv("UPDATE_EXPECTED")) std::ofstream(path) << text;
   std::ostringstream written;
   written << std::ifstream(path).rdbuf();
-  EXPECT_EQ(written.str(), operator_table());
+  EXPECT_EQ(written.str(), text);
 }
+
+TEST(Manual, ListsEveryOperator) { expect_page("operators.md", operator_table()); }
+TEST(Manual, ListsEveryPass) { expect_page("passes.md", pass_table()); }
 
 }  // namespace
 }  // namespace relax

@@ -1,0 +1,34 @@
+#include "core/passes/left_out.h"
+
+#include "core/support/diagnostic.h"
+
+namespace relax {
+
+const std::vector<LeftOutPasses>& left_out_passes() {
+  static const std::vector<LeftOutPasses> all{
+      {"needs MetaSchedule's tuner",
+       {"MetaScheduleApplyDatabase", "MetaScheduleTuneIRMod", "MetaScheduleTuneTIR"}},
+      {"schedules kernels for a device", {"ApplyDefaultSchedule", "DefaultGPUSchedule", "dlight."}},
+      {"hands calls to a target's libraries",
+       {"DispatchSampling", "DispatchSortScan", "SplitCallTIRByPattern", "AttachExternModules",
+        "backend."}},
+      {"needs several GPUs", {"IPCAllReduceRewrite", "LowerGPUIPCAllocStorage", "distributed."}},
+      {"is a TIR pass, which works inside kernels",
+       {"BindTarget", "ForceNarrowIndexToInt32", "tir.", "tirx.", "s_tir."}},
+  };
+  return all;
+}
+
+void refuse_if_left_out(std::string_view name) {
+  const std::string_view last = name.substr(name.rfind('.') + 1);
+  const auto matches = [&](std::string_view listed) {
+    return listed == last ||
+           (listed.ends_with('.') && cat(".", name).find(cat(".", listed)) != std::string::npos);
+  };
+  for (const auto& [reason, names] : left_out_passes()) {
+    if (std::ranges::any_of(names, matches))
+      fail("TVM's pass ", last, " is not supported: it ", reason);
+  }
+}
+
+}  // namespace relax
