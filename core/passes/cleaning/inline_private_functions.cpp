@@ -14,6 +14,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/scopes.h"
 #include "core/analysis/uses.h"
+#include "core/builder/restore_outputs.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
@@ -120,48 +121,6 @@ class Inliner : public Rewriter {
   size_t inlined_bindings_ = 0;
 };
 
-// Where a block was cut in two, makes outputs of the variables that the second half still uses.
-class OutputRestorer : public Rewriter {
- public:
-  explicit OutputRestorer(const Function* function) {
-    keeps_declared_results = true;
-    scan(function->body);
-  }
-
- private:
-  void scan(const Seq* seq) {
-    for (const BindingBlock& block : seq->blocks) {
-      for (const Binding& binding : block.bindings) {
-        homes_[binding.var] = &block;
-        if (const auto* branch = binding.value->as<If>()) {
-          note_uses(branch->condition, &block);
-          scan(branch->then_branch);
-          scan(branch->else_branch);
-        } else if (const auto* function = binding.value->as<Function>()) {
-          scan(function->body);
-        } else {
-          note_uses(binding.value, &block);
-        }
-      }
-    }
-    note_uses(seq->result, nullptr);
-  }
-
-  void note_uses(Expr expr, const BindingBlock* block) {
-    for_each_use(expr, [&](const Var* var) {
-      if (var->is_dataflow && value_or(homes_, var) != block) escaping_.insert(var);
-    });
-  }
-
-  const Var* rewrite_definition(const Var* var) override {
-    return Rewriter::rewrite_definition(escaping_.contains(var) ? make_var(var->name, var->sinfo)
-                                                                : var);
-  }
-
-  std::unordered_map<const Var*, const BindingBlock*> homes_;
-  std::unordered_set<const Var*> escaping_;
-};
-
 }  // namespace
 
 Module inline_private_functions(const Module& module, PassContext& context) {
@@ -185,7 +144,7 @@ Module inline_private_functions(const Module& module, PassContext& context) {
     const auto* function = global.function->as<Function>();
     if (!function) continue;
     function = remove_unused_bindings(canonicalize_bindings(function));
-    result.set(global.name, OutputRestorer(function).rewrite_function(function));
+    result.set(global.name, restore_outputs(function));
   }
   return result;
 }

@@ -4,42 +4,11 @@
 
 #include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"
-#include "core/builder/rewriter.h"
+#include "core/builder/restore_outputs.h"
 #include "core/ir/structural_key.h"
-#include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 
 namespace relax::dpl {
-namespace {
-
-// A replacement that is no dataflow block cuts the one that it lands in. What the first part
-// defines for the second has to become an output.
-class OutputPromoter : public Rewriter {
- public:
-  explicit OutputPromoter(const Seq* seq) {
-    for (const BindingBlock& block : seq->blocks) {
-      std::unordered_set<const Var*> own;
-      const auto note = [&](const Var* var) {
-        if (!own.contains(var)) escaping_.insert(var);
-      };
-      for (const Binding& binding : block.bindings) {
-        for_each_binding(binding.value, [&](const Binding& inner) { own.insert(inner.var); });
-        for_each_use(binding.value, note);
-        own.insert(binding.var);
-      }
-    }
-  }
-
- private:
-  const Var* rewrite_definition(const Var* var) override {
-    const bool escapes = var->is_dataflow && escaping_.contains(var);
-    return Rewriter::rewrite_definition(escapes ? make_var(var->name, var->sinfo) : var);
-  }
-
-  std::unordered_set<const Var*> escaping_;
-};
-
-}  // namespace
 
 const Seq* tidy(const Seq* seq, const Builder& builder) {
   // The cleaning passes take functions. This one's parameter stands for the sizes in scope.
@@ -57,7 +26,8 @@ const Seq* tidy(const Seq* seq, const Builder& builder) {
         passes::eliminate_common_subexpr(passes::canonicalize_bindings(function)));
     before = std::exchange(after, structural_key(function));
   }
-  return OutputPromoter(function->body).rewrite_function(function)->body;
+  // A replacement that is no dataflow block cuts the one that it lands in.
+  return restore_outputs(function)->body;
 }
 
 }  // namespace relax::dpl
