@@ -10,6 +10,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "core/builder/rewriter.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/parameters/parameters.h"
@@ -86,7 +87,7 @@ Module attach_attr_layout_free_buffers(const Module& module, PassContext& contex
   FreeBufferMarker marker(module, context);
   const Module marked = marker.rewrite_module({.is_alphabetical = true});
   if (marker.has_marked()) {
-    check_num_input(module, "AttachAttrLayoutFreeBuffers", context);
+    remark_if_no_weights(module, "AttachAttrLayoutFreeBuffers", context);
   } else {
     context.remark({},
                    "AttachAttrLayoutFreeBuffers marked nothing: there is no R.call_tir. Run "

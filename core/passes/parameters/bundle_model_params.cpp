@@ -8,10 +8,10 @@
 //
 // Each use reads the tuple again, which costs nothing; EliminateCommonSubexpr merges the reads.
 
+#include "core/analysis/num_input.h"
 #include "core/analysis/scopes.h"
 #include "core/passes/cleaning/signatures.h"
 #include "core/passes/parameters/parameters.h"
-#include "core/passes/parameters/weights.h"
 
 namespace relax::passes {
 namespace {

@@ -8,10 +8,11 @@
 // Without "num_input", every parameter is a weight. Each use asks again, and the requests in one
 // scope are then merged. Private functions stay as they are: their callers have the values already.
 
+#include "core/analysis/num_input.h"
 #include "core/analysis/uses.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/parameters/parameters.h"
-#include "core/passes/parameters/weights.h"
+#include "core/passes/parameters/weight_fetcher.h"
 
 namespace relax::passes {
 namespace {

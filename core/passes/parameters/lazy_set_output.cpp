@@ -9,8 +9,9 @@
 // The callback is an effect, so the function becomes impure, and a result of a dataflow block waits
 // for the block's end. Only a tuple that is written in the `return` counts as several results.
 
+#include "core/analysis/num_input.h"
+#include "core/builder/builder.h"
 #include "core/passes/parameters/parameters.h"
-#include "core/passes/parameters/weights.h"
 
 namespace relax::passes {
 namespace {

@@ -15,6 +15,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
 #include "core/passes/parameters/parameters.h"
+#include "core/passes/parameters/weight_fetcher.h"
 #include "core/passes/parameters/weights.h"
 
 namespace relax::passes {

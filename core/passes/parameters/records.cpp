@@ -59,7 +59,7 @@ Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*c
 }
 
 Module bundle(const Module& module, Arguments arguments, PassContext& context) {
-  check_num_input(module, "BundleModelParams", context);
+  remark_if_no_weights(module, "BundleModelParams", context);
   return bundle_model_params(module, arguments.string("param_tuple_name").value_or("model_params"));
 }
 

@@ -3,34 +3,13 @@
 #include "core/analysis/scopes.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
-#include "core/support/limits.h"
 
 namespace relax::passes {
 
-List<const Var*> inputs_of(const Function* function) {
-  const Attr* given = function->attrs.find(num_input_attr);
-  const int64_t count =
-      located(function->origins.first(), [&] { return given ? given->to_int() : 0; });
-  if (count < 0 || count > std::ssize(function->params)) {
-    fail_at(function->origins.first(), "num_input is ", count, ", but the function has ",
-            counted(function->params.size(), "parameter"));
-  }
-  return function->params.slice(0, count);
-}
-
-List<const Var*> weights_of(const Function* function) {
-  return function->params.slice(inputs_of(function).size(), function->params.size());
-}
-
-Attrs with_num_input(Attrs attrs, size_t count) {
-  return attrs.with(num_input_attr, static_cast<int64_t>(count));
-}
-
-bool check_num_input(const Module& module, std::string_view pass, PassContext& context) {
-  if (std::ranges::any_of(module.functions(), has_num_input, &Global::function)) return true;
+void remark_if_no_weights(const Module& module, std::string_view pass, PassContext& context) {
+  if (std::ranges::any_of(module.functions(), has_num_input, &Global::function)) return;
   context.remark({}, cat(pass, R"( found no weights: write R.func_attr({"num_input": 1}) in a )",
                          "function to say that the parameters after its first are weights."));
-  return false;
 }
 
 StructInfo in_terms_of(List<const Var*> params, StructInfo sinfo) {
@@ -38,50 +17,6 @@ StructInfo in_terms_of(List<const Var*> params, StructInfo sinfo) {
   for (const Scalar size : definable_size_vars(types_of(params))) sizes[size] = size;
   return erase_undefined(
       sinfo, [&](Scalar size) { return value_or(sizes, size); }, [](const Var*) { return false; });
-}
-
-WeightFetcher::WeightFetcher(List<const Var*> weights) : weights_(weights) {
-  for (size_t i = 0; i < weights.size(); ++i) {
-    indices_[weights[i]] = i;
-    for (const Scalar size : definable_size_vars(weights[i]->sinfo)) size_sources_.emplace(size, i);
-  }
-}
-
-Expr WeightFetcher::rewrite(Expr expr) {
-  if (const auto index = indices_.find(expr); index != indices_.end()) {
-    const std::vector<Scalar> own = definable_size_vars(expr->sinfo);
-    for (const Scalar size : size_vars_in(expr->sinfo)) {
-      if (!contains(own, size)) define(size);
-    }
-    return fetch(index->second);
-  }
-  expr = Rewriter::rewrite(expr);
-  List<StructInfo> written;
-  if (expr->as<ShapeExpr>() || expr->as<PrimValue>()) written = {expr->sinfo};
-  if (const auto* call = expr->as<Call>()) written = call->sinfo_args;
-  for (const Scalar size : size_vars_in(tuple_sinfo(written))) define(size);
-  return expr;
-}
-
-void WeightFetcher::define(Scalar size) {
-  if (is_defined(size) || !size_sources_.contains(size)) return;
-  const Var* weight = weights_[size_sources_.at(size)];
-  const ScopedValue deeper(depth_, depth_ + 1);
-  if (depth_ > limits::nesting) {
-    fail("no order of fetching the weights gives the size ", size->name,
-         " before it is needed; make it the size of an input");
-  }
-  rewrite(weight);
-}
-
-const Function* WeightFetcher::with_fetches(const Function* function, List<const Var*> params,
-                                            Attrs attrs) {
-  const ScopedValue where(origins, function->origins);
-  const Seq* body = located(origins.first(), [&] {
-    return build_body(params, [&] { return rewrite_scope(function->body); });
-  });
-  return infer_function(params, body, in_terms_of(params, function->result_sinfo()),
-                        function->is_pure(), attrs, function->origins);
 }
 
 }  // namespace relax::passes

@@ -2,20 +2,12 @@
 
 #include <unordered_set>
 
+#include "core/analysis/num_input.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
 namespace relax::fusion {
 namespace {
-
-// The parameters after the first `num_input` are weights.
-std::unordered_set<Expr> weights_of(const Function* function) {
-  const Attr* num_input = function->attrs.find("num_input");
-  if (!num_input) return {};
-  const auto count = static_cast<int64_t>(function->params.size());
-  return {function->params.begin() + std::clamp<int64_t>(num_input->to_int(), 0, count),
-          function->params.end()};
-}
 
 OpPattern kind_of_kernel(const PrimFunc* kernel) {
   const Attr* attr = kernel ? kernel->attrs.find("op_pattern") : nullptr;
@@ -54,7 +46,8 @@ OpPattern kind_of(const Binding& binding, const Module& module,
 
 Graph build_graph(const Module& module, const Function* function, const BindingBlock& block,
                   const std::vector<Dependencies>& dependencies) {
-  const std::unordered_set<Expr> weights = weights_of(function);
+  const List<const Var*> hinted = hinted_weights(function);
+  const std::unordered_set<Expr> weights(hinted.begin(), hinted.end());
   Graph graph;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
     const Binding& binding = block.bindings[i];

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/analysis/num_input.h"
 #include "core/analysis/size_uses.h"
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
@@ -59,12 +60,10 @@ class RegionFinder {
   RegionFinder(const Module& module, const Function* function)
       : module_(module), returned_(returned_memory(function)) {
     // Weights stay where they are from call to call.
-    const Attr* inputs = function->attrs.find("num_input");
+    for (const Var* weight : hinted_weights(function)) static_vars_.insert(weight);
     const auto named = names_in_attr(function, "relax.rewrite_cuda_graph.capture_symbolic_vars");
-    for (size_t i = 0; i < function->params.size(); ++i) {
-      const Var* param = function->params[i];
-      const bool is_weight = inputs && std::cmp_greater_equal(i, inputs->to_int());
-      if (is_weight) static_vars_.insert(param);
+    for (const Var* param : function->params) {
+      const bool is_weight = static_vars_.contains(param);
       for (const Scalar size : definable_size_vars(param->sinfo)) {
         if (is_weight || contains(named, size->name)) static_sizes_.insert(size);
       }

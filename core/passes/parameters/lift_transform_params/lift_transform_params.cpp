@@ -12,6 +12,7 @@
 // the same weights, such as a language model's prefill and decode, can share one transform.
 
 #include "core/analysis/uses.h"
+#include "core/builder/rewriter.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/spelling.h"
@@ -109,7 +110,7 @@ std::vector<Member> functions_with_weights(const Module& module) {
 }  // namespace
 
 Module lift_transform_params(const Module& module, PassContext& context) {
-  check_num_input(module, "LiftTransformParams", context);
+  remark_if_no_weights(module, "LiftTransformParams", context);
   Module result = module;
   for (const Member& member : functions_with_weights(module))
     lift(result, {member}, cat(member.name, "_", transform_suffix), context);

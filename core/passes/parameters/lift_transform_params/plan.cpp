@@ -5,6 +5,7 @@
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"
+#include "core/builder/rewriter.h"
 #include "core/ir/spelling.h"
 #include "core/ir/structural_key.h"
 #include "core/ir/walk.h"

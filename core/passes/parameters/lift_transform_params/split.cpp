@@ -5,6 +5,7 @@
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"
+#include "core/builder/rewriter.h"
 #include "core/builder/substitution.h"
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
