@@ -65,4 +65,23 @@ std::unordered_set<std::string_view> recursive_functions(const Module& module) {
   return recursive;
 }
 
+const GlobalVar* global_callee(Expr expr) {
+  const auto* call = expr->as<Call>();
+  return call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+}
+
+std::unordered_set<std::string_view> functions_used_as_values(const Module& module) {
+  std::unordered_set<std::string_view> names;
+  for (const Global& global : module.functions()) {
+    // A call's callee is visited straight after the call.
+    bool is_callee = false;
+    for_each_expr(global.function, [&](Expr expr) {
+      const auto* named = expr->as<GlobalVar>();
+      if (named && !is_callee && module.find_as<Function>(named->name)) names.insert(named->name);
+      is_callee = global_callee(expr) != nullptr;
+    });
+  }
+  return names;
+}
+
 }  // namespace relax

@@ -13,4 +13,11 @@ void for_each_global(Expr function, FunctionRef<void(std::string_view)> visit);
 // The functions that can reach themselves, directly or through others.
 std::unordered_set<std::string_view> recursive_functions(const Module& module);
 
+// Null unless `expr` is a direct call of one of the module's functions.
+const GlobalVar* global_callee(Expr expr);
+
+// The Relax functions that are named other than to be called, so that not all their calls are
+// known.
+std::unordered_set<std::string_view> functions_used_as_values(const Module& module);
+
 }  // namespace relax

@@ -1,8 +1,8 @@
 #include "core/passes/records.h"
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
-#include "core/passes/cleaning/signatures.h"
 
 namespace relax::passes {
 namespace {

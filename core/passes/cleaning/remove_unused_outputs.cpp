@@ -9,6 +9,7 @@
 // Each call first builds the old tuple again, with placeholders for what has gone.
 // CanonicalizeBindings and DeadCodeElimination then remove it, and the work that is now unused.
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"

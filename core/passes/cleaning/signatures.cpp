@@ -1,5 +1,6 @@
 #include "core/passes/cleaning/signatures.h"
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/walk.h"
 
 namespace relax {
@@ -18,25 +19,6 @@ void spread_into(std::vector<Expr>& leaves, Expr value, StructInfo sinfo, Builde
 }
 
 }  // namespace
-
-const GlobalVar* global_callee(Expr expr) {
-  const auto* call = expr->as<Call>();
-  return call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
-}
-
-std::unordered_set<std::string_view> functions_used_as_values(const Module& module) {
-  std::unordered_set<std::string_view> names;
-  for (const Global& global : module.functions()) {
-    // A call's callee is visited straight after the call.
-    bool is_callee = false;
-    for_each_expr(global.function, [&](Expr expr) {
-      const auto* named = expr->as<GlobalVar>();
-      if (named && !is_callee && module.find_as<Function>(named->name)) names.insert(named->name);
-      is_callee = global_callee(expr) != nullptr;
-    });
-  }
-  return names;
-}
 
 std::vector<Global> changeable_functions(const Module& module) {
   const std::unordered_set<std::string_view> used_as_values = functions_used_as_values(module);

@@ -12,13 +12,13 @@
 
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/substitution.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
-#include "core/passes/cleaning/signatures.h"
 #include "core/passes/form/form.h"
 
 namespace relax::passes {

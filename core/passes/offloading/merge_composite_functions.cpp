@@ -9,6 +9,7 @@
 // computed from that region, which would then have to stop halfway and wait.
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/form/form.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
@@ -22,8 +23,7 @@ using fusion::Positions;
 
 // The composite that `value` calls; null for anything else.
 const Function* composite_called_by(Expr value, const Module& module) {
-  const auto* call = value->as<Call>();
-  const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+  const GlobalVar* callee = global_callee(value);
   const auto* function = callee ? module.find_as<Function>(callee->name) : nullptr;
   return label_of(function, composite_attr).empty() ? nullptr : function;
 }

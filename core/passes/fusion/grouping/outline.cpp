@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/analysis/size_uses.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
@@ -170,8 +171,9 @@ class Outliner {
   std::string name_hint() const {
     std::string name = "fused";
     for (const size_t member : group_.members) {
-      const auto* call = block_.bindings[member].value->as<Call>();
-      if (const auto* global = call && call->callee ? call->callee->as<GlobalVar>() : nullptr)
+      const Expr value = block_.bindings[member].value;
+      const auto* call = value->as<Call>();
+      if (const GlobalVar* global = global_callee(value))
         name += cat("_", global->name.substr(global->name.starts_with("fused_") ? 6 : 0));
       if (!call || !call->op) continue;
       name += ops::as_kernel_call(call) ? cat("_", ops::kernel_name_of(call))
