@@ -12,10 +12,10 @@
 #include <deque>
 #include <set>
 
+#include "core/analysis/dependencies.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
 #include "core/passes/form/form.h"
-#include "core/passes/fusion/grouping/dependencies.h"
 
 namespace relax::passes {
 namespace {
@@ -112,12 +112,12 @@ class Sorter : public Rewriter {
   void rewrite_block(const BindingBlock& block) override {
     if (!block.is_dataflow) return Rewriter::rewrite_block(block);
     std::vector<size_t> waiting;
-    std::vector<fusion::Positions> followers(block.bindings.size());
+    std::vector<Positions> followers(block.bindings.size());
     std::set<std::pair<int64_t, size_t>> ready;
     const auto offer = [&](size_t position) {
       if (waiting[position] == 0) ready.emplace(ranks_.at(block.bindings[position].var), position);
     };
-    for (const fusion::Dependencies& needs : fusion::find_dependencies(block, *this)) {
+    for (const Dependencies& needs : find_dependencies(block, *this)) {
       for (const size_t earlier : needs.operands) followers[earlier].push_back(waiting.size());
       for (const size_t earlier : needs.awaited) followers[earlier].push_back(waiting.size());
       waiting.push_back(needs.operands.size() + needs.awaited.size());

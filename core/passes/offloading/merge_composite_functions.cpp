@@ -18,9 +18,6 @@
 namespace relax::passes {
 namespace {
 
-using fusion::Dependencies;
-using fusion::Positions;
-
 // The composite that `value` calls; null for anything else.
 const Function* composite_called_by(Expr value, const Module& module) {
   const GlobalVar* callee = global_callee(value);
@@ -95,7 +92,7 @@ class Merger : public fusion::GroupRewriter {
 
  private:
   void group_block(const Function* /*function*/, const BindingBlock& block) override {
-    const std::vector<Dependencies> dependencies = fusion::find_dependencies(block, *this);
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     Regions regions;
     for (size_t i = 0; i < dependencies.size(); ++i)
       place(block.bindings[i], dependencies[i], regions);

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "core/analysis/dependencies.h"
 #include "core/analysis/op_pattern.h"
-#include "core/passes/fusion/grouping/dependencies.h"
 
 namespace relax::fusion {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/passes/fusion/grouping/dependencies.h"
+#include "core/analysis/dependencies.h"
 
 namespace relax::fusion {
 

@@ -16,9 +16,7 @@
 namespace relax::passes {
 namespace {
 
-using fusion::Dependencies;
 using fusion::Group;
-using fusion::Positions;
 
 // A match looks through `b = a` and `t = (a, b)`. Between two of its members, those join it.
 void absorb_links(const BindingBlock& block, const std::vector<Dependencies>& dependencies,
@@ -76,7 +74,7 @@ class PatternFuser : public fusion::GroupRewriter {
 
  private:
   void group_block(const Function* /*function*/, const BindingBlock& block) override {
-    const std::vector<Dependencies> dependencies = fusion::find_dependencies(block, *this);
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     const auto groups = schedule(block, dependencies, claims_.all.size());
     if (!groups) fail_on_cycle(block, dependencies);
     for (const Group& group : *groups) {

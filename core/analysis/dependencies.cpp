@@ -1,4 +1,4 @@
-#include "core/passes/fusion/grouping/dependencies.h"
+#include "core/analysis/dependencies.h"
 
 #include <unordered_map>
 
@@ -6,7 +6,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
-namespace relax::fusion {
+namespace relax {
 namespace {
 
 void add_operands(List<Binding> bindings, std::vector<Dependencies>& dependencies) {
@@ -71,4 +71,4 @@ std::vector<Dependencies> find_dependencies(const BindingBlock& block, const Bui
   return dependencies;
 }
 
-}  // namespace relax::fusion
+}  // namespace relax

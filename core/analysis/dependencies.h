@@ -5,7 +5,7 @@
 
 #include "core/builder/builder.h"
 
-namespace relax::fusion {
+namespace relax {
 
 // Bindings go by their position in the block.
 using Positions = std::vector<size_t>;
@@ -21,4 +21,4 @@ struct Dependencies {
 // `builder` stands at the start of `block`, and so knows which sizes are defined already.
 std::vector<Dependencies> find_dependencies(const BindingBlock& block, const Builder& builder);
 
-}  // namespace relax::fusion
+}  // namespace relax
