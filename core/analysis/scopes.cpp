@@ -31,4 +31,10 @@ StructInfo types_of(List<const Var*> vars) {
   return tuple_sinfo(map_each(vars, [](const Var* var) { return var->sinfo; }));
 }
 
+std::unordered_set<const Var*> used_vars(Expr expr) {
+  std::unordered_set<const Var*> used;
+  for_each_use(expr, [&](const Var* var) { used.insert(var); });
+  return used;
+}
+
 }  // namespace relax

@@ -1,6 +1,7 @@
 // What an expression defines for itself, and what it takes from around it.
 #pragma once
 
+#include <unordered_set>
 #include <vector>
 
 #include "core/ir/expr.h"
@@ -16,5 +17,8 @@ std::vector<Scalar> size_vars_defined_in(const Function* function);
 
 // The types of `vars`, as one tuple.
 StructInfo types_of(List<const Var*> vars);
+
+// Every variable that `expr` uses, whether or not it also defines it.
+std::unordered_set<const Var*> used_vars(Expr expr);
 
 }  // namespace relax

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/analysis/uses.h"
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
@@ -46,8 +47,7 @@ void check_kernel_call(const Call* call, StructInfo kernel) {
   for (size_t i = 0; i < arguments->size(); ++i)
     match_sizes(kernel->fields[i], (*arguments)[i], sizes);
   for (size_t i = 0; i < arguments->size(); ++i) {
-    const StructInfo param =
-        rewrite_sizes(kernel->fields[i], [&](Scalar size) { return substitute(size, sizes); });
+    const StructInfo param = substitute(kernel->fields[i], sizes);
     if (param->is_tensor() && fit(param, (*arguments)[i]) == Fit::Never) {
       fail("parameter ", i + 1, " of the kernel ", name, " is ", kernel->fields[i], ", but gets ",
            (*arguments)[i]);

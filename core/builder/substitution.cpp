@@ -24,16 +24,23 @@ class Substituter : public Rewriter {
 
 }  // namespace
 
+StructInfo substitute(StructInfo type, const ScalarMap& sizes) {
+  return rewrite_sizes(type, [&](Scalar size) { return substitute(size, sizes); });
+}
+
 const Function* substitute(const Function* function, const VarMap& values, const ScalarMap& sizes) {
   std::vector<const Var*> params = function->params.to_vector();
   std::erase_if(params, [&](const Var* param) { return values.contains(param); });
-  return Substituter(values, sizes, false)
-      .rewrite_function(make_function(params, function->body, function->result_sinfo(),
-                                      function->is_pure(), function->attrs, function->origins));
+  return Substituter(values, sizes, false).rewrite_function(with_params(function, params));
 }
 
 const Function* with_fresh_variables(const Function* function, const ScalarMap& sizes) {
   return Substituter({}, sizes, true).rewrite_function(function);
+}
+
+const Function* with_params(const Function* function, List<const Var*> params) {
+  return make_function(params, function->body, function->result_sinfo(), function->is_pure(),
+                       function->attrs, function->origins);
 }
 
 }  // namespace relax

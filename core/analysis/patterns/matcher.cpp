@@ -1,5 +1,6 @@
 #include "core/analysis/patterns/matcher.h"
 
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/structural_key.h"
 #include "core/support/scoped_map.h"
@@ -187,8 +188,7 @@ bool Matcher::meets_condition(Pattern pattern, Expr value) const {
     case Kind::HasSinfo: {
       ScalarMap sizes = captured_sizes();
       match_sizes(pattern->sinfo, sinfo, sizes);
-      const StructInfo wanted =
-          rewrite_sizes(pattern->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+      const StructInfo wanted = substitute(pattern->sinfo, sizes);
       return fit(wanted, sinfo, analyzer_) >= Fit::Unproved;
     }
     default: return pattern->test(value);

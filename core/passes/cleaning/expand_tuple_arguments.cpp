@@ -17,22 +17,12 @@
 namespace relax::passes {
 namespace {
 
-// Adds a parameter for each field of `param`, and gives them as a tuple of the same form.
-Expr spread(const Var* param, std::vector<const Var*>& params) {
-  if (!param->sinfo->is_tuple()) return params.emplace_back(param);
-  std::vector<Expr> fields;
-  for (const StructInfo field : param->sinfo->fields) {
-    fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field), params));
-  }
-  return tuple_expr(fields);
-}
-
 // Null where the function takes no tuple.
 const Function* with_spread_params(const Function* function) {
   std::vector<const Var*> params;
   std::vector<Binding> packing;
   for (const Var* param : function->params) {
-    const Expr value = spread(param, params);
+    const Expr value = spread_param(param, params);
     if (value != param) packing.push_back({param, value});
   }
   if (packing.empty()) return nullptr;
@@ -45,24 +35,29 @@ const Function* with_spread_params(const Function* function) {
 
 class ArgumentSpreader : public CallUpdater {
  public:
-  using CallUpdater::CallUpdater;
+  ArgumentSpreader(const Module& module, const std::vector<Global>& changed)
+      : CallUpdater(with_changed_last(module, changed)) {
+    for (const Global& global : changed) {
+      changed_types_[global.name] = global.function->sinfo;
+      changed_bodies_.insert(global.function->as<Function>()->body);
+    }
+  }
 
-  std::unordered_map<std::string_view, const Function*> changed_functions;
-  std::unordered_set<const Seq*> changed_bodies;
-
- protected:
-  bool has_changed(Name callee) const override { return changed_functions.contains(callee); }
+ private:
+  bool has_changed(Name callee) const override { return changed_types_.contains(callee); }
 
   Expr update_call(Name callee, const Call* call) override {
-    return call_function(global_var(callee, changed_functions.at(callee)->sinfo),
-                         spread_tuples(call, *this));
+    return call_function(global_var(callee, changed_types_.at(callee)), spread_tuples(call, *this));
   }
 
   Expr rewrite_scope(const Seq* seq) override {
     const Expr result = Rewriter::rewrite_scope(seq);
     // TVM gives a name to what such a function returns, and the name can outlast the cleaning.
-    return changed_bodies.contains(seq) ? emit(result) : result;
+    return changed_bodies_.contains(seq) ? emit(result) : result;
   }
+
+  std::unordered_map<std::string_view, StructInfo> changed_types_;
+  std::unordered_set<const Seq*> changed_bodies_;
 };
 
 Module spread_parameters(const Module& module) {
@@ -72,19 +67,7 @@ Module spread_parameters(const Module& module) {
       changed.push_back({global.name, function});
     }
   }
-  if (changed.empty()) return module;
-
-  Module updated = module;
-  std::unordered_map<std::string_view, const Function*> by_name;
-  for (const Global& global : changed) by_name[global.name] = global.function->as<Function>();
-  updated.remove_if([&](const Global& global) { return by_name.contains(global.name); });
-  for (const Global& global : changed) updated.set(global.name, global.function);
-
-  ArgumentSpreader spreader(std::move(updated));
-  for (const Global& global : changed)
-    spreader.changed_bodies.insert(global.function->as<Function>()->body);
-  spreader.changed_functions = std::move(by_name);
-  return spreader.rewrite_module();
+  return changed.empty() ? module : ArgumentSpreader(module, changed).rewrite_module();
 }
 
 }  // namespace

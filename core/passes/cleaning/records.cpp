@@ -1,6 +1,7 @@
 #include "core/passes/records.h"
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/scopes.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 
@@ -33,8 +34,7 @@ Module on_private_functions(const Module& module, Arguments none, PassContext& c
 
 // Says why each value that nothing uses is still there.
 void explain_survivors(Expr function, PassContext& context) {
-  std::unordered_set<const Var*> used;
-  for_each_use(function, [&](const Var* var) { used.insert(var); });
+  const std::unordered_set<const Var*> used = used_vars(function);
   for_each_binding(function, [&](const Binding& binding) {
     if (used.contains(binding.var) || binding.var->sinfo->is_void() ||
         binding.var->name.starts_with('_'))

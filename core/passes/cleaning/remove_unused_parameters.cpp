@@ -6,6 +6,7 @@
 // A parameter may be needed only because its shape defines a size. That size is passed instead.
 #include <unordered_map>
 
+#include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
@@ -24,8 +25,7 @@ struct Trimming {
 };
 
 std::optional<Trimming> trim(const Function* function) {
-  std::unordered_set<const Var*> used;
-  for_each_use(function, [&](const Var* var) { used.insert(var); });
+  const std::unordered_set<const Var*> used = used_vars(function);
 
   Trimming trimming{function};
   std::vector<const Var*> params;
@@ -87,19 +87,16 @@ class ArgumentTrimmer : public CallUpdater {
 
 Module remove_unused_parameters(const Module& module) {
   std::unordered_map<std::string_view, Trimming> trimmings;
+  std::vector<Global> changed;
   for (const Global& global : changeable_functions(module)) {
-    if (const std::optional<Trimming> trimming = trim(global.function->as<Function>()))
-      trimmings.emplace(global.name, *trimming);
+    const std::optional<Trimming> trimming = trim(global.function->as<Function>());
+    if (!trimming) continue;
+    trimmings.emplace(global.name, *trimming);
+    changed.push_back({global.name, trimming->after});
   }
-  if (trimmings.empty()) return module;
+  if (changed.empty()) return module;
 
-  // As in TVM they move to the end, which decides the names that later passes give.
-  Module updated = module;
-  updated.remove_if([&](const Global& global) { return trimmings.contains(global.name); });
-  for (const Global& global : module.functions()) {
-    if (trimmings.contains(global.name)) updated.set(global.name, trimmings.at(global.name).after);
-  }
-  ArgumentTrimmer trimmer(std::move(updated));
+  ArgumentTrimmer trimmer(with_changed_last(module, changed));
   trimmer.trimmings = std::move(trimmings);
   return trimmer.rewrite_module();
 }

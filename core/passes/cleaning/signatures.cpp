@@ -30,12 +30,29 @@ std::vector<Global> changeable_functions(const Module& module) {
   return functions;
 }
 
+Module with_changed_last(Module module, const std::vector<Global>& changed) {
+  std::unordered_set<std::string_view> names;
+  for (const Global& global : changed) names.insert(global.name);
+  module.remove_if([&](const Global& global) { return names.contains(global.name); });
+  for (const Global& global : changed) module.set(global.name, global.function);
+  return module;
+}
+
 Expr CallUpdater::rewrite(Expr expr) {
   const GlobalVar* callee = global_callee(expr);
   if (!callee || !has_changed(callee->name)) return Rewriter::rewrite(expr);
   Call call = *expr->as<Call>();
   call.args = rewrite_each(call.args, [&](Expr arg) { return rewrite(arg); });
   return normalize(update_call(callee->name, &call));
+}
+
+Expr spread_param(const Var* param, std::vector<const Var*>& params) {
+  if (!param->sinfo->is_tuple()) return params.emplace_back(param);
+  std::vector<Expr> fields;
+  for (const StructInfo field : param->sinfo->fields) {
+    fields.push_back(spread_param(make_var(cat(param->name, "_", fields.size()), field), params));
+  }
+  return tuple_expr(fields);
 }
 
 std::vector<Expr> spread_tuples(const Call* call, Builder& builder) {

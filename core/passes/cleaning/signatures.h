@@ -11,6 +11,10 @@ namespace relax {
 // The private functions whose every call is in sight, so that their parameters can change.
 std::vector<Global> changeable_functions(const Module& module);
 
+// `module` with `changed` in place of their namesakes. As in TVM they move to the end, which decides
+// the names that later passes give.
+Module with_changed_last(Module module, const std::vector<Global>& changed);
+
 // Brings the calls of functions whose signatures have changed up to date.
 class CallUpdater : public Rewriter {
  public:
@@ -22,6 +26,10 @@ class CallUpdater : public Rewriter {
   // What replaces `call`. Its arguments are up to date, and its struct info is the old one.
   virtual Expr update_call(Name callee, const Call* call) = 0;
 };
+
+// Adds to `params` one for each field of `param`, at any depth, and gives them as a tuple of the same
+// form. What is no tuple is added as it is.
+Expr spread_param(const Var* param, std::vector<const Var*>& params);
 
 // The arguments of `call`, with each that is passed for a tuple replaced by its fields, at any
 // depth. Emits the reads.

@@ -35,8 +35,7 @@ Module bind_params(const Module& module, Name function, const std::vector<ParamV
     const Var* param = params[name][0];
     constants[param] = value;
     match_sizes(param->sinfo, value->sinfo, sizes);
-    const StructInfo wanted =
-        rewrite_sizes(param->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+    const StructInfo wanted = substitute(param->sinfo, sizes);
     if (fit(wanted, value->sinfo) == Fit::Never)
       context.warn(before->origins, cat(name, " is ", wanted, ", but is given ", value->sinfo));
   }

@@ -10,6 +10,7 @@
 
 #include "core/analysis/num_input.h"
 #include "core/analysis/scopes.h"
+#include "core/builder/substitution.h"
 #include "core/passes/cleaning/signatures.h"
 #include "core/passes/parameters/parameters.h"
 
@@ -25,9 +26,7 @@ class Bundler : public CallUpdater {
       const List<const Var*> weights = weights_of(function);
       std::vector<const Var*> params = inputs_of(function).to_vector();
       params.push_back(make_var(tuple_name, types_of(weights)));
-      const Function* bundled =
-          make_function(params, function->body, function->result_sinfo(), function->is_pure(),
-                        function->attrs, function->origins);
+      const Function* bundled = with_params(function, params);
       update_function(global.name, bundled);
       weights_[bundled] = weights;
     }

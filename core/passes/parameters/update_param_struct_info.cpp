@@ -6,6 +6,7 @@
 // This is how a model that was imported with unknown sizes is specialised to the real ones.
 
 #include "core/builder/rewriter.h"
+#include "core/builder/substitution.h"
 #include "core/ir/walk.h"
 #include "core/passes/parameters/parameters.h"
 
@@ -28,9 +29,7 @@ class ParamUpdater : public Rewriter {
       ScalarMap namesakes;
       for (const Scalar size : size_vars_in(sinfo))
         namesakes[size] = value_or(own_sizes, size->name, size);
-      updated_[param] =
-          make_var(param->name,
-                   rewrite_sizes(sinfo, [&](Scalar size) { return substitute(size, namesakes); }));
+      updated_[param] = make_var(param->name, substitute(sinfo, namesakes));
     }
     return Rewriter::rewrite_function(function);
   }

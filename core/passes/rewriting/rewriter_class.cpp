@@ -81,8 +81,7 @@ void warn_of_loose_match(const Template& pattern, const MatchSite& match, Name r
     }
   }
   for (const Pattern input : pattern.inputs) {
-    const StructInfo wanted =
-        rewrite_sizes(input->sinfo, [&](Scalar size) { return substitute(size, match.sizes); });
+    const StructInfo wanted = substitute(input->sinfo, match.sizes);
     if (fit(wanted, match[input]->sinfo, match.analyzer) == Fit::Always) continue;
     context.warn(match.origins, cat(rewriter, " rewrote this although it is not proved that ",
                                     match[input]->sinfo, " is ", wanted));

@@ -66,14 +66,11 @@ Module fuse_tir(const Module& module, PassContext& context) {
   if (std::ranges::none_of(module.functions(), fusion::is_group)) {
     fusion::explain_lack_of_groups(module, context);
   }
-  const auto runs = [&](const char* name, int64_t opt_level) {
-    return is_enabled({name, opt_level}, context.options);
-  };
+  const auto runs = [&](const char* name) { return is_enabled({.name = name}, context.options); };
   Module result = module;
-  if (runs("ExpandTupleArguments", 0)) result = expand_tuple_arguments(result, context);
-  if (runs("RemoveUnusedParameters", 0)) result = remove_unused_parameters(result);
-  result = fusion::merge_groups(result, context);
-  return runs("DeadCodeElimination", 1) ? dead_code_elimination(result, {}) : result;
+  if (runs("ExpandTupleArguments")) result = expand_tuple_arguments(result, context);
+  if (runs("RemoveUnusedParameters")) result = remove_unused_parameters(result);
+  return eliminate_dead_code_if_enabled(fusion::merge_groups(result, context), context);
 }
 
 }  // namespace relax::passes

@@ -5,9 +5,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
+#include "core/passes/cleaning/signatures.h"
 #include "core/passes/fusion/fuse_tir/inline_kernel.h"
 #include "core/support/scoped_map.h"
 
@@ -32,7 +34,7 @@ class KernelMerger {
   explicit KernelMerger(const Module& module) : module_(module) {}
 
   MergedKernel run(const Function* function) {
-    for (const Var* param : function->params) values_[param] = spread(param);
+    for (const Var* param : function->params) values_[param] = spread_param(param, merged_.params);
     for (const BindingBlock& block : function->body->blocks) {
       for (const Binding& binding : block.bindings) {
         located(binding.origins.first(), [&] { values_[binding.var] = evaluate(binding); });
@@ -45,15 +47,6 @@ class KernelMerger {
   }
 
  private:
-  Expr spread(const Var* param) {
-    if (!param->sinfo->is_tuple()) return merged_.params.emplace_back(param);
-    std::vector<Expr> fields;
-    for (const StructInfo field : param->sinfo->fields) {
-      fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field)));
-    }
-    return tuple_expr(fields);
-  }
-
   Expr value_of(Expr leaf) const {
     if (const auto* tuple = leaf->as<Tuple>()) {
       return tuple_expr(map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
@@ -144,17 +137,14 @@ class KernelMerger {
 
   // Appends to `arguments` a new value for each output that is not written in place.
   Expr add_results(const Call* call, std::vector<Expr>& arguments) {
-    const StructInfo declared = call->sinfo_args[0];
-    const List<StructInfo> types =
-        declared->is_tuple() ? declared->fields : List<StructInfo>{declared};
+    const List<StructInfo> types = ops::kernel_outputs_of(call);
     const Attr* in_place = call->attrs.find("inplace_indices");
     const std::vector<int64_t> targets =
         in_place ? in_place->to_ints() : std::vector<int64_t>(types.size(), -1);
     std::vector<Expr> results;
     for (size_t i = 0; i < types.size(); ++i) {
       if (targets[i] < 0) {
-        const StructInfo type =
-            rewrite_sizes(types[i], [&](Scalar size) { return substitute(size, cast_sizes_); });
+        const StructInfo type = substitute(types[i], cast_sizes_);
         results.push_back(arguments.emplace_back(make_var("result", type)));
       } else {
         results.push_back(arguments[targets[i]]);

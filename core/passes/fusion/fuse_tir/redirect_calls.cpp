@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/builder/rewriter.h"
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
@@ -71,7 +72,7 @@ class Redirection {
     for (const Var* param : merged_.params) match_sizes(param->sinfo, values_[param]->sinfo, sizes);
     for (const Scalar var : size_vars_in(output->sinfo))
       sizes[var] = size_passed_to(name, var, sizes);
-    return rewrite_sizes(output->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+    return substitute(output->sinfo, sizes);
   }
 
   Expr sizes_for(Name name) {

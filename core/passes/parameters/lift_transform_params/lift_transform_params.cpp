@@ -41,8 +41,7 @@ const Function* chain(Name name, Expr earlier_function, const Function* later) {
             ", but gives ", handed->sinfo);
   }
   std::vector<BindingBlock> blocks = earlier->body->blocks.to_vector();
-  const StructInfo wanted =
-      rewrite_sizes(taken->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+  const StructInfo wanted = substitute(taken->sinfo, sizes);
   if (is_subtype(handed->sinfo, wanted) && !wanted->is_void()) {
     later = substitute(later, {{taken, handed}}, sizes);
   } else {

@@ -47,17 +47,11 @@ const Seq* remaining_body(const Member& member) {
   return make(body);
 }
 
-std::unordered_set<const Var*> vars_used_in(const Seq* body) {
-  std::unordered_set<const Var*> used;
-  for_each_use(body, [&](const Var* var) { used.insert(var); });
-  return used;
-}
-
 // The values that a member takes. As in TVM, one that only others use is written as the first
 // member has it.
 std::vector<const Var*> taken_by(const Member& member, const Member& first, const Seq* body,
                                  const Handover& handover) {
-  const std::unordered_set<const Var*> used = vars_used_in(body);
+  const std::unordered_set<const Var*> used = used_vars(body);
   std::vector<const Var*> values = member.prepared;
   for (size_t i = 0; i < values.size(); ++i) {
     const Var* twin = first.prepared[i];
@@ -71,7 +65,7 @@ Handover find_handover(const Plan& plan, const std::vector<const Seq*>& bodies) 
   Handover handover{std::vector<bool>(plan.members[0].prepared.size()),
                     std::vector<bool>(weight_sizes(plan.members[0]).size())};
   for (size_t m = 0; m < bodies.size(); ++m) {
-    const std::unordered_set<const Var*> used = vars_used_in(bodies[m]);
+    const std::unordered_set<const Var*> used = used_vars(bodies[m]);
     for (size_t i = 0; i < handover.values.size(); ++i) {
       if (used.contains(plan.members[m].prepared[i])) handover.values[i] = true;
     }
