@@ -14,6 +14,7 @@
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
+#include "core/ops/registry.h"
 #include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
@@ -77,14 +78,14 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
 
 // A shape of literals as a tensor, or the reverse. Null for any other call.
 Expr fold_shape_conversion(const Call* call) {
-  if (call->op->name == "shape_to_tensor") {
+  if (as_call_of(op_named("shape_to_tensor"), call)) {
     const std::optional<Scalars> sizes = call->args[0]->sinfo->dims;
     if (!sizes || !as_ints(*sizes)) return nullptr;
     return constant(
         TensorData::of(dtypes::int64, {static_cast<int64_t>(sizes->size())}, sizes->to_vector()));
   }
   const auto* tensor =
-      call->op->name == "tensor_to_shape" ? call->args[0]->as<Constant>() : nullptr;
+      as_call_of(op_named("tensor_to_shape"), call) ? call->args[0]->as<Constant>() : nullptr;
   if (!tensor || is_omitted(tensor->data) || !tensor->data.dtype.is_integer()) return nullptr;
   std::vector<Scalar> sizes;
   while (sizes.size() < tensor->data.size())

@@ -13,7 +13,7 @@
 
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
-#include "core/ops/registry.h"
+#include "core/ops/memory.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weight_fetcher.h"
 #include "core/passes/parameters/weights.h"
@@ -109,8 +109,7 @@ class ItemSetter : public Builder {
         for (const size_t position : std::exchange(positions_[var], {}))
           emit(call_accessor(setter_, position, var), fresh_name("_"));
         const auto* item = value_of(var) ? value_of(var)->as<TupleItem>() : nullptr;
-        if (item && item->tuple == bundle_)
-          emit(call_op(op_named("vm.kill_object"), {var}), fresh_name("_"));
+        if (item && item->tuple == bundle_) emit(call_op(ops::kill_object, {var}), fresh_name("_"));
       }
     }
     for (size_t i = 0; i < outputs_.size(); ++i) {
