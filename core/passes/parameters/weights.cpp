@@ -3,6 +3,7 @@
 #include "core/analysis/scopes.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::passes {
 
