@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
 #include "core/support/name_supply.h"
+#include "core/support/scoped_map.h"
 
 namespace relax {
 namespace {
@@ -51,6 +54,29 @@ Scalar accumulate(Reducer reducer, Scalar total, Scalar term) {
     default: return is_logical ? logical_and(total, term) : minimum(total, term);
   }
 }
+
+// The stages that some buffers need, each after those that it reads.
+class Schedule {
+ public:
+  explicit Schedule(const std::vector<Stage>& stages) {
+    for (const Stage& stage : stages) {
+      for (const Buffer output : stage.outputs) writers_.emplace(output, &stage);
+    }
+  }
+
+  void require(Buffer buffer) {
+    const Stage* stage = value_or(writers_, buffer);
+    if (!stage || !required_.insert(stage).second) return;
+    for (const Buffer input : stage->inputs) require(input);
+    order.push_back(stage);
+  }
+
+  std::vector<const Stage*> order;
+
+ private:
+  std::unordered_map<Buffer, const Stage*> writers_;
+  std::unordered_set<const Stage*> required_;
+};
 
 }  // namespace
 
@@ -201,14 +227,6 @@ Tensor Kernel::annotate(Tensor tensor, Name key, const Attr& value) {
   return tensor;
 }
 
-void Kernel::schedule(Buffer buffer, std::vector<const Stage*>& order) const {
-  const auto writes_it = [&](const Stage& stage) { return contains(stage.outputs, buffer); };
-  const auto stage = std::ranges::find_if(stages_, writes_it);
-  if (stage == stages_.end() || contains(order, &*stage)) return;
-  for (const Buffer input : stage->inputs) schedule(input, order);
-  order.push_back(&*stage);
-}
-
 StructInfo Kernel::result_for_caller() const {
   ScalarMap callers;
   for (const Scalar var : callers_vars_) callers[own_vars_.at(var)] = var;
@@ -225,16 +243,17 @@ StructInfo Kernel::result_for_caller() const {
 }
 
 LoweredKernel Kernel::finish(Origins origins) const {
-  std::vector<const Stage*> order;
-  for (const Buffer output : outputs_) schedule(output, order);
+  Schedule needed(stages_);
+  for (const Buffer output : outputs_) needed.require(output);
+  const std::unordered_set<Buffer> outputs(outputs_.begin(), outputs_.end());
 
   NameSupply block_names("_");
   std::vector<Stmt> nests;
   std::vector<Buffer> intermediates;
-  for (const Stage* stage : order) {
+  for (const Stage* stage : needed.order) {
     nests.push_back(loop_nest(*stage, block_names.fresh(stage->name), origins));
     for (const Buffer buffer : stage->outputs) {
-      if (!contains(outputs_, buffer)) intermediates.push_back(buffer);
+      if (!outputs.contains(buffer)) intermediates.push_back(buffer);
     }
   }
 
