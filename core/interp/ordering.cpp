@@ -134,22 +134,6 @@ class Ordering {
     return wanted == "values" ? values : indices;
   }
 
-  Value bucketize() {
-    Table x = operand(0);
-    const Table bounds = operand(1);
-    const Ascending less{x.dtype};
-    const bool is_right = attrs_.is_set("right");
-    for (Element& element : x.elements) {
-      const auto next = std::ranges::partition_point(bounds.elements, [&](Element given) {
-        const Element bound = convert(given, bounds.dtype, x.dtype);
-        return is_right ? !less(element, bound) : less(bound, element);
-      });
-      element = {next - bounds.elements.begin()};
-    }
-    x.dtype = attrs_.is_set("out_int32") ? dtypes::int32 : dtypes::int64;
-    return value_of(x);
-  }
-
   // For each sample, where the running sum of its row of probabilities first passes it.
   Value multinomial() {
     const Table probabilities = operand(0);
@@ -292,7 +276,6 @@ std::optional<Value> run_ordering_operator(std::string_view name, const std::vec
   if (name == "sort") return ordering.sorted(attrs.is_set("descending"), 0).first;
   if (name == "argsort") return ordering.sorted(attrs.is_set("descending"), 0).second;
   if (name == "topk") return ordering.topk();
-  if (name == "bucketize") return ordering.bucketize();
   if (name == "multinomial_from_uniform") return ordering.multinomial();
   if (name == "nonzero") return ordering.nonzero();
   if (name == "unique") return ordering.unique();

@@ -1,4 +1,4 @@
-// The operators that scan, sort, search or sample. They lower to no kernel, so they are defined here.
+// The operators that scan, sort or sample. They lower to no kernel, so they are defined here.
 #pragma once
 
 #include "core/interp/value.h"

@@ -1,4 +1,4 @@
-// Sorting, scanning, searching and sampling. None is a formula for each element, so LegalizeOps
+// Sorting, scanning and sampling. None is a formula for each element, so LegalizeOps
 // leaves them to a back end or hands them to the runtime.
 #include "core/ops/attributes.h"
 #include "core/ops/calls.h"
