@@ -7,7 +7,6 @@
 #include "core/ops/loop_kernel.h"
 
 namespace relax {
-
 namespace {
 
 // Equal for two calls that lower to the same kernel.
@@ -19,6 +18,18 @@ std::string kernel_key(const Call* call) {
   }
   const auto types = map_each(call->args, [](Expr arg) { return arg->sinfo; });
   return structural_key(call_op(*call->op, folded, call->attrs, types));
+}
+
+// Has an error in `work` name the operator, unless it does already.
+void blaming(const Op& op, FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (Diagnostic& error) {
+    const std::string subject = cat("R.", op.name);
+    if (!error.message.starts_with(subject))
+      error.message = cat(subject, " cannot be lowered: ", error.message);
+    throw;
+  }
 }
 
 }  // namespace
@@ -85,28 +96,26 @@ Expr Legalizer::call_loop_kernel(const Call* call, void (*formula)(ops::LoopKern
   if (!has_known_operands(call) || !has_known_shape(call->sinfo)) return call;
   const Call* unpacked = with_tuples_unpacked(call);
   ops::LoopKernel kernel(unpacked);
-  formula(kernel);
-  const LoweredKernel lowered = kernel.finish_with_loops(builder_.origins);
+  LoweredKernel lowered{};
+  blaming(*call->op, [&] {
+    formula(kernel);
+    lowered = kernel.finish_with_loops(builder_.origins);
+  });
   return call_written({builder_.add_function(lowered.function, kernel.name), lowered}, unpacked);
 }
 
 std::optional<Legalizer::Written> Legalizer::write(const Call* call,
                                                    FunctionRef<void(Kernel&)> formula) {
   Kernel kernel(call);
-  try {
+  std::optional<Written> written;
+  blaming(*call->op, [&] {
     formula(kernel);
-    if (!kernel.declined_because.empty()) {
-      reason_ = kernel.declined_because;
-      return std::nullopt;
-    }
+    if (!kernel.declined_because.empty()) return;
     const LoweredKernel lowered = kernel.finish(builder_.origins);
-    return Written{builder_.add_function(lowered.function, kernel.name), lowered};
-  } catch (Diagnostic& error) {
-    const std::string subject = cat("R.", call->op->name);
-    if (!error.message.starts_with(subject))
-      error.message = cat(subject, " cannot be lowered: ", error.message);
-    throw;
-  }
+    written = {builder_.add_function(lowered.function, kernel.name), lowered};
+  });
+  if (!written) reason_ = kernel.declined_because;
+  return written;
 }
 
 Expr Legalizer::call_written(const Written& written, const Call* call) {
