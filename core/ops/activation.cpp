@@ -25,7 +25,6 @@ Op activation(std::string_view name, std::string_view summary, void (*lower)(Ker
 
 // One that ConvertLayout and ToMixedPrecision carry their choices through.
 Op adaptable(Op record) {
-  record.gradient = gradients::elementwise(record.name);
   record.layout = layouts::unary;
   record.precision = Precision::Follow;
   return record;
@@ -147,7 +146,7 @@ std::vector<Op> activation_ops() {
        .inputs = {"data"},
        .infer = same_as_input,
        .lower = lower_relu,
-       .gradient = gradients::elementwise("nn.relu"),
+       .gradient = gradients::relu,
        .layout = layouts::unary,
        .precision = Precision::Follow},
       {.name = "nn.relu6",
@@ -167,7 +166,8 @@ std::vector<Op> activation_ops() {
       adaptable(
           activation("nn.gelu", "x times the normal distribution's integral up to x.", lower_gelu)),
       adaptable(activation("nn.gelu_tanh", "GELU, approximated with tanh.", lower_gelu_tanh)),
-      adaptable(activation("nn.silu", "x times the sigmoid of x.", lower_silu)),
+      with_gradient(gradients::silu,
+                    adaptable(activation("nn.silu", "x times the sigmoid of x.", lower_silu))),
       adaptable(activation("nn.selu", "The scaled exponential linear unit.", lower_selu)),
       activation("nn.softplus", "log(1 + exp(beta * x)) / beta, a smooth ReLU.", lower_softplus,
                  {float_attr("beta", 1.0), float_attr("threshold", 20.0)}),

@@ -1,6 +1,7 @@
 // Operators that combine tensors element by element, broadcasting their shapes as NumPy does.
 #include <algorithm>
 #include <functional>
+#include <span>
 
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_rules.h"
@@ -71,22 +72,28 @@ struct Pairwise {
   std::string_view name;
   std::string_view summary;
   Formula formula;
-  bool compares = false;
+  GradientRule gradient = nullptr;
 };
 
 // clang-format off
-constexpr Pairwise pairwise[] = {
-  {"add", "Adds two tensors.", [](Scalar a, Scalar b) { return a + b; }},
-  {"subtract", "Takes the second tensor from the first.", [](Scalar a, Scalar b) { return a - b; }},
-  {"multiply", "Multiplies two tensors.", [](Scalar a, Scalar b) { return a * b; }},
-  {"divide", "Divides; integers round towards zero.", [](Scalar a, Scalar b) { return a / b; }},
+constexpr Pairwise arithmetic[] = {
+  {"add", "Adds two tensors.",
+   [](Scalar a, Scalar b) { return a + b; }, gradients::add},
+  {"subtract", "Takes the second tensor from the first.",
+   [](Scalar a, Scalar b) { return a - b; }, gradients::subtract},
+  {"multiply", "Multiplies two tensors.",
+   [](Scalar a, Scalar b) { return a * b; }, gradients::multiply},
+  {"divide", "Divides; integers round towards zero.",
+   [](Scalar a, Scalar b) { return a / b; }, gradients::divide},
   {"mod", "The remainder, with the dividend's sign.", [](Scalar a, Scalar b) { return trunc_mod(a, b); }},
   {"floor_divide", "Divides and rounds down.", floor_quotient},
   {"floor_mod", "The remainder, with the divisor's sign.", floor_remainder},
-  {"minimum", "The smaller of each pair.", [](Scalar a, Scalar b) { return minimum(a, b); }},
-  {"maximum", "The larger of each pair.", [](Scalar a, Scalar b) { return maximum(a, b); }},
+  {"minimum", "The smaller of each pair.",
+   [](Scalar a, Scalar b) { return minimum(a, b); }, gradients::minimum},
+  {"maximum", "The larger of each pair.",
+   [](Scalar a, Scalar b) { return maximum(a, b); }, gradients::maximum},
   {"power", "The first tensor to the power of the second.",
-   [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }},
+   [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }, gradients::power},
   {"atan2", "The angle of the point (x2, x1).",
    [](Scalar a, Scalar b) { return call_on(true, "atan2", a, b); }},
   {"log_add_exp", "log(exp(x1) + exp(x2)).",
@@ -104,17 +111,19 @@ constexpr Pairwise pairwise[] = {
    [](Scalar a, Scalar b) { return call_on(false, "bitwise_xor", a, b); }},
   {"left_shift", "Shifts bits to the left.", [](Scalar a, Scalar b) { return shift("shift_left", a, b); }},
   {"right_shift", "Shifts bits to the right.", [](Scalar a, Scalar b) { return shift("shift_right", a, b); }},
+};
 
-  {"equal", "True where x1 == x2.", [](Scalar a, Scalar b) { return equal(a, b); }, true},
-  {"not_equal", "True where x1 != x2.", [](Scalar a, Scalar b) { return not_equal(a, b); }, true},
-  {"less", "True where x1 < x2.", [](Scalar a, Scalar b) { return a < b; }, true},
-  {"less_equal", "True where x1 <= x2.", [](Scalar a, Scalar b) { return a <= b; }, true},
-  {"greater", "True where x1 > x2.", [](Scalar a, Scalar b) { return a > b; }, true},
-  {"greater_equal", "True where x1 >= x2.", [](Scalar a, Scalar b) { return a >= b; }, true},
+constexpr Pairwise comparisons[] = {
+  {"equal", "True where x1 == x2.", [](Scalar a, Scalar b) { return equal(a, b); }},
+  {"not_equal", "True where x1 != x2.", [](Scalar a, Scalar b) { return not_equal(a, b); }},
+  {"less", "True where x1 < x2.", [](Scalar a, Scalar b) { return a < b; }},
+  {"less_equal", "True where x1 <= x2.", [](Scalar a, Scalar b) { return a <= b; }},
+  {"greater", "True where x1 > x2.", [](Scalar a, Scalar b) { return a > b; }},
+  {"greater_equal", "True where x1 >= x2.", [](Scalar a, Scalar b) { return a >= b; }},
 };
 // clang-format on
 
-void lower_pairwise(Kernel& k) {
+void lower_pairwise(Kernel& k, std::span<const Pairwise> table) {
   if (!k.call->sinfo->is_tensor()) {
     k.decline("a kernel gives tensors, and both operands are R.Prim values");
     return;
@@ -123,8 +132,27 @@ void lower_pairwise(Kernel& k) {
   const auto* second = k.arg(1)->as<Constant>();
   const Tensor a = second && second->data.shape.empty() ? k.input(0) : k.folded_input(0);
   const Tensor b = k.folded_input(1);
-  const Formula formula = std::ranges::find(pairwise, k.call->op->name, &Pairwise::name)->formula;
+  const Formula formula = std::ranges::find(table, k.call->op->name, &Pairwise::name)->formula;
   k.output(each_pair(k, cat("T_", k.name), a, b, std::ref(*formula)));
+}
+
+Op arithmetic_record(const Pairwise& entry) {
+  return {.name = entry.name,
+          .summary = entry.summary,
+          .inputs = {"x1", "x2"},
+          .infer = [](const CallSite& site) { return infer_pairs(site, false); },
+          .lower = [](Kernel& k) { lower_pairwise(k, arithmetic); },
+          .gradient = entry.gradient,
+          .layout = layouts::binary,
+          .precision = Precision::Follow};
+}
+
+Op comparison_record(const Pairwise& entry) {
+  Op record = arithmetic_record(entry);
+  record.infer = [](const CallSite& site) { return infer_pairs(site, true); };
+  record.lower = [](Kernel& k) { lower_pairwise(k, comparisons); };
+  record.gradient = gradients::none;
+  return record;
 }
 
 StructInfo infer_where(const CallSite& site) {
@@ -187,18 +215,8 @@ StructInfo infer_fma(const CallSite& site) {
 }  // namespace
 
 std::vector<Op> binary_ops() {
-  std::vector<Op> records = map_each(pairwise, [](const Pairwise& entry) {
-    Op record{.name = entry.name,
-              .summary = entry.summary,
-              .inputs = {"x1", "x2"},
-              .lower = lower_pairwise,
-              .gradient = entry.compares ? gradients::none : gradients::elementwise(entry.name),
-              .layout = layouts::binary,
-              .precision = Precision::Follow};
-    record.infer = [](const CallSite& site) { return infer_pairs(site, false); };
-    if (entry.compares) record.infer = [](const CallSite& site) { return infer_pairs(site, true); };
-    return record;
-  });
+  std::vector<Op> records = map_each(arithmetic, arithmetic_record);
+  for (const Pairwise& entry : comparisons) records.push_back(comparison_record(entry));
   records.push_back({.name = "where",
                      .summary = "x1 where the condition holds, and x2 elsewhere.",
                      .inputs = {"condition", "x1", "x2"},

@@ -44,9 +44,9 @@ void give_summed(Backward& b, size_t operand, Expr partial) {
 struct Point {
   explicit Point(Backward& b) : b(b), x(b.arg(0)), w(b.call->args.back()), y(b.result), g(b.grad) {}
 
-  Term n(double value) const { return b.number(value); }
+  Term number(double value) const { return b.number(value); }
   // Nothing flows back to an operand where it lost.
-  Term unless(Term lost) const { return op("where", {lost, n(0), g}); }
+  Term unless(Term lost) const { return op("where", {lost, number(0), g}); }
   void give(Term by_x) const { b.give(0, by_x); }
   void give(Term by_x, Term by_w) const {
     give_summed(b, 0, by_x);
@@ -57,48 +57,8 @@ struct Point {
   Term x, w, y, g;
 };
 
-struct Formula {
-  std::string_view name;
-  void (*give)(const Point&);
-};
-
 Term less(Term a, Term b) { return op("less", {a, b}); }
 Term at_least(Term a, Term b) { return op("greater_equal", {a, b}); }
-
-void silu(const Point& p) {
-  const Term s = op("sigmoid", {p.x});
-  p.give(p.g * (s + p.y * (p.n(1) - s)));
-}
-
-using P = const Point&;
-// clang-format off
-constexpr Formula formulas[] = {
-  {"abs",      [](P p) { p.give(p.g * op("where", {less(p.x, p.n(0)), -p.n(1), p.n(1)})); }},
-  {"cos",      [](P p) { p.give(-p.g * op("sin", {p.x})); }},
-  {"exp",      [](P p) { p.give(p.g * p.y); }},
-  {"log",      [](P p) { p.give(p.g / p.x); }},
-  {"negative", [](P p) { p.give(-p.g); }},
-  {"sigmoid",  [](P p) { p.give(p.g * p.y * (p.n(1) - p.y)); }},
-  {"sin",      [](P p) { p.give(p.g * op("cos", {p.x})); }},
-  {"sqrt",     [](P p) { p.give(p.n(0.5) * p.g / p.y); }},
-  {"tanh",     [](P p) { p.give(p.g * (p.n(1) - p.y * p.y)); }},
-  {"nn.relu",  [](P p) { p.give(p.unless(less(p.x, p.n(0)))); }},
-  {"nn.silu",  silu},
-  {"add",      [](P p) { p.give(p.g, p.g); }},
-  {"subtract", [](P p) { p.give(p.g, -p.g); }},
-  {"multiply", [](P p) { p.give(p.g * p.w, p.g * p.x); }},
-  {"divide",   [](P p) { p.give(p.g / p.w, -p.g * p.y / p.w); }},
-  {"maximum",  [](P p) { p.give(p.unless(less(p.x, p.w)), p.unless(at_least(p.x, p.w))); }},
-  {"minimum",  [](P p) { p.give(p.unless(at_least(p.x, p.w)), p.unless(less(p.x, p.w))); }},
-  {"power",    [](P p) { p.give(p.g * p.w * op("power", {p.x, p.w - p.n(1)}),
-                                p.g * p.y * op("log", {p.x})); }},
-};
-// clang-format on
-
-const Formula* formula_of(std::string_view name) {
-  const auto* found = std::ranges::find(formulas, name, &Formula::name);
-  return found == std::end(formulas) ? nullptr : found;
-}
 
 Term sum_along(Term x, const Attr& axes) {
   return op("sum", {x}, {{"axis", axes}, {"keepdims", true}});
@@ -144,14 +104,106 @@ Term count_of(const Backward& b, Scalars sizes) {
   return op("sum", {op("ones", {shape_expr(sizes)}, {{"dtype", b.tensor(0)->dtype}})});
 }
 
-}  // namespace
-
-GradientRule elementwise(std::string_view name) {
-  if (!formula_of(name)) return nullptr;
-  return [](Backward& b) { formula_of(b.call->op->name)->give(Point(b)); };
+void give_pooled(Backward& b, std::string_view backward_op) {
+  b.give(0, op(backward_op, {b.grad, b.arg(0)}, b.call->attrs));
+  if (b.attr("dilation").to_ints() != std::vector<int64_t>{1, 1})
+    b.admit(0, "ignores the dilation");
 }
 
+}  // namespace
+
 void none(Backward& /*b*/) {}
+
+void abs(Backward& b) {
+  const Point p(b);
+  p.give(p.g * op("where", {less(p.x, p.number(0)), -p.number(1), p.number(1)}));
+}
+
+void cos(Backward& b) {
+  const Point p(b);
+  p.give(-p.g * op("sin", {p.x}));
+}
+
+void exp(Backward& b) {
+  const Point p(b);
+  p.give(p.g * p.y);
+}
+
+void log(Backward& b) {
+  const Point p(b);
+  p.give(p.g / p.x);
+}
+
+void negative(Backward& b) {
+  const Point p(b);
+  p.give(-p.g);
+}
+
+void sigmoid(Backward& b) {
+  const Point p(b);
+  p.give(p.g * p.y * (p.number(1) - p.y));
+}
+
+void sin(Backward& b) {
+  const Point p(b);
+  p.give(p.g * op("cos", {p.x}));
+}
+
+void sqrt(Backward& b) {
+  const Point p(b);
+  p.give(p.number(0.5) * p.g / p.y);
+}
+
+void tanh(Backward& b) {
+  const Point p(b);
+  p.give(p.g * (p.number(1) - p.y * p.y));
+}
+
+void relu(Backward& b) {
+  const Point p(b);
+  p.give(p.unless(less(p.x, p.number(0))));
+}
+
+void silu(Backward& b) {
+  const Point p(b);
+  const Term s = op("sigmoid", {p.x});
+  p.give(p.g * (s + p.y * (p.number(1) - s)));
+}
+
+void add(Backward& b) {
+  const Point p(b);
+  p.give(p.g, p.g);
+}
+
+void subtract(Backward& b) {
+  const Point p(b);
+  p.give(p.g, -p.g);
+}
+
+void multiply(Backward& b) {
+  const Point p(b);
+  p.give(p.g * p.w, p.g * p.x);
+}
+
+void divide(Backward& b) {
+  const Point p(b);
+  p.give(p.g / p.w, -p.g * p.y / p.w);
+}
+
+void maximum(Backward& b) {
+  const Point p(b);
+  p.give(p.unless(less(p.x, p.w)), p.unless(at_least(p.x, p.w)));
+}
+
+void minimum(Backward& b) {
+  const Point p(b);
+  p.give(p.unless(at_least(p.x, p.w)), p.unless(less(p.x, p.w)));
+}
+
+void power(Backward& b) {
+  const Point p(b);
+  p.give(p.g * p.w * op("power", {p.x, p.w - p.number(1)}), p.g * p.y * op("log", {p.x}));
+}
 
 void astype(Backward& b) { b.give(0, op("astype", {b.grad}, {{"dtype", b.tensor(0)->dtype}})); }
 
@@ -331,11 +383,8 @@ void conv2d(Backward& b) {
                          : by_filter);
 }
 
-void pool2d(Backward& b) {
-  const std::string name = cat("grad.", b.call->op->name.substr(3), "_backward");
-  b.give(0, op(name, {b.grad, b.arg(0)}, b.call->attrs));
-  if (b.attr("dilation").to_ints() != std::vector<int64_t>{1, 1})
-    b.admit(0, "ignores the dilation");
-}
+void max_pool2d(Backward& b) { give_pooled(b, "grad.max_pool2d_backward"); }
+
+void avg_pool2d(Backward& b) { give_pooled(b, "grad.avg_pool2d_backward"); }
 
 }  // namespace relax::ops::gradients

@@ -15,11 +15,28 @@ inline Op with_gradient(GradientRule rule, Op record) {
 
 namespace gradients {
 
-// From the table of element-wise operators; null for one that has no gradient.
-GradientRule elementwise(std::string_view name);
-
 // For a result that does not vary with the operands, or not smoothly.
 void none(Backward& b);
+
+void abs(Backward& b);
+void cos(Backward& b);
+void exp(Backward& b);
+void log(Backward& b);
+void negative(Backward& b);
+void sigmoid(Backward& b);
+void sin(Backward& b);
+void sqrt(Backward& b);
+void tanh(Backward& b);
+void relu(Backward& b);
+void silu(Backward& b);
+
+void add(Backward& b);
+void subtract(Backward& b);
+void multiply(Backward& b);
+void divide(Backward& b);
+void maximum(Backward& b);
+void minimum(Backward& b);
+void power(Backward& b);
 
 void astype(Backward& b);
 void where(Backward& b);
@@ -45,7 +62,8 @@ void log_softmax(Backward& b);
 void cross_entropy(Backward& b);
 void nll_loss(Backward& b);
 void conv2d(Backward& b);
-void pool2d(Backward& b);
+void max_pool2d(Backward& b);
+void avg_pool2d(Backward& b);
 
 }  // namespace gradients
 }  // namespace relax::ops

@@ -225,7 +225,7 @@ std::vector<Op> pooling_ops() {
   return {
       pool("nn.max_pool1d", "The largest value in each window of a sequence.", sequence,
            lower_max_pool),
-      with_gradient(gradients::pool2d,
+      with_gradient(gradients::max_pool2d,
                     pool("nn.max_pool2d", "The largest value in each window of an image.", image,
                          lower_max_pool)),
       pool("nn.max_pool3d", "The largest value in each window of a volume.", volume,
@@ -233,7 +233,7 @@ std::vector<Op> pooling_ops() {
       pool("nn.avg_pool1d", "The average of each window of a sequence.", sequence, lower_avg_pool,
            true),
       with_gradient(
-          gradients::pool2d,
+          gradients::avg_pool2d,
           pool("nn.avg_pool2d", "The average of each window of an image.", image, lower_avg_pool)),
       pool("nn.avg_pool3d", "The average of each window of a volume.", volume, lower_avg_pool,
            true),

@@ -30,7 +30,6 @@ Op unary(std::string_view name, std::string_view summary, void (*lower)(Kernel&)
           .inputs = {"x"},
           .infer = infer,
           .lower = lower,
-          .gradient = gradients::elementwise(name),
           .layout = layouts::unary,
           .precision = Precision::Follow};
 }
@@ -74,6 +73,12 @@ Scalar bits_flipped(Scalar x) {
   if (x->dtype.is_float())
     fail("only integers and bools have bits to flip, but this is ", x->dtype);
   return math("bitwise_not", x);
+}
+
+void lower_abs(Kernel& k) { lower_each(k, std::ref(absolute)); }
+
+void lower_negative(Kernel& k) {
+  lower_each(k, [](Scalar x) { return x * number(-1, x->dtype); });
 }
 
 void lower_square(Kernel& k) {
@@ -120,17 +125,20 @@ std::vector<Op> unary_ops() {
       float_function("asinh", "The inverse hyperbolic sine of each element."),
       float_function("atan", "The arc tangent of each element."),
       float_function("atanh", "The inverse hyperbolic tangent of each element."),
-      float_function("cos", "The cosine of each element."),
+      with_gradient(gradients::cos, float_function("cos", "The cosine of each element.")),
       float_function("cosh", "The hyperbolic cosine of each element."),
-      float_function("exp", "e to the power of each element."),
-      float_function("log", "The natural logarithm of each element."),
+      with_gradient(gradients::exp, float_function("exp", "e to the power of each element.")),
+      with_gradient(gradients::log,
+                    float_function("log", "The natural logarithm of each element.")),
       float_function("rsqrt", "One over the square root of each element."),
-      float_function("sigmoid", "1 / (1 + exp(-x)) for each element."),
-      float_function("sin", "The sine of each element."),
+      with_gradient(gradients::sigmoid,
+                    float_function("sigmoid", "1 / (1 + exp(-x)) for each element.")),
+      with_gradient(gradients::sin, float_function("sin", "The sine of each element.")),
       float_function("sinh", "The hyperbolic sine of each element."),
-      float_function("sqrt", "The square root of each element."),
+      with_gradient(gradients::sqrt, float_function("sqrt", "The square root of each element.")),
       float_function("tan", "The tangent of each element."),
-      float_function("tanh", "The hyperbolic tangent of each element."),
+      with_gradient(gradients::tanh,
+                    float_function("tanh", "The hyperbolic tangent of each element.")),
       unary(
           "erf", "The Gauss error function of each element.",
           [](Kernel& k) { k.output(error_function(k, k.input(0))); }, same_as_float_input),
@@ -141,10 +149,9 @@ std::vector<Op> unary_ops() {
             lower_rounding),
       unary("trunc", "Rounds each element towards zero.", lower_rounding),
 
-      unary("abs", "The absolute value of each element.",
-            [](Kernel& k) { lower_each(k, std::ref(absolute)); }),
-      unary("negative", "Changes the sign of each element.",
-            [](Kernel& k) { lower_each(k, [](Scalar x) { return x * number(-1, x->dtype); }); }),
+      with_gradient(gradients::abs, unary("abs", "The absolute value of each element.", lower_abs)),
+      with_gradient(gradients::negative,
+                    unary("negative", "Changes the sign of each element.", lower_negative)),
       unary("square", "Each element times itself.", lower_square),
       unary("sign", "-1, 0 or 1, by the sign of each element.",
             [](Kernel& k) {
