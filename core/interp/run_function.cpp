@@ -3,6 +3,7 @@
 
 #include "core/interp/run_function.h"
 
+#include <array>
 #include <deque>
 
 #include "core/builder/subtyping.h"
@@ -12,6 +13,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
+#include "core/ops/memory.h"
 
 namespace relax::interp {
 namespace {
@@ -53,8 +55,7 @@ Expr as_operand(const Value& value, Name name, Frame& frame) {
 }
 
 bool is_kill(const Call* call) {
-  return call->op &&
-         (call->op->name == "vm.kill_object" || call->op->name.starts_with("memory.kill_"));
+  return contains(std::array{&ops::kill_object, &ops::kill_storage, &ops::kill_tensor}, call->op);
 }
 
 // A shape at the end of a kernel's arguments stands for its sizes.
@@ -169,7 +170,8 @@ class Interpreter {
     ++scopes_.back().binding;
   }
 
-  // Only the variable dies, and it may do so twice. Its memory is freed when the last value that holds it goes.
+  // Only the variable dies, and it may do so twice. Its memory is freed when the last value that
+  // holds it goes.
   Value kill(Expr operand) {
     if (const auto* var = operand->as<Var>()) {
       frame().variables.erase(var);
@@ -325,7 +327,7 @@ class Interpreter {
       return begin_call(args[0], {args.begin() + 1, args.end()});
     if (op == &invoke_closure || op == &invoke_pure_closure || op == &call_builtin_with_ctx)
       return begin_call(args[0], args[1].fields());
-    if (op->name == "vm.call_tir_dyn")
+    if (op == &call_tir_dyn)
       return call_outside_relax(args[0].closure(), with_sizes_spread(args[1].fields()));
     if (const RuntimeFunction* function = find_runtime_operator(op->name))
       return call_runtime(*function, op->name, args);

@@ -169,13 +169,14 @@ StructInfo infer_triangle(const CallSite& site) {
   return x;
 }
 
-void lower_triangle(Kernel& k) {
+// Keeps the elements whose row compares to their column as `keeps` says.
+void lower_triangle(Kernel& k, ScalarKind keeps) {
   const Tensor x = k.input(0);
   const Scalar diagonal = k.scalar(1);
   k.output(k.map("trilu", axes_over(x.shape(), "i"), [&](const Index& i) {
     const Scalar row = i[i.size() - 2];
     const Scalar column = i.back() - diagonal;
-    return select(k.name == "triu" ? row <= column : row >= column, x[i], number(0, x.dtype()));
+    return select(binary(keeps, row, column), x[i], number(0, x.dtype()));
   }));
 }
 
@@ -310,12 +311,12 @@ std::vector<Op> creation_ops() {
        .summary = "Zeroes what is above the k-th diagonal.",
        .inputs = {"x", diagonal},
        .infer = infer_triangle,
-       .lower = lower_triangle},
+       .lower = [](Kernel& k) { lower_triangle(k, ScalarKind::GreaterEqual); }},
       {.name = "triu",
        .summary = "Zeroes what is below the k-th diagonal.",
        .inputs = {"x", diagonal},
        .infer = infer_triangle,
-       .lower = lower_triangle,
+       .lower = [](Kernel& k) { lower_triangle(k, ScalarKind::LessEqual); },
        .gradient = gradients::triu},
   };
 }

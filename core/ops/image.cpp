@@ -96,7 +96,8 @@ Scalar nearest_source(const Kernel& k, const Stretch& stretch, Scalar i) {
   const int64_t from = as_int(stretch.from).value_or(0);
   const int64_t to = as_int(stretch.to).value_or(0);
   const bool grows_by_a_whole = from > 0 && to > 0 && to % from == 0;
-  if (grows_by_a_whole && mode == "asymmetric" && rounding == "floor" && k.name == "resize2d")
+  const bool is_image = spatial_letters(k) == "HW";  // TVM takes no such shortcut in a volume.
+  if (is_image && grows_by_a_whole && mode == "asymmetric" && rounding == "floor")
     return i / (to / from);
 
   const Scalar source = source_of(k, stretch, i);
@@ -138,7 +139,8 @@ std::vector<Scalar> cubic_weights(const Kernel& k, const Stretch& stretch, Scala
   const Scalar below = whole(math("floor", source));
   Scalar total = float_imm(0);
   for (size_t n = 0; n < weights.size(); ++n) {
-    const Scalar is_outside = logical_or(below - 1 + n<0, below + n> stretch.from);
+    const Scalar is_before = below - 1 + n < 0;
+    const Scalar is_outside = logical_or(is_before, below + n > stretch.from);
     weights[n] = if_then_else(is_outside, float_imm(0), weights[n]);
     total = total + weights[n];
   }

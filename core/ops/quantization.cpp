@@ -17,10 +17,9 @@ bool is_small(DType dtype) {
   return dtype.is_integer() ? dtype.bits <= 16 : dtype.is_float() && dtype.bits == 8;
 }
 
-StructInfo infer_conversion(const CallSite& site) {
+StructInfo infer_conversion(const CallSite& site, bool quantizes) {
   const StructInfo x = site.tensor(0);
   const DType result = site.attr("out_dtype").to_dtype();
-  const bool quantizes = site.call->op->name == "quantize";
   const DType small = quantizes ? result : x->dtype;
   const bool is_wide_source = !quantizes && (small == dtypes::int32 || is_plain_float(small));
   if (!is_plain_float(quantizes ? x->dtype : result) || (!is_small(small) && !is_wide_source)) {
@@ -48,6 +47,9 @@ StructInfo infer_conversion(const CallSite& site) {
   }
   return with_dtype(x, result);
 }
+
+StructInfo infer_quantize(const CallSite& site) { return infer_conversion(site, true); }
+StructInfo infer_dequantize(const CallSite& site) { return infer_conversion(site, false); }
 
 Scalar saturated(Scalar value, DType dtype) {
   return maximum(minimum(value, cast(highest_value(dtype), value->dtype)),
@@ -84,13 +86,13 @@ void lower_dequantize(Kernel& k) {
 }
 
 Op conversion(std::string_view name, std::string_view summary, const char* dtype,
-              void (*lower)(Kernel&)) {
+              StructInfo (*infer)(const CallSite&), void (*lower)(Kernel&)) {
   return {.name = name,
           .summary = summary,
           .inputs = {"data", "scale", "zero_point"},
           .attrs = {int_attr("axis", -1), dtype_attr("out_dtype", dtype)},
           .printed_attrs = {"out_dtype", "axis"},
-          .infer = infer_conversion,
+          .infer = infer,
           .lower = lower};
 }
 
@@ -98,9 +100,9 @@ Op conversion(std::string_view name, std::string_view summary, const char* dtype
 
 std::vector<Op> quantization_ops() {
   return {conversion("quantize", "round(data / scale) + zero_point, in a small dtype.", "int8",
-                     lower_quantize),
+                     infer_quantize, lower_quantize),
           conversion("dequantize", "(data - zero_point) * scale, as floats.", "float32",
-                     lower_dequantize)};
+                     infer_dequantize, lower_dequantize)};
 }
 
 }  // namespace relax::ops

@@ -5,8 +5,6 @@
 namespace relax::ops {
 namespace {
 
-StructInfo same_as_input(const CallSite& site) { return site.arg(0)->sinfo; }
-
 const Op shape_of{
     .name = "shape_of",
     .summary = "A tensor's shape, as a value.",
@@ -112,7 +110,7 @@ const Op stop_lift_params{
     .name = "builtin.stop_lift_params",
     .summary = "Keeps what is computed from a value out of LiftTransformParams's reach.",
     .inputs = {"x"},
-    .infer = same_as_input,
+    .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
 };
 
 }  // namespace

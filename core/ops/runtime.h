@@ -1,4 +1,4 @@
-// Operators that the runtime carries out itself: shapes as values, printing, and memory.
+// Operators that the runtime carries out itself: shapes as values, printing, devices and memory.
 #pragma once
 
 #include "core/builder/op.h"

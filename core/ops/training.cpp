@@ -98,18 +98,19 @@ void lower_nll_loss(Kernel& k) {
   k.output(reduction_of(k) == "mean" ? divide(k, loss, for_each_target(weight)) : loss);
 }
 
-StructInfo infer_marker(const CallSite& site) {
-  if (site.call->op->name.ends_with("checkpoint") && !site.arg(0)->as<Var>())
-    site.fail("marks a variable; bind its operand to one first");
-  return site.arg(0)->sinfo;
+StructInfo infer_marker(const CallSite& site) { return site.arg(0)->sinfo; }
+
+StructInfo infer_checkpoint(const CallSite& site) {
+  if (!site.arg(0)->as<Var>()) site.fail("marks a variable; bind its operand to one first");
+  return infer_marker(site);
 }
 
 // Says something to the Gradient pass, and computes nothing.
-Op marker(std::string_view name, std::string_view summary) {
+Op marker(std::string_view name, std::string_view summary, StructInfo (*infer)(const CallSite&)) {
   return {.name = name,
           .summary = summary,
           .inputs = {"input"},
-          .infer = infer_marker,
+          .infer = infer,
           .expand = [](const Call* call, Builder&) { return call->args[0]; }};
 }
 
@@ -131,9 +132,12 @@ std::vector<Op> training_ops() {
        .lower = lower_nll_loss,
        .gradient = gradients::nll_loss},
       with_gradient(gradients::none,
-                    marker("grad.no_grad", "Stops gradients from flowing back through a value.")),
-      marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again."),
-      marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again."),
+                    marker("grad.no_grad", "Stops gradients from flowing back through a value.",
+                           infer_marker)),
+      marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again.",
+             infer_checkpoint),
+      marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again.",
+             infer_checkpoint),
   };
 }
 
