@@ -1,7 +1,6 @@
 #include "core/ops/inference.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace relax::ops {
 namespace {
@@ -25,12 +24,6 @@ StructInfo tensor_shaped_by(const CallSite& site, size_t index, DType dtype, Nam
 
 std::optional<Scalars> sizes_of(StructInfo tensor) {
   return tensor->shape_var ? tensor->shape_var->sinfo->dims : tensor->dims;
-}
-
-Scalar product_of(Scalars sizes) {
-  Scalar product = int_imm(1);
-  for (const Scalar size : sizes) product = product * size;
-  return product;
 }
 
 StructInfo float_tensor(const CallSite& site, size_t index) {
@@ -164,12 +157,6 @@ std::optional<Scalars> broadcast_shapes(const CallSite& site, Scalars a, Scalars
   return Scalars(result);
 }
 
-std::vector<size_t> all_axes(size_t rank) {
-  std::vector<size_t> axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
 std::vector<size_t> reduced_axes(const CallSite& site, int ndim) {
   const Attr& axis = site.attr("axis");
   return axis.is_none() ? all_axes(ndim) : checked_axes(site, axis.to_ints(), ndim);
@@ -191,40 +178,6 @@ StructInfo infer_reduction(const CallSite& site) {
   std::vector<Scalar> shape = x->dims->to_vector();
   for (const size_t axis : axes) shape[axis] = int_imm(1);
   return with_shape(x, shape);
-}
-
-std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts) {
-  std::vector<Scalar> whole;
-  for (const Scalars part : parts) whole.insert(whole.end(), part.begin(), part.end());
-  return whole;
-}
-
-std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value) {
-  std::vector<Scalar> changed = entries.to_vector();
-  changed[position] = value;
-  return changed;
-}
-
-std::vector<Scalar> with_inserted(Scalars entries, size_t position, Scalar value) {
-  std::vector<Scalar> changed = entries.to_vector();
-  changed.insert(changed.begin() + position, value);
-  return changed;
-}
-
-std::vector<Scalar> without_entry(Scalars entries, size_t position) {
-  return entries_except(entries, {position});
-}
-
-std::vector<Scalar> entries_at(Scalars entries, const std::vector<size_t>& positions) {
-  return map_each(positions, [&](size_t position) { return entries[position]; });
-}
-
-std::vector<Scalar> entries_except(Scalars entries, const std::vector<size_t>& positions) {
-  std::vector<Scalar> kept;
-  for (size_t position = 0; position < entries.size(); ++position) {
-    if (!contains(positions, position)) kept.push_back(entries[position]);
-  }
-  return kept;
 }
 
 }  // namespace relax::ops

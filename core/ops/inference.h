@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/builder/op.h"
-#include "core/ir/scalar_ops.h"
+#include "core/ops/shapes.h"
 
 namespace relax::ops {
 
@@ -23,7 +23,6 @@ StructInfo tensor_shaped_by(const CallSite& site, size_t index, DType dtype, Nam
 
 // A tensor's sizes, also where they are those of a shape variable.
 std::optional<Scalars> sizes_of(StructInfo tensor);
-Scalar product_of(Scalars sizes);
 
 // The operand's struct info; each fails unless the operand is what the name says.
 StructInfo float_tensor(const CallSite& site, size_t index);
@@ -43,8 +42,6 @@ std::vector<size_t> checked_axes(const CallSite& site, const std::vector<int64_t
 inline size_t axis_attr(const CallSite& site, int ndim) {
   return checked_axis(site, site.attr("axis").to_int(), ndim);
 }
-
-std::vector<size_t> all_axes(size_t rank);
 
 // By the attributes axis and keepdims.
 std::vector<size_t> reduced_axes(const CallSite& site, int ndim);
@@ -66,14 +63,5 @@ std::optional<Scalars> broadcast_shapes(const CallSite& site, Scalars a, Scalars
 inline bool proves_different(const CallSite& site, Scalar a, Scalar b) {
   return !same(a, b) && site.analyzer.proves(not_equal(a, b));
 }
-
-std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts);
-// Copies of a shape or an index with one entry changed.
-std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value);
-std::vector<Scalar> with_inserted(Scalars entries, size_t position, Scalar value);
-std::vector<Scalar> without_entry(Scalars entries, size_t position);
-// The entries at `positions`, and all the others.
-std::vector<Scalar> entries_at(Scalars entries, const std::vector<size_t>& positions);
-std::vector<Scalar> entries_except(Scalars entries, const std::vector<size_t>& positions);
 
 }  // namespace relax::ops

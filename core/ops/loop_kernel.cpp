@@ -1,7 +1,8 @@
 #include "core/ops/loop_kernel.h"
 
 #include "core/ir/tir_rewriter.h"
-#include "core/ops/inference.h"
+#include "core/ops/shapes.h"
+#include "core/ops/stages.h"
 
 namespace relax::ops {
 namespace {
@@ -28,17 +29,6 @@ class BlockFiller : public TirRewriter {
 Index first_position(Scalars shape) {
   Index zeros(shape.size(), int_imm(0));
   return zeros;
-}
-
-// Unlike `index_at`, it lets the first axis run on.
-Index flat_index(Scalar offset, Scalars shape) {
-  Index index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 1;) {
-    index[axis] = floor_mod(offset, shape[axis]);
-    offset = floor_div(offset, shape[axis]);
-  }
-  if (!index.empty()) index[0] = offset;
-  return index;
 }
 
 }  // namespace
@@ -89,10 +79,10 @@ Stmt loop(LoopKind kind, Scalar extent, FunctionRef<Stmt(Scalar)> body) {
   return make(For{{}, var, {int_imm(0), Analyzer().simplify(extent)}, body(var), kind});
 }
 
-Scalar read_flat(Tensor x, Scalar offset) { return x[flat_index(offset, x.shape())]; }
+Scalar read_flat(Tensor x, Scalar offset) { return x[unwrapped_index_at(offset, x.shape())]; }
 
 Stmt write_flat(Tensor x, Scalar offset, Scalar value) {
-  return make(Store{{}, x.buffer(), flat_index(offset, x.shape()), cast(value, x.dtype())});
+  return make(Store{{}, x.buffer(), unwrapped_index_at(offset, x.shape()), cast(value, x.dtype())});
 }
 
 void output_in_steps(LoopKernel& k, Name block, Tensor like, const std::vector<Tensor>& sources,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/ops/inference.h"
+#include "core/ops/shapes.h"
 
 namespace relax::ops {
 
@@ -157,12 +157,19 @@ Scalar offset_of(const Index& index, Scalars shape) {
   return offset;
 }
 
-Index index_at(Scalar offset, Scalars shape) {
+Index unwrapped_index_at(Scalar offset, Scalars shape) {
   Index index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0;) {
+  for (size_t axis = shape.size(); axis-- > 1;) {
     index[axis] = floor_mod(offset, shape[axis]);
     offset = floor_div(offset, shape[axis]);
   }
+  if (!index.empty()) index[0] = offset;
+  return index;
+}
+
+Index index_at(Scalar offset, Scalars shape) {
+  Index index = unwrapped_index_at(offset, shape);
+  if (!index.empty()) index[0] = floor_mod(index[0], shape[0]);
   return index;
 }
 

@@ -53,6 +53,9 @@ Tensor softmax(Kernel& k, Tensor x, size_t axis);
 // Between an index into `shape` and its offset in row-major order.
 Scalar offset_of(const Index& index, Scalars shape);
 Index index_at(Scalar offset, Scalars shape);
+// The same without a remainder on the first axis, which an offset inside the tensor does not need.
+Index unwrapped_index_at(Scalar offset, Scalars shape);
+
 bool is_empty(Scalars shape);
 Tensor reshape(Kernel& k, Tensor x, Scalars shape);
 // Axis i of the result is axis `order[i]` of `x`.

@@ -1,0 +1,53 @@
+#include "core/ops/shapes.h"
+
+#include <numeric>
+
+namespace relax::ops {
+
+Scalar product_of(Scalars sizes) {
+  Scalar product = int_imm(1);
+  for (const Scalar size : sizes) product = product * size;
+  return product;
+}
+
+std::vector<size_t> all_axes(size_t rank) {
+  std::vector<size_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts) {
+  std::vector<Scalar> whole;
+  for (const Scalars part : parts) whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
+}
+
+std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value) {
+  std::vector<Scalar> changed = entries.to_vector();
+  changed[position] = value;
+  return changed;
+}
+
+std::vector<Scalar> with_inserted(Scalars entries, size_t position, Scalar value) {
+  std::vector<Scalar> changed = entries.to_vector();
+  changed.insert(changed.begin() + position, value);
+  return changed;
+}
+
+std::vector<Scalar> without_entry(Scalars entries, size_t position) {
+  return entries_except(entries, {position});
+}
+
+std::vector<Scalar> entries_at(Scalars entries, const std::vector<size_t>& positions) {
+  return map_each(positions, [&](size_t position) { return entries[position]; });
+}
+
+std::vector<Scalar> entries_except(Scalars entries, const std::vector<size_t>& positions) {
+  std::vector<Scalar> kept;
+  for (size_t position = 0; position < entries.size(); ++position) {
+    if (!contains(positions, position)) kept.push_back(entries[position]);
+  }
+  return kept;
+}
+
+}  // namespace relax::ops

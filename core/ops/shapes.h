@@ -1,0 +1,22 @@
+// Shapes and indices as plain lists, with one entry for each axis.
+#pragma once
+
+#include <vector>
+
+#include "core/ir/scalar_ops.h"
+
+namespace relax::ops {
+
+Scalar product_of(Scalars sizes);
+std::vector<size_t> all_axes(size_t rank);
+
+std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts);
+// Copies of a shape or an index with one entry changed.
+std::vector<Scalar> with_entry(Scalars entries, size_t position, Scalar value);
+std::vector<Scalar> with_inserted(Scalars entries, size_t position, Scalar value);
+std::vector<Scalar> without_entry(Scalars entries, size_t position);
+// The entries at `positions`, and all the others.
+std::vector<Scalar> entries_at(Scalars entries, const std::vector<size_t>& positions);
+std::vector<Scalar> entries_except(Scalars entries, const std::vector<size_t>& positions);
+
+}  // namespace relax::ops
