@@ -139,6 +139,13 @@ TEST(RunFunction, ScansSortsAndSearches) {
   EXPECT_EQ(result_of("R.median(x)"), "1\n");
 }
 
+TEST(RunFunction, BucketsANaNAsItsKernelDoes) {
+  EXPECT_EQ(values(main_of("", R"(
+    x = R.const([1.0, float("nan"), 5.0], "float32")
+    return R.bucketize(x, R.const([0.5, 2.0], "float32")))")),
+            "[1, 0, 2]\n");
+}
+
 TEST(RunFunction, SamplesWhereTheRunningSumPassesEachNumber) {
   EXPECT_EQ(values(main_of("", R"(
     p = R.const([[0.5, 0.25, 0.25], [0.1, 0.1, 0.1]], "float32")
