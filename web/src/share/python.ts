@@ -5,6 +5,7 @@ import { parser } from "@lezer/python";
 import type { Language } from "../../../wasm/src/types.ts";
 import type { Input } from "../core/service.ts";
 import { childrenOf, partsOf } from "../pipeline/syntax.ts";
+import { patternSections } from "./patterns-python.ts";
 import { RELAY_ADAPTERS, RELAY_HEADING, RELAY_IMPORTS, relayModule } from "./relay-python.ts";
 
 const IMPORTS = `from typing import TypeVar
@@ -34,6 +35,15 @@ const ADAPTERS: Record<string, string> = {
         wanted = None if names is None else [by_name[name] for name in names]
         return relax.transform.Gradient(func_name, wanted, target_index)(module)
     return tvm.transform.module_pass(transform, opt_level=0, name="Gradient")`,
+  RunCodegen: `def RunCodegen(*args, **kwargs):
+    """Where TVM was built without a back end, one that compiles nothing stands in for it."""
+    def transform(module, _):
+        for function in module.functions.values():
+            name = function.attrs.get("Codegen")
+            if name and not tvm.get_global_func(f"relax.ext.{name}", allow_missing=True):
+                tvm.register_global_func(f"relax.ext.{name}", lambda *_: [])
+        return relax.transform.RunCodegen(*args, **kwargs)(module)
+    return tvm.transform.module_pass(transform, opt_level=0, name="RunCodegen")`,
   UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
     """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
     names = {name for annotation in sinfo_func.values() for name in annotation.get_symbolic_vars()}
@@ -76,6 +86,7 @@ export function asPython(input: Input, options: Options): string {
   const sections = [
     heading.join("\n"),
     module.code,
+    ...(isRelay ? [] : patternSections(input.passes)),
     ...used.flatMap((name) => ADAPTERS[name] ?? []),
     [`${result} = ${module.value}`, steps, print].filter(Boolean).join("\n"),
   ];
@@ -150,6 +161,7 @@ class PipelineWriter {
 
   write(node: SyntaxNode): string {
     if (node.name === "ImportStatement") return NO_IMPORT;
+    if (node.name === "DecoratedStatement") return this.#source(node);
     if (node.name === "ExpressionStatement") return this.#applications(node);
     if (node.name === "AssignStatement") this.#noteSequence(node);
     return this.#pass(node) ?? spliced(this.text, node, (child) => this.write(child));
@@ -171,6 +183,7 @@ class PipelineWriter {
       return partsOf(node).flatMap((part) => this.#items(part));
     }
     const length = this.#lengths.get(this.#source(node));
+    if (node.name === "BinaryExpression") return [`(${this.write(node)})`];
     if (length === undefined) return [this.write(node)];
     return Array.from({ length }, (_, index) => `${this.#source(node)}[${index}]`);
   }
