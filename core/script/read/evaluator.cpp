@@ -49,12 +49,6 @@ Name with_short_prefix(Name path) {
   return name == "relax.const" ? Name("R.const") : path;
 }
 
-// The length of `start:stop`.
-Scalar extent_between(Scalar start, Scalar stop) {
-  if (stop->kind == ScalarKind::Add && same(stop->operands[0], start)) return stop->operands[1];
-  return Analyzer().simplify(stop - start);
-}
-
 Exprs operands_of(Expr expr) {
   if (const auto* call = expr->as<Call>()) {
     std::vector<Expr> operands = call->args.to_vector();
@@ -360,87 +354,6 @@ Value Evaluator::call_path(Arguments& arguments) {
   return *device;
 }
 
-Value Evaluator::subscript(const Node* node) {
-  const Value owner = evaluate(node->child(0));
-  if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
-  if (path_of(node->child(0)) == "T.Buffer") {
-    Arguments arguments("T.Buffer", evaluate(node->child(1)).to_items().to_vector(), {});
-    const Buffer buffer = read_buffer(*this, arguments);
-    arguments.finish();
-    return buffer;
-  }
-  if (const auto* path = owner.as<Path>())
-    fail(path->text, "[...] is not supported; write its arguments in parentheses");
-  if (node->child(1)->kind == Kind::Slice) {
-    return slice_of(owner, map_each(node->child(1)->children, [&](const Node* bound) {
-                      return bound ? evaluate(bound) : Value();
-                    }));
-  }
-  const Value index = evaluate(node->child(1));
-  if (owner.as<const Object*>()) return operate_on_object(owner, "[]", {index});
-  if (const auto* dict = owner.as<Dict>()) {
-    const auto* key = std::ranges::find(dict->keys, index.to_string());
-    if (key == dict->keys.end())
-      key = std::ranges::find(dict->keys, our_spelling(dialect, index.to_string()));
-    if (key == dict->keys.end())
-      fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
-    return dict->values[static_cast<size_t>(key - dict->keys.begin())];
-  }
-  if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
-  const int64_t position = index.to_int();
-  if (const auto* expr = owner.as<Expr>()) {
-    if (position < 0 || position > INT32_MAX)
-      fail("a tuple's fields count from 0, so there is no field ", position);
-    const Expr item = tuple_item(*expr, static_cast<size_t>(position));
-    return (*expr)->as<Var>() ? builder.normalize(item) : item;
-  }
-  const List<Value> values = owner.to_items();
-  const int64_t from_start = position < 0 ? position + std::ssize(values) : position;
-  if (from_start < 0 || from_start >= std::ssize(values)) {
-    fail("index ", position, " is past the end of ", counted(values.size(), "item"));
-  }
-  return values[static_cast<size_t>(from_start)];
-}
-
-Value Evaluator::index_buffer(Buffer buffer, const Node* index) {
-  const python::Nodes parts = index->kind == Kind::Tuple ? index->children : python::Nodes{index};
-  std::vector<Range> ranges;
-  bool has_slice = false;
-  for (const Node* part : parts) {
-    if (part->kind != Kind::Slice) {
-      for (const Value& item : items({part})) {
-        for (const Scalar point : item.to_scalars()) {
-          if (!point->dtype.is_integer())
-            fail_at(part->range, "an index must be an integer, but this is ", point->dtype);
-          ranges.push_back({point, int_imm(1, point->dtype.element())});
-        }
-      }
-      continue;
-    }
-    const Scalar size =
-        ranges.size() < buffer->shape.size() ? buffer->shape[ranges.size()] : int_imm(1);
-    Scalar start = part->child(0) ? evaluate(part->child(0)).to_scalar() : int_imm(0, size->dtype);
-    Scalar stop = part->child(1) ? evaluate(part->child(1)).to_scalar() : size;
-    unify_dtypes(start, stop);
-    const Scalar extent = extent_between(start, stop);
-    if (part->child(2)) {
-      const Scalar stride = cast(evaluate(part->child(2)).to_scalar(), start->dtype);
-      ranges.push_back(
-          {vector_of(ScalarKind::Ramp, {start, stride}, floor_div(extent + stride - 1, stride)),
-           int_imm(1, start->dtype)});
-    } else {
-      ranges.push_back({start, extent});
-      has_slice = true;
-    }
-  }
-  if (ranges.size() != buffer->shape.size()) {
-    fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
-         ranges.size(), " here");
-  }
-  if (has_slice) return Region{buffer, ranges};
-  return load(buffer, map_each(ranges, [](Range range) { return range.min; }));
-}
-
 void Evaluator::assign(const Node* target, const Value& value,
                        FunctionRef<Value(std::string_view, const Value&)> define) {
   if (target->kind == Kind::Name) {
@@ -472,88 +385,6 @@ void Evaluator::assign(const Node* target, const Value& value,
 
 void Evaluator::assign(const Node* target, const Value& value) {
   assign(target, value, [](std::string_view /*name*/, const Value& meaning) { return meaning; });
-}
-
-bool Evaluator::declare_type_vars(const python::Statement& statement) {
-  const Node* target = statement.target;
-  const bool declares = statement.kind == python::Statement::Kind::Assign
-                            ? callee_of(statement.value) == "TypeVar"
-                            : statement.kind == python::Statement::Kind::Def && target;
-  if (!declares) return false;
-  for (const Node* name : target->kind == Kind::Tuple ? target->children : python::Nodes{target}) {
-    if (name->kind != Kind::Name) fail_at(name->range, "expected the name of a size");
-    type_vars_.insert(name->text);
-  }
-  return true;
-}
-
-bool Evaluator::declare_sizes(const python::Statement& statement) {
-  if (statement.kind == python::Statement::Kind::Assign && declare_type_vars(statement))
-    return true;
-  if (statement.kind != python::Statement::Kind::Assign || statement.annotation ||
-      !statement.name.empty())
-    return false;
-  const auto spread = [](const Node* node) {
-    return node->kind == Kind::Tuple ? node->children : python::Nodes{node};
-  };
-  const python::Nodes values = spread(statement.value);
-  const auto is_declaration = [&](const Node* node) {
-    if (node->kind != Kind::Call ||
-        (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword))
-      return false;
-    const std::string callee = callee_of(node);
-    return callee.starts_with("T.") && DType::parse(std::string_view(callee).substr(2));
-  };
-  if (values.empty() || !std::ranges::all_of(values, is_declaration)) return false;
-  const auto variables = map_each(values, [&](const Node* node) { return evaluate(node); });
-  const Value all = statement.value->kind == Kind::Tuple ? Value(Items{variables}) : variables[0];
-  assign(statement.target, all, [&](std::string_view name, const Value& value) -> Value {
-    ScalarNode var = *value.to_scalar();
-    if (const Scalar* known = size_vars.find(name)) {
-      if ((*known)->dtype == var.dtype) return *known;
-      fail_at(statement.range, name, " is already declared as ", (*known)->dtype);
-    }
-    var.name = name;
-    size_vars.set(name, make_scalar(var));
-    return *size_vars.find(name);
-  });
-  return true;
-}
-
-Scalar Evaluator::to_size(const Value& value, DType dtype) {
-  const auto* text = value.as<Name>();
-  if (!text) return value.to_scalar(dtype);
-  const ScopedValue quoted(quoted_size_dtype_, dtype);
-  try {
-    return evaluate(python::parse_expression(*text, {})).to_scalar(dtype);
-  } catch (const Diagnostic& error) {
-    fail_at(value.range, "in the size ", string_literal(*text), ": ", error.message);
-  }
-}
-
-Scalars Evaluator::to_shape(const Value& value) {
-  if (!value.as<Items>()) value.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
-  return map_each(value.to_items(), [&](const Value& item) {
-    const Scalar size = to_size(item);
-    if (!size->dtype.is_integer()) item.fail_expecting("an integer size");
-    return size;
-  });
-}
-
-IndexMap Evaluator::to_index_map(const Value& value, List<DType> dtypes) {
-  if (const auto* map = value.as<IndexMap>()) return *map;
-  if (!value.as<Lambda>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
-  const python::Nodes parts = value.as<Lambda>()->node->children;
-  if (in_lambda_) fail_at(value.range, "an index map inside another is not supported");
-  const ScopedValue inside(in_lambda_, true);
-  const auto scope = names.scope();
-  size_t count = 0;
-  const Scalars inputs = map_each(parts.slice(0, parts.size() - 1), [&](const Node* parameter) {
-    const Scalar var = scalar_var(parameter->text, dtypes[count++ % dtypes.size()]);
-    names.set(parameter->text, var);
-    return var;
-  });
-  return {inputs, evaluate(parts.back()).to_scalars(dtypes::int64)};
 }
 
 }  // namespace relax::script
