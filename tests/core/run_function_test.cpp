@@ -139,6 +139,7 @@ TEST(RunFunction, ScansSortsAndSearches) {
   EXPECT_EQ(result_of("R.median(x)"), "1\n");
 }
 
+// TVM cannot lower this on floats. The values are those of the kernel that we write.
 TEST(RunFunction, BucketsANaNAsItsKernelDoes) {
   EXPECT_EQ(values(main_of("", R"(
     x = R.const([1.0, float("nan"), 5.0], "float32")

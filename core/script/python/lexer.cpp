@@ -26,8 +26,16 @@ bool is_name_letter(char letter) {
 
 // Reads the escape that follows a backslash at the start of `rest`.
 void decode_escape(std::string_view& rest, std::string& out, SourceRange range) {
-  constexpr std::string_view letters = "\\'\"nrtabfv0";
-  constexpr std::string_view meanings("\\'\"\n\r\t\a\b\f\v\0", letters.size());
+  constexpr std::string_view letters = "\\'\"nrtabfv";
+  constexpr std::string_view meanings = "\\'\"\n\r\t\a\b\f\v";
+  if (rest[0] >= '0' && rest[0] <= '7') {
+    const std::string_view octal = rest.substr(0, 3);
+    uint32_t code = 0;
+    const char* end = std::from_chars(octal.data(), octal.data() + octal.size(), code, 8).ptr;
+    append_utf8(out, code);
+    rest.remove_prefix(end - octal.data());
+    return;
+  }
   const char letter = rest[0];
   rest.remove_prefix(1);
   if (const size_t simple = letters.find(letter); simple != std::string_view::npos) {
