@@ -127,8 +127,9 @@ class PrecisionRewriter : public Rewriter {
       has_met_dataflow_ = false;
     }
     // As in TVM, a local function's parameters also stand for those of what follows it.
-    params_ = function->params;
-    for (const Var* param : params_) {
+    half_only_params_.clear();
+    for (const Var* param : function->params) {
+      if (half_only_.in(param)) half_only_params_.push_back(param);
       if (!is_half_input(param)) continue;
       narrowed_.insert(param);
       narrowed_names.insert(param->name);
@@ -160,7 +161,7 @@ class PrecisionRewriter : public Rewriter {
     const ScopedValue halves(halves_, {});
     if (block.is_dataflow) {
       has_met_dataflow_ = true;
-      for (const Var* param : params_) convert_once(param);
+      for (const Var* param : half_only_params_) convert_once(param);
     }
     Rewriter::rewrite_block(block);
   }
@@ -276,7 +277,7 @@ class PrecisionRewriter : public Rewriter {
 
   int depth_ = 0;
   bool has_met_dataflow_ = false;
-  List<const Var*> params_;
+  std::vector<const Var*> half_only_params_;
   std::unordered_set<const Var*> narrowed_;
   HalfOnlyValues half_only_;
   std::unordered_map<const Var*, const Var*> halves_;  // For the rest of the block.

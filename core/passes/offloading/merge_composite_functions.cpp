@@ -91,7 +91,7 @@ class Merger : public fusion::GroupRewriter {
   bool found_composite = false;
 
  private:
-  void group_block(const Function* /*function*/, const BindingBlock& block) override {
+  void group_block(const BindingBlock& block) override {
     const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     Regions regions;
     for (size_t i = 0; i < dependencies.size(); ++i)

@@ -9,6 +9,7 @@
 //
 // For each dataflow block, graph.h finds what feeds what, partition.h chooses the groups, and the
 // files in ../grouping put them in order and make them functions.
+#include "core/analysis/num_input.h"
 #include "core/passes/fusion/fuse_ops/partition.h"
 #include "core/passes/fusion/fusion.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
@@ -32,8 +33,15 @@ class Fuser : public GroupRewriter {
   bool found_group = false;
 
  protected:
-  void group_block(const Function* function, const BindingBlock& block) override {
-    for (const Group& group : choose_groups(function, block)) {
+  const Function* rewrite_function(const Function* function) override {
+    const auto hinted =
+        located(function->origins.first(), [&] { return hinted_weights(function); });
+    const ScopedValue own(weights_, Weights(hinted.begin(), hinted.end()));
+    return GroupRewriter::rewrite_function(function);
+  }
+
+  void group_block(const BindingBlock& block) override {
+    for (const Group& group : choose_groups(block)) {
       if (group.members.size() == 1) {
         rewrite_located(block.bindings[group.members[0]]);
       } else {
@@ -44,9 +52,9 @@ class Fuser : public GroupRewriter {
   }
 
  private:
-  std::vector<Group> choose_groups(const Function* function, const BindingBlock& block) const {
+  std::vector<Group> choose_groups(const BindingBlock& block) const {
     const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
-    Graph graph = build_graph(module(), function, block, dependencies);
+    Graph graph = build_graph(module(), weights_, block, dependencies);
     const auto attempt = [&] {
       return schedule_groups(block, dependencies, partition(graph, max_size_));
     };
@@ -56,6 +64,7 @@ class Fuser : public GroupRewriter {
   }
 
   size_t max_size_;
+  Weights weights_;
 };
 
 }  // namespace

@@ -1,8 +1,5 @@
 #include "core/passes/fusion/fuse_ops/graph.h"
 
-#include <unordered_set>
-
-#include "core/analysis/num_input.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
@@ -25,8 +22,7 @@ bool has_shape_in_variable(StructInfo sinfo) {
   return sinfo->shape_var || std::ranges::any_of(sinfo->fields, has_shape_in_variable);
 }
 
-OpPattern kind_of(const Binding& binding, const Module& module,
-                  const std::unordered_set<Expr>& weights) {
+OpPattern kind_of(const Binding& binding, const Module& module, const Weights& weights) {
   if (binding.cast) return OpPattern::Opaque;
   bool can_move = !has_shape_in_variable(binding.value->sinfo);
   for_each_use(binding.value,
@@ -44,10 +40,8 @@ OpPattern kind_of(const Binding& binding, const Module& module,
 
 }  // namespace
 
-Graph build_graph(const Module& module, const Function* function, const BindingBlock& block,
+Graph build_graph(const Module& module, const Weights& weights, const BindingBlock& block,
                   const std::vector<Dependencies>& dependencies) {
-  const List<const Var*> hinted = hinted_weights(function);
-  const std::unordered_set<Expr> weights(hinted.begin(), hinted.end());
   Graph graph;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
     const Binding& binding = block.bindings[i];

@@ -1,6 +1,7 @@
 // First stage: a dataflow block as a graph of what kind of work feeds what.
 #pragma once
 
+#include <unordered_set>
 #include <vector>
 
 #include "core/analysis/dependencies.h"
@@ -17,10 +18,11 @@ struct Node {
 
 // A node for each binding.
 using Graph = std::vector<Node>;
+using Weights = std::unordered_set<Expr>;
 
 // A match_cast does not count as a user: a group may go on past it, and return what it reads as a
 // second result.
-Graph build_graph(const Module& module, const Function* function, const BindingBlock& block,
+Graph build_graph(const Module& module, const Weights& weights, const BindingBlock& block,
                   const std::vector<Dependencies>& dependencies);
 
 // Ends a group wherever a binding depends on it in a way that the graph's edges do not show. No

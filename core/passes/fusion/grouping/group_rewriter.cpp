@@ -25,7 +25,7 @@ Expr GroupRewriter::rewrite_scope(const Seq* seq) {
 
 void GroupRewriter::rewrite_block(const BindingBlock& block) {
   if (block.is_dataflow && (groups_inner_blocks || scope_at_hand_ == function_->body)) {
-    group_block(function_, block);
+    group_block(block);
   } else {
     Rewriter::rewrite_block(block);
   }

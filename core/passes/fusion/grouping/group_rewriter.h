@@ -21,8 +21,8 @@ class GroupRewriter : public Rewriter {
  protected:
   void group_function(std::string_view name);
 
-  // Emits a dataflow block of `function` by `rewrite_located` and `call_group`.
-  virtual void group_block(const Function* function, const BindingBlock& block) = 0;
+  // Emits a dataflow block by `rewrite_located` and `call_group`.
+  virtual void group_block(const BindingBlock& block) = 0;
 
   // Emits a call in place of `group`; nothing if the group has no outputs.
   void call_group(const BindingBlock& block, const Group& group, Attrs attrs);

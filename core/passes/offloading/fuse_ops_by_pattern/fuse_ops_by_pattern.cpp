@@ -73,7 +73,7 @@ class PatternFuser : public fusion::GroupRewriter {
   }
 
  private:
-  void group_block(const Function* /*function*/, const BindingBlock& block) override {
+  void group_block(const BindingBlock& block) override {
     const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     const auto groups = schedule(block, dependencies, claims_.all.size());
     if (!groups) fail_on_cycle(block, dependencies);
