@@ -20,8 +20,4 @@ Module convert_layout(const Module& module, PassContext& context,
 Module to_mixed_precision(const Module& module, PassContext& context, DType accumulator,
                           const std::vector<std::string>& half_inputs);
 
-// Both passes work in dataflow blocks only. Says so at the first call elsewhere that `matters`.
-void remark_if_outside_dataflow(const Module& module, PassContext& context,
-                                FunctionRef<bool(const Op&)> matters);
-
 }  // namespace relax::passes

@@ -2,6 +2,7 @@
 
 #include "core/ops/registry.h"
 #include "core/passes/layout/layout.h"
+#include "core/passes/outside_dataflow.h"
 
 namespace relax::passes {
 namespace {
@@ -24,8 +25,13 @@ DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
 
 Module run_convert_layout(const Module& module, Arguments arguments, PassContext& context) {
   const script::Value& callback = arguments["layout_cb"];
-  if (const auto* given = callback.as_object<LayoutCallback>())
+  if (const auto* given = callback.as_object<LayoutCallback>()) {
+    if (const auto* table = arguments["desired_layouts"].as<script::Dict>();
+        table && !table->keys.empty())
+      context.remark({}, "desired_layouts is ignored, as layout_cb takes its place");
+    remark_if_outside_dataflow(module, context, [](const Op& op) { return op.layout != nullptr; });
     return convert_layout(module, context, given->call);
+  }
   if (!callback.is_none()) callback.fail_expecting("a callback that gives a call's layouts");
   const DesiredLayouts desired = read_layouts(arguments["desired_layouts"], context);
   remark_if_outside_dataflow(

@@ -21,6 +21,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
 #include "core/passes/layout/layout.h"
+#include "core/passes/outside_dataflow.h"
 
 namespace relax::passes {
 namespace {

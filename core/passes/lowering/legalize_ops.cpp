@@ -146,7 +146,10 @@ Module legalize_ops(const Module& module, PassContext& context,
                     const std::vector<std::string>& skip_ops, bool enable_warning,
                     const LegalizeMap& customize_legalize_map) {
   const Attr* applies = context.options.config.find("relax.transform.apply_legalize_ops");
-  if (applies && !applies->to_bool()) return module;
+  if (applies && !applies->to_bool()) {
+    context.remark({}, "LegalizeOps is switched off by relax.transform.apply_legalize_ops");
+    return module;
+  }
   return OpLegalizer(module, context, skip_ops, enable_warning, customize_legalize_map).run();
 }
 

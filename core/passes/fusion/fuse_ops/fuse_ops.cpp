@@ -73,7 +73,10 @@ class Fuser : public GroupRewriter {
 namespace relax::passes {
 
 Module fuse_ops(const Module& module, PassContext& context, int64_t fuse_opt_level) {
-  if ((fuse_opt_level == -1 ? context.options.opt_level : fuse_opt_level) == 0) return module;
+  if ((fuse_opt_level == -1 ? context.options.opt_level : fuse_opt_level) == 0) {
+    context.remark({}, "FuseOps fuses nothing at level 0");
+    return module;
+  }
   fusion::Fuser fuser(module, fusion::max_group_size(context.options));
   Module grouped = fuser.group_module();
   if (fuser.found_group) return grouped;

@@ -18,6 +18,7 @@
 #include "core/ops/legalize_call.h"
 #include "core/passes/memory/dataflow_use_inplace_calls/aliases.h"
 #include "core/passes/memory/memory.h"
+#include "core/passes/outside_dataflow.h"
 
 namespace relax::passes {
 namespace {
@@ -109,6 +110,8 @@ class InplaceInserter : public Rewriter {
 }  // namespace
 
 Module dataflow_use_inplace_calls(const Module& module, PassContext& context) {
+  remark_if_outside_dataflow(module, context,
+                             [](const Op& op) { return contains(overwriting_ops, op.name); });
   return InplaceInserter(module, context).run();
 }
 

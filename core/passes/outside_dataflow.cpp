@@ -1,6 +1,7 @@
+#include "core/passes/outside_dataflow.h"
+
 #include "core/builder/op.h"
 #include "core/ir/walk.h"
-#include "core/passes/layout/layout.h"
 
 namespace relax::passes {
 
