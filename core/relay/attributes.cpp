@@ -1,8 +1,5 @@
 #include "core/relay/attributes.h"
 
-#include <array>
-#include <cstdio>
-
 namespace relax::relay {
 
 AttributeValue AttributeValue::of_integer(int64_t integer) {
@@ -51,12 +48,6 @@ Attributes in_hash_order(Attributes attributes) {
     }
   }
   return result;
-}
-
-std::string short_float(double value) {
-  std::array<char, 32> digits{};
-  std::snprintf(digits.data(), digits.size(), "%g", value);
-  return digits.data();
 }
 
 }  // namespace relax::relay

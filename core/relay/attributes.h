@@ -40,7 +40,4 @@ Attributes with_attribute(Attributes attributes, const Attribute& attribute);
 inline constexpr size_t most_ordered_attributes = 4;
 Attributes in_hash_order(Attributes attributes);
 
-// With six digits, as Relay prints a float before its suffix.
-std::string short_float(double value);
-
 }  // namespace relax::relay

@@ -1,121 +1,29 @@
-// The JSON is a flat list of nodes that refer to each other by index. A tensor is base64 of a
-// header and then its bytes.
+// The JSON is a flat list of nodes that refer to each other by index.
 
 #include "core/script/metadata.h"
 
-#include <array>
 #include <nlohmann/json.hpp>
 
-#include "core/support/base64.h"
-#include "core/support/limits.h"
+#include "core/script/stored_tensors.h"
 
 namespace relax::script {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Followed by `rank` sizes and the count of bytes, each 64 bits.
-struct TensorHeader {
-  uint64_t magic = 0xDD5E40F096B4A13F;
-  uint64_t reserved = 0;
-  int32_t device_type = 1;  // CPU
-  int32_t device_id = 0;
-  int32_t rank = 0;
-  uint8_t code = 0;
-  uint8_t bits = 0;
-  uint16_t lanes = 1;
-};
-
-// The numbers are DLPack's.
-constexpr std::array<std::pair<DType::Code, uint8_t>, 8> dtype_codes{{
-    {DType::Code::Int, 0},
-    {DType::Code::UInt, 1},
-    {DType::Code::Float, 2},
-    {DType::Code::BFloat, 4},
-    {DType::Code::Bool, 6},
-    {DType::Code::Float8E4M3, 10},
-    {DType::Code::Float8E5M2, 12},
-    {DType::Code::Float4E2M1, 17},
-}};
-
-template <typename T>
-T take(std::string_view& bytes) {
-  if (bytes.size() < sizeof(T)) fail("a constant in the metadata is cut short");
-  T value;
-  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
-  bytes.remove_prefix(sizeof value);
-  return value;
+const Constant* decode_constant(std::string_view encoded) {
+  const auto [dtype, shape, bytes] = decode_tensor(encoded);
+  if (dtype.bits % 8 != 0) fail("the dtype of a constant in the metadata is not supported");
+  return constant({dtype, shape, {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()}});
 }
 
-template <typename T>
-void put(std::string& bytes, const T& value) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-TensorData decode_tensor(std::string_view encoded) {
-  const std::optional<std::string> decoded = from_base64(encoded);
-  if (!decoded) fail("a constant in the metadata is not base64");
-  std::string_view bytes = *decoded;
-  const auto header = take<TensorHeader>(bytes);
-  if (header.magic != TensorHeader().magic || header.rank < 0 ||
-      header.rank > limits::tensor_rank) {
-    fail("a constant in the metadata is damaged");
-  }
-  DType dtype;
-  for (const auto& [code, number] : dtype_codes) {
-    if (number == header.code) dtype = {code, header.bits};
-  }
-  if (dtype.is_uint() && dtype.bits == 1) dtype = dtypes::boolean;  // As older releases write it.
-  if (dtype.is_void() || header.lanes != 1 || dtype.bits % 8 != 0 ||
-      DType::parse(cat(dtype)) != dtype) {
-    fail("the dtype of a constant in the metadata is not supported");
-  }
-  std::vector<int64_t> shape;
-  auto expected_bytes = static_cast<double>(dtype.bytes());
-  for (int i = 0; i < header.rank; ++i) {
-    shape.push_back(take<int64_t>(bytes));
-    if (shape.back() < 0) fail("a constant in the metadata is damaged");
-    expected_bytes *= static_cast<double>(shape.back());
-  }
-  take<int64_t>(bytes);
-  if (expected_bytes != static_cast<double>(bytes.size()))
-    fail("a constant in the metadata has more or fewer values than its shape");
-  return {dtype, shape, {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()}};
-}
-
-std::string encode_tensor(const TensorData& tensor) {
-  const uint8_t code =
-      std::ranges::find(dtype_codes, tensor.dtype.code, &std::pair<DType::Code, uint8_t>::first)
-          ->second;
-  std::string bytes;
-  put(bytes, TensorHeader{.rank = static_cast<int32_t>(tensor.shape.size()),
-                          .code = code,
-                          .bits = tensor.dtype.bits});
-  for (const int64_t size : tensor.shape) put(bytes, size);
-  put(bytes, static_cast<int64_t>(tensor.bytes.size()));
-  bytes.append(reinterpret_cast<const char*>(tensor.bytes.begin()), tensor.bytes.size());
-  return to_base64(bytes);
-}
-
-// Up to TVM 0.21, a node's fields are strings, and the tensors have a list of their own.
 Metadata tables_in_older(const nlohmann::json& graph) {
-  const auto node = [&](const nlohmann::json& index) -> const nlohmann::json& {
-    return graph.at("nodes").at(index.get<size_t>());
-  };
-  std::vector<const Constant*> tensors;
-  for (const nlohmann::json& tensor : graph.at("b64ndarrays"))
-    tensors.push_back(constant(decode_tensor(tensor.get_ref<const std::string&>())));
   Metadata metadata;
-  const nlohmann::json& table = node(graph.at("root"));
-  for (size_t i = 0; i < table.at("keys").size(); ++i) {
-    if (table.at("keys").at(i).get_ref<const std::string&>() != constant_table) continue;
-    for (const nlohmann::json& index : node(table.at("data").at(i)).at("data")) {
-      const auto number =
-          nlohmann::json::parse(node(index).at("attrs").at("data").get_ref<const std::string&>())
-              .get<size_t>();
-      if (number >= tensors.size()) fail("a constant in the metadata is damaged");
-      metadata.constants.push_back(tensors[number]);
-    }
+  std::unordered_map<const std::string*, const Constant*> decoded;
+  for (const std::string* encoded : tensors_in_older(graph, constant_table)) {
+    const Constant*& value = decoded[encoded];
+    if (!value) value = decode_constant(*encoded);
+    metadata.constants.push_back(value);
   }
   return metadata;
 }
@@ -136,7 +44,7 @@ Metadata tables_in(const nlohmann::json& graph) {
       if (our_spelling({}, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];
-      if (!value) value = constant(decode_tensor(data_of(tensor).get_ref<const std::string&>()));
+      if (!value) value = decode_constant(data_of(tensor).get_ref<const std::string&>());
       metadata.constants.push_back(value);
     }
   }

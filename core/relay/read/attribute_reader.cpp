@@ -1,6 +1,6 @@
 #include "core/relay/read/attribute_reader.h"
 
-#include "core/relay/metadata.h"
+#include "core/relay/literals.h"
 
 namespace relax::relay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/relay/metadata.h"
+#include "core/relay/literals.h"
 
 namespace relax::relay {
 namespace {
