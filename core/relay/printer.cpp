@@ -6,10 +6,12 @@
 // So `(f(a), g(h(b)))` names h, f and g in that order. Numbers and variables' names count through
 // the whole module.
 
+#include <bit>
 #include <cctype>
 
 #include "core/relay/metadata.h"
 #include "core/relay/relay.h"
+#include "core/relay/text.h"
 #include "core/relay/walk.h"
 #include "core/support/name_supply.h"
 #include "core/support/scoped_map.h"
@@ -22,61 +24,6 @@ constexpr std::string_view omitted_metadata =
     " * If you would like to see the full metadata section you can set the \n"
     " * option to `True` when invoking `astext`. \n"
     " */\n";
-
-// Lines that can still be indented, since a node is written before it is known where it goes.
-class Text {
- public:
-  Text(std::string text = "") { lines_.push_back({std::move(text)}); }
-
-  Text& operator<<(std::string_view text) {
-    lines_.back().text += text;
-    return *this;
-  }
-  Text& add(Text other) {
-    *this << other.lines_[0].text;
-    from(other.lines_[0].origins);
-    std::move(other.lines_.begin() + 1, other.lines_.end(), std::back_inserter(lines_));
-    return *this;
-  }
-  Text& end_line() {
-    lines_.emplace_back();
-    return *this;
-  }
-  // On lines of its own.
-  Text& add_indented(Text other) {
-    for (Line& line : other.lines_) {
-      line.indent += 2;
-      lines_.push_back(std::move(line));
-    }
-    return end_line();
-  }
-  // Gives the last line its origins.
-  Text& from(Origins origins) {
-    if (lines_.back().origins.empty()) lines_.back().origins = origins;
-    return *this;
-  }
-
-  script::Printed finish() const {
-    script::Printed printed;
-    std::string& out = printed.text;
-    for (const Line& line : lines_) {
-      if (&line != lines_.data()) out += '\n';
-      out.append(line.indent, ' ');
-      if (!line.origins.empty())
-        printed.spans.push_back({out.size(), out.size() + line.text.size(), line.origins});
-      out += line.text;
-    }
-    return printed;
-  }
-
- private:
-  struct Line {
-    std::string text;
-    Origins origins{};
-    size_t indent = 0;
-  };
-  std::vector<Line> lines_;
-};
 
 std::string type_comment(Expr node) { return cat(" /* ty=", node->type, " */"); }
 
@@ -97,6 +44,13 @@ Text data_type(const DataType& definition) {
   return text;
 }
 
+// A float's spelling has only six digits, so two that differ may be spelled alike.
+std::string exact_spelling(const AttributeValue& value) {
+  if (value.kind == AttributeValue::Kind::List)
+    return cat("[", join(map_each(value.items, exact_spelling)), "]");
+  return cat(value.spelling, "#", std::bit_cast<uint64_t>(value.real));
+}
+
 template <typename Items>
 auto sorted_by_name(const Items& items) {
   std::vector sorted(items.begin(), items.end());
@@ -106,7 +60,7 @@ auto sorted_by_name(const Items& items) {
 
 class Printer {
  public:
-  // For a key, variables lose their names and constants show their values.
+  // For a key, variables lose their names, and constants and attributes show their exact values.
   explicit Printer(bool is_for_key = false) : is_for_key_(is_for_key) {}
 
   Text outermost(std::string_view keyword, Expr node) {
@@ -129,14 +83,19 @@ class Printer {
   std::string declare(Expr variable) {
     std::string text = new_name(variable);
     if (!variable->attributes.empty())
-      text += cat(" {", join(attributes({}, variable->attributes)), "}");
+      text += cat(" {", join(with_attribute_texts({}, variable->attributes)), "}");
     return cat(text, ": ", variable->type, type_comment(variable));
   }
 
-  std::vector<std::string> attributes(std::vector<std::string> items, Attributes all) const {
+  std::vector<std::string> with_attribute_texts(std::vector<std::string> items,
+                                                Attributes all) const {
     const size_t first = items.size();
     for (const auto& [name, value, is_default] : all) {
-      if (!is_default) items.push_back(cat(name, "=", value.spelling));
+      if (is_for_key_) {
+        items.push_back(cat(name, "=", exact_spelling(value)));
+      } else if (!is_default) {
+        items.push_back(cat(name, "=", value.spelling));
+      }
     }
     if (is_for_key_) std::sort(items.begin() + first, items.end());
     return items;
@@ -222,8 +181,8 @@ class Printer {
 
   std::string one_line(Expr node) {
     const bool is_call = node->kind == Kind::Call;
-    const std::string operands =
-        join(attributes(names_of(is_call ? node->arguments() : node->operands), node->attributes));
+    const std::string operands = join(with_attribute_texts(
+        names_of(is_call ? node->arguments() : node->operands), node->attributes));
     switch (node->kind) {
       case Kind::Call:
         if (node->callee()->kind == Kind::Constructor && operands.empty())
@@ -248,7 +207,7 @@ class Printer {
   Text function(std::string_view keyword, Expr node) {
     Text text(cat(keyword, type_variables(node->type->variables), "("));
     const auto parameters = map_each(node->parameters(), [&](Expr each) { return declare(each); });
-    text << join(attributes(parameters, node->attributes)) << ") -> "
+    text << join(with_attribute_texts(parameters, node->attributes)) << ") -> "
          << cat(node->type->parts.back()) << " {";
     text.from(node->origins).add_indented(block(node->body())) << "}";
     return text;
