@@ -12,8 +12,8 @@ using ValueKind = AttributeValue::Kind;
 const std::map<std::string_view, Op>& all_ops() {
   static const auto table = [] {
     std::map<std::string_view, Op> ops;
-    for (const auto family :
-         {elementwise_ops, reshaping_ops, indexing_ops, layer_ops, window_ops}) {
+    for (const auto family : {elementwise_ops, reduction_ops, quantized_ops, reshaping_ops,
+                              indexing_ops, layer_ops, window_ops}) {
       for (const Op& op : family()) ops.emplace(op.name, op);
     }
     return ops;
@@ -70,10 +70,7 @@ int64_t OpCall::integer(std::string_view name) const {
 
 std::vector<int64_t> OpCall::integers(std::string_view name) const {
   const AttributeValue& value = attribute(name);
-  if (value.kind != ValueKind::List || !std::ranges::all_of(value.items, [](const auto& item) {
-        return item.kind == ValueKind::Integer;
-      }))
-    fail(name, " must be a list of integers, not ", value.spelling);
+  if (!is_integer_list(value)) fail(name, " must be a list of integers, not ", value.spelling);
   return map_each(value.items, [](const AttributeValue& item) { return item.integer; });
 }
 
@@ -108,6 +105,12 @@ DType OpCall::dtype(std::string_view name) const {
 
 size_t OpCall::axis(size_t rank) const { return axis_from_front(integer("axis"), rank); }
 
+bool is_integer_list(const AttributeValue& value) {
+  return value.kind == ValueKind::List && std::ranges::all_of(value.items, [](const auto& item) {
+           return item.kind == ValueKind::Integer;
+         });
+}
+
 size_t axis_from_front(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);
   if (axis < -count || axis >= count) fail("a tensor of rank ", rank, " has no axis ", axis);
@@ -133,5 +136,16 @@ Size product(const Shape& shape) {
 }
 
 Type same_as_input(const OpCall& call) { return call.tensor(0); }
+
+Type broadcasting(const OpCall& call) {
+  if (call.dtype(0) != call.dtype(1))
+    fail("the dtypes ", call.dtype(0), " and ", call.dtype(1), " differ; cast one of them");
+  return tensor_type(broadcast(call.shape(0), call.shape(1)), call.dtype(0));
+}
+
+void add_alike(std::vector<Op>& ops, const Op& model,
+               std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) ops.emplace_back(model).name = name;
+}
 
 }  // namespace relax::relay

@@ -44,6 +44,9 @@ class OpCall {
   Unifier& unifier_;
 };
 
+// A rule that can work out its weights is asked as soon as its first input is known.
+enum class Weights : uint8_t { Given, Inferred };
+
 struct Op {
   std::string_view name;
   size_t inputs;
@@ -52,8 +55,7 @@ struct Op {
   std::string_view attributes;
   // May give null, to be asked again when more of the inputs are known.
   Type (*infer)(const OpCall&);
-  // Whether `infer` is asked as soon as the first input is known, as it can work out weights.
-  bool infers_inputs = false;
+  Weights weights = Weights::Given;
 };
 
 // Null where we have none of that name.
@@ -61,12 +63,20 @@ const Op* find_op(std::string_view name);
 std::vector<std::string_view> op_names();
 
 // For the rules.
+bool is_integer_list(const AttributeValue& value);
 size_t axis_from_front(int64_t axis, size_t rank);
 Shape broadcast(const Shape& a, const Shape& b);
 Size product(const Shape& shape);
 Type same_as_input(const OpCall& call);
+Type broadcasting(const OpCall& call);
+
+// Adds `model` under each of the names.
+void add_alike(std::vector<Op>& ops, const Op& model,
+               std::initializer_list<std::string_view> names);
 
 std::vector<Op> elementwise_ops();
+std::vector<Op> reduction_ops();
+std::vector<Op> quantized_ops();
 std::vector<Op> reshaping_ops();
 std::vector<Op> indexing_ops();
 std::vector<Op> layer_ops();

@@ -209,7 +209,8 @@ Shape margins(const OpCall& call, std::string_view name, size_t count) {
   const List<AttributeValue> pairs = call.attribute(name).items;
   if (pairs.size() != count) fail(name, " needs ", counted(count, "pair"));
   return map_each(pairs, [&](const AttributeValue& pair) {
-    if (pair.items.size() != 2) fail(name, " has ", pair.spelling, " where a pair is needed");
+    if (pair.items.size() != 2 || !is_integer_list(pair))
+      fail(name, " has ", pair.spelling, " where a pair of integers is needed");
     return Size(pair.items[0].integer) + pair.items[1].integer;
   });
 }

@@ -188,7 +188,7 @@ class Inference {
     // One hole for both lets the result tell what the input is.
     if (op->infer == same_as_input && inputs[0]->kind == TypeKind::Hole) return inputs[0];
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i]->has_holes && (i == 0 || !op->infers_inputs)) return nullptr;
+      if (inputs[i]->has_holes && (i == 0 || op->weights == Weights::Given)) return nullptr;
     }
     try {
       return op->infer(OpCall(node, inputs, unifier_));
