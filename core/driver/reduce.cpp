@@ -24,7 +24,6 @@ class Reducer {
       : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
     if (current_->error()) throw Diagnostic(*current_->error());
     if (current_->language() == Language::Relay) fail("reducing is not supported for Relay");
-    if (current_->language() == Language::Relay) fail("reducing Relay is not supported");
     const bool is_blank = start.pipeline.find_first_not_of(" \t\r\n") == std::string::npos;
     result.smallest = {text_of(module()),
                        is_blank ? current_->findings().pipeline : start.pipeline};

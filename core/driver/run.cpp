@@ -55,6 +55,15 @@ bool looks_the_same(const Module& before, const Module& after) {
   return script::print_module(earlier).text == script::print_module(later).text;
 }
 
+bool looks_the_same(const relay::Module& before, const relay::Module& after) {
+  return std::ranges::equal(before.definitions, after.definitions,
+                            [](const relay::Definition& a, const relay::Definition& b) {
+                              return a == b ||
+                                     (a.name == b.name && relay::print_function(a.function) ==
+                                                              relay::print_function(b.function));
+                            });
+}
+
 // Both give whether the module now prints differently.
 bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
   Module result = run_pass(pass, module, context);
@@ -67,9 +76,7 @@ bool apply_pass(const Pass& pass, relay::Module& module, PassContext& context) {
   if (!pass.relay_transform) fail("this pass is for Relax, but the module is Relay");
   relay::Module result = module;
   pass.relay_transform(result, context);
-  const bool has_changed = result.definitions.size() != module.definitions.size() ||
-                           (result.definitions != module.definitions &&
-                            relay::print_module(result).text != relay::print_module(module).text);
+  const bool has_changed = !looks_the_same(module, result);
   module = std::move(result);
   return has_changed;
 }

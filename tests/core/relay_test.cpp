@@ -11,11 +11,11 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 
-// A browser's worker has little more than this.
+// Half of what a browser's worker has, and too little for one call for each link of a chain.
 void on_small_stack(std::function<void()> action) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, size_t{512} << 10);
+  pthread_attr_setstacksize(&attributes, size_t{256} << 10);
   pthread_t thread{};
   const auto start = [](void* argument) -> void* {
     (*static_cast<std::function<void()>*>(argument))();
@@ -26,7 +26,8 @@ void on_small_stack(std::function<void()> action) {
   pthread_attr_destroy(&attributes);
 }
 
-constexpr int chain_length = 100'000;
+// The browser's tests take chains of 100,000.
+constexpr int chain_length = 10'000;
 
 // Links are named by `prefix` and their number. One in a thousand calls a Compiler function.
 std::string chain(std::string_view keyword, std::string_view prefix) {
@@ -57,11 +58,11 @@ InlineCompilerFunctionsBoundTo(["f"]))");
 
 TEST(Relay, TakesALongChainOfLets) {
   EXPECT_THAT(through_every_pass(chain("let ", "%v")),
-              EndsWith("exp(%v99998) /* ty=float32 */;\n  %v99999\n}\n"));
+              EndsWith("exp(%v9998) /* ty=float32 */;\n  %v9999\n}\n"));
 }
 
 TEST(Relay, TakesALongChainOfGraphBindings) {
-  EXPECT_THAT(through_every_pass(chain("", "%")), EndsWith("exp(%99998) /* ty=float32 */\n}\n"));
+  EXPECT_THAT(through_every_pass(chain("", "%")), EndsWith("exp(%9998) /* ty=float32 */\n}\n"));
 }
 
 std::string nested(std::string_view opening, std::string_view closing, int depth) {

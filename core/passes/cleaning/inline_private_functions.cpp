@@ -96,6 +96,7 @@ class Inliner : public Rewriter {
       fail("inlining copies more than the limit of ", inlined_bindings_limit, " bindings");
 
     const Exprs args = rewrite_each(call->args, [&](Expr arg) { return rewrite(arg); });
+    // Inference has the error for a call that does not fit.
     if (args.size() != callee->params.size()) normalize(call_function(call->callee, args));
     ScalarMap sizes;
     match_sizes(types_of(callee->params), tuple_expr(args)->sinfo, sizes);

@@ -5,6 +5,7 @@
 //
 // A region asks by its WorkspaceSize attribute, in bytes. Regions run one after another, so the
 // largest request serves them all, and memory planning can see it like any other tensor.
+
 #include <unordered_set>
 
 #include "core/builder/rewriter.h"
@@ -51,7 +52,7 @@ class WorkspaceProvider : public Rewriter {
   const Function* rewrite_function(const Function* function) override {
     const ScopedValue own(workspace_, nullptr);
     if (!asks_for_workspace(function)) return Rewriter::rewrite_function(function);
-    workspace_ = make_var(param_names_.fresh("workspace"), tensor_sinfo(shape_, byte_));
+    workspace_ = make_var(param_names_.fresh("workspace"), tensor_sinfo(shape_, dtypes::uint8));
     std::vector<const Var*> params = function->params.to_vector();
     params.push_back(workspace_);
     return Rewriter::rewrite_function(
@@ -81,13 +82,13 @@ class WorkspaceProvider : public Rewriter {
 
   const Var* workspace() {
     if (workspace_) return workspace_;
-    const Call* allocation = call_op(ops::alloc_tensor, {shape_expr(shape_), dtype_value(byte_),
-                                                         int_value(0), string_value("global")});
+    const Call* allocation = call_op(
+        ops::alloc_tensor,
+        {shape_expr(shape_), dtype_value(dtypes::uint8), int_value(0), string_value("global")});
     return workspace_ = emit(allocation, fresh_name("workspace_main"));
   }
 
   Scalars shape_;
-  DType byte_ = *DType::parse("uint8");
   NameSupply param_names_{"_"};
   std::unordered_map<std::string_view, Expr> successors_;
   std::unordered_set<Expr> local_askers_;

@@ -18,7 +18,7 @@ const std::vector<std::string_view> sampling_ops{"multinomial_from_uniform"};
 const std::vector<std::string_view> sorting_ops{"sort",   "argsort", "topk",
                                                 "cumsum", "cumprod", "bucketize"};
 
-Pass dispatch(std::string name, const std::vector<std::string_view>& ops) {
+Pass stand_in_for_dispatch(std::string name, const std::vector<std::string_view>& ops) {
   const auto warn = [&ops](const Module& module, PassContext& context) {
     for (const Global& global : module.functions()) {
       for_each_binding(global.function, [&](const Binding& binding) {
@@ -28,6 +28,7 @@ Pass dispatch(std::string name, const std::vector<std::string_view>& ops) {
                                           "a library of the target, and there is no target here"));
       });
     }
+    // TVM's step also names functions after their symbols, even where it hands nothing over.
     return run_pass(pass_named("NormalizeGlobalVar"), module, context);
   };
   return {.name = std::move(name), .transform = warn};
@@ -52,7 +53,8 @@ std::vector<Pass> named_pipeline(std::string_view name, bool enable_warning) {
     stages = {pass_named("LegalizeOps", {{{"enable_warning", enable_warning}}})};
     add({"AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR"});
   } else if (name == "default" || name == "default_build") {
-    stages = {dispatch("DispatchSampling", sampling_ops), dispatch("DispatchSortScan", sorting_ops),
+    stages = {stand_in_for_dispatch("DispatchSampling", sampling_ops),
+              stand_in_for_dispatch("DispatchSortScan", sorting_ops),
               legalize_all_but_dispatched()};
     add({"RewriteDataflowReshape", "ToNonDataflow", "RemovePurityChecking", "CallTIRRewrite",
          "StaticPlanBlockMemory", "RewriteCUDAGraph", "LowerAllocTensor", "KillAfterLastUse",

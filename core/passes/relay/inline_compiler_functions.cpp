@@ -19,20 +19,18 @@
 namespace relax::passes {
 namespace {
 
-using Graph = relay::Expr;
-
 class Inliner {
  public:
   // The body of `function`, with the arguments of `call` for its parameters.
-  Graph expand(Graph function, Graph call) {
+  relay::Expr expand(relay::Expr function, relay::Expr call) {
     if (!function->type->variables.empty()) fail("inlining a generic function is not supported");
     relay::Rewriter rewriter;
     // A variable is bound once in a module, so each copy gets its own.
-    for (const Graph variable : bound_variables(function->body()))
+    for (const relay::Expr variable : bound_variables(function->body()))
       rewriter.replace(variable, make(*variable));
     for (size_t i = 0; i < call->arguments().size(); ++i)
       rewriter.replace(function->operands[i], call->arguments()[i]);
-    return rewriter.rewrite(function->body(), [&](Graph node, Graph original) {
+    return rewriter.rewrite(function->body(), [&](relay::Expr node, relay::Expr original) {
       if (++copied_ > limits::tree_nodes)
         fail("inlining would make more than the limit of ", limits::tree_nodes, " nodes");
       if (node == original) return node;
@@ -42,13 +40,14 @@ class Inliner {
     });
   }
 
-  Graph without_composites(std::string_view name, Graph function) {
-    Graph& flat = flattened_[function];
+  relay::Expr without_composites(std::string_view name, relay::Expr function) {
+    relay::Expr& flat = flattened_[function];
     if (flat) return flat;
     if (!is_compiler_function(function))
       fail_at(function->origins.first(), "@", name,
               " has no Compiler attribute, so it is not inlined");
-    return flat = relay::Rewriter().rewrite(function, [&](Graph node, Graph /*original*/) {
+    return flat = relay::Rewriter().rewrite(function, [&](relay::Expr node,
+                                                          relay::Expr /*original*/) {
       if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Function)
         return node;
       if (!node->callee()->attribute("Composite")) {
@@ -60,11 +59,11 @@ class Inliner {
   }
 
  private:
-  std::unordered_map<Graph, Graph> flattened_;
+  std::unordered_map<relay::Expr, relay::Expr> flattened_;
   size_t copied_ = 0;
 };
 
-using Functions = std::unordered_map<std::string_view, Graph>;
+using Functions = std::unordered_map<std::string_view, relay::Expr>;
 
 Functions functions_named(const relay::Module& module, const std::vector<std::string>& names) {
   const Functions all = module.functions_by_name();
@@ -83,7 +82,7 @@ Functions functions_named(const relay::Module& module, const std::vector<std::st
 
 void warn_of_uses(const relay::Definition& user, const Functions& removed, PassContext& context) {
   std::unordered_set<std::string_view> told;
-  walk(user.function, [&](Graph node) {
+  walk(user.function, [&](relay::Expr node) {
     if (node->kind != relay::Kind::Global || !removed.contains(node->name) ||
         !told.insert(node->name).second)
       return;
@@ -101,10 +100,10 @@ relay::Module inline_compiler_functions_bound_to(const relay::Module& module, Pa
                                                  const std::vector<std::string>& names) {
   const Functions chosen = functions_named(module, names);
   Inliner inliner;
-  const auto inline_call = [&](Graph node, Graph /*original*/) {
+  const auto inline_call = [&](relay::Expr node, relay::Expr /*original*/) {
     if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Global) return node;
     const Name name = node->callee()->name;
-    const Graph function = value_or(chosen, name);
+    const relay::Expr function = value_or(chosen, name);
     if (!function) return node;
     if (function->parameters().size() != node->arguments().size())
       fail("this call does not fit @", name, ", which takes ",

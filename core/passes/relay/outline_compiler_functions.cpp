@@ -23,10 +23,9 @@
 namespace relax::passes {
 namespace {
 
-using Graph = relay::Expr;
-using Naming = FunctionRef<std::string(Graph)>;
+using Naming = FunctionRef<std::string(relay::Expr)>;
 
-Graph with_symbol(Graph function, std::string_view name) {
+relay::Expr with_symbol(relay::Expr function, std::string_view name) {
   const relay::Attribute symbol{"global_symbol", relay::AttributeValue::of_string(name)};
   return with_attributes(function, with_attribute(function->attributes, symbol));
 }
@@ -37,11 +36,11 @@ class Outliner {
       : module_(module), defined_(module.functions_by_name()), context_(context), naming_(naming) {}
 
   relay::Module run(std::string_view filter) {
-    const auto is_wanted = [&](Graph node) { return is_compiler_function(node, filter); };
-    const auto redirect = [&](Graph node, Graph /*original*/) {
+    const auto is_wanted = [&](relay::Expr node) { return is_compiler_function(node, filter); };
+    const auto redirect = [&](relay::Expr node, relay::Expr /*original*/) {
       if (node->kind != relay::Kind::Call || !is_wanted(node->callee())) return node;
-      std::vector<Graph> operands = node->operands.to_vector();
-      Graph& global = globals_[operands[0]];
+      std::vector<relay::Expr> operands = node->operands.to_vector();
+      relay::Expr& global = globals_[operands[0]];
       if (!global)
         global = located(operands[0]->origins.first(), [&] { return outline(operands[0]); });
       operands[0] = global;
@@ -49,9 +48,9 @@ class Outliner {
     };
     bool has_changed = false;
     for (size_t i = 0, count = module_.definitions.size(); i < count; ++i) {
-      const Graph function = module_.definitions[i].function;
+      const relay::Expr function = module_.definitions[i].function;
       if (is_off_limits(function)) continue;
-      const Graph rewritten = relay::Rewriter().rewrite(function, redirect, is_wanted);
+      const relay::Expr rewritten = relay::Rewriter().rewrite(function, redirect, is_wanted);
       module_.definitions[i].function = rewritten;
       has_changed = has_changed || rewritten != function;
     }
@@ -64,16 +63,16 @@ class Outliner {
   }
 
  private:
-  Graph outline(Graph function) {
+  relay::Expr outline(relay::Expr function) {
     const auto free =
-        map_each(free_variables(function), [](Graph each) { return cat("%", each->name); });
+        map_each(free_variables(function), [](relay::Expr each) { return cat("%", each->name); });
     if (!free.empty()) {
       fail("a Compiler function cannot use variables from outside it, but this one uses ",
            join(free), "; pass ", free.size() == 1 ? "it as a parameter" : "them as parameters");
     }
     const Name name = naming_(function);
     if (name.empty()) fail("the name for this function is empty");
-    const Graph named = with_symbol(function, name);
+    const relay::Expr named = with_symbol(function, name);
     const auto [entry, is_new] = defined_.try_emplace(name, named);
     if (is_new) {
       module_.definitions.push_back({name, named});
@@ -91,10 +90,10 @@ class Outliner {
   }
 
   relay::Module module_;
-  std::unordered_map<std::string_view, Graph> defined_;
+  std::unordered_map<std::string_view, relay::Expr> defined_;
   PassContext& context_;
   Naming naming_;
-  std::unordered_map<Graph, Graph> globals_;
+  std::unordered_map<relay::Expr, relay::Expr> globals_;
   std::unordered_map<std::string_view, std::string> keys_;
 };
 
@@ -113,7 +112,7 @@ relay::Module outline_compiler_functions(const relay::Module& module, PassContex
   NameSupply names("_");
   for (const relay::Definition& definition : module.definitions) names.fresh(definition.name);
   std::unordered_map<std::string, std::string> names_by_key;
-  const auto naming = [&](Graph function) {
+  const auto naming = [&](relay::Expr function) {
     if (cache) return cache->call(function);
     std::string& name = names_by_key[structural_key(function)];
     if (name.empty()) name = names.fresh(as_identifier(function->attribute("Compiler")->string));
@@ -124,7 +123,7 @@ relay::Module outline_compiler_functions(const relay::Module& module, PassContex
 
 relay::Module outline_compiler_functions_with_existing_global_symbols(
     const relay::Module& module, PassContext& context, std::string_view compiler_filter) {
-  const auto naming = [](Graph function) {
+  const auto naming = [](relay::Expr function) {
     const relay::AttributeValue* symbol = function->attribute("global_symbol");
     if (!symbol) {
       fail(
