@@ -1,6 +1,7 @@
 #include "core/passes/rewriting/rules.h"
 
 #include "core/builder/rewriter.h"
+#include "core/ir/structural_key.h"
 #include "core/passes/rewriting/several_results.h"
 #include "core/passes/rewriting/tidy.h"
 
@@ -49,7 +50,8 @@ class RuleApplier : public Rewriter {
                 "own pattern matches");
       }
       allowance -= scope.replacements;
-      seq = tidy(replaced, *this);
+      const Seq* before = std::exchange(seq, tidy(replaced, *this));
+      if (structural_key(seq) == structural_key(before)) break;  // A rule may restate its match.
     }
     for (const BindingBlock& block : seq->blocks) {
       begin_block(block.is_dataflow);
