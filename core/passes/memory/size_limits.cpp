@@ -28,19 +28,19 @@ std::vector<Name> names_in_attr(const Function* function, std::string_view key) 
   return map_each(*names, [](const Attr& name) { return name.to_string(); });
 }
 
-SizeLimits::SizeLimits(const Function* function) {
+SizeLimits::SizeLimits(const Function* function)
+    : lower_(limits_in_attr(function, "tir_var_lower_bound")) {
   const Attrs upper = limits_in_attr(function, "tir_var_upper_bound");
-  const Attrs lower = limits_in_attr(function, "tir_var_lower_bound");
   const std::vector<Name> non_negative = names_in_attr(function, "tir_non_negative_var");
   for (const Scalar var : size_vars_in(function->sinfo)) {
-    const int64_t low = lower.has(var->name) ? lower.at(var->name).to_int() : 0;
+    const int64_t low = smallest(var);
     if (upper.has(var->name)) {
       const int64_t high = upper.at(var->name).to_int();
       if (low < 0 || high < low || high == Interval::infinity)
         fail("the size ", var->name, " cannot range from ", low, " to ", high);
       analyzer_.bind(var, {int_imm(low), int_imm(high - low + 1)});
       spans_.set(var, {int_imm(low), int_imm(high)});
-    } else if (lower.has(var->name)) {
+    } else if (lower_.has(var->name)) {
       if (low >= 0) analyzer_.assume_non_negative(var);
       spans_.set(var, {int_imm(low), {}});
     } else if (contains(non_negative, var->name)) {

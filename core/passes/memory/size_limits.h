@@ -15,9 +15,14 @@ class SizeLimits {
   // A literal if there is one that `size` cannot exceed, or else an expression over the sizes that
   // have no limit. At worst it is `size` itself.
   Scalar largest(Scalar size) const;
+  // The lower bound of the variable `size`; 0 where it has none.
+  int64_t smallest(Scalar size) const {
+    return lower_.has(size->name) ? lower_.at(size->name).to_int() : 0;
+  }
   const Analyzer& analyzer() const { return analyzer_; }
 
  private:
+  Attrs lower_;
   Analyzer analyzer_;
   VariableSpans spans_;
   ScalarMap stand_ins_;  // From a size that is not negative to a variable that says so, and back.
