@@ -1,5 +1,6 @@
 #include "core/interp/runtime_functions.h"
 
+#include "core/interp/inspection.h"
 #include "core/interp/ordering.h"
 #include "core/interp/shape_heap.h"
 #include "core/interp/value_text.h"
@@ -157,7 +158,7 @@ const RuntimeFunction* find_runtime_operator(std::string_view name) {
       {"vm.alloc_storage", {1, alloc_storage}},
       {"vm.alloc_tensor", {4, tensor_in_storage}},
   };
-  return find_in(table, name);
+  return name.starts_with("inspect.") ? find_inspection(name) : find_in(table, name);
 }
 
 const RuntimeFunction* find_external_function(std::string_view name) {

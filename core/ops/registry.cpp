@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/ops/calls.h"
+#include "core/ops/inspection.h"
 #include "core/ops/runtime.h"
 #include "core/ops/tensor_ops.h"
 #include "core/support/scoped_map.h"
@@ -13,7 +14,7 @@ const std::vector<const Op*>& all_ops() {
   static const std::vector<const Op*> all = [] {
     using namespace ops;
     std::vector<const Op*> records;
-    for (const auto& family : {call_ops(), runtime_ops(), memory_ops(), tensor_ops()}) {
+    for (const auto& family : {call_ops(), runtime_ops(), inspection_ops(), memory_ops(), tensor_ops()}) {
       records.insert(records.end(), family.begin(), family.end());
     }
     return records;

@@ -3,10 +3,52 @@
 #include "core/passes/algebra/algebra.h"
 
 namespace relax::passes {
+namespace {
+
+Module run_combine(const Module& module, Arguments arguments, PassContext& context) {
+  const script::Value& given = arguments["check"];
+  const auto* check = given.as_object<CombineCheck>();
+  if (!check && !given.is_none())
+    given.fail_expecting("a callback that says whether to combine some products");
+  return combine_parallel_matmul(module, context, check);
+}
+
+}  // namespace
 
 std::vector<PassRecord> algebra_records() {
   return {
-
+      {.name = "AdjustMatmulOrder",
+       .summary = "Brackets a product of three matrices in the cheaper way.",
+       .opt_level = 1,
+       .run = plain<adjust_matmul_order>},
+      {.name = "CombineParallelMatmul",
+       .summary = "Makes one wide product of several that have the same left operand.",
+       .parameters = {{"check", Type::Callback, "Says whether to combine some products.", "None"}},
+       .run = run_combine},
+      {.name = "ExpandMatmulOfSum",
+       .summary = "Turns a product with a sum into a sum of products.",
+       .opt_level = 1,
+       .run = plain<expand_matmul_of_sum>},
+      {.name = "ReorderPermuteDimsAfterConcat",
+       .summary = "Joins tensors first, and permutes them once.",
+       .opt_level = 1,
+       .run = plain<reorder_permute_dims_after_concat>},
+      {.name = "ReorderTakeAfterMatmul",
+       .summary = "Multiplies by a whole table of weights, and picks from the result.",
+       .opt_level = 1,
+       .run = plain<reorder_take_after_matmul>},
+      {.name = "FuseTransposeMatmul",
+       .summary = "Multiplies by a transposed matrix without making it.",
+       .run = plain<fuse_transpose_matmul>},
+      {.name = "FoldBatchnormToConv2D",
+       .summary = "Moves a batch normalisation into the weights of the convolution before it.",
+       .run = plain<fold_batchnorm_to_conv2d>},
+      {.name = "OptimizeLayoutTransform",
+       .summary = "Removes a change of layout together with the one that undoes it.",
+       .run = plain<optimize_layout_transform>},
+      {.name = "RemoveRedundantReshape",
+       .summary = "Removes reshapes that change nothing, or that another one follows.",
+       .run = plain<remove_redundant_reshape>},
   };
 }
 

@@ -8,6 +8,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
+#include "core/script/read/inspection.h"
 #include "core/script/read/libraries.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
@@ -132,7 +133,9 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       return free_name(node->text);
     case Kind::Number: return number_from(node->text);
     case Kind::String: return Name(node->text);
-    case Kind::Attribute: return read_member(*this, evaluate(node->child(0)), node->text);
+    case Kind::Attribute:
+      if (const Expr inspected = read_inspection(*this, node)) return inspected;
+      return read_member(*this, evaluate(node->child(0)), node->text);
     case Kind::Call: return call(node);
     case Kind::Subscript: return subscript(node);
     case Kind::Tuple:
@@ -361,6 +364,7 @@ Value Evaluator::call_path(Arguments& arguments) {
 }
 
 Value Evaluator::subscript(const Node* node) {
+  if (const Expr inspected = read_inspection(*this, node)) return inspected;
   const Value owner = evaluate(node->child(0));
   if (const auto* buffer = owner.as<Buffer>()) return index_buffer(*buffer, node->child(1));
   if (path_of(node->child(0)) == "T.Buffer") {

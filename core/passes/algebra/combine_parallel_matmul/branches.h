@@ -1,0 +1,34 @@
+// First stage of CombineParallelMatmul: which products of a block can become one.
+#pragma once
+
+#include "core/passes/algebra/algebra.h"
+#include "core/passes/algebra/identities.h"
+
+namespace relax::passes::algebra {
+
+// A product, with the bias and the activation after it where all of its fan have them.
+struct Branch {
+  const Call* product;
+  size_t result;  // The position, in the block, of its last binding.
+  Origins origins;
+  Expr bias = nullptr;
+  bool adds_to_bias = false;  // Written `bias + product`.
+
+  Expr weight() const { return product->args[1]; }
+  Scalar width() const { return weight()->sinfo->dims->back(); }
+};
+
+// Products with the same left operand.
+struct Fan {
+  Expr input;
+  std::vector<Branch> branches;
+  const Op* activation = nullptr;
+};
+
+// Those of two or more products, in the order of their first.
+std::vector<Fan> find_fans(const BindingBlock& block);
+
+// The parts of `fan` whose weights can be joined, each in the order to join them in.
+std::vector<Fan> joinable_parts(const Fan& fan, Refusals& decline);
+
+}  // namespace relax::passes::algebra

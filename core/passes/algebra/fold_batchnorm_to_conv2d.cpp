@@ -1,0 +1,80 @@
+// Moves a batch normalisation into the weights of the convolution before it.
+//
+//   c = R.nn.conv2d(x, w)                               s = gamma / R.sqrt(variance + epsilon)
+//   t = R.nn.batch_norm(c, gamma, beta,          =>     c = R.nn.conv2d(x, w * s)
+//           mean, variance, training=False)             y = c + (beta - mean * s)
+//   y = t[0]
+//
+// All but x must be constants, so FoldConstant then leaves one convolution and one addition.
+#include "core/ir/scalar_ops.h"
+#include "core/passes/algebra/algebra.h"
+#include "core/passes/algebra/identities.h"
+
+namespace relax::passes {
+namespace {
+
+using namespace algebra;
+using namespace dpl;
+
+// A vector as a tensor of rank 4 that runs along `axis`.
+Expr along(size_t axis, Expr vector, Scalar length) {
+  std::vector<Scalar> shape(4, int_imm(1));
+  shape[axis] = length;
+  return op("reshape", {vector, shape_expr(shape)});
+}
+
+size_t channel_axis(const Call* conv) { return conv->attrs.at("out_layout").to_string().find('C'); }
+
+// Empty where nothing stands in the way.
+std::string_view obstacle(const Call* conv, const Call* norm, Exprs constants) {
+  const Name kernel_layout = conv->attrs.at("kernel_layout").to_string();
+  if (!std::ranges::all_of(constants, [](Expr value) { return value->as<Constant>(); }))
+    return "the weights and statistics are not all constants; BindParams can make them so";
+  if (norm->attrs.is_set("training"))
+    return "it normalises by each batch's own statistics; for inference, write training=False";
+  if (kernel_layout != "OIHW" && kernel_layout != "IOHW")
+    return "the kernel's layout is neither OIHW nor IOHW";
+  if (conv->sinfo->ndim != 4 ||
+      static_cast<size_t>(norm->attrs.at("axis").to_int() + 4) % 4 != channel_axis(conv))
+    return "its axis is not that of the convolution's channels";
+  if (constants[0]->sinfo->dtype != constants[1]->sinfo->dtype)
+    return "the weights and the statistics have different dtypes";
+  return {};
+}
+
+}  // namespace
+
+Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context) {
+  Refusals decline(context, "this batch normalisation is not folded");
+  const Pattern x = wildcard(), w = wildcard(), gamma = wildcard(), beta = wildcard();
+  const Pattern mean = wildcard(), variance = wildcard();
+  const Pattern convolved = is_op("nn.conv2d")(x, w);
+  const Pattern normalized = is_op("nn.batch_norm")(convolved, gamma, beta, mean, variance);
+
+  const auto fold = [&](const MatchSite& match) -> Expr {
+    const Call *conv = match.call(convolved), *norm = match.call(normalized);
+    const std::string_view reason =
+        obstacle(conv, norm, {match[w], match[gamma], match[beta], match[mean], match[variance]});
+    if (!reason.empty()) return decline(match.origins, reason);
+
+    const DType dtype = match[variance]->sinfo->dtype;
+    const Scalar channels = match[variance]->sinfo->dims->front();
+    const auto or_else = [&](std::string_view flag, Pattern given, double neutral) -> Expr {
+      return norm->attrs.is_set(flag) ? match[given] : scalar_constant(literal(neutral, dtype));
+    };
+    const Expr epsilon = prim_value(literal(norm->attrs.at("epsilon").to_float(), dtype));
+    const Expr deviation = op("sqrt", {op("add", {match[variance], epsilon})});
+    const Expr scale = op("divide", {or_else("scale", gamma, 1), deviation});
+    const Expr shift =
+        op("subtract", {or_else("center", beta, 0), op("multiply", {match[mean], scale})});
+    const size_t filters = conv->attrs.at("kernel_layout").to_string().find('O');
+    const Expr weights = op("multiply", {match[w], along(filters, scale, channels)});
+    return op("add", {op("nn.conv2d", {operand(match, x), weights}, conv->attrs),
+                      along(channel_axis(conv), shift, channels)});
+  };
+  return rewrite_functions(module, Reach::Unfused, [&](const Function* function) {
+    return apply_rules(function, {{normalized.item(0), fold}});
+  });
+}
+
+}  // namespace relax::passes

@@ -1,0 +1,72 @@
+#include "core/passes/algebra/identities.h"
+
+#include <numeric>
+
+#include "core/analysis/uses.h"
+#include "core/ir/walk.h"
+#include "core/ops/registry.h"
+#include "core/passes/parameters/weights.h"
+
+namespace relax::passes::algebra {
+
+Expr op(std::string_view name, Exprs args, Attrs attrs) {
+  const Op& named = op_named(name);
+  return call_op(named, args, complete_attrs(named, attrs));
+}
+
+Expr operand(const dpl::Match& match, dpl::Pattern part) {
+  const dpl::Capture& capture = *match.find(part);
+  const auto* call = capture.value->as<Call>();
+  const bool is_repeatable = call ? !has_effects(call) && !(call->op && call->op->allocates)
+                                  : capture.value->is_leaf() || capture.value->as<TupleItem>();
+  return is_repeatable ? capture.value : capture.written;
+}
+
+Expr Refusals::operator()(Origins about, std::string_view reason) {
+  if (said_.emplace(about.empty() ? 0 : about.first()->begin, reason).second)
+    context_.remark(about, cat(outcome_, " because ", reason));
+  return nullptr;
+}
+
+Module rewrite_functions(Module module, Reach reach,
+                         FunctionRef<const Function*(const Function*)> rewrite) {
+  for (const Global& global : module.functions()) {
+    const auto* function = global.function->as<Function>();
+    if (function && (reach == Reach::All || !function->attrs.is_set("Primitive")))
+      module.set(global.name, rewrite(function));
+  }
+  return module;
+}
+
+std::unordered_set<Expr> known_weights(const Function* function) {
+  if (!has_num_input(function)) return {};
+  const List<const Var*> params = weights_of(function);
+  std::unordered_set<Expr> weights(params.begin(), params.end());
+  for_each_binding(function, [&](const Binding& binding) {
+    if (binding.cast && weights.contains(binding.value)) weights.insert(binding.var);
+  });
+  return weights;
+}
+
+std::vector<int64_t> permutation_of(const Call* permute) {
+  const Attr& written = permute->attrs.at("axes");
+  if (!written.is_none()) return written.to_ints();
+  std::vector<int64_t> axes(permute->sinfo->ndim);
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  return axes;
+}
+
+std::vector<int64_t> transposition(int rank) {
+  std::vector<int64_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::swap(axes[rank - 2], axes[rank - 1]);
+  return axes;
+}
+
+bool keeps_dtype(const Call* matmul) {
+  return matmul->attrs.at("out_dtype").to_dtype().is_void() ||
+         std::ranges::all_of(matmul->args,
+                             [&](Expr arg) { return arg->sinfo->dtype == matmul->sinfo->dtype; });
+}
+
+}  // namespace relax::passes::algebra
