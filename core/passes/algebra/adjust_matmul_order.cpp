@@ -63,7 +63,9 @@ bool is_cheaper(Cost a, Cost b, const SizeLimits& limits) {
     }
   }
   const double w = least(a[0]), x = least(a[1]), y = most(b[0]), z = most(b[1]);
-  return (w + x) * y * z < (y + z) * w * x;  // 1/w + 1/x < 1/y + 1/z
+  // Is 1/w + 1/x < 1/y + 1/z? A size without a bound never gets to its end, so a tie there will do.
+  const double left = (w + x) * y * z, right = (y + z) * w * x;
+  return left < right || (left == right && std::max(y, z) > 1e18);
 }
 
 Order cheaper_order(Scalars a, Scalars b, Scalars c, const SizeLimits& limits) {

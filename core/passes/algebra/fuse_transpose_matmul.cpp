@@ -55,27 +55,28 @@ void multiply_by_transpose(Kernel& k) {
 }
 
 // For a call of a function that holds a pair, the product with the untransposed operands.
-const Call* product_in(Expr value, const Module& module) {
+const Call* product_in(Expr value, Builder& builder) {
   const auto* call = value->as<Call>();
   const auto* name = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
-  const auto* pair = name ? module.find_as<Function>(name->name) : nullptr;
+  const auto* pair = name ? builder.module().find_as<Function>(name->name) : nullptr;
   const Attr* composite = pair ? pair->attrs.find(composite_attr) : nullptr;
   if (!composite || !same_attr(*composite, Name(pattern_name))) return nullptr;
 
   KnownValues known;
   for_each_binding(pair, [&](const Binding& binding) { known.add(binding); });
   const Pattern x = is_var(), w = is_var();
-  const Pattern product = is_op("matmul")(x, is_op("permute_dims")(w));
-  const Analyzer analyzer;
-  const auto match = Matcher(known, analyzer).match(product, pair->body->result);
+  const Pattern transposed = is_op("permute_dims")(w), product = is_op("matmul")(x, transposed);
+  const auto match = Matcher(known, builder.analyzer()).match(product, pair->body->result);
   if (!match || !contains(pair->params, (*match)[x]) || !contains(pair->params, (*match)[w]))
     return nullptr;
   const auto argument = [&](Pattern param) {
     return call->args[std::ranges::find(pair->params, (*match)[param]) - pair->params.begin()];
   };
-  Call direct = *match->call(product);
+  const Expr permute = op("permute_dims", {argument(w)}, match->call(transposed)->attrs);
+  const Expr stand_in = make_var("transposed", builder.normalize(permute)->sinfo);
+  const Expr typed = op("matmul", {argument(x), stand_in}, match->call(product)->attrs);
+  Call direct = *builder.normalize(typed)->as<Call>();
   direct.args = {argument(x), argument(w)};
-  direct.sinfo = call->sinfo;
   return has_known_operands(&direct) && has_known_shape(direct.sinfo) ? make(direct) : nullptr;
 }
 
@@ -93,7 +94,7 @@ Module fuse_transpose_matmul(const Module& module, PassContext& context) {
   const Module grouped = fuse_ops_by_pattern(module, quiet, {{pattern_name, pair, {}, &check}},
                                              {.bind_constants = false});
   return rewrite_values(grouped, [&](Expr value, Builder& builder) {
-    const Call* product = product_in(value, grouped);
+    const Call* product = product_in(value, builder);
     return product ? Legalizer(builder).call_kernel(product, &multiply_by_transpose) : value;
   });
 }

@@ -50,8 +50,9 @@ class RuleApplier : public Rewriter {
                 "own pattern matches");
       }
       allowance -= scope.replacements;
-      const Seq* before = std::exchange(seq, tidy(replaced, *this));
-      if (structural_key(seq) == structural_key(before)) break;  // A rule may restate its match.
+      const Seq* tidied = tidy(replaced, *this);
+      if (structural_key(tidied) == structural_key(seq)) break;  // A rule may restate its match.
+      seq = tidied;
     }
     for (const BindingBlock& block : seq->blocks) {
       begin_block(block.is_dataflow);
@@ -113,7 +114,28 @@ class RuleApplier : public Rewriter {
       if (capture.binding && capture.pattern->kind == PatternKind::Call)
         origins = merge(origins, capture.binding->origins);
     }
-    return value->as<Seq>() ? write_out(value->as<Seq>()) : rewrite(value);
+    if (value->as<Seq>()) return write_out(value->as<Seq>());
+    std::unordered_map<Expr, Expr> bound;
+    return bind_nested(value, bound);
+  }
+
+  // Binds the calls inside a replacement from left to right, and one that appears twice once.
+  Expr bind_nested(Expr value, std::unordered_map<Expr, Expr>& bound) {
+    const auto bind = [&](Expr operand) {
+      if (!bound.contains(operand)) {
+        const Expr leaf = to_leaf(bind_nested(operand, bound));
+        bound.emplace(operand, leaf);
+      }
+      return bound.at(operand);
+    };
+    if (const auto* tuple = value->as<Tuple>())
+      return rewrite(tuple_expr(rewrite_each(tuple->fields, bind)));
+    if (!value->as<Call>()) return rewrite(value);
+    Call call = *value->as<Call>();
+    call.args = rewrite_each(call.args, bind);
+    if (call.args == value->as<Call>()->args) return rewrite(value);
+    call.sinfo = nullptr;
+    return rewrite(make(call));
   }
 
   Expr write_out(const Seq* seq) {

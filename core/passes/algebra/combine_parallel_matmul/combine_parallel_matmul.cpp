@@ -7,10 +7,13 @@
 //
 // x is read once, and one kernel is launched. Where every product is followed by a bias or by the
 // same activation, those are done once too, before the split.
+#include <array>
+
+#include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
 #include "core/passes/algebra/combine_parallel_matmul/order.h"
-#include "core/passes/rewriting/tidy.h"
+#include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
 namespace {
@@ -39,19 +42,9 @@ class Combiner : public Rewriter {
   }
 
   std::set<Kind, std::greater<>> kinds;
+  bool has_combined = false;
 
  private:
-  Expr rewrite_scope(const Seq* seq) override {
-    const ScopedValue own(has_combined_, false);
-    seq = build_seq([&] { return Rewriter::rewrite_scope(seq); });
-    if (has_combined_) seq = dpl::tidy(seq, *this);
-    for (const BindingBlock& block : seq->blocks) {
-      begin_block(block.is_dataflow);
-      for (const Binding& binding : block.bindings) emit_binding(binding);
-    }
-    return seq->result;
-  }
-
   void rewrite_block(const BindingBlock& block) override {
     std::vector<Fan> fans = choose_fans(block);
     if (fans.empty()) return Rewriter::rewrite_block(block);
@@ -61,17 +54,17 @@ class Combiner : public Rewriter {
       for (size_t i = 0; i < fans[fan].branches.size(); ++i)
         pieces[fans[fan].branches[i].result] = {fan, i};
     }
-    std::vector<Expr> splits(fans.size());
+    std::vector<std::array<Expr, 2>> splits(fans.size());
     for (const size_t position : order) {
       if (!pieces.contains(position)) {
         rewrite_located(block.bindings[position]);
         continue;
       }
       const auto [fan, piece] = pieces.at(position);
-      if (!splits[fan]) splits[fan] = emit_combined(fans[fan]);
+      if (!splits[fan][0]) splits[fan] = emit_combined(fans[fan]);
       Binding binding = block.bindings[position];
       binding.origins = fans[fan].branches[piece].origins;
-      rebind(binding, tuple_item(splits[fan], piece));
+      rebind(binding, tuple_item(splits[fan][piece == 0 ? 0 : 1], piece));
     }
   }
 
@@ -106,8 +99,10 @@ class Combiner : public Rewriter {
     return op("concat", {tuple_expr(tensors)}, {{"axis", int64_t{tensors[0]->sinfo->ndim - 1}}});
   }
 
-  Expr emit_combined(const Fan& fan) {
-    has_combined_ = true;
+  // The split has two names until the cleaning is done. TVM keeps a tuple of all the pieces, which
+  // under one name would be canonicalised to the split itself.
+  std::array<Expr, 2> emit_combined(const Fan& fan) {
+    has_combined = true;
     const ScopedValue all(origins, Origins());
     std::vector<int64_t> cuts;
     int64_t width = 0;
@@ -122,7 +117,10 @@ class Combiner : public Rewriter {
     if (fan.activation) wide = op(fan.activation->name, {wide});
     wide = to_leaf(rewrite(wide));
     const int64_t axis = std::max(wide->sinfo->ndim, 0) - 1;
-    return emit(op("split", {wide}, {{"indices_or_sections", cuts}, {"axis", axis}}));
+    const Var* split = emit(op("split", {wide}, {{"indices_or_sections", cuts}, {"axis", axis}}));
+    const Var* twin = make(*split);
+    emit_binding({twin, value_of(split)});
+    return {split, twin};
   }
 
   Kind wanted_;
@@ -130,7 +128,6 @@ class Combiner : public Rewriter {
   Refusals& decline_;
   std::unordered_map<const Var*, Expr> values_;
   std::unordered_map<Expr, size_t> product_counts_;  // By left operand.
-  bool has_combined_ = false;
 };
 
 }  // namespace
@@ -141,8 +138,12 @@ Module combine_parallel_matmul(const Module& module, PassContext& context,
   return rewrite_functions(module, Reach::All, [&](const Function* function) {
     Combiner survey(function, {}, check, decline);
     survey.rewrite_function(function);
-    for (const Kind& kind : survey.kinds)
-      function = Combiner(function, kind, check, decline).rewrite_function(function);
+    for (const Kind& kind : survey.kinds) {
+      Combiner combiner(function, kind, check, decline);
+      const Function* combined = combiner.rewrite_function(function);
+      if (combiner.has_combined)
+        function = remove_unused_bindings(eliminate_common_subexpr(canonicalize_bindings(combined)));
+    }
     return function;
   });
 }
