@@ -31,7 +31,7 @@ void KnownValues::add(const Binding& binding) {
 
 const Binding* KnownValues::source_of(Expr expr) const {
   const auto found = sources_.find(expr);
-  return found == sources_.end() ? nullptr : &found->second;
+  return found == sources_.end() || forgotten_.contains(expr) ? nullptr : &found->second;
 }
 
 const Capture* Match::find(Pattern part) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/analysis/patterns/pattern.h"
 
@@ -14,9 +15,12 @@ class KnownValues {
   void add(const Binding& binding);
   // The binding that gives `expr` its value, past any that only rename it; null for none.
   const Binding* source_of(Expr expr) const;
+  // Matches stop at `var` from now on.
+  void forget(const Var* var) { forgotten_.insert(var); }
 
  private:
   std::unordered_map<Expr, Binding> sources_;
+  std::unordered_set<Expr> forgotten_;
 };
 
 // What one part of a pattern matched.

@@ -120,7 +120,7 @@ class Aliases {
     return var ? value_or(values_, root_of(var), root_of(var)) : expr;
   }
 
-  // `(a, b)[1]` is `b`, and `(t[0], t[1])` is `t`.
+  // `(a, b)[1]` is `b`, and `(t[0], t[1])` is `t` unless `t` is computed, as by R.split.
   Expr see_through(Expr value) const {
     if (const auto* item = value->as<TupleItem>()) {
       const auto* tuple = known_value(item->tuple)->as<Tuple>();
@@ -132,7 +132,7 @@ class Aliases {
     for (size_t i = 0; i < tuple->fields.size(); ++i) {
       const auto* item = known_value(tuple->fields[i])->as<TupleItem>();
       const Var* owner = item && item->index == i ? item->tuple->as<Var>() : nullptr;
-      if (!owner || (whole && whole != root_of(owner))) return value;
+      if (!owner || !known_value(owner)->as<Var>() || (whole && whole != root_of(owner))) return value;
       whole = root_of(owner);
     }
     return whole->sinfo->fields.size() == tuple->fields.size() ? whole : value;

@@ -19,7 +19,8 @@ size_t count_bindings(const Seq* seq) {
   return count;
 }
 
-// A round matches the bindings of a scope as they were when it began.
+// A round matches the bindings of a scope as they were when it began, and does not look into one
+// that it has replaced.
 class RuleApplier : public Rewriter {
  public:
   explicit RuleApplier(const std::vector<Rule>& rules) : rules_(rules) {}
@@ -83,6 +84,7 @@ class RuleApplier : public Rewriter {
         scope && !binding.value->as<Var>() ? replacement_for(binding, *scope) : nullptr;
     if (!value) return Rewriter::rewrite_binding(binding);
     ++scope->replacements;
+    scope->known.forget(binding.var);
     scope->latest = origins;
     rebind({binding.var, binding.value, binding.cast}, value);
   }

@@ -7,8 +7,6 @@
 //
 // x is read once, and one kernel is launched. Where every product is followed by a bias or by the
 // same activation, those are done once too, before the split.
-#include <array>
-
 #include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
@@ -54,17 +52,17 @@ class Combiner : public Rewriter {
       for (size_t i = 0; i < fans[fan].branches.size(); ++i)
         pieces[fans[fan].branches[i].result] = {fan, i};
     }
-    std::vector<std::array<Expr, 2>> splits(fans.size());
+    std::vector<Expr> splits(fans.size());
     for (const size_t position : order) {
       if (!pieces.contains(position)) {
         rewrite_located(block.bindings[position]);
         continue;
       }
       const auto [fan, piece] = pieces.at(position);
-      if (!splits[fan][0]) splits[fan] = emit_combined(fans[fan]);
+      if (!splits[fan]) splits[fan] = emit_combined(fans[fan]);
       Binding binding = block.bindings[position];
       binding.origins = fans[fan].branches[piece].origins;
-      rebind(binding, tuple_item(splits[fan][piece == 0 ? 0 : 1], piece));
+      rebind(binding, tuple_item(splits[fan], piece));
     }
   }
 
@@ -99,9 +97,7 @@ class Combiner : public Rewriter {
     return op("concat", {tuple_expr(tensors)}, {{"axis", int64_t{tensors[0]->sinfo->ndim - 1}}});
   }
 
-  // The split has two names until the cleaning is done. TVM keeps a tuple of all the pieces, which
-  // under one name would be canonicalised to the split itself.
-  std::array<Expr, 2> emit_combined(const Fan& fan) {
+  Expr emit_combined(const Fan& fan) {
     has_combined = true;
     const ScopedValue all(origins, Origins());
     std::vector<int64_t> cuts;
@@ -117,10 +113,7 @@ class Combiner : public Rewriter {
     if (fan.activation) wide = op(fan.activation->name, {wide});
     wide = to_leaf(rewrite(wide));
     const int64_t axis = std::max(wide->sinfo->ndim, 0) - 1;
-    const Var* split = emit(op("split", {wide}, {{"indices_or_sections", cuts}, {"axis", axis}}));
-    const Var* twin = make(*split);
-    emit_binding({twin, value_of(split)});
-    return {split, twin};
+    return emit(op("split", {wide}, {{"indices_or_sections", cuts}, {"axis", axis}}));
   }
 
   Kind wanted_;
