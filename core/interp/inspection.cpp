@@ -18,7 +18,9 @@ size_t axis_in(const Values& args) {
   return static_cast<size_t>(axis);
 }
 
-Value size(const Values& args, Runtime&) { return {*int_imm(args[0].array().shape[axis_in(args)])}; }
+Value size(const Values& args, Runtime&) {
+  return {*int_imm(args[0].array().shape[axis_in(args)])};
+}
 
 Value stride(const Values& args, Runtime&) {
   const Shape& shape = args[0].array().shape;

@@ -43,7 +43,8 @@ class Inspector {
   std::pair<Scalar, Scalar> take_axis() {
     const Scalar axis = scalar_var("axis");
     params_.push_back({axis});
-    add(make(Assert{{}, int_imm(0) <= axis, "RuntimeError", {"Specified axis may not be negative"}}));
+    add(make(
+        Assert{{}, int_imm(0) <= axis, "RuntimeError", {"Specified axis may not be negative"}}));
     const Scalar rank = field("ndim", Field::Rank, dtypes::int32);
     add(make(Assert{{},
                     axis < rank,

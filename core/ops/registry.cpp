@@ -14,7 +14,8 @@ const std::vector<const Op*>& all_ops() {
   static const std::vector<const Op*> all = [] {
     using namespace ops;
     std::vector<const Op*> records;
-    for (const auto& family : {call_ops(), runtime_ops(), inspection_ops(), memory_ops(), tensor_ops()}) {
+    for (const auto& family :
+         {call_ops(), runtime_ops(), inspection_ops(), memory_ops(), tensor_ops()}) {
       records.insert(records.end(), family.begin(), family.end());
     }
     return records;

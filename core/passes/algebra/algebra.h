@@ -11,7 +11,7 @@ namespace relax::passes {
 struct ParallelMatmuls {
   Expr input;
   std::vector<Expr> weights;
-  std::vector<Expr> biases;  // Empty unless they would be joined too.
+  std::vector<Expr> biases;                              // Empty unless they would be joined too.
   const std::unordered_map<const Var*, Expr>& bindings;  // Of the whole function.
 };
 using CombineCheck = Callback<bool(const ParallelMatmuls&)>;

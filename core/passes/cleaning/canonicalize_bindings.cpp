@@ -132,7 +132,8 @@ class Aliases {
     for (size_t i = 0; i < tuple->fields.size(); ++i) {
       const auto* item = known_value(tuple->fields[i])->as<TupleItem>();
       const Var* owner = item && item->index == i ? item->tuple->as<Var>() : nullptr;
-      if (!owner || !known_value(owner)->as<Var>() || (whole && whole != root_of(owner))) return value;
+      if (!owner || !known_value(owner)->as<Var>() || (whole && whole != root_of(owner)))
+        return value;
       whole = root_of(owner);
     }
     return whole->sinfo->fields.size() == tuple->fields.size() ? whole : value;

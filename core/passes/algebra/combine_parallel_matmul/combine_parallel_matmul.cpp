@@ -135,7 +135,8 @@ Module combine_parallel_matmul(const Module& module, PassContext& context,
       Combiner combiner(function, kind, check, decline);
       const Function* combined = combiner.rewrite_function(function);
       if (combiner.has_combined)
-        function = remove_unused_bindings(eliminate_common_subexpr(canonicalize_bindings(combined)));
+        function =
+            remove_unused_bindings(eliminate_common_subexpr(canonicalize_bindings(combined)));
     }
     return function;
   });

@@ -33,7 +33,8 @@ void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block, const
   const auto dependencies = fusion::find_dependencies(block, builder);
   std::optional<size_t> effect;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
-    for (const size_t earlier : dependencies[i].operands) agenda.require(first + earlier, first + i);
+    for (const size_t earlier : dependencies[i].operands)
+      agenda.require(first + earlier, first + i);
     for (const size_t earlier : dependencies[i].awaited) agenda.require(first + earlier, first + i);
     if (effect) agenda.require(first + *effect, first + i);
     if (!has_effects(block.bindings[i].value)) continue;
@@ -51,7 +52,8 @@ std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& blo
   Agenda agenda(end);
   add_bindings(agenda, first, block, builder);
   std::unordered_map<Expr, size_t> definitions;
-  for (size_t task = first; task < end; ++task) definitions[block.bindings[task - first].var] = task;
+  for (size_t task = first; task < end; ++task)
+    definitions[block.bindings[task - first].var] = task;
   std::unordered_map<size_t, size_t> fan_of;
   for (size_t fan = 0; fan < first; ++fan) {
     for (const Branch& branch : fans[fan].branches) {
