@@ -1,5 +1,6 @@
 #include "core/analysis/patterns/matcher.h"
 
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/structural_key.h"
 #include "core/support/scoped_map.h"
@@ -31,7 +32,7 @@ void KnownValues::add(const Binding& binding) {
 
 const Binding* KnownValues::source_of(Expr expr) const {
   const auto found = sources_.find(expr);
-  return found == sources_.end() ? nullptr : &found->second;
+  return found == sources_.end() || forgotten_.contains(expr) ? nullptr : &found->second;
 }
 
 const Capture* Match::find(Pattern part) const {
@@ -187,8 +188,7 @@ bool Matcher::meets_condition(Pattern pattern, Expr value) const {
     case Kind::HasSinfo: {
       ScalarMap sizes = captured_sizes();
       match_sizes(pattern->sinfo, sinfo, sizes);
-      const StructInfo wanted =
-          rewrite_sizes(pattern->sinfo, [&](Scalar size) { return substitute(size, sizes); });
+      const StructInfo wanted = substitute(pattern->sinfo, sizes);
       return fit(wanted, sinfo, analyzer_) >= Fit::Unproved;
     }
     default: return pattern->test(value);

@@ -1,5 +1,6 @@
 #include "core/passes/cleaning/signatures.h"
 
+#include "core/analysis/call_graph.h"
 #include "core/ir/walk.h"
 
 namespace relax {
@@ -19,25 +20,6 @@ void spread_into(std::vector<Expr>& leaves, Expr value, StructInfo sinfo, Builde
 
 }  // namespace
 
-const GlobalVar* global_callee(Expr expr) {
-  const auto* call = expr->as<Call>();
-  return call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
-}
-
-std::unordered_set<std::string_view> functions_used_as_values(const Module& module) {
-  std::unordered_set<std::string_view> names;
-  for (const Global& global : module.functions()) {
-    // A call's callee is visited straight after the call.
-    bool is_callee = false;
-    for_each_expr(global.function, [&](Expr expr) {
-      const auto* named = expr->as<GlobalVar>();
-      if (named && !is_callee && module.find_as<Function>(named->name)) names.insert(named->name);
-      is_callee = global_callee(expr) != nullptr;
-    });
-  }
-  return names;
-}
-
 std::vector<Global> changeable_functions(const Module& module) {
   const std::unordered_set<std::string_view> used_as_values = functions_used_as_values(module);
   std::vector<Global> functions = module.functions();
@@ -48,12 +30,29 @@ std::vector<Global> changeable_functions(const Module& module) {
   return functions;
 }
 
+Module with_changed_last(Module module, const std::vector<Global>& changed) {
+  std::unordered_set<std::string_view> names;
+  for (const Global& global : changed) names.insert(global.name);
+  module.remove_if([&](const Global& global) { return names.contains(global.name); });
+  for (const Global& global : changed) module.set(global.name, global.function);
+  return module;
+}
+
 Expr CallUpdater::rewrite(Expr expr) {
   const GlobalVar* callee = global_callee(expr);
   if (!callee || !has_changed(callee->name)) return Rewriter::rewrite(expr);
   Call call = *expr->as<Call>();
   call.args = rewrite_each(call.args, [&](Expr arg) { return rewrite(arg); });
   return normalize(update_call(callee->name, &call));
+}
+
+Expr spread_param(const Var* param, std::vector<const Var*>& params) {
+  if (!param->sinfo->is_tuple()) return params.emplace_back(param);
+  std::vector<Expr> fields;
+  for (const StructInfo field : param->sinfo->fields) {
+    fields.push_back(spread_param(make_var(cat(param->name, "_", fields.size()), field), params));
+  }
+  return tuple_expr(fields);
 }
 
 std::vector<Expr> spread_tuples(const Call* call, Builder& builder) {

@@ -8,6 +8,7 @@
 
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
@@ -71,7 +72,7 @@ class WorkspaceProvider : public Rewriter {
   void rewrite_binding(const Binding& binding) override {
     if (asks_for_workspace(binding.value)) local_askers_.insert(binding.var);
     const auto* call = binding.value->as<Call>();
-    const auto* global = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+    const GlobalVar* global = global_callee(binding.value);
     const Expr successor = global ? value_or(successors_, global->name) : nullptr;
     if (!successor && !(call && local_askers_.contains(call->callee)))
       return Rewriter::rewrite_binding(binding);

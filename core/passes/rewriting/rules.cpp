@@ -1,6 +1,7 @@
 #include "core/passes/rewriting/rules.h"
 
 #include "core/builder/rewriter.h"
+#include "core/ir/structural_key.h"
 #include "core/passes/rewriting/several_results.h"
 #include "core/passes/rewriting/tidy.h"
 
@@ -18,7 +19,8 @@ size_t count_bindings(const Seq* seq) {
   return count;
 }
 
-// A round matches the bindings of a scope as they were when it began.
+// A round matches the bindings of a scope as they were when it began, and does not look into one
+// that it has replaced.
 class RuleApplier : public Rewriter {
  public:
   explicit RuleApplier(const std::vector<Rule>& rules) : rules_(rules) {}
@@ -49,7 +51,9 @@ class RuleApplier : public Rewriter {
                 "own pattern matches");
       }
       allowance -= scope.replacements;
-      seq = tidy(replaced, *this);
+      const Seq* tidied = tidy(replaced, *this);
+      if (structural_key(tidied) == structural_key(seq)) break;  // A rule may restate its match.
+      seq = tidied;
     }
     for (const BindingBlock& block : seq->blocks) {
       begin_block(block.is_dataflow);
@@ -80,6 +84,7 @@ class RuleApplier : public Rewriter {
         scope && !binding.value->as<Var>() ? replacement_for(binding, *scope) : nullptr;
     if (!value) return Rewriter::rewrite_binding(binding);
     ++scope->replacements;
+    scope->known.forget(binding.var);
     scope->latest = origins;
     rebind({binding.var, binding.value, binding.cast}, value);
   }
@@ -111,7 +116,28 @@ class RuleApplier : public Rewriter {
       if (capture.binding && capture.pattern->kind == PatternKind::Call)
         origins = merge(origins, capture.binding->origins);
     }
-    return value->as<Seq>() ? write_out(value->as<Seq>()) : rewrite(value);
+    if (value->as<Seq>()) return write_out(value->as<Seq>());
+    std::unordered_map<Expr, Expr> bound;
+    return bind_nested(value, bound);
+  }
+
+  // Binds the calls inside a replacement from left to right, and one that appears twice once.
+  Expr bind_nested(Expr value, std::unordered_map<Expr, Expr>& bound) {
+    const auto bind = [&](Expr operand) {
+      if (!bound.contains(operand)) {
+        const Expr leaf = to_leaf(bind_nested(operand, bound));
+        bound.emplace(operand, leaf);
+      }
+      return bound.at(operand);
+    };
+    if (const auto* tuple = value->as<Tuple>())
+      return rewrite(tuple_expr(rewrite_each(tuple->fields, bind)));
+    if (!value->as<Call>()) return rewrite(value);
+    Call call = *value->as<Call>();
+    call.args = rewrite_each(call.args, bind);
+    if (call.args == value->as<Call>()->args) return rewrite(value);
+    call.sinfo = nullptr;
+    return rewrite(make(call));
   }
 
   Expr write_out(const Seq* seq) {
