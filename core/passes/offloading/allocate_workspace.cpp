@@ -5,6 +5,7 @@
 //
 // A region asks by its WorkspaceSize attribute, in bytes. Regions run one after another, so the
 // largest request serves them all, and memory planning can see it like any other tensor.
+
 #include <unordered_set>
 
 #include "core/analysis/call_graph.h"

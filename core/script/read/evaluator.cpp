@@ -8,6 +8,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
+#include "core/script/read/inspection.h"
 #include "core/script/read/libraries.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
@@ -126,9 +127,13 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
       return free_name(node->text);
     case Kind::Number: return number_from(node->text);
     case Kind::String: return Name(node->text);
-    case Kind::Attribute: return read_member(*this, evaluate(node->child(0)), node->text);
+    case Kind::Attribute:
+      if (const Expr inspected = read_inspection(*this, node)) return inspected;
+      return read_member(*this, evaluate(node->child(0)), node->text);
     case Kind::Call: return call(node);
-    case Kind::Subscript: return subscript(node);
+    case Kind::Subscript:
+      if (const Expr inspected = read_inspection(*this, node)) return inspected;
+      return subscript(node);
     case Kind::Tuple:
     case Kind::List: return Items{items(node->children), node->kind == Kind::List};
     case Kind::Dict: return dictionary(node);
