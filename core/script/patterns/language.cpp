@@ -150,10 +150,10 @@ std::string_view without_modules(std::string_view path) {
 }
 
 const Constructor* find_constructor(std::string_view name) {
-  const auto* found = std::ranges::find_if(constructors, [&](const Constructor& constructor) {
-    return constructor.name == name || constructor.class_name == name;
-  });
-  return found == constructors.end() ? nullptr : found;
+  for (const Constructor& constructor : constructors) {
+    if (constructor.name == name || constructor.class_name == name) return &constructor;
+  }
+  return nullptr;
 }
 
 }  // namespace

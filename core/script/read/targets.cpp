@@ -65,7 +65,8 @@ Attrs completed(Attrs target) {
   if (!kind || !kind->as<Name>()) fail(R"(a target needs a "kind", such as "llvm")");
   // One that TVM printed is complete, whatever its release filled in.
   if (target.has("keys") && target.has("tag")) return target;
-  const auto* known = std::ranges::find(defaults, kind->to_string(), [](std::string_view text) {
+  // NOLINTNEXTLINE(readability-qualified-auto): in libc++, this iterator is no pointer.
+  const auto known = std::ranges::find(defaults, kind->to_string(), [](std::string_view text) {
     return text.substr(0, text.find(' '));
   });
   if (known == defaults.end()) {
