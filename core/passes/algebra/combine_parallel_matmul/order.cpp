@@ -1,7 +1,7 @@
 #include "core/passes/algebra/combine_parallel_matmul/order.h"
 
+#include "core/analysis/dependencies.h"
 #include "core/analysis/uses.h"
-#include "core/passes/fusion/grouping/dependencies.h"
 
 namespace relax::passes::algebra {
 namespace {
@@ -30,7 +30,7 @@ struct Agenda {
 
 // Nothing moves across an effect.
 void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block, const Builder& builder) {
-  const auto dependencies = fusion::find_dependencies(block, builder);
+  const auto dependencies = find_dependencies(block, builder);
   std::optional<size_t> effect;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
     for (const size_t earlier : dependencies[i].operands)
