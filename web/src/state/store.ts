@@ -81,6 +81,8 @@ export const store = {
   mode: viewField("mode"),
   /** In the modes that hide the module and the passes. */
   revealsInputs: signal(false),
+  /** The ranges of the module's source that are selected. Each view lights what came from them. */
+  selection: signal<Range[] | null>(null),
 
   // The core's answers.
   catalogue,
@@ -122,6 +124,7 @@ function setInput(given: Input) {
     if (text) next[source] = text.replace(/\r\n?/g, "\n");
   }
   batch(() => {
+    if (next.module !== input.value.module) store.selection.value = null;
     input.value = next;
     // An older notice's undo would now discard this edit.
     store.notice.value = null;
