@@ -134,6 +134,14 @@ std::shared_ptr<const Object> define(const json& entry, const Remote& remote) {
       return attrs;
     });
   }
+  if (kind == "combineCheck") {
+    return std::make_shared<CombineCheck>([remote](const ParallelMatmuls& products) {
+      return remote({{"input", expr_json(products.input)},
+                     {"weights", map_each(products.weights, expr_json)},
+                     {"biases", map_each(products.biases, expr_json)}})
+          .get<bool>();
+    });
+  }
   if (kind == "backend") {
     return std::make_shared<Backend>([remote](const Module& functions, Attrs options) {
       return remote({{"text", script::print_module(functions, true).text},

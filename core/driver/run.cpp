@@ -8,6 +8,7 @@
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/pasted.h"
 #include "core/script/read/omitted_constants.h"
+#include "core/script/read/recovery.h"
 #include "core/support/limits.h"
 
 namespace relax {
@@ -31,6 +32,16 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
 void check_size(std::string_view text) {
   if (text.size() > limits::input_bytes)
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
+}
+
+// The first error is thrown, and any others go before the `notes`.
+script::Script read_noting_errors(const script::Excerpt& module, std::vector<Diagnostic>& notes) {
+  try {
+    return script::read_excerpt(module);
+  } catch (const script::SeveralErrors& errors) {
+    notes.insert(notes.begin(), errors.others.begin(), errors.others.end());
+    throw;
+  }
 }
 
 void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
@@ -98,7 +109,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     pasted = script::take_apart(std::move(code), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
     notes_ = pasted.notes;
-    script::Script input = script::read_excerpt(pasted.module);
+    script::Script input = read_noting_errors(pasted.module, notes_);
     states_.push_back(std::move(input.module));
     dialect_ = input.dialect;
     if (const auto note = script::note_on_shapeless_constants(states_.back()))

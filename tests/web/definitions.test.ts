@@ -118,6 +118,20 @@ RunCodegen()`;
   expect(run(pipeline, define(false)).steps[0].status).toBe("unchanged");
 });
 
+test("a check decides whether parallel products are joined", () => {
+  const parallel = model.replace("b = R.exp(a)", "b = R.add(a, R.matmul(x, R.exp(w)))");
+  const products = (least: number) =>
+    count(
+      run(
+        "CombineParallelMatmul(enough)",
+        { enough: { combineCheck: ({ weights }) => weights.length >= least } },
+        parallel,
+      ).text,
+      "R.matmul",
+    );
+  expect([products(2), products(3)]).toEqual([1, 2]);
+});
+
 test("a Relay function gets its name from the cache", () => {
   const relay = `def @main(%x: Tensor[(2), float32]) {
   %0 = fn (%y: Tensor[(2), float32], Compiler="npu") { exp(%y) };

@@ -46,6 +46,14 @@ export type Definition =
   | { layouts: (call: Expression) => Record<string, string[]> }
   | { patternCheck: (match: PatternMatch) => boolean }
   | { patternAttrs: (match: PatternMatch) => Record<string, string> }
+  /** For `CombineParallelMatmul`: whether these products become one. */
+  | {
+      combineCheck: (products: {
+        input: Expression;
+        weights: Expression[];
+        biases: Expression[];
+      }) => boolean;
+    }
   /** For `RunCodegen`, under the name `relax.ext.NAME`. What it returns is the step's `printed`. */
   | { backend: (region: { text: string; options: Record<string, string> }) => string }
   /** For `OutlineCompilerFunctions`: the global name of a Relay function. */
@@ -74,6 +82,7 @@ const RESULTS: Record<string, [wanted: string, fits: (value: unknown) => boolean
   layouts: ["an object of lists of strings", isTableOf(isTexts)],
   patternCheck: ["a boolean", (value) => typeof value === "boolean"],
   patternAttrs: ["an object of strings", isTableOf(isText)],
+  combineCheck: ["a boolean", (value) => typeof value === "boolean"],
   backend: ["a string", isText],
   functionName: ["a string", isText],
 };

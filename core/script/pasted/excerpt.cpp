@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/script/read/recovery.h"
+
 namespace relax::script {
 
 Excerpt::Excerpt(std::string_view pasted)
@@ -33,6 +35,10 @@ void Excerpt::placing_errors(FunctionRef<void()> read) const {
     read();
   } catch (Diagnostic& error) {
     error.range = place_of(error.range.value_or(SourceRange()));
+    if (auto* several = dynamic_cast<SeveralErrors*>(&error)) {
+      for (Diagnostic& other : several->others)
+        other.range = place_of(other.range.value_or(SourceRange()));
+    }
     throw;
   }
 }

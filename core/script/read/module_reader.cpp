@@ -6,6 +6,7 @@
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/omitted_constants.h"
+#include "core/script/read/recovery.h"
 #include "core/script/script.h"
 #include "core/script/size_passing.h"
 
@@ -153,15 +154,19 @@ class ModuleReader {
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
     }
-    for (const auto& [def, decoration] : pending) {
-      if (decoration.is_kernel)
-        builder.update_function(def->name, read_kernel(evaluator_, *def, decoration));
-    }
+    Recovery recovery;
+    const auto read_each = [&](bool is_kernel, auto read) {
+      for (const auto& entry : pending) {
+        const Statement& def = *entry.first;
+        if (entry.second.is_kernel != is_kernel) continue;
+        recovery.attempt(
+            def, [&] { builder.update_function(def.name, read(evaluator_, def, entry.second)); });
+      }
+    };
+    read_each(true, read_kernel);
     if (!evaluator_.names.contains("metadata")) define_omitted_constants(evaluator_, definitions);
-    for (const auto& [def, decoration] : pending) {
-      if (!decoration.is_kernel)
-        builder.update_function(def->name, read_relax_function(evaluator_, *def, decoration));
-    }
+    read_each(false, read_relax_function);
+    recovery.throw_if_any();
   }
 
   Evaluator evaluator_;

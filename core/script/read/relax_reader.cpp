@@ -9,6 +9,7 @@
 #include "core/ir/walk.h"
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
+#include "core/script/read/recovery.h"
 
 namespace relax::script {
 namespace {
@@ -125,6 +126,7 @@ class FunctionReader {
     const Statement& last = *def.body.back();
     const bool returns = last.kind == Kind::Return && last.value;
     read_all(def.body.slice(0, def.body.size() - (returns ? 1 : 0)));
+    recovery_.throw_if_any();
     if (!returns)
       fail_at(def.range, def.name,
               " must end by returning a value; `return R.tuple()` returns nothing");
@@ -153,7 +155,7 @@ class FunctionReader {
     for (const Statement* statement : statements) {
       const ScopedValue where(builder_.origins, Origins(statement->range));
       const ScopedValue current(statement_, statement);
-      located(statement->range, [&] { read_statement(*statement); });
+      recovery_.attempt(*statement, [&] { read_statement(*statement); });
     }
   }
 
@@ -375,6 +377,7 @@ class FunctionReader {
 
   Evaluator& evaluator_;
   Builder& builder_;
+  Recovery recovery_;
   Attrs attrs_;
   const Statement* statement_ = nullptr;
   std::unordered_map<std::string_view, const Statement*> outputs_;  // Of the open dataflow block.

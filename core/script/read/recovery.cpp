@@ -1,0 +1,70 @@
+#include "core/script/read/recovery.h"
+
+#include <algorithm>
+
+namespace relax::script {
+namespace {
+
+using python::Node;
+using python::Statement;
+
+constexpr size_t most_errors = 10;
+
+}  // namespace
+
+void Recovery::attempt(const Statement& statement, FunctionRef<void()> read) {
+  const size_t earlier = errors_.size();
+  const bool is_block = statement.kind == Statement::Kind::With;  // Its lines are judged in turn.
+  if (earlier >= most_errors) return;
+  if (earlier > 0 && !is_block && uses_spoiled(statement)) return spoil(statement);
+  try {
+    return located(statement.range, read);
+  } catch (const Diagnostic& error) {
+    const bool follows = errors_.size() > earlier || (earlier > 0 && uses_spoiled(statement));
+    if (!follows) errors_.push_back(error);
+    if (const auto* several = dynamic_cast<const SeveralErrors*>(&error))
+      errors_.insert(errors_.end(), several->others.begin(), several->others.end());
+  }
+  spoil(statement);
+}
+
+void Recovery::throw_if_any() const {
+  if (!errors_.empty()) throw SeveralErrors(errors_);
+}
+
+bool Recovery::uses_spoiled(const Node* node) const {
+  if (!node) return false;
+  // A function of the module is named as `cls.f`.
+  const bool is_name = node->kind == Node::Kind::Name ||
+                       (node->kind == Node::Kind::Attribute && node->child(0)->text != "R");
+  return (is_name && spoiled_.contains(node->text)) ||
+         std::ranges::any_of(node->children,
+                             [&](const Node* child) { return uses_spoiled(child); });
+}
+
+bool Recovery::uses_spoiled(const Statement& statement) const {
+  const auto in = [&](python::Statements lines) {
+    return std::ranges::any_of(lines, [&](const Statement* line) { return uses_spoiled(*line); });
+  };
+  return uses_spoiled(statement.value) || uses_spoiled(statement.annotation) ||
+         in(statement.body) || in(statement.otherwise);
+}
+
+void Recovery::spoil(const Node* target) {
+  if (!target) return;
+  spoiled_.insert(target->text);
+  for (const Node* part : target->children) spoil(part);
+}
+
+void Recovery::spoil(const Statement& statement) {
+  if (statement.kind == Statement::Kind::Def) {
+    spoiled_.insert(statement.name);
+    return;
+  }
+  spoil(statement.target);
+  for (const python::Statements lines : {statement.body, statement.otherwise}) {
+    for (const Statement* line : lines) spoil(*line);
+  }
+}
+
+}  // namespace relax::script
