@@ -23,6 +23,18 @@ Attr convert(const AttrSpec& spec, const Attr& value) {
   }
 }
 
+// As Python would write it, where that is short.
+std::string spelled(const Attr& value) {
+  if (value.is_none()) return "None";
+  if (const auto* flag = value.as<bool>()) return *flag ? "True" : "False";
+  if (const auto* number = value.as<int64_t>()) return cat(*number);
+  if (const auto* number = value.as<double>()) return cat(float_imm(*number));
+  if (const auto* scalar = value.as<Scalar>()) return cat(*scalar);
+  if (const auto* text = value.as<Name>()) return string_literal(*text);
+  const auto* items = value.as<List<Attr>>();
+  return items ? cat("[", join(map_each(*items, spelled)), "]") : "something else";
+}
+
 }  // namespace
 
 StructInfo CallSite::tensor(size_t index) const {
@@ -49,10 +61,20 @@ Attrs complete_attrs(const Op& op, Attrs given) {
     try {
       entries.push_back({spec.name, convert(spec, value ? *value : *spec.fallback)});
     } catch (const Diagnostic& error) {
-      fail("bad ", spec.name, " for R.", op.name, ": ", error.message);
+      const bool lacks_value = value && error.message.starts_with("expected");
+      fail("bad ", spec.name, " for R.", op.name, ": ", error.message,
+           spec.type == AttrSpec::Type::Ints ? " or a flat list of integers" : "",
+           lacks_value ? cat(", but got ", spelled(*value)) : "");
     }
   }
-  const Attrs attrs = op.canonicalize ? op.canonicalize(entries) : Attrs(entries);
+  Attrs attrs = entries;
+  try {
+    if (op.canonicalize) attrs = op.canonicalize(attrs);
+  } catch (Diagnostic& error) {
+    if (!error.message.starts_with("R."))
+      error.message = cat("in R.", op.name, ", ", error.message);
+    throw;
+  }
   if (op.printed_attrs.empty()) return attrs;
   return map_each(op.printed_attrs,
                   [&](std::string_view name) { return NamedAttr{name, attrs.at(name)}; });

@@ -109,11 +109,12 @@ void parse_values(const std::string& text, std::map<std::string, std::vector<dou
   std::vector<double> numbers;
   bool is_valid = equals != 0 && equals != std::string::npos;
   for (size_t at = equals; is_valid && at < text.size();) {
-    const char* start = text.c_str() + at + 1;
+    const std::string entry = text.substr(at + 1, text.find(',', at + 1) - at - 1);
+    const bool is_bool = entry == "True" || entry == "False";
     char* end = nullptr;
-    numbers.push_back(std::strtod(start, &end));
-    is_valid = end != start && (*end == ',' || *end == 0);
-    at = end - text.c_str();
+    numbers.push_back(is_bool ? (entry == "True" ? 1 : 0) : std::strtod(entry.c_str(), &end));
+    is_valid = is_bool || (end != entry.c_str() && *end == 0);
+    at += entry.size() + 1;
   }
   if (!is_valid)
     throw UsageError{cat("--values needs a list such as x=1,2.5, but got ", string_literal(text))};

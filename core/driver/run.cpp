@@ -4,6 +4,7 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/stopwatch.h"
 #include "core/ir/structural_key.h"
+#include "core/ops/cautions.h"
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/pasted.h"
@@ -103,6 +104,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     dialect_ = input.dialect;
     if (const auto note = script::note_on_shapeless_constants(states_.back()))
       notes_.push_back(*note);
+    std::ranges::copy(ops::cautions_about(states_.back()), std::back_inserter(notes_));
   });
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;

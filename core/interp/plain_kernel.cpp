@@ -102,7 +102,9 @@ class PlainKernel : public TirRewriter {
     const Scalar step = rewrite(loop.step);
     const Scalar count = scalar_var(loop.var->name, loop.var->dtype);
     variables[loop.var] = cast(range.min + count * step, count->dtype);
-    return counting_loop(count, floor_div(range.extent + step - 1, step), rewrite(loop.body));
+    // The quotient is rounded up, also where the loop counts down.
+    const Scalar nearly_step = select(step > 0, step - 1, step + 1);
+    return counting_loop(count, floor_div(range.extent + nearly_step, step), rewrite(loop.body));
   }
 
   // One thread after another. A launch inside another of its tag names the same thread again.

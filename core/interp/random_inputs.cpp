@@ -1,6 +1,8 @@
 #include "core/interp/random_inputs.h"
 
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <random>
 
 #include "core/interp/matching.h"
@@ -57,14 +59,31 @@ class InputMaker {
   Budget& budget_;
 };
 
-// Converted as T.Cast would.
+// A float is rounded to its dtype, but an integer must be the one that was asked for.
+void check_number(double number, DType dtype, Name name) {
+  constexpr int exact_bits = std::numeric_limits<double>::digits;
+  if (!dtype.is_integer() && !dtype.is_bool()) return;
+  const bool is_signed = dtype.code == DType::Code::Int;
+  const int bits = dtype.is_bool() ? 1 : dtype.bits - (is_signed ? 1 : 0);
+  const int64_t highest = (int64_t{1} << std::min(bits, exact_bits)) - 1;
+  const int64_t lowest = is_signed ? -highest - (bits < exact_bits ? 1 : 0) : 0;
+  if (number == std::trunc(number) && number >= static_cast<double>(lowest) &&
+      number <= static_cast<double>(highest))
+    return;
+  fail(name, " is of dtype ", dtype, ", and can be given only whole numbers from ", lowest, " to ",
+       highest);
+}
+
 Value with_numbers(const Value& made, const std::vector<double>& numbers, Name name) {
+  for (const double number : numbers) check_number(number, made.type()->dtype, name);
   if (const auto* number = made.as<Number>(); number && numbers.size() == 1)
     return {*cast(float_imm(numbers[0], dtypes::float64), number->dtype)};
   const Array* array = made.as<Array>();
   const size_t size = array ? array->read().size() : 0;
-  if (!array || (numbers.size() != 1 && numbers.size() != size))
-    fail(name, " is ", made.type(), ", and cannot be given ", counted(numbers.size(), "number"));
+  if (!array || (numbers.size() != 1 && numbers.size() != size)) {
+    fail(name, " is ", made.type(), ", and cannot be given ", counted(numbers.size(), "number"),
+         array ? cat("; give one or ", size, ", or set its symbolic sizes if it has any") : "");
+  }
   const auto literals =
       map_each(numbers, [](double number) { return float_imm(number, dtypes::float64); });
   const List<std::byte> given = TensorData::of(array->dtype, {}, literals).bytes;

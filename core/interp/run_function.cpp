@@ -80,10 +80,18 @@ std::optional<Values> forwarded_arguments(const Closure& builtin, const Values& 
   return std::nullopt;
 }
 
+// A running kernel does not know its name, and calls itself "the kernel".
+std::string naming_kernel(std::string_view message, std::string_view name) {
+  constexpr std::string_view subject = "the kernel ";
+  if (!message.starts_with(subject)) return cat("in ", subject, name, ", ", message);
+  return cat(subject, name, " ", message.substr(subject.size()));
+}
+
 class Interpreter {
  public:
-  Interpreter(const Module& module, Runtime& runtime)
-      : module_(module), runtime_(runtime), budget_(runtime.budget) {}
+  // `lowered` is the operator whose lowering `module` is, if any.
+  Interpreter(const Module& module, Runtime& runtime, const Op* lowered = nullptr)
+      : module_(module), runtime_(runtime), budget_(runtime.budget), lowered_(lowered) {}
 
   Value run(std::string_view name, const Values& arguments) {
     const std::optional<Value> result = begin_call(global(name), arguments);
@@ -280,7 +288,15 @@ class Interpreter {
   }
 
   Value call_outside_relax(const Closure& callee, const Values& args) {
-    if (const auto* kernel = callee.function->as<PrimFunc>()) return call_kernel(kernel, args);
+    if (const auto* kernel = callee.function->as<PrimFunc>()) {
+      try {
+        return call_kernel(kernel, args);
+      } catch (Diagnostic& error) {
+        error.message =
+            naming_kernel(error.message, lowered_ ? cat("of R.", lowered_->name) : callee.name);
+        throw;
+      }
+    }
     const RuntimeFunction* known =
         callee.function->as<ExternFunc>() ? find_external_function(callee.name) : nullptr;
     if (!known) {
@@ -390,7 +406,7 @@ class Interpreter {
         fail("running R.", call->op->name, " is not supported, because ", legalizer.reason());
       return replacement;
     });
-    Interpreter inner(builder.module(), runtime_);
+    Interpreter inner(builder.module(), runtime_, call->op);
     inner.open({lowered, operands_frame});
     return inner.run_scopes();
   }
@@ -398,6 +414,7 @@ class Interpreter {
   const Module& module_;
   Runtime& runtime_;
   Budget& budget_;
+  const Op* lowered_;
   std::deque<Scope> scopes_;
   std::unordered_map<const Constant*, Value> constants_;
 };

@@ -238,8 +238,10 @@ Register ScalarCompiler::compile_call(Scalar call) {
   const auto found =
       operands.empty() ? std::nullopt : operations::find_intrinsic(call->name, operands[0]->dtype);
   if (!found || found->arity != operands.size()) {
-    const bool names_function = !operands.empty() && operands[0]->kind == String;
-    fail("running T.", call->name, names_function ? cat(" of ", operands[0]->name) : "",
+    if (operands.empty()) fail("running T.", call->name, " is not supported");
+    const Scalar first = operands[0];
+    fail("running T.", call->name,
+         first->kind == String ? cat(" of ", first->name) : cat(" on ", first->dtype),
          " is not supported");
   }
   Instruction instruction{

@@ -37,9 +37,15 @@ const Call* desugar_reshape(const CallSite& site) {
       site.fail("allows one size of -1 and no other negative size, but got ", written->dims);
     rest = axis;
   }
-  if (rest)
-    shape[*rest] =
-        Analyzer().simplify(floor_div(product_of(*old), product_of(without_entry(shape, *rest))));
+  if (rest) {
+    const Scalar whole = product_of(*old);
+    const Scalar others = product_of(without_entry(shape, *rest));
+    if (is_int(others, 0) || as_int(floor_mod(whole, others)).value_or(0) != 0) {
+      site.fail("cannot turn ", *old, " into ", written->dims, ": ", whole,
+                " elements cannot be divided evenly by ", others);
+    }
+    shape[*rest] = Analyzer().simplify(floor_div(whole, others));
+  }
   return call_op(*site.call->op, {site.arg(0), shape_expr(shape)});
 }
 

@@ -22,8 +22,10 @@ const std::vector<Intrinsic>& all_intrinsics() {
                        "asin",      "acos",     "atan",        "sinh",   "cosh", "tanh",  "asinh",
                        "acosh",     "atanh",    "fabs",        "floor",  "ceil", "trunc", "round",
                        "nearbyint", "popcount", "bitwise_not", "likely", "ret"});
-    add({.arity = 2}, {"pow", "atan2", "fmod", "hypot", "copysign", "nextafter", "ldexp",
-                       "shift_left", "shift_right", "bitwise_and", "bitwise_or", "bitwise_xor"});
+    add({.result = OfFirst, .arity = 2},
+        {"atan2", "fmod", "hypot", "copysign", "nextafter", "ldexp"});
+    add({.arity = 2},
+        {"pow", "shift_left", "shift_right", "bitwise_and", "bitwise_or", "bitwise_xor"});
     add({.result = Fixed, .arity = 1, .dtype = dtypes::boolean}, {"isnan", "isnullptr", "assume"});
     add({.result = Fixed, .dtype = dtypes::int32},
         {"call_packed", "call_cpacked", "call_packed_lowered", "call_cpacked_lowered",

@@ -12,6 +12,7 @@ namespace relax::script {
 struct Intrinsic {
   enum class Result : uint8_t {
     OfOperands,  // They are converted to one dtype, which is the result's.
+    OfFirst,
     OfSecond,
     Fixed,
     NamedFirst,  // T.reinterpret("float32", x)

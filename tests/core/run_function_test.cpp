@@ -96,6 +96,49 @@ TEST(RunFunction, InputsFollowTheSeedAndTheSizes) {
               HasSubstr("no input can be made up for x"));
 }
 
+TEST(RunFunction, GivenIntegersMustFit) {
+  const auto given = [](std::string_view dtype, double number) {
+    return values(main_of(cat("x: R.Tensor((1,), \"", dtype, "\")"), "\n    return x"),
+                  {.inputs = {.values = {{"x", {number}}}}});
+  };
+  EXPECT_EQ(given("int8", -128), "[-128]\n");
+  EXPECT_EQ(given("uint8", 255), "[255]\n");
+  EXPECT_THAT(given("int8", 128), HasSubstr("whole numbers from -128 to 127"));
+  EXPECT_THAT(given("uint8", -1), HasSubstr("whole numbers from 0 to 255"));
+  EXPECT_THAT(given("int32", 1.5), HasSubstr("whole numbers"));
+  EXPECT_THAT(given("bool", 2), HasSubstr("whole numbers from 0 to 1"));
+  EXPECT_THAT(given("int64", 0x1p53), HasSubstr("to 9007199254740991"));
+}
+
+std::string with_loop(std::string_view range) {
+  return cat(R"(
+@I.ir_module
+class Module:
+    @T.prim_func
+    def mark(B: T.Buffer((6,), "int32")):
+        for i in )",
+             range, R"(:
+            B[i] = 1
+
+    @R.function
+    def main():
+        return R.call_tir(Module.mark, (), R.Tensor((6,), "int32"))
+)");
+}
+
+TEST(RunFunction, LoopsCountDown) {
+  EXPECT_EQ(values(with_loop("range(3, -1, -1)")), "[1, 1, 1, 1, 0, 0]\n");
+  EXPECT_EQ(values(with_loop("range(5, 0, -2)")), "[0, 1, 0, 1, 0, 1]\n");
+  EXPECT_EQ(values(with_loop("range(5, 1, -2)")), "[0, 0, 0, 1, 0, 1]\n");
+  EXPECT_EQ(values(with_loop("range(2, 3, -1)")), "[0, 0, 0, 0, 0, 0]\n");
+}
+
+TEST(RunFunction, AnErrorInAKernelNamesItOrItsOperator) {
+  EXPECT_THAT(outcome(with_loop("range(7)")), HasSubstr("the kernel mark indexes axis 0 of B"));
+  EXPECT_THAT(outcome(main_of(R"(x: R.Tensor((2,), "int32"))", "\n    return x / (x - x)")),
+              HasSubstr("the kernel of R.divide divides by zero"));
+}
+
 TEST(RunFunction, ChoosesTheEntry) {
   const std::string module = with_kernels("\n        return x");
   EXPECT_EQ(values(module), "[3, 5]\n");

@@ -36,12 +36,22 @@ Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {
   return value.to_expr();
 }
 
+std::string signature_of(const Op& op) {
+  auto names = map_each(op.inputs, [](const Input& input) { return input.name; });
+  for (const AttrSpec& spec : op.attrs) names.push_back(spec.name);
+  return cat("R.", op.name, "(", join(names), ")");
+}
+
 Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   std::vector<NamedAttr> given;
   for (const AttrSpec& spec : op.attrs) {
     const auto value = arguments.given(spec.name);
     if (!value) continue;
     if (op.name == "to_vdevice") return {{spec.name, find_vdevice(evaluator.global_infos, *value)}};
+    if (value->as<Expr>() && !value->to_expr()->as<PrimValue>()) {
+      fail_at(value->range, "R.", op.name, " needs a plain Python value for ", spec.name,
+              ", but got ", value->describe(), "; it is called as ", signature_of(op));
+    }
     given.push_back(
         {spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
   }

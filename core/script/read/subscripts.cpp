@@ -30,6 +30,8 @@ Value Evaluator::subscript(const Node* node) {
   }
   if (const auto* path = owner.as<Path>())
     fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->is_tensor())
+    fail("a Relax tensor cannot be indexed or sliced with [...]; call R.take or R.strided_slice");
   if (node->child(1)->kind == Kind::Slice) {
     return slice_of(owner, map_each(node->child(1)->children, [&](const Node* bound) {
                       return bound ? evaluate(bound) : Value();

@@ -57,7 +57,7 @@ Scalar fold_intrinsic(std::string_view name, Scalar a, Scalar b) {
   return int_imm(wrap_to(a->dtype, name == "shift_left" ? x << y : x >> y), a->dtype);
 }
 
-Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
+Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments, Dialect dialect) {
   using enum Intrinsic::Result;
   std::vector<Value> values = arguments.rest();
   DType dtype = callee.dtype;
@@ -74,6 +74,11 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
          ", but is given ", values.size());
   }
   auto operands = map_each(values, [](const Value& value) { return value.to_scalar(); });
+  if (callee.name == "tvm_storage_sync" && dialect >= Dialect::V0_25) {
+    // The defaults of `is_load` and `num_blocks`.
+    if (operands.size() == 1) operands.push_back(bool_imm(false));
+    if (operands.size() == 2) operands.push_back(int_imm(-1, dtypes::int32));
+  }
   if (callee.result == OfOperands) {
     unify_dtypes(operands.front(), operands.back());
     dtype = operands[0]->dtype;
@@ -83,7 +88,9 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments) {
     if (const Scalar folded = fold_intrinsic(callee.name, operands.front(), operands.back()))
       return folded;
   }
-  return intrinsic(callee.name, callee.result == OfSecond ? operands[1]->dtype : dtype, operands);
+  if (callee.result == OfFirst) dtype = operands[0]->dtype;
+  if (callee.result == OfSecond) dtype = operands[1]->dtype;
+  return intrinsic(callee.name, dtype, operands);
 }
 
 // T.Add(a, b), T.Select(c, a, b) and the other nodes by their class, which fold nothing.
@@ -195,7 +202,8 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const auto kind = kind_with_class_name(name))
     return construct(*kind, arguments, evaluator.whole_dtype);
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
-  if (const Intrinsic* callee = find_intrinsic(name)) return call_intrinsic(*callee, arguments);
+  if (const Intrinsic* callee = find_intrinsic(name))
+    return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "IntImm" || name == "FloatImm")
     return typed_value(arguments.required("dtype").to_dtype(), arguments);
   if (name == "Buffer") return read_buffer(evaluator, arguments);

@@ -45,6 +45,45 @@ constexpr std::array<std::string_view, 15> relax_forms{
     "Callable",    "const",    "shape",  "prim_value", "match_cast",
     "call_packed", "dataflow", "output", "func_attr",  "function"};
 
+// What NumPy, PyTorch, ONNX and Relay call an operator, and what Relax does.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 23> other_names{{
+    {"batch_matmul", "matmul"},
+    {"cast", "astype"},
+    {"cat", "concat"},
+    {"clamp", "clip"},
+    {"concatenate", "concat"},
+    {"dense", "linear"},
+    {"div", "divide"},
+    {"dot", "matmul"},
+    {"embedding", "take"},
+    {"gather", "take"},
+    {"leaky_relu", "nn.leakyrelu"},
+    {"linear", "linear"},
+    {"mul", "multiply"},
+    {"neg", "negative"},
+    {"permute", "permute_dims"},
+    {"pow", "power"},
+    {"reduce_mean", "mean"},
+    {"reduce_sum", "sum"},
+    {"slice", "strided_slice"},
+    {"sub", "subtract"},
+    {"transpose", "permute_dims"},
+    {"unsqueeze", "expand_dims"},
+    {"var", "variance"},
+}};
+
+// The operator that is meant by its last word in another namespace, or by another library's name.
+std::string_view operator_meant_by(std::string_view path) {
+  const auto last_word = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
+  for (const auto& [other, ours] : other_names) {
+    if (other == last_word(path)) return ours;
+  }
+  for (const Op* op : all_ops()) {
+    if (last_word(op->name) == last_word(path)) return op->name;
+  }
+  return {};
+}
+
 }  // namespace
 
 void fail_on_unknown_name(std::string_view name, const std::vector<std::string_view>& in_scope) {
@@ -79,9 +118,9 @@ void fail_on_unknown_function(std::string_view path) {
   for (const std::string_view form : relax_forms) known.push_back(cat("R.", form));
   for (const std::string_view name : intrinsic_names()) known.push_back(cat("T.", name));
   if (contains(known, path)) fail(path, " cannot be used here");
-  const std::string in_nn = cat("R.nn.", path.substr(std::min<size_t>(2, path.size())));
-  if (path.starts_with("R.") && contains(known, in_nn))
-    fail("there is no ", path, "; did you mean ", in_nn, "?");
+  if (const std::string_view meant = operator_meant_by(path);
+      path.starts_with("R.") && !meant.empty())
+    fail("there is no ", path, "; did you mean R.", meant, "?");
   fail(path, " is unknown or not supported", did_you_mean(path, {known.begin(), known.end()}));
 }
 
