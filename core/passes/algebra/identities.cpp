@@ -2,10 +2,10 @@
 
 #include <numeric>
 
+#include "core/analysis/num_input.h"
 #include "core/analysis/uses.h"
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
-#include "core/passes/parameters/weights.h"
 
 namespace relax::passes::algebra {
 
@@ -39,8 +39,7 @@ Module rewrite_functions(Module module, Reach reach,
 }
 
 std::unordered_set<Expr> known_weights(const Function* function) {
-  if (!has_num_input(function)) return {};
-  const List<const Var*> params = weights_of(function);
+  const List<const Var*> params = hinted_weights(function);
   std::unordered_set<Expr> weights(params.begin(), params.end());
   for_each_binding(function, [&](const Binding& binding) {
     if (binding.cast && weights.contains(binding.value)) weights.insert(binding.var);

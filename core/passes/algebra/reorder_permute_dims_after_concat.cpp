@@ -15,7 +15,7 @@ namespace {
 using namespace algebra;
 using namespace dpl;
 
-// TVM goes no further.
+// As in TVM, a join of more tensors than this is left alone.
 constexpr size_t most_tensors = 11;
 
 Expr join_first(const MatchSite& match, Pattern concat, List<Pattern> permutes, Refusals& decline) {

@@ -27,7 +27,19 @@ Kind kind_of(const Fan& fan) {
           fan.activation ? fan.activation->name : ""};
 }
 
-// Combines the fans of one kind, and notes all the kinds that it meets.
+std::set<Kind, std::greater<>> kinds_in(const Function* function) {
+  std::set<Kind, std::greater<>> kinds;
+  for_each_expr(function, [&](Expr part) {
+    const auto* seq = part->as<Seq>();
+    if (!seq) return;
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Fan& fan : find_fans(block)) kinds.insert(kind_of(fan));
+    }
+  });
+  return kinds;
+}
+
+// Combines the fans of one kind.
 class Combiner : public Rewriter {
  public:
   Combiner(const Function* function, Kind wanted, const CombineCheck* check, Refusals& decline)
@@ -39,7 +51,6 @@ class Combiner : public Rewriter {
     });
   }
 
-  std::set<Kind, std::greater<>> kinds;
   bool has_combined = false;
 
  private:
@@ -69,7 +80,6 @@ class Combiner : public Rewriter {
   std::vector<Fan> choose_fans(const BindingBlock& block) {
     std::vector<Fan> chosen;
     for (const Fan& fan : find_fans(block)) {
-      kinds.insert(kind_of(fan));
       if (kind_of(fan) != wanted_) continue;
       if (fan.branches.size() < product_counts_.at(fan.input)) {
         decline_(fan.branches[0].origins, "they are not all in one block");
@@ -129,9 +139,7 @@ Module combine_parallel_matmul(const Module& module, PassContext& context,
                                const CombineCheck* check) {
   Refusals decline(context, "this product is not combined with the others of its left operand");
   return rewrite_functions(module, Reach::All, [&](const Function* function) {
-    Combiner survey(function, {}, check, decline);
-    survey.rewrite_function(function);
-    for (const Kind& kind : survey.kinds) {
+    for (const Kind& kind : kinds_in(function)) {
       Combiner combiner(function, kind, check, decline);
       const Function* combined = combiner.rewrite_function(function);
       if (combiner.has_combined)

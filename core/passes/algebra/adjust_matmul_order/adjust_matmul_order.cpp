@@ -7,75 +7,16 @@
 // multiplications. Symbolic sizes are taken to be at least 1, and within any bounds that the
 // function's attributes give. Two weights are multiplied first whatever that costs, since
 // LiftTransformParams can then do it ahead of time.
-#include <array>
 
-#include "core/ir/scalar_ops.h"
-#include "core/ir/walk.h"
+#include "core/passes/algebra/adjust_matmul_order/cost.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
-#include "core/passes/memory/size_limits.h"
 
 namespace relax::passes {
 namespace {
 
 using namespace algebra;
 using namespace dpl;
-
-enum class Order : uint8_t { Undecided, LeftFirst, RightFirst };
-
-// Divided by all the sizes, (ab)c costs 1/columns + 1/first, and a(bc) costs 1/rows + 1/second.
-// `first` and `second` are the two sizes that are summed over, `rows` counts everything that only a
-// has, and `columns` everything that only c has. A cost is the two denominators.
-using Cost = std::array<Scalar, 2>;
-
-// The product of the batch sizes of `own` that both of the `others` are broadcast along.
-Scalar own_batch(Scalars own, std::initializer_list<Scalars> others) {
-  Scalar product = int_imm(1);
-  for (size_t back = 3; back <= own.size(); ++back) {
-    const auto lacks = [&](Scalars other) {
-      return back > other.size() || is_int(other[other.size() - back], 1);
-    };
-    if (std::ranges::all_of(others, lacks)) product = product * own[own.size() - back];
-  }
-  return product;
-}
-
-// The values of `size` where no symbolic size is 0.
-Interval range_of(Scalar size, const SizeLimits& limits) {
-  Analyzer positive;
-  for (const Scalar var : size_vars_in(shape_sinfo({size}))) {
-    const int64_t low = std::max<int64_t>(limits.smallest(var), 1);
-    const int64_t high = std::max(limits.analyzer().bounds(var).high, low);
-    positive.bind(var, {int_imm(low), int_imm(high - low + 1)});
-  }
-  return positive.bounds(size);
-}
-
-// Whether `a` is less than `b` for all sizes.
-bool is_cheaper(Cost a, Cost b, const SizeLimits& limits) {
-  const auto least = [&](Scalar size) {
-    return static_cast<double>(std::max<int64_t>(range_of(size, limits).low, 1));
-  };
-  const auto most = [&](Scalar size) { return static_cast<double>(range_of(size, limits).high); };
-  for (const size_t i : {0, 1}) {
-    for (const size_t j : {0, 1}) {
-      if (same(a[i], b[j])) return least(a[1 - i]) > most(b[1 - j]);
-    }
-  }
-  const double w = least(a[0]), x = least(a[1]), y = most(b[0]), z = most(b[1]);
-  // Is 1/w + 1/x < 1/y + 1/z? A size without a bound never gets to its end, so a tie there will do.
-  const double left = (w + x) * y * z, right = (y + z) * w * x;
-  return left < right || (left == right && std::max(y, z) > 1e18);
-}
-
-Order cheaper_order(Scalars a, Scalars b, Scalars c, const SizeLimits& limits) {
-  const Scalar rows = a.size() == 1 ? int_imm(1) : a[a.size() - 2];
-  const Scalar columns = c.size() == 1 ? int_imm(1) : c.back();
-  const Cost left{columns * own_batch(c, {a, b}), b[b.size() - 2]};
-  const Cost right{rows * own_batch(a, {b, c}), b.back()};
-  if (is_cheaper(left, right, limits)) return Order::LeftFirst;
-  return is_cheaper(right, left, limits) ? Order::RightFirst : Order::Undecided;
-}
 
 // A product with a vector loses an axis, which the other order would take for another.
 bool is_associative(size_t a_rank, size_t b_rank, size_t c_rank) {
@@ -105,8 +46,8 @@ const Function* adjust(const Function* function, Refusals& decline) {
   const Pattern matmul = is_op("matmul"), p = wildcard(), q = wildcard(), other = wildcard();
   const Pattern inner = matmul(p, q);
   const Pattern flipped = is_op("permute_dims")(inner).where(is_transpose);
-  const Pattern on_left = matmul(flipped, other), also_on_left = matmul(inner, other);
-  const Pattern outer = on_left | matmul(other, flipped) | also_on_left | matmul(other, inner);
+  const Pattern flipped_on_left = matmul(flipped, other), on_left = matmul(inner, other);
+  const Pattern outer = flipped_on_left | matmul(other, flipped) | on_left | matmul(other, inner);
   const std::unordered_set<Expr> weights = known_weights(function);
   const SizeLimits limits(function);
 
@@ -124,7 +65,7 @@ const Function* adjust(const Function* function, Refusals& decline) {
         return refuse("a vector cannot be transposed");
       factors = {transposed(factors[1]), transposed(factors[0]), factors[2]};
     }
-    if (!match.find(on_left) && !match.find(also_on_left))
+    if (!match.find(on_left) && !match.find(flipped_on_left))
       factors = {factors[2], factors[0], factors[1]};
     const Factor &a = factors[0], &b = factors[1], &c = factors[2];
     if (!is_associative(a.shape.size(), b.shape.size(), c.shape.size()))
