@@ -98,6 +98,16 @@ Module make_lazy(const Module& module, Arguments arguments, PassContext& context
   return lazy_transform_params(module, getter, setter, context);
 }
 
+template <Module (*pass)(const Module&)>
+Module on_public_functions(const Module& module, Arguments /*none*/, PassContext& context) {
+  const auto is_open = [](const Global& global) {
+    return global.function->as<Function>() && is_public(global.function);
+  };
+  if (std::ranges::none_of(module.functions(), is_open))
+    context.remark({}, "no Relax function is public, and a private one keeps its signature");
+  return pass(module);
+}
+
 }  // namespace
 
 std::vector<PassRecord> parameters_records() {
@@ -139,10 +149,10 @@ std::vector<PassRecord> parameters_records() {
        .run = lift},
       {.name = "LazyGetInput",
        .summary = "Asks a callback for each weight when it is needed.",
-       .run = plain<lazy_get_input>},
+       .run = on_public_functions<lazy_get_input>},
       {.name = "LazySetOutput",
        .summary = "Hands each result to a callback as soon as it is ready.",
-       .run = plain<lazy_set_output>},
+       .run = on_public_functions<lazy_set_output>},
       {.name = "LazyTransformParams",
        .summary = "Makes a transform of the weights load, store and free them one at a time.",
        .parameters = {{"fget_item", Type::Value, "The runtime function that loads a weight.",
