@@ -1,9 +1,7 @@
 #include "core/passes/records.h"
 
-#include "core/analysis/call_graph.h"
-#include "core/analysis/scopes.h"
-#include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/signatures.h"
 
 namespace relax::passes {
 namespace {
@@ -11,51 +9,8 @@ namespace {
 // For a pass that can only change a function whose every call it sees.
 template <Module (*pass)(const Module&, Arguments, PassContext&)>
 Module on_private_functions(const Module& module, Arguments none, PassContext& context) {
-  const auto used_as_values = functions_used_as_values(module);
-  bool has_private = false;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function || is_public(function)) continue;
-    has_private = true;
-    if (used_as_values.contains(global.name)) {
-      context.remark(function->origins,
-                     cat(global.name,
-                         " is left as it is: it is used as a value, so not all its "
-                         "calls are known"));
-    }
-  }
-  if (!has_private) {
-    context.remark({},
-                   "no Relax function is private, and a public one may be called from "
-                   "outside; mark helpers with @R.function(private=True)");
-  }
+  remark_on_unchangeable_functions(module, context);
   return pass(module, none, context);
-}
-
-// Says why each value that nothing uses is still there.
-void explain_survivors(Expr function, PassContext& context) {
-  const std::unordered_set<const Var*> used = used_vars(function);
-  for_each_binding(function, [&](const Binding& binding) {
-    if (used.contains(binding.var) || binding.var->sinfo->is_void() ||
-        binding.var->name.starts_with('_'))
-      return;
-    context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ",
-                                        binding.cast ? "R.match_cast checks a shape at run time"
-                                                     : "computing it is impure"));
-  });
-}
-
-Module eliminate_dead_code(const Module& module, Arguments arguments, PassContext& context) {
-  const std::vector<std::string> entries = arguments.strings("entry_functions");
-  if (entries.empty() && !module.functions().empty() &&
-      std::ranges::none_of(module.functions(), is_public, &Global::function)) {
-    context.remark({},
-                   "every function is private, so all are dead; make one public, or name it "
-                   "in entry_functions");
-  }
-  Module result = dead_code_elimination(module, entries);
-  for (const Global& global : result.functions()) explain_survivors(global.function, context);
-  return result;
 }
 
 }  // namespace
@@ -85,7 +40,10 @@ std::vector<PassRecord> cleaning_records() {
        .parameters = {{"entry_functions", Type::Strings,
                        "Functions to keep besides the public ones.", "None", R"(["main"])"}},
        .opt_level = 1,
-       .run = eliminate_dead_code},
+       .run =
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return dead_code_elimination(module, arguments.strings("entry_functions"), context);
+           }},
       {.name = "FoldConstant",
        .summary = "Computes now what depends only on constants.",
        .run = plain<fold_constant>},

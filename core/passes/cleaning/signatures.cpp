@@ -30,6 +30,27 @@ std::vector<Global> changeable_functions(const Module& module) {
   return functions;
 }
 
+void remark_on_unchangeable_functions(const Module& module, PassContext& context) {
+  const auto used_as_values = functions_used_as_values(module);
+  bool has_private = false;
+  for (const Global& global : module.functions()) {
+    const auto* function = global.function->as<Function>();
+    if (!function || is_public(function)) continue;
+    has_private = true;
+    if (used_as_values.contains(global.name)) {
+      context.remark(function->origins,
+                     cat(global.name,
+                         " is left as it is: it is used as a value, so not all its "
+                         "calls are known"));
+    }
+  }
+  if (!has_private) {
+    context.remark({},
+                   "no Relax function is private, and a public one may be called from "
+                   "outside; mark helpers with @R.function(private=True)");
+  }
+}
+
 Module with_changed_last(Module module, const std::vector<Global>& changed) {
   std::unordered_set<std::string_view> names;
   for (const Global& global : changed) names.insert(global.name);

@@ -5,11 +5,15 @@
 #include <vector>
 
 #include "core/builder/rewriter.h"
+#include "core/passes/pass.h"
 
 namespace relax {
 
 // The private functions whose every call is in sight, so that their parameters can change.
 std::vector<Global> changeable_functions(const Module& module);
+
+// Says which private functions are not among those, or that there is no private function.
+void remark_on_unchangeable_functions(const Module& module, PassContext& context);
 
 // `module` with `changed` in place of their namesakes. As in TVM they move to the end, which decides
 // the names that later passes give.
