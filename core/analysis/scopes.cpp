@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/ir/structural_key.h"
 #include "core/ir/walk.h"
 
 namespace relax {
@@ -35,6 +36,11 @@ std::unordered_set<const Var*> used_vars(Expr expr) {
   std::unordered_set<const Var*> used;
   for_each_use(expr, [&](const Var* var) { used.insert(var); });
   return used;
+}
+
+std::string signature_key(List<const Var*> params, StructInfo result, bool is_pure) {
+  const Seq* empty = make(Seq{tuple_sinfo({}), {}, tuple_expr({})});
+  return structural_key(make_function(params, empty, result, is_pure));
 }
 
 }  // namespace relax

@@ -1,6 +1,7 @@
 // What an expression defines for itself, and what it takes from around it.
 #pragma once
 
+#include <string>
 #include <unordered_set>
 #include <vector>
 
@@ -20,5 +21,8 @@ StructInfo types_of(List<const Var*> vars);
 
 // Every variable that `expr` uses, whether or not it also defines it.
 std::unordered_set<const Var*> used_vars(Expr expr);
+
+// Equal for two signatures that differ only in the names of their parameters and sizes.
+std::string signature_key(List<const Var*> params, StructInfo result, bool is_pure);
 
 }  // namespace relax

@@ -138,9 +138,7 @@ void check_rewriter(const RewriterClass& rewriter) {
   if (!pattern || !replacement)
     fail("a rewriter needs two @R.function definitions, named pattern and replacement");
   const auto signature_of = [](const Function* function) {
-    const Seq* empty = make(Seq{tuple_sinfo({}), {}, tuple_expr({})});
-    return structural_key(
-        make_function(function->params, empty, function->result_sinfo(), function->is_pure()));
+    return signature_key(function->params, function->result_sinfo(), function->is_pure());
   };
   if (signature_of(pattern) != signature_of(replacement)) {
     fail_at(replacement->origins.first(),

@@ -2,8 +2,8 @@
 
 #include "core/builder/rewriter.h"
 #include "core/ir/structural_key.h"
+#include "core/passes/rewriting/clean_scope.h"
 #include "core/passes/rewriting/several_results.h"
-#include "core/passes/rewriting/tidy.h"
 
 namespace relax::dpl {
 namespace {
@@ -51,7 +51,7 @@ class RuleApplier : public Rewriter {
                 "own pattern matches");
       }
       allowance -= scope.replacements;
-      const Seq* tidied = tidy(replaced, *this);
+      const Seq* tidied = clean_scope(replaced, *this);
       if (structural_key(tidied) == structural_key(seq)) break;  // A rule may restate its match.
       seq = tidied;
     }

@@ -70,8 +70,7 @@ std::vector<Binding> find_liftable(const Function* function, bool is_shared, Pas
 
 void check_same_weights(const Member& first, const Member& other) {
   const auto signature = [](const Member& member) {
-    const Seq* empty = make(Seq{tuple_sinfo({}), {}, tuple_expr({})});
-    return structural_key(make_function(weights_of(member.function), empty, empty->sinfo, true));
+    return signature_key(weights_of(member.function), tuple_sinfo({}), true);
   };
   const auto spelled = [](const Member& member) {
     return cat(member.name, " has (", join(types_of(weights_of(member.function))->fields), ")");

@@ -6,6 +6,6 @@
 namespace relax::dpl {
 
 // Without aliases, repeated values or unused bindings. `builder` knows the sizes around `seq`.
-const Seq* tidy(const Seq* seq, const Builder& builder);
+const Seq* clean_scope(const Seq* seq, const Builder& builder);
 
 }  // namespace relax::dpl

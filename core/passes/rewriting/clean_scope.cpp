@@ -1,4 +1,4 @@
-#include "core/passes/rewriting/tidy.h"
+#include "core/passes/rewriting/clean_scope.h"
 
 #include <unordered_set>
 
@@ -10,7 +10,7 @@
 
 namespace relax::dpl {
 
-const Seq* tidy(const Seq* seq, const Builder& builder) {
+const Seq* clean_scope(const Seq* seq, const Builder& builder) {
   // The cleaning passes take functions. This one's parameter stands for the sizes in scope.
   std::vector<Scalar> sizes;
   std::unordered_set<Scalar> seen;
