@@ -75,7 +75,6 @@ class Kernel : public CallSite {
   Tensor take_operand(size_t position);
   size_t flat_position(size_t index) const;
   Stage& add_stage(Name stage, const Axes& axes, const Values& terms);
-  void schedule(Buffer buffer, std::vector<const Stage*>& order) const;
   StructInfo result_for_caller() const;
 
   std::vector<Expr> operands_;

@@ -79,8 +79,6 @@ struct PassRecord {
 const std::vector<PassRecord>& all_passes();
 // Null where we have none of that name.
 const PassRecord* find_pass(std::string_view name);
-// Whether TVM 0.25 has a Relax pass of that name, whether or not we do.
-bool is_pass_of_tvm(std::string_view name);
 
 // Arguments that are left out take their defaults.
 Pass make_pass(const PassRecord& record, PassArguments arguments);
