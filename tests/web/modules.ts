@@ -34,3 +34,13 @@ MODULE
 \`\`\`\`
 """
 `;
+
+/** A bug report's script: two modules, of which `lines` transform the second. */
+export const script = (lines: string) => `import tvm
+from tvm import relax
+from tvm.script import ir as I, relax as R
+
+${chainModule(1).replace("Module", "Other")}
+${smallModule.replace("Module", "Model")}
+${lines}
+`;

@@ -40,7 +40,14 @@ describe.for([...examples])("the example of %s", ([pass, { title, steps }]) => {
   test("opens on its pass, which changes the module", () => {
     const result = shown(step);
     const onShow = step.view.step === "all" ? result.steps : [result.steps[step.view.step]];
-    expect([title, ...onShow.map(({ name }) => name)]).toEqual([pass, pass]);
+    // A named pipeline's steps have their own names, and the place of the entry that they are from.
+    const entries = onShow.map(({ name, from, to }) =>
+      pass === "get_pipeline" ? step.input.passes.slice(from, to).split("(")[0] : name,
+    );
+    expect([title, ...(pass === "get_pipeline" ? new Set(entries) : entries)]).toEqual([
+      pass,
+      pass,
+    ]);
     if (pass === "PrintIR") {
       expect(onShow[0].printed).toContain(result.whole.after);
     } else if (pass === "Normalize") {

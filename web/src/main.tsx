@@ -12,6 +12,7 @@ import "./styles/layout.css";
 import "./styles/passes.css";
 import "./styles/result.css";
 import "./styles/share.css";
+import "./styles/sources.css";
 import "./styles/teaching.css";
 
 restoreWork(packed?.workspace ?? null);

@@ -3,15 +3,19 @@
 import { writeFragment } from "../../../wasm/src/link/fragment.ts";
 import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
 import { sameInput } from "../core/service.ts";
+import { isComparison } from "../core/session.ts";
 import { ownParts } from "../offline/parts.ts";
 import { writeSingleFile } from "../offline/single-file.ts";
 import { copy, download } from "../state/files.ts";
+import { askCore } from "../state/runner.ts";
+import { passesThatRun } from "../state/script.ts";
 import { store, tell } from "../state/store.ts";
 import { currentReport, currentWorkspace } from "../work/current.ts";
 import { asCommand } from "./command.ts";
 import { asMarkdown } from "./markdown.ts";
-import { asPython } from "./python.ts";
+import { asPython, isPlainPython } from "./python.ts";
 
+const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 const SEND_A_FILE = "Choose Share, then Save workspace, and send the file.";
 
 function currentLink(): string | null {
@@ -29,40 +33,68 @@ export function copyLink() {
 }
 
 export function copyMarkdown() {
-  if (store.busy.value) return tell("The passes are still running. Copy when they have ended.");
+  if (store.busy.value) return tell(STILL_RUNNING);
   const { value: input } = store.input;
   const { value: result } = store.result;
   const errors = (currentReport.value?.diagnostics ?? [])
     .filter(({ severity }) => severity === "error")
     .map(({ source, line, column, message }) => `${source}:${line}:${column}: ${message}`);
   const step = result?.choice === "all" ? undefined : result?.steps[result.choice];
+  const whole = isComparison(input)
+    ? "the change from the first run to the second"
+    : "the whole run";
   const change =
     result && sameInput(result.input, input)
-      ? { ...result.comparison, subject: step?.name ?? "the whole run" }
+      ? { ...result.comparison, subject: step?.name ?? whole }
       : null;
+  const second =
+    input.secondPasses === undefined ? "" : `\n# Compared with:\n${input.secondPasses}`;
+  const passes =
+    input.dump?.map(({ name }) => `# ${name}\n`).join("") ?? passesThatRun.value + second;
   const link = currentLink();
   copy(
     link
       ? `the Markdown with its link${linkCaveat()}`
       : "the Markdown, but it is too long for a link",
-    asMarkdown({ link, passes: input.passes, errors, change }),
+    asMarkdown({ link, passes, errors, change }),
   );
 }
 
-export function copyPython() {
+/** A script or a command is of one run. */
+function partCaveat() {
+  const input = store.input.value;
+  if (input.dump) return ", of the dump's first file alone";
+  return isComparison(input) ? ", of the first run alone" : "";
+}
+
+export async function copyPython() {
   if (!store.catalogue.value) return tell("The compiler has not loaded yet.");
-  const script = asPython(store.input.value, {
+  if (store.busy.value) return tell(STILL_RUNNING);
+  const input = { ...store.input.value, passes: passesThatRun.value };
+  const report = currentReport.value;
+  const dialect = store.dialect.value || report?.dialect;
+  const isAsWritten =
+    report?.language !== "relax" ||
+    (dialect === report.dialect &&
+      report.script.modules.length === 0 &&
+      isPlainPython(input.module));
+  const options = {
     language: store.language.value,
+    dialect,
     passNames: store.fittingPasses.value.map(({ name }) => name),
     showMeta: store.showMeta.value,
-    wasRead: currentReport.value?.ok ?? false,
-  });
-  copy("the Python script", script);
+    wasRead: report?.ok ?? false,
+  };
+  const bareModule =
+    isAsWritten || !dialect ? null : await askCore((core) => core.bareModule(input, dialect));
+  if (bareModule === undefined) return tell("The module could not be printed. Copy it again.");
+  copy(`the Python script${partCaveat()}`, asPython(input, { ...options, bareModule }));
 }
 
 export function copyCommand() {
-  const command = asCommand(store.input.value, store.showMeta.value);
-  if (command) copy("the command", command);
+  const dialect = store.language.value === "relax" ? store.dialect.value : "";
+  const command = asCommand(currentWorkspace(), store.showMeta.value, dialect);
+  if (command) copy(`the command${partCaveat()}`, command);
   else tell(`This text has a control character, which a terminal would act on. ${SEND_A_FILE}`);
 }
 

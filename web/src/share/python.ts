@@ -2,19 +2,18 @@
 
 import type { SyntaxNode, Tree } from "@lezer/common";
 import { parser } from "@lezer/python";
-import type { Language } from "../../../wasm/src/types.ts";
-import type { Input } from "../core/service.ts";
+import type { Dialect, Language } from "../../../wasm/src/types.ts";
+import type { BareModule, Input } from "../core/service.ts";
 import { childrenOf, partsOf } from "../pipeline/syntax.ts";
 import { patternSections } from "./patterns-python.ts";
+import {
+  adaptersFor,
+  headingFor,
+  importsFor,
+  needsSourceString,
+  RENAMED,
+} from "./python-dialects.ts";
 import { RELAY_ADAPTERS, RELAY_HEADING, RELAY_IMPORTS, relayModule } from "./relay-python.ts";
-
-const IMPORTS = `from typing import TypeVar
-
-import tvm
-from tvm import relax
-from tvm.script import ir as I
-from tvm.script import relax as R
-from tvm.script import tirx as T`;
 
 /** Passes that we have and TVM 0.25 does not. */
 export const NOT_IN_TVM = ["ApplyPassToFunction"];
@@ -24,61 +23,51 @@ const NO_IMPORT = "pass ";
 
 const GENERAL = ["Sequential", "PassContext", "PrintIR"];
 
-/** Definitions for the passes that take data in a pipeline, and a callback in TVM. */
-const ADAPTERS: Record<string, string> = {
-  ...RELAY_ADAPTERS,
-  Gradient: `def Gradient(func_name, require_grads=None, target_index=0):
-    """TVM's pass takes variables, where the playground's takes their names."""
-    def transform(module, _):
-        by_name = {var.name_hint: var for var in relax.analysis.bound_vars(module[func_name])}
-        names = [require_grads] if isinstance(require_grads, str) else require_grads
-        wanted = None if names is None else [by_name[name] for name in names]
-        return relax.transform.Gradient(func_name, wanted, target_index)(module)
-    return tvm.transform.module_pass(transform, opt_level=0, name="Gradient")`,
-  RunCodegen: `def RunCodegen(*args, **kwargs):
-    """Where TVM was built without a back end, one that compiles nothing stands in for it."""
-    def transform(module, _):
-        for function in module.functions.values():
-            name = function.attrs.get("Codegen")
-            if name and not tvm.get_global_func(f"relax.ext.{name}", allow_missing=True):
-                tvm.register_global_func(f"relax.ext.{name}", lambda *_: [])
-        return relax.transform.RunCodegen(*args, **kwargs)(module)
-    return tvm.transform.module_pass(transform, opt_level=0, name="RunCodegen")`,
-  UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
-    """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
-    names = {name for annotation in sinfo_func.values() for name in annotation.get_symbolic_vars()}
-    sizes = {name: tvm.tirx.Var(name, "int64") for name in names}
-    types = {name: annotation.as_struct_info(sizes) for name, annotation in sinfo_func.items()}
-    return relax.transform.UpdateParamStructInfo(lambda param: types.get(param.name_hint))`,
-};
-
 interface Options {
   language?: Language;
+  dialect?: Dialect;
+  /** In that dialect, to stand for a text that TVM could not run as it is. */
+  bareModule?: BareModule | null;
   passNames: string[];
   showMeta: boolean;
   /** Whether the core accepted both texts, and so found no other Python in them. */
   wasRead: boolean;
 }
 
+/** Whether the text is free of markup, such as fences, prompts, colours and curly quotes. */
+export const isPlainPython = (text: string) =>
+  !/[^\n\t -~]/.test(text.replace(/#.*/g, "")) && readModule(text).isRead;
+
 export function asPython(input: Input, options: Options): string {
-  const { language = "relax", passNames, showMeta, wasRead } = options;
+  const {
+    language = "relax",
+    dialect = "0.25",
+    bareModule,
+    passNames,
+    showMeta,
+    wasRead,
+  } = options;
   const isRelay = language === "relay";
   let result = "mod";
   while (new RegExp(`\\b${result}\\b`).test(input.passes)) result += "_";
-  const module = isRelay ? relayModule(input.module) : readModule(input.module);
-  const pipeline = new PipelineWriter(input.passes, passNames, result, language);
+  const text = bareModule?.text ?? input.module;
+  const readRelax = bareModule && needsSourceString(text, dialect) ? fromSource : readModule;
+  const module = isRelay ? relayModule(text) : readRelax(text);
+  const adapters = { ...RELAY_ADAPTERS, ...adaptersFor(dialect) };
+  const pipeline = new PipelineWriter(input.passes, passNames, result, language, adapters);
   const passesTree = parser.parse(input.passes);
   const steps = pipeline.write(passesTree.topNode).trim();
   const isRead = wasRead && module.isRead && !hasError(passesTree);
   const used = [...pipeline.used];
+  const lacking = dialect < "0.25" ? [] : used.filter((name) => NOT_IN_TVM.includes(name));
+  const problem = bareModule?.problem;
 
   const heading = [
-    isRelay
-      ? RELAY_HEADING
-      : "# For Apache TVM 0.25: pip install apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12",
-    ...used.filter((name) => NOT_IN_TVM.includes(name)).map((name) => `# TVM 0.25 has no ${name}.`),
+    isRelay ? RELAY_HEADING : headingFor(dialect),
+    ...lacking.map((name) => `# TVM ${dialect} has no ${name}.`),
+    ...(problem ? [`# The module is not complete: ${problem.replace(/[\s\p{Cc}]+/gu, " ")}.`] : []),
     ...(isRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
-    isRelay ? RELAY_IMPORTS : IMPORTS,
+    isRelay ? RELAY_IMPORTS : importsFor(dialect),
   ];
   const print = isRelay
     ? `print(${result}.astext(show_meta_data=${showMeta ? "True" : "False"}))`
@@ -87,7 +76,7 @@ export function asPython(input: Input, options: Options): string {
     heading.join("\n"),
     module.code,
     ...(isRelay ? [] : patternSections(input.passes)),
-    ...used.flatMap((name) => ADAPTERS[name] ?? []),
+    ...used.flatMap((name) => adapters[name] ?? []),
     [`${result} = ${module.value}`, steps, print].filter(Boolean).join("\n"),
   ];
   return `${sections.join("\n\n\n")}\n`;
@@ -110,6 +99,13 @@ function readModule(written: string): { code: string; value: string; isRead: boo
     isRead: !hasError(tree),
     value: named("ClassDefinition")[0] ?? `tvm.IRModule({${functions.join(", ")}})`,
   };
+}
+
+function fromSource(printed: string): ReturnType<typeof readModule> {
+  const quoted = printed.trim().replace(/\\|'(?='')/g, "\\$&");
+  const value =
+    'tvm.script.from_source(SOURCE, {"tvm": tvm, "TypeVar": TypeVar, "I": I, "R": R, "T": T})';
+  return { code: `SOURCE = '''\n${quoted}\n'''`, value, isRead: true };
 }
 
 function hasError(tree: Tree): boolean {
@@ -157,6 +153,7 @@ class PipelineWriter {
     private passNames: string[],
     private result: string,
     private language: Language,
+    private adapters: Record<string, string>,
   ) {}
 
   write(node: SyntaxNode): string {
@@ -202,11 +199,13 @@ class PipelineWriter {
   /** Null unless the node names a pass. */
   #pass(node: SyntaxNode): string | null {
     if (node.name !== "VariableName" && node.name !== "MemberExpression") return null;
-    const name = this.#source(node).replace(/^(tvm\.)?(rela[xy]\.)?(ir\.)?(transform\.)?/, "");
+    const written = this.#source(node).replace(/^(tvm\.)?(rela[xy]\.)?(ir\.)?(transform\.)?/, "");
+    const name = Object.hasOwn(RENAMED, written) ? (RENAMED[written] as string) : written;
     if (!GENERAL.includes(name) && !this.passNames.includes(name)) return null;
     this.used.add(name);
-    const home = GENERAL.includes(name) ? "tvm.transform." : `${this.language}.transform.`;
+    const own = name === "get_pipeline" ? "relax." : `${this.language}.transform.`;
+    const home = GENERAL.includes(name) ? "tvm.transform." : own;
     const isCalled = node.nextSibling?.name === "ArgList";
-    return `${name in ADAPTERS ? "" : home}${name}${isCalled ? "" : "()"}`;
+    return `${name in this.adapters ? "" : home}${name}${isCalled ? "" : "()"}`;
   }
 }

@@ -21,7 +21,7 @@ export async function openModuleFile(file: File) {
     const message = `Opened ${file.name}.`;
     // No module starts with a brace.
     if (text.startsWith("{")) openWorkspace(readWorkspaceFile(text), message);
-    else editWithUndo({ module: text }, message);
+    else editWithUndo({ module: text, moduleName: undefined, dump: undefined }, message);
   } catch (error) {
     const reason = error instanceof FormatError ? error.message : "Choose one text file.";
     tell(`${file.name} could not be read. ${reason}`);

@@ -75,12 +75,13 @@ async function answer(
 ): Promise<{ report: Report; result: Result | null }> {
   await loadCatalogue(service);
   const { steps, messages, ...summary } = await service.summarize(input);
-  const { ok, language } = summary;
+  const { ok, language, script } = summary;
+  const passes = script.runsPipeline ? script.pipeline : input.passes;
   const report = { ...summary, input, diagnostics: messages };
 
   // While the input is bad, the steps of the last good one can still be looked through.
-  const shown: Pick<Result, "input" | "language" | "steps"> | null = ok
-    ? { input, language, steps }
+  const shown: Pick<Result, "input" | "language" | "passes" | "steps"> | null = ok
+    ? { input, language, passes, steps }
     : store.result.value;
   if (!shown) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";

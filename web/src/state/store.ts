@@ -30,6 +30,8 @@ export interface Report {
 export interface Result {
   input: Input;
   language: Language;
+  /** The text that the steps' ranges are in, which may be a script's own passes. */
+  passes: string;
   steps: Step[];
   choice: StepChoice;
   comparison: Comparison;

@@ -4,12 +4,11 @@ import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { DropTarget } from "./DropTarget.tsx";
+import { InputPanels } from "./InputPanels.tsx";
 import { LearnMenu } from "./LearnMenu.tsx";
 import { LessonPanel } from "./LessonPanel.tsx";
 import { ModeButtons } from "./ModeButtons.tsx";
-import { ModulePanel } from "./ModulePanel.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
-import { PassesPanel } from "./PassesPanel.tsx";
 import { PrintedOutput } from "./PrintedOutput.tsx";
 import { RunBanner } from "./RunBanner.tsx";
 import { ShareControls } from "./ShareControls.tsx";
@@ -42,8 +41,7 @@ export function App() {
       <main>
         <LessonPanel />
         <div class="inputs" hidden={!showsInputs}>
-          <ModulePanel />
-          <PassesPanel />
+          <InputPanels />
         </div>
         {showsInputs && <Splitter percent={inputPercent} onChange={setInputPercent} />}
         <div class="step-bar">

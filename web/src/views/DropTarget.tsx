@@ -1,13 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
-import { openModuleFile } from "../state/files.ts";
+import { openDropped } from "../dump/open.ts";
 
-/** Takes a file dropped anywhere on the page as the module. */
+/** Takes what is dropped anywhere on the page as the module, or as a dump. */
 export function DropTarget() {
   const [isOver, setOver] = useState(false);
 
   useEffect(() => {
     const listening = new AbortController();
-    const onFiles = (type: "dragover" | "dragleave" | "drop", handle: (files: FileList) => void) =>
+    const onFiles = (
+      type: "dragover" | "dragleave" | "drop",
+      handle: (data: DataTransfer) => void,
+    ) =>
       addEventListener(
         type,
         (event) => {
@@ -15,18 +18,18 @@ export function DropTarget() {
           // Neither the browser nor an editor under the pointer may take the file.
           event.preventDefault();
           event.stopPropagation();
-          handle(event.dataTransfer.files);
+          handle(event.dataTransfer);
         },
         { capture: true, signal: listening.signal },
       );
     onFiles("dragover", () => setOver(true));
     onFiles("dragleave", () => setOver(false));
-    onFiles("drop", ([file]) => {
+    onFiles("drop", (data) => {
       setOver(false);
-      if (file) openModuleFile(file);
+      openDropped(data);
     });
     return () => listening.abort();
   }, []);
 
-  return isOver ? <div class="drop-target">Drop to open as the module</div> : null;
+  return isOver ? <div class="drop-target">Drop a module, or the files of a dump</div> : null;
 }

@@ -11,6 +11,8 @@ interface Props {
   /** Null for a statement that is kept whole. */
   call: Call | null;
   hasError: boolean;
+  /** The steps that it stands for, if it is a named pipeline. */
+  stages: string[];
   isFirst: boolean;
   isLast: boolean;
   isOpen: boolean;
@@ -26,10 +28,12 @@ export const titleOf = (entry: Entry, call: Call | null) =>
   call?.pass.name ?? entry.code.replace(/\s*[(\n].*/s, "");
 
 export function PassItem(props: Props) {
-  const { entry, call, isOpen } = props;
+  const { entry, call, stages, isOpen } = props;
   const title = titleOf(entry, call);
   const written = call && writeArguments(call);
   const example = examples.get(title);
+  const summary =
+    stages.length > 0 ? `${stages.length} steps: ${stages.join(", ")}` : call?.pass.summary;
   return (
     <>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the arrow buttons do the same */}
@@ -53,8 +57,8 @@ export function PassItem(props: Props) {
           {call ? title : entry.code}
           {written && <span class="written">({written})</span>}
         </code>
-        <span class="caption" title={call?.pass.summary}>
-          {call?.pass.summary}
+        <span class="caption" title={summary}>
+          {summary}
         </span>
         {call && call.pass.arguments.length > 0 && (
           <IconButton

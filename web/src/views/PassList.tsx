@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Range } from "../../../wasm/src/types.ts";
 import { readCall } from "../pipeline/call.ts";
 import {
   moved,
@@ -8,6 +9,7 @@ import {
   toggled,
   writePipeline,
 } from "../pipeline/entries.ts";
+import { namedPipelines } from "../state/script.ts";
 import { currentDiagnostics, editPipeline, editWithUndo, store } from "../state/store.ts";
 import { PassItem, titleOf } from "./PassItem.tsx";
 
@@ -50,6 +52,12 @@ export function PassList({ pipeline }: { pipeline: Pipeline }) {
     editWithUndo({ passes: writePipeline(removed(pipeline, index)) }, `Removed ${title}.`);
   };
 
+  const result = store.result.value;
+  const stagesOf = (range?: Range) =>
+    (result?.passes === store.input.value.passes && range ? result.steps : [])
+      .filter(({ from }, index) => from === range?.from && namedPipelines.value[index])
+      .map(({ name }) => name);
+
   if (entries.length === 0) return <p class="pass-list empty">No passes yet. Add one below.</p>;
   return (
     <ol class="pass-list" aria-label="Pipeline" ref={list}>
@@ -80,6 +88,7 @@ export function PassList({ pipeline }: { pipeline: Pipeline }) {
               entry={entry}
               call={call}
               hasError={errors.some(({ from }) => range && range.from <= from && from < range.to)}
+              stages={stagesOf(range)}
               isFirst={index === 0}
               isLast={index === entries.length - 1}
               isOpen={opened === index}

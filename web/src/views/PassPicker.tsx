@@ -2,8 +2,9 @@ import { Plus } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { PassInfo } from "../../../wasm/src/types.ts";
 import { startingCall } from "../pipeline/call.ts";
-import { added } from "../pipeline/entries.ts";
+import { added, readPipeline } from "../pipeline/entries.ts";
 import { searchPasses } from "../pipeline/search.ts";
+import { passesThatRun } from "../state/script.ts";
 import { editPipeline, store } from "../state/store.ts";
 import { optionId, PassOptions } from "./PassOptions.tsx";
 
@@ -27,7 +28,9 @@ export function PassPicker() {
   };
 
   const pick = (pass: PassInfo) => {
-    if (pipeline) editPipeline(added(pipeline, startingCall(pass)));
+    // Where the script's own passes run, the new one follows them.
+    const running = readPipeline(passesThatRun.value, store.passes.value) ?? pipeline;
+    if (running) editPipeline(added(running, startingCall(pass)));
     search("", false);
   };
 

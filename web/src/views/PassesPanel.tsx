@@ -1,10 +1,12 @@
 import { ListX } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
+import { runsScriptPasses } from "../state/script.ts";
 import { editWithUndo, store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
 import { PassList } from "./PassList.tsx";
 import { PassPicker } from "./PassPicker.tsx";
 import { Problems } from "./Problems.tsx";
+import { ScriptPasses, ScriptPassesOffer } from "./ScriptPasses.tsx";
 import { SourceEditor } from "./SourceEditor.tsx";
 
 function choose(view: "list" | "text") {
@@ -45,7 +47,8 @@ export function PassesPanel() {
           </button>
         </div>
       </header>
-      {showsList && <PassList pipeline={pipeline} />}
+      <ScriptPassesOffer />
+      {runsScriptPasses.value ? <ScriptPasses /> : showsList && <PassList pipeline={pipeline} />}
       <SourceEditor source="passes" label="Pipeline text" hint="LegalizeOps()" hidden={showsList} />
       <Problems source="passes" />
       <PassPicker />

@@ -9,7 +9,11 @@ export function Problems({ source }: { source: Source }) {
     .filter((diagnostic) => diagnostic.source === source)
     .sort((a, b) => isError(b) - isError(a));
   return (
-    <ul class="problems" aria-label={`Messages about the ${source}`} aria-live="polite">
+    <ul
+      class="problems"
+      aria-label={`Messages about the ${source.replace("second", "second ").toLowerCase()}`}
+      aria-live="polite"
+    >
       {diagnostics.map((diagnostic, index) => {
         const { severity, line, column, message } = diagnostic;
         const Icon = ICONS[severity];

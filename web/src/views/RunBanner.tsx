@@ -1,4 +1,5 @@
 import { type Failure, TIME_LIMIT_SECONDS } from "../core/client.ts";
+import { wayAround } from "../state/script.ts";
 import { type Report, showPlace, store } from "../state/store.ts";
 
 function explain(failure: Failure): string {
@@ -43,16 +44,19 @@ export function RunBanner() {
     );
   }
   if (!error) return null;
+  const around = wayAround.value;
+  const subject = around && error.source === "module" ? "script" : TEXT_NAMES[error.source];
   return (
     <div class="banner" role="alert">
-      <span>
-        {report?.ok
-          ? whatIsAmiss(report)
-          : `The ${TEXT_NAMES[error.source]} has an error.${lastGood}`}
-      </span>
+      <span>{report?.ok ? whatIsAmiss(report) : `The ${subject} has an error.${lastGood}`}</span>
       <button type="button" class="text-button" onClick={() => showPlace(error)}>
         Go to line {error.line}
       </button>
+      {around && (
+        <button type="button" class="text-button" onClick={around.take}>
+          Go on without {around.name}
+        </button>
+      )}
     </div>
   );
 }

@@ -73,6 +73,7 @@ function followDiagnostics(view: EditorView, source: Source) {
     ...clamped(view, from, to),
     severity: severity === "note" ? ("info" as const) : severity,
     message,
+    markClass: / is (taken|skipped)(?= for the pipeline|:)/.exec(message)?.[1],
   }));
   view.dispatch(setDiagnostics(view.state, underlines));
 }

@@ -1,0 +1,183 @@
+// Dialects, whole scripts, dumps and comparisons, as the page's service gives them.
+
+import { describe, expect, test } from "vitest";
+import { loadCore } from "../../wasm/src/index.ts";
+import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
+import { toWorkspace } from "../../wasm/src/link/workspace.ts";
+import { CoreService, type Input, sameInput } from "../../web/src/core/service.ts";
+import { Session } from "../../web/src/core/session.ts";
+import { toDump } from "../../web/src/dump/files.ts";
+import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
+import { asCommand } from "../../web/src/share/command.ts";
+import { asPython, isPlainPython } from "../../web/src/share/python.ts";
+import { defaultView, readView } from "../../web/src/state/view.ts";
+import { script, smallModule } from "./modules.ts";
+
+const core = await loadCore();
+const service = new CoreService(core);
+const printed = (passes: string, module = smallModule) => core.run(module, passes).print().text;
+
+describe("dialects", () => {
+  test("both sides are in the chosen one", () => {
+    const input = { module: smallModule, passes: "LegalizeOps(); AnnotateTIROpPattern()" };
+    const { before, after } = service.compare(input, 1, 2, { ...defaultView, dialect: "0.22" });
+    for (const side of [before, after]) expect(side).toContain("T.block(");
+  });
+
+  test("what has no spelling is one located error", () => {
+    const module = smallModule.replace("main(", 'main(p: R.Prim(value="n"), ');
+    const view = { ...defaultView, dialect: "0.27" } as const;
+    const { problems } = service.compare({ module, passes: "DeadCodeElimination" }, 0, 1, view);
+    expect(problems).toMatchObject([{ severity: "error", source: "module" }]);
+    expect(problems[0].line).toBeGreaterThan(1);
+  });
+
+  test("a link keeps a known one", () => {
+    expect([readView({ dialect: "0.27" }), readView({ dialect: "9" })]).toMatchObject([
+      { dialect: "0.27" },
+      { dialect: "" },
+    ]);
+  });
+});
+
+describe("whole scripts", () => {
+  const module = script("mod = relax.transform.LegalizeOps()(Model)\nprint('UNREAD')");
+
+  test("a module that the text no longer has gives way to the default", () => {
+    const chosen = (moduleName: string) => service.summarize({ module, passes: "", moduleName });
+    expect(chosen("Other")).toMatchObject({ ok: true, script: { module: "Other" }, steps: [] });
+    expect(chosen("Gone")).toMatchObject({ ok: true, script: { module: "Model" } });
+  });
+
+  test("Python gets the module alone, in the dialect", () => {
+    const input = { module, passes: 'get_pipeline("zero")\nVMBuiltinLower' };
+    const python = asPython(input, {
+      dialect: "0.22",
+      bareModule: service.bareModule(input, "0.22"),
+      passNames: core.passes.map(({ name }) => name),
+      showMeta: false,
+      wasRead: true,
+    });
+    expect(python).toContain("from tvm.script import tir as T");
+    expect(python).toContain('mod = Module\nmod = relax.get_pipeline("zero")(mod)\n');
+    expect(python).toContain("relax.transform.LowerRuntimeBuiltin()(mod)");
+    expect(python).not.toMatch(/UNREAD|Other|Read it/);
+  });
+
+  test("markup is not taken for Python", () => {
+    const marked = [`\`\`\`py\n${smallModule}\`\`\``, smallModule.replaceAll('"', "”")];
+    expect([smallModule, ...marked].map(isPlainPython)).toEqual([true, false, false]);
+  });
+
+  test("the command names the module and the dialect", () => {
+    expect(asCommand({ module, passes: "", moduleName: "Other" }, false, "0.27")).toMatch(
+      /^relax-opt --module Other --passes '' --dialect 0.27 <</,
+    );
+  });
+
+  test.for([
+    "relax.transform.MetaScheduleApplyDatabase()",
+    "tvm.dlight.ApplyDefaultSchedule(tvm.dlight.gpu.Fallback())",
+    "tvm.tirx.transform.Simplify()",
+    'relax.get_pipeline("static_shape_tuning")',
+  ])("goes on without %s", (pass) => {
+    const module = script(
+      `mod = tvm.transform.Sequential([relax.transform.LegalizeOps(), ${pass}])(Model)`,
+    );
+    const refused = service.summarize({ module, passes: "" });
+    const error = refused.messages.find(({ severity }) => severity === "error");
+    const passes = withoutPass(refused.script.pipeline, refusedPass(error?.message ?? "") ?? "?");
+    expect(service.summarize({ module, passes }).steps).toMatchObject([{ name: "LegalizeOps" }]);
+  });
+});
+
+describe("a dump", () => {
+  const first = printed("DeadCodeElimination");
+  const lowered = printed("DeadCodeElimination; LegalizeOps");
+  const dump = toDump([
+    { name: "1000_Wrong.py", text: first.replace("R.multiply", "R.subtract") },
+    { name: "999_tirx.Strange.py", text: "@I.ir_module\nclass Module(" },
+    { name: "002_sequential.py", text: lowered },
+    { name: "001_LegalizeOps.py", text: lowered },
+    { name: "000_DeadCodeElimination.py", text: first },
+  ]);
+  const input = { module: first, passes: "", dump };
+
+  test("has a step for each file after the first", () => {
+    expect(service.summarize(input).steps.map(({ name, status }) => `${name} ${status}`)).toEqual([
+      "LegalizeOps changed",
+      "sequential unchanged",
+      "tirx.Strange changed",
+      "Wrong changed",
+    ]);
+    expect(service.compare(input, 0, 2, defaultView).whole).toEqual({
+      before: first,
+      after: lowered,
+    });
+  });
+
+  test("shows a file that cannot be read as it is, and says why", () => {
+    const { after, problems } = service.compare(input, 2, 3, defaultView);
+    expect(after).toBe("@I.ir_module\nclass Module(");
+    expect(problems[0].message).toMatch(/^999_tirx.Strange.py:2:\d+ cannot be read/);
+  });
+
+  test("has graphs, figures and values, but no origins in another file's text", () => {
+    const { run } = new Session(core, input);
+    expect([run.figures(0).kernels, run.figures(1).kernels]).toEqual([0, 2]);
+    const hasOrigins = (state: number) => run.graph(state).nodes.some(({ origins }) => origins[0]);
+    expect([hasOrigins(0), hasOrigins(1)]).toEqual([true, false]);
+    const { states, firstDifference } = run.check();
+    expect(states.map(({ verdict }) => verdict).slice(1)).toEqual([
+      "same",
+      "same",
+      "not comparable",
+      "differs",
+    ]);
+    expect(firstDifference).toBe(4);
+  });
+});
+
+describe("a comparison", () => {
+  const base = { module: smallModule, passes: "DeadCodeElimination" };
+
+  test("of pipelines shows the end of each", () => {
+    const input = { ...base, secondPasses: "LegalizeOps; DeadCodeElimination" };
+    expect(service.compare(input, 0, 1, { ...defaultView, asWritten: true }).whole).toEqual({
+      before: printed(base.passes),
+      after: printed(input.secondPasses),
+    });
+    expect(new Session(core, input).run.check().states[1].verdict).toBe("same");
+  });
+
+  test("of modules spells both as the first does", () => {
+    const lowered = core.run(smallModule, "LegalizeOps");
+    const [module, secondModule] = (["0.22", "0.27"] as const).map(
+      (dialect) => lowered.print(1, { dialect }).text,
+    );
+    const { steps } = service.summarize({ module, secondModule, passes: "" });
+    expect(steps).toMatchObject([{ status: "unchanged" }]);
+  });
+
+  test.for<[Partial<Input>, string]>([
+    [{ secondPasses: "FuseOp" }, "secondPasses"],
+    [{ secondModule: "class (" }, "secondModule"],
+    [{ secondModule: smallModule, passes: "FuseOp" }, "passes"],
+    [{ secondModule: "def @main(%x: int32) { %x }", passes: "" }, "secondModule"],
+  ])("says once which text is wrong in %j", ([change, source]) => {
+    const { ok, messages } = service.summarize({ ...base, ...change });
+    expect([ok, ...messages.map((message) => message.source)]).toEqual([false, source]);
+  });
+});
+
+test("a link holds every part of an input, and a reader drops those that are malformed", () => {
+  const plain = { module: smallModule, passes: "", view: {}, release: "1" };
+  const dump = [{ name: "000_A.py", text: "a" }, { name: "001_B.py" }];
+  for (const part of [{ moduleName: "M" }, { secondModule: "" }, { secondPasses: "A" }, { dump }]) {
+    expect(readFragment(writeFragment({ ...plain, ...part }) ?? "")).toEqual({ ...plain, ...part });
+    expect(sameInput(plain, { ...plain, ...part })).toBe(false);
+  }
+  for (const dump of [[], [null], [{ name: "a", text: 1 }], "text"]) {
+    expect(toWorkspace({ ...plain, dump, moduleName: 1, secondPasses: null })).toEqual(plain);
+  }
+});

@@ -1,0 +1,63 @@
+// Opens what was dropped or chosen: one file as the module, or several as a dump.
+
+import { MAX_INPUT_BYTES, release } from "../../../wasm/src/link/workspace.ts";
+import { openModuleFile } from "../state/files.ts";
+import { tell } from "../state/store.ts";
+import { openWorkspace } from "../work/history.ts";
+import { isDumpFileName, toDump } from "./files.ts";
+
+const UNREADABLE = "The files could not be read. Choose them with Open file.";
+
+export async function openFiles(files: File[]) {
+  const dumped = files.filter(({ name }) => isDumpFileName(name));
+  const [only] = files.length === 1 ? files : dumped.length === 1 ? dumped : [];
+  if (only) return openModuleFile(only);
+  if (dumped.length === 0) {
+    return tell("Choose one module, or the files that DumpIR wrote, such as 000_LegalizeOps.py.");
+  }
+  const folders = dumped.map((file) => file.webkitRelativePath.slice(0, -file.name.length));
+  if (new Set(folders).size > 1) return tell("This holds several dumps. Choose one's folder.");
+  if (dumped.reduce((total, { size }) => total + size, 0) > MAX_INPUT_BYTES) {
+    return tell(`These files are over the limit of ${MAX_INPUT_BYTES >> 20} MB. Choose fewer.`);
+  }
+  const reading = dumped.map(async (file) => ({ name: file.name, text: await file.text() }));
+  const read = await Promise.all(reading).catch(() => null);
+  if (!read) return tell(UNREADABLE);
+
+  const dump = toDump(read);
+  const others = files.length - dumped.length;
+  openWorkspace(
+    { module: dump[0]?.text ?? "", passes: "", dump, view: {}, release },
+    `Opened a dump of ${dump.length} files${others > 0 ? `, and left out ${others} with other names` : ""}.`,
+  );
+}
+
+/** A folder gives the files that are directly in it. */
+export async function openDropped({ items }: DataTransfer) {
+  // The items can be read only until the event's handler first waits.
+  const dropped = [...items].map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory
+      ? filesIn(entry as FileSystemDirectoryEntry)
+      : (item.getAsFile() ?? []);
+  });
+  const files = await Promise.all(dropped).catch(() => null);
+  return files ? openFiles(files.flat()) : tell(UNREADABLE);
+}
+
+async function filesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
+  const reader = folder.createReader();
+  const entries: FileSystemEntry[] = [];
+  // Chromium gives at most a hundred entries a call.
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((give, fail) =>
+      reader.readEntries(give, fail),
+    );
+    if (batch.length === 0) break;
+    entries.push(...batch);
+  }
+  const files = entries.filter(({ isFile }) => isFile) as FileSystemFileEntry[];
+  return Promise.all(
+    files.map((entry) => new Promise<File>((give, fail) => entry.file(give, fail))),
+  );
+}

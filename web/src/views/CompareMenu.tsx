@@ -1,0 +1,58 @@
+import { Columns2 } from "lucide-preact";
+import { openFiles } from "../dump/open.ts";
+import { passesThatRun } from "../state/script.ts";
+import { editWithUndo, store } from "../state/store.ts";
+import { Dropdown } from "./Dropdown.tsx";
+import { OpenFileButton } from "./OpenFileButton.tsx";
+
+const ONE_RUN = { secondModule: undefined, secondPasses: undefined, dump: undefined };
+
+function compareModules() {
+  const { module, secondModule = module } = store.input.value;
+  editWithUndo({ ...ONE_RUN, secondModule }, "Paste the other module over the second one.");
+}
+
+function comparePipelines() {
+  const { secondPasses = passesThatRun.value } = store.input.value;
+  editWithUndo({ ...ONE_RUN, secondPasses }, "Change the second pipeline to compare the results.");
+}
+
+const CHOICES = [
+  ["Two modules", "Side by side, after the same passes", compareModules],
+  ["Two pipelines", "Their results on this module", comparePipelines],
+] as const;
+
+export function CompareMenu() {
+  return (
+    <span class="compare-menu">
+      <Dropdown icon={Columns2} label="Compare">
+        {(close) => (
+          <>
+            {CHOICES.map(([label, hint, action]) => (
+              <button
+                key={label}
+                type="button"
+                class="dropdown-choice"
+                onClick={() => {
+                  close();
+                  action();
+                }}
+              >
+                {label} <small>{hint}</small>
+              </button>
+            ))}
+            <OpenFileButton
+              label="Open a folder that DumpIR wrote"
+              class="dropdown-choice with-icon"
+              takes="folder"
+              onOpen={(...files) => {
+                close();
+                openFiles(files);
+              }}
+            />
+          </>
+        )}
+      </Dropdown>
+    </span>
+  );
+}
