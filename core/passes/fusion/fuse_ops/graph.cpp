@@ -1,21 +1,10 @@
 #include "core/passes/fusion/fuse_ops/graph.h"
 
-#include <unordered_set>
-
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
 namespace relax::fusion {
 namespace {
-
-// The parameters after the first `num_input` are weights.
-std::unordered_set<Expr> weights_of(const Function* function) {
-  const Attr* num_input = function->attrs.find("num_input");
-  if (!num_input) return {};
-  const auto count = static_cast<int64_t>(function->params.size());
-  return {function->params.begin() + std::clamp<int64_t>(num_input->to_int(), 0, count),
-          function->params.end()};
-}
 
 OpPattern kind_of_kernel(const PrimFunc* kernel) {
   const Attr* attr = kernel ? kernel->attrs.find("op_pattern") : nullptr;
@@ -33,8 +22,7 @@ bool has_shape_in_variable(StructInfo sinfo) {
   return sinfo->shape_var || std::ranges::any_of(sinfo->fields, has_shape_in_variable);
 }
 
-OpPattern kind_of(const Binding& binding, const Module& module,
-                  const std::unordered_set<Expr>& weights) {
+OpPattern kind_of(const Binding& binding, const Module& module, const Weights& weights) {
   if (binding.cast) return OpPattern::Opaque;
   bool can_move = !has_shape_in_variable(binding.value->sinfo);
   for_each_use(binding.value,
@@ -52,9 +40,8 @@ OpPattern kind_of(const Binding& binding, const Module& module,
 
 }  // namespace
 
-Graph build_graph(const Module& module, const Function* function, const BindingBlock& block,
+Graph build_graph(const Module& module, const Weights& weights, const BindingBlock& block,
                   const std::vector<Dependencies>& dependencies) {
-  const std::unordered_set<Expr> weights = weights_of(function);
   Graph graph;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
     const Binding& binding = block.bindings[i];

@@ -5,9 +5,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
+#include "core/passes/cleaning/signatures.h"
 #include "core/passes/fusion/fuse_tir/inline_kernel.h"
 #include "core/support/scoped_map.h"
 
@@ -27,12 +29,26 @@ bool have_same_layout(Buffer a, Buffer b) {
   return a->scope == b->scope && separators(a) == separators(b);
 }
 
+bool calls_int64_kernel(const Module& module, const Function* function) {
+  bool found = false;
+  for_each_binding(function, [&](const Binding& binding) {
+    const Call* call = ops::as_kernel_call(binding.value);
+    const auto* kernel = call ? module.find_as<PrimFunc>(ops::kernel_name_of(call)) : nullptr;
+    for (const KernelParam& param : kernel ? kernel->params : List<KernelParam>()) {
+      const Scalars shape = param.buffer ? param.buffer->shape : Scalars();
+      found = found || (!shape.empty() && shape[0]->dtype == dtypes::int64);
+    }
+  });
+  return found;
+}
+
 class KernelMerger {
  public:
   explicit KernelMerger(const Module& module) : module_(module) {}
 
   MergedKernel run(const Function* function) {
-    for (const Var* param : function->params) values_[param] = spread(param);
+    has_int64_kernel_ = calls_int64_kernel(module_, function);
+    for (const Var* param : function->params) values_[param] = spread_param(param, merged_.params);
     for (const BindingBlock& block : function->body->blocks) {
       for (const Binding& binding : block.bindings) {
         located(binding.origins.first(), [&] { values_[binding.var] = evaluate(binding); });
@@ -45,15 +61,6 @@ class KernelMerger {
   }
 
  private:
-  Expr spread(const Var* param) {
-    if (!param->sinfo->is_tuple()) return merged_.params.emplace_back(param);
-    std::vector<Expr> fields;
-    for (const StructInfo field : param->sinfo->fields) {
-      fields.push_back(spread(make_var(cat(param->name, "_", fields.size()), field)));
-    }
-    return tuple_expr(fields);
-  }
-
   Expr value_of(Expr leaf) const {
     if (const auto* tuple = leaf->as<Tuple>()) {
       return tuple_expr(map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
@@ -130,7 +137,8 @@ class KernelMerger {
     std::vector<Buffer> results;
     for (size_t i = input_count; i < result_end; ++i) {
       const Buffer declared = kernel->params[i].buffer;
-      results.push_back(result_buffer(declared, result_name(declared), shape_of(arguments[i])));
+      results.push_back(result_buffer(declared, result_name(declared), shape_of(arguments[i]),
+                                      !has_int64_kernel_));
       inliner.bind_buffer(declared, results.back());
       buffers_[arguments[i]] = results.back();
       written_.insert(arguments[i]);
@@ -144,17 +152,14 @@ class KernelMerger {
 
   // Appends to `arguments` a new value for each output that is not written in place.
   Expr add_results(const Call* call, std::vector<Expr>& arguments) {
-    const StructInfo declared = call->sinfo_args[0];
-    const List<StructInfo> types =
-        declared->is_tuple() ? declared->fields : List<StructInfo>{declared};
+    const List<StructInfo> types = ops::kernel_outputs_of(call);
     const Attr* in_place = call->attrs.find("inplace_indices");
     const std::vector<int64_t> targets =
         in_place ? in_place->to_ints() : std::vector<int64_t>(types.size(), -1);
     std::vector<Expr> results;
     for (size_t i = 0; i < types.size(); ++i) {
       if (targets[i] < 0) {
-        const StructInfo type =
-            rewrite_sizes(types[i], [&](Scalar size) { return substitute(size, cast_sizes_); });
+        const StructInfo type = substitute(types[i], cast_sizes_);
         results.push_back(arguments.emplace_back(make_var("result", type)));
       } else {
         results.push_back(arguments[targets[i]]);
@@ -262,6 +267,7 @@ class KernelMerger {
 
   const Module& module_;
   MergedKernel merged_;
+  bool has_int64_kernel_ = false;  // Then all buffers count in int64.
 
   std::unordered_map<Expr, Expr> values_;
   ScalarMap cast_sizes_;  // What a match_cast has defined, in terms of the parameters.
