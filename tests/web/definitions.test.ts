@@ -148,3 +148,10 @@ test("a run gives its graph and figures, and reduces", () => {
   expect(() => result.reduce({ keep: "error" })).toThrow("no pass fails");
   result.dispose();
 });
+
+test("a run inside a callback fails the step, and leaves the core usable", () => {
+  const modulePass = (text: string) => core.run(text, "").print().text;
+  const { steps } = core.run(model, "Nested()", { define: { Nested: { modulePass } } });
+  expect(steps[0].diagnostics[0].message).toContain("load a second");
+  expect(core.run(model, "").ok).toBe(true);
+});

@@ -63,13 +63,21 @@ export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
   // Even with the bytes, Emscripten would resolve the file's URL, which throws in a Blob's worker.
   const source = typeof wasm === "string" ? { locateFile: () => wasm } : { wasmBinary: wasm };
   const bindings = await instantiate(wasm ? { locateFile: () => "", ...source } : {});
+  let isRunning = false;
   return {
     passes: JSON.parse(bindings.listPasses()),
     operators: JSON.parse(bindings.listOperators()),
     maxInputBytes: bindings.maxInputBytes(),
     run(moduleText, pipelineText, { module = "", define = {} } = {}) {
       const { listing, invoke } = forCore(define);
-      return wrapRun(new bindings.Run(moduleText, pipelineText, module, listing, invoke));
+      // Embind keeps one list of arguments for each function, so a nested call would free them twice.
+      if (isRunning) throw new Error("a callback cannot call run on its own core; load a second");
+      isRunning = true;
+      try {
+        return wrapRun(new bindings.Run(moduleText, pipelineText, module, listing, invoke));
+      } finally {
+        isRunning = false;
+      }
     },
   };
 }

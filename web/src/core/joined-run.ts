@@ -90,7 +90,8 @@ function replay(
 ): ValueCheck {
   const textOf = (index: number) => joined.print(index, { showMeta: true, dialect: "0.25" }).text;
   const passes = joined.steps.map((_, step) => {
-    const modulePass = (text: string) => ("problem" in stateAt(step + 1) ? text : textOf(step + 1));
+    const next = "problem" in stateAt(step + 1) ? null : textOf(step + 1);
+    const modulePass = (text: string) => next ?? text;
     return [`Step${step + 1}`, { modulePass }] as const;
   });
   const pipeline = passes.map(([name]) => `${name}()`).join("\n");
