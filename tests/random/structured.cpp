@@ -32,10 +32,12 @@ const Words common_steps{
     "R.nn.layer_norm($a, $v, $v, axes=[-1])",
     "R.reshape(R.tanh(R.flatten($a)), R.shape([$shape]))",
     "R.squeeze(R.expand_dims($a, axis=[0]), axis=[0])",
+    "R.reshape($a, R.shape([$shape]))",
     "$a",
     "$t = ($a, $b)\n$t[1]",
     "$t = R.split($a, 2, axis=1)\nR.concat(($t[1], $t[0]), axis=1)",
     "R.match_cast($a, R.Tensor(($shape), 'float32'))",
+    "$t: R.Tensor = R.tanh($a)\nR.match_cast($t, R.Tensor(($shape), 'float32'))",
 };
 const Words matrix_steps{
     "R.matmul($a, $w)",
@@ -44,6 +46,8 @@ const Words matrix_steps{
     "R.matmul($a, R.add($w, w1))",
     "R.matmul(R.matmul($a, $w), w1)",
     "R.add(R.matmul($a, w0), R.matmul($a, w1))",
+    "R.matmul($a, R.take($w, R.const([3, 0, 0, 1], 'int64'), axis=1))",
+    "$t = R.concat((R.permute_dims(w0), R.permute_dims(w1)))\nR.matmul(R.concat(($a, $b), 1), $t)",
 };
 const Words image_steps{
     "R.nn.conv2d($a, $w, padding=[1, 1])",
@@ -213,7 +217,8 @@ class Generator {
     const std::string weight =
         cat("R.Tensor((4, 4", traits_.is_image ? ", 3, 3" : "", "), 'float32')");
     const char* second = traits_.is_loss ? "label: $T" : "flag: R.Tensor((), 'bool')";
-    line("@R.function");
+    const bool prints = !traits_.is_loss && dice_.one_in(8);
+    line(prints ? "@R.function(pure=False)" : "@R.function");
     line(expand(cat("def main(x: $T, ", second, ", w0: ", weight, ", w1: ", weight,
                     ", bias: R.Tensor((4,), 'float32')):")));
     indented([&] {
@@ -223,7 +228,10 @@ class Generator {
         write_dataflow(6);
         return line("return loss");
       }
-      for (size_t count = 1 + dice_.below(3); count > 0; --count) write_section();
+      for (size_t count = 1 + dice_.below(3); count > 0; --count) {
+        write_section();
+        if (prints) line(expand("R.print($a, format='{}')"));
+      }
       line(dice_.one_in(4) ? expand("return ($a, $b)") : cat("return ", values_.back()));
     });
   }
