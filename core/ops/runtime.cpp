@@ -7,6 +7,11 @@ namespace {
 
 StructInfo same_as_input(const CallSite& site) { return site.arg(0)->sinfo; }
 
+// Printing and asserting are the runtime's work, so they lower to calls of its functions.
+Expr call_runtime(const Call* call, Builder& /*builder*/) {
+  return call_function(extern_func(cat("relax.run.", call->op->name)), call->args, {call->sinfo});
+}
+
 const Op shape_of{
     .name = "shape_of",
     .summary = "A tensor's shape, as a value.",
@@ -63,6 +68,7 @@ const Op print{
     .is_variadic = true,
     .is_pure = false,
     .infer = gives_nothing,
+    .expand = call_runtime,
 };
 
 const Op assert_op{
@@ -79,6 +85,7 @@ const Op assert_op{
           }
           return gives_nothing(site);
         },
+    .expand = call_runtime,
 };
 
 const Op to_vdevice{

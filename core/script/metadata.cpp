@@ -133,6 +133,10 @@ Metadata tables_in(const nlohmann::json& graph) {
     for (const nlohmann::json& index : data_of(table.at(i + 1))) {
       if (key == string_table)
         metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
+      if (key == tensor_constructor) {
+        metadata.tensors.push_back(
+            tensor_attr(decode_tensor(data_of(index).get_ref<const std::string&>())));
+      }
       if (our_spelling({}, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];
@@ -185,11 +189,17 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
                                                        {"dtype", add_dtype(data.dtype)},
                                                        {"vdevice", none},
                                                        {"ndim", data.shape.size()}});
-    const size_t tensor = add("ffi.Tensor", encode_tensor(data));
+    const size_t tensor = add(tensor_constructor, encode_tensor(data));
     return add(constant_table,
                {{"span", none}, {type_field, type}, {is_boxed ? "value" : "data", tensor}});
   };
   std::vector<size_t> tables;
+  if (!metadata.tensors.empty()) {
+    tables.push_back(add(string_table, tensor_constructor));
+    tables.push_back(add("ffi.Array", map_each(metadata.tensors, [&](const OpaqueAttr& tensor) {
+                           return add(tensor_constructor, encode_tensor(tensor_in(tensor)));
+                         })));
+  }
   if (!metadata.constants.empty()) {
     tables.push_back(add(string_table, spelling_in(dialect, constant_table)));
     none = nodes.size();

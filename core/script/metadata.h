@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/expr.h"
+#include "core/ir/tensor_attr.h"
 #include "core/script/dialect.h"
 
 namespace relax::script {
@@ -16,8 +17,9 @@ inline constexpr std::string_view string_table = "ffi.String";
 struct Metadata {
   std::vector<const Constant*> constants;
   std::vector<Name> strings;  // Attributes of more than one line.
+  std::vector<OpaqueAttr> tensors;  // Those in attributes.
 
-  bool empty() const { return constants.empty() && strings.empty(); }
+  bool empty() const { return constants.empty() && strings.empty() && tensors.empty(); }
 };
 
 // In the format of any release.

@@ -8,6 +8,8 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/tensor_attr.h"
+#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/offloading/json_graph.h"
@@ -39,6 +41,49 @@ void run_backends(const Module& module, Attrs target_options, PassContext& conte
                            " is registered, so the built-in one wrote ",
                            counted(regions.functions().size(), "region"), " as JSON"));
   }
+}
+
+// The regions that the entry functions call, directly or through private functions.
+std::vector<Global> called_regions(const Module& module, FunctionRef<bool(const Global&)> is_entry,
+                                   PassContext& context) {
+  std::vector<Global> callers = module.functions();
+  std::erase_if(callers, [&](const Global& global) { return !is_entry(global); });
+  std::unordered_set<std::string_view> seen;
+  for (const Global& entry : callers) seen.insert(entry.name);
+  std::vector<Global> regions;
+  for (size_t i = 0; i < callers.size(); ++i) {
+    const Global caller = callers[i];
+    if (!is_host_function(caller.function)) continue;
+    for_each_global(caller.function, [&](std::string_view name) {
+      const Expr callee = module.find(name);
+      const bool is_region = !label_of(callee, codegen_attr).empty();
+      if (callee && seen.insert(name).second) (is_region ? regions : callers).push_back({name, callee});
+      if (!is_region || is_entry(caller)) return;
+      context.remark(caller.function->as<Function>()->origins,
+                     cat(caller.name, " is private, so it goes on calling the Relax of ", name,
+                         ". Name it in entry_functions."));
+    });
+  }
+  return regions;
+}
+
+// The values that the runtime must hand to the back ends. As in TVM, a constant that is used
+// several times is named after its last use.
+Attrs constants_of(const std::vector<Global>& regions) {
+  std::vector<NamedAttr> constants;
+  std::unordered_map<Expr, size_t> positions;
+  for (const Global& region : regions) {
+    const std::string stem = cat(label_of(region.function, "global_symbol"), "_",
+                                 label_of(region.function, codegen_attr), "_const_");
+    size_t count = 0;
+    for_each_expr(region.function, [&](Expr expr) {
+      if (!expr->as<Constant>()) return;
+      const auto [position, is_new] = positions.try_emplace(expr, constants.size());
+      if (is_new) constants.push_back({{}, tensor_attr(expr->as<Constant>()->data)});
+      constants[position->second].name = cat(stem, count++);
+    });
+  }
+  return constants;
 }
 
 }  // namespace
@@ -74,19 +119,11 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   Module result = rewrite_values(module, call_by_symbol, {.selects = is_entry});
 
   // A region that is called is now an ordinary private function, which goes unless it still is.
-  for (const Global& caller : module.functions()) {
-    if (!is_host_function(caller.function)) continue;
-    for_each_global(caller.function, [&](std::string_view name) {
-      const Expr region = module.find(name);
-      if (label_of(region, codegen_attr).empty()) return;
-      const Attrs attrs = attrs_of(region).without(codegen_attr).without("global_symbol");
-      result.set(name, with_attrs(region, attrs));
-      if (is_entry(caller)) return;
-      context.remark(caller.function->as<Function>()->origins,
-                     cat(caller.name, " is private, so it goes on calling the Relax of ", name,
-                         ". Name it in entry_functions."));
-    });
-  }
+  const std::vector<Global> regions = called_regions(module, is_entry, context);
+  for (const auto& [name, region] : regions)
+    result.set(name, with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+  if (const Attrs constants = constants_of(regions); !constants.empty())
+    result.attrs = result.attrs.with("const_name_to_constant", constants);
   return dead_code_elimination(result, entry_functions);
 }
 

@@ -303,6 +303,10 @@ std::string Printer::attr(const Attr& value) {
                attr(reducer->arguments[1]), ")");
   }
   if (const auto* opaque = value.as<OpaqueAttr>()) {
+    if (opaque->constructor == tensor_constructor) {
+      uses_.metadata.tensors.push_back(*opaque);
+      return cat("metadata[\"", tensor_constructor, "\"][", uses_.metadata.tensors.size() - 1, "]");
+    }
     const bool is_bare = opaque->constructor == "R.prim_value" && dialect() >= since::bare_scalars;
     return is_bare ? all(opaque->arguments)
                    : cat(opaque->constructor, "(", all(opaque->arguments), ")");

@@ -85,8 +85,10 @@ class ModuleReader {
     const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
     const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
     const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
+    const Items tensors{map_each(metadata.tensors, [](OpaqueAttr data) { return Value(data); })};
     evaluator_.assign(statement.target,
-                      Dict{{Name(constant_table), Name(string_table)}, {constants, strings}});
+                      Dict{{Name(constant_table), Name(string_table), Name(tensor_constructor)},
+                           {constants, strings, tensors}});
   }
 
   // Gives the class's functions.

@@ -213,6 +213,15 @@ class FunctionReader {
     return value.as<Scalar>() ? value.to_expr() : nullptr;
   }
 
+  // Whether an operand is an output of the open dataflow block.
+  bool reads_output(const Call* call) const {
+    bool found = false;
+    for_each_use(call, [&](const Var* var) {
+      found = found || (!var->is_dataflow && outputs_.contains(var->name));
+    });
+    return found;
+  }
+
   // A call takes the annotated type, which may say more or less than inference does.
   Expr infer(Expr expr, StructInfo annotation) {
     const Expr inferred = evaluator_.normalize(expr);
@@ -223,6 +232,9 @@ class FunctionReader {
     }
     const auto* call = inferred->as<Call>();
     if (!call || same(annotation, call->sinfo)) return inferred;
+    // As in TVM, which infers a call again once it knows that an operand is an output.
+    if (reads_output(call) && fit(annotation, call->sinfo, builder_.analyzer()) == Fit::Always)
+      return inferred;
     Call annotated = *call;
     annotated.sinfo = annotation;
     return make(annotated);
