@@ -5,13 +5,6 @@
 namespace relax::ops {
 namespace {
 
-StructInfo same_as_input(const CallSite& site) { return site.arg(0)->sinfo; }
-
-// Printing and asserting are the runtime's work, so they lower to calls of its functions.
-Expr call_runtime(const Call* call, Builder& /*builder*/) {
-  return call_function(extern_func(cat("relax.run.", call->op->name)), call->args, {call->sinfo});
-}
-
 const Op shape_of{
     .name = "shape_of",
     .summary = "A tensor's shape, as a value.",
@@ -68,7 +61,6 @@ const Op print{
     .is_variadic = true,
     .is_pure = false,
     .infer = gives_nothing,
-    .expand = call_runtime,
 };
 
 const Op assert_op{
@@ -85,7 +77,6 @@ const Op assert_op{
           }
           return gives_nothing(site);
         },
-    .expand = call_runtime,
 };
 
 const Op to_vdevice{
@@ -119,7 +110,7 @@ const Op stop_lift_params{
     .name = "builtin.stop_lift_params",
     .summary = "Keeps what is computed from a value out of LiftTransformParams's reach.",
     .inputs = {"x"},
-    .infer = same_as_input,
+    .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
 };
 
 }  // namespace

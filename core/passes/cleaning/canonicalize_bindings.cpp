@@ -153,6 +153,43 @@ class Aliases {
   std::unordered_map<const Var*, const Var*> renamed_;
 };
 
+// Last stage: as in TVM, a value that is only cast to an output is written inside the match_cast.
+class CastInliner : public Rewriter {
+ public:
+  explicit CastInliner(const Function* function) {
+    keeps_declared_results = true;
+    std::unordered_map<Expr, size_t> uses;
+    for_each_use(function, [&](const Var* var) { ++uses[var]; });
+    std::unordered_map<Expr, Binding> movable;
+    for_each_binding(function, [&](const Binding& binding) {
+      const auto* call = binding.value->as<Call>();
+      // Nothing moves below a call that may overwrite its operands.
+      if (call && call->attrs.has("inplace_indices")) movable.clear();
+      if (!binding.cast && binding.var->is_dataflow && !binding.value->as<Function>())
+        movable[binding.var] = binding;
+      if (binding.cast && !binding.var->is_dataflow && uses[binding.value] == 1)
+        moved_.insert(movable.extract(binding.value));
+    });
+  }
+
+ private:
+  void rewrite_binding(const Binding& binding) override {
+    if (moved_.contains(binding.var)) return;
+    const auto source = moved_.find(binding.value);
+    if (source == moved_.end()) return Rewriter::rewrite_binding(binding);
+    origins = merge(binding.origins, source->second.origins);
+    Rewriter::rewrite_binding({binding.var, source->second.value, binding.cast, origins});
+  }
+
+  std::unordered_map<Expr, Binding> moved_;
+};
+
+const Function* with_values_in_casts(const Function* function) {
+  bool casts = false;
+  for_each_binding(function, [&](const Binding& binding) { casts = casts || binding.cast; });
+  return casts ? CastInliner(function).rewrite_function(function) : function;
+}
+
 // Third stage: drops the aliases.
 class AliasRemover : public Rewriter {
  public:
@@ -162,7 +199,7 @@ class AliasRemover : public Rewriter {
     if (aliases_) return Rewriter::rewrite_function(function);
     const Aliases aliases(function);
     const ScopedValue outermost(aliases_, &aliases);
-    return Rewriter::rewrite_function(function);
+    return with_values_in_casts(Rewriter::rewrite_function(function));
   }
 
  private:

@@ -74,6 +74,8 @@ Module spread_parameters(const Module& module) {
   }
   if (changed.empty()) return module;
 
+  // As in TVM they move to the end, last first, which decides the names that later passes give.
+  std::ranges::reverse(changed);
   Module updated = module;
   std::unordered_map<std::string_view, const Function*> by_name;
   for (const Global& global : changed) by_name[global.name] = global.function->as<Function>();

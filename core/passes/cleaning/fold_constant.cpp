@@ -107,7 +107,7 @@ class ConstantFolder : public Rewriter {
 
  private:
   Expr fold(const Call* call) {
-    if (call->op != &ops::call_tir) call = with_shapes_inlined(call);
+    if (call->op != &ops::call_tir) call = inferred_again(call);
     if (const Expr converted = in_dataflow() ? fold_shape_conversion(call) : nullptr)
       return converted;
     if (!has_literal_shape(call->sinfo)) return call;
@@ -121,14 +121,15 @@ class ConstantFolder : public Rewriter {
     }
   }
 
-  // So that R.reshape(x, s) knows its result once s has been folded.
-  const Call* with_shapes_inlined(const Call* call) {
+  // With shapes written in place, so that R.reshape(x, s) knows its result once s has been folded.
+  // As in TVM, what is inferred replaces an annotation that said more or less.
+  const Call* inferred_again(const Call* call) {
     const Exprs args = rewrite_each(call->args, [&](Expr arg) {
       return arg->sinfo->kind == StructKind::Shape && resolve(arg)->as<ShapeExpr>() ? resolve(arg)
                                                                                     : arg;
     });
-    if (args == call->args) return call;
-    return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args))->as<Call>();
+    const Expr again = normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
+    return args == call->args && same(again->sinfo, call->sinfo) ? call : again->as<Call>();
   }
 
   // Operands need not be constants: the kernel of R.zeros_like(x) never takes x.

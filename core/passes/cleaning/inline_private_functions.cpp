@@ -107,6 +107,7 @@ class Inliner : public Rewriter {
     for (const Scalar size : size_vars_defined_in(callee)) sizes.try_emplace(size, make(*size));
 
     const Function* copy = with_fresh_variables(callee, sizes);
+    begin_block(true);  // So that passing a variable does not make it an output of its block.
     for (size_t i = 0; i < args.size(); ++i) {
       const Var* param = copy->params[i];
       const bool is_cast = needs_casts && !is_subtype(args[i]->sinfo, param->sinfo);

@@ -6,7 +6,12 @@
 // A function stays pure to its callers even once it allocates memory and kernels write to it. With
 // the check off, the operators that only vouch for a call's purity are not needed either.
 
+#include <unordered_set>
+
+#include "core/analysis/scopes.h"
 #include "core/builder/rewriter.h"
+#include "core/builder/subtyping.h"
+#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/form/form.h"
 
@@ -28,14 +33,35 @@ class PurityRemover : public Rewriter {
 
  private:
   const Function* rewrite_function(const Function* function) override {
+    const ScopedValue outer(forgotten_, forgotten_);
+    for (const Scalar size : definable_size_vars(types_of(function->params))) {
+      if (function->is_pure() && !is_defined(size)) forgotten_.insert(size);
+    }
     function = Rewriter::rewrite_function(function);
     if (!function->is_pure()) return function;
     return with_attrs(function, function->attrs.with("relax.force_pure", true))->as<Function>();
   }
 
   void rewrite_binding(const Binding& binding) override {
-    rebind(binding, without_purity_promise(rewrite(binding.value)));
+    const Expr value = rewrite(binding.value);
+    rebind(binding, value->as<If>() ? forget_sizes(*value->as<If>()) : without_purity_promise(value));
   }
+
+  // As in TVM, an `if` loses the sizes of a pure function's parameters, until the next pass.
+  Expr forget_sizes(If branch) const {
+    for (const Seq** side : {&branch.then_branch, &branch.else_branch}) {
+      if ((*side)->blocks.empty()) continue;
+      Seq looser = **side;
+      looser.sinfo = erase_undefined(
+          looser.sinfo, [&](Scalar size) { return forgotten_.contains(size) ? Scalar() : size; },
+          [](const Var*) { return true; });
+      *side = make(looser);
+    }
+    branch.sinfo = nullptr;
+    return make(branch);
+  }
+
+  std::unordered_set<Scalar> forgotten_;
 };
 
 }  // namespace

@@ -216,6 +216,12 @@ class FunctionReader {
     return value.as<Scalar>() ? value.to_expr() : nullptr;
   }
 
+  static bool has_nested_operand(Expr call) {
+    bool found = false;
+    for_each_expr(call, [&](Expr part) { found = found || (part != call && !part->is_leaf()); });
+    return found;
+  }
+
   // Whether an operand is an output of the open dataflow block.
   bool reads_output(const Call* call) const {
     bool found = false;
@@ -235,7 +241,8 @@ class FunctionReader {
     }
     const auto* call = inferred->as<Call>();
     if (!call || same(annotation, call->sinfo)) return inferred;
-    // As in TVM, which infers a call again once it knows that an operand is an output.
+    // TVM infers a call again once it has bound its operands, or has learnt that one is an output.
+    if (has_nested_operand(expr)) return inferred;
     if (reads_output(call) && fit(annotation, call->sinfo, builder_.analyzer()) == Fit::Always)
       return inferred;
     Call annotated = *call;
