@@ -54,6 +54,11 @@ const Op null_value{
     .infer = [](const CallSite& /*site*/) { return object_sinfo(); },
 };
 
+// Printing and asserting are the runtime's work, so they lower to calls of its functions.
+Expr call_runtime(const Call* call, Builder& /*builder*/) {
+  return call_function(extern_func(cat("relax.run.", call->op->name)), call->args, {call->sinfo});
+}
+
 const Op print{
     .name = "print",
     .summary = "Prints values at run time.",
@@ -61,6 +66,7 @@ const Op print{
     .is_variadic = true,
     .is_pure = false,
     .infer = gives_nothing,
+    .expand = call_runtime,
 };
 
 const Op assert_op{
@@ -77,6 +83,7 @@ const Op assert_op{
           }
           return gives_nothing(site);
         },
+    .expand = call_runtime,
 };
 
 const Op to_vdevice{

@@ -4,9 +4,11 @@
 //       return R.reshape(x, [n, 2])         =>         return R.reshape(x, [n, 2])
 //
 // A parameter may be needed only because its shape defines a size. That size is passed instead.
+// Once a parameter has gone, every function also loses the bindings that nothing uses.
 #include <unordered_map>
 
 #include "core/analysis/size_uses.h"
+#include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
@@ -101,7 +103,12 @@ Module remove_unused_parameters(const Module& module) {
   }
   ArgumentTrimmer trimmer(std::move(updated));
   trimmer.trimmings = std::move(trimmings);
-  return trimmer.rewrite_module();
+  Module result = trimmer.rewrite_module();
+  for (const auto& [name, function] : std::vector(result.functions())) {
+    if (function->as<Function>())
+      result.set(name, remove_unused_bindings(function->as<Function>()));
+  }
+  return result;
 }
 
 }  // namespace relax::passes
