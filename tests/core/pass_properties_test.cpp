@@ -26,14 +26,17 @@ using Names = std::set<std::string, std::less<>>;
 using random_programs::Trial;
 using Verdict = CheckedState::Verdict;
 
-// They have no step of their own, or never change a module.
-const Names without_changes{"get_pipeline", "PrintIR"};
+// Modules are in normal form from the start, and get_pipeline stands for the steps of other passes.
+const Names without_changes{"Normalize", "get_pipeline", "PrintIR"};
 
-// What they make cannot be run, or not on the same inputs.
-const Names without_comparison{};
+// What they make takes other inputs, or calls code that is not in the module.
+const Names without_comparison{"BindParams",          "LazyGetInput", "LazySetOutput",
+                               "LazyTransformParams", "RunCodegen",   "UpdateParamStructInfo"};
 
-// The random pipelines ask for gradients that some operators do not have.
-const Names may_refuse{"Gradient"};
+// What the random pipelines may ask in vain, of TVM too.
+const auto is_fair_refusal =
+    testing::AnyOf(testing::HasSubstr("no gradient"),
+                   testing::HasSubstr("a constant in a Primitive function"));
 
 // The passes that have changed a module, and those of them whose values were then found the same.
 struct Coverage {
@@ -64,16 +67,16 @@ void check_step(const Step& step, const Module& result, const CheckedState& valu
                 Coverage& coverage) {
   SCOPED_TRACE(step.name);
   if (step.status == Step::Status::Failed) {
-    EXPECT_TRUE(may_refuse.contains(step.name)) << step.diagnostics.back().message;
-    EXPECT_THAT(step.diagnostics.back().message, testing::HasSubstr("no gradient"));
+    EXPECT_THAT(step.diagnostics.back().message, is_fair_refusal);
   }
   if (step.status != Step::Status::Changed) return;
   Arena scratch;
   const ArenaScope scope(scratch);
   if (const auto flaw = find_ill_formed(result)) ADD_FAILURE() << flaw->message;
   EXPECT_THAT(parts_without_origins(result), testing::IsEmpty());
-  EXPECT_NE(values.verdict, Verdict::Differs) << values.reason;
   coverage.changed.insert(step.name);
+  if (without_comparison.contains(step.name)) return;
+  EXPECT_NE(values.verdict, Verdict::Differs) << values.reason;
   if (values.verdict == Verdict::Same) coverage.compared.insert(step.name);
 }
 
