@@ -119,7 +119,8 @@ const Seq* Rewriter::rewrite_seq(const Seq* seq, List<const Var*> params) {
   const Seq* rebuilt = build_body(params, [&] { return rewrite_scope(seq); });
   const bool is_untouched = rebuilt->result == seq->result && rebuilt->blocks == seq->blocks;
   // A scope gets back the sizes that RemovePurityChecking has left out of its type.
-  const bool knows_more = !same(rebuilt->sinfo, seq->sinfo) && is_subtype(rebuilt->sinfo, seq->sinfo);
+  const bool knows_more =
+      !same(rebuilt->sinfo, seq->sinfo) && is_subtype(rebuilt->sinfo, seq->sinfo);
   return is_untouched && !knows_more ? seq : rebuilt;
 }
 

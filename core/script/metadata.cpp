@@ -43,7 +43,7 @@ Metadata tables_in(const nlohmann::json& graph) {
         metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
       if (key == tensor_constructor) {
         metadata.tensors.push_back(
-            tensor_attr(decode_tensor(data_of(index).get_ref<const std::string&>())));
+            tensor_attr(decode_constant(data_of(index).get_ref<const std::string&>())->data));
       }
       if (our_spelling({}, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");

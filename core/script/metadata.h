@@ -16,7 +16,7 @@ inline constexpr std::string_view string_table = "ffi.String";
 
 struct Metadata {
   std::vector<const Constant*> constants;
-  std::vector<Name> strings;  // Attributes of more than one line.
+  std::vector<Name> strings;        // Attributes of more than one line.
   std::vector<OpaqueAttr> tensors;  // Those in attributes.
 
   bool empty() const { return constants.empty() && strings.empty() && tensors.empty(); }

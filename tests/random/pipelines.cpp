@@ -60,7 +60,7 @@ const Words parameter_passes{
     R"(BindParams("main", {"bias": R.const([1.0, 2.0, 3.0, 4.0], "float32")}))",
     "LiftTransformParams()",
     "BundleModelParams()",
-    "LiftTransformParams()\nLazyTransformParams()",
+    "LiftTransformParams()\nToNonDataflow()\nLazyTransformParams()",
     "LazyGetInput()",
     "LazySetOutput()",
     "LegalizeOps()\nAttachAttrLayoutFreeBuffers()\nSplitLayoutRewritePreproc()",

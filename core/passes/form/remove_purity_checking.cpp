@@ -44,7 +44,8 @@ class PurityRemover : public Rewriter {
 
   void rewrite_binding(const Binding& binding) override {
     const Expr value = rewrite(binding.value);
-    rebind(binding, value->as<If>() ? forget_sizes(*value->as<If>()) : without_purity_promise(value));
+    rebind(binding,
+           value->as<If>() ? forget_sizes(*value->as<If>()) : without_purity_promise(value));
   }
 
   // As in TVM, an `if` loses the sizes of a pure function's parameters, until the next pass.

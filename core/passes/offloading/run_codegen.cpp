@@ -57,7 +57,8 @@ std::vector<Global> called_regions(const Module& module, FunctionRef<bool(const 
     for_each_global(caller.function, [&](std::string_view name) {
       const Expr callee = module.find(name);
       const bool is_region = !label_of(callee, codegen_attr).empty();
-      if (callee && seen.insert(name).second) (is_region ? regions : callers).push_back({name, callee});
+      if (callee && seen.insert(name).second)
+        (is_region ? regions : callers).push_back({name, callee});
       if (!is_region || is_entry(caller)) return;
       context.remark(caller.function->as<Function>()->origins,
                      cat(caller.name, " is private, so it goes on calling the Relax of ", name,
@@ -121,7 +122,8 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   // A region that is called is now an ordinary private function, which goes unless it still is.
   const std::vector<Global> regions = called_regions(module, is_entry, context);
   for (const auto& [name, region] : regions)
-    result.set(name, with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+    result.set(name,
+               with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
   if (const Attrs constants = constants_of(regions); !constants.empty())
     result.attrs = result.attrs.with("const_name_to_constant", constants);
   return dead_code_elimination(result, entry_functions);
