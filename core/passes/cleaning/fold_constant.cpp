@@ -6,7 +6,6 @@
 // A call_tir is folded by running its kernel. An operator is lowered to a kernel first, and only in
 // a dataflow block. Bindings that nothing needs any more are removed.
 
-#include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/interp/run_kernel.h"
 #include "core/ir/omitted_values.h"
@@ -16,6 +15,7 @@
 #include "core/ops/legalize_call.h"
 #include "core/ops/registry.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/unused_bindings.h"
 
 namespace relax::passes {
 namespace {
@@ -108,7 +108,7 @@ class ConstantFolder : public Rewriter {
 
  private:
   Expr fold(const Call* call) {
-    if (call->op != &ops::call_tir) call = with_shapes_inlined(call);
+    if (call->op != &ops::call_tir) call = inferred_again(call);
     if (const Expr converted = in_dataflow() ? fold_shape_conversion(call) : nullptr)
       return converted;
     if (!has_literal_shape(call->sinfo)) return call;
@@ -122,14 +122,15 @@ class ConstantFolder : public Rewriter {
     }
   }
 
-  // So that R.reshape(x, s) knows its result once s has been folded.
-  const Call* with_shapes_inlined(const Call* call) {
+  // With shapes written in place, so that R.reshape(x, s) knows its result once s has been folded.
+  // As in TVM, what is inferred replaces an annotation that said more or less.
+  const Call* inferred_again(const Call* call) {
     const Exprs args = rewrite_each(call->args, [&](Expr arg) {
       return arg->sinfo->kind == StructKind::Shape && resolve(arg)->as<ShapeExpr>() ? resolve(arg)
                                                                                     : arg;
     });
-    if (args == call->args) return call;
-    return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args))->as<Call>();
+    const Expr again = normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
+    return args == call->args && same(again->sinfo, call->sinfo) ? call : again->as<Call>();
   }
 
   // Operands need not be constants: the kernel of R.zeros_like(x) never takes x.
@@ -204,12 +205,7 @@ class ConstantFolder : public Rewriter {
 }  // namespace
 
 Module fold_constant(const Module& module, PassContext& context) {
-  Module result = ConstantFolder(module, context).rewrite_module();
-  for (const auto& [name, function] : std::vector(result.functions())) {
-    if (function->as<Function>())
-      result.set(name, remove_unused_bindings(function->as<Function>()));
-  }
-  return result;
+  return without_unused_bindings(ConstantFolder(module, context).rewrite_module());
 }
 
 }  // namespace relax::passes
