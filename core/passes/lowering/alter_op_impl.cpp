@@ -13,6 +13,7 @@
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
 #include "core/builder/rewriter.h"
+#include "core/builder/shared_origins.h"
 #include "core/ops/calls.h"
 #include "core/ops/index_map.h"
 #include "core/ops/registry.h"
@@ -148,7 +149,9 @@ Module alter_op_impl(const Module& module, PassContext& context,
     std::string hint = cat(name, "_replacement");
     std::ranges::replace(hint, '.', '_');
     const Attrs attrs = replacement.kernel->attrs.with("operator_name", *label);
-    const Expr kernel = builder.add_function(with_attrs(replacement.kernel, attrs), hint);
+    const Expr placed = map_origins(with_attrs(replacement.kernel, attrs),
+                                    [&](Origins) { return builder.origins; });
+    const Expr kernel = builder.add_function(placed, hint);
     return CallAlterer(builder, replacement).alter(call, kernel);
   };
   Module result = rewrite_values(module, alter, {.is_alphabetical = true});

@@ -218,6 +218,21 @@ class FunctionReader {
     return value.as<Scalar>() ? value.to_expr() : nullptr;
   }
 
+  static bool has_nested_operand(Expr call) {
+    bool found = false;
+    for_each_expr(call, [&](Expr part) { found = found || (part != call && !part->is_leaf()); });
+    return found;
+  }
+
+  // Whether an operand is an output of the open dataflow block.
+  bool reads_output(const Call* call) const {
+    bool found = false;
+    for_each_use(call, [&](const Var* var) {
+      found = found || (!var->is_dataflow && outputs_.contains(var->name));
+    });
+    return found;
+  }
+
   // A call takes the annotated type, which may say more or less than inference does.
   Expr infer(Expr expr, StructInfo annotation) {
     const Expr inferred = evaluator_.normalize(expr);
@@ -228,6 +243,10 @@ class FunctionReader {
     }
     const auto* call = inferred->as<Call>();
     if (!call || same(annotation, call->sinfo)) return inferred;
+    // TVM infers a call again once it has bound its operands, or has learnt that one is an output.
+    if (has_nested_operand(expr)) return inferred;
+    if (reads_output(call) && fit(annotation, call->sinfo, builder_.analyzer()) == Fit::Always)
+      return inferred;
     Call annotated = *call;
     annotated.sinfo = annotation;
     return make(annotated);
