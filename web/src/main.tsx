@@ -14,6 +14,8 @@ import "./styles/result.css";
 import "./styles/share.css";
 import "./styles/sources.css";
 import "./styles/teaching.css";
+import "./styles/views.css";
+import "./styles/graph.css";
 
 restoreWork(packed?.workspace ?? null);
 followParameters();

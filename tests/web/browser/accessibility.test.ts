@@ -1,21 +1,9 @@
 import { readFile } from "node:fs/promises";
-import axe from "axe-core";
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
 import { chainModule, smallModule } from "../modules.ts";
+import { seriousFindings } from "./axe.ts";
 import { test } from "./playground.ts";
-
-async function seriousFindings(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>(
-    'axe.run({ resultTypes: ["violations"] })',
-  );
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`),
-    );
-}
 
 test.for([
   ["light", 1280],

@@ -2,7 +2,7 @@
 // holds up a newer one. WebAssembly cannot be interrupted in any other way.
 
 import { type Remote, wrap } from "comlink";
-import type { CoreService } from "./service.ts";
+import type { ViewService } from "./view-service.ts";
 import type { Connect } from "./worker.ts";
 
 export const TIME_LIMIT_SECONDS = 30;
@@ -10,7 +10,7 @@ export const TIME_LIMIT_SECONDS = 30;
 /** About what starting a worker costs: an outdated job that ends sooner is worth waiting for. */
 const GRACE_MILLISECONDS = 300;
 
-export type Job<T> = (service: Remote<CoreService>) => Promise<T>;
+export type Job<T> = (service: Remote<ViewService>) => Promise<T>;
 
 export type Failure =
   | { kind: "unavailable"; detail: string }
@@ -26,12 +26,19 @@ export interface CoreFiles {
 
 export class CoreClient {
   #files: CoreFiles;
-  #connection?: { worker: Worker; service: Promise<Remote<CoreService>> };
+  #hasTimeLimit: boolean;
+  #connection?: { worker: Worker; service: Promise<Remote<ViewService>> };
   #queue: Promise<unknown> = Promise.resolve();
   #newest = new AbortController();
 
-  constructor(files: CoreFiles) {
+  constructor(files: CoreFiles, { hasTimeLimit = true } = {}) {
     this.#files = files;
+    this.#hasTimeLimit = hasTimeLimit;
+  }
+
+  /** Makes every job outdated. */
+  stop() {
+    this.#newest.abort();
   }
 
   /** Makes every earlier job outdated. */
@@ -45,7 +52,7 @@ export class CoreClient {
   }
 
   async #perform<T>(job: Job<T>, outdated: AbortSignal): Promise<Outcome<T>> {
-    let service: Remote<CoreService>;
+    let service: Remote<ViewService>;
     try {
       service = await this.#connect();
     } catch (error) {
@@ -53,15 +60,15 @@ export class CoreClient {
       return { kind: "unavailable", detail: describe(error) };
     }
     if (outdated.aborted) return { kind: "outdated" };
-    const outcome = await supervise(job(service), outdated);
+    const outcome = await supervise(job(service), outdated, this.#hasTimeLimit);
     if (outcome.kind !== "done") this.#disconnect();
     return outcome;
   }
 
-  #connect(): Promise<Remote<CoreService>> {
+  #connect(): Promise<Remote<ViewService>> {
     if (!this.#connection) {
       const worker = new Worker(this.#files.workerUrl);
-      const service = new Promise<Remote<CoreService>>((resolve, reject) => {
+      const service = new Promise<Remote<ViewService>>((resolve, reject) => {
         worker.addEventListener("error", () => reject(new Error("its script did not start")));
         wrap<Connect>(worker)(this.#files.wasmUrl).then(resolve, reject);
       });
@@ -76,9 +83,15 @@ export class CoreClient {
   }
 }
 
-function supervise<T>(work: Promise<T>, outdated: AbortSignal): Promise<Outcome<T>> {
+function supervise<T>(
+  work: Promise<T>,
+  outdated: AbortSignal,
+  hasTimeLimit: boolean,
+): Promise<Outcome<T>> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve({ kind: "timed out" }), TIME_LIMIT_SECONDS * 1000);
+    const timer = hasTimeLimit
+      ? setTimeout(() => resolve({ kind: "timed out" }), TIME_LIMIT_SECONDS * 1000)
+      : undefined;
     outdated.onabort = () => setTimeout(() => resolve({ kind: "outdated" }), GRACE_MILLISECONDS);
     work
       .then((value) => resolve({ kind: "done", value }))

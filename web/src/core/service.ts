@@ -91,7 +91,7 @@ export class CoreService {
 
   compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {
     const { showMeta, only, hideTypes, asWritten } = display;
-    const run = this.#run(input);
+    const run = this.run(input);
     const isBeforeAsWritten = asWritten && beforeState === 0 && !isComparison(input);
     const dialect = display.dialect || run.dialect;
     const problems = new Map<string, Message>();
@@ -125,7 +125,7 @@ export class CoreService {
   }
 
   /** Its states may be a dump's files, or the ends of two runs that are compared. */
-  #run(input: Input): Run {
+  protected run(input: Input): Run {
     return this.#session(input).run;
   }
 

@@ -1,7 +1,11 @@
 // What the Share menu does with the work on screen.
 
 import { writeFragment } from "../../../wasm/src/link/fragment.ts";
-import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
+import {
+  WORKSPACE_SUFFIX,
+  type Workspace,
+  writeWorkspaceFile,
+} from "../../../wasm/src/link/workspace.ts";
 import { sameInput } from "../core/service.ts";
 import { isComparison } from "../core/session.ts";
 import { ownParts } from "../offline/parts.ts";
@@ -18,10 +22,13 @@ import { asPython, isPlainPython } from "./python.ts";
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 const SEND_A_FILE = "Choose Share, then Save workspace, and send the file.";
 
-function currentLink(): string | null {
-  const fragment = writeFragment(currentWorkspace());
+/** Null where the work is too long for a link. */
+export function linkTo(workspace: Workspace): string | null {
+  const fragment = writeFragment(workspace);
   return fragment && new URL(`#${fragment}`, location.href.replace(/[?#].*/s, "")).href;
 }
+
+const currentLink = () => linkTo(currentWorkspace());
 
 const linkCaveat = () =>
   location.protocol === "file:" ? ". It points to this file; for others, use Save as HTML" : "";

@@ -81,6 +81,7 @@ export const store = {
   foldsUnchanged: viewField("fold"),
   passesView: viewField("passesAs"),
   mode: viewField("mode"),
+  resultView: viewField("show"),
   /** In the modes that hide the module and the passes. */
   revealsInputs: signal(false),
   /** The ranges of the module's source that are selected. Each view lights what came from them. */

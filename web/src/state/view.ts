@@ -9,6 +9,9 @@ export type StepChoice = number | "all";
 const MODES = ["edit", "present"] as const;
 export type Mode = (typeof MODES)[number];
 
+export const RESULT_VIEWS = ["text", "graphs", "figures", "check", "reduce"] as const;
+export type ResultView = (typeof RESULT_VIEWS)[number];
+
 export interface View {
   step: StepChoice;
   /** The one function to show, or "" for all. */
@@ -23,6 +26,12 @@ export interface View {
   dialect: Dialect | "";
   passesAs: "list" | "text";
   mode: Mode;
+  /** What stands under the steps. */
+  show: ResultView;
+  /** The inputs of the check of values, as typed. */
+  seed: string;
+  sizes: string;
+  values: string;
 }
 
 export const defaultView: View = {
@@ -36,13 +45,18 @@ export const defaultView: View = {
   dialect: "",
   passesAs: "list",
   mode: "edit",
+  show: "text",
+  seed: "",
+  sizes: "",
+  values: "",
 };
 
 const isBoolean = (value: unknown) => typeof value === "boolean";
+const isString = (value: unknown) => typeof value === "string";
 
 const accepts: Record<keyof View, (value: unknown) => boolean> = {
   step: (value) => value === "all" || (Number.isSafeInteger(value) && (value as number) >= 0),
-  only: (value) => typeof value === "string",
+  only: isString,
   asWritten: isBoolean,
   hideTypes: isBoolean,
   hideUnchanged: isBoolean,
@@ -51,6 +65,10 @@ const accepts: Record<keyof View, (value: unknown) => boolean> = {
   dialect: (value) => value === "" || DIALECTS.includes(value as Dialect),
   passesAs: (value) => value === "list" || value === "text",
   mode: (value) => MODES.includes(value as Mode),
+  show: (value) => RESULT_VIEWS.includes(value as ResultView),
+  seed: isString,
+  sizes: isString,
+  values: isString,
 };
 
 export const viewFields = Object.keys(defaultView) as (keyof View)[];

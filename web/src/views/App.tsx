@@ -2,7 +2,6 @@ import { useState } from "preact/hooks";
 import logo from "../logo.svg?inline";
 import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
-import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { DropTarget } from "./DropTarget.tsx";
 import { InputPanels } from "./InputPanels.tsx";
 import { LearnMenu } from "./LearnMenu.tsx";
@@ -10,6 +9,7 @@ import { LessonPanel } from "./LessonPanel.tsx";
 import { ModeButtons } from "./ModeButtons.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
 import { PrintedOutput } from "./PrintedOutput.tsx";
+import { ResultView } from "./ResultView.tsx";
 import { RunBanner } from "./RunBanner.tsx";
 import { ShareControls } from "./ShareControls.tsx";
 import { Splitter } from "./Splitter.tsx";
@@ -50,7 +50,7 @@ export function App() {
         </div>
         <RunBanner />
         <PrintedOutput />
-        <ComparisonPanes />
+        <ResultView />
       </main>
       <NoticeToast />
       <DropTarget />

@@ -2,6 +2,7 @@ import { EyeOff, FileCode, RemoveFormatting } from "lucide-preact";
 import { store } from "../state/store.ts";
 import { DialectSelect } from "./DialectSelect.tsx";
 import { IconButton } from "./IconButton.tsx";
+import { ViewSelect } from "./ViewSelect.tsx";
 
 const SWITCHES = [
   { icon: EyeOff, label: "Hide unchanged steps", setting: store.hidesUnchangedSteps },
@@ -14,10 +15,14 @@ export function ViewOptions() {
   const present = store.result.value?.comparison.functions ?? [];
   // The choice outlasts steps in which the function does not exist.
   const names = only === "" || present.includes(only) ? present : [only, ...present];
+  const view = store.resultView.value;
+  // Only the first switch concerns more than the text.
+  const switches = view === "text" ? SWITCHES : SWITCHES.slice(0, 1);
   return (
     <div class="view-options">
       <select
         aria-label="Function"
+        hidden={view !== "text" && view !== "graphs"}
         class={only === "" ? undefined : "filtering"}
         value={only}
         onChange={({ currentTarget }) => {
@@ -31,8 +36,8 @@ export function ViewOptions() {
           </option>
         ))}
       </select>
-      <DialectSelect />
-      {SWITCHES.map(({ icon, label, setting }) => (
+      {view === "text" && <DialectSelect />}
+      {switches.map(({ icon, label, setting }) => (
         <IconButton
           key={label}
           icon={icon}
@@ -43,6 +48,7 @@ export function ViewOptions() {
           }}
         />
       ))}
+      <ViewSelect />
     </div>
   );
 }

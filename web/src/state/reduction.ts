@@ -1,0 +1,74 @@
+// The reducer's search, which goes on in a worker of its own while other views are looked at.
+
+import { signal } from "@preact/signals";
+import { proxy } from "comlink";
+import type { ReduceCondition, Reduction } from "../../../wasm/src/index.ts";
+import { release, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { readCheckOptions } from "../check/options.ts";
+import type { Input } from "../core/service.ts";
+import { describeFailure, patientClient } from "./answer.ts";
+import { store } from "./store.ts";
+import { defaultView, type View, writeView } from "./view.ts";
+
+export type Keep = ReduceCondition["keep"];
+
+export interface Search {
+  status: "running" | "stopped" | "done" | "failed";
+  original: Input;
+  /** In which the result shows what was kept. */
+  view: View;
+  smallest?: Reduction;
+  problem?: string;
+}
+
+export const keep = signal<Keep>("error");
+export const textToKeep = signal("");
+export const search = signal<Search | null>(null);
+
+const client = patientClient();
+
+export async function startReducing(original: Input) {
+  const [kept, text] = [keep.value, textToKeep.value];
+  const { seed, sizes, values } = store.view.value;
+  const view: View =
+    kept === "values" ? { ...defaultView, show: "check", seed, sizes, values } : defaultView;
+  search.value = { status: "running", original, view };
+  let current = search.value;
+  // A worker's last messages may arrive after it was stopped, or another search was started.
+  const update = (change: Partial<Search>) => {
+    if (search.value === current && current.status === "running")
+      search.value = current = { ...current, ...change };
+  };
+
+  const outcome = await client.submit(async (service) => {
+    const condition: ReduceCondition =
+      kept === "values"
+        ? { keep: kept, check: readCheckOptions(view) }
+        : kept === "text"
+          ? { keep: kept, text }
+          : { keep: kept };
+    return service.reduce(
+      original,
+      condition,
+      proxy((soFar) => update({ smallest: soFar ?? undefined })),
+    );
+  });
+  if (outcome.kind === "done") update({ status: "done", smallest: outcome.value });
+  else if (outcome.kind !== "outdated") {
+    // The first test is of the original, so there is nothing to keep if the search ended there.
+    const smallest = (current.smallest?.tests ?? 0) > 1 ? current.smallest : undefined;
+    update({ status: "failed", problem: describeFailure(outcome), smallest });
+  }
+}
+
+export function stopReducing() {
+  client.stop();
+  if (search.value) search.value = { ...search.value, status: "stopped" };
+}
+
+export const workspaceOf = ({ module, pipeline }: Reduction, view: View): Workspace => ({
+  module,
+  passes: pipeline,
+  view: writeView(view),
+  release,
+});

@@ -1,0 +1,166 @@
+import type { Reduction } from "../../../wasm/src/index.ts";
+import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
+import { linkTo } from "../share/actions.ts";
+import { copy, download } from "../state/files.ts";
+import {
+  type Keep,
+  keep,
+  type Search,
+  search,
+  startReducing,
+  stopReducing,
+  textToKeep,
+  workspaceOf,
+} from "../state/reduction.ts";
+import type { Result } from "../state/store.ts";
+import { ViewFrame } from "./ViewFrame.tsx";
+import { counted } from "./wording.ts";
+
+const CONDITIONS: Record<Keep, string> = {
+  error: "the same error",
+  "ill-formed": "an ill-formed result",
+  values: "values that differ",
+  text: "a text in the output",
+};
+
+const STATUSES = {
+  running: "Reducing…",
+  stopped: "Stopped.",
+  done: "Done.",
+  failed: "Ended early.",
+};
+
+export function ReduceView({ result }: { result: Result }) {
+  const current = search.value;
+  const isRunning = current?.status === "running";
+  const controls = (
+    <form
+      class="view-controls"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (isRunning) stopReducing();
+        else startReducing(result.input);
+      }}
+    >
+      <label>
+        Keep
+        <select
+          value={keep.value}
+          disabled={isRunning}
+          onChange={({ currentTarget }) => {
+            keep.value = currentTarget.value as Keep;
+          }}
+        >
+          {Object.entries(CONDITIONS).map(([value, text]) => (
+            <option key={value} value={value}>
+              {text}
+            </option>
+          ))}
+        </select>
+      </label>
+      {keep.value === "text" && (
+        <input
+          aria-label="Text to keep"
+          placeholder="fused_matmul_add"
+          required
+          spellcheck={false}
+          disabled={isRunning}
+          value={textToKeep.value}
+          onInput={({ currentTarget }) => {
+            textToKeep.value = currentTarget.value;
+          }}
+        />
+      )}
+      <button type="submit" class="text-button accent">
+        {isRunning ? "Stop" : "Reduce"}
+      </button>
+      <p>
+        <span role="status">
+          {current && (current.smallest || !current.problem) && STATUSES[current.status]}
+        </span>{" "}
+        {current?.smallest && progressOf(current.smallest)}
+      </p>
+      {current?.smallest && !isRunning && (
+        <Outcome smallest={current.smallest} view={current.view} />
+      )}
+    </form>
+  );
+  return (
+    <ViewFrame name="Reduce" isBusy={isRunning} problem={current?.problem} controls={controls}>
+      {current?.smallest ? (
+        <>
+          <Listing
+            title="Original"
+            module={current.original.module}
+            passes={current.original.passes}
+          />
+          <Listing
+            title={current.status === "done" ? "Reduced" : "Smallest so far"}
+            module={current.smallest.module}
+            passes={current.smallest.pipeline}
+          />
+        </>
+      ) : (
+        <p class="view-note">
+          Shrinks the module and the passes together for as long as the condition holds, and gives a
+          link to the result. Your own text stays as it is.
+        </p>
+      )}
+    </ViewFrame>
+  );
+}
+
+const progressOf = ({ bindings, passes, tests }: Reduction) =>
+  `${counted(bindings, "binding")} and ${counted(passes, "pass", "passes")} are left after ${counted(tests, "test")}.`;
+
+function Outcome({ smallest, view }: { smallest: Reduction; view: Search["view"] }) {
+  const workspace = workspaceOf(smallest, view);
+  const link = linkTo(workspace);
+  if (!link) {
+    const save = () =>
+      download(`reduced${WORKSPACE_SUFFIX}`, writeWorkspaceFile(workspace), "application/json");
+    return (
+      <button type="button" class="text-button accent" onClick={save}>
+        Too long for a link: save the result
+      </button>
+    );
+  }
+  return (
+    <>
+      <a href={link} target="_blank" rel="noopener">
+        Open the result
+      </a>
+      <button
+        type="button"
+        class="text-button accent"
+        onClick={() => copy("the result's link", link)}
+      >
+        Copy its link
+      </button>
+    </>
+  );
+}
+
+function Listing({ title, module, passes }: { title: string; module: string; passes: string }) {
+  return (
+    <section class="view-column listing" aria-label={title}>
+      <header class="bar">
+        <h2>{title}</h2>
+        <span class="caption">{counted(module.trimEnd().split("\n").length, "line")}</span>
+      </header>
+      <textarea
+        readOnly
+        wrap={title === "Original" ? "off" : "soft"}
+        aria-label={`${title} module`}
+        value={module}
+      />
+      <textarea
+        readOnly
+        class="pipeline"
+        aria-label={`${title} passes`}
+        value={passes.trim()}
+        placeholder="No passes"
+      />
+    </section>
+  );
+}
