@@ -133,6 +133,8 @@ Metadata tables_in(const nlohmann::json& graph) {
     for (const nlohmann::json& index : data_of(table.at(i + 1))) {
       if (key == string_table)
         metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
+      if (key == tensor_table)
+        metadata.tensors.push_back(decode_tensor(data_of(index).get_ref<const std::string&>()));
       if (our_spelling({}, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];
@@ -173,6 +175,9 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
                              {is_boxed ? "ty" : "dtype", dtype},
                              {"value", is_boxed ? Json(add("int", size)) : Json(size)}});
   };
+  const auto add_tensor = [&](const TensorData& data) {
+    return add(tensor_table, encode_tensor(data));
+  };
   const auto add_constant = [&](const Constant* value) {
     const TensorData& data = value->data;
     const size_t sizes = add("ffi.Array", map_each(data.shape, add_size));
@@ -185,7 +190,7 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
                                                        {"dtype", add_dtype(data.dtype)},
                                                        {"vdevice", none},
                                                        {"ndim", data.shape.size()}});
-    const size_t tensor = add("ffi.Tensor", encode_tensor(data));
+    const size_t tensor = add_tensor(data);
     return add(constant_table,
                {{"span", none}, {type_field, type}, {is_boxed ? "value" : "data", tensor}});
   };
@@ -201,6 +206,10 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
     tables.push_back(add("ffi.Array", map_each(metadata.strings, [&](std::string_view text) {
                            return add(string_table, text);
                          })));
+  }
+  if (!metadata.tensors.empty()) {
+    tables.push_back(add(string_table, tensor_table));
+    tables.push_back(add("ffi.Array", map_each(metadata.tensors, add_tensor)));
   }
   const size_t root = add("ffi.Map", tables);
   const std::string version =

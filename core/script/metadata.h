@@ -12,12 +12,14 @@ namespace relax::script {
 // As in `metadata["relax.expr.Constant"][0]`.
 inline constexpr std::string_view constant_table = "relax.expr.Constant";
 inline constexpr std::string_view string_table = "ffi.String";
+inline constexpr std::string_view tensor_table = "ffi.Tensor";
 
 struct Metadata {
   std::vector<const Constant*> constants;
-  std::vector<Name> strings;  // Attributes of more than one line.
+  std::vector<Name> strings;        // Attributes of more than one line.
+  std::vector<TensorData> tensors;  // Attributes too.
 
-  bool empty() const { return constants.empty() && strings.empty(); }
+  bool empty() const { return constants.empty() && strings.empty() && tensors.empty(); }
 };
 
 // In the format of any release.

@@ -5,9 +5,12 @@
 // The region leaves the module: from here on it is the back end's, and the runtime finds its code
 // under that symbol. The call is in destination-passing style, so Relax still plans the memory.
 #include <map>
+#include <unordered_set>
 
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/tensor_attr.h"
+#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/offloading/json_graph.h"
@@ -41,6 +44,26 @@ void run_backends(const Module& module, Attrs target_options, PassContext& conte
   }
 }
 
+// The constants of `regions`, under the names by which the runtime hands them to compiled code.
+// One that is used several times keeps its last name.
+Attrs named_constants(const std::vector<Expr>& regions) {
+  std::vector<NamedAttr> entries;
+  std::unordered_map<const Constant*, size_t> places;
+  for (const Expr region : regions) {
+    const std::string prefix =
+        cat(label_of(region, "global_symbol"), "_", label_of(region, codegen_attr), "_const_");
+    size_t count = 0;
+    for_each_expr(region, [&](Expr part) {
+      const auto* value = part->as<Constant>();
+      if (!value) return;
+      const auto [place, is_new] = places.try_emplace(value, entries.size());
+      if (is_new) entries.push_back({{}, tensor_attr(value->data)});
+      entries[place->second].name = cat(prefix, count++);
+    });
+  }
+  return entries;
+}
+
 }  // namespace
 
 Module run_codegen(const Module& module, PassContext& context, Attrs target_options,
@@ -52,6 +75,8 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   }
   run_backends(module, target_options, context);
 
+  std::vector<Expr> called;  // In the order of their first calls.
+  std::unordered_set<Expr> seen;
   const auto call_by_symbol = [&](Expr value, Builder& builder) -> Expr {
     const auto* call = value->as<Call>();
     const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
@@ -62,6 +87,7 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
            "first");
     }
+    if (seen.insert(region).second) called.push_back(region);
     return builder.normalize(
         call_op(ops::call_dps_packed,
                 {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {},
@@ -72,6 +98,8 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            (is_public(global.function) || contains(entry_functions, global.name));
   };
   Module result = rewrite_values(module, call_by_symbol, {.selects = is_entry});
+  if (const Attrs constants = named_constants(called); !constants.empty())
+    result.attrs = result.attrs.with("const_name_to_constant", constants);
 
   // A region that is called is now an ordinary private function, which goes unless it still is.
   for (const Global& caller : module.functions()) {

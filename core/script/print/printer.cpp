@@ -1,5 +1,8 @@
 #include "core/script/print/printer.h"
 
+#include "core/ir/omitted_values.h"
+#include "core/ir/tensor_attr.h"
+
 #include <array>
 
 #include "core/analysis/uses.h"
@@ -278,6 +281,13 @@ std::string Printer::lambda(const IndexMap& map, bool is_tuple) {
   return cat("lambda ", join(inputs), ": ", is_tuple ? tuple_of(outputs) : join(outputs));
 }
 
+void Printer::note_if_omitted(const TensorData& data) {
+  if (!is_omitted(data) || uses_.omitted) return;
+  uses_.omitted.emplace(
+      Severity::Error, origins_.first().value_or(SourceRange()),
+      "the values of this constant cannot be printed, since the input's metadata is omitted");
+}
+
 std::string Printer::attr(const Attr& value) {
   const auto all = [&](List<Attr> items) {
     return join(map_each(items, [&](const Attr& item) { return attr(item); }));
@@ -296,6 +306,11 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
   if (const auto* map = value.as<IndexMap>())
     return cat(tir("index_map"), "(", lambda(*map, true), ")");
+  if (const auto tensor = as_tensor(value)) {
+    note_if_omitted(*tensor);
+    uses_.metadata.tensors.push_back(*tensor);
+    return cat("metadata[\"", tensor_table, "\"][", uses_.metadata.tensors.size() - 1, "]");
+  }
   if (const auto* reducer = value.as<OpaqueAttr>();
       reducer && reducer->constructor == "T.comm_reducer") {
     const IndexMap& combiner = *reducer->arguments[0].as<IndexMap>();

@@ -56,6 +56,8 @@ class Printer {
   std::string_view spelled(std::string_view ours) const { return spelling_in(dialect(), ours); }
   // Notes an error at the current origins.
   void lacks_spelling(std::string_view what);
+  // Notes that the metadata cannot be printed, if the values of `data` are not known.
+  void note_if_omitted(const TensorData& data);
   // False for an option that the dialect has dropped, which is an error unless it is empty.
   bool has_option(const NamedAttr& option);
 

@@ -263,11 +263,7 @@ class RelaxPrinter : public Printer {
     const auto [number, added] =
         uses_.constant_numbers.try_emplace(value, uses_.metadata.constants.size());
     if (added) uses_.metadata.constants.push_back(value);
-    if (is_omitted(value->data) && !uses_.omitted) {
-      uses_.omitted.emplace(
-          Severity::Error, origins_.first().value_or(SourceRange()),
-          "the values of this constant cannot be printed, since the input's metadata is omitted");
-    }
+    note_if_omitted(value->data);
     return cat("metadata[\"", spelled(constant_table), "\"][", number->second, "]");
   }
 
@@ -340,9 +336,9 @@ class RelaxPrinter : public Printer {
     const bool has_outputs = ops::as_kernel_call(call) || call->op == &ops::call_dps_packed;
     std::vector<std::string> parts;
     if (is_packed) parts.push_back(callee_of(call->callee));
-    for (const Expr arg : has_outputs ? call->args.slice(0, 2) : call->args) {
-      parts.push_back(call->op && parts.empty() ? callee_of(arg) : expr(arg));
-    }
+    const size_t first = parts.size();
+    for (const Expr arg : has_outputs ? call->args.slice(0, 2) : call->args)
+      parts.push_back(parts.size() == first ? callee_of(arg) : expr(arg));
     if (has_outputs) {
       const StructInfo outputs = call->sinfo_args[0];
       parts.push_back(

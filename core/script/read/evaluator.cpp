@@ -318,8 +318,16 @@ Value Evaluator::operate_on_object(const Value& owner, std::string_view symbol,
 
 Value Evaluator::call_value(const Value& callee, Arguments& arguments) const {
   const Expr function = callee.to_expr();
-  if (whole_dtype != dtypes::int32)
-    return Expr{call_function(function, to_exprs(arguments.rest()))};
+  if (whole_dtype != dtypes::int32) {
+    const std::vector<Value> given = arguments.rest();
+    std::vector<Expr> operands = to_exprs(given);
+    // An external function in the first place prints as its name.
+    const List<StructInfo> params = function->sinfo->fields;
+    if (!given.empty() && given[0].as<Name>() && !params.empty() &&
+        params[0]->kind == StructKind::Func)
+      operands[0] = extern_func(given[0].to_string());
+    return Expr{call_function(function, operands)};
+  }
   const auto* global = function->as<GlobalVar>();
   if (!global) callee.fail_expecting("another kernel of the module");
   return intrinsic(cat(kernel_call_prefix, global->name), global->sinfo->result->dtype,

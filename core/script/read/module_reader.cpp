@@ -1,6 +1,7 @@
 // Finds the module in a script, and reads its functions.
 
 #include "core/analysis/well_formed.h"
+#include "core/ir/tensor_attr.h"
 #include "core/script/metadata.h"
 #include "core/script/read/detect_dialect.h"
 #include "core/script/read/functions.h"
@@ -85,8 +86,11 @@ class ModuleReader {
     const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
     const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
     const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
+    const Items tensors{map_each(metadata.tensors,
+                                 [](const TensorData& data) { return Value(tensor_attr(data)); })};
     evaluator_.assign(statement.target,
-                      Dict{{Name(constant_table), Name(string_table)}, {constants, strings}});
+                      Dict{{Name(constant_table), Name(string_table), Name(tensor_table)},
+                           {constants, strings, tensors}});
   }
 
   // Gives the class's functions.
@@ -126,6 +130,8 @@ class ModuleReader {
                                          evaluator_.evaluate(member.value).to_expr());
     } else if (member.kind == Kind::Expression &&
                (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
+      const ScopedValue outer(evaluator_.names, evaluator_.names);
+      if (!evaluator_.names.contains("metadata")) define_omitted_tensors(evaluator_, member.value);
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
       read_func_attr(arguments, callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos);
       arguments.finish();

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/ir/omitted_values.h"
+#include "core/ir/tensor_attr.h"
 #include "core/ir/walk.h"
 #include "core/script/metadata.h"
 #include "core/script/python/keywords.h"
@@ -193,6 +194,19 @@ std::optional<Diagnostic> note_on_shapeless_constants(const Module& module) {
     });
   }
   return note;
+}
+
+void define_omitted_tensors(Evaluator& evaluator, const python::Node* attributes) {
+  const Value unknown = tensor_attr({dtypes::uint8, {-1}, {}});
+  std::vector<Value> tensors;  // One for each mention, as they are printed.
+  for (std::vector pending{attributes}; !pending.empty();) {
+    const python::Node* node = pending.back();
+    pending.pop_back();
+    if (!node) continue;
+    if (node->text == tensor_table) tensors.push_back(unknown);
+    pending.insert(pending.end(), node->children.begin(), node->children.end());
+  }
+  evaluator.names.set("metadata", Dict{{Name(tensor_table)}, {Items{tensors}}});
 }
 
 void define_omitted_constants(Evaluator& evaluator,

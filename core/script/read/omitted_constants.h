@@ -10,6 +10,9 @@ namespace relax::script {
 void define_omitted_constants(Evaluator& evaluator,
                               const std::vector<const python::Statement*>& functions);
 
+// Defines `metadata` for the tensors among a module's `attributes`.
+void define_omitted_tensors(Evaluator& evaluator, const python::Node* attributes);
+
 // At the first call with a constant whose shape nothing gives, if there is one.
 std::optional<Diagnostic> note_on_shapeless_constants(const Module& module);
 

@@ -38,10 +38,11 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
 
 [[noreturn]] void fail_without_gradient(const Call* call) {
   if (!call->op) fail("a call of a function has no gradient; run InlinePrivateFunctions first");
-  if (call->op == &ops::call_tir_with_grad)
-    fail(
-        "the gradient that R.call_tir_with_grad names is a Python function, which is not "
-        "supported");
+  if (call->op == &ops::call_tir_with_grad) {
+    fail("the gradient ", string_literal(call->attrs.at("te_grad_name").to_string()),
+         " would be a Python function given to register_te_gradient, which is not supported; "
+         "write the kernel with operators, or put R.grad.no_grad around its result");
+  }
   if (ops::as_kernel_call(call)) fail("a kernel has no gradient; run Gradient before LegalizeOps");
   fail("R.", call->op->name,
        " has no gradient, in TVM either; write it with other operators, or put R.grad.no_grad "
