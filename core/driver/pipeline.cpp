@@ -1,6 +1,6 @@
 #include "core/driver/pipeline.h"
 
-#include <array>
+#include <set>
 
 #include "core/driver/definitions.h"
 #include "core/passes/left_out.h"
@@ -28,15 +28,33 @@ std::string_view without_packages(std::string_view path) {
   return path;
 }
 
+// What a module's text may call too.
+bool is_script_function(std::string_view path) {
+  return path.starts_with("R.") || path.starts_with("T.") || path.starts_with("np.") ||
+         path.starts_with("math.");
+}
+
+// These hand a NumPy array to TVM. Here it is a constant either way.
+bool wraps_array(std::string_view name) { return name == "nd.array" || name == "runtime.tensor"; }
+
+std::vector<std::string_view> pass_names() {
+  return map_each(all_passes(), [](const PassRecord& record) { return record.name; });
+}
+
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   refuse_if_left_out(name);
   if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
     fail("the pattern ", name, " is not supported",
          did_you_mean(name, dpl::pattern_function_names()));
   }
+  if (name.ends_with("StructInfo") && !name.starts_with("Update"))
+    fail(name, R"( is not supported; write a type as TVMScript does: R.Tensor((2, 8), "float32"))");
+  if (name.find("get_pattern") != std::string_view::npos)
+    fail(name, " is not supported, as no library's patterns are here; list (name, pattern) pairs");
+  if (name == "help") fail("help is not supported; relax-opt --list-passes gives the arguments");
   if (name.find('.') != std::string_view::npos)
     fail(name, " is not supported; list the passes to run");
-  auto names = map_each(all_passes(), [](const PassRecord& record) { return record.name; });
+  auto names = pass_names();
   names.insert(names.end(), {"Sequential", "PassContext"});
   const std::string hint = did_you_mean(name, names);
   fail("there is no pass named ", name, hint.empty() ? "; the passes are " + join(names) : hint);
@@ -89,18 +107,34 @@ class PipelineReader : script::Evaluator {
     }
   }
 
+  void warn_of_unlisted_passes() {
+    for (const auto& [name, pass, range] : named_passes_) {
+      if (used_.contains(pass)) continue;
+      pipeline.warnings.emplace_back(
+          Severity::Warning, range,
+          cat(name, " is defined but never runs; write `", name, "` on a line of its own"));
+    }
+  }
+
  private:
   void read_statement(const Statement& statement, const PassOptions& options) {
     if (statement.does_nothing()) return;
     if (statement.kind == Statement::Kind::With)
       return read(statement.body, read_options(statement.value));
     if (statement.kind == Statement::Kind::Assign && statement.name.empty()) {
-      return assign(statement.target, evaluate(statement.value));
+      const Value value = evaluate(statement.value);
+      if (statement.target->kind == python::Node::Kind::Name && value.as_object<PassObject>())
+        named_passes_.push_back(
+            {statement.target->text, value.as_object<Object>(), statement.range});
+      return assign(statement.target, value);
     }
     if (statement.kind == Statement::Kind::Def)
       return names.set(statement.name, read_definition(*this, statement));
-    if (statement.kind == Statement::Kind::Class)
-      return names.set(statement.name, keep(read_rewriter(*this, statement)));
+    if (statement.kind == Statement::Kind::Class) {
+      const Value rewriter = keep(read_rewriter(*this, statement));
+      named_passes_.push_back({statement.name, rewriter.as_object<Object>(), statement.range});
+      return names.set(statement.name, rewriter);
+    }
     if (statement.kind != Statement::Kind::Expression)
       fail("this is not supported in a pipeline, which lists passes, one to a line");
     for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options);
@@ -109,12 +143,25 @@ class PipelineReader : script::Evaluator {
   void plan(const Pass& pass, const PassOptions& options) {
     for_each_step(pass, options, [&](const Pass& step, bool enabled) {
       if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
-      pipeline.steps.push_back({step, options, enabled});
+      pipeline.steps.push_back({step, options, enabled, value_or(idle_, step.name)});
     });
   }
 
   [[noreturn]] static void fail_too_long() {
     fail("the pipeline is past the limit of ", limits::pipeline_passes, " passes");
+  }
+
+  // Any name may be in it, so only one that is close to a pass's is taken for a slip.
+  std::vector<std::string> read_pass_list(const Value& list) {
+    std::vector<std::string> listed = strings_in(list);
+    for (const std::string& name : listed) {
+      if (find_pass(name) || defined_pass(name)) continue;
+      const std::string hint = did_you_mean(without_packages(name), pass_names());
+      if (hint.empty()) continue;
+      pipeline.warnings.emplace_back(Severity::Warning, list.range,
+                                     cat("no pass is named ", string_literal(name), hint));
+    }
+    return listed;
   }
 
   PassOptions read_options(const python::Node* context) {
@@ -123,8 +170,8 @@ class PipelineReader : script::Evaluator {
     Arguments arguments = arguments_of(context, "PassContext");
     PassOptions options = defaults;
     options.opt_level = arguments.get("opt_level", options.opt_level).to_int();
-    options.required_passes = strings_in(arguments.get("required_pass", {}));
-    options.disabled_passes = strings_in(arguments.get("disabled_pass", {}));
+    options.required_passes = read_pass_list(arguments.get("required_pass", {}));
+    options.disabled_passes = read_pass_list(arguments.get("disabled_pass", {}));
     if (const Value instruments = arguments.get("instruments", script::Items{});
         !instruments.to_items().empty()) {
       fail_at(instruments.range,
@@ -147,17 +194,18 @@ class PipelineReader : script::Evaluator {
   }
 
   void check_callee(std::string_view path) override {
-    if (path.starts_with("R.") || path.starts_with("T.")) return Evaluator::check_callee(path);
+    if (is_script_function(path)) return Evaluator::check_callee(path);
     const std::string_view name = without_packages(path);
-    if (name == "VDevice" || name == "Var" || dpl::is_pattern_function(name)) return;
+    if (name == "VDevice" || name == "Var" || wraps_array(name) || dpl::is_pattern_function(name))
+      return;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
     if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
   }
 
   Value call_path(Arguments& arguments) override {
-    if (arguments.callee().starts_with("R.") || arguments.callee().starts_with("T."))
-      return Evaluator::call_path(arguments);
+    if (is_script_function(arguments.callee())) return Evaluator::call_path(arguments);
+    if (wraps_array(without_packages(arguments.callee()))) return arguments.required("arr");
     if (without_packages(arguments.callee()) == "VDevice") return script::read_vdevice(arguments);
     if (without_packages(arguments.callee()) == "Var") {
       const Name name = arguments.required("name_hint").to_string();
@@ -170,6 +218,7 @@ class PipelineReader : script::Evaluator {
       });
     }
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
+    if (record) idle_[record->name] = record->idle;
     auto made = std::make_unique<PassObject>();
     const ScopedValue counting(made_, made.get());
     made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
@@ -178,6 +227,13 @@ class PipelineReader : script::Evaluator {
   }
 
   Value use_object(const Value& owner, Arguments& arguments) override {
+    if (owner.as_object<PassObject>()) {
+      const std::vector<Value> others = Arguments(arguments).rest();
+      // Empty parentheses are optional after any pass.
+      if (arguments.callee() == object_call && others.empty()) return owner;
+      used_.insert(owner.as_object<Object>());
+      for (const Value& other : others) used_.insert(other.as_object<Object>());
+    }
     auto derived = derive_object(*this, owner, arguments);
     return derived ? keep(std::move(derived)) : Evaluator::use_object(owner, arguments);
   }
@@ -244,6 +300,7 @@ class PipelineReader : script::Evaluator {
       }
       const auto* object = made.as_object<PassObject>();
       if (!object) value.fail_expecting("a pass, such as FuseOps()");
+      used_.insert(object);
       if (made_) {
         made_->size += object->size;
         made_->depth = std::max(made_->depth, object->depth + 1);
@@ -261,7 +318,16 @@ class PipelineReader : script::Evaluator {
     return static_cast<const Object*>(pipeline.objects.emplace_back(std::move(object)).get());
   }
 
-  PassObject* made_ = nullptr;  // The one whose arguments are being read.
+  struct NamedPass {
+    std::string_view name;
+    const Object* pass;
+    SourceRange range;
+  };
+
+  std::vector<NamedPass> named_passes_;
+  std::set<const Object*> used_;
+  std::map<std::string_view, std::string_view> idle_;  // Of the passes that the text names.
+  PassObject* made_ = nullptr;                         // The one whose arguments are being read.
 };
 
 }  // namespace
@@ -269,6 +335,7 @@ class PipelineReader : script::Evaluator {
 Pipeline read_pipeline(std::string_view text, const Definitions& definitions) {
   PipelineReader reader(definitions);
   reader.read(python::parse_file(text, pipeline_start), reader.defaults);
+  reader.warn_of_unlisted_passes();
   return std::move(reader.pipeline);
 }
 

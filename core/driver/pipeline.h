@@ -13,10 +13,13 @@ struct PlannedStep {
   Pass pass;
   PassOptions options;
   bool is_enabled = true;
+  // Its record's, where the text names the pass. Most steps of get_pipeline have nothing to do.
+  std::string_view idle{};
 };
 
 struct Pipeline {
   std::vector<PlannedStep> steps;
+  std::vector<Diagnostic> warnings;
   std::vector<std::unique_ptr<Object>> objects;  // What the steps' arguments point to.
 };
 

@@ -1,6 +1,7 @@
 #include "core/driver/run.h"
 
 #include "core/analysis/well_formed.h"
+#include "core/driver/advice.h"
 #include "core/driver/pipeline.h"
 #include "core/driver/stopwatch.h"
 #include "core/ir/structural_key.h"
@@ -123,6 +124,10 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   } else {
     run_steps(pipeline.steps);
   }
+  for (Diagnostic& warning : pipeline.warnings) {
+    if (findings_.runs_pipeline) place_in_script(warning, pasted.pipeline);
+    notes_.push_back(warning);
+  }
   if (!findings_.runs_pipeline) return;
   if (error_) place_in_script(*error_, pasted.pipeline);
   for (Step& step : steps_) {
@@ -154,11 +159,18 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
 void Run::run_step(const PlannedStep& planned, Step& step) {
   const Stopwatch stopwatch;
   PassContext context{.options = planned.options};
+  std::vector<std::string_view> earlier;
+  for (const Step& other : steps_) {
+    if (other.status == Step::Status::Changed || other.status == Step::Status::Unchanged)
+      earlier.push_back(other.name);
+  }
+  remark_if_not_disabled(planned, context);
   auto error = error_of(step.range, [&] {
     const bool has_changed = language_ == Language::Relay
                                  ? apply_pass(planned.pass, relay_states_.back(), context)
                                  : apply_pass(planned.pass, states_.back(), context);
     step.status = has_changed ? Step::Status::Changed : Step::Status::Unchanged;
+    if (!has_changed && context.diagnostics.empty()) remark_on_idle(planned, earlier, context);
   });
   step.diagnostics = std::move(context.diagnostics);
   step.printed = std::move(context.printed);
@@ -170,8 +182,10 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     // Someone who skips a pass should see what comes of it, so this is a warning, given once.
     const auto flaw = find_ill_formed(states_.back());
     if (flaw && is_well_formed_) {
-      step.diagnostics.emplace_back(Severity::Warning, flaw->range,
-                                    cat(ill_formed_after, step.name, ": ", flaw->message));
+      const std::string advice = missing_passes(step.name, earlier);
+      step.diagnostics.emplace_back(
+          Severity::Warning, flaw->range,
+          cat(ill_formed_after, step.name, ": ", flaw->message, advice.empty() ? "" : ".", advice));
     }
     is_well_formed_ = !flaw;
   }

@@ -64,6 +64,7 @@ struct PassRecord {
   std::string_view name;
   std::vector<std::string_view> other_names{};  // In other versions of TVM.
   std::string_view summary;
+  std::string_view idle{};  // Why it has changed nothing, where it makes no remark of its own.
   std::vector<PassParameter> parameters{};
   std::vector<std::string_view> after{};  // What should run earlier for it to have work.
   int64_t opt_level = 0;

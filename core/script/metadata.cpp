@@ -42,7 +42,8 @@ Metadata tables_in(const nlohmann::json& graph) {
       if (key == string_table)
         metadata.strings.emplace_back(data_of(index).get_ref<const std::string&>());
       if (key == tensor_table)
-        metadata.tensors.push_back(decode_tensor(data_of(index).get_ref<const std::string&>()));
+        metadata.tensors.push_back(
+            decode_constant(data_of(index).get_ref<const std::string&>())->data);
       if (our_spelling({}, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];

@@ -67,11 +67,22 @@ std::string explain(const Mismatch& mismatch) {
              ", where the pattern wants ", wanted_by(pattern));
 }
 
+// For where not even the last step of `pattern` is found.
+std::string nothing_like(Pattern pattern) {
+  if (pattern->kind == Kind::Op) {
+    return cat("it is the operator R.", pattern->op->name,
+               " and not a call of it; give it operands, such as (wildcard(), wildcard())");
+  }
+  if (pattern->kind != Kind::Call || !pattern->parts[0]->op)
+    return "the module has nothing like its last step";
+  return cat("at this step, the module has no call of R.", pattern->parts[0]->op->name);
+}
+
 }  // namespace
 
 NearestMiss nearest_miss(Pattern pattern, const Module& module) {
   const Analyzer analyzer;
-  NearestMiss nearest{{}, "the module has nothing like its last step"};
+  NearestMiss nearest{{}, nothing_like(pattern)};
   size_t progress = 0;
   for (const Global& global : module.functions()) {
     if (!global.function->as<Function>()) continue;

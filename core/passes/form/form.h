@@ -9,7 +9,7 @@ Module normalize(const Module& module);
 Module to_non_dataflow(const Module& module);
 Module remove_purity_checking(const Module& module);
 Module attach_global_symbol(const Module& module);
-Module normalize_global_var(const Module& module, PassContext& context);
+Module normalize_global_var(const Module& module);
 Module convert_to_dataflow(const Module& module, int64_t min_size, PassContext& context);
 Module lambda_lift(const Module& module, PassContext& context);
 

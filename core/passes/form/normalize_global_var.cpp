@@ -14,7 +14,7 @@
 
 namespace relax::passes {
 
-Module normalize_global_var(const Module& module, PassContext& context) {
+Module normalize_global_var(const Module& module) {
   NameSupply supply;
   NewNames names;
   bool is_in_step = true;
@@ -28,12 +28,7 @@ Module normalize_global_var(const Module& module, PassContext& context) {
     names[global.name] = symbol;
     is_in_step = is_in_step && symbol == global.name;
   }
-  if (is_in_step) {
-    context.remark({},
-                   "NormalizeGlobalVar changed nothing: no global_symbol differs from its "
-                   "function's name.");
-    return module;
-  }
+  if (is_in_step) return module;
   std::unordered_map<std::string, Name> by_structure;
   for (const Global& global : module.functions()) {
     if (is_public(global.function)) continue;

@@ -59,12 +59,15 @@ std::vector<PassRecord> form_records() {
            }},
       {.name = "NormalizeGlobalVar",
        .summary = "Names each public function after its global_symbol.",
+       .idle = "no global_symbol differs from its function's name",
        .run = plain<normalize_global_var>},
       {.name = "AttachGlobalSymbol",
        .summary = "Makes every function public, under its own name.",
+       .idle = "every function is public under its own name already",
        .run = plain<attach_global_symbol>},
       {.name = "ConvertToDataflow",
        .summary = "Wraps runs of pure bindings in dataflow blocks.",
+       .idle = "outside the dataflow blocks, there is no run of at least min_size pure bindings",
        .parameters = {{"min_size", Type::Int, "The fewest bindings that make a new block.", "2"}},
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {
@@ -80,6 +83,7 @@ std::vector<PassRecord> form_records() {
            }},
       {.name = "TopologicalSort",
        .summary = "Reorders the bindings of each dataflow block.",
+       .idle = "the bindings are in that order already, as far as they can move",
        .parameters = {{"order", Type::String, R"(Either "depth-first" or "breadth-first".)",
                        R"("depth-first")"},
                       {"direction", Type::String, R"(Either "from-inputs" or "from-outputs".)",
@@ -97,6 +101,7 @@ std::vector<PassRecord> form_records() {
            }},
       {.name = "RemovePurityChecking",
        .summary = "Takes pure functions at their word, so that lowering may add effects.",
+       .idle = "no function is pure and still checked for it",
        .run = plain<remove_purity_checking>},
   };
 }

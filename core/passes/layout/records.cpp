@@ -14,6 +14,8 @@ DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
   DesiredLayouts desired;
   for (size_t i = 0; i < table->keys.size(); ++i) {
     const std::string name(table->keys[i]);
+    if (table->values[i].as<Name>())
+      table->values[i].fail_expecting(R"(a list of layouts, such as ["NHWC", "OHWI"])");
     desired[name] = strings_in(table->values[i]);
     const Op* op = name.starts_with("relax.") ? find_op(name.substr(6)) : nullptr;
     if (op && op->layout) continue;
@@ -45,6 +47,8 @@ std::vector<PassRecord> layout_records() {
   return {
       {.name = "ConvertLayout",
        .summary = "Gives convolutions other layouts, and lets the operators around them follow.",
+       .idle = "no operator of desired_layouts is called with other layouts. It must come before "
+               "LegalizeOps",
        .parameters = {{"desired_layouts", Type::Value,
                        "For each operator, layouts for its data, weight and perhaps result.", "",
                        R"({"relax.nn.conv2d": ["NHWC", "OHWI"]})"},
@@ -52,6 +56,7 @@ std::vector<PassRecord> layout_records() {
        .run = run_convert_layout},
       {.name = "ToMixedPrecision",
        .summary = "Does products in float16, and keeps float32 where it matters.",
+       .idle = "no product or convolution is left in float32. It must come before LegalizeOps",
        .parameters = {{"out_dtype", Type::String, "What products accumulate in.", R"("float32")",
                        R"("float16")"},
                       {"fp16_input_names", Type::Strings, "Parameters that become float16.", "None",

@@ -74,6 +74,7 @@ std::vector<PassRecord> lowering_records() {
   return {
       {.name = "DecomposeOpsForInference",
        .summary = "Rewrites composite operators, such as batch_norm, as simple ones.",
+       .idle = "it found no batch_norm or tensor_to_shape",
        .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.",
                        "None", R"("main")"}},
        .context_name = "DecomposeOps",
@@ -84,6 +85,7 @@ std::vector<PassRecord> lowering_records() {
       {.name = "DecomposeOpsForTraining",
        .summary =
            "Rewrites batch_norm and layer_norm as simple operators on the batch's statistics.",
+       .idle = "it found no batch_norm, layer_norm or tensor_to_shape",
        .parameters = {{"func_name", Type::String, "The one function to rewrite; all by default.",
                        "None", R"("main")"}},
        .run =
@@ -92,6 +94,7 @@ std::vector<PassRecord> lowering_records() {
            }},
       {.name = "LegalizeOps",
        .summary = "Turns each operator into a call of a kernel written in loops.",
+       .idle = "no operator is left to lower",
        .parameters = {{"customize_legalize_map", Type::Callback,
                        "By operator name, callbacks that take the place of its lowering.", "None"},
                       {"skip_ops", Type::Strings, "Operators to leave, such as relax.nn.softmax.",
@@ -101,10 +104,12 @@ std::vector<PassRecord> lowering_records() {
        .run = legalize},
       {.name = "FastMathTransform",
        .summary = "Lowers exp, erf, tanh and softmax to kernels that approximate them.",
+       .idle = "there is no R.exp, R.erf, R.tanh or R.nn.softmax. It must come before LegalizeOps",
        .run = [](const Module& module, Arguments,
                  PassContext& context) { return fast_math_transform(module, context); }},
       {.name = "AlterOpImpl",
        .summary = "Replaces kernels by others that may want their buffers in another layout.",
+       .idle = "no kernel that is called has an operator_name in op_impl_map",
        .parameters = {{"op_impl_map", Type::Value,
                        "By the operator_name of kernels, the @T.prim_func that replaces them.", "",
                        "{}"},
@@ -118,6 +123,7 @@ std::vector<PassRecord> lowering_records() {
        .run = alter},
       {.name = "SpecializePrimFuncBasedOnCallSite",
        .summary = "Gives each kernel's buffers the sizes and memory scopes that its calls have.",
+       .idle = "no call of a kernel knows more of its buffers than the kernel does",
        .after = {"LegalizeOps"},
        .run =
            [](const Module& module, Arguments, PassContext& context) {

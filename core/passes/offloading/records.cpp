@@ -20,6 +20,9 @@ FusionPattern read_fusion_pattern(const Value& entry) {
   std::vector<Value> fields = entry.to_items().to_vector();
   if (fields.size() < 2 || fields.size() > 5)
     entry.fail_expecting(R"(a name and a pattern, such as ("blas.matmul", pattern))");
+  if (fields[1].as<script::Items>()) {
+    fail_at(fields[1].range, "this gives a pattern and its named parts; put a * before it");
+  }
   fields.resize(5);
   FusionPattern read{fields[0].to_string(), dpl::to_pattern(fields[1])};
   if (!fields[2].is_none()) {
@@ -47,6 +50,7 @@ std::vector<PassRecord> offloading_records() {
   return {
       {.name = "FuseOpsByPattern",
        .summary = "Moves each match of a pattern into a function named for it.",
+       .idle = "no pattern has a new match",
        .parameters =
            {{"patterns", Type::Value, "Names and patterns, the most wanted first.", "",
              R"([("blas.matmul", is_op("relax.matmul")(wildcard(), wildcard()))])"},
@@ -56,6 +60,7 @@ std::vector<PassRecord> offloading_records() {
        .run = fuse_by_pattern},
       {.name = "MergeCompositeFunctions",
        .summary = "Gathers neighbouring matches for one back end into one region.",
+       .idle = "no composite is left to merge",
        .after = {"FuseOpsByPattern"},
        .run = plain<merge_composite_functions>},
       {.name = "RunCodegen",

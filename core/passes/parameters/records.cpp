@@ -2,6 +2,7 @@
 
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
+#include "core/script/read/libraries.h"
 
 namespace relax::passes {
 namespace {
@@ -38,10 +39,9 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
   const script::Dict& table = table_in(arguments["params"], params_example);
   std::vector<ParamValue> values;
   for (const script::Value& value : table.values) {
-    const Expr* expr = value.as<Expr>();
-    if (!expr || !(*expr)->as<Constant>())
-      value.fail_expecting(R"(a constant, such as R.const([1, 2], "float32"))");
-    values.push_back({table.keys[values.size()], (*expr)->as<Constant>()});
+    if (!value.as<Expr>())
+      value.fail_expecting(R"(a constant, such as R.const([1, 2], "float32") or np.ones(2))");
+    values.push_back({table.keys[values.size()], script::array_in(value)});
   }
   return bind_params(module, arguments["func_name"].to_string(), values, context);
 }
@@ -105,18 +105,21 @@ std::vector<PassRecord> parameters_records() {
       {.name = "UpdateParamStructInfo",
        .other_names = {"UpdateParamType"},
        .summary = "Gives parameters new types, and infers the rest again.",
+       .idle = "no parameter is given a type that it does not have already",
        .parameters = {{"sinfo_func", Type::StructInfoTable, "The new type for each parameter name.",
                        "", R"({"x": R.Tensor((2, 8), "float32")})"}},
        .opt_level = 1,
        .run = update_params},
       {.name = "BindParams",
        .summary = "Replaces parameters by constants.",
+       .idle = "no parameter is given a value",
        .parameters = {{"func_name", Type::String, "The function to change.", "", R"("main")"},
                       {"params", Type::Value, "The constant for each parameter name.", "",
                        params_example}},
        .run = bind_to_constants},
       {.name = "BindSymbolicVars",
        .summary = "Replaces symbolic sizes by numbers.",
+       .idle = "no size is given a value",
        .parameters = {{"binding_map", Type::Value, "The number for each size's name.", "",
                        sizes_example},
                       {"func_name", Type::String, "The function to change; None for all.", "None",

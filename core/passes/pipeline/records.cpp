@@ -10,6 +10,7 @@ std::vector<PassRecord> pipeline_records() {
   return {
       {.name = "ApplyPassToFunction",
        .summary = "Runs a pass on only the functions whose names match.",
+       .idle = "its pass changed no function whose name matches",
        .parameters = {{"transform", Type::Pass, "The pass to run.", "", "DeadCodeElimination()"},
                       {"func_name_regex", Type::String,
                        "A regular expression, matched from the start of each name.", "",

@@ -168,9 +168,12 @@ Pattern to_op_pattern(const Value& name) {
     return is_op(written.substr(prefix.size()));
   const auto known = map_each(
       all_ops(), [&](const Op* op) -> std::string_view { return Name(cat(prefix, op->name)); });
-  const std::string_view bare = written.substr(written.starts_with("R.") ? 2 : 0);
+  // Most often a part of the name is missing or wrong, as in "relu" or "R.nn.relu".
+  const std::string last = cat(".", written.substr(written.rfind('.') + 1));
+  const auto meant =
+      std::ranges::find_if(known, [&](std::string_view each) { return each.ends_with(last); });
   fail_at(name.range, "there is no operator ", string_literal(written),
-          did_you_mean(find_op(bare) ? cat(prefix, bare) : std::string(written), known));
+          did_you_mean(meant == known.end() ? written : *meant, known));
 }
 
 }  // namespace relax::dpl

@@ -55,15 +55,6 @@ DType narrowed(DType dtype) {
   return dtype == dtypes::int64 ? dtypes::int32 : dtype;
 }
 
-// `array.astype(dtype)` has been read as a call, since that is what it means for a tensor.
-const Constant* array_in(const Value& value) {
-  const auto* call = value.to_expr()->as<Call>();
-  const bool converts = call && call->op && call->op->name == "astype";
-  const auto* array = (converts ? call->args[0] : value.to_expr())->as<Constant>();
-  if (!array) value.fail_expecting("a number, a list or an array");
-  return converts ? converted(array, call->attrs.at("dtype").to_dtype()) : array;
-}
-
 Value call_math(std::string_view name, Arguments& arguments) {
   const double x = float_from(arguments.required("x"));
   if (name == "sqrt") return std::sqrt(x);
@@ -77,6 +68,15 @@ Value call_math(std::string_view name, Arguments& arguments) {
 }
 
 }  // namespace
+
+// `array.astype(dtype)` has been read as a call, since that is what it means for a tensor.
+const Constant* array_in(const Value& value) {
+  const auto* call = value.to_expr()->as<Call>();
+  const bool converts = call && call->op && call->op->name == "astype";
+  const auto* array = (converts ? call->args[0] : value.to_expr())->as<Constant>();
+  if (!array) value.fail_expecting("a number, a list or an array");
+  return converts ? converted(array, call->attrs.at("dtype").to_dtype()) : array;
+}
 
 const Constant* read_constant(const Value& value, DType dtype, bool is_wide) {
   if (value.as<Expr>()) {

@@ -7,6 +7,9 @@ namespace relax::script {
 
 // math.pi, np.float32 and the like. Nothing for other names.
 std::optional<Value> library_constant(std::string_view path);
+
+// A constant or a NumPy array, perhaps with an `.astype`.
+const Constant* array_in(const Value& value);
 // An array is a Constant.
 Value call_library(Evaluator& evaluator, Arguments& arguments);
 

@@ -28,8 +28,13 @@ Value Evaluator::subscript(const Node* node) {
     arguments.finish();
     return buffer;
   }
-  if (const auto* path = owner.as<Path>())
-    fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (const auto* path = owner.as<Path>()) {
+    // Only in a pipeline can a name without a dot be left undefined.
+    fail(path->text, "[...] is not supported; ",
+         path->text.find('.') == std::string_view::npos
+             ? R"(give functions and variables by name, as in Gradient("main", ["x"]))"
+             : "write its arguments in parentheses");
+  }
   if (node->child(1)->kind == Kind::Slice) {
     return slice_of(owner, map_each(node->child(1)->children, [&](const Node* bound) {
                       return bound ? evaluate(bound) : Value();

@@ -95,7 +95,9 @@ class ShapeLowerer : public Rewriter {
     emit_matches();
   }
 
-  const Function* rewrite_function(const Function* /*local*/) override {
+  const Function* rewrite_function(const Function* local) override {
+    if (local->attrs.has("Composite"))
+      fail("this region is for a back end, not for the virtual machine; run RunCodegen first");
     fail("the virtual machine has no local functions; run LambdaLift first");
   }
 
