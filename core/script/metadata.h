@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/expr.h"
+#include "core/ir/tensor_attr.h"
 #include "core/script/dialect.h"
 
 namespace relax::script {
@@ -12,12 +13,11 @@ namespace relax::script {
 // As in `metadata["relax.expr.Constant"][0]`.
 inline constexpr std::string_view constant_table = "relax.expr.Constant";
 inline constexpr std::string_view string_table = "ffi.String";
-inline constexpr std::string_view tensor_table = "ffi.Tensor";
 
 struct Metadata {
   std::vector<const Constant*> constants;
   std::vector<Name> strings;        // Attributes of more than one line.
-  std::vector<TensorData> tensors;  // Attributes too.
+  std::vector<OpaqueAttr> tensors;  // Those in attributes.
 
   bool empty() const { return constants.empty() && strings.empty() && tensors.empty(); }
 };

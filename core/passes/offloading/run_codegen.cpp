@@ -5,7 +5,6 @@
 // The region leaves the module: from here on it is the back end's, and the runtime finds its code
 // under that symbol. The call is in destination-passing style, so Relax still plans the memory.
 #include <map>
-#include <unordered_set>
 
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
@@ -44,24 +43,48 @@ void run_backends(const Module& module, Attrs target_options, PassContext& conte
   }
 }
 
-// The constants of `regions`, under the names by which the runtime hands them to compiled code.
-// One that is used several times keeps its last name.
-Attrs named_constants(const std::vector<Expr>& regions) {
-  std::vector<NamedAttr> entries;
-  std::unordered_map<const Constant*, size_t> places;
-  for (const Expr region : regions) {
-    const std::string prefix =
-        cat(label_of(region, "global_symbol"), "_", label_of(region, codegen_attr), "_const_");
-    size_t count = 0;
-    for_each_expr(region, [&](Expr part) {
-      const auto* value = part->as<Constant>();
-      if (!value) return;
-      const auto [place, is_new] = places.try_emplace(value, entries.size());
-      if (is_new) entries.push_back({{}, tensor_attr(value->data)});
-      entries[place->second].name = cat(prefix, count++);
+// The regions that the entry functions call, directly or through private functions.
+std::vector<Global> called_regions(const Module& module, FunctionRef<bool(const Global&)> is_entry,
+                                   PassContext& context) {
+  std::vector<Global> callers = module.functions();
+  std::erase_if(callers, [&](const Global& global) { return !is_entry(global); });
+  std::unordered_set<std::string_view> seen;
+  for (const Global& entry : callers) seen.insert(entry.name);
+  std::vector<Global> regions;
+  for (size_t i = 0; i < callers.size(); ++i) {
+    const Global caller = callers[i];
+    if (!is_host_function(caller.function)) continue;
+    for_each_global(caller.function, [&](std::string_view name) {
+      const Expr callee = module.find(name);
+      const bool is_region = !label_of(callee, codegen_attr).empty();
+      if (callee && seen.insert(name).second)
+        (is_region ? regions : callers).push_back({name, callee});
+      if (!is_region || is_entry(caller)) return;
+      context.remark(caller.function->as<Function>()->origins,
+                     cat(caller.name, " is private, so it goes on calling the Relax of ", name,
+                         ". Name it in entry_functions."));
     });
   }
-  return entries;
+  return regions;
+}
+
+// The values that the runtime must hand to the back ends. As in TVM, a constant that is used
+// several times is named after its last use.
+Attrs constants_of(const std::vector<Global>& regions) {
+  std::vector<NamedAttr> constants;
+  std::unordered_map<Expr, size_t> positions;
+  for (const Global& region : regions) {
+    const std::string stem = cat(label_of(region.function, "global_symbol"), "_",
+                                 label_of(region.function, codegen_attr), "_const_");
+    size_t count = 0;
+    for_each_expr(region.function, [&](Expr expr) {
+      if (!expr->as<Constant>()) return;
+      const auto [position, is_new] = positions.try_emplace(expr, constants.size());
+      if (is_new) constants.push_back({{}, tensor_attr(expr->as<Constant>()->data)});
+      constants[position->second].name = cat(stem, count++);
+    });
+  }
+  return constants;
 }
 
 }  // namespace
@@ -75,8 +98,6 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   }
   run_backends(module, target_options, context);
 
-  std::vector<Expr> called;  // In the order of their first calls.
-  std::unordered_set<Expr> seen;
   const auto call_by_symbol = [&](Expr value, Builder& builder) -> Expr {
     const auto* call = value->as<Call>();
     const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
@@ -87,7 +108,6 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
            "first");
     }
-    if (seen.insert(region).second) called.push_back(region);
     return builder.normalize(
         call_op(ops::call_dps_packed,
                 {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {},
@@ -98,23 +118,14 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            (is_public(global.function) || contains(entry_functions, global.name));
   };
   Module result = rewrite_values(module, call_by_symbol, {.selects = is_entry});
-  if (const Attrs constants = named_constants(called); !constants.empty())
-    result.attrs = result.attrs.with("const_name_to_constant", constants);
 
   // A region that is called is now an ordinary private function, which goes unless it still is.
-  for (const Global& caller : module.functions()) {
-    if (!is_host_function(caller.function)) continue;
-    for_each_global(caller.function, [&](std::string_view name) {
-      const Expr region = module.find(name);
-      if (label_of(region, codegen_attr).empty()) return;
-      const Attrs attrs = attrs_of(region).without(codegen_attr).without("global_symbol");
-      result.set(name, with_attrs(region, attrs));
-      if (is_entry(caller)) return;
-      context.remark(caller.function->as<Function>()->origins,
-                     cat(caller.name, " is private, so it goes on calling the Relax of ", name,
-                         ". Name it in entry_functions."));
-    });
-  }
+  const std::vector<Global> regions = called_regions(module, is_entry, context);
+  for (const auto& [name, region] : regions)
+    result.set(name,
+               with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+  if (const Attrs constants = constants_of(regions); !constants.empty())
+    result.attrs = result.attrs.with("const_name_to_constant", constants);
   return dead_code_elimination(result, entry_functions);
 }
 

@@ -1,7 +1,6 @@
 #include "core/script/print/printer.h"
 
 #include "core/ir/omitted_values.h"
-#include "core/ir/tensor_attr.h"
 
 #include <array>
 
@@ -306,11 +305,6 @@ std::string Printer::attr(const Attr& value) {
   if (const auto* items = value.as<List<Attr>>()) return cat("[", all(*items), "]");
   if (const auto* map = value.as<IndexMap>())
     return cat(tir("index_map"), "(", lambda(*map, true), ")");
-  if (const auto tensor = as_tensor(value)) {
-    note_if_omitted(*tensor);
-    uses_.metadata.tensors.push_back(*tensor);
-    return cat("metadata[\"", tensor_table, "\"][", uses_.metadata.tensors.size() - 1, "]");
-  }
   if (const auto* reducer = value.as<OpaqueAttr>();
       reducer && reducer->constructor == "T.comm_reducer") {
     const IndexMap& combiner = *reducer->arguments[0].as<IndexMap>();
@@ -318,6 +312,11 @@ std::string Printer::attr(const Attr& value) {
                attr(reducer->arguments[1]), ")");
   }
   if (const auto* opaque = value.as<OpaqueAttr>()) {
+    if (opaque->constructor == tensor_constructor) {
+      note_if_omitted(tensor_in(*opaque));
+      uses_.metadata.tensors.push_back(*opaque);
+      return cat("metadata[\"", tensor_constructor, "\"][", uses_.metadata.tensors.size() - 1, "]");
+    }
     const bool is_bare = opaque->constructor == "R.prim_value" && dialect() >= since::bare_scalars;
     return is_bare ? all(opaque->arguments)
                    : cat(opaque->constructor, "(", all(opaque->arguments), ")");

@@ -1,12 +1,12 @@
 // Finds the module in a script, and reads its functions.
 
 #include "core/analysis/well_formed.h"
-#include "core/ir/tensor_attr.h"
 #include "core/script/metadata.h"
 #include "core/script/read/detect_dialect.h"
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/omitted_constants.h"
+#include "core/script/read/recovery.h"
 #include "core/script/script.h"
 #include "core/script/size_passing.h"
 
@@ -86,10 +86,9 @@ class ModuleReader {
     const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
     const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
     const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
-    const Items tensors{map_each(metadata.tensors,
-                                 [](const TensorData& data) { return Value(tensor_attr(data)); })};
+    const Items tensors{map_each(metadata.tensors, [](OpaqueAttr data) { return Value(data); })};
     evaluator_.assign(statement.target,
-                      Dict{{Name(constant_table), Name(string_table), Name(tensor_table)},
+                      Dict{{Name(constant_table), Name(string_table), Name(tensor_constructor)},
                            {constants, strings, tensors}});
   }
 
@@ -159,15 +158,19 @@ class ModuleReader {
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
     }
-    for (const auto& [def, decoration] : pending) {
-      if (decoration.is_kernel)
-        builder.update_function(def->name, read_kernel(evaluator_, *def, decoration));
-    }
+    Recovery recovery;
+    const auto read_each = [&](bool is_kernel, auto read) {
+      for (const auto& entry : pending) {
+        const Statement& def = *entry.first;
+        if (entry.second.is_kernel != is_kernel) continue;
+        recovery.attempt(
+            def, [&] { builder.update_function(def.name, read(evaluator_, def, entry.second)); });
+      }
+    };
+    read_each(true, read_kernel);
     if (!evaluator_.names.contains("metadata")) define_omitted_constants(evaluator_, definitions);
-    for (const auto& [def, decoration] : pending) {
-      if (!decoration.is_kernel)
-        builder.update_function(def->name, read_relax_function(evaluator_, *def, decoration));
-    }
+    read_each(false, read_relax_function);
+    recovery.throw_if_any();
   }
 
   Evaluator evaluator_;

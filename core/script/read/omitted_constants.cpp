@@ -203,10 +203,10 @@ void define_omitted_tensors(Evaluator& evaluator, const python::Node* attributes
     const python::Node* node = pending.back();
     pending.pop_back();
     if (!node) continue;
-    if (node->text == tensor_table) tensors.push_back(unknown);
+    if (node->text == tensor_constructor) tensors.push_back(unknown);
     pending.insert(pending.end(), node->children.begin(), node->children.end());
   }
-  evaluator.names.set("metadata", Dict{{Name(tensor_table)}, {Items{tensors}}});
+  evaluator.names.set("metadata", Dict{{Name(tensor_constructor)}, {Items{tensors}}});
 }
 
 void define_omitted_constants(Evaluator& evaluator,

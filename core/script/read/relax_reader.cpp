@@ -9,6 +9,7 @@
 #include "core/ir/walk.h"
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
+#include "core/script/read/recovery.h"
 
 namespace relax::script {
 namespace {
@@ -125,6 +126,7 @@ class FunctionReader {
     const Statement& last = *def.body.back();
     const bool returns = last.kind == Kind::Return && last.value;
     read_all(def.body.slice(0, def.body.size() - (returns ? 1 : 0)));
+    recovery_.throw_if_any();
     if (!returns)
       fail_at(def.range, def.name,
               " must end by returning a value; `return R.tuple()` returns nothing");
@@ -153,7 +155,7 @@ class FunctionReader {
     for (const Statement* statement : statements) {
       const ScopedValue where(builder_.origins, Origins(statement->range));
       const ScopedValue current(statement_, statement);
-      located(statement->range, [&] { read_statement(*statement); });
+      recovery_.attempt(*statement, [&] { read_statement(*statement); });
     }
   }
 
@@ -216,6 +218,21 @@ class FunctionReader {
     return value.as<Scalar>() ? value.to_expr() : nullptr;
   }
 
+  static bool has_nested_operand(Expr call) {
+    bool found = false;
+    for_each_expr(call, [&](Expr part) { found = found || (part != call && !part->is_leaf()); });
+    return found;
+  }
+
+  // Whether an operand is an output of the open dataflow block.
+  bool reads_output(const Call* call) const {
+    bool found = false;
+    for_each_use(call, [&](const Var* var) {
+      found = found || (!var->is_dataflow && outputs_.contains(var->name));
+    });
+    return found;
+  }
+
   // A call takes the annotated type, which may say more or less than inference does.
   Expr infer(Expr expr, StructInfo annotation) {
     const Expr inferred = evaluator_.normalize(expr);
@@ -226,6 +243,10 @@ class FunctionReader {
     }
     const auto* call = inferred->as<Call>();
     if (!call || same(annotation, call->sinfo)) return inferred;
+    // TVM infers a call again once it has bound its operands, or has learnt that one is an output.
+    if (has_nested_operand(expr)) return inferred;
+    if (reads_output(call) && fit(annotation, call->sinfo, builder_.analyzer()) == Fit::Always)
+      return inferred;
     Call annotated = *call;
     annotated.sinfo = annotation;
     return make(annotated);
@@ -375,6 +396,7 @@ class FunctionReader {
 
   Evaluator& evaluator_;
   Builder& builder_;
+  Recovery recovery_;
   Attrs attrs_;
   const Statement* statement_ = nullptr;
   std::unordered_map<std::string_view, const Statement*> outputs_;  // Of the open dataflow block.
