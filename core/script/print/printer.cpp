@@ -1,5 +1,7 @@
 #include "core/script/print/printer.h"
 
+#include "core/ir/omitted_values.h"
+
 #include <array>
 
 #include "core/analysis/uses.h"
@@ -278,6 +280,13 @@ std::string Printer::lambda(const IndexMap& map, bool is_tuple) {
   return cat("lambda ", join(inputs), ": ", is_tuple ? tuple_of(outputs) : join(outputs));
 }
 
+void Printer::note_if_omitted(const TensorData& data) {
+  if (!is_omitted(data) || uses_.omitted) return;
+  uses_.omitted.emplace(
+      Severity::Error, origins_.first().value_or(SourceRange()),
+      "the values of this constant cannot be printed, since the input's metadata is omitted");
+}
+
 std::string Printer::attr(const Attr& value) {
   const auto all = [&](List<Attr> items) {
     return join(map_each(items, [&](const Attr& item) { return attr(item); }));
@@ -304,6 +313,7 @@ std::string Printer::attr(const Attr& value) {
   }
   if (const auto* opaque = value.as<OpaqueAttr>()) {
     if (opaque->constructor == tensor_constructor) {
+      note_if_omitted(tensor_in(*opaque));
       uses_.metadata.tensors.push_back(*opaque);
       return cat("metadata[\"", tensor_constructor, "\"][", uses_.metadata.tensors.size() - 1, "]");
     }
