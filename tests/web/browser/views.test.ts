@@ -42,7 +42,9 @@ async function chooseStep(app: Playground, name: RegExp) {
   await app.settled();
 }
 
-test("the check names the step that changes the values, on the inputs that are typed", async ({ app }) => {
+test("the check names the step that changes the values, on the inputs that are typed", async ({
+  app,
+}) => {
   const view = app.page.getByRole("region", { name: "Check values" });
   const enter = async (values: string) => {
     await view.getByLabel("Values", { exact: true }).fill(values);
@@ -52,7 +54,9 @@ test("the check names the step that changes the values, on the inputs that are t
   await app.open(doubling, squaring);
   await show(app, "Check values");
   await enter("x=2");
-  expect(await view.getByRole("status").textContent()).toBe("3 of 3 steps compared: no difference.");
+  expect(await view.getByRole("status").textContent()).toBe(
+    "3 of 3 steps compared: no difference.",
+  );
   await enter("x=three");
   expect(await app.alert()).toContain('one is "three"');
   await enter("nobody=3");
@@ -85,13 +89,16 @@ test("the figures count each step, and show the storage once it is planned", asy
   expect(await storage.textContent()).toContain("4 tensors in 2 storages");
   expect(await seriousFindings(app.page)).toEqual([]);
 
+  // The first storage holds v1, and then v3.
   await storage.getByRole("button").nth(1).click();
   await show(app, "Graphs");
   const selected = app.region("Before").getByRole("option", { selected: true });
-  expect(await selected.locator("title").textContent()).toContain("v2 = add");
+  expect(await selected.locator("title").textContent()).toContain("v3 = add");
 });
 
-test("the graphs mark changes, box what is fused, share the selection and export", async ({ app }) => {
+test("the graphs mark changes, box what is fused, share the selection and export", async ({
+  app,
+}) => {
   const { page } = app;
   await app.open(smallModule, FUSE);
   await show(app, "Graphs");
@@ -103,7 +110,9 @@ test("the graphs mark changes, box what is fused, share the selection and export
   expect(await after.locator("rect.fused").count()).toBe(1);
   const graph = page.getByRole("listbox", { name: "Graph before" });
   for (const key of ["End", "ArrowUp", "Enter"]) await graph.press(key);
-  expect(await after.getByRole("option", { selected: true }).locator(".heading").textContent()).toContain("multiply");
+  expect(
+    await after.getByRole("option", { selected: true }).locator(".heading").textContent(),
+  ).toContain("multiply");
   const width = async () => (await graph.locator("svg").boundingBox())?.width ?? 0;
   const opened = await width();
   await graph.press("+");
@@ -123,7 +132,9 @@ test("a long function opens collapsed, and a click opens the next stretch", asyn
   const collapsed = app.region("After").locator(".collapsed .heading");
   expect(await collapsed.allTextContents()).toEqual(["220 later calls…"]);
   await collapsed.click();
-  await expect.poll(() => collapsed.allTextContents()).toEqual(["40 earlier calls…", "180 later calls…"]);
+  await expect
+    .poll(() => collapsed.allTextContents())
+    .toEqual(["40 earlier calls…", "180 later calls…"]);
 });
 
 test("reducing keeps the original and ends in a link", async ({ app }) => {

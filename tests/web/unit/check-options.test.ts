@@ -4,7 +4,9 @@ import { defaultView, readView } from "../../../web/src/state/view.ts";
 
 test("reads the check's fields however their parts are separated", () => {
   expect(readCheckOptions(defaultView)).toEqual({ seed: 0, sizes: {}, values: {} });
-  expect(readCheckOptions({ seed: " 7", sizes: "n=2,m = 8", values: "x=1, -2.5e1; y=0 z=3," })).toEqual({
+  expect(
+    readCheckOptions({ seed: " 7", sizes: "n=2,m = 8", values: "x=1, -2.5e1; y=0 z=3," }),
+  ).toEqual({
     seed: 7,
     sizes: { n: 2, m: 8 },
     values: { x: [1, -25], y: [0], z: [3] },
@@ -23,6 +25,10 @@ test.for([
 });
 
 test("a link's view and check fields are read only where they are understood", () => {
-  expect(readView({ show: "check", sizes: "n=2", seed: 3 })).toEqual({ ...defaultView, show: "check", sizes: "n=2" });
+  expect(readView({ show: "check", sizes: "n=2", seed: 3 })).toEqual({
+    ...defaultView,
+    show: "check",
+    sizes: "n=2",
+  });
   expect(readView({ show: "later" }).show).toBe("text");
 });

@@ -7,7 +7,14 @@ const lineOf = (call: number) => [{ from: call * 10, to: call * 10 + 9 }];
 
 /** `x`, then calls that each take the one before and a weight of their own. */
 function chain(length: number, change: (call: number) => Partial<GraphNode> = () => ({})): Graph {
-  const node = (kind: GraphNode["kind"], label: string): GraphNode => ({ kind, label, name: "", type: "T", group: null, origins: [] });
+  const node = (kind: GraphNode["kind"], label: string): GraphNode => ({
+    kind,
+    label,
+    name: "",
+    type: "T",
+    group: null,
+    origins: [],
+  });
   const calls = Array.from({ length }, (_, call) => call);
   const firstCall = length + 1;
   return {
@@ -16,7 +23,11 @@ function chain(length: number, change: (call: number) => Partial<GraphNode> = ()
     nodes: [
       node("input", "x"),
       ...calls.map((call) => node("input", `w${call}`)),
-      ...calls.map((call) => ({ ...node("call", `f${call}`), origins: lineOf(call), ...change(call) })),
+      ...calls.map((call) => ({
+        ...node("call", `f${call}`),
+        origins: lineOf(call),
+        ...change(call),
+      })),
       node("output", "return"),
     ],
     edges: [
@@ -30,30 +41,48 @@ function chain(length: number, change: (call: number) => Partial<GraphNode> = ()
   };
 }
 
-const changed = ({ nodes }: Sketch) => nodes.filter(({ isChanged }) => isChanged).map(({ label }) => label);
-const labels = ({ nodes }: Sketch, kind: string) => nodes.filter((node) => node.kind === kind).map(({ label }) => label);
+const changed = ({ nodes }: Sketch) =>
+  nodes.filter(({ isChanged }) => isChanged).map(({ label }) => label);
+const labels = ({ nodes }: Sketch, kind: string) =>
+  nodes.filter((node) => node.kind === kind).map(({ label }) => label);
 
 test("a node changes with its label, type or origins, but not with its name or box", () => {
-  const changes = [{ label: "g" }, { type: "U" }, { origins: lineOf(9) }, { name: "lv" }, { group: 0 }];
-  const { before, after } = sketchPair({ before: chain(5), after: chain(5, (call) => changes[call] ?? {}) }, null);
+  const changes = [
+    { label: "g" },
+    { type: "U" },
+    { origins: lineOf(9) },
+    { name: "lv" },
+    { group: 0 },
+  ];
+  const { before, after } = sketchPair(
+    { before: chain(5), after: chain(5, (call) => changes[call] ?? {}) },
+    null,
+  );
   expect(changed(before)).toEqual(["f0", "f1", "f2"]);
   expect(changed(after)).toEqual(["g", "f1", "f2"]);
 });
 
 test("origins are not compared with a side that has none", () => {
-  const { after } = sketchPair({ before: chain(3), after: chain(3, () => ({ origins: [] })) }, null);
+  const { after } = sketchPair(
+    { before: chain(3), after: chain(3, () => ({ origins: [] })) },
+    null,
+  );
   expect(changed(after)).toEqual([]);
 });
 
 test("weights are nodes where they are few, and are listed in their calls where they are many", () => {
-  const sketchOf = (length: number) => sketchPair({ before: chain(length), after: chain(length) }, null).after;
+  const sketchOf = (length: number) =>
+    sketchPair({ before: chain(length), after: chain(length) }, null).after;
   expect(labels(sketchOf(2), "input")).toEqual(["x", "w0", "w1"]);
   expect(labels(sketchOf(30), "input")).toEqual(["x"]);
   expect(sketchOf(30).nodes.find(({ label }) => label === "f7")?.listed).toEqual(["w7"]);
 });
 
 test("a long function opens at its first change, or at the selection, and accounts for every call", () => {
-  const graphs = { before: chain(20_000), after: chain(20_000, (call) => (call === 500 ? { label: "g" } : {})) };
+  const graphs = {
+    before: chain(20_000),
+    after: chain(20_000, (call) => (call === 500 ? { label: "g" } : {})),
+  };
   const { after } = sketchPair(graphs, null);
   expect(labels(after, "call")).toHaveLength(OPEN_CALLS);
   expect(changed(after)).toEqual(["g"]);
@@ -63,15 +92,25 @@ test("a long function opens at its first change, or at the selection, and accoun
     expect(labels(side, "call")).toContain("f9000");
   }
   const later = after.nodes.at(-1)?.id ?? 0;
-  expect(labels(sketchPair(graphs, { side: "after", node: later }).before, "call")).toContain("f560");
+  expect(labels(sketchPair(graphs, { side: "after", node: later }).before, "call")).toContain(
+    "f560",
+  );
 });
 
 test("a box holds its nodes and no others, and edges run downwards", () => {
   const graph = chain(4, (call) => ({ group: call === 1 || call === 2 ? 0 : null }));
-  const { nodes, groups, edges } = layOut(sketchPair({ before: graph, after: graph }, null).after, "+");
+  const { nodes, groups, edges } = layOut(
+    sketchPair({ before: graph, after: graph }, null).after,
+    "+",
+  );
   const holds = (outer: Box, { x, y, width, height }: Box) =>
-    x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
-  expect(nodes.filter(({ box }) => holds(groups[0]?.box as Box, box)).map(({ label }) => label)).toEqual(["f1", "f2"]);
+    x >= outer.x &&
+    y >= outer.y &&
+    x + width <= outer.x + outer.width &&
+    y + height <= outer.y + outer.height;
+  expect(
+    nodes.filter(({ box }) => holds(groups[0]?.box as Box, box)).map(({ label }) => label),
+  ).toEqual(["f1", "f2"]);
   const heights = nodes.filter(({ kind }) => kind !== "input").map(({ box }) => box.y);
   expect(heights).toEqual([...new Set(heights)].sort((a, b) => a - b));
   expect(edges.map(({ path }) => path).join()).not.toContain("NaN");

@@ -104,7 +104,11 @@ export function layOut(sketch: Sketch, sign: string): Drawing {
     groups: sketch.groups.map((group) => {
       const box = boxOf(`group ${group.id}`);
       const text = fitted(signed(group.label, group.isChanged), Math.floor(box.width / SMALL) - 3);
-      return { ...group, box, caption: captionAt({ x: box.x + 10 + (text.length * SMALL) / 2, y: box.y }, text) };
+      return {
+        ...group,
+        box,
+        caption: captionAt({ x: box.x + 10 + (text.length * SMALL) / 2, y: box.y }, text),
+      };
     }),
   };
 }

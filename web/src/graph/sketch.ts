@@ -111,18 +111,6 @@ function openStretch(graph: Graph, body: number[], focus: number): [number, numb
   return [first === 1 ? 0 : first, body.length - last <= 2 ? body.length : last];
 }
 
-/** The first input and what several calls share, as far as there is room. */
-function leavesToDraw(graph: Graph, open: Set<number>): number[] {
-  const uses = new Map<number, number>();
-  for (const { from, to } of graph.edges) {
-    if (open.has(to) && !open.has(from)) uses.set(from, (uses.get(from) ?? 0) + 1);
-  }
-  return [...uses]
-    .filter(([id, count]) => isLeaf(graph.nodes[id] as GraphNode) && (id === 0 || count > 1))
-    .map(([id]) => id)
-    .slice(0, DRAWN_LEAVES);
-}
-
 function sketch(
   graph: Graph,
   other: Graph,
@@ -135,7 +123,11 @@ function sketch(
   const body = ids.filter((id) => !isLeaf(nodeAt(id)));
   const [start, end] = openStretch(graph, body, focus);
   const open = new Set(body.slice(start, end));
-  const leaves = listsLeaves ? leavesToDraw(graph, open) : ids.filter((id) => isLeaf(nodeAt(id)));
+  // The first input is most often the data, and the others its weights.
+  const isDataUsed = graph.edges.some(({ from, to }) => from === 0 && open.has(to));
+  const leaves = ids.filter(
+    (id) => isLeaf(nodeAt(id)) && (!listsLeaves || (id === 0 && isDataUsed)),
+  );
 
   // What each node of the graph is drawn as.
   const drawnAs = new Map<number, SketchNode>();

@@ -42,7 +42,11 @@ export function GraphPane({ side, drawing, result, onOpen }: Props) {
       svg.current as SVGSVGElement,
     );
     const focus = nodes.find(({ id }) => id >= drawing.focus);
-    if (focus) viewport.current.open(focus.box, [...nodes, ...drawing.edges.map(({ caption }) => caption)].map(({ box }) => box));
+    if (focus)
+      viewport.current.open(
+        focus.box,
+        [...nodes, ...drawing.edges.map(({ caption }) => caption)].map(({ box }) => box),
+      );
     setCursorId(focus?.id ?? 0);
   }, [drawing]);
 
@@ -109,9 +113,7 @@ export function GraphPane({ side, drawing, result, onOpen }: Props) {
           </span>
         )}
         <span class="caption">
-          {cursor
-            ? `${drawing.function}${state}`
-            : "no such Relax function here"}
+          {cursor ? `${drawing.function}${state}` : "no such Relax function here"}
         </span>
         <IconButton
           icon={ZoomOut}

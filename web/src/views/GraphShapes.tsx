@@ -50,7 +50,10 @@ export function GraphShapes({ side, drawing, selection, cursor }: Props) {
       {edges.map(({ path }, index) => (
         <path key={index} class="edge" d={path} marker-end={`url(#${arrow})`} />
       ))}
-      {edges.map(({ caption }, index) => caption.text && <CaptionText key={index} {...caption} look="shape" />)}
+      {edges.map(
+        ({ caption }, index) =>
+          caption.text && <CaptionText key={index} {...caption} look="shape" />,
+      )}
       {groups.map(({ id, kind, caption }) => (
         <CaptionText key={id} {...caption} look={`box-name ${kind}`} />
       ))}
