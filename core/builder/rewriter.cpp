@@ -150,7 +150,7 @@ const Var* Rewriter::rebind(const Binding& binding, Expr value) {
     value = binding.cast ? to_leaf(value) : normalize(value);
   const StructInfo cast = binding.cast ? rewrite_sinfo(binding.cast) : nullptr;
   const Var* var = rewrite_definition(binding.var);
-  // An @R.rewriter may leave a call inside a match_cast. As in TVM, it stays until the cast changes.
+  // As in TVM, a call that is written inside a match_cast stays there until the cast changes.
   if (cast && (var != binding.var || cast != binding.cast)) value = to_leaf(value);
   if (!cast && value != binding.value && !same(var->sinfo, value->sinfo)) {
     var = make_var(var->name, value->sinfo, var->is_dataflow);

@@ -101,7 +101,11 @@ class ConstantFolder : public Rewriter {
  protected:
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
-    if (const auto* call = value->as<Call>(); call && call->op) value = fold(call);
+    if (const auto* call = value->as<Call>(); call && call->op) {
+      value = fold(call);
+      // As in TVM, an operator inside a match_cast gets a binding of its own, folded or not.
+      if (binding.cast && call->op != &ops::call_tir) value = to_leaf(value);
+    }
     rebind(binding, value);
     if (value->as<Constant>() && !binding.cast) replace(binding.var, value);
   }

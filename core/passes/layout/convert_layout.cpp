@@ -124,7 +124,12 @@ class LayoutRewriter : public Rewriter {
   }
 
   // A cast to known sizes can check them in their new order.
-  void rewrite_cast(const Binding& binding) {
+  void rewrite_cast(Binding binding) {
+    if (!binding.value->is_leaf()) {
+      const Var* operand = make_var(fresh_name("lv"), binding.value->sinfo, /*is_dataflow=*/true);
+      rewrite_binding({operand, binding.value, nullptr, binding.origins});
+      binding.value = operand;
+    }
     const std::optional<Arrangement> held = storage_of(binding.value).tensor;
     const StructInfo cast = binding.cast;
     if (!held || held->has_blocks() || !binding.var->is_dataflow || !cast->is_tensor() ||

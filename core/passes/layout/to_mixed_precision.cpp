@@ -52,7 +52,7 @@ class HalfOnlyValues {
   void note_uses_in(const Binding& binding) {
     std::optional<FieldPath> path = binding.cast ? std::nullopt : in(binding.var);
     const auto* call = binding.value->as<Call>();
-    if (call && call->op && call->op->precision == Precision::Half) {
+    if (call && call->op && call->op->precision == Precision::Half && !binding.cast) {
       for (const Expr arg : call->args) note(arg, FieldPath());
     } else if (const auto* item = binding.value->as<TupleItem>()) {
       if (path) path->insert(path->begin(), item->index);
@@ -175,6 +175,8 @@ class PrecisionRewriter : public Rewriter {
     Expr mixed = nullptr;
     if (is_wrapper) {
       mixed = rewrite(call->args[0]);
+    } else if (binding.cast && call) {
+      mixed = rewrite_call(call, /*may_use_halves=*/false);
     } else if (binding.cast || value->as<Var>()) {
       mixed = restored(rewrite(value), value->sinfo);
     } else {

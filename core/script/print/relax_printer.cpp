@@ -133,7 +133,8 @@ class RelaxPrinter : public Printer {
     if (binding.cast) {
       const std::string type = sinfo(binding.cast);
       const std::string value = expr(binding.value);
-      return line(define(binding.var), ": ", type, " = R.match_cast(", value, ", ", type, ")");
+      return line(define(binding.var), states_its_type(binding) ? "" : cat(": ", type),
+                  " = R.match_cast(", value, ", ", type, ")");
     }
     const std::string value = assigned(binding.value);
     if (binding.var->sinfo->is_void() && binding.value->sinfo->is_void()) return line(value);
