@@ -118,6 +118,20 @@ RunCodegen()`;
   expect(run(pipeline, define(false)).steps[0].status).toBe("unchanged");
 });
 
+test("a check decides whether parallel products are joined", () => {
+  const parallel = model.replace("b = R.exp(a)", "b = R.add(a, R.matmul(x, R.exp(w)))");
+  const products = (least: number) =>
+    count(
+      run(
+        "CombineParallelMatmul(enough)",
+        { enough: { combineCheck: ({ weights }) => weights.length >= least } },
+        parallel,
+      ).text,
+      "R.matmul",
+    );
+  expect([products(2), products(3)]).toEqual([1, 2]);
+});
+
 test("a Relay function gets its name from the cache", () => {
   const relay = `def @main(%x: Tensor[(2), float32]) {
   %0 = fn (%y: Tensor[(2), float32], Compiler="npu") { exp(%y) };
@@ -147,4 +161,11 @@ test("a run gives its graph and figures, and reduces", () => {
   expect(result.reduce({ keep: "text", text: "T.exp" }, () => false).tests).toBe(1);
   expect(() => result.reduce({ keep: "error" })).toThrow("no pass fails");
   result.dispose();
+});
+
+test("a run inside a callback fails the step, and leaves the core usable", () => {
+  const modulePass = (text: string) => core.run(text, "").print().text;
+  const { steps } = core.run(model, "Nested()", { define: { Nested: { modulePass } } });
+  expect(steps[0].diagnostics[0].message).toContain("load a second");
+  expect(core.run(model, "").ok).toBe(true);
 });

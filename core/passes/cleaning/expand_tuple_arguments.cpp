@@ -67,6 +67,7 @@ Module spread_parameters(const Module& module) {
       changed.push_back({global.name, function});
     }
   }
+  std::ranges::reverse(changed);  // TVM's order, which decides the names that later passes give.
   return changed.empty() ? module : ArgumentSpreader(module, changed).rewrite_module();
 }
 

@@ -4,6 +4,7 @@
 //       return R.reshape(x, [n, 2])         =>         return R.reshape(x, [n, 2])
 //
 // A parameter may be needed only because its shape defines a size. That size is passed instead.
+// Once a parameter has gone, every function also loses the bindings that nothing uses.
 #include <unordered_map>
 
 #include "core/analysis/scopes.h"
@@ -13,6 +14,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
+#include "core/passes/cleaning/unused_bindings.h"
 
 namespace relax::passes {
 namespace {
@@ -98,7 +100,7 @@ Module remove_unused_parameters(const Module& module) {
 
   ArgumentTrimmer trimmer(with_changed_last(module, changed));
   trimmer.trimmings = std::move(trimmings);
-  return trimmer.rewrite_module();
+  return without_unused_bindings(trimmer.rewrite_module());
 }
 
 }  // namespace relax::passes

@@ -59,7 +59,12 @@ class Specializer : public TirRewriter {
     for (size_t i = 0; i < std::min(kernel_->params.size(), operands.size()); ++i) {
       const Buffer buffer = kernel_->params[i].buffer;
       if (!buffer) continue;
+      // A Relax tensor starts at its pointer, so the kernel need not ask for an offset.
+      const Scalar offset = buffer->elem_offset;
+      if (offset && is_var(offset)) variables[offset] = int_imm(0, offset->dtype);
       BufferNode scoped = *rewrite(buffer);
+      scoped.elem_offset = {};
+      scoped.offset_factor = 1;
       scoped.scope = scope_of(operands[i]->vdevice);
       buffers[buffer] = make_buffer(scoped);
     }
