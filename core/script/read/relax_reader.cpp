@@ -225,9 +225,9 @@ class FunctionReader {
   }
 
   // Whether an operand is an output of the open dataflow block.
-  bool reads_output(const Call* call) const {
+  bool reads_output(Expr value) const {
     bool found = false;
-    for_each_use(call, [&](const Var* var) {
+    for_each_use(value, [&](const Var* var) {
       found = found || (!var->is_dataflow && outputs_.contains(var->name));
     });
     return found;
@@ -266,6 +266,13 @@ class FunctionReader {
 
   Expr bind(std::string_view name, Expr value, StructInfo cast = nullptr) {
     const bool is_dataflow = builder_.in_dataflow();
+    // TVM reads a block again once it knows the outputs, which binds a call inside a cast that is
+    // an output or uses one. Those variables are numbered apart from the others.
+    if (cast && is_dataflow && !value->is_leaf() &&
+        (value_or(outputs_, name) == statement_ || reads_output(value))) {
+      const size_t number = operands_of_casts_++;
+      value = builder_.emit(value, number == 0 ? "lv" : cat("lv", number));
+    }
     // A named binding uses up a fresh name too, so `lv3` is the fourth binding of its block.
     builder_.fresh_name(is_dataflow ? "lv" : "gv");
     if (statement_ == branch_end_ && !cast && value->is_leaf()) return value;
@@ -317,6 +324,7 @@ class FunctionReader {
                       [&](const Node* name) { last_bindings[name->text] = statement; });
     }
     const ScopedValue no_outputs(outputs_, {});
+    const ScopedValue none_bound(operands_of_casts_, size_t{0});
     for (const Node* output : outputs) {
       if (output->kind != Node::Kind::Name)
         fail_at(output->range, "R.output takes the names of variables");
@@ -400,6 +408,7 @@ class FunctionReader {
   Attrs attrs_;
   const Statement* statement_ = nullptr;
   std::unordered_map<std::string_view, const Statement*> outputs_;  // Of the open dataflow block.
+  size_t operands_of_casts_ = 0;  // That it has given a binding of their own.
   const Statement* branch_end_ = nullptr;
   std::string_view branch_suffix_;
 };
