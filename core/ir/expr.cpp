@@ -80,6 +80,9 @@ const Call* call_function(Expr callee, Exprs args, List<StructInfo> sinfo_args) 
 const Function* make_function(List<const Var*> params, const Seq* body, StructInfo result,
                               bool is_pure, Attrs attrs, Origins origins) {
   const auto types = map_each(params, [](const Var* param) { return param->sinfo; });
+  // One that a pass has made comes from where its first binding does.
+  if (origins.empty() && !body->blocks.empty() && !body->blocks[0].bindings.empty())
+    origins = body->blocks[0].bindings[0].origins;
   return make(Function{func_sinfo(types, result, is_pure), params, body, attrs, origins});
 }
 

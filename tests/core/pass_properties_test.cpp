@@ -34,8 +34,10 @@ const Names without_comparison{"BindParams",          "LazyGetInput", "LazySetOu
                                "LazyTransformParams", "RunCodegen",   "UpdateParamStructInfo"};
 
 // What the random pipelines may ask in vain, of TVM too.
-const auto is_fair_refusal = testing::AnyOf(
-    testing::HasSubstr("no gradient"), testing::HasSubstr("a constant in a Primitive function"));
+const auto is_fair_refusal =
+    testing::AnyOf(testing::HasSubstr("no gradient"), testing::HasSubstr("run LambdaLift first"),
+                   testing::HasSubstr("only kernels can be merged"),
+                   testing::HasSubstr("a constant in a Primitive function"));
 
 // The passes that have changed a module, and those of them whose values were then found the same.
 struct Coverage {

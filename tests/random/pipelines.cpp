@@ -49,7 +49,7 @@ const Words graph_passes{
     "ReorderTakeAfterMatmul()",
     "RemoveRedundantReshape()",
     "FastMathTransform()",
-    R"(ApplyPassToFunction(CanonicalizeBindings(), "helper.*"))",
+    R"(TopologicalSort(order="depth-first", direction="from-inputs"))",
     cat("FuseOpsByPattern(", patterns, ")"),
     cat("FuseOpsByPattern(", patterns, ")\nMergeCompositeFunctions()"),
     cat("FuseOpsByPattern(", patterns, ", annotate_codegen=True)\nRunCodegen()"),

@@ -10,6 +10,8 @@
 #include "core/builder/op.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/structural_key.h"
+#include "core/ir/walk.h"
+#include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
@@ -35,7 +37,8 @@ class SubexprMerger : public Rewriter {
 
   void rewrite_binding(const Binding& binding) override {
     const Expr value = rewrite(binding.value);
-    if (!is_mergeable(value)) return explain_repeat(rebind(binding, value), value);
+    if (!is_mergeable(value) || overwritten_.contains(binding.var))
+      return explain_repeat(rebind(binding, value), value);
     std::string key = key_of(value, binding.cast);
     const Var* const* found = seen_->find(key);
     if (!found || !*found) {
@@ -90,9 +93,21 @@ class SubexprMerger : public Rewriter {
   const Function* rewrite_function(const Function* function) override {
     // Nor can it capture a dataflow variable, so it too uses the outputs by their own names.
     for (const Output& output : outputs_) replace(output.original, output.var);
+    if (!seen_) note_overwritten(function);
     Seen seen;
     const ScopedValue own(seen_, &seen);
     return Rewriter::rewrite_function(function);
+  }
+
+  // What an in-place call overwrites cannot stand for another value, nor another for it.
+  void note_overwritten(const Function* function) {
+    for_each_binding(function, [&](const Binding& binding) {
+      const Call* call = as_call_of(ops::call_tir_inplace, binding.value);
+      if (!call) return;
+      for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
+        if (index >= 0) overwritten_.insert(ops::kernel_inputs_of(call)[index]);
+      }
+    });
   }
 
   struct Output {
@@ -106,6 +121,7 @@ class SubexprMerger : public Rewriter {
   Seen* seen_ = nullptr;
   std::vector<std::string> block_locals_;
   std::vector<Output> outputs_;
+  std::unordered_set<Expr> overwritten_;
 };
 
 }  // namespace

@@ -95,6 +95,7 @@ bool is_as_good_as_half(Expr operand) {
 
 Expr converted(Expr leaf, StructInfo type, DType dtype) {
   if (!type->is_tensor() || !is_convertible(type->dtype) || type->dtype == dtype) return leaf;
+  if (dtype.is_void()) return leaf;  // An annotation may have left the dtype open.
   return call_op(op_named("astype"), {leaf}, {{"dtype", dtype}});
 }
 

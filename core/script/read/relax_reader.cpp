@@ -254,7 +254,7 @@ class FunctionReader {
 
   std::pair<Expr, StructInfo> read_match_cast(const Node* call) {
     Arguments arguments = evaluator_.arguments_of(call, "R.match_cast");
-    const Expr value = builder_.to_leaf(arguments.required("value").to_expr());
+    const Expr value = builder_.normalize(arguments.required("value").to_expr());
     const StructInfo cast = arguments.required("struct_info").to_sinfo();
     arguments.finish();
     if (fit(cast, value->sinfo, builder_.analyzer()) == Fit::Never) {

@@ -7,6 +7,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/size_uses.h"
+#include "core/builder/builder.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
@@ -130,7 +131,7 @@ class Outliner {
     return make(Seq{result->sinfo, {{true, bindings}}, result});
   }
 
-  // `expr` as the new function says it. Types are copied, which saves inferring them again.
+  // `expr` as the new function says it. A kernel call's type is copied, which saves inferring it.
   Expr inner_value(Expr expr) {
     const auto values = [&](Exprs exprs) {
       return rewrite_each(exprs, [&](Expr part) { return inner_value(part); });
@@ -149,7 +150,9 @@ class Outliner {
       copy.args = values(call->args);
       copy.sinfo_args =
           rewrite_each(call->sinfo_args, [&](StructInfo sinfo) { return inner_sinfo(sinfo); });
-      return make(copy);
+      if (!call->op || ops::as_kernel_call(call)) return make(copy);
+      copy.sinfo = nullptr;  // As in TVM, an operator's annotation does not move with it.
+      return Builder().normalize(make(copy));
     }
     return expr;
   }

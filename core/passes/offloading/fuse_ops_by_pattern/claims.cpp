@@ -7,6 +7,14 @@
 namespace relax::passes {
 namespace {
 
+// The bindings inside a branch or a local function are users in their own right.
+Expr without_nested_bindings(Expr value) {
+  if (const auto* function = value->as<Function>()) return function->body->result;
+  const auto* branch = value->as<If>();
+  if (!branch) return value;
+  return tuple_expr({branch->condition, branch->then_branch->result, branch->else_branch->result});
+}
+
 using dpl::Capture;
 using dpl::Match;
 
@@ -16,7 +24,7 @@ class Claimer {
       : pattern_(pattern), context_(context) {
     if (!pattern.check && !pattern.attrs_getter) return;
     for_each_binding(function, [&](const Binding& binding) {
-      for_each_use(binding.value, [&](const Var* var) {
+      for_each_use(without_nested_bindings(binding.value), [&](const Var* var) {
         std::vector<const Var*>& users = users_[var];
         if (users.empty() || users.back() != binding.var) users.push_back(binding.var);
       });
