@@ -222,6 +222,8 @@ class AliasRemover : public Rewriter {
     }
     Binding renamed = binding;
     renamed.var = aliases_->name_for(binding.var);
+    if (binding.cast && !binding.value->is_leaf() && same(binding.cast, binding.value->sinfo))
+      renamed.cast = nullptr;
     rebind(renamed, rewrite(binding.value));
   }
 
