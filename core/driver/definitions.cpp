@@ -26,9 +26,20 @@ struct RewriterObject : PassObject {
   std::vector<RewriterClass> rewriters;
 };
 
+// Such as `@tvm.transform.module_pass(opt_level=0)`.
+void refuse_python_pass(const script::Evaluator& pipeline, const python::Statement& definition) {
+  for (const python::Node* decorator : definition.decorators) {
+    if (!pipeline.callee_of(decorator).ends_with("_pass")) continue;
+    fail_at(decorator->range,
+            "a pass in Python is not supported, since the text is never run; write it as an "
+            "@R.rewriter, or define it through the JavaScript or C++ API");
+  }
+}
+
 }  // namespace
 
 script::Value read_definition(const script::Evaluator& pipeline, const python::Statement& def) {
+  refuse_python_pass(pipeline, def);
   script::Evaluator evaluator;
   evaluator.names = pipeline.names;
   const auto decoration = decoration_of(evaluator, def);
@@ -40,6 +51,7 @@ script::Value read_definition(const script::Evaluator& pipeline, const python::S
 
 std::unique_ptr<Object> read_rewriter(const script::Evaluator& pipeline,
                                       const python::Statement& definition) {
+  refuse_python_pass(pipeline, definition);
   if (definition.decorators.size() != 1 ||
       pipeline.path_of(definition.decorators[0]) != "R.rewriter")
     fail("this class is not supported in a pipeline, whose classes have the decorator @R.rewriter");

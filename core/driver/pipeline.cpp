@@ -166,7 +166,9 @@ class PipelineReader : script::Evaluator {
 
   PassOptions read_options(const python::Node* context) {
     if (without_packages(callee_of(context)) != "PassContext")
-      fail_at(context->range, "the only `with` of a pipeline is `with PassContext(...):`");
+      fail_at(context->range,
+              "this `with` is not supported: no pass here reads a target, and a pipeline's only "
+              "context is PassContext");
     Arguments arguments = arguments_of(context, "PassContext");
     PassOptions options = defaults;
     options.opt_level = arguments.get("opt_level", options.opt_level).to_int();

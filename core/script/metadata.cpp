@@ -102,12 +102,6 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
                {{"span", none}, {type_field, type}, {is_boxed ? "value" : "data", tensor}});
   };
   std::vector<size_t> tables;
-  if (!metadata.tensors.empty()) {
-    tables.push_back(add(string_table, tensor_constructor));
-    tables.push_back(add("ffi.Array", map_each(metadata.tensors, [&](const OpaqueAttr& tensor) {
-                           return add(tensor_constructor, encode_tensor(tensor_in(tensor)));
-                         })));
-  }
   if (!metadata.constants.empty()) {
     tables.push_back(add(string_table, spelling_in(dialect, constant_table)));
     none = nodes.size();
@@ -118,6 +112,12 @@ std::string write_metadata(const Metadata& metadata, Dialect dialect) {
     tables.push_back(add(string_table, string_table));
     tables.push_back(add("ffi.Array", map_each(metadata.strings, [&](std::string_view text) {
                            return add(string_table, text);
+                         })));
+  }
+  if (!metadata.tensors.empty()) {
+    tables.push_back(add(string_table, tensor_constructor));
+    tables.push_back(add("ffi.Array", map_each(metadata.tensors, [&](const OpaqueAttr& tensor) {
+                           return add(tensor_constructor, encode_tensor(tensor_in(tensor)));
                          })));
   }
   const size_t root = add("ffi.Map", tables);

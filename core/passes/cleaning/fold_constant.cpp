@@ -151,7 +151,10 @@ class ConstantFolder : public Rewriter {
     });
     const Call* kernel_call = as_call_of(ops::call_tir, lowered);
     if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), /*original=*/call);
-    if (has_constant_operands(call)) explain(call, "it does not lower to one kernel");
+    if (!has_constant_operands(call)) return nullptr;
+    explain(call, lowered && lowered->as<Constant>()
+                      ? "as in TVM, it is LegalizeOps that converts a scalar"
+                      : "it does not lower to one kernel");
     return nullptr;
   }
 

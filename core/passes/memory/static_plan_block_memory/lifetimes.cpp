@@ -36,7 +36,8 @@ class Tracker {
       }
       if (block.is_dataflow) note(Kind::Leave);
     }
-    let_escape(seq->result);
+    let_escape(seq->result,
+               entry == Kind::EnterFunction ? "it is returned" : "it is the result of its branch");
     note(Kind::Leave);
   }
 
@@ -49,7 +50,7 @@ class Tracker {
     if (const auto* function = value->as<Function>()) {
       follow_scope(function->body, Kind::EnterFunction);
     } else if (const auto* branch = value->as<If>()) {
-      let_escape(branch->condition);
+      let_escape(branch->condition, "it is the condition of an `if`");
       follow_scope(branch->then_branch, Kind::EnterScope);
       follow_scope(branch->else_branch, Kind::EnterScope);
     }
@@ -68,7 +69,8 @@ class Tracker {
     for (const Expr arg : call->args) {
       for_each_tensor(contents_of(arg), [&](size_t index) {
         Lifetimes::Tensor& tensor = found.tensors[index];
-        if (!borrows || tensor.block != block_) tensor.escapes = true;
+        if (tensor.block != block_) tensor.escape = "it is used in another block";
+        if (!borrows) tensor.escape = "it goes to a call that is no kernel's, which may keep it";
         tensor.last_use = found.events.size();
         note(Kind::Use, index);
       });
@@ -94,8 +96,9 @@ class Tracker {
     return {};
   }
 
-  void let_escape(Expr value) {
-    for_each_tensor(contents_of(value), [&](size_t index) { found.tensors[index].escapes = true; });
+  void let_escape(Expr value, std::string_view reason) {
+    for_each_tensor(contents_of(value),
+                    [&](size_t index) { found.tensors[index].escape = reason; });
   }
   void note(Kind kind, size_t tensor = 0) { found.events.push_back({kind, tensor}); }
 

@@ -12,8 +12,8 @@ struct Lifetimes {
     const Binding* binding;  // Of its R.builtin.alloc_tensor.
     size_t block;
     size_t last_use = 0;  // A position in `events`.
-    // It is returned, or goes to something that may keep it, so nobody knows when it dies.
-    bool escapes = false;
+    // Why nobody knows when it dies, such as that it is returned. Empty for most.
+    std::string_view escape{};
   };
   struct Event {
     enum class Kind : uint8_t { Allocate, Use, EnterScope, EnterFunction, Leave };

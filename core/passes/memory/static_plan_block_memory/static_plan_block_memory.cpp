@@ -62,9 +62,8 @@ class PlanWriter : public Rewriter {
       return storage;
     }
     if (!plans_outputs_ || as_ints(allocation.shape->dims)) {
-      context_.remark(origins, cat(tensor->name,
-                                   " shares no storage: it is a result, or is used in another "
-                                   "block or by something other than a kernel"));
+      if (const std::string_view escape = value_or(plan_.escapes, tensor); !escape.empty())
+        context_.remark(origins, cat(tensor->name, " shares no storage: ", escape));
       return nullptr;
     }
     Scalar count = int_imm(1);

@@ -141,11 +141,13 @@ StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits) {
       planner.leave();
     } else if (kind == Kind::EnterScope || kind == Kind::EnterFunction) {
       planner.enter(kind == Kind::EnterFunction);
-    } else if (const Lifetimes::Tensor& tensor = lifetimes.tensors[index]; !tensor.escapes) {
+    } else if (const Lifetimes::Tensor& tensor = lifetimes.tensors[index]; tensor.escape.empty()) {
       const Binding& binding = *tensor.binding;
       if (kind == Kind::Allocate)
         located(binding.origins.first(), [&] { planner.allocate(binding); });
       if (now == tensor.last_use) planner.release(binding.var);
+    } else {
+      planner.plan.escapes[tensor.binding->var] = tensor.escape;
     }
   }
   return std::move(planner.plan);
