@@ -9,7 +9,7 @@ import { afterAll, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
 import { MAX_INPUT_BYTES, writeWorkspaceFile } from "../../wasm/src/link/workspace.ts";
-import { markupModule, smallModule } from "./modules.ts";
+import { markupModule, script, smallModule } from "./modules.ts";
 
 const program = fileURLToPath(new URL("../../dist/relax-opt.mjs", import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), "relax-opt-"));
@@ -37,6 +37,16 @@ test("prints a link that runs as its file does", () => {
   expect(relaxOpt(["work.relax.json"])).toEqual(direct);
   expect(relaxOpt([`#module=${encodeURIComponent(smallModule)}&passes=${passes}`])).toEqual(direct);
   expect(relaxOpt([link, "--passes", ""]).stdout).toContain("unused");
+});
+
+test("keeps the chosen module and dialect in a link", () => {
+  const made = relaxOpt(["--link", "--module", "Other", "--dialect", "0.27"], script(""));
+  expect(linked(made.stdout)).toMatchObject({ moduleName: "Other", view: { dialect: "0.27" } });
+  const second = relaxOpt(["--link", "--module", "Model"], script("")).stdout.trim();
+  expect(relaxOpt([second])).toMatchObject({
+    stdout: expect.stringContaining("unused"),
+    stderr: "",
+  });
 });
 
 test("links to an error too", () => {

@@ -159,6 +159,14 @@ describe("a comparison", () => {
     expect(steps).toMatchObject([{ status: "unchanged" }]);
   });
 
+  test("of a script's two modules runs its passes on both", () => {
+    const module = script("mod = relax.transform.LegalizeOps()(Model)");
+    const input = { module, passes: "", secondModule: module, secondModuleName: "Other" };
+    const { before, after } = service.compare(input, 0, 1, defaultView);
+    expect(before).toContain("unused = R.call_tir");
+    expect(after).toContain("v1 = R.call_tir");
+  });
+
   test.for<[Partial<Input>, string]>([
     [{ secondPasses: "FuseOp" }, "secondPasses"],
     [{ secondModule: "class (" }, "secondModule"],

@@ -24,11 +24,20 @@ export interface Input {
   /** With either of these, the work is a comparison with a second run, which has this instead. */
   secondModule?: string;
   secondPasses?: string;
+  /** As `moduleName`, in `secondModule`. */
+  secondModuleName?: string;
   /** These are the states, in place of the passes' results. `module` stands for the first. */
   dump?: DumpFile[];
 }
 
-const TEXT_FIELDS = ["module", "passes", "moduleName", "secondModule", "secondPasses"] as const;
+const TEXT_FIELDS = [
+  "module",
+  "passes",
+  "moduleName",
+  "secondModule",
+  "secondPasses",
+  "secondModuleName",
+] as const;
 
 /** Leaves out the fields that are not an input's, or not understood. */
 export function inputOf(given: Input): Input {

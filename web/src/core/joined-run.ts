@@ -16,8 +16,10 @@ export type State =
   /** A text that could not be read is still worth looking at. */
   | { text: string; problem: string };
 
+export const START = { from: 0, to: 0, line: 1, column: 1 };
+
 /** For a message about a text that no editor holds. */
-const NOWHERE = { source: "module", from: 0, to: 0, line: 1, column: 1 } as const;
+const NOWHERE = { ...START, source: "module" } as const;
 
 /** A step that was not made by a pass of ours. */
 export function stepBetween(name: string, hasChanged: boolean, printed = ""): Step {

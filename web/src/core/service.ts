@@ -18,7 +18,7 @@ import {
   withoutRelayTypes,
 } from "../diff/narrow.ts";
 import type { View } from "../state/view.ts";
-import { isComparison, type Message, Session } from "./session.ts";
+import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
 
 export { type Input, sameInput };
 
@@ -49,6 +49,7 @@ export interface Summary extends RunSummary {
   /** From reading and from every step; of a comparison, from both runs. */
   messages: Message[];
   failedPass?: string;
+  secondScript?: RunSummary["script"];
 }
 
 /** The module alone, without the script or the markup around it. */
@@ -72,18 +73,18 @@ export class CoreService {
   }
 
   summarize(input: Input): Summary {
-    const { run, first, messages, failedPass } = this.#session(input);
+    const { run, first, messages, failedPass, secondScript } = this.#session(input);
     const { ok, language, dialect, script, diagnostics, steps } = run;
     const succeeded = ok && first.steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? first.print().text : null);
     this.#fingerprints.set(run, known);
     const summary = { ok, language, dialect, script, diagnostics, steps };
-    return { ...summary, messages, failedPass, fingerprint: known };
+    return { ...summary, messages, failedPass, secondScript, fingerprint: known };
   }
 
   /** Null where it cannot be read. The pipeline need not be readable. */
   bareModule({ module, moduleName }: Input, dialect: Dialect): BareModule | null {
-    const session = new Session(this.#core, { module, moduleName, passes: "pass" });
+    const session = new Session(this.#core, { module, moduleName, passes: NO_PASSES });
     const printed = session.run.ok ? session.run.print(0, { showMeta: true, dialect }) : null;
     session.dispose();
     return printed && { text: printed.text, problem: printed.error?.message };

@@ -1,9 +1,9 @@
 // What the worker holds for one input: a run of its passes, a dump's files, or two runs compared.
 
-import type { Core, Diagnostic, Run } from "../../../wasm/src/index.ts";
+import type { Core, Diagnostic, Run, ScriptFindings } from "../../../wasm/src/index.ts";
 import type { DumpFile, Input } from "../../../wasm/src/link/workspace.ts";
 import { dumpTexts, passOfDumpFile } from "../dump/files.ts";
-import { joinRuns, type State, stepBetween } from "./joined-run.ts";
+import { joinRuns, START, type State, stepBetween } from "./joined-run.ts";
 
 /** The texts that have an editor. */
 export type Source = "module" | "passes" | "secondModule" | "secondPasses";
@@ -11,6 +11,9 @@ export type Source = "module" | "passes" | "secondModule" | "secondPasses";
 export interface Message extends Omit<Diagnostic, "source"> {
   source: Source;
 }
+
+/** A blank pipeline would run a script's own. */
+export const NO_PASSES = "pass";
 
 export const isComparison = ({ secondModule, secondPasses, dump }: Input) =>
   !dump && (secondModule ?? secondPasses) !== undefined;
@@ -22,14 +25,15 @@ export class Session {
   readonly run: Run;
   /** From reading, and from every step. */
   readonly messages: Message[];
+  secondScript?: ScriptFindings;
   #core: Core;
   #runs: Run[] = [];
 
   constructor(core: Core, input: Input) {
     this.#core = core;
-    this.first = this.#start(input.module, input.dump ? "pass" : input.passes, input.moduleName);
+    this.first = this.#start(input.module, input.dump ? NO_PASSES : input.passes, input.moduleName);
     this.messages = messagesOf(this.first);
-    if (input.dump) this.run = this.#throughDump(input.dump);
+    if (input.dump) this.run = this.#throughDump(input.module, input.dump);
     else this.run = isComparison(input) ? this.#besideSecond(input) : this.first;
   }
 
@@ -50,13 +54,13 @@ export class Session {
   }
 
   /** A file is read only when it is looked at, and equal files are read once. */
-  #throughDump(files: DumpFile[]): Run {
-    const texts = dumpTexts(files);
+  #throughDump(module: string, files: DumpFile[]): Run {
+    const texts = [module, ...dumpTexts(files).slice(1)];
     const runs = new Map<string, Run>();
     const stateAt = (index: number): State => {
       if (index === 0) return { run: this.first, index, isOwn: true };
       const text = texts[index] as string;
-      const run = runs.get(text) ?? this.#start(text, "pass");
+      const run = runs.get(text) ?? this.#start(text, NO_PASSES);
       runs.set(text, run);
       const error = run.diagnostics.find(({ severity }) => severity === "error");
       if (!error) return { run, index: 0, isOwn: false };
@@ -70,24 +74,36 @@ export class Session {
   }
 
   /** State 0 is the end of the first run, and state 1 the end of the second. */
-  #besideSecond({ module, passes, moduleName, secondModule, secondPasses }: Input): Run {
+  #besideSecond(input: Input): Run {
     const { first } = this;
+    const { secondModule, secondPasses } = input;
     const isOwn = secondModule === undefined;
-    const second = this.#start(secondModule ?? module, secondPasses ?? passes, moduleName);
-    const sources = {
-      module: isOwn ? "module" : "secondModule",
-      passes: secondPasses === undefined ? "passes" : "secondPasses",
-    } as const;
+    const sharesScriptPasses = secondPasses === undefined && first.script.runsPipeline;
+    const passes = secondPasses ?? (sharesScriptPasses ? first.script.pipeline : input.passes);
+    const second = this.#start(
+      secondModule ?? input.module,
+      passes.trim() === "" ? NO_PASSES : passes,
+      isOwn ? input.moduleName : input.secondModuleName,
+    );
+    this.secondScript = second.script;
+
+    const inSecondModule = { ...START, source: "secondModule" } as const;
+    const places: Record<Diagnostic["source"], Pick<Message, "source">> = {
+      module: { source: isOwn ? "module" : "secondModule" },
+      // No editor holds the text of a script's passes.
+      passes: sharesScriptPasses
+        ? inSecondModule
+        : { source: secondPasses === undefined ? "passes" : "secondPasses" },
+    };
     const said = new Set(this.messages.map((message) => JSON.stringify(message)));
     for (const diagnostic of messagesOf(second)) {
-      const message = { ...diagnostic, source: sources[diagnostic.source] };
+      const message = { ...diagnostic, ...places[diagnostic.source] };
       if (!said.has(JSON.stringify(message))) this.messages.push(message);
     }
     if (!first.ok || !second.ok) return { ...first, ok: false, steps: [] };
     if (first.language !== second.language) {
       const message = "one module is Relax and the other Relay; only two of a kind can be compared";
-      const start = { from: 0, to: 0, line: 1, column: 1 };
-      this.messages.push({ ...start, source: "secondModule", severity: "error", message });
+      this.messages.push({ ...inSecondModule, severity: "error", message });
       return { ...first, ok: false, steps: [] };
     }
 

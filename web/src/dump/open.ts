@@ -20,7 +20,10 @@ export async function openFiles(files: File[]) {
   if (dumped.reduce((total, { size }) => total + size, 0) > MAX_INPUT_BYTES) {
     return tell(`These files are over the limit of ${MAX_INPUT_BYTES >> 20} MB. Choose fewer.`);
   }
-  const reading = dumped.map(async (file) => ({ name: file.name, text: await file.text() }));
+  const reading = dumped.map(async (file) => ({
+    name: file.name,
+    text: (await file.text()).replace(/\r\n?/g, "\n"),
+  }));
   const read = await Promise.all(reading).catch(() => null);
   if (!read) return tell(UNREADABLE);
 

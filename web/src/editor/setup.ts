@@ -22,6 +22,8 @@ function codeView(label: string): Extension {
 export function editableCode(label: string, hint: string): Extension {
   return [
     codeView(label),
+    // Editable text is focusable anyway, but checkers of scrolling regions look for this.
+    EditorView.contentAttributes.of({ tabindex: "0" }),
     history(),
     indentUnit.of("    "),
     indentOnInput(),

@@ -22,6 +22,7 @@ export interface Report {
   /** That of the input. */
   dialect: Dialect;
   script: ScriptFindings;
+  secondScript?: ScriptFindings;
   diagnostics: Message[];
   failedPass?: string;
 }

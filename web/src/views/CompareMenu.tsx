@@ -5,11 +5,24 @@ import { editWithUndo, store } from "../state/store.ts";
 import { Dropdown } from "./Dropdown.tsx";
 import { OpenFileButton } from "./OpenFileButton.tsx";
 
-const ONE_RUN = { secondModule: undefined, secondPasses: undefined, dump: undefined };
+const ONE_RUN = {
+  secondModule: undefined,
+  secondModuleName: undefined,
+  secondPasses: undefined,
+  dump: undefined,
+};
 
 function compareModules() {
-  const { module, secondModule = module } = store.input.value;
-  editWithUndo({ ...ONE_RUN, secondModule }, "Paste the other module over the second one.");
+  const {
+    module,
+    moduleName,
+    secondModule = module,
+    secondModuleName = moduleName,
+  } = store.input.value;
+  editWithUndo(
+    { ...ONE_RUN, secondModule, secondModuleName },
+    "Paste the other module over the second one.",
+  );
 }
 
 function comparePipelines() {

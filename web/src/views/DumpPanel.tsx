@@ -1,8 +1,8 @@
-import { FileInput } from "lucide-preact";
+import { FileInput, X } from "lucide-preact";
 import type { DumpFile } from "../../../wasm/src/link/workspace.ts";
 import { dumpTexts } from "../dump/files.ts";
 import { chosenStep } from "../state/steps.ts";
-import { store } from "../state/store.ts";
+import { editWithUndo, store } from "../state/store.ts";
 import { currentWorkspace } from "../work/current.ts";
 import { openWorkspace } from "../work/history.ts";
 import { IconButton } from "./IconButton.tsx";
@@ -21,6 +21,11 @@ export function DumpPanel({ dump }: { dump: DumpFile[] }) {
       <header class="bar">
         <h2>Dump</h2>
         <span class="caption">What TVM wrote after each pass. Any file can become the input</span>
+        <IconButton
+          icon={X}
+          label="Close the dump"
+          onClick={() => editWithUndo({ dump: undefined }, "Closed the dump.")}
+        />
       </header>
       <ol class="pass-list dump-list" aria-label="Files">
         {dump.map(({ name, text }, index) => (

@@ -1,15 +1,16 @@
 import { edit, store } from "../state/store.ts";
 
 /** Chooses among a script's modules, where it has several. */
-export function ModuleSelect() {
-  const script = store.report.value?.script;
+export function ModuleSelect({ isSecond = false }) {
+  const field = isSecond ? "secondModuleName" : "moduleName";
+  const script = store.report.value?.[isSecond ? "secondScript" : "script"];
   if (!script || script.modules.length < 2) return null;
-  const wanted = store.input.value.moduleName ?? "";
+  const wanted = store.input.value[field] ?? "";
   return (
     <select
-      aria-label="Module of the script"
+      aria-label={`Module of the ${isSecond ? "second " : ""}script`}
       value={script.modules.includes(wanted) ? wanted : script.module}
-      onChange={({ currentTarget }) => edit({ moduleName: currentTarget.value })}
+      onChange={({ currentTarget }) => edit({ [field]: currentTarget.value })}
     >
       {script.modules.map((name) => (
         <option key={name} value={name}>

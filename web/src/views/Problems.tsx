@@ -2,12 +2,12 @@ import { CircleX, Info, TriangleAlert } from "lucide-preact";
 import { type Source, showPlace, store } from "../state/store.ts";
 
 const ICONS = { error: CircleX, warning: TriangleAlert, note: Info };
+const RANKS = { error: 0, warning: 1, note: 2 };
 
 export function Problems({ source }: { source: Source }) {
-  const isError = ({ severity }: { severity: string }) => Number(severity === "error");
   const diagnostics = (store.report.value?.diagnostics ?? [])
     .filter((diagnostic) => diagnostic.source === source)
-    .sort((a, b) => isError(b) - isError(a));
+    .sort((a, b) => RANKS[a.severity] - RANKS[b.severity]);
   return (
     <ul
       class="problems"

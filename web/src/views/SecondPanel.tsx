@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
 import { editWithUndo } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
+import { ModuleSelect } from "./ModuleSelect.tsx";
 import { Problems } from "./Problems.tsx";
 import { SourceEditor } from "./SourceEditor.tsx";
 
@@ -27,6 +28,7 @@ export function SecondPanel({ source }: { source: keyof typeof WORDS }) {
     <section class="panel second" aria-label={title}>
       <header class="bar">
         <h2>{title}</h2>
+        {source === "secondModule" && <ModuleSelect isSecond />}
         <span class="caption">{caption}</span>
         <IconButton icon={X} label="Stop comparing" onClick={close} />
       </header>
