@@ -28,8 +28,13 @@ Value Evaluator::subscript(const Node* node) {
     arguments.finish();
     return buffer;
   }
-  if (const auto* path = owner.as<Path>())
-    fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (const auto* path = owner.as<Path>()) {
+    // Only in a pipeline can a name without a dot be left undefined.
+    fail(path->text, "[...] is not supported; ",
+         path->text.find('.') == std::string_view::npos
+             ? R"(give functions and variables by name, as in Gradient("main", ["x"]))"
+             : "write its arguments in parentheses");
+  }
   if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->is_tensor())
     fail("a Relax tensor cannot be indexed or sliced with [...]; call R.take or R.strided_slice");
   if (node->child(1)->kind == Kind::Slice) {
