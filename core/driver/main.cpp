@@ -112,7 +112,8 @@ void parse_values(const std::string& text, std::map<std::string, std::vector<dou
     const std::string entry = text.substr(at + 1, text.find(',', at + 1) - at - 1);
     const bool is_bool = entry == "True" || entry == "False";
     char* end = nullptr;
-    numbers.push_back(is_bool ? (entry == "True" ? 1 : 0) : std::strtod(entry.c_str(), &end));
+    numbers.push_back(is_bool ? static_cast<double>(entry == "True")
+                              : std::strtod(entry.c_str(), &end));
     is_valid = is_bool || (end != entry.c_str() && *end == 0);
     at += entry.size() + 1;
   }

@@ -82,7 +82,8 @@ class Reducer {
     }
     std::unique_ptr<Run> candidate = read(text);
     if (candidate->error()) return false;
-    return accepts({text_of(candidate->module(0)), result.smallest.pipeline}, std::move(candidate));
+    const Reproducer smaller{text_of(candidate->module(0)), result.smallest.pipeline};
+    return accepts(smaller, std::move(candidate));
   }
 
   bool accepts(const Reproducer& candidate, std::unique_ptr<Run> read_module = nullptr) {

@@ -78,7 +78,7 @@ Value with_numbers(const Value& made, const std::vector<double>& numbers, Name n
   for (const double number : numbers) check_number(number, made.type()->dtype, name);
   if (const auto* number = made.as<Number>(); number && numbers.size() == 1)
     return {*cast(float_imm(numbers[0], dtypes::float64), number->dtype)};
-  const Array* array = made.as<Array>();
+  const auto* array = made.as<Array>();
   const size_t size = array ? array->read().size() : 0;
   if (!array || (numbers.size() != 1 && numbers.size() != size)) {
     fail(name, " is ", made.type(), ", and cannot be given ", counted(numbers.size(), "number"),

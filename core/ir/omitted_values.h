@@ -19,7 +19,7 @@ inline bool is_omitted(const TensorData& data) {
 }
 
 // `data`, for what reads its values.
-inline const TensorData& known_values(const TensorData& data) {
+inline TensorData known_values(const TensorData& data) {
   if (is_omitted(data)) {
     fail(
         "the values of a constant are not known, since the module's metadata is omitted; print it "

@@ -143,30 +143,37 @@ std::vector<int64_t> large_sizes_of(const Module& module) {
   return {sizes.begin(), sizes.end()};
 }
 
+struct ScalarShrinker : TirRewriter {
+  using TirRewriter::rewrite;
+  using TirRewriter::rewrite_all;
+
+  Scalar rewrite(Scalar scalar) override {
+    const bool shrinks = as_int(scalar) && std::ranges::binary_search(sizes, scalar->int_value);
+    return shrinks ? int_imm(small_size, scalar->dtype) : TirRewriter::rewrite(scalar);
+  }
+
+  std::span<const int64_t> sizes;
+};
+
 // Each of the sizes shrinks wherever it is written, in kernels too, so that equal sizes stay equal.
-class Shrinker : public Rewriter, TirRewriter {
+class Shrinker : public Rewriter {
  public:
-  Shrinker(const Module& module, std::span<const int64_t> sizes) : Rewriter(module), sizes_(sizes) {
+  Shrinker(const Module& module, std::span<const int64_t> sizes) : Rewriter(module) {
+    scalars_.sizes = sizes;
     for (const auto& [name, global] : module.functions()) {
       if (const auto* kernel = global->as<PrimFunc>())
-        update_function(name, rewrite_kernel(kernel));
+        update_function(name, scalars_.rewrite_kernel(kernel));
     }
   }
 
  private:
-  using TirRewriter::rewrite;
-
-  Scalar rewrite(Scalar scalar) override {
-    const bool shrinks = as_int(scalar) && std::ranges::binary_search(sizes_, scalar->int_value);
-    return shrinks ? int_imm(small_size, scalar->dtype) : TirRewriter::rewrite(scalar);
-  }
-
   StructInfo shrunk(StructInfo sinfo) {
-    return rewrite_sizes(sinfo, [&](Scalar size) { return rewrite(size); });
+    return rewrite_sizes(sinfo, [&](Scalar size) { return scalars_.rewrite(size); });
   }
 
   Expr rewrite(Expr expr) override {
-    if (const auto* shape = expr->as<ShapeExpr>()) return shape_expr(rewrite_all(shape->dims));
+    if (const auto* shape = expr->as<ShapeExpr>())
+      return shape_expr(scalars_.rewrite_all(shape->dims));
     if (const auto* global = expr->as<GlobalVar>())
       return global_var(global->name, shrunk(global->sinfo));
     if (!expr->as<Call>()) return Rewriter::rewrite(expr);
@@ -186,7 +193,7 @@ class Shrinker : public Rewriter, TirRewriter {
     return make_var(var->name, shrunk(var->sinfo), var->is_dataflow);
   }
 
-  std::span<const int64_t> sizes_;
+  ScalarShrinker scalars_;
 };
 
 Module shrink_sizes(const Module& module, std::span<const int64_t> sizes) {

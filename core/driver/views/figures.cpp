@@ -55,6 +55,11 @@ bool is_bookkeeping(std::string_view callee) {
           callee == "call_builtin_with_ctx");
 }
 
+bool makes_memory(std::string_view callee) {
+  if (is_bookkeeping(callee)) return callee == "builtin.alloc_tensor";
+  return !is_view(callee) && callee.find("inplace") == std::string_view::npos;
+}
+
 class FunctionCounter {
  public:
   FunctionCounter(std::string_view name, Figures& figures) : name_(name), figures_(figures) {}
@@ -105,10 +110,7 @@ class FunctionCounter {
       figures_.storages[storage->second].tensors.push_back({std::string(binding.var->name),
                                                             cat(call->sinfo), bytes_of(call->sinfo),
                                                             at, last, binding.origins});
-    } else if (const bool makes_memory = callee == "builtin.alloc_tensor" ||
-                                         !(is_bookkeeping(callee) || is_view(callee) ||
-                                           callee.find("inplace") != std::string_view::npos);
-               makes_memory && !is_returned) {
+    } else if (makes_memory(callee) && !is_returned) {
       add(bytes_of(call->sinfo));
     }
   }

@@ -159,20 +159,22 @@ class GraphMaker {
     return shared.empty() ? binding.origins : shared;
   }
 
+  const Function* function_called_by(const Call* call) {
+    if (!call->callee) return nullptr;
+    const auto* global = call->callee->as<GlobalVar>();
+    return global ? module_.find_as<Function>(global->name) : flow_of(call->callee)->function;
+  }
+
   const Flow* add_call(const Binding& binding, const Call* call) {
     std::vector<const Flow*> operands =
         map_each(call->args, [&](Expr arg) { return flow_of(arg); });
-    const auto* global = call->callee ? call->callee->as<GlobalVar>() : nullptr;
-    const Expr callee = global         ? module_.find(global->name)
-                        : call->callee ? flow_of(call->callee)->function
-                                       : nullptr;
-    if (callee && box_for(callee) && depth_ < deepest_box) {
-      const Function* function = callee->as<Function>();
+    const Function* function = function_called_by(call);
+    if (function && box_for(function) && depth_ < deepest_box) {
       for (size_t i = 0; i < std::min(operands.size(), function->params.size()); ++i)
         flows_[function->params[i]] = operands[i];
       const Attr* composite = function->attrs.find("Composite");
       const ScopedValue caller(caller_, binding.origins.ranges());
-      return in_box(*box_for(callee), composite ? composite->to_string() : name_of(call->callee),
+      return in_box(*box_for(function), composite ? composite->to_string() : name_of(call->callee),
                     [&] { return add_scope(function->body); });
     }
     if (call->callee) operands.push_back(flow_of(call->callee));
