@@ -96,7 +96,8 @@ Expr size_kernel() {
 Expr stride_kernel() {
   Inspector k;
   const auto checked = k.take_axis();
-  const Scalar axis = checked.first, rank = checked.second;
+  const Scalar axis = checked.first;
+  const Scalar rank = checked.second;
   const auto per_axis = [&](Name name, Scalar data) {
     return k.declare({.name = name, .dtype = dtypes::int64, .shape = {rank}, .data = data});
   };

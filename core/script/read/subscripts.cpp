@@ -52,6 +52,7 @@ Value Evaluator::subscript(const Node* node) {
       fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
   }
+  if (owner.as<Region>()) fail("indexing a slice of a buffer is not supported; index the buffer");
   if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
   const int64_t position = index.to_int();
   if (const auto* expr = owner.as<Expr>()) {
