@@ -48,7 +48,8 @@ std::vector<PassRecord> memory_records() {
        .run = plain<static_plan_block_memory>},
       {.name = "RewriteCUDAGraph",
        .summary = "Groups kernels on fixed memory, for a GPU to record once and replay.",
-       .idle = "no kernel runs on planned storage of a fixed size",
+       .idle = "it needs kernels on planned storage, and "
+               "PassContext(config={\"relax.backend.use_cuda_graph\": True})",
        .after = {"StaticPlanBlockMemory"},
        .run = plain<rewrite_cuda_graph>},
   };

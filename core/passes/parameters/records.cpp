@@ -46,7 +46,7 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
   return bind_params(module, arguments["func_name"].to_string(), values, context);
 }
 
-Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*context*/) {
+Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& context) {
   const script::Dict& table = table_in(arguments["binding_map"], sizes_example);
   std::vector<SizeValue> values;
   for (const script::Value& value : table.values) {
@@ -54,6 +54,9 @@ Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*c
     if (size->kind != ScalarKind::Int && size->kind != ScalarKind::Float)
       value.fail_expecting("a number");
     values.push_back({table.keys[values.size()], size});
+    if (size->kind == ScalarKind::Int && size->int_value < 0)
+      context.warn({}, cat(values.back().name, " is given ", size->int_value,
+                           ", which no tensor's size can be"));
   }
   return bind_symbolic_vars(module, values, arguments.string("func_name"));
 }

@@ -192,9 +192,6 @@ class GraphLauncher : public Rewriter {
 Module rewrite_cuda_graph(const Module& module, PassContext& context) {
   if (context.options.config.is_set("relax.backend.use_cuda_graph"))
     return GraphLauncher(module).run(context);
-  context.remark({},
-                 "RewriteCUDAGraph does nothing outside "
-                 R"(`with PassContext(config={"relax.backend.use_cuda_graph": True}):`)");
   return module;
 }
 
