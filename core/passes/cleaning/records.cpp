@@ -29,7 +29,7 @@ std::vector<PassRecord> cleaning_records() {
            }},
       {.name = "EliminateCommonSubexpr",
        .summary = "Reuses a value instead of computing it again.",
-       .idle = "no pure value is computed twice in one scope",
+       .idle = "no value that is safe to share is computed twice in one scope",
        .parameters = {{"call_only", Type::Bool,
                        "Merge only calls, not tuples, constants or other values.", "False"}},
        .opt_level = 1,
