@@ -28,8 +28,13 @@ Value Evaluator::subscript(const Node* node) {
     arguments.finish();
     return buffer;
   }
-  if (const auto* path = owner.as<Path>())
-    fail(path->text, "[...] is not supported; write its arguments in parentheses");
+  if (const auto* path = owner.as<Path>()) {
+    // Only in a pipeline can a name without a dot be left undefined.
+    fail(path->text, "[...] is not supported; ",
+         path->text.find('.') == std::string_view::npos
+             ? R"(give functions and variables by name, as in Gradient("main", ["x"]))"
+             : "write its arguments in parentheses");
+  }
   if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->is_tensor())
     fail("a Relax tensor cannot be indexed or sliced with [...]; call R.take or R.strided_slice");
   if (node->child(1)->kind == Kind::Slice) {
@@ -47,6 +52,7 @@ Value Evaluator::subscript(const Node* node) {
       fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
   }
+  if (owner.as<Region>()) fail("indexing a slice of a buffer is not supported; index the buffer");
   if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
   const int64_t position = index.to_int();
   if (const auto* expr = owner.as<Expr>()) {
