@@ -126,11 +126,19 @@ test("the graphs mark changes, box what is fused, share the selection and export
   expect(svg).toMatch(/<text [^>]*fill="rgb[^>]*>\(2, 3\)</);
 });
 
-test("a long function opens collapsed, and a click opens the next stretch", async ({ app }) => {
+test("a long function opens collapsed, pans, and a click opens the next stretch", async ({
+  app,
+}) => {
   await app.open(chainModule(300), "Normalize()");
   await show(app, "Graphs");
   const collapsed = app.region("After").locator(".collapsed .heading");
   expect(await collapsed.allTextContents()).toEqual(["220 later calls…"]);
+  const graph = app.page.getByRole("listbox", { name: "Graph after" });
+  await graph.dragTo(graph, {
+    sourcePosition: { x: 30, y: 250 },
+    targetPosition: { x: 30, y: 50 },
+  });
+  expect(await graph.evaluate(({ scrollTop }) => scrollTop)).toBe(200);
   await collapsed.click();
   await expect
     .poll(() => collapsed.allTextContents())

@@ -93,7 +93,6 @@ export function CheckView({ result }: { result: Result }) {
                 </header>
                 <textarea
                   readOnly
-                  wrap="off"
                   aria-label="Outputs"
                   value={check.states[state]?.outputs || "None."}
                 />

@@ -13,6 +13,7 @@ import {
   workspaceOf,
 } from "../state/reduction.ts";
 import type { Result } from "../state/store.ts";
+import { CodeListing } from "./CodeListing.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
 import { counted } from "./wording.ts";
 
@@ -148,18 +149,11 @@ function Listing({ title, module, passes }: { title: string; module: string; pas
         <h2>{title}</h2>
         <span class="caption">{counted(module.trimEnd().split("\n").length, "line")}</span>
       </header>
-      <textarea
-        readOnly
-        wrap={title === "Original" ? "off" : "soft"}
-        aria-label={`${title} module`}
-        value={module}
-      />
-      <textarea
-        readOnly
-        class="pipeline"
-        aria-label={`${title} passes`}
-        value={passes.trim()}
-        placeholder="No passes"
+      <CodeListing label={`${title}: module`} text={module.trimEnd()} look="module" />
+      <CodeListing
+        label={`${title}: passes`}
+        text={passes.trim() || "# No passes"}
+        look="pipeline"
       />
     </section>
   );
