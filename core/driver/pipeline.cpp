@@ -22,14 +22,41 @@ constexpr SourceRange pipeline_start{.source = Source::Pipeline};
 
 // `tvm.relax.transform.FuseOps` is `FuseOps`.
 std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package : {"tvm.", "relax.", "relay.", "ir.", "transform."}) {
+  for (const std::string_view package :
+       {"tvm.", "relax.", "relay.", "ir.", "transform.", "pipeline."}) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   return path;
 }
 
+std::vector<std::string_view> relay_pass_names() {
+  std::vector<std::string_view> names;
+  for (const PassRecord& record : all_passes()) {
+    if (record.run_on_relay) names.push_back(record.name);
+  }
+  return names;
+}
+
+// Relay had dozens of passes, some under the names of Relax's.
+[[noreturn]] void fail_on_relay_pass(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('.') + 1);
+  const std::string hint = did_you_mean(name, relay_pass_names());
+  fail("the pass ", name, " is not supported for Relay",
+       hint.empty() ? "; " + relay_passes_hint() : hint);
+}
+
+// `zero_pipeline()` is `get_pipeline("zero")`. Empty for any other function.
+std::string_view pipeline_made_by(std::string_view function) {
+  if (function == "zero_pipeline") return "zero";
+  return function == "default_build_pipeline" ? "default_build" : "";
+}
+
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   refuse_if_left_out(name);
+  if (name == "build" || name == "compile" || name == "get_default_pipeline") {
+    fail(name, " is not supported in a pipeline, since there is no target here; ",
+         R"(get_pipeline("default_build") has the passes that need none)");
+  }
   if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
     fail("the pattern ", name, " is not supported",
          did_you_mean(name, dpl::pattern_function_names()));
@@ -78,7 +105,8 @@ void check_argument(PassParameter::Type type, const Value& value) {
 
 class PipelineReader : script::Evaluator {
  public:
-  explicit PipelineReader(const Definitions& definitions) : defaults{.definitions = &definitions} {}
+  PipelineReader(const Definitions& definitions, bool for_relay)
+      : defaults{.definitions = &definitions}, for_relay_(for_relay) {}
 
   const PassOptions defaults;
   Pipeline pipeline;
@@ -152,7 +180,13 @@ class PipelineReader : script::Evaluator {
     if (name == "VDevice" || name == "Var" || dpl::is_pattern_function(name)) return;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
-    if (name != "Sequential" && !find_pass(name) && !defined_pass(path)) fail_on_unknown_pass(name);
+    if (name == "Sequential" || defined_pass(path) || !pipeline_made_by(name).empty()) return;
+    if (for_relay_ && name.ends_with(".get_global_var")) return;
+    const PassRecord* record = find_pass(name);
+    const bool says_relay = path.starts_with("relay.") || path.starts_with("tvm.relay.");
+    if (record ? says_relay && !record->run_on_relay : says_relay || for_relay_)
+      fail_on_relay_pass(name);
+    if (!record) fail_on_unknown_pass(name);
   }
 
   Value call_path(Arguments& arguments) override {
@@ -169,11 +203,18 @@ class PipelineReader : script::Evaluator {
         return keep(std::move(made));
       });
     }
+    if (arguments.callee().ends_with(".get_global_var")) return arguments.required("name");
     const PassRecord* record = find_pass(without_packages(arguments.callee()));
     auto made = std::make_unique<PassObject>();
     const ScopedValue counting(made_, made.get());
-    made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
-                        : read_sequential(arguments);
+    if (const auto name = pipeline_made_by(without_packages(arguments.callee())); !name.empty()) {
+      PassArguments given = read_arguments(*find_pass("get_pipeline"), arguments);
+      given.values["name"] = Name(name);
+      made->pass = pass_named("get_pipeline", given);
+    } else {
+      made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
+                          : read_sequential(arguments);
+    }
     return keep(std::move(made));
   }
 
@@ -261,13 +302,16 @@ class PipelineReader : script::Evaluator {
     return static_cast<const Object*>(pipeline.objects.emplace_back(std::move(object)).get());
   }
 
+  bool for_relay_;
   PassObject* made_ = nullptr;  // The one whose arguments are being read.
 };
 
 }  // namespace
 
-Pipeline read_pipeline(std::string_view text, const Definitions& definitions) {
-  PipelineReader reader(definitions);
+std::string relay_passes_hint() { return "the passes for Relay are " + join(relay_pass_names()); }
+
+Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay) {
+  PipelineReader reader(definitions, for_relay);
   reader.read(python::parse_file(text, pipeline_start), reader.defaults);
   return std::move(reader.pipeline);
 }

@@ -22,6 +22,9 @@ struct Pipeline {
 
 // The steps of a pipeline written as TVM's users write one, with each Sequential spread out. The
 // text is parsed, never executed.
-Pipeline read_pipeline(std::string_view text, const Definitions& definitions);
+Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay);
+
+// Lists the passes that take a Relay module, for the end of a message.
+std::string relay_passes_hint();
 
 }  // namespace relax

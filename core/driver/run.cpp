@@ -85,7 +85,8 @@ bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
 }
 
 bool apply_pass(const Pass& pass, relay::Module& module, PassContext& context) {
-  if (!pass.relay_transform) fail("this pass is for Relax, but the module is Relay");
+  if (!pass.relay_transform)
+    fail("this pass is for Relax, but the module is Relay; ", relay_passes_hint());
   relay::Module result = module;
   pass.relay_transform(result, context);
   const bool has_changed = !looks_the_same(module, result);
@@ -103,9 +104,9 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   error_ = error_of({}, [&] {
     check_size(module_text);
     script::Excerpt code = script::without_markup(module_text);
-    if (relay::is_relay_text(code.text())) {
+    if (const auto found = relay::find_relay(code, notes_)) {
       language_ = Language::Relay;
-      return relay_states_.push_back(relay::read_excerpt(code));
+      return relay_states_.push_back(relay::read_excerpt(*found));
     }
     pasted = script::take_apart(std::move(code), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
@@ -128,7 +129,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   Pipeline pipeline;
   error_ = error_of({.source = Source::Pipeline}, [&] {
     check_size(pipeline_text);
-    pipeline = read_pipeline(pipeline_text, definitions);
+    pipeline = read_pipeline(pipeline_text, definitions, language_ == Language::Relay);
   });
   if (error_) {
     states_.clear();

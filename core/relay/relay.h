@@ -9,6 +9,9 @@ namespace relax::relay {
 
 // Whether `text` starts as Relay does, rather than as Python.
 bool is_relay_text(std::string_view text);
+// The Relay module in `code`, if that is what it holds, with notes on what is left out around it.
+std::optional<script::Excerpt> find_relay(const script::Excerpt& code,
+                                          std::vector<Diagnostic>& notes);
 
 // The module with its types inferred. Throws a Diagnostic where the text is wrong.
 Module read_module(std::string_view text);

@@ -29,7 +29,14 @@ Pass stand_in_for_dispatch(std::string name, const std::vector<std::string_view>
       });
     }
     // TVM's step also names functions after their symbols, even where it hands nothing over.
-    return run_pass(pass_named("NormalizeGlobalVar"), module, context);
+    // That it finds none to rename is no news to someone who never named that pass.
+    const auto said = static_cast<ptrdiff_t>(context.diagnostics.size());
+    Module renamed = run_pass(pass_named("NormalizeGlobalVar"), module, context);
+    const auto notes =
+        std::ranges::remove(context.diagnostics.begin() + said, context.diagnostics.end(),
+                            Severity::Note, &Diagnostic::severity);
+    context.diagnostics.erase(notes.begin(), notes.end());
+    return renamed;
   };
   return {.name = std::move(name), .transform = warn};
 }

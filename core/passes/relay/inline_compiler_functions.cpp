@@ -45,7 +45,10 @@ class Inliner {
     if (flat) return flat;
     if (!is_compiler_function(function))
       fail_at(function->origins.first(), "@", name,
-              " has no Compiler attribute, so it is not inlined");
+              " has no Compiler attribute, so it is not inlined",
+              function->attribute("Extern")
+                  ? "; inline before MarkCompilerFunctionsAsExtern, which removes it"
+                  : "");
     return flat = relay::Rewriter().rewrite(function, [&](relay::Expr node,
                                                           relay::Expr /*original*/) {
       if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Function)
@@ -68,7 +71,8 @@ using Functions = std::unordered_map<std::string_view, relay::Expr>;
 Functions functions_named(const relay::Module& module, const std::vector<std::string>& names) {
   const Functions all = module.functions_by_name();
   Functions chosen;
-  for (const std::string& name : names) {
+  for (std::string_view name : names) {
+    if (name.starts_with('@')) name.remove_prefix(1);
     if (!all.contains(name)) {
       const auto known =
           map_each(module.definitions,
@@ -110,6 +114,7 @@ relay::Module inline_compiler_functions_bound_to(const relay::Module& module, Pa
            counted(function->parameters().size(), "argument"));
     return inliner.expand(inliner.without_composites(name, function), node);
   };
+  if (names.empty()) context.remark({}, "there is nothing to inline: global_vars is empty");
   relay::Module result{.data_types = module.data_types};
   for (auto [name, function] : module.definitions) {
     if (chosen.contains(name)) continue;

@@ -44,8 +44,7 @@ std::vector<PassRecord> relay_records() {
       {.name = "InlineCompilerFunctionsBoundTo",
        .summary =
            "Replaces calls of the named Compiler functions by their bodies, and removes them.",
-       .parameters = {{"global_vars", Type::Strings, "The functions' names, without the @.", "",
-                       "[]"}},
+       .parameters = {{"global_vars", Type::Strings, "The functions' names.", "", "[]"}},
        .run_on_relay =
            [](relay::Module& module, Arguments arguments, PassContext& context) {
              module = inline_compiler_functions_bound_to(module, context,

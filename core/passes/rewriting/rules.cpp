@@ -84,7 +84,6 @@ class RuleApplier : public Rewriter {
         scope && !binding.value->as<Var>() ? replacement_for(binding, *scope) : nullptr;
     if (!value) return Rewriter::rewrite_binding(binding);
     ++scope->replacements;
-    scope->known.forget(binding.var);
     scope->latest = origins;
     rebind({binding.var, binding.value, binding.cast}, value);
   }
@@ -99,12 +98,18 @@ class RuleApplier : public Rewriter {
           scope.planned.try_emplace(joint.results[i]->var, tuple_item(results, i));
       }
     }
-    if (const Expr planned = value_or(scope.planned, binding.var)) return planned;
+    if (const Expr planned = value_or(scope.planned, binding.var)) {
+      scope.known.forget(binding.var);
+      return planned;
+    }
     Matcher matcher(scope.known, analyzer());
     for (const Rule& rule : rules_) {
       const auto match =
           rule.has_several_results ? std::nullopt : matcher.match(rule.pattern, binding.value);
-      if (const Expr value = match ? apply(rule, *match) : nullptr) return value;
+      const Expr value = match ? apply(rule, *match) : nullptr;
+      if (!value) continue;
+      if (!rule.leaves_old_value_in_sight) scope.known.forget(binding.var);
+      return value;
     }
     return nullptr;
   }

@@ -25,6 +25,8 @@ struct Rule {
   std::function<Expr(const MatchSite&)> replace;
   // The pattern is a tuple whose fields match separate bindings, and so is the replacement.
   bool has_several_results = false;
+  // For the rest of the round, matches still look into what this rule has replaced.
+  bool leaves_old_value_in_sight = false;
 };
 
 // Gives each binding the replacement from the first rule that takes it, in rounds until none does.

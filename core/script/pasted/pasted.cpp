@@ -72,6 +72,12 @@ std::string_view short_name(const Excerpt& code, Span call) {
   return last_part(text.substr(0, text.find('(')));
 }
 
+// The name of a build's pipeline, in quotes.
+std::string_view pipeline_of(const Excerpt& code, const Stage& build) {
+  const auto [begin, end] = build.pipeline_name;
+  return begin == end ? R"("default_build")" : code.text().substr(begin, end - begin);
+}
+
 void write_pipeline(const Excerpt& code, const Stage* last, PastedScript& script) {
   std::vector<const Stage*> stages;
   for (const Stage* stage = last; stage->earlier; stage = stage->earlier) stages.push_back(stage);
@@ -94,7 +100,7 @@ void write_pipeline(const Excerpt& code, const Stage* last, PastedScript& script
     open_context = stage->context;
     text.write(open_context == Span{} ? "" : "    ", place);
     if (stage->is_build) {
-      text.write(R"(get_pipeline("default_build"))", place);
+      text.write(cat("get_pipeline(", pipeline_of(code, *stage), ")"), place);
     } else {
       text.copy(code, stage->pass.begin, stage->pass.end);
     }
@@ -103,6 +109,11 @@ void write_pipeline(const Excerpt& code, const Stage* last, PastedScript& script
         Severity::Note, place,
         cat(short_name(code, stage->pass), " is taken for the pipeline",
             stage->is_build ? ", as its passes, which stop before code generation" : ""));
+    if (stage->params != Span{}) {
+      script.pipeline_notes.emplace_back(
+          Severity::Warning, code.place_of(stage->params.begin, stage->params.end),
+          "these params are not bound: their values cannot be told without running Python");
+    }
   }
 }
 
@@ -132,8 +143,9 @@ void note_what_is_skipped(const Excerpt& code, const Trace& trace, const Stage* 
     script.pipeline_notes.emplace_back(
         Severity::Note, code.place_of(stage.pass.begin, stage.pass.end),
         cat(short_name(code, stage.pass), " is skipped: ",
-            stage.is_build ? R"(to see its passes too, add get_pipeline("default_build"))"
-                           : "the passes that were taken do not lead through it"));
+            stage.is_build
+                ? cat("to see its passes too, add get_pipeline(", pipeline_of(code, stage), ")")
+                : "the passes that were taken do not lead through it"));
   }
   for (const Span& span : trace.lost) {
     script.pipeline_notes.emplace_back(

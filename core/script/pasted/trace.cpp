@@ -221,14 +221,47 @@ class Tracer {
     if (callee.find("IRModule") != callee.npos || callee.ends_with(".clone") ||
         last_part(callee) == "deepcopy")
       return inner;
-    const bool is_build = callee.ends_with("relax.build") || callee == "tvm.compile";
+    if (callee.ends_with("relax.build") || callee == "tvm.compile") return built(inner, node);
     const Node* pass = node->child(0);
-    if (!is_build && pass->kind != Node::Kind::Call && !is_pass(pass)) return nullptr;
+    return pass->kind == Node::Kind::Call || is_pass(pass) ? after_pass(inner, pass) : nullptr;
+  }
+
+  Stage* after_pass(const Stage* earlier, const Node* pass) {
     if (!value_or(names_, pass->text).definition) pass = as_written(pass);
-    return &trace.stages.emplace_back(
-        Stage{inner->module, inner, span_of(is_build ? node : pass), is_build, context_,
-              is_build ? needs_of(context_) : needs_of_both(span_of(pass), context_),
-              inner->passes + (is_build ? 0 : 1)});
+    return &trace.stages.emplace_back(Stage{earlier->module, earlier, span_of(pass), false,
+                                            context_, needs_of_both(span_of(pass), context_),
+                                            earlier->passes + 1});
+  }
+
+  // A build runs the default pipeline, unless it is given another's name, a pass or None.
+  const Stage* built(const Stage* earlier, const Node* call) {
+    const Node* pipeline = argument(call, {"relax_pipeline", "pipeline"}, 3);
+    if (pipeline && pipeline->text == "None" && pipeline->kind == Node::Kind::Name) return earlier;
+    const bool is_named = pipeline && as_written(pipeline)->kind == Node::Kind::String;
+    // A target's own pipeline is one that we lack, so the default stands in for it.
+    const bool is_own = pipeline && is_pass(pipeline) &&
+                        last_part(callee_of(as_written(pipeline))) != "get_default_pipeline";
+    if (pipeline && !is_named && !is_own) trace.lost.push_back(span_of(pipeline));
+    Stage* stage =
+        is_own ? after_pass(earlier, pipeline)
+               : &trace.stages.emplace_back(Stage{earlier->module, earlier, span_of(call), true,
+                                                  context_, needs_of(context_), earlier->passes});
+    if (is_named) stage->pipeline_name = span_of(as_written(pipeline));
+    if (const Node* params = argument(call, {"params"}, 2); params && params->text != "None")
+      stage->params = span_of(params);
+    return stage;
+  }
+
+  // Null where the call has it neither by one of the keywords nor at that position.
+  static const Node* argument(const Node* call, const std::vector<std::string_view>& keywords,
+                              size_t position) {
+    for (size_t i = 1; i < call->children.size(); ++i) {
+      const Node* given = call->child(i);
+      const bool is_keyword = given->kind == Node::Kind::Keyword;
+      if (is_keyword ? contains(keywords, given->text) : i == position + 1)
+        return is_keyword ? given->child(0) : given;
+    }
+    return nullptr;
   }
 
   std::vector<const Definition*> needs_of_both(Span first, Span second) const {

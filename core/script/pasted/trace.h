@@ -40,7 +40,9 @@ struct Stage {
   bool is_build = false;  // `pass` is then the call of relax.build or tvm.compile.
   Span context{};         // The `PassContext(...)` around it, or empty.
   std::vector<const Definition*> needs{};
-  size_t passes = 0;  // So far, builds aside.
+  size_t passes = 0;     // So far, builds aside.
+  Span pipeline_name{};  // The string by which a build chooses its passes, or empty.
+  Span params{};         // The weights that a build binds first, or empty.
 };
 
 struct Trace {

@@ -47,12 +47,17 @@ const Function* adjust(const Function* function, Refusals& decline) {
   const Pattern inner = matmul(p, q);
   const Pattern flipped = is_op("permute_dims")(inner).where(is_transpose);
   const Pattern flipped_on_left = matmul(flipped, other), on_left = matmul(inner, other);
-  const Pattern outer = flipped_on_left | matmul(other, flipped) | on_left | matmul(other, inner);
+  const Pattern others = flipped_on_left | matmul(other, flipped) | on_left;
+  const Pattern on_right = matmul(other, inner);
   const std::unordered_set<Expr> weights = known_weights(function);
   const SizeLimits limits(function);
 
   const auto reorder = [&](const MatchSite& match) -> Expr {
     const auto refuse = [&](std::string_view reason) { return decline(match.origins, reason); };
+    const Pattern outer = match.find(on_right) ? on_right : others;
+    if (const Call* last = match.call(q);
+        outer == on_right && last && last->op == match.call(inner)->op)
+      return refuse("TVM leaves a(b(cd)) as it is");
     std::vector<Factor> factors;
     for (const Pattern part : {p, q, other}) {
       if (!match[part]->sinfo->dims) return refuse("the shape of a factor is not known");
@@ -81,7 +86,11 @@ const Function* adjust(const Function* function, Refusals& decline) {
     return order == Order::LeftFirst ? op("matmul", {op("matmul", {a.value, b.value}), c.value})
                                      : op("matmul", {a.value, op("matmul", {b.value, c.value})});
   };
-  return apply_rules(function, {{outer, reorder}});
+  // In a longer chain the result depends on what a match sees of its neighbours, and TVM's goes on
+  // seeing an a(bc) that it has replaced.
+  return apply_rules(
+      function, {{others, reorder},
+                 {.pattern = on_right, .replace = reorder, .leaves_old_value_in_sight = true}});
 }
 
 }  // namespace
