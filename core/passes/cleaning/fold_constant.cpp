@@ -101,7 +101,11 @@ class ConstantFolder : public Rewriter {
  protected:
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
-    if (const auto* call = value->as<Call>(); call && call->op) value = fold(call);
+    if (const auto* call = value->as<Call>(); call && call->op) {
+      value = fold(call);
+      // As in TVM, an operator inside a match_cast gets a binding of its own, folded or not.
+      if (binding.cast && call->op != &ops::call_tir) value = to_leaf(value);
+    }
     rebind(binding, value);
     if (value->as<Constant>() && !binding.cast) replace(binding.var, value);
   }
@@ -151,7 +155,10 @@ class ConstantFolder : public Rewriter {
     });
     const Call* kernel_call = as_call_of(ops::call_tir, lowered);
     if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), /*original=*/call);
-    if (has_constant_operands(call)) explain(call, "it does not lower to one kernel");
+    if (!has_constant_operands(call)) return nullptr;
+    explain(call, lowered && lowered->as<Constant>()
+                      ? "as in TVM, it is LegalizeOps that converts a scalar"
+                      : "it does not lower to one kernel");
     return nullptr;
   }
 

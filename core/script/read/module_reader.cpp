@@ -129,6 +129,8 @@ class ModuleReader {
                                          evaluator_.evaluate(member.value).to_expr());
     } else if (member.kind == Kind::Expression &&
                (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
+      const ScopedValue outer(evaluator_.names, evaluator_.names);
+      if (!evaluator_.names.contains("metadata")) define_omitted_tensors(evaluator_, member.value);
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
       read_func_attr(arguments, callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos);
       arguments.finish();
