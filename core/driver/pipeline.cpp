@@ -29,7 +29,6 @@ std::string_view without_packages(std::string_view path) {
   return path;
 }
 
-<<<<<<< HEAD
 std::vector<std::string_view> relay_pass_names() {
   std::vector<std::string_view> names;
   for (const PassRecord& record : all_passes()) {
@@ -50,7 +49,8 @@ std::vector<std::string_view> relay_pass_names() {
 std::string_view pipeline_made_by(std::string_view function) {
   if (function == "zero_pipeline") return "zero";
   return function == "default_build_pipeline" ? "default_build" : "";
-=======
+}
+
 // What a module's text may call too.
 bool is_script_function(std::string_view path) {
   return path.starts_with("R.") || path.starts_with("T.") || path.starts_with("np.") ||
@@ -62,7 +62,6 @@ bool wraps_array(std::string_view name) { return name == "nd.array" || name == "
 
 std::vector<std::string_view> pass_names() {
   return map_each(all_passes(), [](const PassRecord& record) { return record.name; });
->>>>>>> main
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
@@ -362,21 +361,17 @@ class PipelineReader : script::Evaluator {
     return static_cast<const Object*>(pipeline.objects.emplace_back(std::move(object)).get());
   }
 
-<<<<<<< HEAD
-  bool for_relay_;
-  PassObject* made_ = nullptr;  // The one whose arguments are being read.
-=======
   struct NamedPass {
     std::string_view name;
     const Object* pass;
     SourceRange range;
   };
 
+  bool for_relay_;
   std::vector<NamedPass> named_passes_;
   std::set<const Object*> used_;
   std::map<std::string_view, std::string_view> idle_;  // Of the passes that the text names.
   PassObject* made_ = nullptr;                         // The one whose arguments are being read.
->>>>>>> main
 };
 
 }  // namespace
