@@ -196,6 +196,8 @@ class AliasRemover : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
+  bool keeps_casts_of_calls = false;
+
   const Function* rewrite_function(const Function* function) override {
     if (aliases_) return Rewriter::rewrite_function(function);
     const Aliases aliases(function);
@@ -222,7 +224,8 @@ class AliasRemover : public Rewriter {
     }
     Binding renamed = binding;
     renamed.var = aliases_->name_for(binding.var);
-    if (binding.cast && !binding.value->is_leaf() && same(binding.cast, binding.value->sinfo))
+    if (binding.cast && !keeps_casts_of_calls && !binding.value->is_leaf() &&
+        same(binding.cast, binding.value->sinfo))
       renamed.cast = nullptr;
     rebind(renamed, rewrite(binding.value));
   }
@@ -242,7 +245,9 @@ Module canonicalize_bindings(const Module& module) {
 }
 
 const Function* canonicalize_bindings(const Function* function) {
-  return AliasRemover().rewrite_function(SizePropagator().rewrite_function(function));
+  AliasRemover remover;
+  remover.keeps_casts_of_calls = true;  // As in TVM, those that an @R.rewriter leaves stay.
+  return remover.rewrite_function(SizePropagator().rewrite_function(function));
 }
 
 }  // namespace relax::passes
