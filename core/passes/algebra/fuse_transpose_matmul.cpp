@@ -95,7 +95,8 @@ Module fuse_transpose_matmul(const Module& module, PassContext& context) {
                                              {.bind_constants = false});
   return rewrite_values(grouped, [&](Expr value, Builder& builder) {
     const Call* product = product_in(value, builder);
-    return product ? Legalizer(builder).call_kernel(product, &multiply_by_transpose) : value;
+    if (!product) return value;
+    return Legalizer(builder).call_kernel(product, [](Kernel& k) { multiply_by_transpose(k); });
   });
 }
 
