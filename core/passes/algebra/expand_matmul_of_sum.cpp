@@ -29,8 +29,11 @@ bool has_all_rows(StructInfo term, StructInfo sum, bool is_permuted) {
 }
 
 const Function* expand(const Function* function, Refusals& decline) {
-  const Pattern x = wildcard(), a = wildcard(), b = wildcard();
-  const Pattern sum = a + b, permuted = is_op("permute_dims")(sum);
+  const Pattern x = wildcard();
+  const Pattern a = wildcard();
+  const Pattern b = wildcard();
+  const Pattern sum = a + b;
+  const Pattern permuted = is_op("permute_dims")(sum);
   const Pattern product = is_op("matmul")(x, sum | permuted);
   const std::unordered_set<Expr> weights = known_weights(function);
 

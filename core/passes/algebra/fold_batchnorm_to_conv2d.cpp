@@ -46,13 +46,18 @@ std::string_view obstacle(const Call* conv, const Call* norm, Exprs constants) {
 
 Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context) {
   Refusals decline(context, "this batch normalisation is not folded");
-  const Pattern x = wildcard(), w = wildcard(), gamma = wildcard(), beta = wildcard();
-  const Pattern mean = wildcard(), variance = wildcard();
+  const Pattern x = wildcard();
+  const Pattern w = wildcard();
+  const Pattern gamma = wildcard();
+  const Pattern beta = wildcard();
+  const Pattern mean = wildcard();
+  const Pattern variance = wildcard();
   const Pattern convolved = is_op("nn.conv2d")(x, w);
   const Pattern normalized = is_op("nn.batch_norm")(convolved, gamma, beta, mean, variance);
 
   const auto fold = [&](const MatchSite& match) -> Expr {
-    const Call *conv = match.call(convolved), *norm = match.call(normalized);
+    const Call* conv = match.call(convolved);
+    const Call* norm = match.call(normalized);
     const std::string_view reason =
         obstacle(conv, norm, {match[w], match[gamma], match[beta], match[mean], match[variance]});
     if (!reason.empty()) return decline(match.origins, reason);

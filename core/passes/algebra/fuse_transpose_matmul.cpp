@@ -64,8 +64,10 @@ const Call* product_in(Expr value, Builder& builder) {
 
   KnownValues known;
   for_each_binding(pair, [&](const Binding& binding) { known.add(binding); });
-  const Pattern x = is_var(), w = is_var();
-  const Pattern transposed = is_op("permute_dims")(w), product = is_op("matmul")(x, transposed);
+  const Pattern x = is_var();
+  const Pattern w = is_var();
+  const Pattern transposed = is_op("permute_dims")(w);
+  const Pattern product = is_op("matmul")(x, transposed);
   const auto match = Matcher(known, builder.analyzer()).match(product, pair->body->result);
   if (!match || !contains(pair->params, (*match)[x]) || !contains(pair->params, (*match)[w]))
     return nullptr;

@@ -43,12 +43,15 @@ bool removes_padding(Expr kernel) {
 
 Module optimize_layout_transform(const Module& module, PassContext& context) {
   Refusals decline(context, "this change of layout and the one before it stay");
-  const Pattern transform = is_op("layout_transform"), x = wildcard(), kernel = is_global();
+  const Pattern transform = is_op("layout_transform");
+  const Pattern x = wildcard();
+  const Pattern kernel = is_global();
   const Pattern first = transform(x);
   const Pattern second = transform(first | is_op("call_tir")(kernel, is_tuple({first})));
 
   const auto cancel = [&](const MatchSite& match) -> Expr {
-    const Attrs there = match.call(first)->attrs, back = match.call(second)->attrs;
+    const Attrs there = match.call(first)->attrs;
+    const Attrs back = match.call(second)->attrs;
     if (match.find(kernel)) {
       if (!removes_padding(module.find(match[kernel]->as<GlobalVar>()->name))) return nullptr;
       if (!back.at("pad_value").is_none())

@@ -11,7 +11,9 @@ using namespace algebra;
 using namespace dpl;
 
 Module remove_redundant_reshape(const Module& module) {
-  const Pattern reshape = is_op("reshape"), x = wildcard(), shape = wildcard();
+  const Pattern reshape = is_op("reshape");
+  const Pattern x = wildcard();
+  const Pattern shape = wildcard();
   const auto skip_first = [&](const MatchSite& match) {
     return op("reshape", {operand(match, x), match.find(shape)->written});
   };

@@ -17,7 +17,8 @@ using namespace dpl;
 // Each item of a batch picks its own matrix. The matrices are laid side by side, every item is
 // multiplied by all of them, and item i then keeps what pick i gives.
 Expr pick_matrices(Expr x, Expr table, Expr picks, const Call* matmul, const Call* take) {
-  const Scalars input = *x->sinfo->dims, sizes = *table->sinfo->dims;
+  const Scalars input = *x->sinfo->dims;
+  const Scalars sizes = *table->sinfo->dims;
   const Expr by_row = op("permute_dims", {table}, {{"axes", std::vector<int64_t>{1, 0, 2}}});
   const Expr wide = op("reshape", {by_row, shape_expr({sizes[1], sizes[0] * sizes[2]})});
   const Expr all = op("reshape", {op("matmul", {x, wide}, matmul->attrs),
@@ -30,14 +31,19 @@ Expr pick_matrices(Expr x, Expr table, Expr picks, const Call* matmul, const Cal
 
 Module reorder_take_after_matmul(const Module& module, PassContext& context) {
   Refusals decline(context, "R.take stays before this product");
-  const Pattern input = wildcard(), weights = wildcard(), indices = wildcard();
-  const Pattern taken = is_op("take")(weights, indices), product = is_op("matmul")(input, taken);
+  const Pattern input = wildcard();
+  const Pattern weights = wildcard();
+  const Pattern indices = wildcard();
+  const Pattern taken = is_op("take")(weights, indices);
+  const Pattern product = is_op("matmul")(input, taken);
 
   const auto reorder = [&](const MatchSite& match) -> Expr {
     const auto refuse = [&](std::string_view reason) { return decline(match.origins, reason); };
-    const Expr x = operand(match, input), table = operand(match, weights);
+    const Expr x = operand(match, input);
+    const Expr table = operand(match, weights);
     const Expr picks = operand(match, indices);
-    const Call *matmul = match.call(product), *take = match.call(taken);
+    const Call* matmul = match.call(product);
+    const Call* take = match.call(taken);
     const int rank = table->sinfo->ndim;
     if (matmul->sinfo->ndim == unknown_rank) return refuse("a rank is not known");
     if (picks->sinfo->ndim != 1) return refuse("its indices are not a vector");

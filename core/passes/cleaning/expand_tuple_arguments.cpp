@@ -9,6 +9,7 @@
 // The function first packs its parameters into the tuple again; CanonicalizeBindings and
 // DeadCodeElimination then remove that wherever only fields are read.
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/builder/rewriter.h"
 #include "core/passes/cleaning/cleaning.h"

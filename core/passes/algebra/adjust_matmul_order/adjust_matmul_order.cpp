@@ -43,10 +43,14 @@ Factor transposed(const Factor& factor) {
 }
 
 const Function* adjust(const Function* function, Refusals& decline) {
-  const Pattern matmul = is_op("matmul"), p = wildcard(), q = wildcard(), other = wildcard();
+  const Pattern matmul = is_op("matmul");
+  const Pattern p = wildcard();
+  const Pattern q = wildcard();
+  const Pattern other = wildcard();
   const Pattern inner = matmul(p, q);
   const Pattern flipped = is_op("permute_dims")(inner).where(is_transpose);
-  const Pattern flipped_on_left = matmul(flipped, other), on_left = matmul(inner, other);
+  const Pattern flipped_on_left = matmul(flipped, other);
+  const Pattern on_left = matmul(inner, other);
   const Pattern others = flipped_on_left | matmul(other, flipped) | on_left;
   const Pattern on_right = matmul(other, inner);
   const std::unordered_set<Expr> weights = known_weights(function);
@@ -72,16 +76,19 @@ const Function* adjust(const Function* function, Refusals& decline) {
     }
     if (!match.find(on_left) && !match.find(flipped_on_left))
       factors = {factors[2], factors[0], factors[1]};
-    const Factor &a = factors[0], &b = factors[1], &c = factors[2];
+    const Factor& a = factors[0];
+    const Factor& b = factors[1];
+    const Factor& c = factors[2];
     if (!is_associative(a.shape.size(), b.shape.size(), c.shape.size()))
       return refuse("with a vector in this place the other order computes something else");
 
     const bool left_is_known = weights.contains(a.value) && weights.contains(b.value);
     const bool right_is_known = weights.contains(b.value) && weights.contains(c.value);
     if (left_is_known && right_is_known) return refuse("all three factors are weights");
-    const Order order = left_is_known    ? Order::LeftFirst
-                        : right_is_known ? Order::RightFirst
-                                         : cheaper_order(a.shape, b.shape, c.shape, limits);
+    const Order weights_first = left_is_known ? Order::LeftFirst : Order::RightFirst;
+    const Order order = left_is_known || right_is_known
+                            ? weights_first
+                            : cheaper_order(a.shape, b.shape, c.shape, limits);
     if (order == Order::Undecided) return refuse("neither order is sure to be cheaper");
     return order == Order::LeftFirst ? op("matmul", {op("matmul", {a.value, b.value}), c.value})
                                      : op("matmul", {a.value, op("matmul", {b.value, c.value})});

@@ -50,9 +50,13 @@ bool is_cheaper(Cost a, Cost b, const SizeLimits& limits) {
       if (same(a[i], b[j])) return least(a[1 - i]) > most(b[1 - j]);
     }
   }
-  const double w = least(a[0]), x = least(a[1]), y = most(b[0]), z = most(b[1]);
+  const double w = least(a[0]);
+  const double x = least(a[1]);
+  const double y = most(b[0]);
+  const double z = most(b[1]);
   // Is 1/w + 1/x < 1/y + 1/z? A size without a bound never gets to its end, so a tie there will do.
-  const double left = (w + x) * y * z, right = (y + z) * w * x;
+  const double left = (w + x) * y * z;
+  const double right = (y + z) * w * x;
   return left < right || (left == right && std::max(y, z) > unbounded);
 }
 

@@ -136,7 +136,8 @@ std::vector<Fan> joinable_parts(const Fan& fan, Refusals& decline) {
       decline(first.origins, "the weights differ in rank, batch or dtype");
     } else {
       // R.split takes literal positions, so only the last piece can have a symbolic width.
-      std::vector<Branch> joined, symbolic;
+      std::vector<Branch> joined;
+      std::vector<Branch> symbolic;
       for (const Branch& branch : branches)
         (as_int(branch.width()) ? joined : symbolic).push_back(branch);
       if (!symbolic.empty()) joined.push_back(symbolic[0]);

@@ -48,7 +48,8 @@ void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block, const
 std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& block,
                                  const Builder& builder, Refusals& decline) {
   // The tasks are the fans and then the bindings. The lowest that is ready goes next.
-  const size_t first = fans.size(), end = first + block.bindings.size();
+  const size_t first = fans.size();
+  const size_t end = first + block.bindings.size();
   Agenda agenda(end);
   add_bindings(agenda, first, block, builder);
   std::unordered_map<Expr, size_t> definitions;
