@@ -35,7 +35,7 @@ Module run_convert_layout(const Module& module, Arguments arguments, PassContext
     return convert_layout(module, context, given->call);
   }
   if (!callback.is_none()) callback.fail_expecting("a callback that gives a call's layouts");
-  const DesiredLayouts desired = read_layouts(arguments["desired_layouts"], context);
+  DesiredLayouts desired = read_layouts(arguments["desired_layouts"], context);
   remark_if_outside_dataflow(
       module, context, [&](const Op& op) { return desired.contains(cat("relax.", op.name)); });
   return convert_layout(module, context, [&](const Call*) { return desired; });

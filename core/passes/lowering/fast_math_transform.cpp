@@ -9,6 +9,7 @@
 // P and Q are polynomials. A loop of multiplications and additions can be vectorised, where a call
 // of the C library cannot. The coefficients are fitted to float32, so most other dtypes get a
 // kernel that calls the exact function.
+#include <numbers>
 #include <span>
 
 #include "core/builder/rewriter.h"
@@ -42,8 +43,8 @@ Scalar odd_ratio(Scalar x, Coefficients above, Coefficients below) {
 Scalar approximate_exp(Scalar x) {
   constexpr double series[] = {0.00019875691214110702, 0.0013981999363750219, 0.008333452045917511,
                                0.041665796190500259,   0.1666666567325592,    0.5};
-  constexpr double ln_2 = 0.69314718246459961;
-  constexpr double inverse_of_ln_2 = 1.4426950216293335;
+  constexpr double ln_2 = std::numbers::ln2_v<float>;
+  constexpr double inverse_of_ln_2 = std::numbers::log2e_v<float>;
   constexpr int exponent_bias = 127;
   constexpr int fraction_bits = 23;
 

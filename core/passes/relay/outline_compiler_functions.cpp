@@ -47,6 +47,7 @@ class Outliner {
       return with_operands(node, operands);
     };
     bool has_changed = false;
+    // NOLINTNEXTLINE(modernize-loop-convert): outlining adds to the definitions.
     for (size_t i = 0, count = module_.definitions.size(); i < count; ++i) {
       const relay::Expr function = module_.definitions[i].function;
       if (is_off_limits(function)) continue;

@@ -175,10 +175,11 @@ Module fuse_ops_by_pattern(const Module& module, PassContext& context,
   for (size_t i = 0; i < std::min(unmatched.size(), explained); ++i) {
     const dpl::NearestMiss miss = nearest_miss(unmatched[i]->pattern, searched);
     const bool is_call = miss.match && miss.match->as<Call>();
-    context.remark(miss.origins, cat(unmatched[i]->name, " matched nothing: ",
-                                     !miss.match ? miss.reason
-                                     : is_call   ? "an earlier pattern took some of these calls"
-                                                 : "a pattern must end in a call to be fused"));
+    const char* why_not_fused = is_call ? "an earlier pattern took some of these calls"
+                                        : "a pattern must end in a call to be fused";
+    context.remark(
+        miss.origins,
+        cat(unmatched[i]->name, " matched nothing: ", miss.match ? why_not_fused : miss.reason));
   }
   if (unmatched.size() > explained)
     context.remark({}, counted(unmatched.size() - explained, "more pattern") + " matched nothing");

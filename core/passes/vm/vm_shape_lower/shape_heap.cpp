@@ -65,9 +65,8 @@ void ShapeHeap::fill(size_t slot) {
   };
   // Latest first: TVM's order changes from run to run, and this is its usual one.
   const std::vector<size_t>& users = users_[slots_[slot].size];
-  for (auto user = users.rbegin(); user != users.rend(); ++user) {
-    if (std::ranges::all_of(slots_[*user].vars, is_known)) computable_.push_back(*user);
-  }
+  std::copy_if(users.rbegin(), users.rend(), std::back_inserter(computable_),
+               [&](size_t user) { return std::ranges::all_of(slots_[user].vars, is_known); });
 }
 
 const PrimFunc* ShapeHeap::take_kernel() {
