@@ -5,7 +5,7 @@
 #include "core/builder/shared_origins.h"
 #include "core/driver/text_callbacks.h"
 #include "core/ir/walk.h"
-#include "core/ops/calls.h"
+#include "core/ops/registry.h"
 #include "core/passes/passes.h"
 #include "core/passes/relay/relay.h"
 #include "core/passes/table.h"
@@ -94,8 +94,8 @@ Expr call_of_kernel(const std::string& text, const Call* call, Builder& builder)
                                   [&](Origins /*none*/) { return origins; });
   std::vector<Expr> tensors = call->args.to_vector();
   std::erase_if(tensors, [](Expr arg) { return !arg->sinfo->is_tensor(); });
-  return call_op(ops::call_tir, {builder.add_function(placed, name), tuple_expr(tensors)}, {},
-                 {call->sinfo});
+  return call_op(op_named("call_tir"), {builder.add_function(placed, name), tuple_expr(tensors)},
+                 {}, {call->sinfo});
 }
 
 std::shared_ptr<const Object> define(const json& entry, const Remote& remote) {

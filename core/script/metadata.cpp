@@ -45,7 +45,7 @@ Metadata tables_in(const nlohmann::json& graph) {
         metadata.tensors.push_back(
             tensor_attr(decode_constant(data_of(index).get_ref<const std::string&>())->data));
       }
-      if (our_spelling({}, key) != constant_table) continue;
+      if (our_spelling(Dialect::V0_25, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
       const Constant*& value = decoded[tensor.get<size_t>()];
       if (!value) value = decode_constant(data_of(tensor).get_ref<const std::string&>());

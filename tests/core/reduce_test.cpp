@@ -24,7 +24,9 @@ def main(y0: R.Tensor((64, 48), "float32"), w: R.Tensor((48,), "float32")):
     with R.dataflow():
 )";
   for (int i = 1; i <= 200; ++i) {
-    const char* op = i == 120 ? "exp" : i == 121 ? "sqrt" : "add";
+    const char* op = "add";
+    if (i == 120) op = "exp";
+    if (i == 121) op = "sqrt";
     text += cat("        y", i, " = R.", op, "(y", i - 1, *op == 'a' ? ", w)\n" : ")\n");
   }
   return text + "        R.output(y200)\n    return y200\n";

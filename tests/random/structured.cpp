@@ -2,6 +2,8 @@
 
 #include "tests/random/structured.h"
 
+#include <functional>
+
 #include "core/support/scoped_map.h"
 #include "core/support/text.h"
 

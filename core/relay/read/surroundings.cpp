@@ -17,7 +17,8 @@ size_t first_of(std::string_view text, size_t from, std::initializer_list<std::s
 std::optional<script::Excerpt> find_relay(const script::Excerpt& code,
                                           std::vector<Diagnostic>& notes) {
   const std::string_view text = code.text();
-  size_t begin = 0, end = text.size();
+  size_t begin = 0;
+  size_t end = text.size();
   if (!is_relay_text(text)) {
     if (first_of(text, 0, {"ir_module", "R.function", "prim_func"}) < end) return std::nullopt;
     begin = first_of(text, 0, {"#[version", "def @"});

@@ -228,7 +228,7 @@ PastedScript take_apart(Excerpt code, std::string_view wanted) {
 
 Script read_excerpt(const Excerpt& module) {
   if (module.is_all_that_was_pasted()) return read_script(module.text());
-  Script read{};
+  Script read{{}, Dialect::V0_25};
   module.placing_errors([&] { read = read_script(module.text()); });
   const auto place = [&](Origins origins) {
     Origins placed;

@@ -141,7 +141,9 @@ class Tracer {
       }
     }
     // Whether this body runs is not known, so its passes are not taken.
-    const auto is_pass = [](std::string_view word) { return word.find("transform.") != word.npos; };
+    const auto is_pass = [](std::string_view word) {
+      return word.find("transform.") != std::string_view::npos;
+    };
     if (std::ranges::any_of(words_in({chunk.body, chunk.end}), is_pass))
       trace.lost.push_back({chunk.heading, chunk.body});
   }
@@ -201,7 +203,7 @@ class Tracer {
     if (node->kind != Node::Kind::Call) return false;
     const std::string_view callee = callee_of(node);
     const std::string_view name = last_part(callee);
-    return callee.find("transform.") != callee.npos || name == "Sequential" ||
+    return callee.find("transform.") != std::string_view::npos || name == "Sequential" ||
            name.ends_with("_pipeline") || is_pass(node->child(0));
   }
 
@@ -218,7 +220,7 @@ class Tracer {
     if (node->kind != Node::Kind::Call || !inner) return nullptr;
 
     const std::string_view callee = callee_of(node);
-    if (callee.find("IRModule") != callee.npos || callee.ends_with(".clone") ||
+    if (callee.find("IRModule") != std::string_view::npos || callee.ends_with(".clone") ||
         last_part(callee) == "deepcopy")
       return inner;
     if (callee.ends_with("relax.build") || callee == "tvm.compile") return built(inner, node);

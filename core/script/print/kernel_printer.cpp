@@ -130,7 +130,7 @@ class KernelPrinter : public Printer {
 
   // In a heading, what Python could not evaluate yet goes in quotes.
   std::string size(Scalar value) {
-    const std::string text = scalar(value);
+    std::string text = scalar(value);
     if (!in_heading_) return text;
     bool is_quoted = computes_with_type_var(value);
     for_each_node(value, [&](Scalar node) {

@@ -169,7 +169,7 @@ std::string Printer::element(Buffer buffer, Scalars indices, bool has_slices) {
     const Scalar stride = index->operands[1];
     const std::string start = scalar(base);
     return cat(start, ":", scalar(base + index->operands[2] * stride),
-               is_int(stride, 1) ? "" : ":" + scalar(stride));
+               is_int(stride, 1) ? "" : cat(":", scalar(stride)));
   });
   return cat(name_of(buffer), "[", indices.empty() ? "()" : join(parts), "]");
 }

@@ -11,12 +11,15 @@ using Kind = python::Node::Kind;
 std::string_view property_of(const python::Node* node) {
   const python::Node* owner = node->child(0);
   const std::string_view through = owner->kind == Kind::Attribute ? owner->text : Name();
-  if (node->kind == Kind::Subscript)
-    return through == "shape" ? "shape_i" : through == "strides" ? "stride_i" : "";
+  if (node->kind == Kind::Subscript) {
+    if (through == "shape") return "shape_i";
+    return through == "strides" ? "stride_i" : "";
+  }
   const std::string_view member = node->text;
   if (through == "dtype") {
     if (member == "type_code") return "dtype_code";
-    return member == "bits" ? "dtype_bits" : member == "lanes" ? "dtype_lanes" : "";
+    if (member == "bits") return "dtype_bits";
+    return member == "lanes" ? "dtype_lanes" : "";
   }
   const bool is_direct = member == "ndim" || member == "byte_offset" || member == "elem_offset";
   return is_direct && through.empty() ? member : "";

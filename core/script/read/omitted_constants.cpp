@@ -112,7 +112,7 @@ class TypeFinder {
     if (node->kind != Kind::Subscript || node->child(0)->kind != Kind::Subscript) return false;
     const Node* table = node->child(0);
     return table->child(0)->text == "metadata" && node->child(1)->kind == Kind::Number &&
-           our_spelling({}, table->child(1)->text) == constant_table;
+           our_spelling(Dialect::V0_25, table->child(1)->text) == constant_table;
   }
 
   // Whether `node` is a constant, or a tuple of nothing else.
@@ -162,7 +162,7 @@ class TypeFinder {
 
   void note(const Node* node, StructInfo expected) {
     const int64_t number = evaluator_.evaluate(node->child(1)).to_int();
-    if (number >= limits::tree_nodes / 4)
+    if (std::cmp_greater_equal(number, limits::tree_nodes / 4))
       fail_at(node->range, "this is past the limit of ", limits::tree_nodes / 4, " constants");
     if (number >= std::ssize(types)) types.resize(number + 1);
     StructInfo& type = types[number];

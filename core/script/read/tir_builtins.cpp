@@ -53,7 +53,7 @@ Scalar fold_intrinsic(std::string_view name, Scalar a, Scalar b) {
   if (name == "bitwise_and") return int_imm(x & y, a->dtype);
   if (name == "bitwise_or") return int_imm(x | y, a->dtype);
   if (name == "bitwise_xor") return int_imm(x ^ y, a->dtype);
-  if (!name.starts_with("shift_") || y < 0 || y >= a->dtype.bits) return {};
+  if (!name.starts_with("shift_") || y < 0 || std::cmp_greater_equal(y, a->dtype.bits)) return {};
   return int_imm(wrap_to(a->dtype, name == "shift_left" ? x << y : x >> y), a->dtype);
 }
 

@@ -135,7 +135,7 @@ Expr Value::to_expr() const {
 StructInfo Value::to_sinfo() const {
   if (const auto* sinfo = as<StructInfo>()) return *sinfo;
   const std::string_view name = as<Path>() ? as<Path>()->text : Name();
-  if (our_spelling({}, name) == "R.Object") return object_sinfo();
+  if (our_spelling(Dialect::V0_25, name) == "R.Object") return object_sinfo();
   if (name == "R.Tensor") return tensor_sinfo_of_rank(unknown_rank, dtypes::unknown);
   if (name == "R.Shape") return shape_sinfo_of_rank(unknown_rank);
   if (name == "R.Tuple") return tuple_sinfo({});
