@@ -44,3 +44,17 @@ ${chainModule(1).replace("Module", "Other")}
 ${smallModule.replace("Module", "Model")}
 ${lines}
 `;
+
+export const residualBlock = `@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((1, 4, 8, 8), "float32"), w1: R.Tensor((4, 4, 3, 3), "float32"), w2: R.Tensor((4, 4, 3, 3), "float32")):
+        with R.dataflow():
+            conv1 = R.nn.conv2d(x, w1, padding=[1, 1])
+            act1 = R.nn.relu(conv1)
+            conv2 = R.nn.conv2d(act1, w2, padding=[1, 1])
+            total = R.add(conv2, x)
+            out = R.nn.relu(total)
+            R.output(out)
+        return out
+`;

@@ -6,6 +6,7 @@ import type {
   Dialect,
   OperatorInfo,
   PassInfo,
+  Range,
   Run,
   RunSummary,
 } from "../../../wasm/src/index.ts";
@@ -17,6 +18,8 @@ import {
   withoutAnnotations,
   withoutRelayTypes,
 } from "../diff/narrow.ts";
+import { alignIgnoringNumbers } from "../diff/renumbering.ts";
+import { nextChange, printedStatements, sourceStatements, type Trace } from "../lineage/trace.ts";
 import type { View } from "../state/view.ts";
 import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
 
@@ -27,7 +30,8 @@ export interface Catalogue {
   operators: OperatorInfo[];
 }
 
-export type Display = Pick<View, "showMeta" | "dialect" | "only" | "hideTypes" | "asWritten">;
+export type Display = Pick<View, "showMeta" | "dialect" | "only" | "hideTypes" | "asWritten"> &
+  Partial<Pick<View, "ignoreNumbers">>;
 
 export interface Comparison {
   /** As shown, which may leave out functions and types. */
@@ -117,12 +121,33 @@ export class CoreService {
     return {
       before,
       after,
-      rows: alignModules(before, after),
+      rows: (display.ignoreNumbers ? alignIgnoringNumbers : alignModules)(before, after),
       whole,
       functions,
       isBeforeAsWritten,
       problems: [...problems.values()],
     };
+  }
+
+  /** The origins of the lines that `compare` gives for the same arguments. */
+  trace(input: Input, states: Record<Side, number>, display: Display): Trace {
+    const { showMeta, only, asWritten } = display;
+    const run = this.run(input);
+    const dialect = display.dialect || run.dialect;
+    const print = (state: number) => run.print(state, { showMeta, dialect, origins: true });
+    const [before, after] = [print(states.before), print(states.after)];
+    const first = states.before === 0 ? before : print(0);
+    const source = sourceStatements(input.module, [first, before, after]);
+    const isBeforeAsWritten = asWritten && states.before === 0 && !isComparison(input);
+    return {
+      source,
+      before: isBeforeAsWritten ? source : printedStatements(before, only),
+      after: printedStatements(after, only),
+    };
+  }
+
+  nextChange(input: Input, firstStep: number, selection: Range[]): number | null {
+    return nextChange(this.run(input), firstStep, selection);
   }
 
   /** Its states may be a dump's files, or the ends of two runs that are compared. */

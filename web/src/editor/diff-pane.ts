@@ -7,8 +7,10 @@ import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
 import type { Column } from "../diff/level.ts";
 import { store } from "../state/store.ts";
+import { goToDefinition } from "./go-to-definition.ts";
 import { hoverHelp } from "./help.ts";
 import { moduleLanguage } from "./language.ts";
+import { lineage } from "./lineage.ts";
 import { promptColours } from "./prompt-colours.ts";
 import { changeTo, readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
@@ -72,6 +74,7 @@ const changedWord = Decoration.mark({ class: "changed-word" });
 export interface DiffPaneHost {
   changedWordsOf(row: ShownRow): Record<Side, Range[]>;
   openFold(row: ShownRow): void;
+  showLine(side: Side, line: number): void;
   heightsChanged(): void;
 }
 
@@ -91,6 +94,8 @@ export class DiffPane implements Column {
         moduleLanguage(store.shownLanguage),
         promptColours,
         hoverHelp("module"),
+        lineage(side),
+        goToDefinition((line) => host.showLine(side, line)),
         EditorView.scrollMargins.of(() => ({ top: STICKY_HEADER_HEIGHT })),
         [folds.field, paddings.field, rowByLine.field],
         EditorView.decorations.from(folds.field),

@@ -9,7 +9,9 @@ import { lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
 import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
+import { holdsLine, type Trace } from "../lineage/trace.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
+import { markLines } from "./lineage.ts";
 import type { Scrollers } from "./scrollers.ts";
 
 /** Pixels left above a change that is scrolled to. */
@@ -36,8 +38,11 @@ export class DiffView implements DiffPaneHost {
   #rows: ShownRow[] = [];
   #rowTops: number[] = [];
   #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
-  #target?: { row: number; framesLeft: number; stillFrames: number };
+  #target?: { row: number; offset: () => number; framesLeft: number; stillFrames: number };
   #frame = 0;
+  /** The first lines of what is lit, from the top down, and the one last gone to. */
+  #places: { side: Side; line: number }[] = [];
+  #place = -1;
 
   constructor(scrollers: Scrollers, parents: Record<Side, HTMLElement>) {
     this.#scrollers = scrollers;
@@ -80,6 +85,40 @@ export class DiffView implements DiffPaneHost {
     if (row >= 0) this.#scrollToRow(row);
   }
 
+  /** Remarks are by line of Before. Says whether folds were opened for them. */
+  mark(lit: Trace | null, remarks: Map<number, string[]>): boolean {
+    const hasOpened = this.#unfold("before", [...remarks.keys()]);
+    markLines(this.#panes.before.view, { lit: lit?.before ?? [], remarks });
+    markLines(this.#panes.after.view, { lit: lit?.after ?? [] });
+    const side = lit?.after.length ? "after" : "before";
+    this.#places = lit?.[side].map(({ from }) => ({ side, line: from })) ?? [];
+    this.#place = -1;
+    return hasOpened;
+  }
+
+  /** Goes to a lit binding, since kernels stand far from the line that they came from. */
+  showLit(lit: Trace) {
+    const statements = lit.after.length > 0 ? lit.after : lit.before;
+    this.#showPlace(
+      Math.max(
+        0,
+        statements.findLastIndex(({ isBlock }) => !isBlock),
+      ),
+    );
+  }
+
+  movePlace(by: -1 | 1) {
+    const count = this.#places.length;
+    this.#showPlace((Math.max(this.#place + by, -1) + count) % count);
+  }
+
+  showLine(side: Side, line: number) {
+    this.#unfold(side, [line]);
+    const row = this.#rows.findIndex((candidate) => holdsLine(candidate[side], line));
+    const from = this.#rows[row]?.[side].from ?? line;
+    this.#scrollToRow(row, () => this.#panes[side].heightOf({ from, to: line }));
+  }
+
   destroy() {
     cancelAnimationFrame(this.#frame);
     for (const pane of Object.values(this.#panes)) pane.view.destroy();
@@ -105,6 +144,22 @@ export class DiffView implements DiffPaneHost {
     });
   }
 
+  #showPlace(index: number) {
+    const place = this.#places[index];
+    if (!place) return;
+    this.#place = index;
+    this.showLine(place.side, place.line);
+  }
+
+  #unfold(side: Side, lines: number[]): boolean {
+    const folds = this.#rows.filter(
+      (row) => row.kind === "folded" && lines.some((line) => holdsLine(row[side], line)),
+    );
+    for (const fold of folds) this.#openFolds.add(fold.before.from);
+    if (folds.length > 0) this.#showRows();
+    return folds.length > 0;
+  }
+
   #showRows() {
     this.#target = undefined;
     this.#rows = foldRows(
@@ -128,8 +183,8 @@ export class DiffView implements DiffPaneHost {
     for (const pane of Object.values(this.#panes)) pane.pad(padding[pane.side]);
   }
 
-  #scrollToRow(row: number) {
-    this.#target = { row, framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
+  #scrollToRow(row: number, offset = () => 0) {
+    this.#target = { row, offset, framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
     this.#approachTarget();
   }
 
@@ -137,7 +192,7 @@ export class DiffView implements DiffPaneHost {
     const target = this.#target;
     if (!target || target.framesLeft-- <= 0 || target.stillFrames >= STILL_FRAMES) return;
     const previous = this.#scrollers.top;
-    this.#scrollers.top = (this.#rowTops[target.row] ?? 0) - LEAD_IN;
+    this.#scrollers.top = (this.#rowTops[target.row] ?? 0) + target.offset() - LEAD_IN;
     target.stillFrames = Math.abs(this.#scrollers.top - previous) < 1 ? target.stillFrames + 1 : 0;
     this.heightsChanged();
   }

@@ -1,6 +1,6 @@
 // Asks the core again whenever the input or the chosen step changes.
 
-import { batch, effect } from "@preact/signals";
+import { batch, computed, effect } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { CoreClient, Job } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
@@ -13,6 +13,15 @@ interface Request {
   choice: StepChoice;
   display: Display;
 }
+
+export const display = computed<Display>(() => ({
+  showMeta: store.showMeta.value,
+  dialect: store.dialect.value,
+  only: store.onlyFunction.value,
+  hideTypes: store.hidesTypes.value,
+  ignoreNumbers: store.ignoresNumbers.value,
+  asWritten: store.showsSource.value,
+}));
 
 let runningClient: CoreClient | undefined;
 
@@ -29,13 +38,7 @@ export function keepResultCurrent(client: CoreClient) {
     const request: Request = {
       input: store.input.value,
       choice: store.choice.value,
-      display: {
-        showMeta: store.showMeta.value,
-        dialect: store.dialect.value,
-        only: store.onlyFunction.value,
-        hideTypes: store.hidesTypes.value,
-        asWritten: store.showsSource.value,
-      },
+      display: display.value,
     };
     void store.attempt.value;
     const pause = request.input === previousInput ? 0 : TYPING_PAUSE_MILLISECONDS;

@@ -77,6 +77,7 @@ export const store = {
   showsSource: viewField("asWritten"),
   hidesTypes: viewField("hideTypes"),
   hidesUnchangedSteps: viewField("hideUnchanged"),
+  ignoresNumbers: viewField("ignoreNumbers"),
   showMeta: viewField("showMeta"),
   dialect: viewField("dialect"),
   foldsUnchanged: viewField("fold"),

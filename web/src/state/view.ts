@@ -20,6 +20,8 @@ export interface View {
   asWritten: boolean;
   hideTypes: boolean;
   hideUnchanged: boolean;
+  /** Leave a line unmarked if its variables only got other numbers. */
+  ignoreNumbers: boolean;
   fold: boolean;
   showMeta: boolean;
   /** The spelling that is printed, or "" for the input's. */
@@ -40,6 +42,7 @@ export const defaultView: View = {
   asWritten: false,
   hideTypes: false,
   hideUnchanged: false,
+  ignoreNumbers: false,
   fold: true,
   showMeta: false,
   dialect: "",
@@ -60,6 +63,7 @@ const accepts: Record<keyof View, (value: unknown) => boolean> = {
   asWritten: isBoolean,
   hideTypes: isBoolean,
   hideUnchanged: isBoolean,
+  ignoreNumbers: isBoolean,
   fold: isBoolean,
   showMeta: isBoolean,
   dialect: (value) => value === "" || DIALECTS.includes(value as Dialect),

@@ -1,10 +1,12 @@
 import { Braces, ChevronDown, ChevronUp, FoldVertical } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isRewrite } from "../diff/rewrite.ts";
 import { DiffView } from "../editor/diff-view.ts";
 import { Scrollers } from "../editor/scrollers.ts";
+import { lit, remarks, selectedIn } from "../state/lineage.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
+import { LineageBar } from "./LineageBar.tsx";
 import { PaneHeader } from "./PaneHeader.tsx";
 
 export function ComparisonPanes() {
@@ -14,6 +16,8 @@ export function ComparisonPanes() {
   const view = useRef<DiffView | null>(null);
   const result = store.result.value;
   const foldsUnchanged = store.foldsUnchanged.value;
+  // Ignoring renumbering changes the rows and leaves the texts alone.
+  const rowKinds = useMemo(() => result?.comparison.rows.map(({ kind }) => kind).join(), [result]);
   const isStale = store.failure.value !== null || store.report.value?.ok === false;
   const isUnchanged = !result || result.comparison.before === result.comparison.after;
 
@@ -49,54 +53,66 @@ export function ComparisonPanes() {
     if (!result) return;
     view.current?.show(result.comparison, foldsUnchanged);
     if (!keepsPlace.current) view.current?.scrollToMainChange();
-  }, [result?.comparison.before, result?.comparison.after, foldsUnchanged]);
+  }, [result?.comparison.before, result?.comparison.after, rowKinds, foldsUnchanged]);
+
+  useLayoutEffect(() => {
+    const hasUnfolded = view.current?.mark(lit.value, remarks.value);
+    if (hasUnfolded && !keepsPlace.current) view.current?.scrollToMainChange();
+    const isReadersPlace = selectedIn.value === "before" || selectedIn.value === "after";
+    if (!lit.value || isReadersPlace) return;
+    keepsPlace.current = true;
+    view.current?.showLit(lit.value);
+  }, [lit.value, remarks.value, foldsUnchanged]);
 
   return (
-    <div
-      class={`comparison${isStale ? " stale" : ""}`}
-      aria-busy={store.busy.value}
-      ref={scroller}
-      onWheelCapture={keepPlace}
-      onPointerDownCapture={keepPlace}
-      onKeyDownCapture={keepPlace}
-    >
-      <section class="pane before" aria-label="Before">
-        <PaneHeader side="before" />
-        <div ref={before} hidden={!result} />
-      </section>
-      <section class="pane after" aria-label="After">
-        <PaneHeader side="after">
-          <IconButton
-            icon={ChevronUp}
-            label="Previous change"
-            unavailable={isUnchanged}
-            onClick={() => view.current?.scrollToChange("previous")}
-          />
-          <IconButton
-            icon={ChevronDown}
-            label="Next change"
-            unavailable={isUnchanged}
-            onClick={() => view.current?.scrollToChange("next")}
-          />
-          <IconButton
-            icon={FoldVertical}
-            label="Fold unchanged lines"
-            pressed={foldsUnchanged}
-            onClick={() => {
-              store.foldsUnchanged.value = !foldsUnchanged;
-            }}
-          />
-          <IconButton
-            icon={Braces}
-            label="Print the values of constants"
-            pressed={store.showMeta.value}
-            onClick={() => {
-              store.showMeta.value = !store.showMeta.value;
-            }}
-          />
-        </PaneHeader>
-        <div ref={after} hidden={!result} />
-      </section>
-    </div>
+    <>
+      <div
+        class={`comparison${isStale ? " stale" : ""}`}
+        aria-busy={store.busy.value}
+        ref={scroller}
+        onWheelCapture={keepPlace}
+        onPointerDownCapture={keepPlace}
+        onKeyDownCapture={keepPlace}
+      >
+        <section class="pane before" aria-label="Before">
+          <PaneHeader side="before" />
+          <div ref={before} hidden={!result} />
+        </section>
+        <section class="pane after" aria-label="After">
+          <PaneHeader side="after">
+            <IconButton
+              icon={ChevronUp}
+              label="Previous change"
+              unavailable={isUnchanged}
+              onClick={() => view.current?.scrollToChange("previous")}
+            />
+            <IconButton
+              icon={ChevronDown}
+              label="Next change"
+              unavailable={isUnchanged}
+              onClick={() => view.current?.scrollToChange("next")}
+            />
+            <IconButton
+              icon={FoldVertical}
+              label="Fold unchanged lines"
+              pressed={foldsUnchanged}
+              onClick={() => {
+                store.foldsUnchanged.value = !foldsUnchanged;
+              }}
+            />
+            <IconButton
+              icon={Braces}
+              label="Print the values of constants"
+              pressed={store.showMeta.value}
+              onClick={() => {
+                store.showMeta.value = !store.showMeta.value;
+              }}
+            />
+          </PaneHeader>
+          <div ref={after} hidden={!result} />
+        </section>
+      </div>
+      <LineageBar onMove={(by) => view.current?.movePlace(by)} />
+    </>
   );
 }

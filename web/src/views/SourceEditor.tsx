@@ -7,7 +7,9 @@ import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { completion, hoverHelp } from "../editor/help.ts";
 import { moduleLanguage } from "../editor/language.ts";
+import { lineage, markLines } from "../editor/lineage.ts";
 import { changeTo, editableCode } from "../editor/setup.ts";
+import { lit, selectedIn } from "../state/lineage.ts";
 import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
 
 const fromStore = Annotation.define<true>();
@@ -28,7 +30,7 @@ export function SourceEditor({ source, label, hint, hidden }: Props) {
     const stopResetting = store.workNumber.subscribe(() =>
       view.setState(freshState(source, label, hint)),
     );
-    const stops = [followText, followDiagnostics, followPlace].map((follow) =>
+    const stops = [followText, followDiagnostics, followPlace, followLit].map((follow) =>
       effect(() => follow(view, source)),
     );
     return () => {
@@ -49,6 +51,7 @@ function freshState(source: Source, label: string, hint: string) {
       editableCode(label, hint),
       hoverHelp(kind),
       completion(kind),
+      source === "module" ? lineage("source") : [],
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
         untracked(() => edit({ [source]: state.doc.toString() }));
@@ -90,6 +93,21 @@ function followPlace(view: EditorView, source: Source) {
     });
     view.focus();
   });
+}
+
+function followLit(view: EditorView, source: Source) {
+  if (source !== "module") return;
+  const statements = lit.value?.source ?? [];
+  markLines(view, { lit: statements });
+  const origin = statements[0]?.origins[0];
+  if (!origin || selectedIn.peek() === "source") return;
+  const { from } = clamped(view, origin.from, origin.to);
+  // Only the editor scrolls: on a narrow screen, the page would leave the pane that was clicked.
+  const { top, bottom } = view.lineBlockAt(from);
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  if (top < scrollTop || bottom > scrollTop + clientHeight) {
+    view.scrollDOM.scrollTop = top - clientHeight / 3;
+  }
 }
 
 function clamped(view: EditorView, from: number, to: number) {

@@ -1,4 +1,4 @@
-import { EyeOff, FileCode, RemoveFormatting } from "lucide-preact";
+import { EyeOff, FileCode, Hash, RemoveFormatting } from "lucide-preact";
 import { store } from "../state/store.ts";
 import { DialectSelect } from "./DialectSelect.tsx";
 import { IconButton } from "./IconButton.tsx";
@@ -7,6 +7,7 @@ import { ViewSelect } from "./ViewSelect.tsx";
 const SWITCHES = [
   { icon: EyeOff, label: "Hide unchanged steps", setting: store.hidesUnchangedSteps },
   { icon: RemoveFormatting, label: "Hide type annotations", setting: store.hidesTypes },
+  { icon: Hash, label: "Ignore renumbered variables", setting: store.ignoresNumbers },
   { icon: FileCode, label: "Show the input as written", setting: store.showsSource },
 ];
 

@@ -1,0 +1,92 @@
+import { expect } from "vitest";
+import { residualBlock } from "../modules.ts";
+import { seriousFindings } from "./axe.ts";
+import { test } from "./playground.ts";
+
+const FUSE = "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()\nFuseTIR()\n";
+
+test("a convolution is followed from the source into its fused kernel, and back", async ({
+  app,
+}) => {
+  await app.open(residualBlock, FUSE);
+  const lit = (name: "Module" | "Before" | "After") => app.region(name).locator(".lit-line");
+  const bar = app.page.getByRole("region", { name: "Lineage" });
+  const goesTo = async (step: string) => {
+    await app.button("Where did this change?").click();
+    await expect.poll(() => app.region("After").locator(".caption").textContent()).toBe(step);
+    await bar.getByText("From line 8:").waitFor();
+  };
+
+  await app.region("Module").locator(".cm-line", { hasText: "conv2 = " }).click();
+  await bar.getByText("From line 8: 1 place before, 3 after").waitFor();
+  await lit("Before").filter({ hasText: "R.nn.conv2d(act1, w2" }).waitFor();
+  await lit("After").filter({ hasText: "cls.fused_conv2d_add_relu" }).waitFor();
+
+  await goesTo("LegalizeOps");
+  await goesTo("FuseOps");
+  await goesTo("FuseTIR");
+  await app.button("Previous place").click();
+  await lit("After").filter({ hasText: "w2[v_ff, v_rc, v_ry, v_rx])" }).waitFor();
+  expect(await lit("After").filter({ hasText: "w1[" }).count()).toBe(0);
+  expect(await seriousFindings(app.page)).toEqual([]);
+  await app.button("Where did this change?").click();
+  await expect.poll(() => app.notice()).toContain("No later step");
+
+  await app.region("After").locator(".cm-line", { hasText: 'T.sblock("T_add")' }).click();
+  await expect
+    .poll(async () => (await lit("Module").allTextContents()).map((line) => line.trim()))
+    .toEqual(["total = R.add(conv2, x)"]);
+
+  await app.button("Next place").click();
+  await app.button("Next place").click();
+  const call = lit("After").filter({ hasText: "cls.fused_conv2d_add_relu" });
+  await call.getByText("call_tir", { exact: true }).click();
+  // The name is no element of its own, so the cursor goes to it from the start of its line.
+  await app.page.keyboard.press("Home");
+  for (const _ of "gv = R.call_tir(cls.f") await app.page.keyboard.press("ArrowRight");
+  await app.page.keyboard.press("F12");
+  await expect
+    .poll(() =>
+      app.page.evaluate(
+        () => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent,
+      ),
+    )
+    .toContain("def fused_conv2d_add_relu(");
+
+  await app.button("Clear the selection").click();
+  await expect.poll(() => app.page.locator(".lit-line").count()).toBe(0);
+});
+
+const deadCode = `@R.function
+def main(x: R.Tensor((4,), "float32"), u: R.Tensor(dtype="float32", ndim=1)):
+    k = T.int64()
+    unused = R.match_cast(u, R.Tensor((k,), "float32"))
+${Array.from({ length: 12 }, (_, n) => `    a${n} = R.exp(${n === 0 ? "x" : `a${n - 1}`})`).join("\n")}
+    dead = R.abs(x)
+    return a11
+`;
+
+test("a remark stands at its line, even in a stretch that would be folded", async ({ app }) => {
+  await app.open(deadCode, "DeadCodeElimination()");
+  const remarked = app.region("Before").locator("[data-remark]");
+  expect(await remarked.getAttribute("data-remark")).toContain("unused is unused but stays");
+  expect(await remarked.textContent()).toContain("R.match_cast(u");
+});
+
+test("renumbered variables can be left unmarked", async ({ app }) => {
+  const chain = (first: number) => `@R.function
+def main(x: R.Tensor((4,), "float32")):
+    lv${first} = R.exp(x)
+    lv${first + 1} = R.tanh(lv${first})
+    return lv${first + 1}
+`;
+  await app.open(chain(1), "Normalize()");
+  await app.button("Compare").click();
+  await app.button(/^Two modules/).click();
+  await app.page.getByLabel("Source of the second").press("ControlOrMeta+a");
+  await app.page.keyboard.insertText(chain(2));
+  const marked = () => app.region("After").locator(".changed-line").count();
+  await expect.poll(marked).toBe(3);
+  await app.button("Ignore renumbered variables").click();
+  await expect.poll(marked).toBe(0);
+});

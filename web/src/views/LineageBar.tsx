@@ -1,0 +1,47 @@
+import { ChevronDown, ChevronUp, X } from "lucide-preact";
+import { isComparison } from "../core/session.ts";
+import { clearSelection, goToNextChange, lit } from "../state/lineage.ts";
+import { store } from "../state/store.ts";
+import { IconButton } from "./IconButton.tsx";
+
+const LISTED_LINES = 4;
+
+function describe(): string {
+  if (!lit.value) return "Following the selection…";
+  const { source, before, after } = lit.value;
+  const lines = [...new Set(source.map(({ from }) => from + 1))];
+  const more = lines.length > LISTED_LINES ? ` and ${lines.length - LISTED_LINES} more` : "";
+  const listed = lines.slice(0, LISTED_LINES).join(", ") + more;
+  const places = `${before.length} ${before.length === 1 ? "place" : "places"}`;
+  return `From ${lines.length === 1 ? "line" : "lines"} ${listed}: ${places} before, ${after.length} after`;
+}
+
+export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
+  const result = store.result.value;
+  if (!result || !store.selection.value) return null;
+  const isEmpty = !lit.value || lit.value.before.length + lit.value.after.length === 0;
+  const hasOwnSteps = !result.input.dump && !isComparison(result.input);
+  return (
+    <section class="lineage-bar" aria-label="Lineage">
+      <span aria-live="polite">{describe()}</span>
+      <IconButton
+        icon={ChevronUp}
+        label="Previous place"
+        unavailable={isEmpty}
+        onClick={() => onMove(-1)}
+      />
+      <IconButton
+        icon={ChevronDown}
+        label="Next place"
+        unavailable={isEmpty}
+        onClick={() => onMove(1)}
+      />
+      {hasOwnSteps && (
+        <button type="button" class="text-button" onClick={() => lit.value && goToNextChange()}>
+          Where did this change?
+        </button>
+      )}
+      <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
+    </section>
+  );
+}
