@@ -110,6 +110,9 @@ void check_argument(PassParameter::Type type, const Value& value) {
   if (type == Type::Int) value.to_int();
   if (type == Type::String) value.to_string();
   if (type == Type::Strings) strings_in(value);
+  if (type == Type::Callback && (value.as<Name>() || value.as<script::Items>()))
+    fail_at(value.range,
+            "it takes a callback; to leave that out, give the later arguments by name");
   if (type == Type::Callback && !value.as<const Object*>() && !value.as<script::Dict>())
     fail_at(value.range, "Python callbacks are not supported");
   if (type == Type::StructInfoTable && !value.as_object<passes::ParamTypeCallback>()) {

@@ -10,6 +10,7 @@
 // For each dataflow block, graph.h finds what feeds what, partition.h chooses the groups, and the
 // files in ../grouping put them in order and make them functions.
 #include "core/analysis/num_input.h"
+#include "core/passes/fusion/fuse_ops/explain.h"
 #include "core/passes/fusion/fuse_ops/partition.h"
 #include "core/passes/fusion/fusion.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
@@ -28,7 +29,8 @@ size_t max_group_size(const PassOptions& options) {
 
 class Fuser : public GroupRewriter {
  public:
-  Fuser(const Module& module, size_t max_size) : GroupRewriter(module), max_size_(max_size) {}
+  Fuser(const Module& module, size_t max_size, PassContext& context)
+      : GroupRewriter(module), max_size_(max_size), explainer_(context) {}
 
   bool found_group = false;
 
@@ -52,19 +54,23 @@ class Fuser : public GroupRewriter {
   }
 
  private:
-  std::vector<Group> choose_groups(const BindingBlock& block) const {
+  std::vector<Group> choose_groups(const BindingBlock& block) {
     const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
     Graph graph = build_graph(module(), weights_, block, dependencies);
-    const auto attempt = [&] {
-      return schedule_groups(block, dependencies, partition(graph, max_size_));
-    };
-    if (auto groups = attempt()) return *std::move(groups);
-    end_groups_at_hidden_dependencies(graph, block, dependencies);
-    return attempt().value();
+    Positions leaders = partition(graph, max_size_);
+    auto groups = schedule_groups(block, dependencies, leaders);
+    if (!groups) {
+      end_groups_at_hidden_dependencies(graph, block, dependencies);
+      leaders = partition(graph, max_size_);
+      groups = schedule_groups(block, dependencies, leaders);
+    }
+    explainer_.explain(block, graph, leaders, max_size_);
+    return std::move(groups).value();
   }
 
   size_t max_size_;
   Weights weights_;
+  Explainer explainer_;
 };
 
 }  // namespace
@@ -77,12 +83,16 @@ Module fuse_ops(const Module& module, PassContext& context, int64_t fuse_opt_lev
     context.remark({}, "FuseOps fuses nothing at level 0");
     return module;
   }
-  fusion::Fuser fuser(module, fusion::max_group_size(context.options));
+  PassContext reasons{context.options};
+  fusion::Fuser fuser(module, fusion::max_group_size(context.options), reasons);
   Module grouped = fuser.group_module();
-  if (fuser.found_group) return grouped;
-  if (const auto missing = fusion::missing_preparation(module)) {
+  const auto missing = fuser.found_group ? std::nullopt : fusion::missing_preparation(module);
+  if (missing) {
     context.remark({}, cat("FuseOps changed nothing: ", *missing, " first."));
+  } else {
+    std::ranges::move(reasons.diagnostics, std::back_inserter(context.diagnostics));
   }
+  if (fuser.found_group) return grouped;
   return module;
 }
 

@@ -65,8 +65,9 @@ void ShapeHeap::fill(size_t slot) {
   };
   // Latest first: TVM's order changes from run to run, and this is its usual one.
   const std::vector<size_t>& users = users_[slots_[slot].size];
-  std::copy_if(users.rbegin(), users.rend(), std::back_inserter(computable_),
-               [&](size_t user) { return std::ranges::all_of(slots_[user].vars, is_known); });
+  std::ranges::copy_if(
+      users.rbegin(), users.rend(), std::back_inserter(computable_),
+      [&](size_t user) { return std::ranges::all_of(slots_[user].vars, is_known); });
 }
 
 const PrimFunc* ShapeHeap::take_kernel() {
