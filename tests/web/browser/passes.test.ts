@@ -73,7 +73,9 @@ test("can add every pass, as it starts, without an unreadable pipeline", async (
     await picker.fill(name);
     await picker.press("Enter");
   }
-  expect((await app.steps()).slice(1).map((step) => step.split(" ")[0])).toEqual(names);
+  const zero = ["LegalizeOps", "AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR"];
+  const steps = names.flatMap((name) => (name === "get_pipeline" ? zero : name));
+  expect((await app.steps()).slice(1).map((step) => step.split(" ")[0])).toEqual(steps);
 });
 
 test("lists what was written as text, keeping a block whole", async ({ app }) => {
