@@ -25,6 +25,11 @@ function printRow(model: string, pipeline: string, cells: string[], note: string
   console.log(`${columns.join("")}  ${note}`.trimEnd());
 }
 
+/** TVM's order of the stores in `shape_func` changes from run to run. */
+function inFixedOrder(text: string): string {
+  return text.replace(/(?:^ +H\[.*\n)+/gm, (stores) => stores.split("\n").sort().join("\n"));
+}
+
 /** The cells of a row, its note, and whether it shows a fault of ours. */
 function compare(ours: Measurement, tvm?: Measurement) {
   if (ours.outcome !== "timed") {
@@ -42,7 +47,7 @@ function compare(ours: Measurement, tvm?: Measurement) {
   }
   cells.push(tvm.times.passes.toFixed(0), tvm.times.total.toFixed(0));
   cells.push(`${(tvm.times.total / total).toFixed(1)}x`);
-  const faulty = ours.text !== tvm.text;
+  const faulty = inFixedOrder(ours.text) !== inFixedOrder(tvm.text);
   return { cells, note: faulty ? "DIFFERENT TEXT" : "same text", faulty };
 }
 
