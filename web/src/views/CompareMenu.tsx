@@ -2,7 +2,7 @@ import { Columns2 } from "lucide-preact";
 import { openFiles } from "../dump/open.ts";
 import { passesThatRun } from "../state/script.ts";
 import { editWithUndo, store } from "../state/store.ts";
-import { Dropdown } from "./Dropdown.tsx";
+import { Dropdown, DropdownChoices } from "./Dropdown.tsx";
 import { OpenFileButton } from "./OpenFileButton.tsx";
 
 const ONE_RUN = {
@@ -41,19 +41,7 @@ export function CompareMenu() {
       <Dropdown icon={Columns2} label="Compare">
         {(close) => (
           <>
-            {CHOICES.map(([label, hint, action]) => (
-              <button
-                key={label}
-                type="button"
-                class="dropdown-choice"
-                onClick={() => {
-                  close();
-                  action();
-                }}
-              >
-                {label} <small>{hint}</small>
-              </button>
-            ))}
+            <DropdownChoices choices={CHOICES} close={close} />
             <OpenFileButton
               label="Open a folder that DumpIR wrote"
               class="dropdown-choice with-icon"

@@ -8,6 +8,34 @@ interface Props {
   children: (close: () => void) => ComponentChildren;
 }
 
+type Choice = readonly [label: string, hint: string, action: () => unknown];
+
+export function DropdownChoices({
+  choices,
+  close,
+}: {
+  choices: readonly Choice[];
+  close: () => void;
+}) {
+  return (
+    <>
+      {choices.map(([label, hint, action]) => (
+        <button
+          key={label}
+          type="button"
+          class="dropdown-choice"
+          onClick={() => {
+            close();
+            action();
+          }}
+        >
+          {label} <small>{hint}</small>
+        </button>
+      ))}
+    </>
+  );
+}
+
 /** A popover, so the browser sees to Escape, clicks outside, and the order of focus. */
 export function Dropdown({ icon: Icon, label, children }: Props) {
   const id = useId();

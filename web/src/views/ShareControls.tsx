@@ -1,7 +1,7 @@
 import { History, Link, Share2 } from "lucide-preact";
 import * as share from "../share/actions.ts";
 import { DraftList } from "./DraftList.tsx";
-import { Dropdown } from "./Dropdown.tsx";
+import { Dropdown, DropdownChoices } from "./Dropdown.tsx";
 
 const CHOICES = [
   ["Copy as Markdown", "Link, pipeline and diff, for an issue", share.copyMarkdown],
@@ -18,21 +18,7 @@ export function ShareControls() {
         {(close) => <DraftList onChoose={close} />}
       </Dropdown>
       <Dropdown icon={Share2} label="Share">
-        {(close) =>
-          CHOICES.map(([label, hint, action]) => (
-            <button
-              key={label}
-              type="button"
-              class="dropdown-choice"
-              onClick={() => {
-                close();
-                action();
-              }}
-            >
-              {label} <small>{hint}</small>
-            </button>
-          ))
-        }
+        {(close) => <DropdownChoices choices={CHOICES} close={close} />}
       </Dropdown>
       <button
         type="button"
