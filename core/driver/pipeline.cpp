@@ -244,24 +244,25 @@ class PipelineReader : script::Evaluator {
 
   Value call_path(Arguments& arguments) override {
     if (is_script_function(arguments.callee())) return Evaluator::call_path(arguments);
-    if (wraps_array(without_packages(arguments.callee()))) return arguments.required("arr");
-    if (without_packages(arguments.callee()) == "VDevice") return script::read_vdevice(arguments);
-    if (without_packages(arguments.callee()) == "Var") {
+    const std::string_view callee = without_packages(arguments.callee());
+    if (wraps_array(callee)) return arguments.required("arr");
+    if (callee == "VDevice") return script::read_vdevice(arguments);
+    if (callee == "Var") {
       const Name name = arguments.required("name_hint").to_string();
       return Expr{make_var(name, arguments.get("struct_info", object_sinfo()).to_sinfo())};
     }
     if (const Object* defined = defined_pass(arguments.callee())) return defined;
-    if (const auto name = without_packages(arguments.callee()); dpl::is_pattern_function(name)) {
-      return dpl::call_pattern_function(name, arguments, *this, [&](std::unique_ptr<Object> made) {
-        return keep(std::move(made));
-      });
+    if (dpl::is_pattern_function(callee)) {
+      return dpl::call_pattern_function(
+          callee, arguments, *this,
+          [&](std::unique_ptr<Object> made) { return keep(std::move(made)); });
     }
     if (arguments.callee().ends_with(".get_global_var")) return arguments.required("name");
-    const PassRecord* record = find_pass(without_packages(arguments.callee()));
+    const PassRecord* record = find_pass(callee);
     if (record) idle_[record->name] = record->idle;
     auto made = std::make_unique<PassObject>();
     const ScopedValue counting(made_, made.get());
-    if (const auto name = pipeline_made_by(without_packages(arguments.callee())); !name.empty()) {
+    if (const auto name = pipeline_made_by(callee); !name.empty()) {
       PassArguments given = read_arguments(*find_pass("get_pipeline"), arguments);
       given.values["name"] = Name(name);
       made->pass = pass_named("get_pipeline", given);

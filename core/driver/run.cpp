@@ -138,11 +138,9 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   } else {
     run_steps(pipeline.steps);
   }
-  for (Diagnostic& warning : pipeline.warnings) {
-    if (findings_.runs_pipeline) place_in_script(warning, pasted.pipeline);
-    notes_.push_back(warning);
-  }
+  std::ranges::move(pipeline.warnings, std::back_inserter(notes_));
   if (!findings_.runs_pipeline) return;
+  for (Diagnostic& note : notes_) place_in_script(note, pasted.pipeline);
   if (error_) place_in_script(*error_, pasted.pipeline);
   for (Step& step : steps_) {
     for (Diagnostic& diagnostic : step.diagnostics) place_in_script(diagnostic, pasted.pipeline);

@@ -12,8 +12,7 @@ std::string kind_of(std::string message) {
 }
 
 // The first message of a step that `is_wanted`, or empty.
-std::string first_message(const Reproducer& reproducer, bool (*is_wanted)(const Diagnostic&)) {
-  const Run run(reproducer.module, reproducer.pipeline, {}, reproducer.module_name);
+std::string first_message(const Run& run, bool (*is_wanted)(const Diagnostic&)) {
   for (const Step& step : run.steps()) {
     const auto found = std::ranges::find_if(step.diagnostics, is_wanted);
     if (found != step.diagnostics.end()) return kind_of(found->message);
@@ -25,10 +24,12 @@ Condition says_the_same(const Reproducer& start, bool (*is_wanted)(const Diagnos
                         std::string_view otherwise) {
   const Run run(start.module, start.pipeline, {}, start.module_name);
   if (run.error()) throw Diagnostic(*run.error());
-  const std::string message = first_message(start, is_wanted);
+  const std::string message = first_message(run, is_wanted);
   if (message.empty()) fail(otherwise);
-  return
-      [=](const Reproducer& candidate) { return first_message(candidate, is_wanted) == message; };
+  return [=](const Reproducer& candidate) {
+    return first_message(Run(candidate.module, candidate.pipeline, {}, candidate.module_name),
+                         is_wanted) == message;
+  };
 }
 
 }  // namespace
