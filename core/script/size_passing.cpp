@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ir/walk.h"
@@ -146,7 +147,7 @@ std::set<std::string_view> functions_taking_sizes(const Module& module) {
     for_each_expr(global.function, [&](Expr expr) {
       if (const auto* use = expr->as<GlobalVar>()) ++other_uses[use->name];
       const auto* call = expr->as<Call>();
-      const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+      const GlobalVar* callee = global_callee(expr);
       const auto is_known = [](StructInfo param, Expr argument) {
         return !param->value || argument->sinfo->value;
       };

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/analysis/num_input.h"
 #include "core/builder/op.h"
 #include "core/interp/comparison.h"
 #include "core/interp/matching.h"
@@ -92,7 +93,7 @@ std::optional<std::string> Transition::excuse() const {
 std::optional<Values> Transition::adapt(std::string_view name, Values inputs,
                                         interp::Runtime& runtime) const {
   const auto* function = after.find_as<Function>(name);
-  const Attr* num_input = function->attrs.find("num_input");
+  const Attr* num_input = function->attrs.find(num_input_attr);
   for (const std::string& transform : {cat(name, "_transform_params"), cat("transform_params")}) {
     if (!num_input || before.find(transform) || !after.find_as<Function>(transform)) continue;
     const auto weights =

@@ -1,28 +1,24 @@
 #include "core/driver/reduce/binding_cuts.h"
 
+#include "core/analysis/num_input.h"
+#include "core/analysis/scopes.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
 
 namespace relax {
 namespace {
 
-Vars uses_in(Expr expr) {
-  Vars used;
-  for_each_use(expr, [&](const Var* var) { used.insert(var); });
-  return used;
-}
-
 class Cutter : public Rewriter {
  public:
   Cutter(const Function* function, const Vars& unwanted, bool is_entry)
-      : function_(function), unwanted_(unwanted), is_entry_(is_entry), used_(uses_in(function)) {}
+      : function_(function), unwanted_(unwanted), is_entry_(is_entry), used_(used_vars(function)) {}
 
   const Function* cut() {
     if (!is_entry_) return rewrite_function(function_);
     find_orphans();
     const Seq* body =
         build_body(function_->params, [&] { return results(rewrite_scope(function_->body)); });
-    const Vars used = uses_in(body);
+    const Vars used = used_vars(body);
     std::erase_if(inputs_, [&](const Var* input) { return !used.contains(input); });
     return with_inputs(
         infer_function(function_->params, body, nullptr, function_->is_pure(), function_->attrs),
@@ -31,7 +27,7 @@ class Cutter : public Rewriter {
 
  private:
   void find_orphans() {
-    Vars still_used = uses_in(function_->body->result);
+    Vars still_used = used_vars(function_->body->result);
     std::vector<const Var*> kept;
     for (const BindingBlock& block : function_->body->blocks) {
       for (const Binding& binding : block.bindings) {
@@ -133,8 +129,8 @@ class BranchTaker : public Rewriter {
 
 const Function* with_inputs(const Function* function, std::vector<const Var*> inputs) {
   Attrs attrs = function->attrs;
-  if (const Attr* count = attrs.find("num_input"))
-    attrs = attrs.with("num_input", count->to_int() + static_cast<int64_t>(inputs.size()));
+  if (const Attr* count = attrs.find(num_input_attr))
+    attrs = attrs.with(num_input_attr, count->to_int() + static_cast<int64_t>(inputs.size()));
   inputs.insert(inputs.end(), function->params.begin(), function->params.end());
   return infer_function(inputs, function->body, nullptr, function->is_pure(), attrs);
 }

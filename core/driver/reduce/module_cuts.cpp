@@ -3,6 +3,8 @@
 #include <set>
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/num_input.h"
+#include "core/analysis/scopes.h"
 #include "core/builder/rewriter.h"
 #include "core/driver/reduce/binding_cuts.h"
 #include "core/ir/tir_rewriter.h"
@@ -79,8 +81,7 @@ Module change_entries(const Module& module, FunctionRef<const Function*(const Fu
 std::vector<const Var*> unused_parameters_of(const Module& module) {
   std::vector<const Var*> unused;
   change_entries(module, [&](const Function* function) {
-    Vars used;
-    for_each_use(function->body, [&](const Var* var) { used.insert(var); });
+    const Vars used = used_vars(function->body);
     std::ranges::copy_if(function->params, std::back_inserter(unused),
                          [&](const Var* param) { return !used.contains(param); });
     return function;
@@ -91,15 +92,15 @@ std::vector<const Var*> unused_parameters_of(const Module& module) {
 Module drop_parameters(const Module& module, std::span<const Var* const> vars) {
   const Vars unwanted = set_of(vars);
   return change_entries(module, [&](const Function* function) {
-    const Attr* declared = function->attrs.find("num_input");
+    const Attr* declared = function->attrs.find(num_input_attr);
     std::vector<const Var*> params;
-    int64_t inputs = 0;
+    size_t inputs = 0;
     for (int64_t i = 0; i < std::ssize(function->params); ++i) {
       if (unwanted.contains(function->params[i])) continue;
       params.push_back(function->params[i]);
       if (declared && i < declared->to_int()) ++inputs;
     }
-    const Attrs attrs = declared ? function->attrs.with("num_input", inputs) : function->attrs;
+    const Attrs attrs = declared ? with_num_input(function->attrs, inputs) : function->attrs;
     return infer_function(params, function->body, nullptr, function->is_pure(), attrs);
   });
 }

@@ -5,6 +5,7 @@
 //
 // The kernel reads w[j, k] where a product would read t[k, j]. As in TVM, each pair first moves
 // into a function of its own, which stays behind until DeadCodeElimination removes it.
+#include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
 #include "core/ops/legalize_call.h"
@@ -57,7 +58,7 @@ void multiply_by_transpose(Kernel& k) {
 // For a call of a function that holds a pair, the product with the untransposed operands.
 const Call* product_in(Expr value, Builder& builder) {
   const auto* call = value->as<Call>();
-  const auto* name = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+  const GlobalVar* name = global_callee(value);
   const auto* pair = name ? builder.module().find_as<Function>(name->name) : nullptr;
   const Attr* composite = pair ? pair->attrs.find(composite_attr) : nullptr;
   if (!composite || !same_attr(*composite, Name(pattern_name))) return nullptr;

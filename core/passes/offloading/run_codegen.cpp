@@ -100,7 +100,7 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
 
   const auto call_by_symbol = [&](Expr value, Builder& builder) -> Expr {
     const auto* call = value->as<Call>();
-    const auto* callee = call && call->callee ? call->callee->as<GlobalVar>() : nullptr;
+    const GlobalVar* callee = global_callee(value);
     const Expr region = callee ? module.find(callee->name) : nullptr;
     if (label_of(region, codegen_attr).empty()) return value;
     if (!is_public(region)) {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "core/script/python/letters.h"
+
 namespace relax::script {
 namespace {
 
-bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-bool is_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
-         (letter >= '0' && letter <= '9');
-}
+using python::is_line_end;
+using python::is_name_letter;
+using python::tab_width;
 
 size_t end_of_line(std::string_view text, size_t at) {
   while (at < text.size() && !is_line_end(text[at])) ++at;
@@ -20,7 +20,7 @@ size_t end_of_line(std::string_view text, size_t at) {
 size_t skip_indentation(std::string_view text, size_t& at) {
   size_t width = 0;
   for (; at < text.size() && (text[at] == ' ' || text[at] == '\t'); ++at)
-    width += text[at] == '\t' ? 8 - width % 8 : 1;
+    width += text[at] == '\t' ? tab_width - width % tab_width : 1;
   return width;
 }
 
@@ -67,7 +67,7 @@ size_t next_line(std::string_view text, size_t at) {
 size_t skip_literal(std::string_view text, size_t at) {
   const char quote = text[at];
   if (quote == '#') return end_of_line(text, at);
-  if (quote != '"' && quote != '\'') return at;
+  if (!python::is_quote(quote)) return at;
   const bool is_long = at + 2 < text.size() && text[at + 1] == quote && text[at + 2] == quote;
   const std::string_view closer = text.substr(at, is_long ? 3 : 1);
   for (at += closer.size(); at < text.size(); ++at) {

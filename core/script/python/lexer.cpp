@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "core/script/python/letters.h"
 #include "core/support/utf8.h"
 
 namespace relax::python {
@@ -14,15 +15,6 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::string_view openers = "([{";
 constexpr std::string_view closers = ")]}";
-constexpr size_t tab_width = 8;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-bool is_quote(char letter) { return letter == '"' || letter == '\''; }
-bool is_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
-         is_digit(letter);
-}
 
 // Reads the escape that follows a backslash at the start of `rest`.
 void decode_escape(std::string_view& rest, std::string& out, SourceRange range) {

@@ -3,21 +3,13 @@
 //
 //   T(T(a))  =>  a          T(a @ b)  =>  T(b) @ T(a)
 
-#include <numeric>
-
 #include "core/builder/rewriter.h"
 #include "core/ops/registry.h"
+#include "core/passes/algebra/identities.h"
 #include "core/passes/training/gradient/stages.h"
 
 namespace relax::passes {
 namespace {
-
-std::vector<int64_t> last_two_swapped(int rank) {
-  std::vector<int64_t> axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  std::swap(axes[rank - 2], axes[rank - 1]);
-  return axes;
-}
 
 // What `value`, which may be null, is the transpose of; else null.
 Expr transposed_in(Expr value) {
@@ -25,7 +17,8 @@ Expr transposed_in(Expr value) {
   const int rank = call ? call->args[0]->sinfo->ndim : 0;
   if (rank < 2) return nullptr;
   const Attr& axes = call->attrs.at("axes");
-  const bool is_transpose = axes.is_none() ? rank == 2 : axes.to_ints() == last_two_swapped(rank);
+  const bool is_transpose =
+      axes.is_none() ? rank == 2 : axes.to_ints() == algebra::transposition(rank);
   return is_transpose ? call->args[0] : nullptr;
 }
 
@@ -55,7 +48,7 @@ class TransposeSimplifier : public Rewriter {
   Expr transpose(Expr matrix) const {
     if (const Expr original = transposed_in(value_of(matrix))) return original;
     return call_op(op_named("permute_dims"), {matrix},
-                   {{"axes", last_two_swapped(matrix->sinfo->ndim)}});
+                   {{"axes", algebra::transposition(matrix->sinfo->ndim)}});
   }
 };
 
