@@ -1,6 +1,7 @@
 #include "core/driver/report.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/driver/check.h"
 #include "core/driver/source_text.h"
@@ -9,6 +10,27 @@
 
 namespace relax {
 namespace {
+
+constexpr size_t most_notes = 20;
+
+// A model repeats itself, and so would the notes on it. Of many, only the first that differ are told.
+void tell_briefly(const Step& step, FunctionRef<void(const Diagnostic&)> tell) {
+  const bool has_many = step.diagnostics.size() > most_notes;
+  std::set<std::string_view> told;
+  size_t left_out = 0;
+  for (const Diagnostic& diagnostic : step.diagnostics) {
+    const bool is_told = !has_many || diagnostic.severity != Severity::Note ||
+                         (told.size() < most_notes && told.insert(diagnostic.message).second);
+    if (is_told) {
+      tell(diagnostic);
+    } else {
+      ++left_out;
+    }
+  }
+  if (left_out == 0) return;
+  tell({Severity::Note, step.range,
+        cat(step.name, " has more notes; --all-notes also prints the other ", left_out)});
+}
 
 // Tells of each step that is not the same, and says whether none differs.
 bool tell_of_values(const Run& run, const ValueCheck& check,
@@ -54,7 +76,11 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
   for (size_t i = 0; i < run.steps().size(); ++i) {
     const Step& step = run.steps()[i];
     report.messages += step.printed;
-    std::ranges::for_each(step.diagnostics, tell);
+    if (options.all_notes) {
+      std::ranges::for_each(step.diagnostics, tell);
+    } else {
+      tell_briefly(step, tell);
+    }
     if (!options.print_after_all) continue;
     if (step.status == Step::Status::Unchanged)
       report.messages += cat("# After ", step.name, ": unchanged\n");

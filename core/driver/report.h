@@ -18,6 +18,7 @@ struct ReportOptions {
   bool show_meta = false;
   std::optional<script::Dialect> dialect{};  // By default, that of the input.
   bool print_after_all = false;
+  bool all_notes = false;  // Also from a step that has very many.
   bool time = false;
   std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.
   std::optional<ExecuteOptions> check{};    // Also compares what each step computes.

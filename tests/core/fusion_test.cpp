@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "core/driver/report.h"
 #include "core/driver/run.h"
 #include "core/support/text.h"
 
@@ -132,6 +133,24 @@ TEST(Fusion, ALongChainIsCutIntoEqualGroups) {
   EXPECT_EQ(count("@T.prim_func"), 1U);
   EXPECT_EQ(count("R.call_tir("), groups);
   EXPECT_THAT(text, HasSubstr("T.sblock(\"compute255\")"));
+}
+
+TEST(Fusion, EveryPairLeftApartHasARemarkAndTheCommandTellsOfRepeatsOnce) {
+  std::string source =
+      "@R.function\ndef main(v0: R.Tensor((4, 4), \"float32\")):\n"
+      "    with R.dataflow():\n";
+  for (int i = 1; i <= 50; ++i) source += cat("        v", i, " = R.matmul(v", i - 1, ", v0)\n");
+  source += "        R.output(v50)\n    return v50\n";
+  const auto messages = [&](bool all_notes) {
+    return run_and_report({"input", source},
+                          {"passes", "LegalizeOps, AnnotateTIROpPattern, FuseOps"},
+                          {.all_notes = all_notes})
+        .messages;
+  };
+  EXPECT_EQ(std::ranges::count(messages(true), '\n'), 49);
+  EXPECT_THAT(messages(true), HasSubstr("input:52:9: note: matmul is not fused with matmul"));
+  EXPECT_EQ(std::ranges::count(messages(false), '\n'), 2);
+  EXPECT_THAT(messages(false), HasSubstr("--all-notes also prints the other 48"));
 }
 
 }  // namespace

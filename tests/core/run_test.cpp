@@ -72,6 +72,30 @@ TEST(Run, AMergedBindingHasBothOrigins) {
   EXPECT_THAT(sources, ElementsAre("a = R.exp(x)", "b = R.exp(x)"));
 }
 
+TEST(Run, TheLastLineOfEachBranchHasOrigins) {
+  const std::string source = R"(@R.function
+def main(c: R.Tensor((), "bool"), x: R.Tensor((4,), "float32")):
+    if c:
+        y = R.exp(x)
+    else:
+        y = x
+    return y
+)";
+  const script::Printed result = relax::Run(source, "ConvertToDataflow(); Normalize()").print(2);
+  const auto sources_of_line_ending = [&](std::string_view end) {
+    const auto span = std::ranges::find_if(result.spans, [&](const script::PrintedSpan& span) {
+      const std::string text = result.text.substr(span.begin, span.end - span.begin);
+      return text.starts_with("y: ") && text.ends_with(end);
+    });
+    if (span == result.spans.end()) return std::vector<std::string>();
+    return map_each(span->origins.ranges(), [&](SourceRange range) {
+      return source.substr(range.begin, range.end - range.begin);
+    });
+  };
+  EXPECT_THAT(sources_of_line_ending(" = y_then"), ElementsAre("y = R.exp(x)"));
+  EXPECT_THAT(sources_of_line_ending(" = x"), ElementsAre(HasSubstr("if c"), "y = x"));
+}
+
 TEST(Run, AConstantHandsItsOriginsToItsUser) {
   const std::string source =
       function_of("    one = R.const(1.0)\n    y = R.add(x, one)\n    return y\n");

@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { CoreService, type Display } from "../../web/src/core/service.ts";
+import { isChange } from "../../web/src/diff/align.ts";
+import { alignIgnoringMoves } from "../../web/src/diff/moves.ts";
 import { alignIgnoringNumbers } from "../../web/src/diff/renumbering.ts";
 import { findDefinition } from "../../web/src/lineage/definition.ts";
-import { comingFrom, originsAt, placeRemarks } from "../../web/src/lineage/trace.ts";
+import { placeRemarks } from "../../web/src/lineage/remarks.ts";
+import { comingFrom, originsAt } from "../../web/src/lineage/trace.ts";
 import { defaultView } from "../../web/src/state/view.ts";
 import { residualBlock } from "./modules.ts";
 
@@ -45,10 +48,29 @@ describe("a trace", () => {
   test("puts a remark on the binding and not in the kernel", () => {
     const { comparison, trace, selection } = follow(2, 3);
     const remarks = selection.map((range) => ({ ...range, message: "why" }));
-    const lines = [...placeRemarks(trace.before, remarks).keys()];
+    const lines = [...placeRemarks(trace.before, [], remarks).keys()];
     expect(lines.map((line) => comparison.before.split("\n")[line])).toEqual([
       expect.stringContaining("conv2 = R.call_tir"),
     ]);
+  });
+
+  test("gives every remark a line, while the summary lists repeats once", () => {
+    const body = Array.from({ length: 50 }, (_, n) => `        v${n + 1} = R.matmul(v${n}, v0)\n`);
+    const module = `@R.function\ndef main(v0: R.Tensor((4, 4), "float32")):\n    with R.dataflow():\n${body.join("")}        R.output(v50)\n    return v50\n`;
+    const chain = { module, passes: "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()" };
+    expect(service.trace(chain, { before: 2, after: 3 }, defaultView).remarks.size).toBe(49);
+    expect(service.summarize(chain).messages.map(({ message }) => message)).toEqual([
+      expect.stringContaining("matmul is not fused with matmul"),
+      expect.stringContaining("FuseOps has 48 more"),
+    ]);
+  });
+
+  test("puts a remark on the call that it names, of several from one statement", () => {
+    const origins = [{ from: 0, to: 9 }];
+    const statements = [0, 1].map((from) => ({ from, to: from + 1, origins, isBlock: false }));
+    const lines = ["  a = R.call_tir(cls.add1, (x,))", "  b = R.call_tir(cls.add, (a,))"];
+    const remark = { from: 0, to: 9, message: "add is not fused with exp" };
+    expect([...placeRemarks(statements, lines, [remark]).keys()]).toEqual([1]);
   });
 
   test("the next change passes over steps that change something else", () => {
@@ -101,5 +123,37 @@ describe("ignoring renumbering", () => {
     ["y = R.sum(x, axis=1)", "y = R.sum(x, axis=2)"],
   ])("marks %s against %s", (before, after) => {
     expect(marked([before], [after])).toEqual([before]);
+  });
+});
+
+describe("ignoring moves", () => {
+  const define = (name: string, op = "exp") =>
+    `    @R.function\n    def ${name}(x):\n        y = R.${op}(x)\n        return y\n`;
+  const moduleOf = (...functions: string[]) => `class Module:\n${functions.join("\n")}`;
+  const marked = (before: string, after: string) => {
+    const rows = alignIgnoringMoves(before, after, alignIgnoringNumbers);
+    return Object.entries({ before, after }).flatMap(([key, text]) => {
+      const [side, lines] = [key as "before" | "after", text.trimEnd().split("\n")];
+      const linesOf = (row: (typeof rows)[0]) => lines.slice(row[side].from, row[side].to);
+      expect(rows.flatMap(linesOf)).toEqual(lines);
+      return rows
+        .filter(isChange)
+        .flatMap(linesOf)
+        .map((line) => line.trim());
+    });
+  };
+  const [a, b, c] = [define("a"), define("b"), define("c")];
+
+  test("marks nothing, whether a function goes to the end or comes from it", () => {
+    expect(marked(moduleOf(a, b, c), moduleOf(b, c, a))).toEqual([]);
+    expect(marked(moduleOf(a, b, c), moduleOf(c, a, b))).toEqual([]);
+  });
+
+  test("marks what changed in a function that moved, and all of one that is gone", () => {
+    expect(marked(moduleOf(a, b, c), moduleOf(b, c, define("a", "abs")))).toEqual([
+      "y = R.exp(x)",
+      "y = R.abs(x)",
+    ]);
+    expect(marked(moduleOf(a, b, c), moduleOf(b, c))).toContain("def a(x):");
   });
 });

@@ -160,13 +160,20 @@ class RelaxPrinter : public Printer {
     put({"\n", {}});
   }
 
+  // Those of the branch's last binding if it is the result, and else those of the `if`.
+  Origins origins_of_result(const Seq* seq) const {
+    if (seq->blocks.empty() || seq->blocks.back().bindings.empty()) return origins_;
+    const Binding& last = seq->blocks.back().bindings.back();
+    return last.var == seq->result ? last.origins : origins_;
+  }
+
   void print_if(const Var* var, const If* branch) {
     const std::string target = cat(define(var), ": ", sinfo(var->sinfo));
     const auto print_branch = [&](const Seq* seq) {
       const Names::Scope scope(names_);
       const auto indent = indented();
       print_blocks(seq);
-      line(target, " = ", assigned(seq->result));
+      with_origins(origins_of_result(seq), [&] { line(target, " = ", assigned(seq->result)); });
     };
     line("if ", expr(branch->condition), ":");
     print_branch(branch->then_branch);

@@ -275,7 +275,10 @@ class FunctionReader {
     }
     // A named binding uses up a fresh name too, so `lv3` is the fourth binding of its block.
     builder_.fresh_name(is_dataflow ? "lv" : "gv");
-    if (statement_ == branch_end_ && !cast && value->is_leaf()) return value;
+    if (statement_ == branch_end_ && !cast && value->is_leaf()) {
+      aliases_ = merge(aliases_, builder_.origins);
+      return value;
+    }
     const Name final_name =
         statement_ == branch_end_ ? Name(cat(name, branch_suffix_)) : Name(name);
     const Var* var = make_var(final_name, cast ? cast : value->sinfo,
@@ -374,6 +377,7 @@ class FunctionReader {
               "both branches must end by binding the same name, and the first binds ", name);
     }
     const Expr test = evaluator_.evaluate(statement.value).to_expr();
+    const ScopedValue own(aliases_, Origins());
     const Seq* then_branch = read_branch(statement.body, "_then");
     const Seq* else_branch = read_branch(statement.otherwise, "_else");
     for (const Statements branch : {statement.body, statement.otherwise}) {
@@ -387,6 +391,7 @@ class FunctionReader {
     const Expr condition = located(statement.value->range,
                                    [&] { return builder_.to_leaf(evaluator_.normalize(test)); });
     const Expr value = builder_.normalize(make(If{{}, condition, then_branch, else_branch}));
+    const ScopedValue where(builder_.origins, merge(builder_.origins, aliases_));
     evaluator_.names.set(name, bind(name, value));
   }
 
@@ -411,6 +416,8 @@ class FunctionReader {
   size_t operands_of_casts_ = 0;  // That it has given a binding of their own.
   const Statement* branch_end_ = nullptr;
   std::string_view branch_suffix_;
+  // The last lines of the open `if`'s branches that only name a value. The `if` is their binding.
+  Origins aliases_;
 };
 
 }  // namespace

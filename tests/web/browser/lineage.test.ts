@@ -57,6 +57,30 @@ test("a convolution is followed from the source into its fused kernel, and back"
   await expect.poll(() => app.page.locator(".lit-line").count()).toBe(0);
 });
 
+test("text and graph share a selection, on a dark and narrow screen too", async ({ profile }) => {
+  const app = await profile({ colorScheme: "dark", viewport: { width: 390, height: 800 } });
+  const show = (view: string) => app.page.getByLabel("View", { exact: true }).selectOption(view);
+  const litSource = async () =>
+    (await app.region("Module").locator(".lit-line").allTextContents()).map((line) => line.trim());
+  await app.open(residualBlock, FUSE);
+  await app.region("Module").locator(".cm-line", { hasText: "conv2 = " }).click();
+  const bar = app.page.getByRole("region", { name: "Lineage" });
+  await bar.getByText("From line 8:").waitFor();
+  const { x = 0, y = 0, width = 0, height = 0 } = (await bar.boundingBox()) ?? {};
+  expect([x + width <= 390, y + height <= 800]).toEqual([true, true]);
+  expect(await seriousFindings(app.page)).toEqual([]);
+
+  await show("graphs");
+  const ringed = app.region("Before").getByRole("option", { selected: true });
+  expect(await ringed.locator("title").textContent()).toContain("conv2 = nn.conv2d");
+  await app.region("Before").getByRole("option").filter({ hasText: "total = add" }).click();
+  await expect.poll(litSource).toEqual(["total = R.add(conv2, x)"]);
+  expect(await seriousFindings(app.page)).toEqual([]);
+
+  await show("text");
+  await app.region("Before").locator(".lit-line", { hasText: "R.add(conv2, x)" }).waitFor();
+});
+
 const deadCode = `@R.function
 def main(x: R.Tensor((4,), "float32"), u: R.Tensor(dtype="float32", ndim=1)):
     k = T.int64()
@@ -87,6 +111,6 @@ def main(x: R.Tensor((4,), "float32")):
   await app.page.keyboard.insertText(chain(2));
   const marked = () => app.region("After").locator(".changed-line").count();
   await expect.poll(marked).toBe(3);
-  await app.button("Ignore renumbered variables").click();
+  await app.button("Ignore renumbering and moves").click();
   await expect.poll(marked).toBe(0);
 });

@@ -113,11 +113,53 @@ test("a box holds its nodes and no others, and edges run downwards", () => {
   ).toEqual(["f1", "f2"]);
   const heights = nodes.filter(({ kind }) => kind !== "input").map(({ box }) => box.y);
   expect(heights).toEqual([...new Set(heights)].sort((a, b) => a - b));
-  expect(edges.map(({ path }) => path).join()).not.toContain("NaN");
+  expect(edges.join()).not.toContain("NaN");
+});
+
+test("on random graphs with boxes, nothing overlaps and every edge runs downwards", () => {
+  let seed = 1;
+  const below = (limit: number) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % limit;
+  };
+  const overlap = (a: Box, b: Box) =>
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+  for (let round = 0; round < 40; round++) {
+    const calls = 2 + below(40);
+    const graph = chain(calls, (call) => ({ group: (call >> 2) % 3 === 0 ? null : call >> 2 }));
+    graph.groups = graph.nodes.map((_, id) => ({ kind: "fused", label: `g${id}`, parent: null }));
+    graph.edges = graph.nodes.flatMap((_, to) =>
+      Array.from({ length: to > calls ? 1 + below(3) : 0 }, () => ({
+        from: below(to),
+        to,
+        label: "(2,)",
+      })),
+    );
+    const sketch = sketchPair({ before: graph, after: graph }, null).after;
+    const { nodes, groups, edges, width } = layOut(sketch, "+");
+    const topOf = (id: number) => nodes.find((node) => node.id === id)?.box.y ?? Number.NaN;
+    expect(sketch.edges.every(({ from, to }) => topOf(from) < topOf(to))).toBe(true);
+    expect(edges.join()).not.toMatch(/NaN|undefined/);
+    for (const { box, group } of nodes) {
+      expect(box.x >= 0 && box.x + box.width <= width).toBe(true);
+      expect(nodes.filter((other) => overlap(box, other.box))).toHaveLength(1);
+      const around = groups.filter((other) => overlap(box, other.box)).map(({ id }) => id);
+      expect(around).toEqual(group === null ? [] : [group]);
+    }
+  }
+});
+
+test("boxes that follow each other stand in one column", () => {
+  const widthOf = (calls: number) => {
+    const graph = chain(calls, (call) => ({ label: "f", group: call >> 2 }));
+    graph.groups = graph.nodes.map(() => ({ kind: "fused", label: "g", parent: null }));
+    return layOut(sketchPair({ before: graph, after: graph }, null).after, "+").width;
+  };
+  expect(widthOf(80)).toBe(widthOf(16));
 });
 
 test("a label is cut to fit, and loses what XML cannot hold", () => {
   const graph = chain(1, () => ({ label: `a\u0001${"b".repeat(500)}` }));
   const { nodes } = layOut(sketchPair({ before: graph, after: graph }, null).after, "+");
-  expect(nodes[2]?.heading).toBe(`a\uFFFD${"b".repeat(41)}…`);
+  expect(nodes[2]?.heading).toBe(`a\uFFFD${"b".repeat(29)}…`);
 });

@@ -12,6 +12,7 @@ import type {
 } from "../../../wasm/src/index.ts";
 import { fingerprint, type Input, sameInput } from "../../../wasm/src/link/workspace.ts";
 import { alignModules, type Row, type Side } from "../diff/align.ts";
+import { alignIgnoringMoves } from "../diff/moves.ts";
 import {
   functionNames,
   onlyFunction,
@@ -19,6 +20,7 @@ import {
   withoutRelayTypes,
 } from "../diff/narrow.ts";
 import { alignIgnoringNumbers } from "../diff/renumbering.ts";
+import { briefly, placeRemarks } from "../lineage/remarks.ts";
 import { nextChange, printedStatements, sourceStatements, type Trace } from "../lineage/trace.ts";
 import type { View } from "../state/view.ts";
 import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
@@ -56,6 +58,11 @@ export interface Summary extends RunSummary {
   secondScript?: RunSummary["script"];
 }
 
+export interface RemarkedTrace extends Trace {
+  /** By line of Before, which is the module that the pass saw. */
+  remarks: Map<number, string[]>;
+}
+
 /** The module alone, without the script or the markup around it. */
 export interface BareModule {
   text: string;
@@ -78,11 +85,11 @@ export class CoreService {
 
   summarize(input: Input): Summary {
     const { run, first, messages, failedPass, secondScript } = this.#session(input);
-    const { ok, language, dialect, script, diagnostics, steps } = run;
+    const { ok, language, dialect, script, diagnostics } = run;
     const succeeded = ok && first.steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? first.print().text : null);
     this.#fingerprints.set(run, known);
-    const summary = { ok, language, dialect, script, diagnostics, steps };
+    const summary = { ok, language, dialect, script, diagnostics, steps: run.steps.map(briefly) };
     return { ...summary, messages, failedPass, secondScript, fingerprint: known };
   }
 
@@ -121,7 +128,9 @@ export class CoreService {
     return {
       before,
       after,
-      rows: (display.ignoreNumbers ? alignIgnoringNumbers : alignModules)(before, after),
+      rows: display.ignoreNumbers
+        ? alignIgnoringMoves(before, after, alignIgnoringNumbers)
+        : alignModules(before, after),
       whole,
       functions,
       isBeforeAsWritten,
@@ -130,7 +139,7 @@ export class CoreService {
   }
 
   /** The origins of the lines that `compare` gives for the same arguments. */
-  trace(input: Input, states: Record<Side, number>, display: Display): Trace {
+  trace(input: Input, states: Record<Side, number>, display: Display): RemarkedTrace {
     const { showMeta, only, asWritten } = display;
     const run = this.run(input);
     const dialect = display.dialect || run.dialect;
@@ -139,11 +148,16 @@ export class CoreService {
     const first = states.before === 0 ? before : print(0);
     const source = sourceStatements(input.module, [first, before, after]);
     const isBeforeAsWritten = asWritten && states.before === 0 && !isComparison(input);
-    return {
-      source,
-      before: isBeforeAsWritten ? source : printedStatements(before, only),
-      after: printedStatements(after, only),
-    };
+    const shown = isBeforeAsWritten ? source : printedStatements(before, only);
+    const text = only === "" ? before.text : onlyFunction(before.text, only);
+    // In a whole run, most remarks are about modules that neither pane holds.
+    const step = states.after === states.before + 1 ? run.steps[states.before] : undefined;
+    const remarks = placeRemarks(
+      shown,
+      (isBeforeAsWritten ? input.module : text).split("\n"),
+      step?.diagnostics.filter(({ source }) => source === "module") ?? [],
+    );
+    return { source, before: shown, after: printedStatements(after, only), remarks };
   }
 
   nextChange(input: Input, firstStep: number, selection: Range[]): number | null {

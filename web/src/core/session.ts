@@ -3,6 +3,7 @@
 import type { Core, Diagnostic, Run, ScriptFindings } from "../../../wasm/src/index.ts";
 import type { DumpFile, Input } from "../../../wasm/src/link/workspace.ts";
 import { dumpTexts, passOfDumpFile } from "../dump/files.ts";
+import { briefly } from "../lineage/remarks.ts";
 import { joinRuns, START, type State, stepBetween } from "./joined-run.ts";
 
 /** The texts that have an editor. */
@@ -120,5 +121,5 @@ export class Session {
 
 const messagesOf = ({ diagnostics, steps }: Run) => [
   ...diagnostics,
-  ...steps.flatMap((step) => step.diagnostics),
+  ...steps.flatMap((step) => briefly(step).diagnostics),
 ];

@@ -13,9 +13,9 @@ export interface Lines {
   to: number;
 }
 
-/** "edited" is one line on each side. In "replaced", either side may be empty. */
+/** "edited" is one line on each side. In "replaced" and "moved", either side may be empty. */
 export interface Row extends Record<Side, Lines> {
-  kind: "same" | "edited" | "replaced";
+  kind: "same" | "edited" | "replaced" | "moved";
 }
 
 interface Section extends Lines {
@@ -25,6 +25,9 @@ interface Section extends Lines {
 }
 
 export const lineCount = ({ from, to }: Lines) => to - from;
+
+export const isChange = (row?: { kind: string }) =>
+  row?.kind === "edited" || row?.kind === "replaced";
 
 export const withoutFinalNewline = (text: string) => text.replace(/\n$/, "");
 

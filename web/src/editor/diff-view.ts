@@ -5,7 +5,7 @@
 
 import type { Range } from "../../../wasm/src/types.ts";
 import type { Comparison } from "../core/service.ts";
-import { lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
+import { isChange, lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
 import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
@@ -24,7 +24,6 @@ const MAX_SETTLING_FRAMES = 120;
 /** How far from the view rows are levelled one by one. */
 const NEAR_PIXELS = 2000;
 
-const isChange = (row?: ShownRow) => row?.kind === "edited" || row?.kind === "replaced";
 const removesLines = (row?: ShownRow) => row?.kind === "replaced" && lineCount(row.before) > 0;
 
 export class DiffView implements DiffPaneHost {

@@ -4,7 +4,7 @@ import type { Graph, GraphGroup, GraphNode, Range } from "../../../wasm/src/inde
 import type { Side } from "../diff/align.ts";
 import { isSelected } from "./selection.ts";
 
-/** Calls that are open at once. Layout takes more than linear time. */
+/** Calls that are open at once. More would be hard to find one's way in. */
 export const OPEN_CALLS = 80;
 /** How far the open stretch may grow at each end, so as not to cut a box. */
 const SLACK = 20;
@@ -123,10 +123,12 @@ function sketch(
   const body = ids.filter((id) => !isLeaf(nodeAt(id)));
   const [start, end] = openStretch(graph, body, focus);
   const open = new Set(body.slice(start, end));
+  const used = new Set(graph.edges.filter(({ to }) => open.has(to)).map(({ from }) => from));
+  const isWhole = open.size === body.length;
   // The first input is most often the data, and the others its weights.
-  const isDataUsed = graph.edges.some(({ from, to }) => from === 0 && open.has(to));
   const leaves = ids.filter(
-    (id) => isLeaf(nodeAt(id)) && (!listsLeaves || (id === 0 && isDataUsed)),
+    (id) =>
+      isLeaf(nodeAt(id)) && (listsLeaves ? id === 0 && used.has(id) : isWhole || used.has(id)),
   );
 
   // What each node of the graph is drawn as.
@@ -175,7 +177,7 @@ function sketch(
     groups: groupsAround(nodes, graph, other),
     focus,
     changedNodes: changes.filter(Boolean).length,
-    isWhole: open.size === body.length,
+    isWhole,
   };
 }
 

@@ -23,22 +23,15 @@ export class Viewport {
     scroller.addEventListener("wheel", (wheel) => this.#pinch(wheel), { passive: false });
   }
 
-  /** Whole if that is readable, and otherwise as wide as the boxes that are level with `focus`. */
-  open(focus: Box, boxes: Box[]) {
+  /** Whole if that is readable, and otherwise as wide as the pane, at `focus`. */
+  open(focus: Box) {
     const { width, height } = this.#svg.viewBox.baseVal;
-    // Presenting enlarges the page's text, and a drawing follows it.
-    const natural = Number.parseFloat(getComputedStyle(this.#scroller).fontSize) / 13;
+    // Presenting enlarges the page's text, and a drawing follows it part of the way.
+    const natural = Math.sqrt(Number.parseFloat(getComputedStyle(this.#scroller).fontSize) / 13);
     const whole = this.#scaleToFit(width, height);
     if (whole >= READABLE) return this.#resize(Math.min(whole, 1.25 * natural));
-
-    const reach = this.#scroller.offsetHeight / natural;
-    const top = Math.max(0, Math.min(focus.y - reach / 2, height - reach));
-    const near = [focus, ...boxes.filter(({ y }) => y >= top && y < top + reach)];
-    const left = Math.min(...near.map(({ x }) => x));
-    const across = Math.max(...near.map((box) => box.x + box.width)) - left;
-    this.#resize(Math.max(READABLE, Math.min(this.#scaleToFit(across + 40, 0), natural)));
-    this.#centre({ ...focus, x: left, width: across });
-    this.reveal([focus]);
+    this.#resize(Math.max(READABLE, Math.min(this.#scaleToFit(width, 0), natural)));
+    this.#centre(focus);
   }
 
   fit() {

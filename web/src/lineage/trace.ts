@@ -67,18 +67,6 @@ export function originsAt(statements: Statement[], line: number): Range[] {
 export const comingFrom = (statements: Statement[], selection: Range[] | null) =>
   statements.filter(({ origins }) => isSelected(origins, selection));
 
-/** Messages by line. Each goes to a binding before a block, and to the one with fewest origins. */
-export function placeRemarks(statements: Statement[], remarks: (Range & { message: string })[]) {
-  const byLine = new Map<number, string[]>();
-  for (const remark of remarks) {
-    const [closest] = comingFrom(statements, [remark]).sort(
-      (a, b) => Number(a.isBlock) - Number(b.isBlock) || a.origins.length - b.origins.length,
-    );
-    if (closest) byLine.set(closest.from, [...(byLine.get(closest.from) ?? []), remark.message]);
-  }
-  return byLine;
-}
-
 /** The first step from `first` on that changes the text of what came from the selection. */
 export function nextChange(run: Run, first: number, selection: Range[]): number | null {
   const textIn = (state: number) => {

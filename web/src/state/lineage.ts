@@ -2,14 +2,15 @@
 // for only when there is something to place, and after the panes have their text.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { comingFrom, type Listing, originsAt, placeRemarks, type Trace } from "../lineage/trace.ts";
+import type { RemarkedTrace } from "../core/service.ts";
+import { comingFrom, type Listing, originsAt, type Trace } from "../lineage/trace.ts";
 import { selectOrigins, statesOf } from "./answer.ts";
 import { askCore, display } from "./runner.ts";
 import { type Result, store, tell } from "./store.ts";
 
 /** A line that waits for the trace. It lapses if its listing's text changes meanwhile. */
 const chosenLine = signal<{ listing: Listing; line: number; text: string } | null>(null);
-const fetched = signal<{ result: Result; trace: Trace } | null>(null);
+const fetched = signal<{ result: Result; trace: RemarkedTrace } | null>(null);
 
 /** Where the selection was last made. That listing is not scrolled under the reader. */
 export const selectedIn = signal<Listing | null>(null);
@@ -29,15 +30,14 @@ export const lit = computed<Trace | null>(() => {
   };
 });
 
-/** Of the one step on show. In a whole run, most are about modules that neither pane holds. */
-const stepRemarks = computed(() => {
+const hasRemarks = computed(() => {
   const { steps = [], choice = "all" } = store.result.value ?? {};
   const step = choice === "all" ? (steps.length === 1 ? steps[0] : undefined) : steps[choice];
-  return step?.diagnostics.filter(({ source }) => source === "module") ?? [];
+  return step?.diagnostics.some(({ source }) => source === "module");
 });
 
-/** By line of Before, which is the module that the pass saw. */
-export const remarks = computed(() => placeRemarks(trace.value?.before ?? [], stepRemarks.value));
+const NO_REMARKS: RemarkedTrace["remarks"] = new Map();
+export const remarks = computed(() => trace.value?.remarks ?? NO_REMARKS);
 
 const textOf = (listing: Listing) =>
   listing === "source" ? store.input.value.module : (store.result.value?.comparison[listing] ?? "");
@@ -70,8 +70,8 @@ export function keepLineageCurrent() {
   let askedAbout: Result | null = null;
   effect(() => {
     const result = store.result.value;
-    const hasMarks = store.selection.value !== null || stepRemarks.value.length > 0;
-    const isWanted = chosenLine.value !== null || (hasMarks && store.resultView.value === "text");
+    const showsRemarks = hasRemarks.value && store.resultView.value === "text";
+    const isWanted = chosenLine.value !== null || store.selection.value !== null || showsRemarks;
     if (!result || store.busy.value || store.failure.value || trace.value) return;
     if (!isWanted || askedAbout === result) return;
     askedAbout = result;

@@ -20,7 +20,7 @@ export interface View {
   asWritten: boolean;
   hideTypes: boolean;
   hideUnchanged: boolean;
-  /** Leave a line unmarked if its variables only got other numbers. */
+  /** Leave a line unmarked if its variables only got other numbers, or its function moved. */
   ignoreNumbers: boolean;
   fold: boolean;
   showMeta: boolean;

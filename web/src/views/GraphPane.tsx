@@ -8,6 +8,7 @@ import { isSelected } from "../graph/selection.ts";
 import { Viewport } from "../graph/viewport.ts";
 import { selectOrigins, statesOf } from "../state/answer.ts";
 import { download } from "../state/files.ts";
+import { shownMode } from "../state/mode.ts";
 import { type Result, store } from "../state/store.ts";
 import { GraphShapes, nodeId } from "./GraphShapes.tsx";
 import { IconButton } from "./IconButton.tsx";
@@ -42,13 +43,9 @@ export function GraphPane({ side, drawing, result, onOpen }: Props) {
       svg.current as SVGSVGElement,
     );
     const focus = nodes.find(({ id }) => id >= drawing.focus);
-    if (focus)
-      viewport.current.open(
-        focus.box,
-        [...nodes, ...drawing.edges.map(({ caption }) => caption)].map(({ box }) => box),
-      );
+    if (focus) viewport.current.open(focus.box);
     setCursorId(focus?.id ?? 0);
-  }, [drawing]);
+  }, [drawing, shownMode.value]);
 
   useLayoutEffect(() => {
     viewport.current?.reveal(

@@ -47,13 +47,10 @@ export function GraphShapes({ side, drawing, selection, cursor }: Props) {
           <title>{`${label} (${kind})`}</title>
         </rect>
       ))}
-      {edges.map(({ path }, index) => (
+      {edges.map((path, index) => (
         <path key={index} class="edge" d={path} marker-end={`url(#${arrow})`} />
       ))}
-      {edges.map(
-        ({ caption }, index) =>
-          caption.text && <CaptionText key={index} {...caption} look="shape" />,
-      )}
+      {nodes.map(({ id, shape }) => shape.text && <CaptionText key={id} {...shape} look="shape" />)}
       {groups.map(({ id, kind, caption }) => (
         <CaptionText key={id} {...caption} look={`box-name ${kind}`} />
       ))}

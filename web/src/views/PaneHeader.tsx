@@ -1,7 +1,7 @@
 import { Copy, Download } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { isComparison } from "../core/session.ts";
-import { lineCount, type Side } from "../diff/align.ts";
+import { isChange, lineCount, type Side } from "../diff/align.ts";
 import { copy, download } from "../state/files.ts";
 import { type Result, store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
@@ -41,7 +41,7 @@ export function PaneHeader({ side, children }: { side: Side; children?: Componen
   const title = (result && isComparison(result.input) ? COMPARED : TITLES)[side];
   const text = result?.comparison.whole[side] ?? "";
   const changedLines = (result?.comparison.rows ?? [])
-    .filter((row) => row.kind !== "same")
+    .filter(isChange)
     .reduce((total, row) => total + lineCount(row[side]), 0);
   return (
     <header class="bar">

@@ -2,6 +2,7 @@ import { CircleDashed, CircleX, Diff, Equal } from "lucide-preact";
 import { type ComponentChildren, Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isComparison } from "../core/session.ts";
+import { shownMode } from "../state/mode.ts";
 import { namedPipelines } from "../state/script.ts";
 import { chosenStep, listedSteps } from "../state/steps.ts";
 import { type StepChoice, store } from "../state/store.ts";
@@ -18,8 +19,9 @@ export function StepList() {
   // A step chosen by a lesson or an arrow key may be out of sight. The page itself must not move.
   useLayoutEffect(() => {
     const label = list.current?.querySelector<HTMLElement>("label:has(:checked)");
-    if (label) list.current?.scrollTo(label.offsetLeft - 40, label.offsetTop - 36);
-  }, [chosen, steps.length]);
+    const margin = ((list.current?.clientWidth ?? 0) - (label?.offsetWidth ?? 0)) / 2;
+    if (label) list.current?.scrollTo(label.offsetLeft - margin, label.offsetTop - 36);
+  }, [chosen, steps.length, shownMode.value]);
 
   const option = (choice: StepChoice, look: string, title: string, content: ComponentChildren) => (
     <label key={choice} class={`step ${look}`} title={title}>

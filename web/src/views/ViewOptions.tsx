@@ -7,7 +7,7 @@ import { ViewSelect } from "./ViewSelect.tsx";
 const SWITCHES = [
   { icon: EyeOff, label: "Hide unchanged steps", setting: store.hidesUnchangedSteps },
   { icon: RemoveFormatting, label: "Hide type annotations", setting: store.hidesTypes },
-  { icon: Hash, label: "Ignore renumbered variables", setting: store.ignoresNumbers },
+  { icon: Hash, label: "Ignore renumbering and moves", setting: store.ignoresNumbers },
   { icon: FileCode, label: "Show the input as written", setting: store.showsSource },
 ];
 

@@ -5,14 +5,24 @@
 namespace relax::fusion {
 namespace {
 
-constexpr size_t most_remarks = 20;
-
 struct GroupFacts {
   size_t size = 0;
   bool is_expensive = false;  // It holds a matmul, a convolution or the like.
 };
 
-// Empty where no one rule accounts for it.
+// A kernel's name, or else that of the variable.
+std::string_view name_of(const Binding& binding) {
+  const Call* call = ops::as_kernel_call(binding.value);
+  return call ? std::string_view(ops::kernel_name_of(call)) : std::string_view(binding.var->name);
+}
+
+// Whether a reader would wonder. Between two calls, a tuple or an alias is told of once.
+bool is_worth_explaining(const Binding& first, const Binding& second, const Node& user) {
+  if (second.value->as<Call>())
+    return first.cast || first.value->as<Call>() || first.value->as<TupleItem>();
+  return first.value->as<Call>() && !user.users.empty();
+}
+
 std::string_view reason_for(const Node& node, const Node& user, GroupFacts from, GroupFacts to,
                             size_t max_size) {
   using enum OpPattern;
@@ -30,31 +40,34 @@ std::string_view reason_for(const Node& node, const Node& user, GroupFacts from,
   if (node.users.size() > 1) return "its value has several users, and they cannot all join";
   if (node.kind == Injective && (user.kind == Reduction || to.is_expensive))
     return "a kernel that moves elements is fused only with cheap ones";
-  return "";
+  return "their groups hold kinds of kernel that do not fuse";
 }
 
 }  // namespace
 
-void Explainer::explain(const BindingBlock& block, const Graph& graph, const Positions& leaders,
-                        size_t max_size) {
+void explain(const BindingBlock& block, const Graph& graph, const Positions& leaders,
+             size_t max_size, PassContext& context) {
   std::vector<GroupFacts> groups(graph.size());
   for (size_t node = 0; node < graph.size(); ++node) {
     ++groups[leaders[node]].size;
     if (graph[node].kind == OpPattern::OutputElementwiseFusable)
       groups[leaders[node]].is_expensive = true;
   }
-  for (size_t node = 0; node < graph.size() && said_.size() < most_remarks; ++node) {
-    const Call* first = ops::as_kernel_call(block.bindings[node].value);
-    if (!first || graph[node].users.empty()) continue;
-    const size_t user = graph[node].users[0];
-    const Call* second = ops::as_kernel_call(block.bindings[user].value);
-    if (!second || leaders[node] == leaders[user]) continue;
-    const std::string_view reason = reason_for(graph[node], graph[user], groups[leaders[node]],
-                                               groups[leaders[user]], max_size);
-    const std::string message = cat(ops::kernel_name_of(first), " is not fused with ",
-                                    ops::kernel_name_of(second), ": ", reason);
-    if (!reason.empty() && said_.insert(message).second)
-      context_.remark(block.bindings[node].origins, message);
+  for (size_t node = 0; node < graph.size(); ++node) {
+    const Binding& first = block.bindings[node];
+    for (const size_t user : graph[node].users) {
+      const Binding& second = block.bindings[user];
+      if (leaders[node] == leaders[user] || !is_worth_explaining(first, second, graph[user]))
+        continue;
+      const std::string_view reason =
+          second.value->as<Tuple>()
+              ? "that is a tuple with a variable of its own, and fuses with nothing"
+              : reason_for(graph[node], graph[user], groups[leaders[node]], groups[leaders[user]],
+                           max_size);
+      context.remark(first.origins, cat(name_of(first), " is not fused with ",
+                                        second.value->as<TupleItem>() ? "its field " : "",
+                                        name_of(second), ": ", reason));
+    }
   }
 }
 

@@ -30,7 +30,7 @@ size_t max_group_size(const PassOptions& options) {
 class Fuser : public GroupRewriter {
  public:
   Fuser(const Module& module, size_t max_size, PassContext& context)
-      : GroupRewriter(module), max_size_(max_size), explainer_(context) {}
+      : GroupRewriter(module), max_size_(max_size), context_(context) {}
 
   bool found_group = false;
 
@@ -64,13 +64,13 @@ class Fuser : public GroupRewriter {
       leaders = partition(graph, max_size_);
       groups = schedule_groups(block, dependencies, leaders);
     }
-    explainer_.explain(block, graph, leaders, max_size_);
+    explain(block, graph, leaders, max_size_, context_);
     return std::move(groups).value();
   }
 
   size_t max_size_;
   Weights weights_;
-  Explainer explainer_;
+  PassContext& context_;
 };
 
 }  // namespace

@@ -1,0 +1,60 @@
+// Leaves unmarked the lines of a function that only stands elsewhere. Rows run down both sides in
+// order, so such a function has nothing beside it in either place.
+
+import { type Row, type Side, sectionsOf, withoutFinalNewline } from "./align.ts";
+
+type Align = (before: string, after: string) => Row[];
+
+export function alignIgnoringMoves(beforeText: string, afterText: string, align: Align): Row[] {
+  const rows = align(beforeText, afterText);
+  const before = withoutFinalNewline(beforeText).split("\n");
+  const after = withoutFinalNewline(afterText).split("\n");
+  const lone = new Set(
+    rows.flatMap((row) => (row.kind === "replaced" ? numbers(row, "before") : [])),
+  );
+  const twins = new Map(sectionsOf(after).map((section) => [section.key, section]));
+  const moved = { before: new Set<number>(), after: new Set<number>() };
+
+  for (const section of sectionsOf(before)) {
+    const twin = twins.get(section.key);
+    if (!twin || !lone.has(section.from)) continue;
+    const own = {
+      before: before.slice(section.from, section.to),
+      after: after.slice(twin.from, twin.to),
+    };
+    const starts = { before: section.from, after: twin.from };
+    for (const row of align(`${own.before.join("\n")}\n`, `${own.after.join("\n")}\n`)) {
+      for (const side of ["before", "after"] as const) {
+        for (const line of numbers(row, side)) {
+          if (row.kind === "same" || own[side][line] === "") moved[side].add(starts[side] + line);
+        }
+      }
+    }
+  }
+  // The blank line between two functions goes with either.
+  const isMoved = (side: Side, line: number) =>
+    moved[side].has(line) || ({ before, after }[side][line] === "" && moved[side].has(line + 1));
+  return rows.flatMap((row) => (row.kind === "replaced" ? split(row, isMoved) : row));
+}
+
+const numbers = (row: Row, side: Side) =>
+  Array.from({ length: row[side].to - row[side].from }, (_, line) => row[side].from + line);
+
+/** Into runs of moved lines and of others: first those of Before, and then those of After. */
+function split(row: Row, isMoved: (side: Side, line: number) => boolean): Row[] {
+  const sides = ["before", "after"] as const;
+  if (!sides.some((side) => numbers(row, side).some((line) => isMoved(side, line)))) return [row];
+  const runs: Row[] = [];
+  for (const side of sides) {
+    for (const line of numbers(row, side)) {
+      const kind = isMoved(side, line) ? "moved" : "replaced";
+      if (runs.at(-1)?.kind !== kind) {
+        const at = (side: Side) => runs.at(-1)?.[side].to ?? row[side].from;
+        const empty = (side: Side) => ({ from: at(side), to: at(side) });
+        runs.push({ kind, before: empty("before"), after: empty("after") });
+      }
+      (runs.at(-1) as Row)[side].to++;
+    }
+  }
+  return runs;
+}
