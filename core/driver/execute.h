@@ -3,13 +3,14 @@
 
 #include "core/interp/random_inputs.h"
 #include "core/ir/module.h"
+#include "core/support/limits.h"
 
 namespace relax {
 
 struct ExecuteOptions {
   std::optional<std::string> entry{};  // By default main, or else the only public Relax function.
   interp::InputOptions inputs{};
-  Budget budget{.steps = 20'000'000'000, .bytes = int64_t{1} << 30};
+  Budget budget{.steps = limits::running_steps, .bytes = limits::running_bytes};
 };
 
 struct Execution {

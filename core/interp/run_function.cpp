@@ -14,6 +14,7 @@
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
 #include "core/ops/memory.h"
+#include "core/support/limits.h"
 
 namespace relax::interp {
 namespace {
@@ -105,8 +106,8 @@ class Interpreter {
   Frame& frame() { return *scopes_.back().frame; }
 
   void open(Scope scope) {
-    if (scopes_.size() >= max_open_scopes) {
-      throw OverBudget(cat("calls and branches are nested past the limit of ", max_open_scopes,
+    if (scopes_.size() >= limits::open_scopes) {
+      throw OverBudget(cat("calls and branches are nested past the limit of ", limits::open_scopes,
                            "; does the recursion end?"));
     }
     scopes_.push_back(std::move(scope));

@@ -7,9 +7,6 @@
 
 namespace relax::interp {
 
-// Calls and branches that have begun and not ended.
-inline constexpr size_t max_open_scopes = 10'000;
-
 // Fails, at the binding that was running, as `run_kernel` does, and on a value of the wrong type, a
 // failed R.assert_op, an operator without a kernel and an external function that it does not know.
 Value run_function(const Module& module, std::string_view name, const Values& arguments,

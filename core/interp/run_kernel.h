@@ -5,13 +5,14 @@
 
 #include "core/ir/expr.h"
 #include "core/support/diagnostic.h"
+#include "core/support/limits.h"
 
 namespace relax {
 
 // What running kernels may still use. A step is about one operation on one element.
 struct Budget {
-  int64_t steps = 2'000'000'000;
-  int64_t bytes = int64_t{256} << 20;  // Of one kernel's buffers, at 8 bytes to an element.
+  int64_t steps = limits::folding_steps;
+  int64_t bytes = limits::folding_bytes;  // Of one kernel's buffers, at 8 bytes to an element.
 };
 
 // The error for a budget that has run out, which says nothing against the program.

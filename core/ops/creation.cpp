@@ -6,6 +6,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
+#include "core/support/limits.h"
 
 namespace relax::ops {
 namespace {
@@ -105,15 +106,15 @@ StructInfo infer_arange(const CallSite& site) {
 
 // With literal bounds the values are known now, and need no kernel.
 Expr arange_as_constant(const Call* call, Builder&) {
-  constexpr int64_t most_elements = int64_t{1} << 22;
   for (const Expr bound : call->args) {
     const ScalarKind kind = bound->sinfo->value->kind;
     if (kind != ScalarKind::Int && kind != ScalarKind::Float) return call;
   }
   if (!as_ints(*call->sinfo->dims)) return call;
   const int64_t count = call->sinfo->dims->front()->int_value;
-  if (count > most_elements)
-    fail("R.arange of more than ", most_elements, " elements is not supported as a constant");
+  if (count > limits::arange_elements)
+    fail("R.arange of more than ", limits::arange_elements,
+         " elements is not supported as a constant");
 
   const DType dtype = call->sinfo->dtype;
   const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;

@@ -7,6 +7,7 @@
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
+#include "core/support/limits.h"
 
 namespace relax::ops {
 namespace {
@@ -116,14 +117,12 @@ void lower_stack(Kernel& k) {
   }));
 }
 
-constexpr int64_t most_sections = 1 << 16;
-
 Attrs canonicalize_split(Attrs attrs) {
   const Attr& cuts = attrs.at("indices_or_sections");
   if (cuts.as<List<Attr>>()) return attrs.with("indices_or_sections", cuts.to_ints());
-  if (cuts.to_int() < 1 || cuts.to_int() > most_sections) {
-    fail("R.split needs from 1 to ", most_sections, " sections, or a list of positions, but got ",
-         cuts.to_int());
+  if (cuts.to_int() < 1 || cuts.to_int() > limits::split_sections) {
+    fail("R.split needs from 1 to ", limits::split_sections,
+         " sections, or a list of positions, but got ", cuts.to_int());
   }
   return attrs.with("indices_or_sections", cuts.to_int());
 }

@@ -1,22 +1,52 @@
-// What we refuse, so that no input overflows the stack or exhausts memory. docs/limits.md states
-// these to users.
+// What we refuse, so that no input overflows the stack, exhausts memory or runs for ever.
+// docs/limits.md states these to users, and tests/web/limits/ tries each from both sides.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace relax::limits {
 
+// A text. Its lines and commas are counted before it is read, since memory goes by them.
 inline constexpr size_t input_bytes = size_t{64} << 20;
+inline constexpr size_t input_lines = size_t{1} << 21;
+inline constexpr size_t input_commas = size_t{1} << 23;
 
-// Of brackets, blocks, expressions and types. Walks recurse this deep and no deeper.
+// Of brackets, blocks, expressions and types. Walks recurse this deep and no deeper, which fits in
+// the half megabyte of stack that a browser gives a worker.
 inline constexpr unsigned nesting = 256;
 
 // Nodes in one scalar expression or one type, with shared parts counted each time that they print.
 inline constexpr unsigned tree_nodes = 1U << 22;
+// The same, in the types of all of a module's bindings together.
+inline constexpr uint64_t module_type_nodes = 1U << 25;
 
 inline constexpr int tensor_rank = 64;
+inline constexpr int64_t split_sections = 1 << 16;
+inline constexpr size_t omitted_constants = size_t{1} << 20;
+inline constexpr size_t relay_attributes = 256;
 
+// Pipelines.
 inline constexpr size_t pipeline_passes = 1000;
 inline constexpr unsigned pass_nesting = 32;
+inline constexpr size_t regex_characters = 250;
+inline constexpr size_t regex_parts = 2000;  // With counted repeats written out.
+
+// What passes build. Functions that each call the next twice double the module at every level.
+inline constexpr size_t inlined_bindings = 1'000'000;
+inline constexpr int64_t arange_elements = 1 << 22;
+
+// Patterns. A replacement that holds its own pattern would be rewritten for ever.
+inline constexpr size_t matching_steps = 100'000;
+inline constexpr size_t rewriting_rounds = 256;
+inline constexpr size_t replacements_per_binding = 256;
+inline constexpr size_t joint_match_attempts = 1000;
+
+// Running kernels, for FoldConstant and for --run. A step is about one operation on one element.
+inline constexpr int64_t folding_steps = 2'000'000'000;
+inline constexpr int64_t folding_bytes = int64_t{256} << 20;
+inline constexpr int64_t running_steps = 20'000'000'000;
+inline constexpr int64_t running_bytes = int64_t{1} << 30;
+inline constexpr size_t open_scopes = 10'000;  // Calls and branches that have begun and not ended.
 
 }  // namespace relax::limits

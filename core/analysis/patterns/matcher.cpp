@@ -3,6 +3,7 @@
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/structural_key.h"
+#include "core/support/limits.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::dpl {
@@ -11,7 +12,6 @@ namespace {
 using Kind = PatternKind;
 
 // Alternatives and operands that commute can make a short pattern take exponential time.
-constexpr size_t step_limit = 100'000;
 
 bool is_named(Pattern pattern, Name name) { return pattern->name.empty() || pattern->name == name; }
 
@@ -55,8 +55,8 @@ bool Matcher::visit(Pattern pattern, Expr written) {
 }
 
 bool Matcher::visit(const Capture& subject) {
-  if (++steps_ > step_limit)
-    fail("matching this pattern takes more than the limit of ", step_limit, " steps");
+  if (++steps_ > limits::matching_steps)
+    fail("matching this pattern takes more than the limit of ", limits::matching_steps, " steps");
   const size_t mark = match_.captures.size();
   Expr earlier_value = nullptr;
   if (const Capture* earlier = match_.find(subject.pattern)) {

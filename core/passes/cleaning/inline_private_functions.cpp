@@ -25,9 +25,6 @@
 namespace relax::passes {
 namespace {
 
-// Functions that each call the next twice would otherwise double the module at every level.
-constexpr size_t inlined_bindings_limit = 1'000'000;
-
 // Whether the body writes out a size, as opposed to having types that can be inferred without it.
 bool spells_out(const Function* function, const std::unordered_set<Scalar>& sizes) {
   std::vector<StructInfo> written;
@@ -93,8 +90,8 @@ class Inliner : public Rewriter {
   const Seq* enter(const Call* call) {
     const auto* callee = module().find_as<Function>(global_callee(call)->name);
     for_each_binding(callee, [&](const Binding&) { ++inlined_bindings_; });
-    if (inlined_bindings_ > inlined_bindings_limit)
-      fail("inlining copies more than the limit of ", inlined_bindings_limit, " bindings");
+    if (inlined_bindings_ > limits::inlined_bindings)
+      fail("inlining copies more than the limit of ", limits::inlined_bindings, " bindings");
 
     const Exprs args = rewrite_each(call->args, [&](Expr arg) { return rewrite(arg); });
     // Inference has the error for a call that does not fit.

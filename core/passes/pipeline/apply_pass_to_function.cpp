@@ -12,11 +12,10 @@
 #include <unordered_set>
 
 #include "core/passes/pipeline/pipeline.h"
+#include "core/support/limits.h"
 
 namespace relax::passes {
 namespace {
-
-constexpr size_t longest_regex = 250;  // The library's parser recurses.
 
 // libstdc++ would otherwise backtrack without bound; libc++ gives up by itself.
 #ifdef __GLIBCXX__
@@ -27,8 +26,8 @@ constexpr auto regex_syntax = std::regex::ECMAScript;
 
 std::unordered_set<std::string_view> functions_matching(const Module& module,
                                                         const std::string& pattern) {
-  if (pattern.size() > longest_regex)
-    fail("func_name_regex is past the limit of ", longest_regex, " characters");
+  if (pattern.size() > limits::regex_characters)
+    fail("func_name_regex is past the limit of ", limits::regex_characters, " characters");
   std::unordered_set<std::string_view> names;
   try {
     const std::regex regex(pattern, regex_syntax);

@@ -4,14 +4,10 @@
 #include "core/ir/structural_key.h"
 #include "core/passes/rewriting/clean_scope.h"
 #include "core/passes/rewriting/several_results.h"
+#include "core/support/limits.h"
 
 namespace relax::dpl {
 namespace {
-
-// A replacement that holds its own pattern would be rewritten for ever, so a scope may take only so
-// many replacements: this many for each of its bindings, in at most `round_limit` rounds.
-constexpr size_t replacements_per_binding = 256;
-constexpr size_t round_limit = 256;
 
 size_t count_bindings(const Seq* seq) {
   size_t count = 0;
@@ -40,12 +36,12 @@ class RuleApplier : public Rewriter {
     if (is_matching_) return Rewriter::rewrite_scope(seq);
     const ScopedValue idle(at_hand_, nullptr);
     seq = build_seq([&] { return Rewriter::rewrite_scope(seq); });
-    size_t allowance = count_bindings(seq) * replacements_per_binding;
+    size_t allowance = count_bindings(seq) * limits::replacements_per_binding;
     for (size_t round = 0;; ++round) {
       Scope scope;
       const Seq* replaced = replace_once(seq, scope);
       if (scope.replacements == 0) break;
-      if (round == round_limit || scope.replacements > allowance) {
+      if (round == limits::rewriting_rounds || scope.replacements > allowance) {
         fail_at(scope.latest.first(),
                 "rewriting does not come to an end here; a replacement must not contain what its "
                 "own pattern matches");

@@ -3,13 +3,11 @@
 #include <set>
 
 #include "core/ir/walk.h"
+#include "core/support/limits.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::dpl {
 namespace {
-
-// Of the ways to complete one match. It keeps the search linear in the length of the scope.
-constexpr size_t attempt_limit = 1000;
 
 class Search {
  public:
@@ -41,7 +39,8 @@ class Search {
     const auto field = static_cast<size_t>(std::ranges::find(chosen_, unchosen) - chosen_.begin());
     if (field == fields_.size()) return accept(so_far);
     for (const size_t position : candidates_[field]) {
-      if (++attempts_ > attempt_limit) break;
+      // This keeps the search linear in the length of the scope.
+      if (++attempts_ > limits::joint_match_attempts) break;
       if (contains(chosen_, position)) continue;
       const auto match = matcher_.match(fields_[field], bindings_[position]->value, so_far);
       const ScopedValue trying(chosen_[field], position);

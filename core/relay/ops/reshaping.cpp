@@ -144,7 +144,6 @@ Type stack(const OpCall& call) {
 }
 
 Type split(const OpCall& call) {
-  constexpr int64_t most_sections = 1 << 16;
   Shape shape = call.shape(0);
   const size_t axis = call.axis(shape.size());
   const Size whole = shape[axis];
@@ -156,7 +155,8 @@ Type split(const OpCall& call) {
     lengths.push_back(whole - start);
   } else {
     const int64_t count = call.integer("indices_or_sections");
-    if (count < 1 || count > most_sections) fail("there must be 1 to ", most_sections, " sections");
+    if (count < 1 || count > limits::split_sections)
+      fail("there must be 1 to ", limits::split_sections, " sections");
     if (!may_equal(whole / count * count, whole))
       fail("a size of ", whole, " does not split into ", count, " equal sections");
     lengths.assign(count, whole / count);

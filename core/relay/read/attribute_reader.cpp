@@ -1,13 +1,12 @@
 #include "core/relay/read/attribute_reader.h"
 
 #include "core/relay/literals.h"
+#include "core/support/limits.h"
 
 namespace relax::relay {
 namespace {
 
 using ValueKind = AttributeValue::Kind;
-
-constexpr size_t most_attributes = 256;
 
 AttributeValue truth(bool value) {
   AttributeValue result = AttributeValue::of_integer(value ? 1 : 0);
@@ -116,8 +115,9 @@ bool accept_attribute(Scanner& scanner, std::vector<WrittenAttribute>& written) 
   for (const WrittenAttribute& earlier : written) {
     if (earlier.attribute.name == name) fail_at(scanner.since(start), name, " is given twice");
   }
-  if (written.size() == most_attributes)
-    fail_at(scanner.since(start), "this is past the limit of ", most_attributes, " attributes");
+  if (written.size() == limits::relay_attributes)
+    fail_at(scanner.since(start), "this is past the limit of ", limits::relay_attributes,
+            " attributes");
   written.push_back({{name, value}, scanner.since(start)});
   return true;
 }

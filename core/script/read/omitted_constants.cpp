@@ -162,8 +162,8 @@ class TypeFinder {
 
   void note(const Node* node, StructInfo expected) {
     const int64_t number = evaluator_.evaluate(node->child(1)).to_int();
-    if (std::cmp_greater_equal(number, limits::tree_nodes / 4))
-      fail_at(node->range, "this is past the limit of ", limits::tree_nodes / 4, " constants");
+    if (std::cmp_greater_equal(number, limits::omitted_constants))
+      fail_at(node->range, "this is past the limit of ", limits::omitted_constants, " constants");
     if (number >= std::ssize(types)) types.resize(number + 1);
     StructInfo& type = types[number];
     if (!expected || !expected->is_tensor() || (type && type->dims)) return;
