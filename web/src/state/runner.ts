@@ -5,8 +5,7 @@ import type { Remote } from "comlink";
 import type { CoreClient, Job } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
-
-const TYPING_PAUSE_MILLISECONDS = 120;
+import { TYPING_PAUSE_MILLISECONDS } from "./typing-pause.ts";
 
 interface Request {
   input: Input;
