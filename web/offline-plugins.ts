@@ -2,9 +2,15 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import type { Plugin, PluginOption } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
-import { contentSecurityPolicy, integrityOf, writeSingleFile } from "./src/offline/single-file.ts";
+import {
+  contentSecurityPolicy,
+  integrityOf,
+  wholeScriptOf,
+  writeSingleFile,
+} from "./src/offline/single-file.ts";
 
 /**
  * CodeMirror mounts its styles with style-mod, which in a document writes a <style> that the policy
@@ -20,6 +26,14 @@ const adoptedStyles: Plugin = {
   },
 };
 
+/** Writes a script and all that it imports as one, which a single file needs, and gives its text. */
+function joinPieces(firstPiece: string, format: "esm" | "iife"): string {
+  const outfile = wholeScriptOf(firstPiece);
+  const define = { "import.meta.url": "location.href" };
+  buildSync({ entryPoints: [firstPiece], outfile, format, define, bundle: true, minify: true });
+  return readFileSync(outfile, "utf8");
+}
+
 export function offlinePlugins(): PluginOption[] {
   let site = "";
   const self = "'self'";
@@ -29,17 +43,17 @@ export function offlinePlugins(): PluginOption[] {
     name: "single-file",
     writeBundle({ dir = "" }, bundle) {
       site = dir;
-      const read = (pattern: RegExp) => {
+      const find = (pattern: RegExp) => {
         const [name, ...others] = Object.keys(bundle).filter((file) => pattern.test(file));
         if (!name || others.length > 0) this.error(`expected one file that matches ${pattern}`);
-        return readFileSync(join(site, name));
+        return join(site, name);
       };
       const parts = {
-        script: read(/^assets\/(?!worker-).*\.js$/).toString(),
-        style: read(/\.css$/).toString(),
+        script: joinPieces(find(/^assets\/index-.*\.js$/), "esm"),
+        style: readFileSync(find(/\.css$/), "utf8"),
         icon: readFileSync(new URL("./src/logo.svg", import.meta.url), "utf8"),
-        worker: read(/^assets\/worker-.*\.js$/).toString(),
-        wasm: read(/\.wasm$/).toString("base64"),
+        worker: joinPieces(find(/^assets\/worker-.*\.js$/), "iife"),
+        wasm: readFileSync(find(/\.wasm$/), "base64"),
       };
       writeFileSync(join(site, "../relax-playground.html"), writeSingleFile(parts, null));
     },

@@ -12,13 +12,18 @@ const service = new ViewService(await loadCore());
 const overlap = (a: Box, b: Box) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-test("every built-in Relax module is drawn with finite positions and no node on another", () => {
+test("every built-in Relax module is drawn with finite positions and no node on another", async () => {
   const boxKinds = new Set<string>();
   for (const { title, steps } of [...examples.values(), ...lessons.values()]) {
     for (const { input } of steps) {
       const summary = service.summarize(input);
       if (summary.language !== "relax") continue;
-      const drawings = service.graphs(input, { before: 0, after: summary.steps.length }, "", null);
+      const drawings = await service.graphs(
+        input,
+        { before: 0, after: summary.steps.length },
+        "",
+        null,
+      );
       for (const { nodes, edges, groups } of Object.values(drawings)) {
         const boxes = [...nodes, ...groups].map(({ box }) => box);
         expect(boxes.flatMap(Object.values).every(Number.isFinite), title).toBe(true);

@@ -2,6 +2,7 @@ import { render } from "preact";
 import { CoreClient } from "./core/client.ts";
 import { coreFiles, packed } from "./offline/parts.ts";
 import { keepOffline } from "./offline/updates.ts";
+import { fetchLaterParts, firstResult } from "./state/later.ts";
 import { keepLineageCurrent } from "./state/lineage.ts";
 import { followParameters } from "./state/parameters.ts";
 import { followPresentationKeys } from "./state/presentation.ts";
@@ -19,11 +20,22 @@ import "./styles/views.css";
 import "./styles/graph.css";
 import "./styles/lineage.css";
 
-restoreWork(packed?.workspace ?? null);
-followParameters();
-followHistory();
-followPresentationKeys();
-keepResultCurrent(new CoreClient(coreFiles()));
-keepLineageCurrent();
-render(<App />, document.body);
-if (!packed) keepOffline();
+async function start() {
+  const shown = firstResult();
+  if (!packed) keepOffline(shown);
+  restoreWork(packed?.workspace ?? null);
+  await followParameters();
+  followHistory();
+  followPresentationKeys();
+  keepResultCurrent(new CoreClient(coreFiles()));
+  keepLineageCurrent();
+  render(<App />, document.body);
+
+  await shown;
+  await fetchLaterParts();
+  // For scripts that drive the page.
+  document.documentElement.dataset.loaded = "";
+}
+
+// Not awaited: the later parts import this script, so they would wait for it and it for them.
+start();

@@ -71,6 +71,11 @@ test("stays below its own path, and works with the server stopped", async ({ pro
   await server.stop();
   await expect(fetch(server.url)).rejects.toThrow();
 
+  // The worker began before the service worker did, and has not fetched the graphs' layout yet.
+  await app.page.getByLabel("View", { exact: true }).selectOption("graphs");
+  await app.page.locator(".view svg text").first().waitFor();
+  await app.page.getByLabel("View", { exact: true }).selectOption("text");
+
   await reload(app);
   expect(await app.downloaded("before")).toContain("mine");
   const tab = await goTo(await newTab(app), `${server.url}?from=course#passes=LegalizeOps`);
@@ -110,6 +115,11 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   expect(await moduleOf(copy)).toBe(mine);
   expect(strays).toEqual([]);
   expect(await runsInjectedScript(copy)).toBe(false);
+
+  await goTo(app, `${home}/product.html?example=FuseOps`);
+  await app.page.getByLabel("View", { exact: true }).selectOption("graphs");
+  await app.page.locator(".view svg text").first().waitFor();
+  expect(strays).toEqual([]);
 });
 
 /** The same sources as release 0.0.1, whose scripts therefore have other names. */
@@ -124,7 +134,7 @@ async function buildOlderRelease(outDir: string) {
     logLevel: "error",
     plugins: [older()],
     worker: { rollupOptions: { output: { entryFileNames: "assets/worker-older.js" } } },
-    build: { outDir },
+    build: { outDir, minify: false },
   });
 }
 

@@ -49,8 +49,9 @@ export class Playground {
     await this.settled();
   }
 
+  /** The result is on screen, and the parts that follow the first one have arrived. */
   settled() {
-    return this.page.locator('[aria-busy="false"]').waitFor();
+    return this.page.locator('[data-loaded] [aria-busy="false"]').waitFor();
   }
 
   region(name: "Module" | "Passes" | "Before" | "After") {

@@ -67,6 +67,7 @@ export class MockTab {
       ...(await import("../../../web/src/state/store.ts")),
       ...(await import("../../../web/src/state/files.ts")),
       ...(await import("../../../web/src/state/lesson.ts")),
+      ...(await import("../../../web/src/lessons/open.ts")),
       ...(await import("../../../web/src/state/mode.ts")),
       ...(await import("../../../web/src/state/parameters.ts")),
       ...(await import("../../../web/src/work/drafts.ts")),
@@ -74,7 +75,7 @@ export class MockTab {
       ...(await import("../../../web/src/work/own-work.ts")),
     };
     page.restoreWork(null);
-    page.followParameters();
+    await page.followParameters();
     page.followHistory();
     page.store.busy.value = false;
     return {

@@ -1,7 +1,7 @@
 // A person's work, as links, drafts and saved files hold it. docs/links.md states the formats.
 
 import { sha256 } from "@noble/hashes/sha2.js";
-import { hex } from "@scure/base";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { version } from "../../../package.json";
 
 export const release: string = version;
@@ -79,7 +79,7 @@ export interface Workspace extends Input {
 export class FormatError extends Error {}
 
 export const checksum = (text: string) =>
-  hex.encode(sha256(new TextEncoder().encode(text)).subarray(0, 4));
+  bytesToHex(sha256(new TextEncoder().encode(text)).subarray(0, 4));
 
 /** Of the module as printed after the last pass, or of null where the run ended in an error. */
 export const fingerprint = (printed: string | null) =>

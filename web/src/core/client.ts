@@ -21,6 +21,7 @@ export type Outcome<T> = { kind: "done"; value: T } | { kind: "outdated" } | Fai
 
 export interface CoreFiles {
   workerUrl: string;
+  workerType: WorkerType;
   wasmUrl: string;
 }
 
@@ -67,7 +68,7 @@ export class CoreClient {
 
   #connect(): Promise<Remote<ViewService>> {
     if (!this.#connection) {
-      const worker = new Worker(this.#files.workerUrl);
+      const worker = new Worker(this.#files.workerUrl, { type: this.#files.workerType });
       const service = new Promise<Remote<ViewService>>((resolve, reject) => {
         worker.addEventListener("error", () => reject(new Error("its script did not start")));
         wrap<Connect>(worker)(this.#files.wasmUrl).then(resolve, reject);

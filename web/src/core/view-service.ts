@@ -1,5 +1,5 @@
-// What the graphs, the figures, the check of values and the reducer ask of a worker. Only the worker
-// loads this file, so the layout library stays out of the page's own script.
+// What the graphs, the figures, the check of values and the reducer ask of a worker. The layout
+// library is large, so it is fetched for the first graph.
 
 import type {
   CheckOptions,
@@ -10,7 +10,7 @@ import type {
   ValueCheck,
 } from "../../../wasm/src/index.ts";
 import type { Side } from "../diff/align.ts";
-import { type Drawing, layOut } from "../graph/layout.ts";
+import type { Drawing } from "../graph/layout.ts";
 import { type Place, sketchPair } from "../graph/sketch.ts";
 import { CoreService, type Input } from "./service.ts";
 
@@ -25,12 +25,13 @@ export class ViewService extends CoreService {
   #figures = new WeakMap<Run, (Figures | null)[]>();
 
   /** Of the function called `name`, or where that is empty, of each side's main one. */
-  graphs(
+  async graphs(
     input: Input,
     states: Record<Side, number>,
     name: string,
     place: Place | null,
-  ): Record<Side, Drawing> {
+  ): Promise<Record<Side, Drawing>> {
+    const { layOut } = await import("../graph/layout.ts");
     const run = this.run(input);
     const graphOf = (side: Side) => {
       const graph = run.graph(states[side], name);

@@ -1,8 +1,5 @@
-// Hover help and completion for operators and passes, from the core's catalogues.
+// Hover help for operators and passes, from the core's catalogues.
 
-import { autocompletion, type CompletionSource } from "@codemirror/autocomplete";
-import { syntaxTree } from "@codemirror/language";
-import type { EditorState } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { store } from "../state/store.ts";
 
@@ -33,12 +30,12 @@ const passTopics = (): Topic[] =>
   }));
 
 /** `written` matches a name as it is typed; a pass's leaves out a prefix such as `transform.`. */
-const VOCABULARIES = {
+export const VOCABULARIES = {
   module: { topics: operatorTopics, written: /(?<![\w.])R\.[\w.]*/ },
   passes: { topics: passTopics, written: /\b[A-Z]\w*/ },
 };
 
-function describe({ name, signature, notes }: Topic): HTMLElement {
+export function describe({ name, signature, notes }: Topic): HTMLElement {
   const element = (tag: string, textContent: string) =>
     Object.assign(document.createElement(tag), { textContent });
   const help = element("div", "");
@@ -46,9 +43,6 @@ function describe({ name, signature, notes }: Topic): HTMLElement {
   help.append(element("code", name + signature), ...notes.map((note) => element("p", note)));
   return help;
 }
-
-const isInText = (state: EditorState, position: number) =>
-  /String|Comment/.test(syntaxTree(state).resolveInner(position, -1).name);
 
 export function hoverHelp(source: keyof typeof VOCABULARIES) {
   const { topics, written } = VOCABULARIES[source];
@@ -62,17 +56,4 @@ export function hoverHelp(source: keyof typeof VOCABULARIES) {
     }
     return null;
   });
-}
-
-export function completion(source: keyof typeof VOCABULARIES) {
-  const { topics, written } = VOCABULARIES[source];
-  const complete: CompletionSource = (context) => {
-    const typed = context.matchBefore(written);
-    if ((!typed && !context.explicit) || isInText(context.state, context.pos)) return null;
-    return {
-      from: (typed ?? context.matchBefore(/\w*/))?.from ?? context.pos,
-      options: topics().map((topic) => ({ label: topic.name, info: () => describe(topic) })),
-    };
-  };
-  return autocompletion({ override: [complete], icons: false });
 }

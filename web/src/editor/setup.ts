@@ -1,9 +1,8 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { lintKeymap } from "@codemirror/lint";
-import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, lineNumbers, placeholder } from "@codemirror/view";
+import { later } from "../state/later.ts";
+import { following } from "./following.ts";
 import { hangingIndent } from "./hanging-indent.ts";
 import { theme } from "./theme.ts";
 
@@ -12,9 +11,9 @@ function codeView(label: string): Extension {
     theme,
     lineNumbers(),
     hangingIndent,
-    highlightSelectionMatches({ wholeWords: true }),
-    search(),
-    keymap.of([...searchKeymap, ...defaultKeymap]),
+    following(() => later.editing.value?.forReading ?? []),
+    // The first run may be a long one, and the user may start to edit meanwhile.
+    EditorView.domEventObservers({ focus: () => void later.editing.needed }),
     EditorView.contentAttributes.of({ "aria-label": label }),
   ];
 }
@@ -24,12 +23,10 @@ export function editableCode(label: string, hint: string): Extension {
     codeView(label),
     // Editable text is focusable anyway, but checkers of scrolling regions look for this.
     EditorView.contentAttributes.of({ tabindex: "0" }),
-    history(),
     indentUnit.of("    "),
     indentOnInput(),
     bracketMatching(),
     placeholder(hint),
-    keymap.of([...historyKeymap, ...lintKeymap]),
   ];
 }
 

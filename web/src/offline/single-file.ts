@@ -19,7 +19,8 @@ export interface Packed extends Pick<Parts, "worker" | "wasm"> {
   workspace: Workspace | null;
 }
 
-export const PACKED_ID = "packed";
+/** A site has its page and its worker in pieces, and beside each one's first piece all in one. */
+export const wholeScriptOf = (firstPiece: string) => firstPiece.replace(/\.js$/, ".whole.js");
 
 type Sources = Record<"script" | "style" | "worker" | "files", string>;
 
@@ -60,7 +61,7 @@ export function writeSingleFile(parts: Parts, workspace: Workspace | null): stri
 <title>Relax Playground</title>
 <link rel="icon" href="data:image/svg+xml,${encodeURIComponent(parts.icon)}">
 <style id="style">${parts.style}</style>
-<script type="application/json" id="${PACKED_ID}">${JSON.stringify(packed).replaceAll("<", "\\u003c")}</script>
+<script type="application/json" id="packed">${JSON.stringify(packed).replaceAll("<", "\\u003c")}</script>
 <script type="module" id="script">${script}</script>
 </head>
 <body><noscript>Relax Playground runs in your browser, so it needs JavaScript.</noscript></body>

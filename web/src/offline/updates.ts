@@ -2,23 +2,28 @@
 // every tab; all tabs then move to it together, since the old files are gone.
 
 import { signal } from "@preact/signals";
-import { Workbox } from "workbox-window";
 import { reloadKeepingWork } from "../work/history.ts";
 
 /** Set while a newer release is waiting. */
 export const takeUpdate = signal<(() => void) | null>(null);
 
-export function keepOffline() {
+/** Stores nothing before `start`, so that the first load has the connection to itself. */
+export function keepOffline(start: Promise<void>) {
   // Browsers offer service workers only over HTTPS and on localhost.
   if (!("serviceWorker" in navigator)) return;
+  let isControlled = navigator.serviceWorker.controller !== null;
+  navigator.serviceWorker.addEventListener("controllerchange", () => {
+    if (isControlled || takeUpdate.value) reloadKeepingWork();
+    isControlled = true;
+  });
+  start.then(register).catch((error) => console.warn("The page will not work offline:", error));
+}
+
+async function register() {
+  const { Workbox } = await import("workbox-window");
   const workbox = new Workbox("./sw.js");
   workbox.addEventListener("waiting", () => {
     takeUpdate.value = () => workbox.messageSkipWaiting();
   });
-  let isControlled = navigator.serviceWorker.controller !== null;
-  workbox.addEventListener("controlling", () => {
-    if (isControlled || takeUpdate.value) reloadKeepingWork();
-    isControlled = true;
-  });
-  workbox.register().catch((error) => console.warn("The page will not work offline:", error));
+  await workbox.register();
 }

@@ -1,14 +1,8 @@
 // What the Share menu does with the work on screen.
 
-import { writeFragment } from "../../../wasm/src/link/fragment.ts";
-import {
-  WORKSPACE_SUFFIX,
-  type Workspace,
-  writeWorkspaceFile,
-} from "../../../wasm/src/link/workspace.ts";
 import { sameInput } from "../core/service.ts";
 import { isComparison } from "../core/session.ts";
-import { ownParts } from "../offline/parts.ts";
+import { ownParts } from "../offline/own-parts.ts";
 import { writeSingleFile } from "../offline/single-file.ts";
 import { copy, download } from "../state/files.ts";
 import { askCore } from "../state/runner.ts";
@@ -16,28 +10,11 @@ import { passesThatRun } from "../state/script.ts";
 import { store, tell } from "../state/store.ts";
 import { currentReport, currentWorkspace } from "../work/current.ts";
 import { asCommand } from "./command.ts";
+import { currentLink, linkCaveat, SEND_A_FILE } from "./link.ts";
 import { asMarkdown } from "./markdown.ts";
 import { asPython, isPlainPython } from "./python.ts";
 
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
-const SEND_A_FILE = "Choose Share, then Save workspace, and send the file.";
-
-/** Null where the work is too long for a link. */
-export function linkTo(workspace: Workspace): string | null {
-  const fragment = writeFragment(workspace);
-  return fragment && new URL(`#${fragment}`, location.href.replace(/[?#].*/s, "")).href;
-}
-
-const currentLink = () => linkTo(currentWorkspace());
-
-const linkCaveat = () =>
-  location.protocol === "file:" ? ". It points to this file; for others, use Save as HTML" : "";
-
-export function copyLink() {
-  const link = currentLink();
-  if (link) copy(`the link${linkCaveat()}`, link);
-  else tell(`This is too long for a link. ${SEND_A_FILE}`);
-}
 
 export function copyMarkdown() {
   if (store.busy.value) return tell(STILL_RUNNING);
@@ -103,11 +80,6 @@ export function copyCommand() {
   const command = asCommand(currentWorkspace(), store.showMeta.value, dialect);
   if (command) copy(`the command${partCaveat()}`, command);
   else tell(`This text has a control character, which a terminal would act on. ${SEND_A_FILE}`);
-}
-
-export function saveWorkspace() {
-  const text = writeWorkspaceFile(currentWorkspace());
-  download(`workspace${WORKSPACE_SUFFIX}`, text, "application/json");
 }
 
 export async function saveHtml() {

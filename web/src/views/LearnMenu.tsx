@@ -1,14 +1,15 @@
 import { GraduationCap } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import type { Lesson } from "../lessons/lesson.ts";
-import { examples, lessons } from "../lessons/library.ts";
 import { searchPasses } from "../pipeline/search.ts";
-import { openLesson, openLessonFile } from "../state/lesson.ts";
+import { later } from "../state/later.ts";
+import { openLesson } from "../state/lesson.ts";
 import { store } from "../state/store.ts";
 import { OpenFileButton } from "./OpenFileButton.tsx";
 
 export function LearnMenu() {
   const menu = useRef<HTMLElement>(null);
+  const library = later.library.value;
 
   const entry = (lesson: Lesson | undefined, hint?: string) =>
     lesson && (
@@ -26,21 +27,26 @@ export function LearnMenu() {
 
   return (
     <>
-      <button type="button" class="text-button" popovertarget="learn-menu">
+      <button
+        type="button"
+        class="text-button"
+        popovertarget="learn-menu"
+        onClick={() => later.library.demand()}
+      >
         <GraduationCap size={15} />
         <span class="wide-only">Learn</span>
       </button>
       <nav id="learn-menu" class="learn-menu" popover="auto" aria-label="Learn" ref={menu}>
         <section aria-label="Lessons">
           <h2>Lessons</h2>
-          {[...lessons.values()].map((lesson) => entry(lesson))}
+          {[...(library?.lessons.values() ?? [])].map((lesson) => entry(lesson))}
           <OpenFileButton
             label="Open a lesson file"
             class="open-lesson"
             accept=".md,text/markdown"
             onOpen={(file) => {
               menu.current?.hidePopover();
-              openLessonFile(file);
+              library?.openLessonFile(file);
             }}
           />
         </section>
@@ -50,7 +56,7 @@ export function LearnMenu() {
             {searchPasses(store.passes.value, "").map(({ name: group, passes }) => (
               <div key={group}>
                 <h3>{group}</h3>
-                {passes.map(({ name, summary }) => entry(examples.get(name), summary))}
+                {passes.map(({ name, summary }) => entry(library?.examples.get(name), summary))}
               </div>
             ))}
           </div>

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, GripVertical, Lightbulb, SlidersHorizontal, X } from "lucide-preact";
-import { examples } from "../lessons/library.ts";
 import { type Call, withArgument, writeArguments, writeCall } from "../pipeline/call.ts";
 import type { Entry } from "../pipeline/entries.ts";
+import { later } from "../state/later.ts";
 import { openLesson } from "../state/lesson.ts";
 import { ArgumentField } from "./ArgumentField.tsx";
 import { IconButton } from "./IconButton.tsx";
@@ -31,7 +31,7 @@ export function PassItem(props: Props) {
   const { entry, call, stages, isOpen } = props;
   const title = titleOf(entry, call);
   const written = call && writeArguments(call);
-  const example = examples.get(title);
+  const example = later.library.value?.examples.get(title);
   const summary =
     stages.length > 0 ? `${stages.length} steps: ${stages.join(", ")}` : call?.pass.summary;
   return (

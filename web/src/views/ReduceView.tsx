@@ -1,6 +1,6 @@
 import type { Reduction } from "../../../wasm/src/index.ts";
 import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
-import { linkTo } from "../share/actions.ts";
+import { linkTo } from "../share/link.ts";
 import { copy, download } from "../state/files.ts";
 import {
   type Keep,

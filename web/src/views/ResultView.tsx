@@ -1,19 +1,15 @@
+import { later } from "../state/later.ts";
 import { store } from "../state/store.ts";
-import { CheckView } from "./CheckView.tsx";
 import { ComparisonPanes } from "./ComparisonPanes.tsx";
-import { FiguresView } from "./FiguresView.tsx";
-import { GraphsView } from "./GraphsView.tsx";
-import { ReduceView } from "./ReduceView.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
 import { VIEW_NAMES } from "./ViewSelect.tsx";
-
-const VIEWS = { graphs: GraphsView, figures: FiguresView, check: CheckView, reduce: ReduceView };
 
 export function ResultView() {
   const chosen = store.resultView.value;
   if (chosen === "text") return <ComparisonPanes />;
   const result = store.result.value;
-  const View = VIEWS[chosen];
+  const View = later.views.needed?.[chosen];
+  if (!View) return <ViewFrame name={VIEW_NAMES[chosen]} isBusy />;
   if (result?.language === "relax") return <View result={result} />;
   const waiting = store.busy.value ? "Starting the compiler…" : "There is no result to show yet.";
   return (

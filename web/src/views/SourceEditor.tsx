@@ -1,14 +1,14 @@
-import { isolateHistory } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { completion, hoverHelp } from "../editor/help.ts";
+import { following } from "../editor/following.ts";
+import { hoverHelp } from "../editor/help.ts";
 import { moduleLanguage } from "../editor/language.ts";
 import { lineage, markLines } from "../editor/lineage.ts";
 import { changeTo, editableCode } from "../editor/setup.ts";
+import { later } from "../state/later.ts";
 import { lit, selectedIn } from "../state/lineage.ts";
 import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
 
@@ -50,7 +50,7 @@ function freshState(source: Source, label: string, hint: string) {
       kind === "module" ? moduleLanguage(store.language) : pythonLanguage,
       editableCode(label, hint),
       hoverHelp(kind),
-      completion(kind),
+      following(() => later.editing.value?.forWriting(kind) ?? []),
       source === "module" ? lineage("source") : [],
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
@@ -64,13 +64,15 @@ function freshState(source: Source, label: string, hint: string) {
 function followText(view: EditorView, source: Source) {
   const changes = changeTo(view.state, store.input.value[source] ?? "");
   if (changes.empty) return;
-  view.dispatch({ changes, annotations: [fromStore.of(true), isolateHistory.of("full")] });
+  const asOneStep = later.editing.value?.isolateHistory.of("full") ?? [];
+  view.dispatch({ changes, annotations: [fromStore.of(true), asOneStep].flat() });
 }
 
 /** Between an edit and its answer, the editor moves the old underlines along with the text. */
 function followDiagnostics(view: EditorView, source: Source) {
   const diagnostics = store.report.value ? currentDiagnostics(source) : [];
-  if (!diagnostics) return;
+  const tools = later.editing.value;
+  if (!diagnostics || !tools) return;
   followText(view, source);
   const underlines = diagnostics.map(({ from, to, severity, message }) => ({
     ...clamped(view, from, to),
@@ -78,7 +80,7 @@ function followDiagnostics(view: EditorView, source: Source) {
     message,
     markClass: / is (taken|skipped)(?= for the pipeline|:)/.exec(message)?.[1],
   }));
-  view.dispatch(setDiagnostics(view.state, underlines));
+  view.dispatch(tools.setDiagnostics(view.state, underlines));
 }
 
 function followPlace(view: EditorView, source: Source) {

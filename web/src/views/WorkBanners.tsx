@@ -1,5 +1,5 @@
 import { takeUpdate } from "../offline/updates.ts";
-import { saveWorkspace } from "../share/actions.ts";
+import { saveWorkspace } from "../share/link.ts";
 import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { differenceFromSender } from "../work/current.ts";

@@ -1,6 +1,6 @@
 // Drafts in localStorage, which unlike IndexedDB can still be written as the page closes.
 
-import { hex } from "@scure/base";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import {
   parseJson,
   readWorkspaceFile,
@@ -18,7 +18,7 @@ export interface Draft {
   workspace: Workspace;
 }
 
-export const newDraftId = () => hex.encode(crypto.getRandomValues(new Uint8Array(8)));
+export const newDraftId = () => bytesToHex(crypto.getRandomValues(new Uint8Array(8)));
 
 export const storedText = (id: string) => attempt(() => localStorage.getItem(DRAFT + id)) ?? null;
 
