@@ -7,6 +7,6 @@ const checkout = realpathSync(new URL("..", import.meta.url));
 const installedInto = process.env.npm_config_local_prefix ?? checkout;
 
 if (realpathSync(installedInto) !== checkout) {
-  process.argv.splice(2, Infinity, "build", "package");
+  process.argv.splice(2, Infinity, "build", "wasm", "site");
   await import("./run.mjs");
 }

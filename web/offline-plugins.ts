@@ -27,10 +27,9 @@ const adoptedStyles: Plugin = {
 };
 
 /** Writes a script and all that it imports as one, which a single file needs, and gives its text. */
-function joinPieces(firstPiece: string, format: "esm" | "iife"): string {
+function joinPieces(firstPiece: string): string {
   const outfile = wholeScriptOf(firstPiece);
-  const define = { "import.meta.url": "location.href" };
-  buildSync({ entryPoints: [firstPiece], outfile, format, define, bundle: true, minify: true });
+  buildSync({ entryPoints: [firstPiece], outfile, format: "esm", bundle: true, minify: true });
   return readFileSync(outfile, "utf8");
 }
 
@@ -49,10 +48,10 @@ export function offlinePlugins(): PluginOption[] {
         return join(site, name);
       };
       const parts = {
-        script: joinPieces(find(/^assets\/index-.*\.js$/), "esm"),
+        script: joinPieces(find(/^assets\/index-.*\.js$/)),
         style: readFileSync(find(/\.css$/), "utf8"),
         icon: readFileSync(new URL("./src/logo.svg", import.meta.url), "utf8"),
-        worker: joinPieces(find(/^assets\/worker-.*\.js$/), "iife"),
+        worker: readFileSync(find(/^assets\/worker-.*\.js$/), "utf8"),
         wasm: readFileSync(find(/\.wasm$/), "base64"),
       };
       writeFileSync(join(site, "../relax-playground.html"), writeSingleFile(parts, null));

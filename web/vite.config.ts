@@ -26,5 +26,10 @@ export default defineConfig({
     modulePreload: false,
     chunkSizeWarningLimit: 1200,
   },
-  worker: { format: "es", plugins: licences.forWorker },
+  // One classic script: from file://, Chromium refuses a module worker made from a Blob.
+  worker: {
+    format: "iife",
+    plugins: licences.forWorker,
+    rollupOptions: { output: { inlineDynamicImports: true } },
+  },
 });

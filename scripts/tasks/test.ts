@@ -1,5 +1,7 @@
 import { checkClangTidy } from "../checks/clang-tidy.ts";
+import { checkFirstLoad } from "../checks/first-load.ts";
 import { checkLayers } from "../checks/layers.ts";
+import { checkGitInstall, checkPackage } from "../checks/package.ts";
 import { cppFiles } from "../checks/sources.ts";
 import { buildNative } from "../cmake.ts";
 import { choose, Failure, run, runPackage } from "../command.ts";
@@ -31,6 +33,15 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
       CHROMIUM: await chromium(),
     });
   },
+  async budget() {
+    await build(["site"]);
+    checkFirstLoad();
+  },
+  async package() {
+    await build([]);
+    await checkPackage();
+  },
+  "git-install": checkGitInstall,
   async firefox() {
     const FIREFOX = firefox();
     await build(["site"]);
@@ -46,8 +57,8 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   layers: checkLayers,
 };
 
-/** These need a program that is not installed for them. */
-const onRequest = ["firefox"];
+/** These build everything again, or need a program that is not installed for them. */
+const onRequest = ["git-install", "firefox"];
 
 /** Runs the named stages, or the usual ones, and goes on after a failure unless it is the build's. */
 export async function test(args: string[]): Promise<void> {

@@ -22,7 +22,7 @@ export type * from "./views.ts";
 export { DIALECTS };
 
 export interface LoadOptions {
-  /** Where `relax-core.wasm` is, or its bytes. By default it is beside `relax-core.mjs`. */
+  /** Where `relax-core.wasm` is, or its bytes. By default, the file that came with this one. */
   wasm?: string | ArrayBuffer | Uint8Array;
 }
 

@@ -71,13 +71,11 @@ test("stays below its own path, and works with the server stopped", async ({ pro
   await server.stop();
   await expect(fetch(server.url)).rejects.toThrow();
 
-  // The worker began before the service worker did, and has not fetched the graphs' layout yet.
-  await app.page.getByLabel("View", { exact: true }).selectOption("graphs");
-  await app.page.locator(".view svg text").first().waitFor();
-  await app.page.getByLabel("View", { exact: true }).selectOption("text");
-
   await reload(app);
   expect(await app.downloaded("before")).toContain("mine");
+  await app.button("Learn").click();
+  await app.button("Fusion").waitFor();
+  await app.page.keyboard.press("Escape");
   const tab = await goTo(await newTab(app), `${server.url}?from=course#passes=LegalizeOps`);
   expect(await tab.downloaded("after")).toContain("R.call_tir");
   const copy = await goTo(

@@ -21,7 +21,6 @@ export type Outcome<T> = { kind: "done"; value: T } | { kind: "outdated" } | Fai
 
 export interface CoreFiles {
   workerUrl: string;
-  workerType: WorkerType;
   wasmUrl: string;
 }
 
@@ -68,7 +67,7 @@ export class CoreClient {
 
   #connect(): Promise<Remote<ViewService>> {
     if (!this.#connection) {
-      const worker = new Worker(this.#files.workerUrl, { type: this.#files.workerType });
+      const worker = new Worker(this.#files.workerUrl);
       const service = new Promise<Remote<ViewService>>((resolve, reject) => {
         worker.addEventListener("error", () => reject(new Error("its script did not start")));
         wrap<Connect>(worker)(this.#files.wasmUrl).then(resolve, reject);

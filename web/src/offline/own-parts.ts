@@ -14,7 +14,7 @@ export async function ownParts(): Promise<Parts> {
     icon,
     script: await (await get(wholeScriptOf(scriptUrl))).text(),
     style: await (await get(styleUrl)).text(),
-    worker: await (await get(wholeScriptOf(workerUrl))).text(),
+    worker: await (await get(workerUrl)).text(),
     wasm: base64.encode(new Uint8Array(await (await get(wasmUrl)).arrayBuffer())),
   };
 }

@@ -11,11 +11,9 @@ export const textOf = (id: string) => document.getElementById(id)?.textContent ?
 export const packed: Packed | null = JSON.parse(textOf("packed") || "null");
 
 export function coreFiles(): CoreFiles {
-  if (!packed) return { workerUrl, workerType: "module", wasmUrl };
+  if (!packed) return { workerUrl, wasmUrl };
   return {
     workerUrl: URL.createObjectURL(new Blob([packed.worker], { type: "text/javascript" })),
-    // From file://, Chromium refuses a module worker made from a Blob.
-    workerType: "classic",
     wasmUrl: `data:application/wasm;base64,${packed.wasm}`,
   };
 }

@@ -19,7 +19,7 @@ export interface Packed extends Pick<Parts, "worker" | "wasm"> {
   workspace: Workspace | null;
 }
 
-/** A site has its page and its worker in pieces, and beside each one's first piece all in one. */
+/** A site has its script in pieces, and beside the first piece all of them in one. */
 export const wholeScriptOf = (firstPiece: string) => firstPiece.replace(/\.js$/, ".whole.js");
 
 type Sources = Record<"script" | "style" | "worker" | "files", string>;
