@@ -13,6 +13,15 @@ endif()
 # Fused multiply-adds would make folded constants differ between processors and WebAssembly.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffp-contract=off)
 
+option(RELAX_SANITIZE "Build with Clang's sanitizers, and add the fuzzer" OFF)
+if(RELAX_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fpch-instantiate-templates
+    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+    -fno-sanitize-coverage=trace-cmp,indirect-calls)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined -fuse-ld=lld)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # What ccache's manual asks for under "Precompiled headers". It cannot tell that em++ is Clang.
