@@ -1,0 +1,26 @@
+// The words that mutations write. Names come from the core's tables, so new ones are tried too.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace relax::fuzz {
+
+struct Dictionary {
+  using Words = std::vector<std::string>;
+
+  Words numbers;  // At the edges of what their types hold.
+  Words dtypes;
+  Words values;
+  Words wrappers;  // Expressions around a `$`.
+  Words marks;     // Punctuation, keywords, and what copying from a page or a terminal adds.
+  Words operators;
+  Words relay_operators;
+  Words intrinsics;
+  Words keywords;  // As `axis=`.
+  Words passes;    // A line of a pipeline each.
+};
+
+const Dictionary& dictionary();
+
+}  // namespace relax::fuzz
