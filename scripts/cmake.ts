@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { run } from "./command.ts";
+import { type Environment, run } from "./command.ts";
 import { cmake, jsonPrefix, nativeToolchain, ninja } from "./toolchain/cpp.ts";
 import { emscripten } from "./toolchain/emscripten.ts";
+import { sanitizerToolchain } from "./toolchain/sanitizers.ts";
 
 async function configureArguments(folder: string, prefixes: string[]): Promise<string[]> {
   return [
@@ -28,6 +29,15 @@ export async function configureNative(folder: string, ...options: string[]): Pro
 export async function buildNative(...targets: string[]): Promise<void> {
   await configureNative("build/native");
   run(await cmake(), buildArguments("build/native", targets));
+}
+
+/** Builds in build/sanitized, and returns the environment that its programs run in. */
+export async function buildSanitized(...targets: string[]): Promise<Environment> {
+  const { prefixes, buildEnv, runEnv } = await sanitizerToolchain();
+  const args = await configureArguments("build/sanitized", prefixes);
+  run(await cmake(), [...args, "-DRELAX_SANITIZE=ON", "-DCMAKE_BUILD_TYPE=None"], buildEnv);
+  run(await cmake(), buildArguments("build/sanitized", targets));
+  return runEnv;
 }
 
 export async function configureWasm(): Promise<void> {

@@ -1,4 +1,5 @@
 import { bench } from "../tests/bench/bench.ts";
+import { fuzz } from "../tests/fuzz/fuzz.ts";
 import { compare } from "../tests/random/compare.ts";
 import { checkPython } from "../tests/tvm/check-python.ts";
 import { choose, Failure, root } from "./command.ts";
@@ -12,6 +13,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   test,
   bench,
   compare,
+  fuzz,
   "check-python": checkPython,
 };
 

@@ -1,7 +1,7 @@
 import { checkClangTidy } from "../checks/clang-tidy.ts";
 import { checkLayers } from "../checks/layers.ts";
 import { cppFiles } from "../checks/sources.ts";
-import { buildNative } from "../cmake.ts";
+import { buildNative, buildSanitized } from "../cmake.ts";
 import { choose, Failure, run, runPackage } from "../command.ts";
 import { chromium } from "../toolchain/chromium.ts";
 import { clangTool } from "../toolchain/cpp.ts";
@@ -24,6 +24,11 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
       ["--gtest_brief=1"],
       updateExpected ? { UPDATE_EXPECTED: "1" } : {},
     );
+  },
+  async sanitizers() {
+    // The fuzzer too, so that it keeps building.
+    const env = await buildSanitized("relax-tests", "relax-fuzz");
+    run("build/sanitized/relax-tests", ["--gtest_brief=1", "--gtest_filter=-*LargeInput*"], env);
   },
   async web() {
     await build(["wasm", "site"]);

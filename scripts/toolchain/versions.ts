@@ -3,6 +3,7 @@ export const versions = {
   binaryen: "121",
   "clang-tools": "22.1.0",
   cmake: "3.31.8",
+  "compiler-rt": "22.1.0",
   "cxx-compiler": "1.11.0",
   emscripten: "4.0.9",
   // Later builds do not link with the C++ library of GCC 12.
