@@ -31,7 +31,7 @@ Metadata tables_in_older(const nlohmann::json& graph) {
 Metadata tables_in(const nlohmann::json& graph) {
   if (graph.contains("b64ndarrays")) return tables_in_older(graph);
   const auto data_of = [&](const nlohmann::json& index) -> const nlohmann::json& {
-    return graph.at("nodes").at(index.get<size_t>()).at("data");
+    return graph.at("nodes").at(index_from(index)).at("data");
   };
   Metadata metadata;
   std::unordered_map<size_t, const Constant*> decoded;
@@ -47,7 +47,7 @@ Metadata tables_in(const nlohmann::json& graph) {
       }
       if (our_spelling(Dialect::V0_25, key) != constant_table) continue;
       const nlohmann::json& tensor = data_of(index).at(key == constant_table ? "data" : "value");
-      const Constant*& value = decoded[tensor.get<size_t>()];
+      const Constant*& value = decoded[index_from(tensor)];
       if (!value) value = decode_constant(data_of(tensor).get_ref<const std::string&>());
       metadata.constants.push_back(value);
     }

@@ -98,11 +98,15 @@ std::string encode_tensor(const TensorData& tensor) {
   return to_base64(bytes);
 }
 
+size_t index_from(const nlohmann::json& number) {
+  return std::min<uint64_t>(number.get_ref<const nlohmann::json::number_unsigned_t&>(), SIZE_MAX);
+}
+
 // There, a node's fields are strings, and the tensors have a list of their own.
 std::vector<const std::string*> tensors_in_older(const nlohmann::json& graph,
                                                  std::string_view table) {
   const auto node = [&](const nlohmann::json& index) -> const nlohmann::json& {
-    return graph.at("nodes").at(index.get<size_t>());
+    return graph.at("nodes").at(index_from(index));
   };
   std::vector<const std::string*> tensors;
   const nlohmann::json& root = node(graph.at("root"));
@@ -111,7 +115,7 @@ std::vector<const std::string*> tensors_in_older(const nlohmann::json& graph,
     if (root.at("keys").at(i).get_ref<const std::string&>() != table) continue;
     for (const nlohmann::json& index : node(root.at("data").at(i)).at("data")) {
       const auto& field = node(index).at("attrs").at("data").get_ref<const std::string&>();
-      const auto number = nlohmann::json::parse(field).get<size_t>();
+      const size_t number = index_from(nlohmann::json::parse(field));
       tensors.push_back(&graph.at("b64ndarrays").at(number).get_ref<const std::string&>());
     }
   }

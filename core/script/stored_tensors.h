@@ -19,6 +19,9 @@ struct DecodedTensor {
 DecodedTensor decode_tensor(std::string_view encoded);
 std::string encode_tensor(const TensorData& tensor);
 
+// Throws the JSON library's exception for a number that is negative or not whole.
+size_t index_from(const nlohmann::json& number);
+
 // The encoded tensor of each constant in `table`, from the JSON of TVM up to 0.21. They point into
 // `graph`. Throws the JSON library's exceptions.
 std::vector<const std::string*> tensors_in_older(const nlohmann::json& graph,

@@ -327,7 +327,7 @@ Value Evaluator::call_value(const Value& callee, Arguments& arguments) const {
     const std::vector<Value> given = arguments.rest();
     std::vector<Expr> operands = to_exprs(given);
     // An external function in the first place prints as its name.
-    const List<StructInfo> params = function->sinfo->fields;
+    const List<StructInfo> params = function->sinfo ? function->sinfo->fields : List<StructInfo>();
     if (!given.empty() && given[0].as<Name>() && !params.empty() &&
         params[0]->kind == StructKind::Func)
       operands[0] = extern_func(given[0].to_string());

@@ -354,7 +354,10 @@ class FunctionReader {
     const ScopedValue named(branch_suffix_, suffix);
     return builder_.build_seq([&] {
       read_all(body);
-      return evaluator_.names.find(result_name_of(body))->to_expr();
+      const Value* result = evaluator_.names.find(result_name_of(body));
+      // Reading has gone on past an error, of which this one only follows.
+      if (!result) fail("this branch has no result");
+      return result->to_expr();
     });
   }
 
