@@ -13,7 +13,6 @@ class Mutation : public testing::TestWithParam<size_t> {};
 TEST_P(Mutation, EndsInAResultOrADiagnostic) {
   const Target& target = all_targets()[GetParam()];
   const std::vector<std::string> seeds = target.seeds();
-  const Reach wanted = target.name == "passes" ? Reach::RanPass : Reach::Read;
   constexpr uint32_t trials = 400;
   uint32_t reached = 0;
   for (uint32_t trial = 0; trial < trials; ++trial) {
@@ -22,7 +21,7 @@ TEST_P(Mutation, EndsInAResultOrADiagnostic) {
     const std::string donor = dice.pick(seeds);
     const std::string input =
         dice.below(100) < target.garbled_percent ? garble(seed, dice) : mutate(seed, donor, dice);
-    ASSERT_NO_THROW(reached += target.feed(input) >= wanted) << input;
+    ASSERT_NO_THROW(reached += target.feed(input) >= target.aim) << input;
   }
   // Inputs that are all refused, or all still fine, would prove little.
   EXPECT_GT(reached, trials / 10);

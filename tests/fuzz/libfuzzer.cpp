@@ -66,8 +66,10 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** words) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  ++inputs_by_reach.at(static_cast<size_t>(target->feed(text_of(data, size))));
-  return 0;
+  const Reach reach = target->feed(text_of(data, size));
+  ++inputs_by_reach.at(static_cast<size_t>(reach));
+  // What is made from a refused input is refused too, so few of those may join the corpus.
+  return reach >= target->aim || size % 101 == 0 ? 0 : -1;
 }
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,

@@ -126,7 +126,7 @@ std::span<const Target> all_targets() {
       {"relay", feed_relay, relay_seeds, 25},
       {"pipeline", feed_pipeline, pipeline_seeds, 25},
       {"metadata", feed_metadata, metadata_seeds, 20},
-      {"passes", feed_passes, passes_seeds, 1},
+      {"passes", feed_passes, passes_seeds, 1, Reach::RanPass},
   };
   return targets;
 }

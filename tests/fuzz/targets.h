@@ -18,6 +18,7 @@ struct Target {
   Reach (*feed)(std::string_view input);
   std::vector<std::string> (*seeds)();
   size_t garbled_percent;  // The share of its mutations that ignore the syntax.
+  Reach aim = Reach::Read;
 };
 
 std::span<const Target> all_targets();
