@@ -1,6 +1,6 @@
 // Drives the built site in Chromium, and watches it from outside: the page holds no timing code.
 
-import { type Browser, type CDPSession, type Page, type Protocol } from "puppeteer-core";
+import type { Browser, CDPSession, Page, Protocol } from "puppeteer-core";
 
 /** Times by the page's clock. */
 export interface Watch {
@@ -77,7 +77,7 @@ export class Driver {
   result = () => this.page.evaluate(() => watch.result);
 
   expect = (selector: string) =>
-    this.page.evaluate((wanted) => void (watch.result = watch.painted(wanted)), selector);
+    this.page.evaluate((wanted) => { watch.result = watch.painted(wanted); }, selector);
 
   /** Drops the module on the page, and puts the cursor at the end of its last function's name. */
   async open(module: string) {
@@ -87,12 +87,15 @@ export class Driver {
       (editor, text) => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([text], "model.py"));
-        editor.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        editor.dispatchEvent(
+          new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+        );
       },
       module,
     );
     await this.result();
     await this.page.focus('[aria-label="Module source"]');
+    await this.page.waitForSelector("html[data-loaded]");
     const { keyboard } = this.page;
     const modifier = process.platform === "darwin" ? "Meta" : "Control";
     await keyboard.down(modifier);
@@ -117,7 +120,9 @@ export class Driver {
   /** Until the workers and then the page have nothing to do. */
   async rest() {
     for (const worker of this.page.workers()) await worker.evaluate("0");
-    await this.page.evaluate("new Promise((resolve) => setTimeout(requestIdleCallback, 200, resolve))");
+    await this.page.evaluate(
+      "new Promise((resolve) => setTimeout(requestIdleCallback, 200, resolve))",
+    );
   }
 
   workersStarted = () => this.page.evaluate(() => watch.workersStarted);
@@ -132,7 +137,9 @@ export class Driver {
       })();
     `);
     await action();
-    const frames = await this.page.evaluate(() => Object.assign(watch, { isFilming: false }).frames);
+    const frames = await this.page.evaluate(
+      () => Object.assign(watch, { isFilming: false }).frames,
+    );
     return frames.slice(1).map((time, index) => time - (frames[index] as number));
   }
 
@@ -182,7 +189,11 @@ export async function profile(session: CDPSession, action: () => Promise<unknown
 }
 
 /** Milliseconds in WebAssembly, and in everything else but waiting. */
-export function splitByLanguage({ nodes, samples = [], timeDeltas = [] }: Protocol.Profiler.Profile) {
+export function splitByLanguage({
+  nodes,
+  samples = [],
+  timeDeltas = [],
+}: Protocol.Profiler.Profile) {
   const frames = new Map(nodes.map(({ id, callFrame }) => [id, callFrame]));
   const split = { webAssembly: 0, script: 0 };
   samples.forEach((id, index) => {

@@ -9,6 +9,8 @@ export const TIME_LIMIT_SECONDS = 30;
 
 /** About what starting a worker costs: an outdated job that ends sooner is worth waiting for. */
 const GRACE_MILLISECONDS = 300;
+/** A new worker is also slow at first, so a large module's job may take its usual time, up to this. */
+const LONGEST_GRACE_MILLISECONDS = 3000;
 
 export type Job<T> = (service: Remote<ViewService>) => Promise<T>;
 
@@ -30,6 +32,8 @@ export class CoreClient {
   #connection?: { worker: Worker; service: Promise<Remote<ViewService>> };
   #queue: Promise<unknown> = Promise.resolve();
   #newest = new AbortController();
+  /** Of the jobs that this worker has done. */
+  #longestMilliseconds = 0;
 
   constructor(files: CoreFiles, { hasTimeLimit = true } = {}) {
     this.#files = files;
@@ -60,7 +64,12 @@ export class CoreClient {
       return { kind: "unavailable", detail: describe(error) };
     }
     if (outdated.aborted) return { kind: "outdated" };
-    const outcome = await supervise(job(service), outdated, this.#hasTimeLimit);
+    // A job without a time limit is outdated by Stop, which must not wait.
+    const usual = this.#hasTimeLimit ? 2 * this.#longestMilliseconds : 0;
+    const grace = Math.max(GRACE_MILLISECONDS, Math.min(usual, LONGEST_GRACE_MILLISECONDS));
+    const start = performance.now();
+    const outcome = await supervise(job(service), outdated, this.#hasTimeLimit, grace);
+    this.#longestMilliseconds = Math.max(this.#longestMilliseconds, performance.now() - start);
     if (outcome.kind !== "done") this.#disconnect();
     return outcome;
   }
@@ -80,6 +89,7 @@ export class CoreClient {
   #disconnect() {
     this.#connection?.worker.terminate();
     this.#connection = undefined;
+    this.#longestMilliseconds = 0;
   }
 }
 
@@ -87,12 +97,13 @@ function supervise<T>(
   work: Promise<T>,
   outdated: AbortSignal,
   hasTimeLimit: boolean,
+  graceMilliseconds: number,
 ): Promise<Outcome<T>> {
   return new Promise((resolve) => {
     const timer = hasTimeLimit
       ? setTimeout(() => resolve({ kind: "timed out" }), TIME_LIMIT_SECONDS * 1000)
       : undefined;
-    outdated.onabort = () => setTimeout(() => resolve({ kind: "outdated" }), GRACE_MILLISECONDS);
+    outdated.onabort = () => setTimeout(() => resolve({ kind: "outdated" }), graceMilliseconds);
     work
       .then((value) => resolve({ kind: "done", value }))
       .catch((error) => resolve({ kind: "crashed", detail: describe(error) }))

@@ -5,6 +5,7 @@ import type { DumpFile, Input } from "../../../wasm/src/link/workspace.ts";
 import { dumpTexts, passOfDumpFile } from "../dump/files.ts";
 import { briefly } from "../lineage/remarks.ts";
 import { joinRuns, START, type State, stepBetween } from "./joined-run.ts";
+import { withRecentPrints } from "./recent-prints.ts";
 
 /** The texts that have an editor. */
 export type Source = "module" | "passes" | "secondModule" | "secondPasses";
@@ -47,7 +48,7 @@ export class Session {
   }
 
   #start(module: string, passes: string, moduleName = ""): Run {
-    const run = this.#core.run(module, passes, { module: moduleName });
+    const run = withRecentPrints(this.#core.run(module, passes, { module: moduleName }));
     this.#runs.push(run);
     // The name may have been chosen in a text that has been edited or replaced since.
     const isGone = moduleName !== "" && !run.ok && !run.script.modules.includes(moduleName);

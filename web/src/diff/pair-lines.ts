@@ -1,20 +1,21 @@
 // Pairs the lines of two versions of a function by likeness. A pass often rewrites every line, and
 // a diff that looks only for equal lines would then pair nothing.
 
-import { diffArrays } from "diff";
-
 /** An index on each side. In a list of pairs, both indices increase. */
 export type Pair = readonly [number, number];
 
 /** Comparing every line with every other is quadratic, so longer stretches are cut up first. */
 const MAX_COMPARISONS = 40_000;
-const MAX_MOVES = 2_000;
 const MIN_LIKENESS = 0.4;
 
 const wordsOf = (line: string): string[] => line.match(/\w+/g) ?? [];
 const firstWord = (line: string) => /\w+/.exec(line)?.[0] ?? "";
 
 export function pairLines(before: string[], after: string[]): Pair[] {
+  // Most passes leave most functions alone.
+  if (before.length === after.length && before.every((line, index) => line === after[index])) {
+    return before.map((_, index) => [index, index]);
+  }
   return pairAround(uniqueMatches(before, after), before, after, pairRewritten);
 }
 
@@ -22,13 +23,30 @@ export function pairLines(before: string[], after: string[]): Pair[] {
 export function uniqueMatches(before: string[], after: string[]): Pair[] {
   const beforeIndex = indexOfUnique(before);
   const afterIndex = indexOfUnique(after);
-  const isShared = (key: string) => beforeIndex.has(key) && afterIndex.has(key);
-  const changes = diffArrays(before.filter(isShared), after.filter(isShared), {
-    maxEditLength: MAX_MOVES,
-  });
-  return (changes ?? [])
-    .flatMap((change) => (change.added || change.removed ? [] : change.value))
-    .map((key) => [beforeIndex.get(key), afterIndex.get(key)] as Pair);
+  const matches: Pair[] = [];
+  for (const [key, index] of beforeIndex) {
+    const other = afterIndex.get(key);
+    if (other !== undefined) matches.push([index, other]);
+  }
+  return longestInOrder(matches);
+}
+
+/** Patience sorting: `ends[n]` is the chain of n + 1 pairs whose last one is the earliest. */
+function longestInOrder(pairs: Pair[]): Pair[] {
+  type Chain = { pair: Pair; earlier?: Chain };
+  const ends: Chain[] = [];
+  for (const pair of pairs) {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] as Chain).pair[1] < pair[1]) low = middle + 1;
+      else high = middle;
+    }
+    ends[low] = { pair, earlier: ends[low - 1] };
+  }
+  const longest: Pair[] = [];
+  for (let chain = ends.at(-1); chain; chain = chain.earlier) longest.push(chain.pair);
+  return longest.reverse();
 }
 
 function indexOfUnique(keys: string[]): Map<string, number> {
@@ -49,8 +67,10 @@ function pairAround(
   const pairs: Pair[] = [];
   let [i, j] = [0, 0];
   for (const anchor of [...anchors, [before.length, after.length] as const]) {
-    for (const [a, b] of pairGap(before.slice(i, anchor[0]), after.slice(j, anchor[1]))) {
-      pairs.push([i + a, j + b]);
+    if (i < anchor[0] && j < anchor[1]) {
+      for (const [a, b] of pairGap(before.slice(i, anchor[0]), after.slice(j, anchor[1]))) {
+        pairs.push([i + a, j + b]);
+      }
     }
     pairs.push(anchor);
     [i, j] = [anchor[0] + 1, anchor[1] + 1];
@@ -74,13 +94,24 @@ function pairInHalves(before: string[], after: string[]): Pair[] {
 function pairByLikeness(before: string[], after: string[]): Pair[] {
   const left = before.map(profileOf);
   const right = after.map(profileOf);
+  const holders = new Map<string, number[]>();
+  right.forEach(({ words }, j) => {
+    for (const word of words) {
+      const lines = holders.get(word);
+      if (lines) lines.push(j);
+      else holders.set(word, [j]);
+    }
+  });
   const width = right.length + 1;
   const totals = new Float64Array((left.length + 1) * width);
   const best = (i: number, j: number) => totals[i * width + j] as number;
 
   left.forEach((a, i) => {
+    // Counted from the words, which spares a look-up for each word in each other line.
+    const shared = new Int32Array(right.length);
+    for (const word of a.words) for (const j of holders.get(word) ?? []) (shared[j] as number)++;
     right.forEach((b, j) => {
-      const paired = best(i, j) + likeness(a, b);
+      const paired = best(i, j) + likeness(a, b, shared[j] as number);
       totals[(i + 1) * width + j + 1] = Math.max(paired, best(i, j + 1), best(i + 1, j));
     });
   });
@@ -104,11 +135,9 @@ function profileOf(line: string): Profile {
   return { line, name: firstWord(line), words: new Set(wordsOf(line)) };
 }
 
-function likeness(a: Profile, b: Profile): number {
+function likeness(a: Profile, b: Profile, sharedWords: number): number {
   if (a.line === b.line) return 1.5;
-  let shared = 0;
-  for (const word of a.words) if (b.words.has(word)) shared++;
-  const overlap = (2 * shared) / (a.words.size + b.words.size || 1);
+  const overlap = (2 * sharedWords) / (a.words.size + b.words.size || 1);
   const score = overlap + (a.name === b.name ? 0.15 : 0);
   // Squared, so that one close pair outweighs two loose ones.
   return score < MIN_LIKENESS ? 0 : score ** 2;

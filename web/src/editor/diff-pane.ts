@@ -7,12 +7,13 @@ import { type Lines, lineCount, type Side } from "../diff/align.ts";
 import type { ShownRow } from "../diff/fold.ts";
 import type { Column } from "../diff/level.ts";
 import { store } from "../state/store.ts";
+import { changeTo } from "./change-to.ts";
 import { goToDefinition } from "./go-to-definition.ts";
 import { hoverHelp } from "./help.ts";
 import { moduleLanguage } from "./language.ts";
 import { lineage } from "./lineage.ts";
 import { promptColours } from "./prompt-colours.ts";
-import { changeTo, readOnlyCode } from "./setup.ts";
+import { readOnlyCode } from "./setup.ts";
 import { decorateVisibleLines } from "./visible-lines.ts";
 
 const FOLD_HEIGHT = 24;
@@ -56,6 +57,16 @@ class Padding extends WidgetType {
   }
 }
 
+function paddingOf(heights: Map<number, number>, doc: Text) {
+  const widgets = [...heights].map(([line, height]) => {
+    const widget = new Padding(height);
+    return line < doc.lines
+      ? Decoration.widget({ widget, block: true, side: -1 }).range(doc.line(line + 1).from)
+      : Decoration.widget({ widget, block: true, side: 1 }).range(doc.length);
+  });
+  return Decoration.set(widgets);
+}
+
 /** A state field that is replaced whole by its effect. */
 function slot<T>(initial: T) {
   const set = StateEffect.define<T>();
@@ -80,7 +91,7 @@ export interface DiffPaneHost {
 
 export class DiffPane implements Column {
   readonly view: EditorView;
-  #padded = "";
+  #padding = new Map<number, number>();
 
   constructor(
     readonly side: Side,
@@ -109,16 +120,17 @@ export class DiffPane implements Column {
     });
   }
 
-  show(text: string, rows: ShownRow[]) {
+  /** Padding is worth keeping where the rows are the same, since it will hardly change. */
+  show(text: string, rows: ShownRow[], keepsPadding: boolean) {
     const changes = changeTo(this.view.state, text);
     const doc = changes.apply(this.view.state.doc);
     const folded = rows.filter((row) => row.kind === "folded").map((row) => this.#fold(row, doc));
-    this.#padded = "";
+    if (!keepsPadding) this.#padding = new Map();
     this.view.dispatch({
       changes,
       effects: [
         folds.set.of(Decoration.set(folded)),
-        paddings.set.of(Decoration.none),
+        paddings.set.of(paddingOf(this.#padding, doc)),
         rowByLine.set.of(rows.flatMap((row) => Array(lineCount(row[this.side])).fill(row))),
       ],
     });
@@ -126,17 +138,10 @@ export class DiffPane implements Column {
 
   /** Puts blank space above lines, given as pixels by line. */
   pad(heights: Map<number, number>) {
-    const padded = [...heights].join();
-    if (padded === this.#padded) return;
-    this.#padded = padded;
-    const { doc } = this.view.state;
-    const widgets = [...heights].map(([line, height]) => {
-      const widget = new Padding(height);
-      return line < doc.lines
-        ? Decoration.widget({ widget, block: true, side: -1 }).range(doc.line(line + 1).from)
-        : Decoration.widget({ widget, block: true, side: 1 }).range(doc.length);
-    });
-    this.view.dispatch({ effects: paddings.set.of(Decoration.set(widgets)) });
+    const isSame = ([line, height]: [number, number]) => this.#padding.get(line) === height;
+    if (heights.size === this.#padding.size && [...heights].every(isSame)) return;
+    this.#padding = heights;
+    this.view.dispatch({ effects: paddings.set.of(paddingOf(heights, this.view.state.doc)) });
   }
 
   /** Without padding. Lines that have not been in view have an estimated height. */

@@ -26,6 +26,13 @@ const NEAR_PIXELS = 2000;
 
 const removesLines = (row?: ShownRow) => row?.kind === "replaced" && lineCount(row.before) > 0;
 
+const haveSameLines = (a: ShownRow[], b: ShownRow[]) =>
+  a.length === b.length &&
+  a.every(
+    ({ kind, before, after }, index) =>
+      kind === b[index]?.kind && before.to === b[index].before.to && after.to === b[index].after.to,
+  );
+
 export class DiffView implements DiffPaneHost {
   #scrollers: Scrollers;
   #panes: Record<Side, DiffPane>;
@@ -161,15 +168,19 @@ export class DiffView implements DiffPaneHost {
 
   #showRows() {
     this.#target = undefined;
+    const previous = this.#rows;
     this.#rows = foldRows(
       this.#comparison.rows,
       (fold) => !this.#foldsUnchanged || this.#openFolds.has(fold.before.from),
     );
-    this.#leveller = new Leveller(this.#rows);
+    const isAlike = haveSameLines(previous, this.#rows);
+    if (!isAlike) this.#leveller = new Leveller(this.#rows);
     for (const pane of Object.values(this.#panes)) {
-      pane.show(withoutFinalNewline(this.#comparison[pane.side]), this.#rows);
+      pane.show(withoutFinalNewline(this.#comparison[pane.side]), this.#rows, isAlike);
     }
-    this.#level();
+    // Otherwise this waits for the editors to measure, which saves laying the page out twice.
+    if (isAlike) this.heightsChanged();
+    else this.#level();
   }
 
   #level() {

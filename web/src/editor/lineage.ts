@@ -23,6 +23,8 @@ const marks = StateField.define<LineMarks>({
 const litLine = Decoration.line({ class: "lit-line" });
 
 export function markLines(view: EditorView, lineMarks: LineMarks) {
+  const isEmpty = ({ lit, remarks }: LineMarks) => lit.length === 0 && !remarks?.size;
+  if (isEmpty(lineMarks) && isEmpty(view.state.field(marks, false) ?? NO_MARKS)) return;
   view.dispatch({ effects: setMarks.of(lineMarks) });
 }
 

@@ -37,18 +37,3 @@ export function readOnlyCode(label: string): Extension {
     EditorView.contentAttributes.of({ inputmode: "none" }),
   ];
 }
-
-/** Touches only the stretch that differs, so the cursor and the highlighting elsewhere survive. */
-export function changeTo(state: EditorState, text: string) {
-  const old = state.doc.toString();
-  const shorter = Math.min(old.length, text.length);
-  let head = 0;
-  while (head < shorter && old[head] === text[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  return state.changes({
-    from: head,
-    to: old.length - tail,
-    insert: text.slice(head, text.length - tail),
-  });
-}

@@ -51,7 +51,7 @@ export function keepResultCurrent(client: CoreClient) {
 
     let isWanted = true;
     const timer = setTimeout(async () => {
-      const outcome = await client.submit((service) => answer(service, request));
+      const outcome = await client.submit((service) => answer(service, request, () => isWanted));
       if (outcome.kind === "outdated" || !isWanted) return;
       batch(() => {
         store.busy.value = false;
@@ -74,6 +74,7 @@ async function loadCatalogue(service: Remote<CoreService>) {
 async function answer(
   service: Remote<CoreService>,
   { input, choice, display }: Request,
+  isWanted: () => boolean,
 ): Promise<{ report: Report; result: Result | null }> {
   await loadCatalogue(service);
   const { steps, messages, ...summary } = await service.summarize(input);
@@ -85,7 +86,7 @@ async function answer(
   const shown: Pick<Result, "input" | "language" | "passes" | "steps"> | null = ok
     ? { input, language, passes, steps }
     : store.result.value;
-  if (!shown) return { report, result: null };
+  if (!shown || !isWanted()) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
   const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];
   const comparison = await service.compare(shown.input, before, after, display);

@@ -1,7 +1,8 @@
 import { pythonLanguage } from "@codemirror/lang-python";
 import { EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { changeTo, readOnlyCode } from "../editor/setup.ts";
+import { changeTo } from "../editor/change-to.ts";
+import { readOnlyCode } from "../editor/setup.ts";
 
 /** TVMScript or a pipeline, to read and copy. */
 export function CodeListing({ label, text, look }: { label: string; text: string; look: string }) {
