@@ -5,8 +5,8 @@
 
 namespace relax::script {
 
-// Without colour codes, a byte-order mark, non-breaking spaces and curly quotes; of Markdown only
-// the fenced code, and of an interactive session only what was typed.
+// Without colour codes, a web page's punctuation, line numbers, quotation marks and underlines; of
+// Markdown only the fenced code, and of an interactive session only what was typed.
 Excerpt without_markup(std::string_view pasted);
 
 // With whatever the script imports TVMScript as spelled I, R and T, and other imports from TVM in

@@ -7,6 +7,9 @@ namespace relax::script {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
+constexpr std::string_view digits = "0123456789";
+
+using Kept = std::optional<std::string_view>;
 
 bool has(const Excerpt& excerpt, std::string_view piece) {
   return excerpt.text().find(piece) != nowhere;
@@ -31,19 +34,20 @@ Excerpt with_plain_punctuation(Excerpt given) {
     std::string_view fancy;
     std::string_view plain;
   };
-  static constexpr std::array<Substitute, 7> substitutes{{{"\uFEFF", ""},
+  static constexpr std::array<Substitute, 14> substitutes{{{"\uFEFF", ""},
                                                           {"\u200B", ""},
                                                           {"\u00A0", " "},
                                                           {"“", "\""},
                                                           {"”", "\""},
                                                           {"‘", "'"},
-                                                          {"’", "'"}}};
-  if (!has(given, "\xE2") && !has(given, "\xC2") && !has(given, "\xEF")) return given;
+                                                          {"’", "'"},
+{"−", "-"}, {"–", "-"}, {"&quot;", "\""}, {"&#39;", "'"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}}};
+  if (!has(given, "\xE2") && !has(given, "\xC2") && !has(given, "\xEF") && !has(given, "&")) return given;
   const std::string_view text = given.text();
   Excerpt plain;
   size_t copied = 0;
-  for (size_t at = 0; at < text.size(); at = std::max(at + 1, skip_literal(text, at))) {
-    if (static_cast<signed char>(text[at]) >= 0) continue;
+  for (size_t at = 0; at < text.size(); at = std::max({at + 1, copied, skip_literal(text, at)})) {
+    if (static_cast<signed char>(text[at]) >= 0 && text[at] != '&') continue;
     for (const auto& [fancy, substitute] : substitutes) {
       if (!text.substr(at).starts_with(fancy)) continue;
       plain.copy(given, copied, at);
@@ -51,24 +55,34 @@ Excerpt with_plain_punctuation(Excerpt given) {
       plain.write(substitute, given.place_of(at, copied));
     }
   }
+  if (copied == 0) return given;
   plain.copy(given, copied, text.size());
   return plain;
 }
 
-// Calls `keep` with each line, and copies as much of its end as that returns.
+// Calls `keep` with each line, without its end, and copies the part that this returns, if any.
 Excerpt keeping_of_lines(const Excerpt& given,
-                         FunctionRef<std::string_view(std::string_view line)> keep) {
+                         FunctionRef<Kept(std::string_view line)> keep) {
+  const std::string_view text = given.text();
   Excerpt kept;
-  for (size_t at = 0, end = 0; at < given.text().size(); at = end) {
-    end = next_line(given.text(), at);
-    kept.copy(given, end - keep(given.text().substr(at, end - at)).size(), end);
+  for (size_t at = 0, next = 0; at < text.size(); at = next) {
+    next = next_line(text, at);
+    const size_t end = std::min(text.find_first_of("\r\n", at), next);
+    const auto part = keep(text.substr(at, end - at));
+    if (!part) continue;
+    const size_t begin = part->data() - text.data();
+    const bool reaches_end = begin + part->size() == end;
+    kept.copy(given, begin, reaches_end ? next : begin + part->size());
+    if (!reaches_end) kept.copy(given, end, next);
   }
   return kept;
 }
 
-std::string_view unindented(std::string_view line) {
-  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+std::string_view without_leading(std::string_view line, std::string_view letters) {
+  return line.substr(std::min(line.find_first_not_of(letters), line.size()));
 }
+
+std::string_view unindented(std::string_view line) { return without_leading(line, " \t"); }
 
 bool is_fence(std::string_view line) {
   const std::string_view rest = unindented(line);
@@ -84,29 +98,86 @@ bool defines_something(const Excerpt& code) {
 Excerpt fenced_code(Excerpt given) {
   if (!has(given, "```") && !has(given, "~~~")) return given;
   bool is_inside = false;
-  Excerpt code = keeping_of_lines(given, [&](std::string_view line) {
-    is_inside = is_inside != is_fence(line);
-    return is_inside && !is_fence(line) ? line : "";
+  Excerpt code = keeping_of_lines(given, [&](std::string_view line) -> Kept {
+    // People also put a fence on the line that their code starts or ends on.
+    if (is_fence(line)) {
+      is_inside = !is_inside;
+      const std::string_view rest = without_leading(unindented(line), "`");
+      const bool is_code = rest.starts_with('@') || rest.starts_with("import ") ||
+                           rest.starts_with("from ") || rest.starts_with("# from ");
+      return is_inside && is_code ? Kept(rest) : std::nullopt;
+    }
+    if (!is_inside) return std::nullopt;
+    const size_t fence = line.find("```");
+    is_inside = fence == nowhere || !without_leading(line.substr(fence), "` \t").empty();
+    return is_inside ? line : line.substr(0, fence);
   });
   return defines_something(code) ? code : given;
 }
 
+// Python's prompts, and IPython's `In [1]:` and `...:`.
+Kept after_prompt(std::string_view line) {
+  line = unindented(line);
+  const size_t colon = line.starts_with("In [") ? line.find("]:") : nowhere;
+  if (colon == nowhere && !line.starts_with(">>>") && !line.starts_with("...")) return std::nullopt;
+  line.remove_prefix(colon == nowhere ? (line.starts_with("...:") ? 4 : 3) : colon + 2);
+  return line.substr(line.starts_with(' ') ? 1 : 0);
+}
+
 // What is between prompts is output. Where no code was typed, the module is in that output.
 Excerpt typed_code(Excerpt given) {
-  if (!has(given, ">>>")) return given;
-  const auto after_prompt = [](std::string_view line) -> std::string_view {
-    line = unindented(line);
-    if (!line.starts_with(">>>") && !line.starts_with("...")) return "";
-    return line.substr(line.substr(3).starts_with(' ') ? 4 : 3);
-  };
+  if (!has(given, ">>>") && !has(given, "In [")) return given;
   Excerpt typed = keeping_of_lines(given, after_prompt);
   return defines_something(typed) ? typed : given;
+}
+
+// Past a line number (`kind` is then '0'), a quotation's `>`, a patch's `+` or pytest's `E`.
+std::string_view after_gutter(std::string_view line, char kind) {
+  std::string_view rest = unindented(line);
+  if (kind == '0' ? without_leading(rest, digits) == rest : !rest.starts_with(kind)) return line;
+  if (kind == '+') return rest.substr(1);
+  rest = kind == '0' ? without_leading(rest, digits) : rest.substr(1);
+  while (kind == '>' && rest.starts_with(" >")) rest.remove_prefix(2);
+  if (kind == '0' && (rest.starts_with(':') || rest.starts_with('|'))) rest.remove_prefix(1);
+  if (rest.empty()) return rest;
+  return rest[0] == ' ' || rest[0] == '\t' ? rest.substr(1) : line;
+}
+
+// The first decorator of TVMScript tells whether the lines have a gutter.
+Excerpt without_gutter(Excerpt given) {
+  const std::string_view text = given.text();
+  size_t at = text.find('@');
+  while (at != nowhere && !contains(std::array{"@I.", "@R.", "@T.", "@tv"}, text.substr(at, 3)))
+    at = text.find('@', at + 1);
+  if (at == nowhere) return given;
+  const size_t begin = text.find_last_of("\r\n", at) + 1;
+  const std::string_view start = text.substr(begin, at + 1 - begin);
+  if (unindented(start) == "@") return given;
+  for (const char kind : {'0', '>', '+', 'E'}) {
+    if (unindented(after_gutter(start, kind)) != "@") continue;
+    return keeping_of_lines(given,
+                            [&](std::string_view line) { return Kept(after_gutter(line, kind)); });
+  }
+  return given;
+}
+
+// TVM's messages mark a place in a printed module with a line of carets.
+Excerpt without_underlines(Excerpt given) {
+  if (!has(given, "^^")) return given;
+  return keeping_of_lines(given, [](std::string_view line) {
+    const bool underlines = unindented(line).starts_with('^') && without_leading(line, "^ \t").empty();
+    return underlines ? std::nullopt : Kept(line);
+  });
 }
 
 }  // namespace
 
 Excerpt without_markup(std::string_view pasted) {
-  return typed_code(fenced_code(with_plain_punctuation(without_colours(Excerpt(pasted)))));
+  Excerpt text(pasted);
+  for (const auto clean : {without_colours, with_plain_punctuation, without_gutter, fenced_code,
+                           typed_code, without_underlines})
+    text = clean(std::move(text));
+  return text;
 }
 
 }  // namespace relax::script

@@ -91,6 +91,7 @@ std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end) {
     if (!chunks.empty() && text[chunks.back().heading] == '@') {
       chunks.back().heading = first;
       chunks.back().body = at;
+      open_width = width;
     } else if (!takes_body || width <= open_width) {
       chunks.push_back({line, first, first, at, at});
       open_width = width;
@@ -98,7 +99,7 @@ std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end) {
       takes_body = std::ranges::any_of(
           std::initializer_list<std::string_view>{"@", "class ", "def ", "async ", "if ", "elif ",
                                                   "else:", "for ", "while ", "with ",
-                                                  "try:", "except", "finally:"},
+                                                  "try:", "except", "finally:", "File \""},
           [&](std::string_view word) { return text.substr(first).starts_with(word); });
     }
     chunks.back().end = at;

@@ -1,11 +1,11 @@
 #include "core/script/pasted/pasted.h"
 
-#include <array>
 #include <set>
 #include <unordered_set>
 
 #include "core/builder/shared_origins.h"
 #include "core/script/pasted/cleaning.h"
+#include "core/script/pasted/other_texts.h"
 #include "core/script/pasted/trace.h"
 #include "core/script/script.h"
 #include "core/support/name_supply.h"
@@ -13,42 +13,74 @@
 namespace relax::script {
 namespace {
 
+// That of the line with the `class` or the `def`: a selection often starts at the `@` above it.
+std::string_view margin_of(std::string_view text, const Chunk& chunk) {
+  const size_t line = chunk.heading == chunk.begin
+                          ? chunk.line
+                          : text.find_last_of("\r\n", chunk.heading) + 1;
+  return text.substr(line, chunk.heading - line);
+}
+
 // Copies a chunk to the left margin.
 void copy_chunk(Excerpt& out, const Excerpt& code, const Chunk& chunk) {
   const std::string_view text = code.text();
-  const std::string_view margin = text.substr(chunk.line, chunk.begin - chunk.line);
-  for (size_t at = chunk.line, end = 0; at < chunk.end; at = end) {
+  const std::string_view margin = margin_of(text, chunk);
+  for (size_t at = chunk.begin, end = 0; at < chunk.end; at = end) {
     end = margin.empty() ? chunk.end : std::min(next_line(text, at), chunk.end);
     out.copy(code, at + (text.substr(at).starts_with(margin) ? margin.size() : 0), end);
   }
   out.write("\n", code.place_of(chunk.end, chunk.end));
 }
 
-// Those that `wanted` accepts, with what they need in turn, in the script's order.
-std::vector<Chunk> chunks_for(std::vector<const Definition*> pending,
-                              FunctionRef<bool(const Definition*)> wanted) {
+void copy_definition(Excerpt& out, const Excerpt& code, const Definition& definition) {
+  const Chunk& chunk = definition.chunk;
+  if (definition.opening.empty()) return copy_chunk(out, code, chunk);
+  out.write(definition.opening, code.place_of(chunk.begin, chunk.begin));
+  // An argument may go on over lines that only its call's brackets hold together.
+  const std::string_view value = code.text().substr(chunk.begin, chunk.end - chunk.begin);
+  const bool needs_brackets = definition.closing.empty() && outline(value, 0, value.size()).size() > 1;
+  out.write(needs_brackets ? "(" : "", code.place_of(chunk.begin, chunk.begin));
+  out.copy(code, chunk.begin, chunk.end);
+  out.write(cat(needs_brackets ? ")" : definition.closing, "\n"),
+            code.place_of(chunk.end, chunk.end));
+}
+
+// Those that `wanted` accepts, with what they need in turn, in the order that they would run in.
+std::vector<const Definition*> with_their_needs(std::vector<const Definition*> pending,
+                                                FunctionRef<bool(const Definition*)> wanted) {
   std::unordered_set<const Definition*> met;
-  std::vector<Chunk> chunks;
+  std::vector<const Definition*> all;
   while (!pending.empty()) {
     const Definition* definition = pending.back();
     pending.pop_back();
     if (!met.insert(definition).second || !wanted(definition)) continue;
-    chunks.push_back(definition->chunk);
+    all.push_back(definition);
     pending.insert(pending.end(), definition->needs.begin(), definition->needs.end());
   }
-  std::ranges::sort(chunks, {}, &Chunk::begin);
-  return chunks;
+  std::ranges::stable_sort(all, {}, &Definition::order);
+  return all;
+}
+
+// Whether the reader can take these chunks as they stand.
+bool is_aligned(std::string_view text, const std::vector<Chunk>& chunks) {
+  return std::ranges::all_of(chunks, [&](const Chunk& chunk) {
+    return margin_of(text, chunk) == text.substr(chunks[0].line, chunks[0].begin - chunks[0].line);
+  });
 }
 
 Excerpt module_text(const Excerpt& code, const std::vector<Chunk>& all, const Trace& trace,
                     const WrittenModule& module) {
   const auto is_wanted = [&](const Definition* definition) {
     const std::string_view decorator = decorator_of(code.text(), definition->chunk);
-    return definition->is_constant && decorator != "R.function" && decorator != "T.prim_func";
+    return decorator.empty() || decorator.ends_with(".macro") || decorator.ends_with(".inline");
   };
-  std::vector<Chunk> parts = chunks_for(module.needs, is_wanted);
+  const std::vector<const Definition*> needs = with_their_needs(module.needs, is_wanted);
+  std::vector<Chunk> parts = map_each(needs, [](const Definition* need) { return need->chunk; });
   parts.insert(parts.end(), module.chunks.begin(), module.chunks.end());
-  if (std::ranges::equal(parts, all, {}, &Chunk::begin, &Chunk::begin)) return code;
+  const auto is_plain = [](const Definition* need) { return need->closing.empty(); };
+  if (std::ranges::equal(parts, all, {}, &Chunk::end, &Chunk::end) &&
+      std::ranges::all_of(needs, is_plain) && is_aligned(code.text(), all))
+    return code;
 
   Excerpt text;
   // Imports, written or commented as TVM prints them, tell the dialect.
@@ -62,7 +94,8 @@ Excerpt module_text(const Excerpt& code, const std::vector<Chunk>& all, const Tr
     if (code.text().substr(chunk.begin).starts_with("from tvm.script"))
       copy_chunk(text, code, chunk);
   }
-  for (const Chunk& chunk : parts) copy_chunk(text, code, chunk);
+  for (const Definition* need : needs) copy_definition(text, code, *need);
+  for (const Chunk& chunk : module.chunks) copy_chunk(text, code, chunk);
   return text;
 }
 
@@ -88,13 +121,21 @@ void write_pipeline(const Excerpt& code, const Stage* last, PastedScript& script
   for (const Stage* stage : stages) {
     const SourceRange place = code.place_of(stage->pass.begin, stage->pass.end);
     const auto is_new = [&](const Definition* need) { return written.insert(need).second; };
-    for (const Chunk& chunk : chunks_for(stage->needs, is_new)) {
-      copy_chunk(text, code, chunk);
+    for (const Definition* need : with_their_needs(stage->needs, is_new)) {
+      copy_definition(text, code, *need);
       open_context = {};
     }
     if (stage->context != Span{} && stage->context != open_context) {
       text.write("with ", place);
-      text.copy(code, stage->context.begin, stage->context.end);
+      const auto [begin, end] = stage->instruments;
+      if (begin != end) {
+        text.copy(code, stage->context.begin, begin);
+        text.write("[]", place);
+        script.pipeline_notes.emplace_back(
+            Severity::Note, code.place_of(begin, end),
+            "these instruments are skipped: every step is kept and can be printed anyway");
+      }
+      text.copy(code, std::max(end, stage->context.begin), stage->context.end);
       text.write(":\n", place);
     }
     open_context = stage->context;
@@ -147,43 +188,20 @@ void note_what_is_skipped(const Excerpt& code, const Trace& trace, const Stage* 
                 ? cat("to see its passes too, add get_pipeline(", pipeline_of(code, stage), ")")
                 : "the passes that were taken do not lead through it"));
   }
+  size_t reported = 0;
   for (const Span& span : trace.lost) {
+    const bool repeats = std::exchange(reported, span.end) == span.end;
+    if (repeats || !noted.insert(span.begin).second) continue;
     script.pipeline_notes.emplace_back(
         Severity::Warning, code.place_of(span.begin, span.end),
         "this is skipped: what it does to the module cannot be told without running Python");
   }
 }
 
-// Says what `code` is instead, where that can be told.
-void explain_lack_of_module(const Excerpt& code) {
-  struct Sign {
-    std::string_view words;
-    std::string_view kind;
-    std::string_view advice;
-  };
-  constexpr std::string_view print_it = "print(mod.script(show_meta=True))";
-  static constexpr std::array<Sign, 7> signs{{
-      {"Traceback (most recent call last)", "a Python traceback", "before the line that fails"},
-      {"BlockBuilder(", "code that builds a module with a BlockBuilder", "after `mod = bb.get()`"},
-      {"export_tvm(", "a model for TVM's nn front end", "after `mod, _ = model.export_tvm(...)`"},
-      {"from_onnx(", "code that imports a model from ONNX", "after the import"},
-      {"from_exported_program(", "code that imports a model from PyTorch", "after the import"},
-      {"nn.Module)", "a model in Python", "once TVM has imported it"},
-      {"relax.Var(", "code that builds a module from Relax's classes", "once it is built"},
-  }};
-  for (const auto& [words, kind, advice] : signs) {
-    const size_t at = code.text().find(words);
-    if (at == std::string_view::npos) continue;
-    fail_at(code.place_of(at, at + words.size()), "this is ", kind,
-            ", not a module, and Python is never run here; run ", print_it, " ", advice,
-            ", and paste what that prints");
-  }
-}
-
 // Most text is, and needs no tracing.
 bool is_only_a_module(std::string_view text, const std::vector<Chunk>& chunks) {
   return chunks.size() == 1 && text[chunks[0].begin] == '@' &&
-         text.substr(chunks[0].heading).starts_with("class ");
+         text.substr(chunks[0].heading).starts_with("class ") && is_aligned(text, chunks);
 }
 
 }  // namespace
@@ -220,6 +238,13 @@ PastedScript take_apart(Excerpt code, std::string_view wanted) {
     script.notes.emplace_back(
         Severity::Note, code.place_of(first.heading, first.body),
         cat("this is the module that is shown; the script has ", join(script.module_names)));
+  }
+  for (const auto& [begin, end] : trace.test_cases) {
+    const size_t module = last->module->chunks[0].begin;
+    const auto test = std::ranges::upper_bound(chunks, module, {}, &Chunk::begin) - 1;
+    if (begin < test->begin || begin > module) continue;
+    script.notes.emplace_back(Severity::Note, code.place_of(begin, end),
+                              "of the test's cases, this one is taken");
   }
   write_pipeline(code, last, script);
   note_what_is_skipped(code, trace, last, script);

@@ -1,110 +1,167 @@
 #include "core/script/pasted/trace.h"
 
 #include <array>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "core/script/python/ast.h"
+#include "core/script/pasted/script_names.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::script {
+
+// One of the script's own Python functions.
+struct Helper {
+  Chunk chunk;
+  const python::Statement* heading;
+  bool runs_alone;  // As a test or a `main`, it is taken to be called even where no line does so.
+  bool was_called = false;
+  bool is_running = false;
+};
+
 namespace {
 
 using python::Node;
 using python::Statement;
 
-// A loop over a list counts its body once for each item.
+// A loop or a call counts its body each time.
 constexpr size_t most_statements = 1'000'000;
+constexpr size_t bytes_of_a_statement = 16;
 constexpr unsigned deepest_body = 16;
 
-Span span_of(const Node* node) { return {node->range.begin, node->range.end}; }
+// Whether a body runs.
+enum class Runs : uint8_t { No, Yes, Perhaps };
 
-// What a name holds.
-struct Meaning {
-  const Stage* stage = nullptr;
-  const Definition* definition = nullptr;
-  const Node* value = nullptr;  // As written; for a loop's variable, the item that it is at.
-};
+bool has(std::string_view text, std::string_view piece) {
+  return text.find(piece) != std::string_view::npos;
+}
+
+bool has_script(std::string_view text) {
+  return has(text, "@I.ir_module") || has(text, "@R.function");
+}
+
+bool is_sequence(const Node* node) {
+  return node->kind == Node::Kind::List || node->kind == Node::Kind::Tuple;
+}
+
+// Null where the call has it neither by one of the keywords nor at that position.
+const Node* argument(const Node* call, const std::vector<std::string_view>& keywords,
+                     size_t position) {
+  for (size_t i = 1; i < call->children.size(); ++i) {
+    const Node* given = call->child(i);
+    const bool is_keyword = given->kind == Node::Kind::Keyword;
+    if (is_keyword ? contains(keywords, given->text) : i == position + 1)
+      return is_keyword ? given->child(0) : given;
+  }
+  return nullptr;
+}
 
 class Tracer {
  public:
-  explicit Tracer(std::string_view code) : code_(code) {}
+  explicit Tracer(std::string_view code) : code_(code), names_(code, trace.definitions) {}
 
   Trace trace;
 
+  // The script, or the body of a function; and then the tests that it defines and never calls.
+  void follow_scope(FunctionRef<void()> follow_lines) {
+    const size_t first = helpers_.size();
+    follow_lines();
+    for (size_t i = first, end = helpers_.size(); i < end; ++i) {
+      if (helpers_[i].runs_alone && !helpers_[i].was_called) call(helpers_[i], nullptr, {});
+    }
+  }
+
   void follow(const std::vector<Chunk>& chunks) {
+    Runs earlier_branch = Runs::Perhaps;
     for (const Chunk& chunk : chunks) {
-      if (++followed_ > most_statements)
-        fail("the script is past the limit of ", most_statements, " Python statements");
-      const std::vector<std::string_view> words = words_in({chunk.heading, chunk.body});
+      if (result_) return;
+      count(1);
+      const std::vector<std::string_view> words = names_.words_in({chunk.heading, chunk.body});
       const std::string_view keyword = words.empty() ? "" : words[0];
+      if (keyword != "elif" && keyword != "else")
+        earlier_branch = keyword == "if" ? Runs::No : Runs::Perhaps;
       if (keyword == "import" || keyword == "from") {
         trace.imports.push_back(chunk);
       } else if ((keyword == "class" || keyword == "def") && words.size() > 1) {
-        follow_definition(chunk, words[1], keyword == "def" && words.size() == 2);
-      } else if (chunk.body < chunk.end) {
+        follow_definition(chunk, words[1], keyword == "def");
+      } else if (chunk.body == chunk.end) {
+        follow_line(chunk, words);
+      } else if (keyword == "if" || keyword == "elif" || keyword == "else") {
+        follow_branch(chunk, keyword, earlier_branch);
+      } else if (keyword != "except" && keyword != "File") {  // A traceback quotes the script.
         follow_compound(chunk, keyword);
-      } else {
-        for (const Statement* statement : parsed(chunk, "")) follow_simple(chunk, *statement);
       }
     }
   }
 
  private:
-  std::string_view text_of(Span span) const {
-    return code_.substr(span.begin, span.end - span.begin);
+  std::string_view text_of(Span span) const { return names_.text_of(span); }
+
+  void count(size_t statements) {
+    followed_ += statements;
+    if (followed_ > most_statements)
+      fail("the script is past the limit of ", most_statements, " Python statements");
   }
 
-  std::vector<std::string_view> words_in(Span span) const {
-    std::vector<std::string_view> words;
-    for_each_dotted_name(text_of(span), [&](std::string_view word) { words.push_back(word); });
-    return words;
-  }
-
-  // The heading, with `body` after it. Nothing where that is Python that we do not read.
-  python::Statements parsed(const Chunk& chunk, std::string_view body) const {
+  // Nothing where `text`, which stands at `begin`, is Python that we do not read.
+  static python::Statements parsed(const std::string& text, size_t begin) {
     try {
-      return python::parse_file(Name(cat(text_of({chunk.heading, chunk.body}), body)),
-                                {.begin = static_cast<uint32_t>(chunk.heading)});
+      return python::parse_file(Name(text), {.begin = static_cast<uint32_t>(begin)});
     } catch (const Diagnostic&) {
       return {};
     }
   }
 
-  std::vector<const Definition*> needs_of(Span span) const {
-    std::vector<const Definition*> needs;
-    std::unordered_set<const Definition*> met{nullptr};
-    for_each_dotted_name(text_of(span), [&](std::string_view word) {
-      const Definition* definition = value_or(names_, first_part(word)).definition;
-      if (met.insert(definition).second) needs.push_back(definition);
-    });
-    return needs;
+  // From `begin`, without the body, and with a blank for each star before a parameter.
+  const Statement* heading_of(const Chunk& chunk, size_t begin) const {
+    std::string text = cat(text_of({begin, chunk.body}), "\n pass");
+    if (text.starts_with("def ")) {
+      for (size_t at = 0; (at = text.find('*', at + 1)) != std::string::npos;) {
+        if (contains(std::array{'(', ','}, text[text.find_last_not_of(" \t\r\n", at - 1)]))
+          text[at] = text[at + 1] == ',' ? '_' : ' ';
+      }
+    }
+    const python::Statements statements = parsed(text, begin);
+    return statements.empty() ? nullptr : statements[0];
   }
 
-  void follow_body(const Chunk& chunk) {
+  void follow_text(size_t begin, size_t end) {
     const ScopedValue deeper(depth_, depth_ + 1);
-    if (depth_ < deepest_body) follow(outline(code_, next_line(code_, chunk.body), chunk.end));
+    if (depth_ < deepest_body) follow(outline(code_, begin, end));
   }
 
-  void follow_definition(const Chunk& chunk, std::string_view name, bool takes_nothing) {
+  void follow_body(const Chunk& chunk, Runs runs = Runs::Yes) {
+    const ScopedValue doubt(is_in_doubt_, is_in_doubt_ || runs == Runs::Perhaps);
+    if (runs != Runs::No) follow_text(next_line(code_, chunk.body), chunk.end);
+  }
+
+  void follow_definition(const Chunk& chunk, std::string_view name, bool is_function) {
     const std::string_view decorator = decorator_of(code_, chunk);
     const Span whole{chunk.begin, chunk.end};
     if (decorator.ends_with("ir_module")) {
-      const auto& module =
-          trace.modules.emplace_back(WrittenModule{std::string(name), {chunk}, needs_of(whole)});
-      names_[name] = {.stage = &trace.stages.emplace_back(Stage{&module})};
-      return;
+      const auto& module = trace.modules.emplace_back(
+          WrittenModule{std::string(name), {chunk}, names_.needs_of(whole)});
+      written_ = &trace.stages.emplace_back(Stage{&module});
+      return names_.set(name, {.stage = written_});
     }
     const bool is_script = decorator.starts_with("R.") || decorator.starts_with("T.");
-    // A test or a `main` is taken to be called.
-    if (!is_script && (takes_nothing || text_of(whole).find("@I.ir_module") != std::string::npos))
-      return follow_body(chunk);
-    Meaning meaning{.definition = &trace.definitions.emplace_back(
-                        Definition{chunk, needs_of(whole), is_script,
-                                   decorator == "R.rewriter" || decorator.ends_with("_pass")})};
-    if (decorator == "R.function" || decorator == "T.prim_func")
-      meaning.stage = add_loose_function(*meaning.definition);
-    names_[name] = meaning;
+    const bool is_pass = decorator == "R.rewriter" || decorator.ends_with("_pass");
+    const bool holds_module = !is_script && has_script(text_of(whole));
+    const Statement* heading =
+        is_function && !is_script && !is_pass ? heading_of(chunk, chunk.heading) : nullptr;
+    if (heading) {
+      names_.forget(name, whole);
+      const bool runs_alone = holds_module || heading->parameters.empty();
+      return names_.set(name, {.definition = names_[name].definition,
+                               .helper = &helpers_.emplace_back(Helper{chunk, heading, runs_alone})});
+    }
+    if (holds_module && has(text_of(whole), "@I.ir_module"))
+      return follow_scope([&] { follow_body(chunk); });
+    if (!is_script && !is_pass) return names_.forget(name, whole);
+    Definition& definition = names_.define(chunk, whole);
+    definition.is_pass = is_pass;
+    definition.is_unknown = false;  // Its own variables may have the names of the script's.
+    const bool is_loose = decorator == "R.function" || decorator == "T.prim_func";
+    if (is_loose) written_ = add_loose_function(definition);
+    names_.set(name, {.stage = is_loose ? written_ : nullptr, .definition = &definition});
   }
 
   const Stage* add_loose_function(const Definition& function) {
@@ -112,64 +169,237 @@ class Tracer {
       loose_ = &trace.modules.emplace_back(WrittenModule{std::string(loose_functions)});
       loose_stage_ = &trace.stages.emplace_back(Stage{loose_});
     }
+    if (!loose_places_.insert(function.chunk.begin).second) return loose_stage_;
     loose_->chunks.push_back(function.chunk);
     loose_->needs.insert(loose_->needs.end(), function.needs.begin(), function.needs.end());
     return loose_stage_;
   }
 
+  Runs truth_of(const Node* condition) const {
+    if (has(text_of(span_of(condition)), "__name__")) return Runs::Yes;
+    const bool is_negated = condition->kind == Node::Kind::Unary && condition->text == "not";
+    const std::string_view value =
+        text_of(span_of(as_written(is_negated ? condition->child(0) : condition)));
+    if (!contains(std::array{"True", "False", "None"}, value)) return Runs::Perhaps;
+    return (value == "True") != is_negated ? Runs::Yes : Runs::No;
+  }
+
+  // `earlier` is whether a branch before this one ran.
+  void follow_branch(const Chunk& chunk, std::string_view keyword, Runs& earlier) {
+    if (earlier == Runs::Yes) return;
+    Runs runs = Runs::Yes;
+    if (keyword != "else") {
+      const Statement* heading = heading_of(chunk, chunk.heading + keyword.find("if"));
+      runs = heading && heading->value ? truth_of(heading->value) : Runs::Perhaps;
+    }
+    if (runs == Runs::No) return;
+    if (earlier == Runs::No) earlier = runs;
+    follow_body(chunk, earlier);
+  }
+
   void follow_compound(const Chunk& chunk, std::string_view keyword) {
-    if (keyword == "try" ||
-        text_of({chunk.heading, chunk.body}).find("__name__") != std::string::npos)
-      return follow_body(chunk);
-    const python::Statements heading = parsed(chunk, "\n pass");
-    if (!heading.empty() && heading[0]->kind == Statement::Kind::With) {
+    if (keyword == "try" || keyword == "finally") return follow_body(chunk);
+    const Statement* heading = heading_of(chunk, chunk.heading);
+    if (heading && heading->kind == Statement::Kind::With) {
       const ScopedValue outer(context_, context_);
-      for (const Statement* with = heading[0]; with->value; with = with->body[0]) {
+      for (const Statement* with = heading; with->value; with = with->body[0]) {
         const Node* context = as_written(with->value);
-        if (last_part(callee_of(context)) == "PassContext") context_ = span_of(context);
+        if (last_part(callee_of(context)) == "PassContext") context_ = context;
       }
       return follow_body(chunk);
     }
-    if (!heading.empty() && heading[0]->kind == Statement::Kind::For) {
-      const Node* items = as_written(heading[0]->value);
-      if (items->kind == Node::Kind::List || items->kind == Node::Kind::Tuple) {
+    if (heading && heading->kind == Statement::Kind::For) {
+      const Node* items = as_written(heading->value);
+      if (is_sequence(items) && heading->target->kind == Node::Kind::Name) {
         for (const Node* item : items->children) {
-          names_[heading[0]->target->text] = {.value = item};
+          if (item != items->child(0)) count((chunk.end - chunk.body) / bytes_of_a_statement);
+          hand_on(heading->target->text, item, evaluate(item));
           follow_body(chunk);
         }
         return;
       }
+      for (const std::string_view name : names_.words_in(span_of(heading->target)))
+        names_.forget(name, span_of(heading->target));
     }
-    // Whether this body runs is not known, so its passes are not taken.
-    const auto is_pass = [](std::string_view word) {
-      return word.find("transform.") != std::string_view::npos;
-    };
-    if (std::ranges::any_of(words_in({chunk.body, chunk.end}), is_pass))
-      trace.lost.push_back({chunk.heading, chunk.body});
+    follow_body(chunk, Runs::Perhaps);
   }
 
-  void follow_simple(const Chunk& chunk, const Statement& statement) {
+  void follow_line(const Chunk& chunk, const std::vector<std::string_view>& words) {
+    const Span line{chunk.heading, chunk.body};
+    const python::Statements statements = parsed(std::string(text_of(line)), line.begin);
+    if (!statements.empty() && statements[0]->body.empty()) {
+      for (const Statement* statement : statements) follow_simple(*statement);
+      return;
+    }
+    if (has(text_of(line), "transform.") && has(text_of(line), ")(")) trace.lost.push_back(line);
+    for (const std::string_view word : words) {
+      if (!code_.substr(word.data() + word.size() - code_.data()).starts_with(" = ")) break;
+      lose(word, line);
+    }
+  }
+
+  void follow_simple(const Statement& statement) {
     if (!statement.value) return;
-    const Stage* stage = stage_of(statement.value);
+    const Span whole{statement.range.begin, statement.range.end};
+    const Meaning meaning = evaluate(statement.value);
+    if (statement.kind == Statement::Kind::Return && !is_in_doubt_ && is_in_call_)
+      result_ = handed_on("", statement.value, meaning);
+    if (statement.kind == Statement::Kind::Expression) follow_method(statement.value);
     if (statement.kind != Statement::Kind::Assign) return;
+
     const Node* target = statement.target;
-    const Node* changed = target->kind == Node::Kind::Subscript ? target->child(0) : target;
-    if (!stage && value_or(names_, changed->text).stage) {
-      trace.lost.push_back({statement.range.begin, statement.range.end});
-    } else if (stage) {
-      if (target->kind == Node::Kind::Name) names_[target->text] = {.stage = stage};
-    } else if (target->kind != Node::Kind::Subscript && target->kind != Node::Kind::Attribute) {
-      const Definition& definition = trace.definitions.emplace_back(
-          Definition{chunk, needs_of(span_of(statement.value)), is_constant(statement.value),
-                     is_pass(statement.value)});
-      for (const std::string_view name : words_in(span_of(target)))
-        names_[name] = {.definition = &definition, .value = statement.value};
+    const std::vector<std::string_view> targets = names_.words_in(span_of(target));
+    if (targets.empty()) return;
+    if (target->kind == Node::Kind::Subscript || target->kind == Node::Kind::Attribute)
+      return lose(first_part(targets[0]), whole);
+    if (meaning.stage && target->kind == Node::Kind::Name) {
+      const Stage* earlier = names_[target->text].stage;
+      if (is_in_doubt_ && earlier && earlier != meaning.stage) return lose(target->text, whole);
+      return names_.set(target->text, {.stage = meaning.stage});
+    }
+    if (!statement.name.empty())
+      return grow(target->text, cat(" ", statement.name, " ("), statement.value, ")");
+
+    const bool is_result = meaning.is_handed_on && statement.value->kind == Node::Kind::Call;
+    Definition& definition = is_result
+                                 ? names_.define_as(text_of(span_of(target)), *meaning.definition)
+                                 : names_.define(cat(text_of(span_of(target)), " = "),
+                                                 span_of(statement.value));
+    definition.is_pass = definition.is_pass || is_pass(statement.value);
+    for (const std::string_view name : targets) {
+      if (is_in_doubt_ || names_[name].stage) {
+        lose(name, whole);
+      } else {
+        names_.set(name, {.definition = &definition,
+                          .value = target->kind == Node::Kind::Name ? meaning.value : nullptr});
+      }
+    }
+  }
+
+  // `name` is changed at `place`, in a way that cannot be followed. A module goes on without that.
+  void lose(std::string_view name, Span place) {
+    if (!names_[name].stage) return names_.forget(name, place);
+    trace.lost.push_back(place);
+  }
+
+  // `passes.append(p)` is `passes = passes + [p]`.
+  void follow_method(const Node* call) {
+    static constexpr std::array changing{"append", "clear",  "extend",  "fill", "insert",
+                                         "pop",    "remove", "reverse", "sort", "update"};
+    const std::string_view name = first_part(callee_of(call));
+    const std::string_view method = last_part(callee_of(call));
+    if (!contains(changing, method) || (!names_[name].definition && !names_[name].stage)) return;
+    const bool adds = (method == "append" || method == "extend") && call->children.size() == 2 &&
+                      call->child(0)->children.size() == 1 &&
+                      call->child(0)->child(0)->kind == Node::Kind::Name;
+    if (!adds) return lose(name, span_of(call));
+    grow(name, method == "append" ? " + [" : " + [*", call->child(1), "]");
+  }
+
+  void grow(std::string_view name, std::string_view operation, const Node* more,
+            std::string_view closing) {
+    const Definition* earlier = names_[name].definition;
+    if (is_in_doubt_ || !earlier) return lose(name, span_of(more));
+    Definition& definition = names_.define(cat(name, " = ", name, operation), span_of(more));
+    definition.closing = closing;
+    definition.needs.push_back(earlier);
+    definition.is_unknown = definition.is_unknown || earlier->is_unknown;
+    names_.set(name, {.definition = &definition});
+  }
+
+  // What `name` holds once it is given `node`, which means `meaning`.
+  Meaning handed_on(std::string_view name, const Node* node, Meaning meaning) {
+    if (meaning.stage || meaning.helper || (node->kind == Node::Kind::Name && node->text == name))
+      return meaning;
+    Definition& definition = meaning.is_handed_on && node->kind == Node::Kind::Call
+                                 ? names_.define_as(name, *meaning.definition)
+                                 : names_.define(cat(name, " = "), span_of(node));
+    definition.is_pass = definition.is_pass || is_pass(node);
+    return {.definition = &definition, .value = meaning.value, .is_handed_on = true};
+  }
+
+  void hand_on(std::string_view name, const Node* node, const Meaning& meaning) {
+    names_.set(name, handed_on(name, node, meaning));
+  }
+
+  // Without a `node`, as a test runner would call it.
+  Meaning call(Helper& helper, const Node* node, const std::vector<Meaning>& given) {
+    if (helper.is_running || (node && is_in_doubt_ && helper.runs_alone)) return {};
+    if (std::exchange(helper.was_called, true))
+      count((helper.chunk.end - helper.chunk.begin) / bytes_of_a_statement);
+    const ScopedValue running(helper.is_running, true);
+    const ScopedValue in_call(is_in_call_, true);
+    const ScopedValue outer_result(result_, std::nullopt);
+    Meaning result;
+    names_.locally([&] {
+      bind_parameters(helper, node, given);
+      if (!node) bind_test_case(helper.chunk);
+      follow_scope([&] { follow_body(helper.chunk); });
+      result = result_.value_or(Meaning());
+    });
+    return result;
+  }
+
+  void bind_parameters(const Helper& helper, const Node* call, const std::vector<Meaning>& given) {
+    const python::Nodes arguments = call ? call->children : python::Nodes();
+    const bool is_spread = std::ranges::any_of(arguments, [](const Node* node) {
+      return node->kind == Node::Kind::Starred ||
+             (node->kind == Node::Kind::Keyword && node->text.empty());
+    });
+    const auto needs = map_each(arguments, [&](const Node* node) {
+      return names_.needs_of(span_of(node));
+    });
+    size_t position = 0;
+    for (const python::Parameter& parameter : helper.heading->parameters) {
+      count(arguments.size() / bytes_of_a_statement);
+      const std::string_view name = parameter.name;
+      const size_t begin = parameter.range.begin;
+      const bool is_starred = code_[begin - 1] == '*' || code_[begin] == '*';
+      position = is_starred ? arguments.size() : position + 1;
+      size_t at = 1;
+      while (at < arguments.size() && (arguments[at]->kind == Node::Kind::Keyword
+                                           ? arguments[at]->text != name
+                                           : at != position))
+        ++at;
+      if (at >= arguments.size() && parameter.fallback && !is_spread) {
+        hand_on(name, parameter.fallback, {.value = parameter.fallback});
+      } else if (at >= arguments.size() || arguments[at]->kind == Node::Kind::Starred ||
+                 // An earlier parameter may hide a name that this argument uses.
+                 (!given[at].stage && needs[at] != names_.needs_of(span_of(arguments[at])))) {
+        names_.forget(name, {begin, begin});
+      } else {
+        const bool is_keyword = arguments[at]->kind == Node::Kind::Keyword;
+        hand_on(name, is_keyword ? arguments[at]->child(0) : arguments[at], given[at]);
+      }
+    }
+  }
+
+  // Of `@pytest.mark.parametrize("a, b", [...])`, the first case.
+  void bind_test_case(const Chunk& chunk) {
+    const std::string_view decorators = text_of({chunk.begin, chunk.heading});
+    for (size_t at = 0; (at = decorators.find("parametrize(", at + 1)) != std::string::npos;) {
+      const size_t begin = chunk.begin + at;
+      const size_t end = outline(code_, begin, chunk.heading).front().body;
+      count(1 + decorators.size() / bytes_of_a_statement);
+      const python::Statements line = parsed(std::string(text_of({begin, end})), begin);
+      const Node* call = line.empty() ? nullptr : line[0]->value;
+      if (!call || call->kind != Node::Kind::Call || call->children.size() < 3) continue;
+      const Node* cases = as_written(call->child(2));
+      if (call->child(1)->kind != Node::Kind::String || !is_sequence(cases) ||
+          cases->children.empty())
+        continue;
+      const std::string_view targets = call->child(1)->text;
+      const Span first = trace.test_cases.emplace_back(span_of(cases->child(0)));
+      const Definition& definition = names_.define(cat(targets, " = "), first);
+      for_each_dotted_name(targets, [&](std::string_view name) {
+        names_.set(name, {.definition = &definition,
+                          .value = name == targets ? cases->child(0) : nullptr});
+      });
     }
   }
 
   const Node* as_written(const Node* node) const {
-    const Node* value =
-        node->kind == Node::Kind::Name ? value_or(names_, node->text).value : nullptr;
+    const Node* value = node->kind == Node::Kind::Name ? names_[node->text].value : nullptr;
     return value ? value : node;
   }
 
@@ -177,106 +407,139 @@ class Tracer {
     return node->kind == Node::Kind::Call ? text_of(span_of(node->child(0))) : "";
   }
 
-  bool is_constant(const Node* value) const {
-    static constexpr std::array<std::string_view, 20> known{
-        "R",   "T",   "I",   "TypeVar", "True", "False", "None", "range", "float", "int",
-        "len", "min", "max", "for",     "in",   "math",  "sum",  "tuple", "list",  "zip"};
-    if (callee_of(value) == "tvm.ir.load_json") return true;
-    // Other names are keywords of calls, or a comprehension's variables.
-    return std::ranges::all_of(words_in(span_of(value)), [&](std::string_view word) {
-      const Definition* definition = value_or(names_, first_part(word)).definition;
-      if (definition) return definition->is_constant;
-      const bool is_called = code_.substr(word.end() - code_.begin(), 1) == "(";
-      const bool is_number = word[0] >= '0' && word[0] <= '9';
-      return contains(known, first_part(word)) || is_number ||
-             (!is_called && word == first_part(word) && !value_or(names_, word).stage);
-    });
-  }
-
   bool is_pass(const Node* node) const {
     if (node->kind == Node::Kind::Name) {
-      const Meaning meaning = value_or(names_, node->text);
-      return meaning.definition ? meaning.definition->is_pass
-                                : meaning.value && meaning.value->kind == Node::Kind::Call;
+      const Definition* definition = names_[node->text].definition;
+      return definition && definition->is_pass;
     }
     if (node->kind == Node::Kind::Binary) return is_pass(node->child(0));
     if (node->kind != Node::Kind::Call) return false;
+    // What a pass gives is a module, unless it is a class of passes that is being constructed.
+    const Node* head = node->child(0);
+    if (head->kind == Node::Kind::Call) return false;
     const std::string_view callee = callee_of(node);
     const std::string_view name = last_part(callee);
-    return callee.find("transform.") != std::string_view::npos || name == "Sequential" ||
-           name.ends_with("_pipeline") || is_pass(node->child(0));
+    return has(callee, "transform.") || name == "Sequential" || name.ends_with("_pipeline") ||
+           (is_pass(head) && !names_[head->text].value);
   }
 
-  // Null unless `node` gives a module. Passes that are applied anywhere inside it are recorded.
-  const Stage* stage_of(const Node* node) {
-    if (!node) return nullptr;
-    if (node->kind == Node::Kind::Name) return value_or(names_, node->text).stage;
+  // Passes that are applied anywhere inside `node` are recorded.
+  Meaning evaluate(const Node* node) {
+    if (!node) return {};
+    if (node->kind == Node::Kind::Name) {
+      Meaning meaning = names_[node->text];
+      if (!meaning.definition) meaning.value = node;
+      return meaning;
+    }
+    if (node->kind == Node::Kind::Keyword) return evaluate(node->child(0));
+    std::vector<Meaning> parts;
     const Stage* inner = nullptr;
     for (const Node* child : node->children) {
-      if (const Stage* stage = stage_of(child); !inner) inner = stage;
+      parts.push_back(evaluate(child));
+      if (!inner) inner = parts.back().stage;
     }
-    if (node->kind == Node::Kind::Keyword || node->kind == Node::Kind::Dict) return inner;
-    if (node->kind == Node::Kind::Attribute) return node->text == "clone" ? inner : nullptr;
-    if (node->kind != Node::Kind::Call || !inner) return nullptr;
-
-    const std::string_view callee = callee_of(node);
-    if (callee.find("IRModule") != std::string_view::npos || callee.ends_with(".clone") ||
-        last_part(callee) == "deepcopy")
-      return inner;
-    if (callee.ends_with("relax.build") || callee == "tvm.compile") return built(inner, node);
-    const Node* pass = node->child(0);
-    return pass->kind == Node::Kind::Call || is_pass(pass) ? after_pass(inner, pass) : nullptr;
+    if (node->kind == Node::Kind::Call) {
+      if (parts[0].helper) return call(*parts[0].helper, node, parts);
+      return {.stage = stage_after(node, parts[0], inner), .value = node};
+    }
+    const bool holds = node->kind == Node::Kind::Dict ||
+                       (node->kind == Node::Kind::Attribute && node->text == "clone");
+    return {.stage = holds ? inner : nullptr, .value = node};
   }
 
-  Stage* after_pass(const Stage* earlier, const Node* pass) {
-    if (!value_or(names_, pass->text).definition) pass = as_written(pass);
-    return &trace.stages.emplace_back(Stage{earlier->module, earlier, span_of(pass), false,
-                                            context_, needs_of_both(span_of(pass), context_),
-                                            earlier->passes + 1});
+  // Null unless `call`, of `head` and with the module `inner` among its arguments, gives a module.
+  const Stage* stage_after(const Node* call, const Meaning& head, const Stage* inner) {
+    const std::string_view callee = callee_of(call);
+    if (last_part(callee) == "from_source" && call->children.size() > 1)
+      return module_in_string(span_of(as_written(call->child(1))));
+    if (has(callee, "IRModule") || callee.ends_with(".clone") || last_part(callee) == "deepcopy")
+      return inner;
+    const Node* pass = call->child(0);
+    const bool is_build = callee.ends_with("relax.build") || callee == "tvm.compile";
+    const bool is_made = pass->kind == Node::Kind::Call ||
+                         (head.is_handed_on && head.value && head.value->kind == Node::Kind::Call);
+    if (!is_build && !is_pass(pass) && !(inner && is_made)) return nullptr;
+    if (inner && !is_in_doubt_) return is_build ? built(inner, call) : after_pass(inner, pass, head);
+    if (inner || (head.value && !is_build)) trace.lost.push_back(span_of(call));
+    return inner;
+  }
+
+  const Stage* module_in_string(Span string) {
+    constexpr size_t quotes = 3;
+    const std::string_view text = text_of(string);
+    if (!text.ends_with(R"(""")") && !text.ends_with("'''")) return nullptr;
+    if (text.starts_with('f') || text.size() < 2 * quotes) return nullptr;
+    if (!read_strings_.insert(string.begin).second) count(text.size() / bytes_of_a_statement);
+    written_ = nullptr;
+    follow_text(string.begin + text.find(text.back()) + quotes, string.end - quotes);
+    return written_;
+  }
+
+  // `meaning` is that of `pass`.
+  const Stage* after_pass(const Stage* earlier, const Node* pass, const Meaning& meaning) {
+    const Definition* handed = meaning.is_handed_on ? meaning.definition : nullptr;
+    Stage stage{.module = earlier->module,
+                .earlier = earlier,
+                .pass = handed ? Span{handed->chunk.begin, handed->chunk.end} : span_of(pass),
+                .needs = handed ? handed->needs : names_.needs_of(span_of(pass)),
+                .passes = earlier->passes + 1};
+    if (text_of(stage.pass).starts_with("getattr(") ||
+        std::ranges::any_of(stage.needs, &Definition::is_unknown)) {
+      trace.lost.push_back(span_of(pass));
+      return earlier;
+    }
+    return add(std::move(stage));
   }
 
   // A build runs the default pipeline, unless it is given another's name, a pass or None.
   const Stage* built(const Stage* earlier, const Node* call) {
     const Node* pipeline = argument(call, {"relax_pipeline", "pipeline"}, 3);
-    if (pipeline && pipeline->text == "None" && pipeline->kind == Node::Kind::Name) return earlier;
+    if (pipeline && text_of(span_of(as_written(pipeline))) == "None") return earlier;
     const bool is_named = pipeline && as_written(pipeline)->kind == Node::Kind::String;
     // A target's own pipeline is one that we lack, so the default stands in for it.
     const bool is_own = pipeline && is_pass(pipeline) &&
                         last_part(callee_of(as_written(pipeline))) != "get_default_pipeline";
     if (pipeline && !is_named && !is_own) trace.lost.push_back(span_of(pipeline));
-    Stage* stage =
-        is_own ? after_pass(earlier, pipeline)
-               : &trace.stages.emplace_back(Stage{earlier->module, earlier, span_of(call), true,
-                                                  context_, needs_of(context_), earlier->passes});
-    if (is_named) stage->pipeline_name = span_of(as_written(pipeline));
-    if (const Node* params = argument(call, {"params"}, 2); params && params->text != "None")
-      stage->params = span_of(params);
+    const Stage* stage = is_own ? after_pass(earlier, pipeline, {})
+                                : add({.module = earlier->module,
+                                       .earlier = earlier,
+                                       .pass = span_of(call),
+                                       .is_build = true,
+                                       .passes = earlier->passes});
+    if (stage == earlier) return stage;
+    if (is_named) trace.stages.back().pipeline_name = span_of(as_written(pipeline));
+    const Node* params = argument(call, {"params"}, 2);
+    if (params && as_written(params)->text != "None") trace.stages.back().params = span_of(params);
     return stage;
   }
 
-  // Null where the call has it neither by one of the keywords nor at that position.
-  static const Node* argument(const Node* call, const std::vector<std::string_view>& keywords,
-                              size_t position) {
-    for (size_t i = 1; i < call->children.size(); ++i) {
-      const Node* given = call->child(i);
-      const bool is_keyword = given->kind == Node::Kind::Keyword;
-      if (is_keyword ? contains(keywords, given->text) : i == position + 1)
-        return is_keyword ? given->child(0) : given;
+  // In the present context. Its instruments only watch, so they are left out.
+  const Stage* add(Stage stage) {
+    if (context_) {
+      stage.context = span_of(context_);
+      for (const Node* option : context_->children) {
+        if (option->kind == Node::Kind::Keyword && option->text == "instruments") {
+          stage.instruments = span_of(option->child(0));
+        } else {
+          std::ranges::copy(names_.needs_of(span_of(option)), std::back_inserter(stage.needs));
+        }
+      }
     }
-    return nullptr;
-  }
-
-  std::vector<const Definition*> needs_of_both(Span first, Span second) const {
-    std::vector<const Definition*> needs = needs_of(first);
-    for (const Definition* more : needs_of(second)) needs.push_back(more);
-    return needs;
+    return &trace.stages.emplace_back(std::move(stage));
   }
 
   std::string_view code_;
-  std::unordered_map<std::string_view, Meaning> names_;
-  Span context_{};
+  ScriptNames names_;
+  std::deque<Helper> helpers_;
+  const Node* context_ = nullptr;
+  std::optional<Meaning> result_;   // Once the function that is being followed has returned.
+  const Stage* written_ = nullptr;  // The latest module that a definition gave.
   WrittenModule* loose_ = nullptr;
   const Stage* loose_stage_ = nullptr;
+  std::unordered_set<size_t> loose_places_;
+  std::unordered_set<size_t> read_strings_;
+  bool is_in_call_ = false;
+  bool is_in_doubt_ = false;  // Whether these lines run is not known.
   unsigned depth_ = 0;
   size_t followed_ = 0;
 };
@@ -294,7 +557,7 @@ std::string_view decorator_of(std::string_view code, const Chunk& chunk) {
 
 Trace trace_script(std::string_view code, const std::vector<Chunk>& chunks) {
   Tracer tracer(code);
-  tracer.follow(chunks);
+  tracer.follow_scope([&] { tracer.follow(chunks); });
   return std::move(tracer.trace);
 }
 

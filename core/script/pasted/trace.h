@@ -19,8 +19,12 @@ struct Span {
 struct Definition {
   Chunk chunk;
   std::vector<const Definition*> needs;
-  bool is_constant;  // Means the same to our reader as to Python.
-  bool is_pass;
+  size_t order;  // In which Python would come to them.
+  // Words of our own around the chunk, where that is only a value, as a call's argument is.
+  std::string opening{};
+  std::string_view closing{};
+  bool is_pass = false;
+  bool is_unknown = false;  // Only running Python would tell what it, or one that it needs, holds.
 };
 
 inline constexpr std::string_view loose_functions = "functions";
@@ -42,6 +46,7 @@ struct Stage {
   std::vector<const Definition*> needs{};
   size_t passes = 0;     // So far, builds aside.
   Span pipeline_name{};  // The string by which a build chooses its passes, or empty.
+  Span instruments{};    // The context's, or empty.
   Span params{};         // The weights that a build binds first, or empty.
 };
 
@@ -50,8 +55,9 @@ struct Trace {
   std::deque<WrittenModule> modules;
   std::deque<Stage> stages;
   std::vector<Chunk> imports;
-  // Statements that give a module's name a value in a way that cannot be followed.
+  // What changes a module or applies a pass in a way that cannot be followed.
   std::vector<Span> lost;
+  std::vector<Span> test_cases;  // Of each list that a test is parametrized by, the one taken.
 };
 
 Trace trace_script(std::string_view code, const std::vector<Chunk>& chunks);

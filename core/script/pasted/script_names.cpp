@@ -1,0 +1,89 @@
+#include "core/script/pasted/script_names.h"
+
+#include <unordered_set>
+
+#include "core/support/scoped_map.h"
+
+namespace relax::script {
+
+std::vector<std::string_view> ScriptNames::words_in(Span span) const {
+  std::vector<std::string_view> words;
+  for_each_dotted_name(text_of(span), [&](std::string_view word) { words.push_back(word); });
+  return words;
+}
+
+std::vector<const Definition*> ScriptNames::needs_of(Span span) const {
+  std::vector<const Definition*> needs;
+  std::unordered_set<const Definition*> met{nullptr};
+  for_each_dotted_name(text_of(span), [&](std::string_view word) {
+    // In `f(level=2)`, nothing is needed of a variable that is named `level`.
+    const std::string_view rest = code_.substr(word.data() + word.size() - code_.data());
+    if (rest.starts_with('=') && !rest.starts_with("==")) return;
+    const Definition* definition = (*this)[first_part(word)].definition;
+    if (met.insert(definition).second) needs.push_back(definition);
+  });
+  return needs;
+}
+
+Meaning ScriptNames::operator[](std::string_view name) const { return value_or(meanings_, name); }
+
+void ScriptNames::set(std::string_view name, const Meaning& meaning) {
+  replaced_.emplace_back(name, std::exchange(meanings_[name], meaning));
+}
+
+void ScriptNames::forget(std::string_view name, Span place) {
+  const Definition* earlier = (*this)[name].definition;
+  Definition& unknown = define(cat(name, " = ..."), {place.begin, place.begin});
+  unknown.is_unknown = true;
+  unknown.is_pass = earlier && earlier->is_pass;
+  set(name, {.definition = &unknown});
+}
+
+Definition& ScriptNames::define(const Chunk& chunk, Span used) {
+  Definition& definition = definitions_.emplace_back(
+      Definition{.chunk = chunk, .needs = needs_of(used), .order = 2 * definitions_.size()});
+  definition.is_unknown = std::ranges::any_of(definition.needs, &Definition::is_unknown);
+  return definition;
+}
+
+Definition& ScriptNames::define(std::string opening, Span value) {
+  Definition& definition =
+      define(Chunk{value.begin, value.begin, value.begin, value.end, value.end}, value);
+  definition.opening = std::move(opening);
+  return definition;
+}
+
+Definition& ScriptNames::define_as(std::string_view name, const Definition& result) {
+  Definition& named = definitions_.emplace_back(result);
+  named.opening = cat(name, " = ");
+  return named;
+}
+
+// Definitions are replayed in one scope, so a value that a local hid is put aside and fetched back.
+void ScriptNames::locally(FunctionRef<void()> follow) {
+  const size_t mark = replaced_.size();
+  follow();
+  std::unordered_set<std::string_view> restored;
+  for (size_t i = mark; i < replaced_.size(); ++i) {
+    auto [name, outer] = replaced_[i];
+    if (!restored.insert(name).second) continue;
+    if (outer.definition && outer.definition != meanings_[name].definition) {
+      const Definition* hidden = outer.definition;
+      const std::string aside = cat("outer_", name, "_", definitions_.size());
+      const Span place{hidden->chunk.begin, hidden->chunk.begin};
+      Definition& saved = define(cat(aside, " = ", name), place);
+      saved.needs = {hidden};
+      saved.order = hidden->order + 1;
+      Definition& fetched = define(cat(name, " = ", aside), place);
+      fetched.needs = {&saved};
+      fetched.is_pass = hidden->is_pass;
+      fetched.is_unknown = hidden->is_unknown;
+      outer.definition = &fetched;
+      outer.is_handed_on = false;
+    }
+    meanings_[name] = outer;
+  }
+  replaced_.resize(mark);
+}
+
+}  // namespace relax::script

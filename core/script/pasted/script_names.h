@@ -1,0 +1,57 @@
+// What the names of a script hold at the line that it has been followed to.
+#pragma once
+
+#include <unordered_map>
+
+#include "core/script/pasted/trace.h"
+#include "core/script/python/ast.h"
+
+namespace relax::script {
+
+struct Helper;
+
+struct Meaning {
+  const Stage* stage = nullptr;
+  const Definition* definition = nullptr;
+  const python::Node* value = nullptr;  // As written, where one expression gave it.
+  Helper* helper = nullptr;
+  // Of a parameter, a loop's variable or a result, whose definition's text can stand for it.
+  bool is_handed_on = false;
+};
+
+inline Span span_of(const python::Node* node) { return {node->range.begin, node->range.end}; }
+
+class ScriptNames {
+ public:
+  ScriptNames(std::string_view code, std::deque<Definition>& definitions)
+      : code_(code), definitions_(definitions) {}
+
+  std::string_view text_of(Span span) const {
+    return code_.substr(span.begin, span.end - span.begin);
+  }
+  std::vector<std::string_view> words_in(Span span) const;
+  std::vector<const Definition*> needs_of(Span span) const;
+
+  Meaning operator[](std::string_view name) const;
+  void set(std::string_view name, const Meaning& meaning);
+  // From here on, only running Python would tell what `name` holds.
+  void forget(std::string_view name, Span place);
+
+  // Of a whole statement, which needs what `used` mentions.
+  Definition& define(const Chunk& chunk, Span used);
+  // Of a statement that the script does not have as such: `value`, after words of our own.
+  Definition& define(std::string opening, Span value);
+  // Gives `name` to the result of a call.
+  Definition& define_as(std::string_view name, const Definition& result);
+
+  // Takes back what `follow` assigns, as the end of a Python function does.
+  void locally(FunctionRef<void()> follow);
+
+ private:
+  std::string_view code_;
+  std::deque<Definition>& definitions_;
+  std::unordered_map<std::string_view, Meaning> meanings_;
+  std::vector<std::pair<std::string_view, Meaning>> replaced_;
+};
+
+}  // namespace relax::script
