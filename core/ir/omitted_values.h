@@ -22,8 +22,8 @@ inline bool is_omitted(const TensorData& data) {
 inline TensorData known_values(const TensorData& data) {
   if (is_omitted(data)) {
     fail(
-        "the values of a constant are not known, since the module's metadata is omitted; print it "
-        "from TVM with mod.script(show_meta=True)");
+        "the values of a constant are not known, since it is random or the module's metadata is "
+        "omitted; print the module from TVM with mod.script(show_meta=True)");
   }
   return data;
 }

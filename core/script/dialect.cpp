@@ -45,6 +45,9 @@ bool has_dropped(Dialect dialect, std::string_view option) {
 std::string name_of(Dialect dialect) { return cat("0.", static_cast<int>(dialect)); }
 
 std::optional<Dialect> dialect_named(std::string_view name) {
+  // As `tvm.__version__` and a release's tag have it: 0.20.dev0, v0.25.0.
+  if (name.starts_with('v')) name.remove_prefix(1);
+  name = name.substr(0, name.find('.', 2));
   for (int release = 15; release <= static_cast<int>(V0_27); ++release) {
     if (name == cat("0.", release))
       return static_cast<Dialect>(std::max(release, static_cast<int>(V0_22)));

@@ -127,7 +127,7 @@ Kept after_prompt(std::string_view line) {
 // What is between prompts is output. Where no code was typed, the module is in that output.
 Excerpt typed_code(Excerpt given) {
   if (!has(given, ">>>") && !has(given, "In [")) return given;
-  Excerpt typed = keeping_of_lines(given, after_prompt);
+  Excerpt typed = keeping_of_lines(given, [](std::string_view line) { return after_prompt(line); });
   return defines_something(typed) ? typed : given;
 }
 

@@ -57,7 +57,7 @@ std::vector<const Definition*> with_their_needs(std::vector<const Definition*> p
     all.push_back(definition);
     pending.insert(pending.end(), definition->needs.begin(), definition->needs.end());
   }
-  std::ranges::stable_sort(all, {}, &Definition::order);
+  std::ranges::sort(all, {}, &Definition::order);
   return all;
 }
 

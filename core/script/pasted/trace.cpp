@@ -158,7 +158,7 @@ class Tracer {
     if (!is_script && !is_pass) return names_.forget(name, whole);
     Definition& definition = names_.define(chunk, whole);
     definition.is_pass = is_pass;
-    definition.is_unknown = false;  // Its own variables may have the names of the script's.
+    definition.is_unknown = !is_script;
     const bool is_loose = decorator == "R.function" || decorator == "T.prim_func";
     if (is_loose) written_ = add_loose_function(definition);
     names_.set(name, {.stage = is_loose ? written_ : nullptr, .definition = &definition});
@@ -459,6 +459,10 @@ class Tracer {
     const bool is_made = pass->kind == Node::Kind::Call ||
                          (head.is_handed_on && head.value && head.value->kind == Node::Kind::Call);
     if (!is_build && !is_pass(pass) && !(inner && is_made)) return nullptr;
+    // A printed module is often pasted above lines that call it `mod` without saying so.
+    const Node* subject = call->children.size() > 1 ? call->child(1) : nullptr;
+    if (!inner && subject && subject->kind == Node::Kind::Name && !names_[subject->text].definition)
+      inner = written_;
     if (inner && !is_in_doubt_) return is_build ? built(inner, call) : after_pass(inner, pass, head);
     if (inner || (head.value && !is_build)) trace.lost.push_back(span_of(call));
     return inner;

@@ -200,8 +200,9 @@ class RelaxPrinter : public Printer {
     switch (type->kind) {
       case StructKind::Object: return std::string(spelled("R.Object"));
       case StructKind::Prim:
-        if (dialect() >= since::bare_scalars) return tir(cat(type->dtype));
-        return type->value ? cat("R.Prim(value=", size(type->value), ")")
+        // TVM prints T.int64 inside R.Callable too, but reads only the older spelling there.
+        if (dialect() >= since::bare_scalars && !in_callable_) return tir(cat(type->dtype));
+        return type->value && dialect() < since::bare_scalars ? cat("R.Prim(value=", size(type->value), ")")
                            : cat("R.Prim(\"", type->dtype, "\")");
       case StructKind::Shape:
         return type->dims ? cat("R.Shape([", join(sizes(*type->dims)), "])")
@@ -217,6 +218,7 @@ class RelaxPrinter : public Printer {
         return with_options("R.Tensor", options);
       case StructKind::Func: break;
     }
+    const ScopedValue inside(in_callable_, true);
     if (type->is_opaque) {
       if (type->result->kind != StructKind::Object) options.push_back("ret=" + sinfo(type->result));
       if (type->is_pure) options.emplace_back("purity=True");
@@ -366,6 +368,7 @@ class RelaxPrinter : public Printer {
   }
 
   bool quotes_sizes_ = false;
+  bool in_callable_ = false;
   bool mentions_module_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/read/devices.h"
+#include "core/script/read/globals.h"
 #include "core/script/read/inspection.h"
 #include "core/script/read/libraries.h"
 #include "core/script/read/macros.h"
@@ -47,6 +48,7 @@ bool is_namespace(std::string_view name) {
 Name with_short_prefix(Name path) {
   const std::string_view name = path.starts_with("tvm.relax.") ? path.substr(4) : path;
   if (name.starts_with("relax.op.")) return cat("R.", name.substr(9));
+  if (name == "relax.TensorStructInfo" || name == "relax.TensorType") return "R.Tensor";
   return name == "relax.const" ? Name("R.const") : path;
 }
 
@@ -123,7 +125,10 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
   switch (node->kind) {
     case Kind::Name:
       if (quoted_size_dtype_ && !is_namespace(node->text)) return free_name(node->text);
-      if (const Value* value = names.find(node->text)) return *value;
+      if (const Value* value = names.find(node->text)) {
+        if (const auto* unknown = value->as_object<UnknownValue>()) throw Diagnostic(unknown->error);
+        return *value;
+      }
       return free_name(node->text);
     case Kind::Number: return number_from(node->text);
     case Kind::String: return Name(node->text);
@@ -359,6 +364,7 @@ Value Evaluator::call_path(Arguments& arguments) {
   const std::string_view name = arguments.callee();
   if (name == "R.emit") return Expr{builder.emit(arguments.required("value").to_expr())};
   if (name.starts_with("math.") || name.starts_with("np.")) return call_library(*this, arguments);
+  if (name == "tvm.nd.array" || name == "tvm.runtime.tensor") return arguments.required("arr");
   const auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
                                              : call_relax_builtin(*this, arguments);
   if (result) return *result;

@@ -1,7 +1,9 @@
 #include "core/script/read/libraries.h"
 
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/builder/op.h"
 #include "core/ir/numbers.h"
@@ -46,6 +48,8 @@ const Constant* filled(Evaluator* evaluator, List<int64_t> shape, DType dtype,
 
 const Constant* converted(const Constant* array, DType dtype) {
   if (dtype == array->data.dtype) return array;
+  if (is_omitted(array->data) && array->sinfo->dims)
+    return omitted_constant(tensor_sinfo(*array->sinfo->dims, dtype));
   return filled(nullptr, known_values(array->data).shape, dtype,
                 [&](size_t i) { return array->data.element(i); });
 }
@@ -67,7 +71,48 @@ Value call_math(std::string_view name, Arguments& arguments) {
   return static_cast<int64_t>(name == "ceil" ? std::ceil(x) : std::floor(x));
 }
 
+// `f(2, 3)` and `f((2, 3))` give the same.
+std::vector<int64_t> shape_in(const std::vector<Value>& given) {
+  const auto shape = map_each(given.size() == 1 ? given[0].to_items() : List<Value>(given),
+                              [](const Value& size) { return size.to_int(); });
+  if (std::ssize(shape) > limits::tensor_rank)
+    fail("a rank of ", shape.size(), " is past the limit of ", limits::tensor_rank);
+  return shape;
+}
+
+StructInfo array_type(const std::vector<int64_t>& shape, DType dtype) {
+  const auto dims = map_each(shape, [](int64_t size) {
+    if (size < 0) fail("the size of an array cannot be ", size);
+    return int_imm(size);
+  });
+  return tensor_sinfo(dims, dtype);
+}
+
+// Its type is known and its values are not, as with a constant whose metadata is omitted.
+const Constant* random_array(std::string_view name, Arguments& arguments) {
+  if (name == "rand" || name == "randn")
+    return omitted_constant(array_type(shape_in(arguments.rest()), dtypes::float64));
+  if (name != "random") {
+    arguments.optional(name == "normal" ? "loc" : "low");
+    arguments.optional(name == "normal" ? "scale" : "high");
+  }
+  const auto shape = shape_in({arguments.get("size", Items{})});
+  return omitted_constant(array_type(
+      shape, name == "randint" ? arguments.get("dtype", "int64").to_dtype() : dtypes::float64));
+}
+
 }  // namespace
+
+const Constant* reshaped(const Constant* array, const std::vector<Value>& sizes) {
+  const auto count = [](const auto& shape) {
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  };
+  const std::vector<int64_t> shape = shape_in(sizes);
+  const StructInfo type = array_type(shape, array->data.dtype);
+  if (count(shape) != count(array->data.shape)) fail("this shape has another number of elements");
+  return is_omitted(array->data) ? omitted_constant(type)
+                                 : constant({array->data.dtype, shape, array->data.bytes});
+}
 
 // `array.astype(dtype)` has been read as a call, since that is what it means for a tensor.
 const Constant* array_in(const Value& value) {
@@ -126,15 +171,26 @@ Value call_library(Evaluator& evaluator, Arguments& arguments) {
     const Value items = arguments.required("object");
     return Expr{read_constant(items, arguments.get("dtype", {}).to_dtype(), true)};
   }
+  if (name.starts_with("random.") &&
+      contains(std::array{"rand", "randn", "random", "uniform", "normal", "randint"},
+               name.substr(7)))
+    return Expr{random_array(name.substr(7), arguments)};
+  if (name == "arange") {
+    const int64_t first = arguments.required("start").to_int();
+    const auto stop = arguments.optional("stop");
+    if (stop && (first < INT32_MIN || stop->to_int() > INT32_MAX || stop->to_int() < first))
+      fail("this np.arange is not supported");
+    const int64_t start = stop ? first : 0;
+    return Expr{filled(&evaluator, {stop ? stop->to_int() - first : first},
+                       arguments.get("dtype", "int64").to_dtype(),
+                       [&](size_t index) { return int_imm(start + static_cast<int64_t>(index)); })};
+  }
   if (name != "zeros" && name != "ones" && name != "full") {
     fail(arguments.callee(),
          " is not supported, since the text is never run as Python; use np.ones, np.zeros, np.full "
          "or np.array, or make the tensor a parameter");
   }
-  const auto shape = map_each(arguments.required("shape").to_items(),
-                              [](const Value& size) { return size.to_int(); });
-  if (std::ssize(shape) > limits::tensor_rank)
-    fail("a rank of ", shape.size(), " is past the limit of ", limits::tensor_rank);
+  const auto shape = shape_in({arguments.required("shape")});
   const Value fill =
       name == "full" ? arguments.required("fill_value") : Value(name == "ones" ? 1.0 : 0.0);
   const Scalar element =

@@ -10,6 +10,7 @@ std::optional<Value> library_constant(std::string_view path);
 
 // A constant or a NumPy array, perhaps with an `.astype`.
 const Constant* array_in(const Value& value);
+const Constant* reshaped(const Constant* array, const std::vector<Value>& sizes);
 // An array is a Constant.
 Value call_library(Evaluator& evaluator, Arguments& arguments);
 

@@ -123,6 +123,8 @@ Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments
         call_op(astype, {owner.to_expr()},
                 complete_attrs(astype, {{"dtype", arguments.required("dtype").to_dtype()}}))};
   }
+  if (owner.as<Expr>() && !owner.to_expr()->as<Var>() && method == "reshape")
+    return Expr{reshaped(array_in(owner), arguments.rest())};
   fail("the method .", method, " of ", owner.describe(), " is not supported");
 }
 

@@ -1,9 +1,9 @@
 // Finds the module in a script, and reads its functions.
 
 #include "core/analysis/well_formed.h"
-#include "core/script/metadata.h"
 #include "core/script/read/detect_dialect.h"
 #include "core/script/read/functions.h"
+#include "core/script/read/globals.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/omitted_constants.h"
 #include "core/script/read/recovery.h"
@@ -68,28 +68,12 @@ class ModuleReader {
   // Outside the functions, only constants can be defined, and those come before the class.
   void read_global(const Statement& statement, bool follows_class) {
     if (evaluator_.declare_type_vars(statement)) return;
-    const bool is_assignment =
-        !follows_class && statement.kind == Kind::Assign && statement.name.empty();
-    const bool is_call = is_assignment && statement.value->kind == python::Node::Kind::Call;
-    const std::string callee = is_call ? evaluator_.callee_of(statement.value) : "";
-    if (is_assignment &&
-        (!is_call || callee.starts_with("R.") || callee.starts_with("T.") ||
-         is_python_builtin(callee) || callee.starts_with("math.") || callee.starts_with("np."))) {
-      return evaluator_.assign(statement.target, evaluator_.evaluate(statement.value));
-    }
-    if (callee != "tvm.ir.load_json") {
+    if (follows_class || statement.kind != Kind::Assign || !statement.name.empty()) {
       fail(
           "Python code around the module is not supported; keep only the module, and give its "
           "passes as the pipeline");
     }
-    Arguments arguments = evaluator_.arguments_of(statement.value, callee);
-    const Metadata metadata = read_metadata(arguments.required("json_str").to_string());
-    const Items constants{map_each(metadata.constants, [](Expr value) { return Value(value); })};
-    const Items strings{map_each(metadata.strings, [](Name text) { return Value(text); })};
-    const Items tensors{map_each(metadata.tensors, [](OpaqueAttr data) { return Value(data); })};
-    evaluator_.assign(statement.target,
-                      Dict{{Name(constant_table), Name(string_table), Name(tensor_constructor)},
-                           {constants, strings, tensors}});
+    define_global(evaluator_, statement);
   }
 
   // Gives the class's functions.
@@ -143,7 +127,7 @@ class ModuleReader {
   void read_functions(const std::vector<const Statement*>& definitions) {
     Builder& builder = evaluator_.builder;
     std::vector<std::pair<const Statement*, Decoration>> pending;
-    for (const Statement* def : definitions) {
+    const auto read_heading = [&](const Statement* def) {
       const auto decoration = decoration_of(evaluator_, *def);
       if (!decoration)
         fail_at(
@@ -157,8 +141,9 @@ class ModuleReader {
                                    : read_signature(evaluator_, *def, *decoration);
       builder.update_function(def->name, make(ExternFunc{sinfo, def->name}));
       pending.emplace_back(def, *decoration);
-    }
+    };
     Recovery recovery;
+    for (const Statement* def : definitions) recovery.attempt(*def, [&] { read_heading(def); });
     const auto read_each = [&](bool is_kernel, auto read) {
       for (const auto& entry : pending) {
         const Statement& def = *entry.first;

@@ -1,6 +1,7 @@
 #include "core/script/read/recovery.h"
 
 #include <algorithm>
+#include <map>
 
 namespace relax::script {
 namespace {
@@ -29,7 +30,12 @@ void Recovery::attempt(const Statement& statement, FunctionRef<void()> read) {
 }
 
 void Recovery::throw_if_any() const {
-  if (!errors_.empty()) throw SeveralErrors(errors_);
+  if (errors_.empty()) return;
+  // Headings and kernels are read first, and a mistake above the module is met at each use.
+  std::map<uint32_t, Diagnostic> by_place;
+  for (const Diagnostic& error : errors_)
+    by_place.emplace(error.range.value_or(SourceRange()).begin, error);
+  throw SeveralErrors(map_each(by_place, [](const auto& entry) { return entry.second; }));
 }
 
 bool Recovery::uses_spoiled(const Node* node) const {

@@ -35,6 +35,7 @@ bool Evaluator::declare_sizes(const python::Statement& statement) {
   };
   const python::Nodes values = spread(statement.value);
   const auto is_declaration = [&](const Node* node) {
+    if (callee_of(node) == "T.var") return true;
     if (node->kind != Kind::Call ||
         (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword))
       return false;

@@ -17,6 +17,18 @@ Scalar extent_between(Scalar start, Scalar stop) {
   return Analyzer().simplify(stop - start);
 }
 
+// In a lowered kernel, TVM prints a second buffer on the same memory as `B = A[0:4]`.
+Scalar element_of(const Region& region, const Value& index) {
+  std::vector<Scalar> indices = index.to_scalars().to_vector();
+  if (indices.size() != region.ranges.size() ||
+      !std::ranges::all_of(indices, [](Scalar at) { return at->dtype.is_integer(); }))
+    index.fail_expecting("an integer for each dimension of the slice");
+  for (size_t i = 0; i < indices.size(); ++i) {
+    if (as_int(region.ranges[i].min) != 0) indices[i] = region.ranges[i].min + indices[i];
+  }
+  return load(region.buffer, indices);
+}
+
 }  // namespace
 
 Value Evaluator::subscript(const Node* node) {
@@ -52,7 +64,7 @@ Value Evaluator::subscript(const Node* node) {
       fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
   }
-  if (owner.as<Region>()) fail("indexing a slice of a buffer is not supported; index the buffer");
+  if (const auto* region = owner.as<Region>()) return element_of(*region, index);
   if (!owner.as<Items>() && !owner.as<Expr>()) owner.fail_expecting("a tuple or a buffer");
   const int64_t position = index.to_int();
   if (const auto* expr = owner.as<Expr>()) {

@@ -206,6 +206,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
     return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "IntImm" || name == "FloatImm")
     return typed_value(arguments.required("dtype").to_dtype(), arguments);
+  if (name == "var") return typed_value(arguments.required("dtype").to_dtype(), arguments);
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");
