@@ -58,6 +58,20 @@ def main(x: R.Tensor(("n", 2), "int32"), y: R.Tensor(("n * 2", 2), "int32")):
   }
 }
 
+TEST(Dialect, IsNamedByAnyVersionOfItsRelease) {
+  EXPECT_EQ(script::dialect_named("0.27.0.post1"), V0_27);
+  EXPECT_EQ(script::dialect_named("v0.20.dev0"), V0_22);
+  EXPECT_EQ(script::dialect_named("0.2"), std::nullopt);
+}
+
+TEST(Dialect, KeepsTheScalarTypeThatTvmReadsInsideACallable) {
+  const relax::Run run(
+      "@R.function\ndef main(n: T.int64, f: R.Callable((T.int64,), T.int64)):\n  return n", "");
+  EXPECT_NE(run.print(0, false, V0_27)
+                .text.find(R"(n: T.int64, f: R.Callable((R.Prim("int64"),), R.Prim("int64"), )"),
+            std::string::npos);
+}
+
 TEST(Dialect, ReadsTheOlderMetadata) {
   const relax::Run run(R"py(
 metadata = tvm.ir.load_json("""{"root": 1, "nodes": [{"type_key": ""},

@@ -50,6 +50,37 @@ const std::map<std::string, Way> ways{
      [](const std::string& text) {
        return "It's this (sorry:\n\n" + with_prefix(text, "    ") + "\nAny ideas?";
      }},
+    {"IPython",
+     [](const std::string& text) {
+       return "In [1]: 1\nOut[1]: 1\n" + with_prefix(text, "   ...: ");
+     }},
+    {"quoted",
+     [](const std::string& text) { return with_prefix("See:\n```\n" + text + "```\n", "> "); }},
+    {"fences beside the code",
+     [](const std::string& text) {
+       return "See:\n```import tvm\n" + text.substr(0, text.size() - 1) + "```\nBye";
+     }},
+    {"line numbers", [](const std::string& text) { return with_prefix(text, " 12 "); }},
+    {"a patch", [](const std::string& text) { return with_prefix(text, "+"); }},
+    {"pytest's report", [](const std::string& text) { return with_prefix(text, "E   "); }},
+    {"HTML",
+     [](const std::string& text) { return replaced(replaced(text, ">", "&gt;"), "\"", "&quot;"); }},
+    {"underlines",
+     [](const std::string& text) { return replaced(text, "(def .*\n)", "$1    ^^^^\n"); }},
+    {"selected from the first letter",
+     [](const std::string& text) { return with_prefix(text, "    ").substr(4); }},
+    {"in a string",
+     [](const std::string& text) { return "mod = tvm.script.from_source('''\n" + text + "''')"; }},
+    {"above a traceback",
+     [](const std::string& text) {
+       return text +
+              "Traceback (most recent call last):\n  File \"a.py\", line 9\n    "
+              "FuseOps()(Module)\n";
+     }},
+    {"beside another module",
+     [](const std::string& text) {
+       return text + "@I.ir_module\nclass Expected:\n  @R.function\n  def f():\n    return ()\n";
+     }},
     {"aliases",
      [](const std::string& text) {
        return "import tvm.script.relax as rx\nfrom tvm.script import (\n  ir_module as m,\n  "
@@ -75,20 +106,49 @@ std::string result_of(const std::string& module, const std::string& passes = "")
   return run.error() ? run.error()->message : run.print(run.steps().size()).text;
 }
 
-TEST(Pasted, EveryExampleGivesTheSameResultHoweverItWasSaved) {
-  size_t examples = 0;
+struct Example {
+  std::string name;
+  std::string module;
+  std::string passes;
+};
+
+std::vector<Example> relax_examples() {
+  std::vector<Example> examples;
   for (const auto& file : std::filesystem::directory_iterator(RELAX_TESTS_DIR "/../web/examples")) {
     const std::string markdown = (std::stringstream() << std::ifstream(file.path()).rdbuf()).str();
     if (markdown.find("```python module") == std::string::npos) continue;
-    const std::string module = block_of(markdown, " module");
-    const std::string passes = block_of(markdown, " passes");
-    const std::string clean = result_of(module, passes);
-    EXPECT_THAT(clean, HasSubstr("@I.ir_module")) << file.path();
-    for (const auto& [name, way] : ways)
-      EXPECT_EQ(result_of(way(module), passes), clean) << file.path() << ", " << name;
-    ++examples;
+    examples.push_back(
+        {file.path().stem(), block_of(markdown, " module"), block_of(markdown, " passes")});
   }
-  EXPECT_GT(examples, 10);
+  EXPECT_GT(examples.size(), 60);
+  return examples;
+}
+
+TEST(Pasted, EveryExampleGivesTheSameResultHoweverItWasSaved) {
+  for (const auto& [example, module, passes] : relax_examples()) {
+    const std::string clean = result_of(module, passes);
+    EXPECT_THAT(clean, HasSubstr("@I.ir_module")) << example;
+    for (const auto& [name, way] : ways)
+      EXPECT_EQ(result_of(way(module), passes), clean) << example << ", " << name;
+  }
+}
+
+TEST(Pasted, EveryExampleAndItsResultComeBackFromEveryDialect) {
+  using enum script::Dialect;
+  for (const auto& [example, module, passes] : relax_examples()) {
+    const relax::Run run(module, passes);
+    for (const size_t state : {size_t{0}, run.steps().size()}) {
+      const std::string ours = run.print(state, true, V0_25).text;
+      // 0.22 has no place for an allocation's type.
+      const bool needs_0_23 = std::regex_search(ours, std::regex("alloc_tensor.*sinfo_args"));
+      for (const script::Dialect dialect : {V0_22, V0_23, V0_24, V0_26, V0_27}) {
+        if (dialect == V0_22 && needs_0_23) continue;
+        const relax::Run back(run.print(state, true, dialect).text, "");
+        ASSERT_TRUE(back.succeeded()) << example << " in " << name_of(dialect);
+        EXPECT_EQ(back.print(0, true, V0_25).text, ours) << example << " in " << name_of(dialect);
+      }
+    }
+  }
 }
 
 std::string module_named(std::string_view name, std::string_view op = "exp") {
@@ -117,6 +177,99 @@ TEST(Pasted, ThePipelineIsTakenFromTheScript) {
             "FuseOps()\nFuseTIR()\n");
   EXPECT_EQ(pipeline_of("ex = tvm.compile(M, target='llvm')"), "get_pipeline(\"default_build\")\n");
   EXPECT_EQ(pipeline_of("ex = relax.build(FuseOps()(M))"), "FuseOps()\n");
+}
+
+TEST(Pasted, TheScriptsOwnFunctionsAreFollowed) {
+  EXPECT_EQ(pipeline_of("def lower(m, level=2, *, extra=None):\n  m = FuseOps(level)(m)\n"
+                        "  if extra:\n    m = extra(m)\n  return m\nFuseTIR()(lower(M))"),
+            "level = 2\nFuseOps(level)\nFuseTIR()\n");
+  EXPECT_EQ(pipeline_of("def check(p, m):\n  p(m)\ncheck(m=M, p=FuseOps())"), "FuseOps()\n");
+  EXPECT_EQ(pipeline_of("def make():\n  return FuseOps()\np = make()\nmake()(p(M))"),
+            "p = FuseOps()\np\nFuseOps()\n");
+  EXPECT_EQ(pipeline_of("def again(m):\n  return again(FuseOps()(m))\nagain(M)"), "FuseOps()\n");
+}
+
+TEST(Pasted, AFunctionsVariablesEndWithIt) {
+  EXPECT_EQ(pipeline_of("n = 1\ndef f(m, n):\n  return FuseOps(n)(m)\nFuseOps(n)(f(M, 2))"),
+            "n = 2\nFuseOps(n)\nn = 1\nouter_n_3 = n\nn = outer_n_3\nFuseOps(n)\n");
+}
+
+TEST(Pasted, AListOfPassesMayGrow) {
+  const relax::Run run(module_named("M") +
+                           "ps = [Normalize()]\nps.append(LegalizeOps())\nps += [FuseOps()]\n"
+                           "ps.extend([FuseTIR()])\nSequential(ps)(M)",
+                       "");
+  EXPECT_THAT(map_each(run.steps(), [](const auto& step) { return std::string(step.name); }),
+              ElementsAre("Normalize", "LegalizeOps", "FuseOps", "FuseTIR"));
+}
+
+TEST(Pasted, LinesMayCallTheModuleModOrWatchIt) {
+  EXPECT_EQ(pipeline_of("mod = relax.transform.FuseOps()(mod)"), "relax.transform.FuseOps()\n");
+  EXPECT_EQ(pipeline_of("with PassContext(instruments=[Timer()], opt_level=1):\n  FuseOps()(M)"),
+            "with PassContext(instruments=[], opt_level=1):\n    FuseOps()\n");
+}
+
+TEST(Pasted, NoPassIsLeftOutSilently) {
+  for (const std::string lines : {
+           "if flag():\n  relax.transform.FuseOps()(M)",
+           "if flag(): relax.transform.FuseOps()(M)",
+           "%time relax.transform.FuseOps()(M)",
+           "other = tidy(M)\nrelax.transform.FuseOps()(other)",
+           "ps = [FuseOps()]\nps.reverse()\nSequential(ps)(M)",
+           "ps = []\nif flag():\n  ps.append(FuseOps())\nSequential(ps)(M)",
+           "def run(m, *ps):\n  Sequential(ps)(m)\nrun(M, FuseOps(), FuseTIR())",
+           "@tvm.transform.module_pass(opt_level=0)\ndef mine(m, _):\n  return m\nmine(M)",
+           "mod = M\nmod, params = detach_params(mod)",
+       }) {
+    const relax::Run run(module_named("M") + lines, "");
+    EXPECT_TRUE(run.succeeded() && run.steps().empty()) << lines;
+    ASSERT_EQ(run.notes().size(), 1) << lines;
+    EXPECT_THAT(run.notes()[0].message, HasSubstr("this is skipped")) << lines;
+  }
+}
+
+// What `k` is to a function that follows `lines`, at their last line's depth.
+std::string value_after(const std::string& lines, const std::string& margin = "") {
+  return result_of(lines + "\n" +
+                   with_prefix("@R.function\ndef main():\n  y = k\n  return y\n", margin));
+}
+
+TEST(Pasted, ValuesMayBeDefinedAboveTheModule) {
+  EXPECT_THAT(value_after("k = relax.const(2.0)"), HasSubstr(R"(= R.const(2.0, "float32"))"));
+  EXPECT_THAT(value_after("n = 2\nn += 1\nk = R.const(n)"), HasSubstr("R.const(3,"));
+  EXPECT_THAT(value_after("k = R.const(np.arange(6).reshape(2, 3).astype('int8'))"),
+              HasSubstr(R"(y: R.Tensor((2, 3), dtype="int8"))"));
+  EXPECT_THAT(value_after("w = np.random.rand(4, 8)\nk = relax.const(tvm.nd.array(w), 'float16')"),
+              HasSubstr(R"(y: R.Tensor((4, 8), dtype="float16"))"));
+  EXPECT_THAT(value_after("def make(n=4):\n  k = R.const(n)", "  "), HasSubstr("R.const(4,"));
+  EXPECT_THAT(value_after("@pytest.mark.parametrize('n, t', [(5, 'int8'), (6, 'int16')])\n"
+                          "def test(n, t):\n  k = R.const(n, t)",
+                          "  "),
+              HasSubstr(R"(R.const(5, "int8"))"));
+  EXPECT_THAT(value_after("y = torch.ones(3)\nk = R.const(1)"), HasSubstr("R.const(1,"));
+  EXPECT_THAT(result_of("n = tvm.tir.Var('n', 'int64')\n@R.function\ndef f(x: R.Tensor((n,))):\n"
+                        "  m = T.var('int64')\n  return x"),
+              HasSubstr(R"(x: R.Tensor(("n",)))"));
+}
+
+TEST(Pasted, AValueThatOnlyPythonKnowsIsNeverGuessed) {
+  for (const std::string lines : {
+           "k = load()",
+           "k = R.const(1)\nk = load(k)",
+           "k = R.const(1)\nif flag():\n  k = R.const(2)",
+           "k = R.const(1)\nfor k in load():\n  pass",
+           "w = np.ones(2)\nw[0] = 5\nk = R.const(w)",
+       })
+    EXPECT_THAT(value_after(lines), testing::ContainsRegex("Python.*write the value")) << lines;
+}
+
+TEST(Pasted, OtherTextsAreToldApart) {
+  EXPECT_THAT(result_of("A = te.placeholder((4,))"), HasSubstr("a tensor expression"));
+  EXPECT_THAT(result_of(R"({"root_index": 3})"), HasSubstr("save_json"));
+  EXPECT_THAT(result_of(R"({"cells": [{"cell_type": "code"}]})"), HasSubstr("notebook"));
+  EXPECT_THAT(result_of(R"('class Module:\n    @R.function')"), HasSubstr("a Python string"));
+  EXPECT_THAT(result_of("with R.dataflow():\n  y = x"), HasSubstr("a part of a function"));
+  EXPECT_THAT(result_of("Hello there"), HasSubstr("there is no module here"));
 }
 
 TEST(Pasted, AGivenPipelineWinsOverTheScripts) {

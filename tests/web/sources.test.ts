@@ -10,6 +10,7 @@ import { toDump } from "../../web/src/dump/files.ts";
 import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
 import { asCommand } from "../../web/src/share/command.ts";
 import { asPython, isPlainPython } from "../../web/src/share/python.ts";
+import { isSpelledAs } from "../../web/src/share/python-dialects.ts";
 import { defaultView, readView } from "../../web/src/state/view.ts";
 import { script, smallModule } from "./modules.ts";
 
@@ -69,6 +70,20 @@ describe("whole scripts", () => {
     expect([smallModule, ...marked].map(isPlainPython)).toEqual([true, false, false]);
   });
 
+  test("Python gets NumPy where it is used", () => {
+    const options = { passNames: ["BindParams"], showMeta: false, wasRead: true };
+    const python = (passes: string) => asPython({ module: smallModule, passes }, options);
+    expect(python('BindParams("main", {"x": np.ones(4)})')).toContain("import numpy as np\n");
+    expect(python("")).not.toContain("numpy");
+  });
+
+  test("mixed spellings are not handed to TVM as they are", () => {
+    expect(isSpelledAs("0.22", "@T.prim_func\nwith T.block('b')")).toBe(true);
+    expect(isSpelledAs("0.25", "@T.prim_func(s_tir=True)\nout_sinfo=")).toBe(true);
+    expect(isSpelledAs("0.25", "@T.prim_func(s_tir=True)\nwith T.block('b')")).toBe(false);
+    expect(isSpelledAs("0.26", "R.Any, out_sinfo=")).toBe(false);
+  });
+
   test("the command names the module and the dialect", () => {
     expect(asCommand({ module, passes: "", moduleName: "Other" }, false, "0.27")).toMatch(
       /^relax-opt --module Other --passes '' --dialect 0.27 <</,
@@ -119,7 +134,24 @@ describe("a dump", () => {
   test("shows a file that cannot be read as it is, and says why", () => {
     const { after, problems } = service.compare(input, 2, 3, defaultView);
     expect(after).toBe("@I.ir_module\nclass Module(");
-    expect(problems[0].message).toMatch(/^999_tirx.Strange.py:2:\d+ cannot be read/);
+    expect(problems[0].message).toMatch(/^999_tirx.Strange.py is shown as text only.*at line 2/);
+  });
+
+  test("opens though its first file cannot be read", () => {
+    const module = 'T.func_attr({"calling_conv": 1})';
+    const late = { module, passes: "", dump: [{ name: "000_A.py", text: module }, dump[1]] };
+    expect(service.summarize(late)).toMatchObject({ ok: true, steps: [{ name: "LegalizeOps" }] });
+    const { whole, problems } = service.compare(late, 0, 1, defaultView);
+    expect(whole).toEqual({ before: module, after: lowered });
+    expect(problems[0].message).toContain("packed calling convention");
+  });
+
+  test("shows TVM's own spelling until a dialect is chosen", () => {
+    const text = lowered.replaceAll("out_sinfo", "out_ty");
+    const newer = { ...input, dump: [dump[0], { name: "001_LegalizeOps.py", text }] };
+    expect(service.compare(newer, 0, 1, defaultView).whole.after).toBe(text);
+    const view = { ...defaultView, dialect: "0.25" } as const;
+    expect(service.compare(newer, 0, 1, view).whole.after).toBe(lowered);
   });
 
   test("has graphs, figures and values, but no origins in another file's text", () => {

@@ -35,14 +35,21 @@ Excerpt with_plain_punctuation(Excerpt given) {
     std::string_view plain;
   };
   static constexpr std::array<Substitute, 14> substitutes{{{"\uFEFF", ""},
-                                                          {"\u200B", ""},
-                                                          {"\u00A0", " "},
-                                                          {"“", "\""},
-                                                          {"”", "\""},
-                                                          {"‘", "'"},
-                                                          {"’", "'"},
-{"−", "-"}, {"–", "-"}, {"&quot;", "\""}, {"&#39;", "'"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}}};
-  if (!has(given, "\xE2") && !has(given, "\xC2") && !has(given, "\xEF") && !has(given, "&")) return given;
+                                                           {"\u200B", ""},
+                                                           {"\u00A0", " "},
+                                                           {"“", "\""},
+                                                           {"”", "\""},
+                                                           {"‘", "'"},
+                                                           {"’", "'"},
+                                                           {"−", "-"},
+                                                           {"–", "-"},
+                                                           {"&quot;", "\""},
+                                                           {"&#39;", "'"},
+                                                           {"&lt;", "<"},
+                                                           {"&gt;", ">"},
+                                                           {"&amp;", "&"}}};
+  if (!has(given, "\xE2") && !has(given, "\xC2") && !has(given, "\xEF") && !has(given, "&"))
+    return given;
   const std::string_view text = given.text();
   Excerpt plain;
   size_t copied = 0;
@@ -61,8 +68,7 @@ Excerpt with_plain_punctuation(Excerpt given) {
 }
 
 // Calls `keep` with each line, without its end, and copies the part that this returns, if any.
-Excerpt keeping_of_lines(const Excerpt& given,
-                         FunctionRef<Kept(std::string_view line)> keep) {
+Excerpt keeping_of_lines(const Excerpt& given, FunctionRef<Kept(std::string_view line)> keep) {
   const std::string_view text = given.text();
   Excerpt kept;
   for (size_t at = 0, next = 0; at < text.size(); at = next) {
@@ -165,7 +171,8 @@ Excerpt without_gutter(Excerpt given) {
 Excerpt without_underlines(Excerpt given) {
   if (!has(given, "^^")) return given;
   return keeping_of_lines(given, [](std::string_view line) {
-    const bool underlines = unindented(line).starts_with('^') && without_leading(line, "^ \t").empty();
+    const bool underlines =
+        unindented(line).starts_with('^') && without_leading(line, "^ \t").empty();
     return underlines ? std::nullopt : Kept(line);
   });
 }

@@ -15,9 +15,8 @@ namespace {
 
 // That of the line with the `class` or the `def`: a selection often starts at the `@` above it.
 std::string_view margin_of(std::string_view text, const Chunk& chunk) {
-  const size_t line = chunk.heading == chunk.begin
-                          ? chunk.line
-                          : text.find_last_of("\r\n", chunk.heading) + 1;
+  const size_t line =
+      chunk.heading == chunk.begin ? chunk.line : text.find_last_of("\r\n", chunk.heading) + 1;
   return text.substr(line, chunk.heading - line);
 }
 
@@ -38,7 +37,8 @@ void copy_definition(Excerpt& out, const Excerpt& code, const Definition& defini
   out.write(definition.opening, code.place_of(chunk.begin, chunk.begin));
   // An argument may go on over lines that only its call's brackets hold together.
   const std::string_view value = code.text().substr(chunk.begin, chunk.end - chunk.begin);
-  const bool needs_brackets = definition.closing.empty() && outline(value, 0, value.size()).size() > 1;
+  const bool needs_brackets =
+      definition.closing.empty() && outline(value, 0, value.size()).size() > 1;
   out.write(needs_brackets ? "(" : "", code.place_of(chunk.begin, chunk.begin));
   out.copy(code, chunk.begin, chunk.end);
   out.write(cat(needs_brackets ? ")" : definition.closing, "\n"),

@@ -150,8 +150,9 @@ class Tracer {
     if (heading) {
       names_.forget(name, whole);
       const bool runs_alone = holds_module || heading->parameters.empty();
-      return names_.set(name, {.definition = names_[name].definition,
-                               .helper = &helpers_.emplace_back(Helper{chunk, heading, runs_alone})});
+      return names_.set(name,
+                        {.definition = names_[name].definition,
+                         .helper = &helpers_.emplace_back(Helper{chunk, heading, runs_alone})});
     }
     if (holds_module && has(text_of(whole), "@I.ir_module"))
       return follow_scope([&] { follow_body(chunk); });
@@ -261,10 +262,9 @@ class Tracer {
       return grow(target->text, cat(" ", statement.name, " ("), statement.value, ")");
 
     const bool is_result = meaning.is_handed_on && statement.value->kind == Node::Kind::Call;
-    Definition& definition = is_result
-                                 ? names_.define_as(text_of(span_of(target)), *meaning.definition)
-                                 : names_.define(cat(text_of(span_of(target)), " = "),
-                                                 span_of(statement.value));
+    Definition& definition =
+        is_result ? names_.define_as(text_of(span_of(target)), *meaning.definition)
+                  : names_.define(cat(text_of(span_of(target)), " = "), span_of(statement.value));
     definition.is_pass = definition.is_pass || is_pass(statement.value);
     for (const std::string_view name : targets) {
       if (is_in_doubt_ || names_[name].stage) {
@@ -346,9 +346,8 @@ class Tracer {
       return node->kind == Node::Kind::Starred ||
              (node->kind == Node::Kind::Keyword && node->text.empty());
     });
-    const auto needs = map_each(arguments, [&](const Node* node) {
-      return names_.needs_of(span_of(node));
-    });
+    const auto needs =
+        map_each(arguments, [&](const Node* node) { return names_.needs_of(span_of(node)); });
     size_t position = 0;
     for (const python::Parameter& parameter : helper.heading->parameters) {
       count(arguments.size() / bytes_of_a_statement);
@@ -357,9 +356,9 @@ class Tracer {
       const bool is_starred = code_[begin - 1] == '*' || code_[begin] == '*';
       position = is_starred ? arguments.size() : position + 1;
       size_t at = 1;
-      while (at < arguments.size() && (arguments[at]->kind == Node::Kind::Keyword
-                                           ? arguments[at]->text != name
-                                           : at != position))
+      while (at < arguments.size() &&
+             (arguments[at]->kind == Node::Kind::Keyword ? arguments[at]->text != name
+                                                         : at != position))
         ++at;
       if (at >= arguments.size() && parameter.fallback && !is_spread) {
         hand_on(name, parameter.fallback, {.value = parameter.fallback});
@@ -456,14 +455,16 @@ class Tracer {
       return inner;
     const Node* pass = call->child(0);
     const bool is_build = callee.ends_with("relax.build") || callee == "tvm.compile";
-    const bool is_made = pass->kind == Node::Kind::Call ||
-                         (head.is_handed_on && head.value && head.value->kind == Node::Kind::Call);
+    const bool is_made =
+        pass->kind == Node::Kind::Call || (head.value && head.value->kind == Node::Kind::Call);
     if (!is_build && !is_pass(pass) && !(inner && is_made)) return nullptr;
     // A printed module is often pasted above lines that call it `mod` without saying so.
     const Node* subject = call->children.size() > 1 ? call->child(1) : nullptr;
-    if (!inner && subject && subject->kind == Node::Kind::Name && !names_[subject->text].definition)
+    if (!inner && subject && subject->kind == Node::Kind::Name && has(subject->text, "mod") &&
+        !names_[subject->text].definition)
       inner = written_;
-    if (inner && !is_in_doubt_) return is_build ? built(inner, call) : after_pass(inner, pass, head);
+    if (inner && !is_in_doubt_)
+      return is_build ? built(inner, call) : after_pass(inner, pass, head);
     if (inner || (head.value && !is_build)) trace.lost.push_back(span_of(call));
     return inner;
   }

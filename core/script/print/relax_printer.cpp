@@ -202,8 +202,9 @@ class RelaxPrinter : public Printer {
       case StructKind::Prim:
         // TVM prints T.int64 inside R.Callable too, but reads only the older spelling there.
         if (dialect() >= since::bare_scalars && !in_callable_) return tir(cat(type->dtype));
-        return type->value && dialect() < since::bare_scalars ? cat("R.Prim(value=", size(type->value), ")")
-                           : cat("R.Prim(\"", type->dtype, "\")");
+        return type->value && dialect() < since::bare_scalars
+                   ? cat("R.Prim(value=", size(type->value), ")")
+                   : cat("R.Prim(\"", type->dtype, "\")");
       case StructKind::Shape:
         return type->dims ? cat("R.Shape([", join(sizes(*type->dims)), "])")
                           : cat("R.Shape(ndim=", type->ndim, ")");

@@ -126,7 +126,8 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
     case Kind::Name:
       if (quoted_size_dtype_ && !is_namespace(node->text)) return free_name(node->text);
       if (const Value* value = names.find(node->text)) {
-        if (const auto* unknown = value->as_object<UnknownValue>()) throw Diagnostic(unknown->error);
+        if (const auto* unknown = value->as_object<UnknownValue>())
+          throw Diagnostic(unknown->error);
         return *value;
       }
       return free_name(node->text);

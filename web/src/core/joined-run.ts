@@ -11,8 +11,11 @@ import type {
 } from "../../../wasm/src/index.ts";
 
 export type State =
-  /** `isOwn` where the run read the text in the module's editor, which origins point into. */
-  | { run: Run; index: number; isOwn: boolean }
+  /**
+   * `isOwn` where the run read the text in the module's editor, which origins point into. What TVM
+   * has `written` is shown as it is, unless a dialect or the constants' values are asked for.
+   */
+  | { run: Run; index: number; isOwn: boolean; written?: string }
   /** A text that could not be read is still worth looking at. */
   | { text: string; problem: string };
 
@@ -48,11 +51,13 @@ export function joinRuns(
     print(index = steps.length, options = {}) {
       const state = stateAt(index);
       if ("problem" in state) {
-        const message = `${state.problem}. It is shown as written`;
-        return { text: state.text, spans: [], error: { ...NOWHERE, severity: "warning", message } };
+        const error = { ...NOWHERE, severity: "warning", message: state.problem } as const;
+        return { text: state.text, spans: [], error };
       }
       const spelled = { ...options, dialect: options.dialect ?? dialect };
       const { text, spans, error } = state.run.print(state.index, spelled);
+      const written = options.dialect || options.showMeta ? undefined : state.written?.trimEnd();
+      if (written && written !== text.trimEnd()) return { text: `${written}\n`, spans: [] };
       return {
         text,
         spans: placed(state.isOwn, spans),

@@ -86,7 +86,7 @@ export class CoreService {
   summarize(input: Input): Summary {
     const { run, first, messages, failedPass, secondScript } = this.#session(input);
     const { ok, language, dialect, script, diagnostics } = run;
-    const succeeded = ok && first.steps.every(({ status }) => status !== "failed");
+    const succeeded = ok && first.ok && first.steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? first.print().text : null);
     this.#fingerprints.set(run, known);
     const summary = { ok, language, dialect, script, diagnostics, steps: run.steps.map(briefly) };
@@ -105,7 +105,7 @@ export class CoreService {
     const { showMeta, only, hideTypes, asWritten } = display;
     const run = this.run(input);
     const isBeforeAsWritten = asWritten && beforeState === 0 && !isComparison(input);
-    const dialect = display.dialect || run.dialect;
+    const dialect = display.dialect || undefined;
     const problems = new Map<string, Message>();
     const print = (state: number) => {
       const { text, error } = run.print(state, { showMeta, dialect });
@@ -142,7 +142,7 @@ export class CoreService {
   trace(input: Input, states: Record<Side, number>, display: Display): RemarkedTrace {
     const { showMeta, only, asWritten } = display;
     const run = this.run(input);
-    const dialect = display.dialect || run.dialect;
+    const dialect = display.dialect || undefined;
     const print = (state: number) => run.print(state, { showMeta, dialect, origins: true });
     const [before, after] = [print(states.before), print(states.after)];
     const first = states.before === 0 ? before : print(0);

@@ -59,19 +59,23 @@ export class Session {
     const texts = [module, ...dumpTexts(files).slice(1)];
     const runs = new Map<string, Run>();
     const stateAt = (index: number): State => {
-      if (index === 0) return { run: this.first, index, isOwn: true };
+      if (index === 0 && this.first.ok) return { run: this.first, index, isOwn: true };
       const text = texts[index] as string;
       const run = runs.get(text) ?? this.#start(text, NO_PASSES);
       runs.set(text, run);
       const error = run.diagnostics.find(({ severity }) => severity === "error");
-      if (!error) return { run, index: 0, isOwn: false };
-      const place = `${files[index]?.name}:${error.line}:${error.column}`;
-      return { text, problem: `${place} cannot be read: ${error.message}` };
+      if (!error) return { run, index: 0, isOwn: false, written: text };
+      return { text, problem: whyOnlyText(files[index]?.name ?? "", text, error) };
     };
     const steps = files
       .slice(1)
       .map(({ name }, step) => stepBetween(passOfDumpFile(name), texts[step] !== texts[step + 1]));
-    return joinRuns(this.#core, this.first, steps, stateAt);
+    if (this.first.ok) return joinRuns(this.#core, this.first, steps, stateAt);
+    for (const message of this.messages) {
+      if (message.severity === "error") message.severity = "warning";
+    }
+    const first = { ...this.first, ok: true, diagnostics: [] };
+    return joinRuns(this.#core, first, steps, stateAt);
   }
 
   /** State 0 is the end of the first run, and state 1 the end of the second. */
@@ -117,6 +121,14 @@ export class Session {
         : { run: second, index: second.steps.length, isOwn },
     );
   }
+}
+
+/** What follows a message's semicolon is advice on changing the text, which a dump's is not for. */
+function whyOnlyText(name: string, text: string, { line, message }: Diagnostic): string {
+  const reason = text.includes('"calling_conv": 1')
+    ? "kernels that are lowered to the packed calling convention are not supported"
+    : `at line ${line}, ${message.split("; ")[0]}`;
+  return `${name} is shown as text only, without graphs, figures or values: ${reason}`;
 }
 
 const messagesOf = ({ diagnostics, steps }: Run) => [

@@ -18,6 +18,7 @@ import { currentReport, currentWorkspace } from "../work/current.ts";
 import { asCommand } from "./command.ts";
 import { asMarkdown } from "./markdown.ts";
 import { asPython, isPlainPython } from "./python.ts";
+import { isSpelledAs } from "./python-dialects.ts";
 
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 const SEND_A_FILE = "Choose Share, then Save workspace, and send the file.";
@@ -84,7 +85,8 @@ export async function copyPython() {
     report?.language !== "relax" ||
     (dialect === report.dialect &&
       report.script.modules.length === 0 &&
-      isPlainPython(input.module));
+      isPlainPython(input.module) &&
+      isSpelledAs(report.dialect, input.module));
   const options = {
     language: store.language.value,
     dialect,

@@ -15,13 +15,28 @@ export function headingFor(dialect: Dialect): string {
 
 const tirPackage = (dialect: Dialect) => (dialect < "0.24" ? "tir" : "tirx");
 
-export const importsFor = (dialect: Dialect) => `from typing import TypeVar
+/** `code` is the rest of the script. */
+export const importsFor = (
+  dialect: Dialect,
+  code: string,
+) => `${/\bmath\./.test(code) ? "import math\n" : ""}from typing import TypeVar
 
-import tvm
+${/\bnp\./.test(code) ? "import numpy as np\n" : ""}import tvm
 from tvm import relax
 from tvm.script import ir as I
 from tvm.script import relax as R
 from tvm.script import ${tirPackage(dialect)} as T`;
+
+/** Spellings that we read in any dialect and TVM does not, each with the last release that does. */
+const SPELLINGS: [RegExp, Dialect][] = [
+  [/\bT\.(block|block_attr|var)\(|["']tir\./, "0.23"],
+  [/@T\.prim_func(?!\(.*s_tir)/, "0.24"],
+  [/\b(out_sinfo|sinfo_args)\b/, "0.25"],
+];
+
+/** Whether the text mixes no older spelling into those of the dialect that it was told to be in. */
+export const isSpelledAs = (dialect: Dialect, text: string) =>
+  SPELLINGS.every(([spelling, last]) => dialect <= last || !spelling.test(text));
 
 /** The pass that is meant by another of its names. */
 export const RENAMED: Record<string, string> = {

@@ -67,7 +67,7 @@ export function asPython(input: Input, options: Options): string {
     ...lacking.map((name) => `# TVM ${dialect} has no ${name}.`),
     ...(problem ? [`# The module is not complete: ${problem.replace(/[\s\p{Cc}]+/gu, " ")}.`] : []),
     ...(isRead ? [] : ["# The playground has not accepted this text. Read it before you run it."]),
-    isRelay ? RELAY_IMPORTS : importsFor(dialect),
+    isRelay ? RELAY_IMPORTS : importsFor(dialect, `${module.code}\n${steps}`),
   ];
   const print = isRelay
     ? `print(${result}.astext(show_meta_data=${showMeta ? "True" : "False"}))`
