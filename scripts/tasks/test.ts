@@ -1,7 +1,9 @@
 import { checkClangTidy } from "../checks/clang-tidy.ts";
+import { checkFirstLoad } from "../checks/first-load.ts";
 import { checkLayers } from "../checks/layers.ts";
+import { checkGitInstall, checkPackage } from "../checks/package.ts";
 import { cppFiles } from "../checks/sources.ts";
-import { buildNative } from "../cmake.ts";
+import { buildNative, buildSanitized } from "../cmake.ts";
 import { choose, Failure, run, runPackage } from "../command.ts";
 import { chromium } from "../toolchain/chromium.ts";
 import { clangTool } from "../toolchain/cpp.ts";
@@ -25,12 +27,26 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
       updateExpected ? { UPDATE_EXPECTED: "1" } : {},
     );
   },
+  async sanitizers() {
+    // The fuzzer too, so that it keeps building.
+    const env = await buildSanitized("relax-tests", "relax-fuzz");
+    run("build/sanitized/relax-tests", ["--gtest_brief=1", "--gtest_filter=-*LargeInput*"], env);
+  },
   async web() {
     await build(["wasm", "site"]);
     runPackage("vitest", ["run", "--config", "tests/web/vitest.config.ts"], {
       CHROMIUM: await chromium(),
     });
   },
+  async budget() {
+    await build(["site"]);
+    checkFirstLoad();
+  },
+  async package() {
+    await build([]);
+    await checkPackage();
+  },
+  "git-install": checkGitInstall,
   async firefox() {
     const FIREFOX = firefox();
     await build(["site"]);
@@ -46,8 +62,8 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   layers: checkLayers,
 };
 
-/** These need a program that is not installed for them. */
-const onRequest = ["firefox"];
+/** These build everything again, or need a program that is not installed for them. */
+const onRequest = ["git-install", "firefox"];
 
 /** Runs the named stages, or the usual ones, and goes on after a failure unless it is the build's. */
 export async function test(args: string[]): Promise<void> {
