@@ -77,7 +77,9 @@ export class Driver {
   result = () => this.page.evaluate(() => watch.result);
 
   expect = (selector: string) =>
-    this.page.evaluate((wanted) => { watch.result = watch.painted(wanted); }, selector);
+    this.page.evaluate((wanted) => {
+      watch.result = watch.painted(wanted);
+    }, selector);
 
   /** Drops the module on the page, and puts the cursor at the end of its last function's name. */
   async open(module: string) {
