@@ -28,7 +28,7 @@ test("the main job runs in Firefox", async () => {
 
   await page.setViewport({ width: 1280, height: 900 });
   await page.goto(`${server.resolvedUrls?.local[0]}#passes=`);
-  await page.waitForSelector('[aria-busy="false"]');
+  await page.waitForSelector('[data-loaded] [aria-busy="false"]');
 
   await page.focus('[aria-label="Module source"]');
   const modifier = process.platform === "darwin" ? "Meta" : "Control";
