@@ -9,12 +9,7 @@ namespace {
 
 void for_each_var_in(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
   // A function's type defines its own sizes.
-  if (!sinfo || sinfo->kind == StructKind::Func) return;
-  for_each_size(sinfo, [&](Scalar size) {
-    for_each_node(size, [&](Scalar node) {
-      if (is_var(node)) visit(node);
-    });
-  });
+  if (sinfo && sinfo->kind != StructKind::Func) for_each_size_var(sinfo, visit);
 }
 
 }  // namespace

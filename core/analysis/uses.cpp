@@ -67,7 +67,7 @@ class BindingSweeper {
     for_each_use(expr, [&](const Var* var) { used_.insert(var); });
   }
 
-  std::unordered_set<const Var*> used_;
+  HashSet<const Var*> used_;
 };
 
 }  // namespace

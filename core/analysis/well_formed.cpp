@@ -1,7 +1,5 @@
 #include "core/analysis/well_formed.h"
 
-#include <unordered_set>
-
 #include "core/analysis/uses.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
@@ -20,8 +18,10 @@ std::string name_of_call(const Call* call) {
 }
 
 // What a kernel receives from a call_tir: the inputs, the fresh outputs, then the sizes.
-std::optional<std::vector<StructInfo>> kernel_arguments(const Call* call) {
-  auto types = map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
+// False where the sizes are not known.
+bool find_kernel_arguments(const Call* call, std::vector<StructInfo>& types) {
+  types.clear();
+  for (const Expr input : ops::kernel_inputs_of(call)) types.push_back(input->sinfo);
   const List<StructInfo> outputs = ops::kernel_outputs_of(call);
   const Attr* inplace = call->attrs.find("inplace_indices");
   for (size_t i = 0; i < outputs.size(); ++i) {
@@ -29,38 +29,38 @@ std::optional<std::vector<StructInfo>> kernel_arguments(const Call* call) {
   }
   if (call->args.size() > 2) {
     const auto sizes = call->args[2]->sinfo->dims;
-    if (!sizes) return std::nullopt;
+    if (!sizes) return false;
     for (const Scalar size : *sizes) types.push_back(prim_sinfo(size));
   }
-  return types;
+  return true;
 }
 
-void check_kernel_call(const Call* call, StructInfo kernel) {
-  const auto arguments = kernel_arguments(call);
-  if (kernel->is_opaque || !arguments) return;
+// `arguments` is only room to work in, which is kept from call to call.
+void check_kernel_call(const Call* call, StructInfo kernel, std::vector<StructInfo>& arguments) {
+  if (kernel->is_opaque || !find_kernel_arguments(call, arguments)) return;
   const Name name = ops::kernel_name_of(call);
-  if (arguments->size() != kernel->fields.size()) {
+  if (arguments.size() != kernel->fields.size()) {
     fail("the kernel ", name, " has ", counted(kernel->fields.size(), "parameter"),
-         ", but its inputs, outputs and tir_vars here come to ", arguments->size());
+         ", but its inputs, outputs and tir_vars here come to ", arguments.size());
   }
+  if (std::ranges::equal(kernel->fields, arguments, plainly_may_fit)) return;
   ScalarMap sizes;
-  for (size_t i = 0; i < arguments->size(); ++i)
-    match_sizes(kernel->fields[i], (*arguments)[i], sizes);
-  for (size_t i = 0; i < arguments->size(); ++i) {
+  for (size_t i = 0; i < arguments.size(); ++i) match_sizes(kernel->fields[i], arguments[i], sizes);
+  for (size_t i = 0; i < arguments.size(); ++i) {
     const StructInfo param = substitute(kernel->fields[i], sizes);
-    if (param->is_tensor() && fit(param, (*arguments)[i]) == Fit::Never) {
+    if (param->is_tensor() && fit(param, arguments[i]) == Fit::Never) {
       fail("parameter ", i + 1, " of the kernel ", name, " is ", kernel->fields[i], ", but gets ",
-           (*arguments)[i]);
+           arguments[i]);
     }
   }
 }
 
 class Checker {
  public:
-  explicit Checker(const Module& module) : module_(module) {}
+  Checker(const Module& module, const Function* function)
+      : module_(module), outermost_(function->body) {}
 
   void check_function(const Function* function) {
-    const auto vars = visible_.scope();
     const auto sizes = sizes_.scope();
     const bool is_forced = function->attrs.is_set("relax.force_pure");
     const ScopedValue purity(must_be_pure_, function->is_pure() && !is_forced);
@@ -72,15 +72,15 @@ class Checker {
       for (const Var* param : function->params) define_sizes(param->sinfo);
       for (const Var* param : function->params) {
         check_sizes(param->sinfo);
-        define(param);
+        define(param, function_depth_);
       }
       check_seq(function->body);
     });
+    for (const Var* param : function->params) depths_[param] = out_of_scope;
   }
 
  private:
   void check_seq(const Seq* seq) {
-    const auto vars = visible_.scope();
     const auto sizes = sizes_.scope();
     for (const BindingBlock& block : seq->blocks) {
       const ScopedValue inside(in_dataflow_, block.is_dataflow);
@@ -88,10 +88,14 @@ class Checker {
         located(binding.origins.first(), [&] { check_binding(binding); });
       }
       for (const Binding& binding : block.bindings) {
-        if (binding.var->is_dataflow) visible_.set(binding.var, expired);
+        if (binding.var->is_dataflow) depths_[binding.var] = expired;
       }
     }
     check_value(seq->result);
+    if (seq == outermost_) return;
+    for (const BindingBlock& block : seq->blocks) {
+      for (const Binding& binding : block.bindings) depths_[binding.var] = out_of_scope;
+    }
   }
 
   void check_binding(const Binding& binding) {
@@ -99,8 +103,9 @@ class Checker {
       fail(binding.var->name, " is a dataflow variable, but is not in a dataflow block");
     }
     if (const auto* function = binding.value->as<Function>()) {
-      visible_.set(binding.var, function_depth_ + 1);  // It may call itself.
+      define(binding.var, function_depth_ + 1);  // It may call itself.
       check_function(function);
+      depths_[binding.var] = function_depth_;
     } else if (const auto* branch = binding.value->as<If>()) {
       if (in_dataflow_) fail("a dataflow block cannot hold an `if`; move it out of the block");
       check_value(branch->condition);
@@ -111,9 +116,9 @@ class Checker {
     }
     if (binding.cast) define_sizes(binding.cast);
     check_sizes(binding.var->sinfo);
-    if (!binding.value->as<Function>())
-      for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { check_use(shape); });
-    define(binding.var);
+    if (binding.value->as<Function>()) return;
+    for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { check_use(shape); });
+    define(binding.var, function_depth_);
   }
 
   void check_value(Expr value) {
@@ -127,10 +132,9 @@ class Checker {
     const auto* call = value->as<Call>();
     if (!call) return;
     if (ops::as_kernel_call(call))
-      check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo);
+      check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo, arguments_);
     if (const auto* callee = call->callee ? call->callee->as<GlobalVar>() : nullptr) {
-      call_result(callee->name, module_.find(callee->name)->sinfo,
-                  map_each(call->args, [](Expr arg) { return arg->sinfo; }), {});
+      check_arguments(callee->name, module_.find(callee->name)->sinfo, types_of(call->args), {});
     }
     if (!has_effects(call)) return;
     if (in_dataflow_) fail(name_of_call(call), " is impure, so it cannot be in a dataflow block");
@@ -141,47 +145,46 @@ class Checker {
   }
 
   void check_use(const Var* var) const {
-    const int* depth = visible_.find(var);
-    if (!depth) fail(var->name, " is used where it is not defined");
-    if (*depth == expired)
+    const int depth = value_or(depths_, var, out_of_scope);
+    if (depth == out_of_scope) fail(var->name, " is used where it is not defined");
+    if (depth == expired)
       fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
-    if (var->is_dataflow && *depth != function_depth_) {
+    if (var->is_dataflow && depth != function_depth_) {
       fail("a local function cannot capture the dataflow variable ", var->name,
            "; add it to R.output");
     }
   }
 
   void check_sizes(StructInfo sinfo) const {
-    if (sinfo->kind == StructKind::Func) return;
+    if (!sinfo->has_size_vars || sinfo->kind == StructKind::Func) return;
     if (sinfo->is_tuple()) {
       for (const StructInfo field : sinfo->fields) check_sizes(field);
       return;
     }
-    for_each_size(sinfo, [&](Scalar size) {
-      for_each_node(size, [&](Scalar node) {
-        if (is_var(node) && !sizes_.contains(node)) {
-          fail("nothing gives the size ", node,
-               " a value: it must stand alone in the shape of a parameter or an earlier "
-               "R.match_cast");
-        }
-      });
+    for_each_size_var(sinfo, [&](Scalar var) {
+      if (!sizes_.contains(var)) {
+        fail(
+            "nothing gives the size ", var,
+            " a value: it must stand alone in the shape of a parameter or an earlier R.match_cast");
+      }
     });
   }
 
-  void define(const Var* var) {
-    if (!defined_.insert(var).second) fail(var->name, " is defined twice");
-    visible_.set(var, function_depth_);
+  void define(const Var* var, int depth) {
+    if (!depths_.try_add(var, depth).second) fail(var->name, " is defined twice");
   }
   void define_sizes(StructInfo sinfo) {
     for (const Scalar size : definable_size_vars(sinfo)) sizes_.set(size, true);
   }
 
-  static constexpr int expired = -1;
+  static constexpr int out_of_scope = -2;
+  static constexpr int expired = -1;  // With its dataflow block.
 
   const Module& module_;
-  ScopedMap<const Var*, int> visible_;  // To the depth of the function that defines it.
+  const Seq* outermost_;
+  HashMap<const Var*, int> depths_;  // Of the function that defines it, while it is in scope.
   ScopedMap<Scalar, bool> sizes_;
-  std::unordered_set<const Var*> defined_;
+  std::vector<StructInfo> arguments_;
   int function_depth_ = 0;
   bool in_dataflow_ = false;
   bool must_be_pure_ = false;
@@ -190,6 +193,8 @@ class Checker {
 }  // namespace
 
 std::optional<Diagnostic> find_ill_formed(const Module& module) {
+  Arena scratch;
+  const ArenaScope scope(scratch);
   try {
     for (const Global& global : module.functions()) {
       const auto* function = global.function->as<Function>();
@@ -199,7 +204,7 @@ std::optional<Diagnostic> find_ill_formed(const Module& module) {
         fail_at(function->origins.first(), "the global_symbol of ", global.name,
                 " must be its name");
       }
-      Checker(module).check_function(function);
+      Checker(module, function).check_function(function);
     }
   } catch (const Diagnostic& error) {
     return error;

@@ -1,7 +1,5 @@
 #include "core/builder/builder.h"
 
-#include <unordered_set>
-
 #include "core/builder/op.h"
 #include "core/builder/shared_origins.h"
 #include "core/builder/subtyping.h"
@@ -26,12 +24,26 @@ StructInfo field_of(StructInfo tuple, size_t index) {
   return tuple->fields[index];
 }
 
+// Most operands are, so this is asked before anything dearer.
+bool is_normal_leaf(Expr expr) {
+  if (expr->kind == ExprKind::Var) return !expr->sinfo->is_void();
+  if (expr->kind != ExprKind::Tuple) return expr->is_leaf();
+  return expr->sinfo && std::ranges::all_of(expr->as<Tuple>()->fields, is_normal_leaf);
+}
+
+bool is_normal_call(const Call* call) {
+  return call->sinfo && (!call->callee || is_normal_leaf(call->callee)) &&
+         std::ranges::all_of(call->args, is_normal_leaf);
+}
+
 }  // namespace
 
 Expr Builder::normalize(Expr expr) {
+  if (is_normal_leaf(expr)) return expr;
   const auto leaf = [&](Expr operand) { return to_leaf(operand); };
-  if (expr->as<Var>()) return expr->sinfo->is_void() ? tuple_expr({}) : expr;
-  if (const auto* call = expr->as<Call>()) return normalize_call(call);
+  if (expr->as<Var>()) return tuple_expr({});
+  if (const auto* call = expr->as<Call>())
+    return is_normal_call(call) ? call : normalize_call(call);
   if (const auto* tuple = expr->as<Tuple>()) {
     const Exprs fields = rewrite_each(tuple->fields, leaf);
     return fields == tuple->fields && expr->sinfo ? expr : tuple_expr(fields);
@@ -70,8 +82,7 @@ Expr Builder::normalize_call(const Call* call) {
   if (callee->is_opaque && !copy.sinfo_args.empty()) {
     copy.sinfo = copy.sinfo_args.size() == 1 ? copy.sinfo_args[0] : tuple_sinfo(copy.sinfo_args);
   } else {
-    const auto types = map_each(copy.args, [](Expr arg) { return arg->sinfo; });
-    copy.sinfo = call_result(name_of_callee(copy.callee), callee, types, analyzer_);
+    copy.sinfo = call_result(name_of_callee(copy.callee), callee, types_of(copy.args), analyzer_);
   }
   return make(copy);
 }
@@ -121,7 +132,8 @@ void Builder::emit_binding(Binding binding) {
 }
 
 void Builder::add_origins(const Var* var, Origins more) {
-  added_origins_[var] = merge(added_origins_[var], more);
+  Origins& added = added_origins_[var];
+  added = merge(added, more);
 }
 
 void Builder::inherit_origins(const Var* var) {
@@ -151,8 +163,8 @@ const Seq* Builder::build_seq(FunctionRef<Expr()> body) {
   }
   for (OpenBlock& block : scope.blocks) {
     for (Binding& binding : block.bindings) {
-      if (const auto added = added_origins_.extract(binding.var))
-        binding.origins = merge(binding.origins, added.mapped());
+      if (added_origins_.contains(binding.var))
+        binding.origins = merge(binding.origins, std::exchange(added_origins_[binding.var], {}));
     }
   }
   const auto is_from_outside = [&](const Var* var) {
@@ -172,6 +184,7 @@ const Seq* Builder::build_seq(FunctionRef<Expr()> body) {
 const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body) {
   const auto sizes = defined_sizes_.scope();
   for (const Var* param : params) {
+    if (!param->sinfo->has_size_vars) continue;
     define_sizes(param->sinfo);
     rewrite_types(param->sinfo, [&](StructInfo part) {
       for (const Scalar size : part->dims.value_or(Scalars())) {
@@ -186,6 +199,7 @@ const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body
 Expr Builder::value_of(Expr expr) const { return value_or(bound_, expr->as<Var>()).value; }
 
 Expr Builder::resolve(Expr expr) const {
+  if (!expr->as<Var>()) return expr;
   return value_or(bound_, expr->as<Var>(), {.resolved = expr}).resolved;
 }
 
@@ -239,7 +253,7 @@ Module Builder::finish() {
 
 const Function* infer_function(List<const Var*> params, const Seq* body, StructInfo declared,
                                bool is_pure, Attrs attrs, Origins origins) {
-  std::unordered_set<Scalar> sizes;
+  HashSet<Scalar> sizes;
   for (const Var* param : params) {
     for (const Scalar var : definable_size_vars(param->sinfo)) sizes.insert(var);
   }

@@ -78,7 +78,7 @@ class Builder {
     std::vector<OpenBlock> blocks;
     bool is_dataflow = false;
     // So that an operand that appears twice in an expression is bound once.
-    std::unordered_map<Expr, const Var*> bound_operands;
+    HashMap<Expr, const Var*> bound_operands;
   };
 
   const Var* emit_new(Expr value, StructInfo cast, std::string_view name, bool is_dataflow);
@@ -97,8 +97,8 @@ class Builder {
     Expr resolved;
     Origins origins;
   };
-  std::unordered_map<const Var*, Bound> bound_;
-  std::unordered_map<const Var*, Origins> added_origins_;  // Until the variable's scope closes.
+  HashMap<const Var*, Bound> bound_;
+  HashMap<const Var*, Origins> added_origins_;  // Taken as the variable's scope closes.
   std::optional<std::unordered_map<std::string, Global>> functions_by_key_;
   // For each shared function, the origins of each of its blocks or bindings; `finish` writes them.
   std::unordered_map<std::string_view, std::vector<Origins>> gathered_origins_;

@@ -186,8 +186,9 @@ Scalar Rewriter::rewrite_size(Scalar size) const {
 }
 
 StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {
-  if (sinfo->is_tensor() && !sinfo->shape_var && size_replacements_.empty()) return sinfo;
-  sinfo = rewrite_sizes(sinfo, [&](Scalar size) { return rewrite_size(size); });
+  if (sinfo->has_size_vars && !size_replacements_.empty())
+    sinfo = rewrite_sizes(sinfo, [&](Scalar size) { return rewrite_size(size); });
+  if (!sinfo->has_shape_vars) return sinfo;
   return rewrite_types(sinfo, [&](StructInfo part) {
     const Expr shape = part->shape_var ? rewrite(part->shape_var) : nullptr;
     if (shape == part->shape_var) return part;

@@ -61,7 +61,7 @@ class Rewriter : public Builder {
   static Expr rename_self(Expr function, const Var* from, const Var* to);
   const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
 
-  std::unordered_map<const Var*, Expr> replacements_;
+  HashMap<const Var*, Expr> replacements_;
   ScalarMap size_replacements_;
 };
 

@@ -25,6 +25,7 @@ class Substituter : public Rewriter {
 }  // namespace
 
 StructInfo substitute(StructInfo type, const ScalarMap& sizes) {
+  if (!type->has_size_vars) return type;
   return rewrite_sizes(type, [&](Scalar size) { return substitute(size, sizes); });
 }
 

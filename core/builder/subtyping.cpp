@@ -74,10 +74,17 @@ StructInfo common_function(StructInfo a, StructInfo b, const Analyzer& analyzer)
 
 // Null where a variable has no value.
 Scalar with_values(Scalar size, FunctionRef<Scalar(Scalar)> value_of) {
+  if (!size->has_vars) return size;
   if (is_var(size)) return value_of(size);
   const Scalars operands =
       rewrite_each(size->operands, [&](Scalar operand) { return with_values(operand, value_of); });
   return contains(operands, Scalar()) ? Scalar() : with_operands(size, operands);
+}
+
+ScalarMap sizes_given_by(List<StructInfo> params, List<StructInfo> args) {
+  ScalarMap sizes;
+  for (size_t i = 0; i < args.size(); ++i) match_sizes(params[i], args[i], sizes);
+  return sizes;
 }
 
 }  // namespace
@@ -132,6 +139,7 @@ StructInfo common_supertype(StructInfo a, StructInfo b, const Analyzer& analyzer
 StructInfo erase_undefined(StructInfo sinfo, FunctionRef<Scalar(Scalar)> value_of,
                            FunctionRef<bool(const Var*)> keeps) {
   if (sinfo->kind == StructKind::Func) return sinfo;  // Its sizes are its own.
+  if (!sinfo->has_size_vars && !sinfo->has_shape_vars) return sinfo;
   const auto resolved = [&](Scalar size) {
     const Scalar result = with_values(size, value_of);
     return result && result != size ? Analyzer().simplify(result) : result;
@@ -149,6 +157,7 @@ StructInfo erase_undefined(StructInfo sinfo, FunctionRef<Scalar(Scalar)> value_o
 }
 
 void match_sizes(StructInfo expected, StructInfo actual, ScalarMap& sizes) {
+  if (!expected->has_size_vars) return;
   if (expected->kind != actual->kind || expected->kind == StructKind::Func) return;
   const auto match = [&](Scalar pattern, Scalar size) {
     if (pattern && size && is_var(pattern)) sizes.try_emplace(pattern, size);
@@ -163,16 +172,26 @@ void match_sizes(StructInfo expected, StructInfo actual, ScalarMap& sizes) {
   }
 }
 
-StructInfo call_result(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
-                       const Analyzer& analyzer) {
-  if (callee->is_opaque) return callee->result;
+bool plainly_may_fit(StructInfo expected, StructInfo actual) {
+  if (!expected->is_tensor() || !actual->is_tensor() || expected->dtype != actual->dtype ||
+      !expected->vdevice.empty() || !expected->dims || !actual->dims)
+    return false;
+  // Only two numbers can contradict each other.
+  return std::ranges::equal(*expected->dims, *actual->dims, [](Scalar wanted, Scalar given) {
+    return given->kind != ScalarKind::Int || is_int(wanted, given->int_value);
+  });
+}
+
+void check_arguments(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
+                     const Analyzer& analyzer) {
+  if (callee->is_opaque) return;
   const List<StructInfo> params = callee->fields;
   if (params.size() != args.size()) {
     fail(callee_name, " takes ", counted(params.size(), "argument"), ", but is given ",
          args.size());
   }
-  ScalarMap sizes;
-  for (size_t i = 0; i < args.size(); ++i) match_sizes(params[i], args[i], sizes);
+  if (std::ranges::equal(params, args, plainly_may_fit)) return;
+  const ScalarMap sizes = sizes_given_by(params, args);
   for (size_t i = 0; i < args.size(); ++i) {
     const StructInfo param =
         rewrite_sizes(params[i], [&](Scalar size) { return substitute(size, sizes); });
@@ -180,6 +199,14 @@ StructInfo call_result(std::string_view callee_name, StructInfo callee, List<Str
       fail("argument ", i + 1, " of ", callee_name, " must be ", params[i], ", but is ", args[i]);
     }
   }
+}
+
+StructInfo call_result(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
+                       const Analyzer& analyzer) {
+  check_arguments(callee_name, callee, args, analyzer);
+  if (callee->is_opaque) return callee->result;
+  const ScalarMap sizes =
+      callee->result->has_size_vars ? sizes_given_by(callee->fields, args) : ScalarMap();
   return erase_undefined(
       callee->result, [&](Scalar var) { return value_or(sizes, var); },
       [](const Var*) { return false; });

@@ -30,6 +30,14 @@ StructInfo erase_undefined(StructInfo sinfo, FunctionRef<Scalar(Scalar)> value_o
 // Adds to `sizes` what `actual` says of the variables that stand alone as sizes in `expected`.
 void match_sizes(StructInfo expected, StructInfo actual, ScalarMap& sizes);
 
+// A quick look at an argument. True means that no values of the sizes make its fit `Never`; false
+// means nothing.
+bool plainly_may_fit(StructInfo expected, StructInfo actual);
+
+// Fails where the arguments cannot fit a function of type `callee`.
+void check_arguments(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
+                     const Analyzer& analyzer);
+
 // The result of calling a function of type `callee`; fails where the arguments cannot fit.
 StructInfo call_result(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
                        const Analyzer& analyzer);

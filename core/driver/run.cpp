@@ -2,9 +2,9 @@
 
 #include "core/analysis/well_formed.h"
 #include "core/driver/advice.h"
+#include "core/driver/changes.h"
 #include "core/driver/pipeline.h"
 #include "core/driver/stopwatch.h"
-#include "core/ir/structural_key.h"
 #include "core/ops/cautions.h"
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
@@ -49,32 +49,6 @@ script::Script read_noting_errors(const script::Excerpt& module, std::vector<Dia
 void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
   if (diagnostic.range && diagnostic.range->source == Source::Pipeline)
     diagnostic.range = pipeline.place_of(*diagnostic.range);
-}
-
-// Whether the two print alike. Most often the pointers tell, and printing is the last resort.
-bool looks_the_same(const Module& before, const Module& after) {
-  if (before.functions().size() != after.functions().size() ||
-      !identical(before.attrs, after.attrs))
-    return false;
-  Module earlier;
-  Module later;
-  for (const auto& [name, function] : after.functions()) {
-    const Expr original = before.find(name);
-    if (original == function) continue;
-    if (!original || structural_key(original) != structural_key(function)) return false;
-    earlier.set(name, original);
-    later.set(name, function);
-  }
-  return script::print_module(earlier).text == script::print_module(later).text;
-}
-
-bool looks_the_same(const relay::Module& before, const relay::Module& after) {
-  return std::ranges::equal(before.definitions, after.definitions,
-                            [](const relay::Definition& a, const relay::Definition& b) {
-                              return a == b ||
-                                     (a.name == b.name && relay::print_function(a.function) ==
-                                                              relay::print_function(b.function));
-                            });
 }
 
 // Both give whether the module now prints differently.

@@ -62,8 +62,12 @@ const ExternFunc* extern_func(Name symbol) {
   return make(ExternFunc{opaque_func_sinfo(object_sinfo(), false), symbol});
 }
 
+List<StructInfo> types_of(Exprs values) {
+  return List<StructInfo>::of_each(values, [](Expr value) { return value->sinfo; });
+}
+
 const Tuple* tuple_expr(Exprs fields) {
-  const auto types = map_each(fields, [](Expr field) { return field->sinfo; });
+  const List<StructInfo> types = types_of(fields);
   return make(Tuple{contains(types, nullptr) ? nullptr : tuple_sinfo(types), fields});
 }
 

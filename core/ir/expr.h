@@ -150,6 +150,8 @@ struct PrimFunc : ExprOf<ExprKind::PrimFunc> {
   Origins origins;  // Empty for a kernel that a pass made.
 };
 
+List<StructInfo> types_of(Exprs values);
+
 const Var* make_var(Name name, StructInfo sinfo, bool is_dataflow = false);
 const GlobalVar* global_var(Name name, StructInfo sinfo);
 const Constant* constant(const TensorData& data);

@@ -3,8 +3,8 @@
 namespace relax {
 
 Expr Module::find(std::string_view name) const {
-  const auto position = positions_.find(name);
-  return position == positions_.end() ? nullptr : functions_[position->second].function;
+  const size_t* position = positions_.find(name);
+  return position ? functions_[*position].function : nullptr;
 }
 
 std::vector<std::string_view> Module::names() const {
@@ -15,14 +15,14 @@ std::vector<std::string_view> Module::names() const {
 }
 
 void Module::set(Name name, Expr function) {
-  const auto [position, added] = positions_.try_emplace(name, functions_.size());
+  const auto [position, added] = positions_.try_add(name, functions_.size());
   if (added) functions_.emplace_back();
-  functions_[position->second] = {name, function};
+  functions_[position] = {name, function};
 }
 
 void Module::remove_if(FunctionRef<bool(const Global&)> unwanted) {
   std::erase_if(functions_, unwanted);
-  positions_.clear();
+  positions_ = {};
   for (size_t i = 0; i < functions_.size(); ++i) positions_[functions_[i].name] = i;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "core/ir/expr.h"
+#include "core/support/hash_map.h"
 
 namespace relax {
 
@@ -36,7 +36,7 @@ class Module {
 
  private:
   std::vector<Global> functions_;
-  std::unordered_map<std::string_view, size_t> positions_;
+  HashMap<std::string_view, size_t> positions_;
 };
 
 }  // namespace relax

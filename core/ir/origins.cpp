@@ -5,10 +5,6 @@
 
 namespace relax {
 
-std::optional<SourceRange> Origins::first() const {
-  return node_ ? std::optional(node_->first) : std::nullopt;
-}
-
 std::vector<SourceRange> Origins::ranges() const {
   std::set<SourceRange> found;
   std::unordered_set<const Node*> seen;

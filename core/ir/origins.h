@@ -16,7 +16,9 @@ class Origins {
 
   bool empty() const { return node_ == nullptr; }
   // Where to report an error.
-  std::optional<SourceRange> first() const;
+  std::optional<SourceRange> first() const {
+    return node_ ? std::optional(node_->first) : std::nullopt;
+  }
   // In source order, each once.
   std::vector<SourceRange> ranges() const;
 

@@ -9,9 +9,11 @@
 namespace relax {
 
 Scalar make_scalar(ScalarNode node) {
+  node.has_vars = node.kind == ScalarKind::Var;
   node.depth = 1;
   node.nodes = 1;
   for (const Scalar operand : node.operands) {
+    node.has_vars = node.has_vars || operand->has_vars;
     node.depth = std::max<uint16_t>(node.depth, operand->depth + 1);
     node.nodes += operand->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
@@ -27,7 +29,7 @@ Scalar make_scalar(ScalarKind kind, DType dtype, Scalars operands) {
 }
 
 Scalar int_imm(int64_t value, DType dtype) {
-  return make_scalar({.kind = ScalarKind::Int, .dtype = dtype, .int_value = value});
+  return Scalar(make(ScalarNode{.kind = ScalarKind::Int, .dtype = dtype, .int_value = value}));
 }
 
 Scalar float_imm(double value, DType dtype) {
@@ -82,6 +84,13 @@ void for_each_node(Scalar scalar, FunctionRef<void(Scalar)> visit) {
   visit(scalar);
 }
 
+void for_each_var(Scalar scalar, FunctionRef<void(Scalar)> visit) {
+  if (is_var(scalar)) return visit(scalar);
+  for (const Scalar operand : scalar->operands) {
+    if (operand->has_vars) for_each_var(operand, visit);
+  }
+}
+
 bool any_node(Scalar scalar, FunctionRef<bool(Scalar)> test) {
   return test(scalar) || std::ranges::any_of(scalar->operands, [&](Scalar operand) {
            return any_node(operand, test);
@@ -89,6 +98,7 @@ bool any_node(Scalar scalar, FunctionRef<bool(Scalar)> test) {
 }
 
 Scalar substitute(Scalar scalar, const ScalarMap& values) {
+  if (!scalar->has_vars) return scalar;
   if (is_var(scalar)) return value_or(values, scalar, scalar);
   return with_operands(scalar, rewrite_each(scalar->operands, [&](Scalar operand) {
                          return substitute(operand, values);

@@ -59,7 +59,9 @@ struct ScalarNode {
   ScalarKind kind;
   DType dtype;
   bool is_size_var = false;  // A variable known not to be negative.
-  uint16_t depth = 1;        // With `nodes`, set by `make_scalar`, which enforces the limits.
+  // `make_scalar` works out these three, and enforces the limits.
+  bool has_vars = false;
+  uint16_t depth = 1;
   uint32_t nodes = 1;
   int64_t int_value = 0;
   double float_value = 0;
@@ -87,6 +89,9 @@ inline bool is_int(Scalar scalar, int64_t value) { return as_int(scalar) == valu
 // All the values, if each is an integer literal.
 std::optional<std::vector<int64_t>> as_ints(Scalars scalars);
 
+// Calls `visit` on each mention of a variable, in the order that they print.
+void for_each_var(Scalar scalar, FunctionRef<void(Scalar)> visit);
+
 // The same tree over the same variables. Either may be null.
 bool same(Scalar a, Scalar b);
 bool same(Scalars a, Scalars b);
@@ -99,7 +104,9 @@ bool any_node(Scalar scalar, FunctionRef<bool(Scalar)> test);
 
 template <>
 struct std::hash<relax::Scalar> {
-  size_t operator()(relax::Scalar scalar) const { return std::hash<const void*>()(scalar.get()); }
+  size_t operator()(relax::Scalar scalar) const {
+    return reinterpret_cast<uintptr_t>(scalar.get()) / alignof(relax::ScalarNode);
+  }
 };
 
 namespace relax {

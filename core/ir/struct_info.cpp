@@ -7,8 +7,12 @@
 namespace relax {
 
 StructInfo make_sinfo(StructInfoNode node) {
+  node.has_size_vars = node.value && node.value->has_vars;
+  node.has_shape_vars = node.shape_var != nullptr;
   if (node.dims) {
-    node.dims = rewrite_each(*node.dims, [](Scalar size) {
+    node.dims = rewrite_each(*node.dims, [&](Scalar size) {
+      node.has_size_vars = node.has_size_vars || size->has_vars;
+      if (size->dtype == dtypes::int64) return size;
       if (!size->dtype.is_integer()) fail("a size must be an integer, but this is ", size->dtype);
       return cast(size, dtypes::int64);
     });
@@ -20,6 +24,8 @@ StructInfo make_sinfo(StructInfoNode node) {
   node.depth = 1;
   node.nodes = 1;
   const auto count = [&](StructInfo part) {
+    node.has_size_vars = node.has_size_vars || part->has_size_vars;
+    node.has_shape_vars = node.has_shape_vars || part->has_shape_vars;
     node.depth = std::max<uint16_t>(node.depth, part->depth + 1);
     node.nodes += part->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
@@ -100,7 +106,18 @@ void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
   if (sinfo->result) for_each_size(sinfo->result, visit);
 }
 
+void for_each_size_var(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
+  if (!sinfo->has_size_vars) return;
+  for (const Scalar size : sinfo->dims.value_or(Scalars())) {
+    if (size->has_vars) for_each_var(size, visit);
+  }
+  if (sinfo->value) for_each_var(sinfo->value, visit);
+  for (const StructInfo field : sinfo->fields) for_each_size_var(field, visit);
+  if (sinfo->result) for_each_size_var(sinfo->result, visit);
+}
+
 StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite) {
+  if (sinfo->depth == 1) return rewrite(sinfo);
   StructInfoNode node = *sinfo;
   node.fields =
       rewrite_each(node.fields, [&](StructInfo field) { return rewrite_types(field, rewrite); });
@@ -111,10 +128,13 @@ StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> r
 
 StructInfo rewrite_sizes(StructInfo sinfo, FunctionRef<Scalar(Scalar)> rewrite) {
   return rewrite_types(sinfo, [&](StructInfo part) {
+    const Scalars dims = rewrite_each(part->dims.value_or(Scalars()), rewrite);
+    const Scalar value = part->value ? rewrite(part->value) : Scalar();
+    if (dims == part->dims.value_or(Scalars()) && value == part->value) return part;
     StructInfoNode node = *part;
-    if (node.dims) node.dims = rewrite_each(*node.dims, rewrite);
-    if (node.value) node.value = rewrite(node.value);
-    return node.dims == part->dims && node.value == part->value ? part : make_sinfo(node);
+    if (node.dims) node.dims = dims;
+    node.value = value;
+    return make_sinfo(node);
   });
 }
 

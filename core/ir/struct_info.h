@@ -35,7 +35,10 @@ struct StructInfoNode {
   bool is_opaque = false;
   bool is_pure = false;
 
-  uint16_t depth = 1;  // With `nodes`, set by `make_sinfo`, which enforces the limits.
+  // `make_sinfo` works out these four, and enforces the limits.
+  bool has_size_vars = false;
+  bool has_shape_vars = false;
+  uint16_t depth = 1;
   uint32_t nodes = 1;
 
   bool is_tensor() const { return kind == StructKind::Tensor; }
@@ -63,6 +66,9 @@ bool same(StructInfo a, StructInfo b);
 
 // Calls `visit` on each size and known value, in the order that they print.
 void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit);
+
+// Calls `visit` on each mention of a symbolic variable in those.
+void for_each_size_var(StructInfo sinfo, FunctionRef<void(Scalar)> visit);
 
 // Applies `rewrite` to every node, innermost first. Untouched parts come back as they are.
 StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite);

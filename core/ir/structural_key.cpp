@@ -1,10 +1,10 @@
 #include "core/ir/structural_key.h"
 
+#include <bit>
+#include <cstring>
+
 #include "core/ir/omitted_values.h"
-
-#include <unordered_map>
-
-#include "core/ir/walk.h"
+#include "core/support/hash_map.h"
 
 namespace relax {
 namespace {
@@ -14,7 +14,10 @@ class KeyWriter {
  public:
   explicit KeyWriter(FunctionRef<bool(Scalar)> is_in_scope) : is_in_scope_(is_in_scope) {}
 
-  std::string key;
+  std::string take() {
+    key_.resize(size_);
+    return std::move(key_);
+  }
 
   template <typename... Parts>
   void write(const Parts&... parts) {
@@ -22,10 +25,15 @@ class KeyWriter {
   }
 
  private:
+  void put_bytes(const void* bytes, size_t count) {
+    if (count > key_.size() - size_) key_.resize(2 * size_ + count);
+    std::memcpy(&key_[size_], bytes, count);
+    size_ += count;
+  }
   template <typename T>
     requires std::is_arithmetic_v<T> || std::is_enum_v<T>
   void put(T value) {
-    key.append(reinterpret_cast<const char*>(&value), sizeof value);
+    put_bytes(&value, sizeof value);
   }
   template <typename T>
   void put(const List<T>& items) {
@@ -43,10 +51,10 @@ class KeyWriter {
 
   void put(Name text) {
     put(static_cast<uint32_t>(text.size()));
-    key += text;
+    if (!text.empty()) put_bytes(text.data(), text.size());
   }
   void put(std::monostate /*none*/) {}
-  void put(DType dtype) { write(dtype.code, dtype.bits, dtype.lanes); }
+  void put(DType dtype) { put(std::bit_cast<uint32_t>(dtype)); }
   void put(const Range& range) { write(range.min, range.extent); }
   void put(const Region& region) { write(region.buffer, region.ranges); }
   void put(const BufferView& view) { write(view.buffer, view.source); }
@@ -63,21 +71,22 @@ class KeyWriter {
     std::visit([&](const auto& value) { put(value); }, attr.value());
   }
   void put(const Attrs& attrs) {
+    put(static_cast<uint32_t>(attrs.size()));
+    if (attrs.empty()) return;
     std::vector<NamedAttr> sorted = attrs.to_vector();
     std::ranges::sort(sorted, {},
                       [](const NamedAttr& entry) -> std::string_view { return entry.name; });
-    put(static_cast<uint32_t>(sorted.size()));
     for (const NamedAttr& entry : sorted) write(entry.name, entry.value);
   }
 
   // True the first time.
   bool define(const void* node) {
-    return numbers_.try_emplace(node, static_cast<uint32_t>(numbers_.size())).second;
+    return numbers_.try_add(node, static_cast<uint32_t>(numbers_.size())).second;
   }
   void put_reference(const void* node) {
-    const auto number = numbers_.find(node);
-    if (present(number != numbers_.end())) {
-      put(number->second);
+    const uint32_t* number = numbers_.find(node);
+    if (present(number != nullptr)) {
+      put(*number);
     } else {
       put(reinterpret_cast<uintptr_t>(node));
     }
@@ -133,9 +142,13 @@ class KeyWriter {
 
   void put(StructInfo sinfo) {
     if (!present(sinfo != nullptr)) return;
-    write(sinfo->kind, sinfo->ndim, sinfo->dims, sinfo->dtype, Expr{sinfo->shape_var},
-          sinfo->vdevice, sinfo->value, sinfo->fields, sinfo->result, sinfo->is_opaque,
-          sinfo->is_pure);
+    put(sinfo->kind);
+    if (sinfo->is_tuple() || sinfo->kind == StructKind::Func) {
+      write(sinfo->fields, sinfo->result, sinfo->is_opaque, sinfo->is_pure);
+    } else {
+      write(sinfo->ndim, sinfo->dims, sinfo->dtype, Expr{sinfo->shape_var}, sinfo->vdevice,
+            sinfo->value);
+    }
   }
 
   void put_definition(const Var* var) {
@@ -143,9 +156,9 @@ class KeyWriter {
     write(var->is_dataflow, var->sinfo);
   }
   void define_sizes(StructInfo sinfo) {
-    for (const Scalar size : size_vars_in(sinfo)) {
+    for_each_size_var(sinfo, [&](Scalar size) {
       if (!is_in_scope_(size)) define(size.get());
-    }
+    });
   }
 
   void put(const Binding& binding) {
@@ -183,7 +196,7 @@ class KeyWriter {
     if (const auto* e = expr->as<Constant>()) {
       write(e->data.dtype, e->data.shape);
       if (is_omitted(e->data)) put_reference(e);
-      key.append(reinterpret_cast<const char*>(e->data.bytes.begin()), e->data.bytes.size());
+      if (!e->data.bytes.empty()) put_bytes(e->data.bytes.begin(), e->data.bytes.size());
     }
     if (const auto* e = expr->as<PrimFunc>()) {
       in_kernel_ = true;
@@ -191,7 +204,9 @@ class KeyWriter {
     }
   }
 
-  std::unordered_map<const void*, uint32_t> numbers_;
+  std::string key_ = std::string(512, '\0');  // Of which `size_` bytes are written.
+  size_t size_ = 0;
+  HashMap<const void*, uint32_t> numbers_;
   bool in_kernel_ = false;  // Where every variable is the kernel's own.
   FunctionRef<bool(Scalar)> is_in_scope_;
 };
@@ -205,7 +220,7 @@ std::string structural_key(Expr expr) {
 std::string structural_key(Expr expr, FunctionRef<bool(Scalar)> is_in_scope) {
   KeyWriter writer(is_in_scope);
   writer.write(expr);
-  return std::move(writer.key);
+  return writer.take();
 }
 
 }  // namespace relax

@@ -1,17 +1,17 @@
 #include "core/ir/walk.h"
 
-#include <unordered_set>
+#include "core/support/hash_map.h"
 
 namespace relax {
 namespace {
 
-void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars,
-                       std::unordered_set<Scalar>& seen) {
+void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars, HashSet<Scalar>& seen) {
+  if (!sinfo->has_size_vars) return;
   if (sinfo->is_tuple()) {
     for (const StructInfo field : sinfo->fields) collect_definable(field, vars, seen);
   } else if (sinfo->kind != StructKind::Func) {
     for_each_size(sinfo, [&](Scalar size) {
-      if (is_var(size) && seen.insert(size).second) vars.push_back(size);
+      if (is_var(size) && seen.insert(size)) vars.push_back(size);
     });
   }
 }
@@ -19,7 +19,7 @@ void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars,
 }  // namespace
 
 void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit) {
-  if (!sinfo) return;
+  if (!sinfo || !sinfo->has_shape_vars) return;
   if (sinfo->shape_var) visit(sinfo->shape_var);
   for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
   for_each_shape_var(sinfo->result, visit);
@@ -27,6 +27,7 @@ void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit) {
 
 void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) {
   visit(expr);
+  if (expr->kind < ExprKind::Tuple) return;
   if (const auto* call = expr->as<Call>()) {
     if (call->callee) for_each_expr(call->callee, visit);
     for (const Expr arg : call->args) for_each_expr(arg, visit);
@@ -77,18 +78,16 @@ void for_each_use(Expr expr, FunctionRef<void(const Var*)> visit) {
 
 std::vector<Scalar> size_vars_in(StructInfo sinfo) {
   std::vector<Scalar> vars;
-  std::unordered_set<Scalar> seen;
-  for_each_size(sinfo, [&](Scalar size) {
-    for_each_node(size, [&](Scalar node) {
-      if (is_var(node) && seen.insert(node).second) vars.push_back(node);
-    });
+  HashSet<Scalar> seen;
+  for_each_size_var(sinfo, [&](Scalar var) {
+    if (seen.insert(var)) vars.push_back(var);
   });
   return vars;
 }
 
 std::vector<Scalar> definable_size_vars(StructInfo sinfo) {
   std::vector<Scalar> vars;
-  std::unordered_set<Scalar> seen;
+  HashSet<Scalar> seen;
   collect_definable(sinfo, vars, seen);
   return vars;
 }

@@ -16,8 +16,7 @@ std::string kernel_key(const Call* call) {
     const auto* literal = operand->as<Constant>();
     folded.push_back(literal && literal->data.shape.empty() ? operand : tuple_expr({}));
   }
-  const auto types = map_each(call->args, [](Expr arg) { return arg->sinfo; });
-  return structural_key(call_op(*call->op, folded, call->attrs, types));
+  return structural_key(call_op(*call->op, folded, call->attrs, types_of(call->args)));
 }
 
 // Has an error in `work` name the operator, unless it does already.

@@ -3,13 +3,36 @@
 #pragma once
 
 #include <cstddef>
-#include <memory_resource>
+#include <memory>
 #include <new>
 #include <type_traits>
+#include <vector>
 
 namespace relax {
 
-using Arena = std::pmr::monotonic_buffer_resource;
+class Arena {
+ public:
+  static constexpr size_t alignment = 8;
+
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
+  void* allocate(size_t size);
+
+ private:
+  struct Free {
+    void operator()(std::byte* block) const { ::operator delete(block); }
+  };
+  using Block = std::unique_ptr<std::byte, Free>;
+
+  void* allocate_in_new_block(size_t size);
+
+  std::vector<Block> blocks_;
+  size_t block_size_ = 1024;
+  std::byte* next_ = nullptr;
+  size_t spare_ = 0;  // Bytes from `next_` on.
+};
 
 // Sends this thread's node allocations to `arena` while it lives. Outside any scope they go to an
 // arena that lasts as long as the process, which suits static records.
@@ -24,12 +47,13 @@ class ArenaScope {
   Arena* outer_;
 };
 
-void* arena_allocate(size_t size, size_t alignment);
+void* arena_allocate(size_t size);
 
 template <typename Node>
 const Node* make(const Node& node) {
   static_assert(std::is_trivially_destructible_v<Node>, "an arena runs no destructors");
-  return new (arena_allocate(sizeof(Node), alignof(Node))) Node(node);
+  static_assert(alignof(Node) <= Arena::alignment);
+  return new (arena_allocate(sizeof(Node))) Node(node);
 }
 
 }  // namespace relax

@@ -19,12 +19,23 @@ class List {
   List() = default;
   List(const T* items, size_t size) : size_(size) {
     if (size == 0) return;
-    T* copy = static_cast<T*>(arena_allocate(size * sizeof(T), alignof(T)));
+    T* copy = static_cast<T*>(arena_allocate(size * sizeof(T)));
     std::uninitialized_copy_n(items, size, copy);
     items_ = copy;
   }
   List(std::initializer_list<T> items) : List(items.begin(), items.size()) {}
   List(const std::vector<T>& items) : List(items.data(), items.size()) {}
+
+  // `function` of each of `items`, written straight into the arena.
+  template <typename Range, typename Function>
+  static List of_each(const Range& items, Function function) {
+    List list;
+    if (std::empty(items)) return list;
+    T* results = static_cast<T*>(arena_allocate(std::size(items) * sizeof(T)));
+    list.items_ = results;
+    for (const auto& item : items) std::construct_at(results + list.size_++, function(item));
+    return list;
+  }
 
   const T* begin() const { return items_; }
   const T* end() const { return items_ + size_; }
@@ -68,10 +79,10 @@ List<T> rewrite_each(List<T> items, Function function) {
   for (size_t i = 0; i < items.size(); ++i) {
     const T item = function(items[i]);
     if (item == items[i]) continue;
-    std::vector<T> changed(items.begin(), items.begin() + i);
-    changed.push_back(item);
-    for (++i; i < items.size(); ++i) changed.push_back(function(items[i]));
-    return changed;
+    return List<T>::of_each(items, [&](const T& old) -> T {
+      if (&old > &items[i]) return function(old);
+      return &old == &items[i] ? item : old;
+    });
   }
   return items;
 }

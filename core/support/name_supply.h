@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
+#include <string_view>
 
-#include "core/support/text.h"
+#include "core/support/hash_map.h"
 
 namespace relax {
 
@@ -12,22 +12,11 @@ class NameSupply {
  public:
   explicit NameSupply(std::string_view separator = "") : separator_(separator) {}
 
-  std::string fresh(std::string_view hint) {
-    std::string name(hint);
-    int& suffix = last_suffix_.try_emplace(name, -1).first->second;
-    if (suffix < 0) {
-      suffix = 0;
-      return name;
-    }
-    do {
-      name = cat(hint, separator_, ++suffix);
-    } while (!last_suffix_.try_emplace(name, 0).second);
-    return name;
-  }
+  std::string fresh(std::string_view hint);
 
  private:
   std::string_view separator_;
-  std::unordered_map<std::string, int> last_suffix_;
+  HashMap<std::string, int> last_suffix_;
 };
 
 }  // namespace relax

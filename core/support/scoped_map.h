@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include "core/support/hash_map.h"
 
 namespace relax {
 
@@ -13,7 +13,7 @@ class ScopedMap {
  public:
   class Scope {
    public:
-    explicit Scope(ScopedMap& map) : map_(map), mark_(map.undo_.size()) {}
+    explicit Scope(ScopedMap& map) : map_(map), mark_(map.changes_.size()) {}
     ~Scope() { map_.undo_to(mark_); }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
@@ -26,40 +26,42 @@ class ScopedMap {
   [[nodiscard]] Scope scope() { return Scope(*this); }
 
   void set(const Key& key, const Value& value) {
-    const auto [entry, added] = entries_.try_emplace(key, value);
-    undo_.emplace_back(key,
-                       added ? std::nullopt : std::optional(std::exchange(entry->second, value)));
+    uint32_t& latest = latest_.try_add(key, none).first;
+    changes_.push_back({key, value, latest});
+    latest = static_cast<uint32_t>(changes_.size() - 1);
   }
 
+  // Null where there is none. It lasts until the next change.
   const Value* find(const Key& key) const {
-    const auto entry = entries_.find(key);
-    return entry == entries_.end() ? nullptr : &entry->second;
+    const uint32_t latest = value_or(latest_, key, none);
+    return latest == none ? nullptr : &changes_[latest].value;
   }
 
-  bool contains(const Key& key) const { return entries_.contains(key); }
+  bool contains(const Key& key) const { return find(key) != nullptr; }
 
   // Latest first.
   std::vector<Key> keys() const {
     std::vector<Key> keys;
-    for (auto change = undo_.rbegin(); change != undo_.rend(); ++change)
-      keys.push_back(change->first);
+    for (auto change = changes_.rbegin(); change != changes_.rend(); ++change)
+      keys.push_back(change->key);
     return keys;
   }
 
  private:
+  static constexpr uint32_t none = UINT32_MAX;
+  struct Change {
+    Key key;
+    Value value;
+    uint32_t earlier;  // The change of this key that it hides.
+  };
+
   void undo_to(size_t mark) {
-    for (; undo_.size() > mark; undo_.pop_back()) {
-      const auto& [key, earlier] = undo_.back();
-      if (earlier) {
-        entries_.find(key)->second = *earlier;
-      } else {
-        entries_.erase(key);
-      }
-    }
+    for (; changes_.size() > mark; changes_.pop_back())
+      latest_[changes_.back().key] = changes_.back().earlier;
   }
 
-  std::unordered_map<Key, Value> entries_;
-  std::vector<std::pair<Key, std::optional<Value>>> undo_;
+  std::vector<Change> changes_;
+  HashMap<Key, uint32_t> latest_;
 };
 
 // Gives a variable a value until the end of the C++ scope.

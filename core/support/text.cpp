@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <numeric>
@@ -24,7 +25,17 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+template <typename Integer>
+void append_digits(std::string& out, Integer number) {
+  std::array<char, 20> digits{};  // As many as the widest of 64 bits takes.
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+  out.append(digits.data(), static_cast<size_t>(end - digits.data()));
+}
+
 }  // namespace
+
+void append_integer(std::string& out, int64_t number) { append_digits(out, number); }
+void append_integer(std::string& out, uint64_t number) { append_digits(out, number); }
 
 std::string counted(size_t count, std::string_view noun) {
   return cat(count, " ", noun, count == 1 ? "" : "s");

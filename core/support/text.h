@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -20,9 +21,11 @@ class Name : public std::string_view {
 
 inline void append(std::string& out, std::string_view text) { out += text; }
 inline void append(std::string& out, char letter) { out += letter; }
+void append_integer(std::string& out, int64_t number);
+void append_integer(std::string& out, uint64_t number);
 template <std::integral Integer>
 void append(std::string& out, Integer number) {
-  out += std::to_string(number);
+  append_integer(out, std::conditional_t<std::is_signed_v<Integer>, int64_t, uint64_t>{number});
 }
 
 // Concatenates strings, integers and whatever else has an `append`: dtypes, sizes, struct info.

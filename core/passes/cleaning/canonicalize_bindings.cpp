@@ -9,7 +9,7 @@
 // new. It also writes constants in place, and drops from R.output what stays in its block. What
 // becomes unused, like `t` here, is left for DeadCodeElimination.
 
-#include <unordered_set>
+#include <unordered_map>
 
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
@@ -110,7 +110,7 @@ class Aliases {
 
   // A tuple may carry a dataflow variable out of its block, where only an output can name it.
   bool is_reachable(const Var* source, const Var* alias) const {
-    return !source->is_dataflow || home_.at(source) == block_ || !alias->is_dataflow;
+    return !source->is_dataflow || value_or(home_, source) == block_ || !alias->is_dataflow;
   }
 
   const Var* root_of(const Var* var) const { return value_or(roots_, var, var); }
@@ -142,16 +142,16 @@ class Aliases {
   // Where an output is an alias of a variable that cannot leave the block, the output's name wins.
   void choose_name(const Var* alias) {
     const Var* root = root_of(alias);
-    if (!is_local_to_block(alias) && is_local_to_block(root)) renamed_.try_emplace(root, alias);
+    if (!is_local_to_block(alias) && is_local_to_block(root)) renamed_.try_add(root, alias);
   }
 
   const BindingBlock* block_ = nullptr;
-  std::unordered_map<const Var*, const BindingBlock*> home_;  // Of those bound in a dataflow block.
-  std::unordered_set<const Var*> escaping_;
-  std::unordered_map<const Var*, Expr> values_;
-  std::unordered_map<const Var*, const Var*> roots_;
+  HashMap<const Var*, const BindingBlock*> home_;  // Of those bound in a dataflow block.
+  HashSet<const Var*> escaping_;
+  HashMap<const Var*, Expr> values_;
+  HashMap<const Var*, const Var*> roots_;
   std::vector<const Var*> aliases_;
-  std::unordered_map<const Var*, const Var*> renamed_;
+  HashMap<const Var*, const Var*> renamed_;
 };
 
 // Last stage: as in TVM, a value that is only cast to an output is written inside the match_cast.
@@ -185,10 +185,14 @@ class CastInliner : public Rewriter {
   std::unordered_map<Expr, Binding> moved_;
 };
 
-const Function* with_values_in_casts(const Function* function) {
+bool has_casts(Expr function) {
   bool casts = false;
   for_each_binding(function, [&](const Binding& binding) { casts = casts || binding.cast; });
-  return casts ? CastInliner(function).rewrite_function(function) : function;
+  return casts;
+}
+
+const Function* with_values_in_casts(const Function* function) {
+  return has_casts(function) ? CastInliner(function).rewrite_function(function) : function;
 }
 
 // Third stage: drops the aliases.
@@ -241,7 +245,8 @@ class AliasRemover : public Rewriter {
 }  // namespace
 
 Module canonicalize_bindings(const Module& module) {
-  return AliasRemover(SizePropagator(module).rewrite_module()).rewrite_module();
+  const Sweep casting{.selects = [](const Global& global) { return has_casts(global.function); }};
+  return AliasRemover(SizePropagator(module).rewrite_module(casting)).rewrite_module();
 }
 
 const Function* canonicalize_bindings(const Function* function) {

@@ -9,7 +9,6 @@
 // is made. Second names would hold references too, so CanonicalizeBindings runs first.
 
 #include <array>
-#include <unordered_set>
 
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
@@ -33,11 +32,11 @@ const Op* kill_for(const Binding& binding) {
 }
 
 // For each binding of `seq`, the bindings of `seq` whose values it is the last to use.
-using Deaths = std::unordered_map<const Var*, std::vector<const Binding*>>;
+using Deaths = HashMap<const Var*, std::vector<const Binding*>>;
 
 Deaths find_deaths(const Seq* seq) {
-  std::unordered_map<const Var*, const Var*> last_users;
-  std::unordered_set<const Var*> spared;
+  HashMap<const Var*, const Var*> last_users;
+  HashSet<const Var*> spared;
   const auto spare = [&](const Var* var) { spared.insert(var); };
   for_each_use(seq->result, spare);
   for (const BindingBlock& block : seq->blocks) {
@@ -64,20 +63,22 @@ class Killer : public Rewriter {
  private:
   Expr rewrite_scope(const Seq* seq) override {
     const ScopedValue scope(deaths_, find_deaths(seq));
+    const ScopedValue none_yet(met_, 0);
     return Rewriter::rewrite_scope(seq);
   }
 
   void rewrite_binding(const Binding& binding) override {
     Rewriter::rewrite_binding(binding);
-    if ((binding.value->as<If>() || binding.value->as<Function>()) && !deaths_.empty()) {
+    if ((binding.value->as<If>() || binding.value->as<Function>()) && met_ < deaths_.size()) {
       context_.remark(origins,
                       "as in TVM, a scope releases nothing more after an `if` or a local function");
-      deaths_.clear();
+      deaths_ = {};
     }
-    const auto dying = deaths_.extract(binding.var);
+    const auto dying = deaths_.find(binding.var);
     if (!dying) return;
+    ++met_;
     for (const Op* kill : kills) {
-      for (const Binding* dead : dying.mapped()) {
+      for (const Binding* dead : *dying) {
         if (kill_for(*dead) == kill) emit(call_op(*kill, {rewrite(dead->var)}), "_");
       }
     }
@@ -85,6 +86,7 @@ class Killer : public Rewriter {
 
   PassContext& context_;
   Deaths deaths_;
+  size_t met_ = 0;  // Of `deaths_`.
 };
 
 }  // namespace

@@ -16,8 +16,7 @@ bool is_plain_loop(const For* loop) {
 // Whether `A: T.Buffer(shape, dtype)` says all there is about it.
 bool fits_in_heading(Buffer buffer) {
   const BufferNode plain{};
-  return std::ranges::none_of(buffer->shape,
-                              [](Scalar size) { return mentions_variables(size); }) &&
+  return std::ranges::none_of(buffer->shape, [](Scalar size) { return size->has_vars; }) &&
          buffer->strides.empty() && (!buffer->elem_offset || is_int(buffer->elem_offset, 0)) &&
          buffer->scope == plain.scope && buffer->align == plain.align &&
          buffer->offset_factor == plain.offset_factor && buffer->options.empty();

@@ -115,10 +115,6 @@ inline std::string type_var_line(std::string_view name) {
   return cat(name, " = TypeVar(", string_literal(name), ")");
 }
 
-inline bool mentions_variables(Scalar value) {
-  return any_node(value, [](Scalar node) { return is_var(node); });
-}
-
 // Without the global_symbol that `name` implies.
 Attrs written_attrs(Name name, Attrs attrs);
 

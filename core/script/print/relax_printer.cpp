@@ -183,9 +183,8 @@ class RelaxPrinter : public Printer {
 
   std::string size(Scalar value) {
     const std::string text = scalar(value);
-    const bool is_quoted = dialect() >= since::type_vars
-                               ? computes_with_type_var(value)
-                               : quotes_sizes_ && mentions_variables(value);
+    const bool is_quoted = dialect() >= since::type_vars ? computes_with_type_var(value)
+                                                         : quotes_sizes_ && value->has_vars;
     return is_quoted ? string_literal(text) : text;
   }
   std::vector<std::string> sizes(Scalars values) {

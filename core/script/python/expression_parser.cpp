@@ -19,9 +19,9 @@ int precedence_of(std::string_view symbol) {
       {"!=", 4}, {"|", 5},   {"^", 6},  {"&", 7},   {"<<", 8}, {">>", 8}, {"+", 9},
       {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10}, {"@", 10},
   }};
-  if (symbol == "," || symbol == ")") return 0;
+  if (symbol.empty() || symbol.size() > 3) return 0;
   for (const auto& [text, precedence] : table) {
-    if (text == symbol) return precedence;
+    if (text[0] == symbol[0] && text == symbol) return precedence;
   }
   return 0;
 }
@@ -31,7 +31,9 @@ bool is_keyword(std::string_view word) {
       "and",  "as",     "assert", "break",  "class",  "continue", "def",    "del",  "elif",
       "else", "except", "for",    "from",   "global", "if",       "import", "in",   "is",
       "or",   "pass",   "raise",  "return", "try",    "while",    "with",   "yield"};
-  return std::ranges::binary_search(keywords, word);
+  if (word.size() < 2 || word.size() > 8 || word[0] < 'a') return false;
+  return std::ranges::any_of(
+      keywords, [&](std::string_view keyword) { return keyword[0] == word[0] && keyword == word; });
 }
 
 [[noreturn]] void fail_too_deep(SourceRange range) {
@@ -43,12 +45,6 @@ bool is_keyword(std::string_view word) {
 Token ExpressionParser::advance() {
   if (!token_.text.empty()) last_end_ = token_.range.end;
   return std::exchange(token_, lexer_.next());
-}
-
-bool ExpressionParser::accept(std::string_view text) {
-  if (!at(text)) return false;
-  advance();
-  return true;
 }
 
 void ExpressionParser::expect(std::string_view text) {
@@ -161,6 +157,7 @@ const Node* ExpressionParser::binary(int least_precedence) {
   } else {
     left = unary();
   }
+  if (at(",") || at(")")) return left;
   const Node* compared = nullptr;  // So that `a < b < c` means `a < b and b < c`.
   for (int precedence = 0; (precedence = precedence_of(token_.text)) >= least_precedence;) {
     const std::string_view symbol = advance().text;
@@ -196,9 +193,10 @@ const Node* ExpressionParser::postfix() {
     if (accept(".")) {
       value = node(Kind::Attribute, start, name(), {value});
     } else if (accept("(")) {
-      std::vector parts{value};
-      items_until(")", &ExpressionParser::argument, parts);
-      value = node(Kind::Call, start, {}, parts);
+      const size_t first = open_items_.size();
+      open_items_.push_back(value);
+      items_until(")", &ExpressionParser::argument);
+      value = node(Kind::Call, start, {}, take_items(first));
     } else if (accept("[")) {
       const Node* indices = comma_separated(&ExpressionParser::index);
       expect("]");
@@ -226,17 +224,18 @@ const Node* ExpressionParser::index() {
   return node(Kind::Slice, start, {}, {first, stop, accept(":") ? part() : nullptr});
 }
 
-bool ExpressionParser::items_until(std::string_view closer, const Node* (ExpressionParser::*item)(),
-                                   std::vector<const Node*>& items) {
+bool ExpressionParser::items_until(std::string_view closer,
+                                   const Node* (ExpressionParser::*item)()) {
   const SourceRange opener{last_end_ - 1, last_end_, token_.range.source};
   bool has_comma = false;
   while (!accept(closer)) {
-    items.push_back((this->*item)());
+    const Node* value = (this->*item)();
     if (at("for")) {
       // `[x for ...]` is `[*(x for ...)]`.
-      const Node* all = comprehension(items.back());
-      items.back() = closer == "]" ? node(Kind::Starred, all->range, {}, {all}) : all;
+      const Node* all = comprehension(value);
+      value = closer == "]" ? node(Kind::Starred, all->range, {}, {all}) : all;
     }
+    open_items_.push_back(value);
     if (at(closer)) continue;
     if (!at(",") && lexer_.has_line_end(last_end_, token_.range.begin)) {
       fail_at(opener, "this bracket is not closed by the end of the line; add a '", closer,
@@ -248,6 +247,12 @@ bool ExpressionParser::items_until(std::string_view closer, const Node* (Express
   return has_comma;
 }
 
+Nodes ExpressionParser::take_items(size_t first) {
+  const Nodes items(open_items_.data() + first, open_items_.size() - first);
+  open_items_.resize(first);
+  return items;
+}
+
 const Node* ExpressionParser::atom() {
   const SourceRange start = token_.range;
   if (token_.kind == Token::Kind::String) return strings();
@@ -256,13 +261,14 @@ const Node* ExpressionParser::atom() {
     return node(Kind::Name, start, advance().text, {});
   }
   if (at("{")) return dictionary();
-  std::vector<const Node*> items;
+  const size_t first = open_items_.size();
   if (accept("[")) {
-    items_until("]", &ExpressionParser::expression, items);
-    return node(Kind::List, start, {}, items);
+    items_until("]", &ExpressionParser::expression);
+    return node(Kind::List, start, {}, take_items(first));
   }
   if (!accept("(")) fail_expecting("a value");
-  const bool has_comma = items_until(")", &ExpressionParser::expression, items);
+  const bool has_comma = items_until(")", &ExpressionParser::expression);
+  const Nodes items = take_items(first);
   return items.size() == 1 && !has_comma ? items[0] : node(Kind::Tuple, start, {}, items);
 }
 

@@ -23,8 +23,16 @@ class ExpressionParser {
 
   const Token& token() const { return token_; }
   Token advance();
-  bool at(std::string_view text) const { return token_.text == text; }
-  bool accept(std::string_view text);
+  bool at(std::string_view text) const {
+    // Most tokens are told apart by their first letter, with no call of memcmp.
+    return token_.text.size() == text.size() && token_.text[0] == text[0] &&
+           (text.size() == 1 || token_.text == text);
+  }
+  bool accept(std::string_view text) {
+    if (!at(text)) return false;
+    advance();
+    return true;
+  }
   void expect(std::string_view text);
   std::string_view name();
   [[noreturn]] void fail_expecting(std::string_view wanted) const;
@@ -46,12 +54,13 @@ class ExpressionParser {
   const Node* atom();
   const Node* strings();
   const Node* dictionary();
-  // Appends items up to and including `closer`. True if there was a comma.
-  bool items_until(std::string_view closer, const Node* (ExpressionParser::*item)(),
-                   std::vector<const Node*>& items);
+  // Adds to `open_items_` up to and including `closer`. True if there was a comma.
+  bool items_until(std::string_view closer, const Node* (ExpressionParser::*item)());
+  Nodes take_items(size_t first);
 
   Lexer lexer_;
   Token token_;
+  std::vector<const Node*> open_items_;  // Of all the brackets that are open.
   uint32_t last_end_ = 0;
   unsigned depth_ = 0;
 };

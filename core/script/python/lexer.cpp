@@ -133,9 +133,9 @@ Token Lexer::next() {
   if (is_quote(peek())) return scan_string(start);
   if (!is_name_letter(peek())) return scan_symbol();
   while (is_name_letter(peek())) ++at_;
-  const bool is_prefix =
-      at_ == start + 1 && std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
-  return is_prefix && is_quote(peek()) ? scan_string(start) : take(Kind::Name, start);
+  const bool is_prefix = is_quote(peek()) && at_ == start + 1 &&
+                         std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
+  return is_prefix ? scan_string(start) : take(Kind::Name, start);
 }
 
 Token Lexer::scan_number() {
@@ -162,30 +162,39 @@ Token Lexer::scan_string(size_t start) {
   return take(Kind::String, start);
 }
 
+void Lexer::close_bracket(char opener) {
+  if (open_brackets_.empty()) fail_at(range_of(at_, at_ + 1), "this '", peek(), "' closes nothing");
+  if (const char open = text_[open_brackets_.back()]; open != opener) {
+    fail_at(range_of(at_, at_ + 1), "expected '", closers[openers.find(open)], "' to close the '",
+            open, "' before this '", peek(), "'");
+  }
+  open_brackets_.pop_back();
+}
+
 Token Lexer::scan_symbol() {
   static constexpr std::array<std::string_view, 21> longer{
       "...", "//=", "<<=", ">>=", "|=", "&=", "^=", "**", "//", "<<", ">>",
       "<=",  ">=",  "==",  "!=",  "->", "+=", "-=", "*=", "/=", "%="};
   const size_t start = at_;
   const char letter = peek();
-  if (openers.find(letter) != std::string_view::npos) {
-    open_brackets_.push_back(at_);
-  } else if (const size_t bracket = closers.find(letter); bracket != std::string_view::npos) {
-    if (open_brackets_.empty())
-      fail_at(range_of(at_, at_ + 1), "this '", letter, "' closes nothing");
-    if (const char open = text_[open_brackets_.back()]; open != openers[bracket]) {
-      fail_at(range_of(at_, at_ + 1), "expected '", closers[openers.find(open)], "' to close the '",
-              open, "' before this '", letter, "'");
-    }
-    open_brackets_.pop_back();
-  } else if (std::string_view("+-*/%<>=!.,:;@&|^~").find(letter) == std::string_view::npos) {
-    fail_on_character();
-  } else if (letter != ',' && letter != ':') {
-    for (const std::string_view symbol : longer) {
-      if (symbol[0] != letter || !text_.substr(at_).starts_with(symbol)) continue;
-      at_ += symbol.size() - 1;
-      break;
-    }
+  switch (letter) {
+    case ',':
+    case ':': break;
+    case '(':
+    case '[':
+    case '{': open_brackets_.push_back(at_); break;
+    case ')': close_bracket('('); break;
+    case ']': close_bracket('['); break;
+    case '}': close_bracket('{'); break;
+    default:
+      if (std::string_view(".=+-*/%<>!;@&|^~").find(letter) == std::string_view::npos)
+        fail_on_character();
+      if (is_name_letter(peek(1)) || peek(1) == ' ') break;
+      for (const std::string_view symbol : longer) {
+        if (symbol[0] != letter || !text_.substr(at_).starts_with(symbol)) continue;
+        at_ += symbol.size() - 1;
+        break;
+      }
   }
   ++at_;
   return take(Kind::Symbol, start);

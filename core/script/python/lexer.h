@@ -40,6 +40,7 @@ class Lexer {
   bool start_line();
   Token scan_number();
   Token scan_string(size_t start);
+  void close_bracket(char opener);
   Token scan_symbol();
   [[noreturn]] void fail_on_character() const;
 

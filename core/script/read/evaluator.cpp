@@ -21,17 +21,21 @@ using python::Node;
 using Kind = Node::Kind;
 
 Value number_from(std::string_view written) {
+  int64_t value = 0;
+  const char* written_end = written.data() + written.size();
+  const auto plain = std::from_chars(written.data(), written_end, value);
+  if (plain.ptr == written_end && plain.ec == std::errc()) return value;
+
   std::string digits(written);
   std::erase(digits, '_');
   const char* end = digits.data() + digits.size();
   const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
   if (!is_hex && digits.find_first_of(".eE") != std::string::npos) {
     char* stop = nullptr;
-    const double value = std::strtod(digits.c_str(), &stop);
+    const double real = std::strtod(digits.c_str(), &stop);
     if (stop != end) fail("'", written, "' is not a number");
-    return value;
+    return real;
   }
-  int64_t value = 0;
   const auto [stop, error] =
       std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
   if (error == std::errc::result_out_of_range) fail("an integer past 64 bits is not supported");
@@ -40,7 +44,7 @@ Value number_from(std::string_view written) {
 }
 
 bool is_namespace(std::string_view name) {
-  return contains(std::array{"R", "T", "I", "tvm", "relax"}, name);
+  return name == "R" || name == "T" || name == "I" || name == "tvm" || name == "relax";
 }
 
 // `relax.op.add` and `relax.const` are what `R.add` and `R.const` stand for.
@@ -99,7 +103,7 @@ Value Evaluator::evaluate(const Node* node) {
   Value value = located(node->range, [&] { return evaluate_unlocated(node); });
   value.range = node->range;
   if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo)
-    places_.try_emplace(*expr, node->range);
+    places_.try_add(*expr, node->range);
   return value;
 }
 
@@ -108,9 +112,8 @@ void Evaluator::bind_operands(Expr expr) {
     // A field of a variable has its type already, but must be bound in its turn too.
     if (operand->sinfo && !operand->as<TupleItem>() && !operand->as<Tuple>()) continue;
     bind_operands(operand);
-    const auto place = places_.find(operand);
-    located(place == places_.end() ? std::nullopt : std::optional(place->second),
-            [&] { builder.to_leaf(operand); });
+    const SourceRange* place = places_.find(operand);
+    located(place ? std::optional(*place) : std::nullopt, [&] { builder.to_leaf(operand); });
   }
 }
 
@@ -184,8 +187,7 @@ Value Evaluator::free_name(std::string_view name) {
     return var;
   }
   if (name == "math" || name == "np") return Path{name};
-  if (const auto reason = out_of_scope.find(name); reason != out_of_scope.end())
-    fail(name, reason->second);
+  if (const std::string_view* reason = out_of_scope.find(name)) fail(name, *reason);
   fail_on_unknown_name(name, names.keys());
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <unordered_set>
 
 #include "core/builder/builder.h"
 #include "core/script/dialect.h"
@@ -52,7 +51,7 @@ class Evaluator {
   ScopedMap<std::string_view, Value> names;
   ScopedMap<std::string_view, Scalar> size_vars;
   // Why a name that was defined is out of scope now.
-  std::unordered_map<std::string_view, std::string_view> out_of_scope;
+  HashMap<std::string_view, std::string_view> out_of_scope;
   // The name that the value being evaluated is about to get, for buffers and variables to take.
   std::string_view assigned_name;
   // What a bare integer is: int64 in Relax, int32 in a kernel.
@@ -89,11 +88,11 @@ class Evaluator {
   std::vector<Value> items(python::Nodes nodes);
 
   std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
-  std::unordered_set<std::string_view> type_vars_;
+  HashSet<std::string_view> type_vars_;
   bool in_lambda_ = false;
   unsigned expansion_depth_ = 0;
   size_t expanded_values_ = 0;
-  std::unordered_map<Expr, SourceRange> places_;  // Of what has not been inferred yet.
+  HashMap<Expr, SourceRange> places_;  // Of what has not been inferred yet.
 };
 
 // Python's operators, on numbers, scalar expressions and Relax values.

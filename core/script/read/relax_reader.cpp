@@ -1,7 +1,6 @@
 // Reads the statements of an @R.function, emitting each binding through the builder.
 
 #include <array>
-#include <unordered_set>
 
 #include "core/builder/subtyping.h"
 #include "core/ir/scalar_ops.h"
@@ -29,7 +28,7 @@ struct Heading {
   }
 };
 
-using NameSet = std::unordered_set<std::string_view>;
+using NameSet = HashSet<std::string_view>;
 
 // The names that are operands of arithmetic or sizes in a shape.
 void collect_sizes(const Node* node, bool is_in_size, NameSet& names) {
@@ -76,7 +75,7 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
       fail_at(parameter.range, "the parameter ", parameter.name, " needs a type, as in ",
               parameter.name, ": R.Tensor((2, 3), \"float32\")");
     }
-    if (!seen.insert(parameter.name).second)
+    if (!seen.insert(parameter.name))
       fail_at(parameter.range, "there are two parameters named ", parameter.name);
     const Var* param = make_var(parameter.name, type_of(evaluator, parameter, sizes));
     evaluator.names.set(parameter.name, Expr{param});
@@ -319,7 +318,7 @@ class FunctionReader {
         has_outputs ? last.value->children.slice(1, last.value->children.size()) : python::Nodes();
 
     // An output is the last binding of its name.
-    std::unordered_map<std::string_view, const Statement*> last_bindings;
+    HashMap<std::string_view, const Statement*> last_bindings;
     for (const Statement* statement : body) {
       if (statement->kind == Kind::Def) last_bindings[statement->name] = statement;
       if (statement->kind == Kind::Assign)
@@ -412,7 +411,7 @@ class FunctionReader {
   Recovery recovery_;
   Attrs attrs_;
   const Statement* statement_ = nullptr;
-  std::unordered_map<std::string_view, const Statement*> outputs_;  // Of the open dataflow block.
+  HashMap<std::string_view, const Statement*> outputs_;  // Of the open dataflow block.
   size_t operands_of_casts_ = 0;  // That it has given a binding of their own.
   const Statement* branch_end_ = nullptr;
   std::string_view branch_suffix_;
@@ -431,7 +430,7 @@ StructInfo read_signature(Evaluator& evaluator, const Statement& def,
 
 const Function* read_relax_function(Evaluator& evaluator, const Statement& def,
                                     const Decoration& decoration) {
-  evaluator.out_of_scope.clear();
+  evaluator.out_of_scope = {};
   return located(def.range, [&] { return FunctionReader(evaluator).read(def, decoration); });
 }
 

@@ -8,6 +8,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/size_uses.h"
 #include "core/builder/builder.h"
+#include "core/builder/substitution.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
@@ -25,7 +26,7 @@ struct Import {
 
 // A shape or a number with no symbolic size in it means the same in any function.
 bool is_literal(Expr leaf) {
-  return (leaf->as<ShapeExpr>() || leaf->as<PrimValue>()) && size_vars_in(leaf->sinfo).empty();
+  return (leaf->as<ShapeExpr>() || leaf->as<PrimValue>()) && !leaf->sinfo->has_size_vars;
 }
 
 class Outliner {
@@ -77,15 +78,15 @@ class Outliner {
       ++unnamed_count_;
       return;
     }
-    const auto [position, is_new] = import_positions_.try_emplace(leaf, imports_.size());
+    const auto [position, is_new] = import_positions_.try_add(leaf, imports_.size());
     if (is_new) {
       const auto* var = leaf->as<Var>();
       imports_.push_back({leaf, var ? var->name : Name(cat("param_", unnamed_count_++))});
     }
     if (read) {
-      imports_[position->second].reads.push_back(read);
+      imports_[position].reads.push_back(read);
     } else {
-      imports_[position->second].is_used_whole = true;
+      imports_[position].is_used_whole = true;
     }
   }
 
@@ -159,16 +160,13 @@ class Outliner {
 
   // A symbolic variable belongs to one function, so the new one gets copies.
   StructInfo inner_sinfo(StructInfo sinfo) {
-    return rewrite_sizes(sinfo, [&](Scalar size) {
-      if (as_int(size)) return size;
-      for_each_node(size, [&](Scalar node) {
-        if (!is_var(node) || inner_sizes_.contains(node)) return;
-        const Scalar copy = make_scalar(*node);
-        inner_sizes_[node] = copy;
-        outer_sizes_[copy] = node;
-      });
-      return substitute(size, inner_sizes_);
+    for_each_size_var(sinfo, [&](Scalar var) {
+      if (inner_sizes_.contains(var)) return;
+      const Scalar copy = make_scalar(*var);
+      inner_sizes_[var] = copy;
+      outer_sizes_[copy] = var;
     });
+    return substitute(sinfo, inner_sizes_);
   }
 
   std::string name_hint() const {
@@ -190,14 +188,14 @@ class Outliner {
   const Group& group_;
   bool keeps_constants_;
 
-  std::unordered_set<Expr> defined_;
+  HashSet<Expr> defined_;
   std::vector<Import> imports_;
-  std::unordered_map<Expr, size_t> import_positions_;
+  HashMap<Expr, size_t> import_positions_;
   size_t unnamed_count_ = 0;
 
   std::vector<const Var*> params_;
   std::vector<Expr> arguments_;
-  std::unordered_map<Expr, Expr> inner_values_;
+  HashMap<Expr, Expr> inner_values_;
   ScalarMap inner_sizes_;
   ScalarMap outer_sizes_;
 };
