@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.24)
-project(relax_playground LANGUAGES CXX)
+file(READ package.json manifest)
+string(JSON release GET "${manifest}" version)
+string(REGEX MATCH "^[0-9.]+" release "${release}")
+project(relax_playground VERSION ${release} LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,6 +16,15 @@ endif()
 # Fused multiply-adds would make folded constants differ between processors and WebAssembly.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffp-contract=off)
 
+option(RELAX_SANITIZE "Build with Clang's sanitizers, and add the fuzzer" OFF)
+if(RELAX_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fpch-instantiate-templates
+    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+    -fno-sanitize-coverage=trace-cmp,indirect-calls)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined -fuse-ld=lld)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # What ccache's manual asks for under "Precompiled headers". It cannot tell that em++ is Clang.
@@ -21,6 +33,9 @@ if(CCACHE)
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_COMPILERTYPE=clang)
     add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  endif()
+  if(EMSCRIPTEN)
+    include(cmake/share-ccache.cmake)
   endif()
   list(APPEND CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
 endif()
@@ -42,6 +57,9 @@ if(EMSCRIPTEN)
 else()
   find_package(nlohmann_json 3.11 REQUIRED)
   add_subdirectory(core)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/install.cmake)
+  endif()
 
   find_package(GTest QUIET)
   if(TARGET GTest::gmock_main)
