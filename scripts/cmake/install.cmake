@@ -12,7 +12,7 @@ install(TARGETS relax_core relax-opt EXPORT targets INCLUDES DESTINATION "${head
 install(DIRECTORY core DESTINATION "${headers}"
   FILES_MATCHING PATTERN "*.h" PATTERN "stored_tensors.h" EXCLUDE)
 install(EXPORT targets NAMESPACE relax:: DESTINATION "${config}")
-install(FILES cmake/${PROJECT_NAME}-config.cmake DESTINATION "${config}")
+install(FILES scripts/cmake/${PROJECT_NAME}-config.cmake DESTINATION "${config}")
 
 set(version_file "${PROJECT_BINARY_DIR}/${PROJECT_NAME}-config-version.cmake")
 write_basic_package_version_file("${version_file}" COMPATIBILITY SameMajorVersion)
