@@ -13,6 +13,7 @@ import { asCommand } from "./command.ts";
 import { currentLink, linkCaveat, SEND_A_FILE } from "./link.ts";
 import { asMarkdown } from "./markdown.ts";
 import { asPython, isPlainPython } from "./python.ts";
+import { isSpelledAs } from "./python-dialects.ts";
 
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 
@@ -61,7 +62,8 @@ export async function copyPython() {
     report?.language !== "relax" ||
     (dialect === report.dialect &&
       report.script.modules.length === 0 &&
-      isPlainPython(input.module));
+      isPlainPython(input.module) &&
+      isSpelledAs(report.dialect, input.module));
   const options = {
     language: store.language.value,
     dialect,
