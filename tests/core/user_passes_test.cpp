@@ -123,7 +123,8 @@ TEST(UserPasses, ATextPassKeepsOriginsByName) {
   const Pass pass = text_pass({.name = "Swap"}, [](std::string text) {
     return text.replace(text.find("R.exp"), 5, "R.tanh");
   });
-  const script::Printed printed = relax::Run(model, "Swap()", defining(pass)).print(1);
+  const relax::Run run(model, "Swap()", defining(pass));
+  const script::Printed printed = run.print(1);
   EXPECT_THAT(printed.text, Not(HasSubstr("R.exp")));
   const auto sources = map_each(printed.spans, [](const script::PrintedSpan& span) {
     const SourceRange range = span.origins.ranges().at(0);
