@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { buildWasm } from "../../scripts/cmake.ts";
 import { Failure, outputOf } from "../../scripts/command.ts";
 import { products, wasmCommand } from "../../scripts/tasks/build.ts";
+import { benchGrowth } from "./growth.ts";
 import { benchMatmul } from "./matmul.ts";
 import { type Measurement, measure } from "./measure.ts";
 
@@ -53,9 +55,13 @@ function compare(ours: Measurement, tvm?: Measurement) {
 
 /** Times each model of a folder under each of its pipelines, on WebAssembly and on TVM. */
 export async function bench(args: string[]): Promise<void> {
+  if (args[0] === "growth") {
+    await buildWasm("relax-core");
+    return benchGrowth(args.slice(1));
+  }
   const [given, ...extra] = args.filter((arg) => arg !== "--large");
   if (extra.length > 0 || given?.startsWith("-")) {
-    throw new Failure("usage: npm run bench -- [FOLDER] [--large]");
+    throw new Failure("usage: npm run bench -- [FOLDER] [--large], or growth [WORKLOAD...]");
   }
   // npm runs scripts in the repository root, and keeps the caller's folder in INIT_CWD.
   const folder = given ? resolve(process.env.INIT_CWD ?? "", given) : resolve("../shared/bench");

@@ -11,8 +11,6 @@ namespace {
 
 using Kind = PatternKind;
 
-// Alternatives and operands that commute can make a short pattern take exponential time.
-
 bool is_named(Pattern pattern, Name name) { return pattern->name.empty() || pattern->name == name; }
 
 }  // namespace
@@ -55,6 +53,7 @@ bool Matcher::visit(Pattern pattern, Expr written) {
 }
 
 bool Matcher::visit(const Capture& subject) {
+  // Alternatives and operands that commute can make a short pattern take exponential time.
   if (++steps_ > limits::matching_steps)
     fail("matching this pattern takes more than the limit of ", limits::matching_steps, " steps");
   const size_t mark = match_.captures.size();
