@@ -12,6 +12,7 @@
 #include "core/script/read/omitted_constants.h"
 #include "core/script/read/recovery.h"
 #include "core/support/limits.h"
+#include "core/analysis/module_size.h"
 
 namespace relax {
 namespace {
@@ -34,6 +35,12 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
 void check_size(std::string_view text) {
   if (text.size() > limits::input_bytes)
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
+  if (text.size() <= limits::input_lines) return;
+  const auto count = [&](char letter) { return static_cast<size_t>(std::ranges::count(text, letter)); };
+  if (count('\n') > limits::input_lines)
+    fail("the text is past the limit of ", limits::input_lines, " lines");
+  if (count(',') > limits::input_commas)
+    fail("the text is past the limit of ", limits::input_commas, " commas");
 }
 
 // The first error is thrown, and any others go before the `notes`.
@@ -80,6 +87,7 @@ bool looks_the_same(const relay::Module& before, const relay::Module& after) {
 // Both give whether the module now prints differently.
 bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
   Module result = run_pass(pass, module, context);
+  check_module_size(result);
   const bool has_changed = !looks_the_same(module, result);
   module = std::move(result);
   return has_changed;
@@ -214,8 +222,12 @@ script::Printed Run::print(size_t state, bool show_meta,
                            std::optional<script::Dialect> dialect) const {
   Arena scratch;
   const ArenaScope scope(scratch);
+  try {
   if (language_ == Language::Relay) return relay::print_module(relay_states_.at(state), show_meta);
   return script::print_module(states_.at(state), show_meta, dialect.value_or(dialect_));
+  } catch (const std::bad_alloc&) {
+    return {.error = Diagnostic(Severity::Error, SourceRange(), "there is not enough memory to print this")};
+  }
 }
 
 }  // namespace relax

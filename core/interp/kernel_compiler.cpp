@@ -9,11 +9,24 @@ namespace relax {
 
 void KernelCompiler::compile_and_run(Stmt body, Buffer result) {
   result_ = result;
-  compile(body);
+  compile_counted(1, [&] { compile(body); });
   land(returns_);
+  if (!may_skip_code_ && sure_steps_ > static_cast<double>(machine_.budget.steps))
+    Machine::fail_for_steps();
   machine_.run(prologue_);
   machine_.find_counting_operands(code_);
   machine_.run(code_);
+}
+
+void KernelCompiler::compile_counted(double times, FunctionRef<void()> body) {
+  const auto count = [&] {
+    for (; counted_ < code_.size(); ++counted_)
+      sure_steps_ += sure_runs_ * static_cast<double>(Machine::steps_of(code_[counted_]));
+  };
+  count();
+  const ScopedValue runs(sure_runs_, times > 0 ? sure_runs_ * times : 0);
+  body();
+  count();
 }
 
 size_t KernelCompiler::emit_jump_unless(Register condition) {
@@ -27,7 +40,7 @@ void KernelCompiler::land(const std::vector<size_t>& jumps) {
 
 void KernelCompiler::compile_when(Register condition, FunctionRef<void()> body) {
   const size_t skip = emit_jump_unless(condition);
-  body();
+  compile_counted(condition.slot == one_.slot ? 1 : 0, body);
   land({skip});
 }
 
@@ -41,8 +54,8 @@ void KernelCompiler::compile(Stmt stmt) {
   } else if (const auto* block = stmt->as<Block>()) {
     located(block->origins.first(), [&] { compile_block(*block); });
   } else if (const auto* open_loop = stmt->as<While>()) {
-    compile_repeat([&] { return compile(expand(open_loop->condition)); },
-                   [&] { compile(open_loop->body); }, [] {});
+    compile_counted(0, [&] { compile_repeat([&] { return compile(expand(open_loop->condition)); },
+                   [&] { compile(open_loop->body); }, [] {}); });
   } else if (const auto* branch = stmt->as<IfElse>()) {
     const Register condition = compile(expand(branch->condition));
     compile_when(condition, [&] { compile(branch->then_body); });
@@ -64,6 +77,7 @@ void KernelCompiler::compile(Stmt stmt) {
 
 void KernelCompiler::compile_evaluate(Scalar value) {
   const Name name = value->kind == ScalarKind::Call ? value->name : Name();
+  may_skip_code_ |= name == "ret" || name == "break_loop" || name == "continue_loop";
   if (name == "ret") {
     if (result_ && !value->operands.empty()) compile_store({{}, result_, {}, value->operands[0]});
     returns_.push_back(emit_jump_unless(zero_));
@@ -177,9 +191,10 @@ void KernelCompiler::compile_loops(List<const For*> loops, FunctionRef<void()> b
   const Instruction increment{.operation = operations::binary(ScalarKind::Add, dtypes::int64),
                               .operands = {counter, one_},
                               .result = counter};
+  compile_counted(static_cast<double>(as_int(range.extent).value_or(0)), [&] {
   compile_repeat([&] { return emit_binary(ScalarKind::Less, counter, end); },
                  [&] { compile_loops(loops.slice(1, loops.size()), body); },
-                 [&] { code_.push_back(increment); });
+                 [&] { code_.push_back(increment); }); });
 }
 
 }  // namespace relax

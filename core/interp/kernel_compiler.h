@@ -64,12 +64,21 @@ class KernelCompiler : public ScalarCompiler {
   void compile_batch(const Batch& batch);
   Scalar lane_counter(DType dtype, int64_t extent, int64_t repeats);
 
+  // Compiles code that runs at least `times` times whenever the code around it runs once.
+  void compile_counted(double times, FunctionRef<void()> body);
+
   size_t emit_jump_unless(Register condition);
   void land(const std::vector<size_t>& jumps);
 
   Buffer result_ = nullptr;
   OpenLoop* loop_ = nullptr;
   std::vector<size_t> returns_;
+
+  // So that a kernel which cannot end within the budget is refused before it begins.
+  double sure_runs_ = 1;   // Of the code that is being compiled.
+  double sure_steps_ = 0;  // Of the instructions up to `counted_`.
+  size_t counted_ = 0;
+  bool may_skip_code_ = false;
 };
 
 }  // namespace relax

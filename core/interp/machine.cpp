@@ -6,6 +6,15 @@
 
 namespace relax {
 
+int64_t Machine::steps_of(const Instruction& instruction) {
+  constexpr int64_t steps_to_dispatch = 4;
+  return instruction.lanes + steps_to_dispatch;
+}
+
+void Machine::fail_for_steps() {
+  throw OverBudget("the kernel takes more steps than are left in the budget");
+}
+
 std::vector<Word> Machine::allocate(int64_t words) {
   if (words > (budget.bytes - bytes_used) / int64_t{sizeof(Word)}) {
     throw OverBudget(cat("the kernel needs more than the ", ((budget.bytes - 1) >> 20) + 1,
@@ -28,12 +37,10 @@ void Machine::find_counting_operands(std::vector<Instruction>& code) const {
 }
 
 void Machine::run(const std::vector<Instruction>& code) {
-  constexpr int64_t steps_to_dispatch = 4;
   for (next = 0; next < code.size();) {
     const Instruction& instruction = code[next++];
-    budget.steps -= instruction.lanes + steps_to_dispatch;
-    if (budget.steps < 0)
-      throw OverBudget("the kernel takes more steps than are left in the budget");
+    budget.steps -= steps_of(instruction);
+    if (budget.steps < 0) fail_for_steps();
     instruction.operation(*this, instruction);
   }
 }

@@ -43,6 +43,8 @@ struct Memory {
 };
 
 struct Machine {
+  static int64_t steps_of(const Instruction& instruction);
+  [[noreturn]] static void fail_for_steps();
   // Counts the bytes against the budget, and gives zeros.
   std::vector<Word> allocate(int64_t words);
   // Once the fixed registers have their values.

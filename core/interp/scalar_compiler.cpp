@@ -9,6 +9,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
 #include "core/support/scoped_map.h"
+#include "core/ir/choice_chain.h"
 
 namespace relax {
 namespace {
@@ -209,16 +210,21 @@ Register ScalarCompiler::compile_cast(Register value, DType from, DType to) {
   return emit_fit(convert ? emit_pure({convert, {value}}) : value, to);
 }
 
-// Both sides run, each with a mask that keeps the other's lanes from loading or failing.
+// Of one choice or a chain. Every side runs, with a mask that keeps the other sides' lanes from
+// loading or failing.
 Register ScalarCompiler::compile_if_then_else(Scalars operands) {
-  const Register condition = compile(operands[0]);
-  const auto side = [&](Register is_chosen, Scalar value) {
-    const ScopedValue masked(mask_, emit_binary(And, mask_, is_chosen));
-    return compile(value);
-  };
-  const Register then_value = side(condition, operands[1]);
-  const Register else_value = side(emit_binary(Equal, condition, zero_), operands[2]);
-  return emit_pure({operations::choose, {condition, then_value, else_value}});
+  const ScopedValue undecided(mask_, mask_);
+  std::vector<std::pair<Register, Register>> sides;
+  for (size_t i = 0; i + 1 < operands.size(); i += 2) {
+    const Register condition = compile(operands[i]);
+    const Register open = std::exchange(mask_, emit_binary(And, mask_, condition));
+    sides.emplace_back(condition, compile(operands[i + 1]));
+    mask_ = emit_binary(And, open, emit_binary(Equal, condition, zero_));
+  }
+  Register result = compile(operands.back());
+  for (; !sides.empty(); sides.pop_back())
+    result = emit_pure({operations::choose, {sides.back().first, sides.back().second, result}});
+  return result;
 }
 
 Register ScalarCompiler::compile_reinterpret(Scalar value, DType dtype) {
@@ -231,7 +237,7 @@ Register ScalarCompiler::compile_reinterpret(Scalar value, DType dtype) {
 
 Register ScalarCompiler::compile_call(Scalar call) {
   const Scalars operands = call->operands;
-  if (call->name == "if_then_else" && operands.size() == 3) return compile_if_then_else(operands);
+  if ((call->name == "if_then_else" && operands.size() == 3) || is_choice_chain(call)) return compile_if_then_else(operands);
   if (call->name == "reinterpret" && operands.size() == 1)
     return compile_reinterpret(operands[0], call->dtype);
   if (const Scalar formula = lower_intrinsic(call)) return compile(formula);

@@ -19,16 +19,17 @@ StructInfo make_sinfo(StructInfoNode node) {
   }
   node.depth = 1;
   node.nodes = 1;
-  const auto count = [&](StructInfo part) {
-    node.depth = std::max<uint16_t>(node.depth, part->depth + 1);
-    node.nodes += part->nodes;
+  const auto count = [&](unsigned depth, uint32_t nodes) {
+    node.depth = std::max<uint16_t>(node.depth, depth + 1);
+    node.nodes += nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
       fail("this type is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
-           " fields");
+           " parts");
     }
   };
-  std::ranges::for_each(node.fields, count);
-  if (node.result) count(node.result);
+  for (const StructInfo field : node.fields) count(field->depth, field->nodes);
+  if (node.result) count(node.result->depth, node.result->nodes);
+  for (const Scalar size : node.dims.value_or(Scalars())) count(0, size->nodes - 1);
   return make(node);
 }
 

@@ -1,5 +1,6 @@
 // Operators that put tensors together, take them apart or repeat them.
 #include <algorithm>
+#include <ranges>
 
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_rules.h"
@@ -8,6 +9,7 @@
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 #include "core/support/limits.h"
+#include "core/ir/choice_chain.h"
 
 namespace relax::ops {
 namespace {
@@ -68,13 +70,34 @@ StructInfo infer_concat(const CallSite& site) {
 
   const Scalar first = (*parts[0]->dims)[axis];
   Scalar total = int_imm(0);
-  bool all_alike = true;
-  for (const StructInfo part : parts) {
-    total = total + (*part->dims)[axis];
-    all_alike &= same((*part->dims)[axis], first);
+  if (std::ranges::all_of(parts, [&](StructInfo part) { return same((*part->dims)[axis], first); })) {
+    total = first * parts.size();
+  } else {
+    for (const StructInfo part : parts) total = total + (*part->dims)[axis];
   }
-  return with_shape(shared,
-                    with_entry(*parts[0]->dims, axis, all_alike ? first * parts.size() : total));
+  return with_shape(shared, with_entry(*parts[0]->dims, axis, total));
+}
+
+// An element of one of the joined tensors, and what says that it comes from this or a later one.
+struct Source {
+  Scalar condition;
+  Scalar element;
+};
+
+// The element of the last source whose condition holds, or else of the first.
+Scalar chosen_from(const std::vector<Source>& sources) {
+  // The simplifier sees through nested choices, so they are nested where that fits.
+  if (sources.size() <= limits::nesting * 3 / 4) {
+    Scalar value = sources[0].element;
+    for (const Source& source : sources | std::views::drop(1))
+      value = if_then_else(source.condition, source.element, value);
+    return value;
+  }
+  std::vector<Scalar> operands;
+  for (size_t i = sources.size(); --i > 0;)
+    operands.insert(operands.end(), {sources[i].condition, sources[i].element});
+  operands.push_back(sources[0].element);
+  return intrinsic(choice_chain, operands.back()->dtype, operands);
 }
 
 void lower_concat(Kernel& k) {
@@ -82,17 +105,16 @@ void lower_concat(Kernel& k) {
   const std::vector<Tensor> parts = k.inputs(0);
   const size_t axis = checked_axis(k, joining_axis(k), parts[0].rank());
   Scalar total = int_imm(0);
-  for (const Tensor& part : parts) total = total + part.shape()[axis];
-  k.output(k.map("T_concat",
-                 axes_over(with_entry(parts[0].shape(), axis, k.analyzer.simplify(total))),
-                 [&](Index i) {
-                   Scalar value = parts[0][i];
-                   for (size_t part = 1; part < parts.size(); ++part) {
-                     i[axis] = i[axis] - parts[part - 1].shape()[axis];
-                     value = if_then_else(i[axis] >= 0, parts[part][i], value);
-                   }
-                   return value;
-                 }));
+  for (const Tensor& part : parts) total = k.analyzer.simplify(total + part.shape()[axis]);
+  // Each condition is simplified as it is made, since all together may be too large for that.
+  k.output(k.map("T_concat", axes_over(with_entry(parts[0].shape(), axis, total)), [&](Index i) {
+    std::vector<Source> sources;
+    for (const Tensor& part : parts) {
+      sources.push_back({k.analyzer.simplify(i[axis] >= 0), part[i]});
+      i[axis] = k.analyzer.simplify(i[axis] - part.shape()[axis]);
+    }
+    return chosen_from(sources);
+  }));
 }
 
 StructInfo infer_stack(const CallSite& site) {
@@ -109,11 +131,11 @@ void lower_stack(Kernel& k) {
   const std::vector<Tensor> parts = k.inputs(0);
   const size_t axis = checked_axis(k, joining_axis(k), parts[0].rank() + 1);
   k.output(k.map("T_stack", axes_over(k.result_shape()), [&](const Index& i) {
-    const Index source = without_entry(i, axis);
-    Scalar value = parts[0][source];
-    for (size_t part = 1; part < parts.size(); ++part)
-      value = if_then_else(equal(i[axis], part), parts[part][source], value);
-    return value;
+    const Index position = without_entry(i, axis);
+    std::vector<Source> sources;
+    sources.reserve(parts.size());
+    for (const Tensor& part : parts) sources.push_back({equal(i[axis], sources.size()), part[position]});
+    return chosen_from(sources);
   }));
 }
 

@@ -19,7 +19,9 @@ inline constexpr unsigned nesting = 256;
 // Nodes in one scalar expression or one type, with shared parts counted each time that they print.
 inline constexpr unsigned tree_nodes = 1U << 22;
 // The same, in the types of all of a module's bindings together.
-inline constexpr uint64_t module_type_nodes = 1U << 25;
+inline constexpr uint64_t module_type_nodes = 1U << 24;
+// Of the strings that its calls are given. VMShapeLower quotes a tuple's type for each field.
+inline constexpr uint64_t module_string_bytes = 1U << 27;
 
 inline constexpr int tensor_rank = 64;
 inline constexpr int64_t split_sections = 1 << 16;
@@ -30,14 +32,13 @@ inline constexpr size_t relay_attributes = 256;
 inline constexpr size_t pipeline_passes = 1000;
 inline constexpr unsigned pass_nesting = 32;
 inline constexpr size_t regex_characters = 250;
-inline constexpr size_t regex_parts = 2000;  // With counted repeats written out.
 
 // What passes build. Functions that each call the next twice double the module at every level.
 inline constexpr size_t inlined_bindings = 1'000'000;
 inline constexpr int64_t arange_elements = 1 << 22;
 
 // Patterns. A replacement that holds its own pattern would be rewritten for ever.
-inline constexpr size_t matching_steps = 100'000;
+inline constexpr size_t matching_steps = 100'000;  // At one binding, or of a regex on one name.
 inline constexpr size_t rewriting_rounds = 256;
 inline constexpr size_t replacements_per_binding = 256;
 inline constexpr size_t joint_match_attempts = 1000;

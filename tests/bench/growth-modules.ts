@@ -19,6 +19,8 @@ export interface RelaxLayer extends Layer {
   /** By default, two axes of float32. */
   tensor?: string;
   isOutsideDataflow?: boolean;
+  /** A wide module then only makes a tuple, and is not given one. */
+  takesInputsApart?: boolean;
   /** What stands first in the class, and first in each function. */
   classHeader?: string;
   functionHeader?: string;
@@ -52,12 +54,13 @@ export function relaxModule(layer: RelaxLayer, direction: Direction, count: numb
 
   const functions = grouped(direction, count).map((layers) => {
     const isWide = direction === "tuple";
-    const inputs = isWide
+    const readsTuple = isWide && !layer.takesInputsApart;
+    const inputs = readsTuple
       ? [`inputs: R.Tuple(${each(layers, "TENSOR").join(", ")})`]
-      : each(layers.slice(0, 1), "x$: TENSOR");
+      : each(isWide ? layers : layers.slice(0, 1), "x$: TENSOR");
     const result = isWide ? `(${each(layers, "y$").join(", ")})` : `y${layers.at(-1)}`;
     const bindings = [
-      ...each(layers, isWide ? `x$ = inputs[$]\n${layer.body}` : layer.body),
+      ...each(layers, readsTuple ? `x$ = inputs[$]\n${layer.body}` : layer.body),
       `result = ${(layer.ending?.(direction) ?? "RESULT").replace("RESULT", result)}`,
     ].join("\n");
     const body = layer.isOutsideDataflow

@@ -74,8 +74,9 @@ y$ = n$[0]`,
 const PATTERNS = `product = is_op("relax.matmul")(wildcard(), wildcard())
 FuseOpsByPattern([("npu.dense", is_op("relax.tanh")(product))])`;
 const TO_ALLOCATIONS = "ToNonDataflow; RemovePurityChecking; CallTIRRewrite; StaticPlanBlockMemory";
-const TO_MACHINE =
-  "LowerAllocTensor; KillAfterLastUse; LowerRuntimeBuiltin; ComputePrimValue; VMShapeLower";
+// With its contexts, as in TVM, the check of each field would quote the whole tuple's type.
+const TO_MACHINE = `LowerAllocTensor; KillAfterLastUse; LowerRuntimeBuiltin; ComputePrimValue
+VMShapeLower(emit_err_ctx=False)`;
 
 export const workloads: Record<string, Workload> = {
   fusion: relax(
@@ -212,6 +213,8 @@ def k$(var_a: T.handle, var_b: T.handle):
   gradient: relax(
     {
       ...dense,
+      // As in TVM, the gradient of each read of a tuple would be a tuple as wide.
+      takesInputsApart: true,
       ending: (direction) => (direction === "tuple" ? "R.sum(R.concat(RESULT))" : "R.sum(RESULT)"),
     },
     'Gradient("main")',

@@ -41,6 +41,31 @@ bool spells_out(const Function* function, const std::unordered_set<Scalar>& size
                              [&](Scalar size) { return sizes.contains(size); });
 }
 
+// Goes through the calls without copying anything, so that too many are refused at once.
+void check_copies(const Module& module, const std::unordered_set<std::string_view>& inlined) {
+  size_t copies = 0;
+  std::vector<Expr> pending;
+  const auto note_call = [&](const Binding& binding) {
+    const GlobalVar* callee = global_callee(binding.value);
+    if (callee && inlined.contains(callee->name)) pending.push_back(module.find(callee->name));
+  };
+  for (const Global& global : module.functions()) {
+    if (inlined.contains(global.name)) continue;
+    for_each_binding(global.function, [&](const Binding& outermost) {
+      for (note_call(outermost); !pending.empty();) {
+        const Expr callee = pending.back();
+        pending.pop_back();
+        for_each_binding(callee, [&](const Binding& binding) {
+          note_call(binding);
+          if (++copies <= limits::inlined_bindings) return;
+          fail_at(outermost.origins.first(), "inlining copies more than the limit of ",
+                  limits::inlined_bindings, " bindings");
+        });
+      }
+    });
+  }
+}
+
 class Inliner : public Rewriter {
  public:
   Inliner(const Module& module, const std::unordered_set<std::string_view>& inlined)
@@ -89,10 +114,6 @@ class Inliner : public Rewriter {
   // Binds the parameters of a copy of the callee, and returns that copy's body.
   const Seq* enter(const Call* call) {
     const auto* callee = module().find_as<Function>(global_callee(call)->name);
-    for_each_binding(callee, [&](const Binding&) { ++inlined_bindings_; });
-    if (inlined_bindings_ > limits::inlined_bindings)
-      fail("inlining copies more than the limit of ", limits::inlined_bindings, " bindings");
-
     const Exprs args = rewrite_each(call->args, [&](Expr arg) { return rewrite(arg); });
     // Inference has the error for a call that does not fit.
     if (args.size() != callee->params.size()) normalize(call_function(call->callee, args));
@@ -117,7 +138,6 @@ class Inliner : public Rewriter {
 
   const std::unordered_set<std::string_view>& inlined_;
   unsigned depth_ = 0;
-  size_t inlined_bindings_ = 0;
 };
 
 }  // namespace
@@ -134,6 +154,7 @@ Module inline_private_functions(const Module& module, PassContext& context) {
     }
   }
   if (inlined.empty()) return module;
+  check_copies(module, inlined);
 
   const auto is_inlined = [&](const Global& global) { return inlined.contains(global.name); };
   Module result = Inliner(module, inlined)

@@ -8,45 +8,24 @@
 // The pass sees a module in which every other function is an opaque stand-in, and the chosen ones
 // are public, so that it does not delete one for having no caller.
 
-#include <regex>
 #include <unordered_set>
 
 #include "core/passes/pipeline/pipeline.h"
-#include "core/support/limits.h"
+#include "core/support/regex.h"
 
 namespace relax::passes {
 namespace {
 
-// libstdc++ would otherwise backtrack without bound; libc++ gives up by itself.
-#ifdef __GLIBCXX__
-constexpr auto regex_syntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
-#else
-constexpr auto regex_syntax = std::regex::ECMAScript;
-#endif
-
 std::unordered_set<std::string_view> functions_matching(const Module& module,
                                                         const std::string& pattern) {
-  if (pattern.size() > limits::regex_characters)
-    fail("func_name_regex is past the limit of ", limits::regex_characters, " characters");
   std::unordered_set<std::string_view> names;
   try {
-    const std::regex regex(pattern, regex_syntax);
+    const Regex regex(pattern);
     for (const auto& [name, function] : module.functions()) {
-      if (function->as<ExternFunc>()) continue;
-
-      if (std::regex_search(name.begin(), name.end(), regex,
-                            std::regex_constants::match_continuous))
-        names.insert(name);
+      if (!function->as<ExternFunc>() && regex.matches_start_of(name)) names.insert(name);
     }
-  } catch (const std::regex_error& error) {
-    if (error.code() == std::regex_constants::error_complexity ||
-        pattern.find("(?") != std::string::npos) {
-      fail("func_name_regex ", string_literal(pattern),
-           " is not supported; write it without flags, named groups, look-behind or "
-           "back-references");
-    }
-    fail("func_name_regex ", string_literal(pattern),
-         " is not a regular expression that can be matched; check its brackets and escapes");
+  } catch (const Diagnostic& error) {
+    fail("func_name_regex ", error.message);
   }
   return names;
 }

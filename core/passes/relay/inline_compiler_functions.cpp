@@ -21,6 +21,17 @@ namespace {
 
 class Inliner {
  public:
+  // Counts the nodes that inlining `function` at `call` will make.
+  void count_copy(relay::Expr function, relay::Expr call) {
+    size_t& size = sizes_[function];
+    if (size == 0) walk(function->body(), [&](relay::Expr /*node*/) { ++size; });
+    copied_ += size;
+    if (copied_ > limits::tree_nodes) {
+      fail_at(call->origins.first(), "inlining would make more than the limit of ",
+              limits::tree_nodes, " nodes");
+    }
+  }
+
   // The body of `function`, with the arguments of `call` for its parameters.
   relay::Expr expand(relay::Expr function, relay::Expr call) {
     if (!function->type->variables.empty()) fail("inlining a generic function is not supported");
@@ -31,8 +42,6 @@ class Inliner {
     for (size_t i = 0; i < call->arguments().size(); ++i)
       rewriter.replace(function->operands[i], call->arguments()[i]);
     return rewriter.rewrite(function->body(), [&](relay::Expr node, relay::Expr original) {
-      if (++copied_ > limits::tree_nodes)
-        fail("inlining would make more than the limit of ", limits::tree_nodes, " nodes");
       if (node == original) return node;
       relay::Node copy = *node;
       copy.origins = merge(node->origins, call->origins);
@@ -57,12 +66,14 @@ class Inliner {
         fail_at(node->callee()->origins.first(), "a function that is called inside @", name,
                 " must have a Composite attribute to be inlined with it");
       }
+      count_copy(node->callee(), node);
       return expand(node->callee(), node);
     });
   }
 
  private:
   std::unordered_map<relay::Expr, relay::Expr> flattened_;
+  std::unordered_map<relay::Expr, size_t> sizes_;
   size_t copied_ = 0;
 };
 
@@ -104,15 +115,27 @@ relay::Module inline_compiler_functions_bound_to(const relay::Module& module, Pa
                                                  const std::vector<std::string>& names) {
   const Functions chosen = functions_named(module, names);
   Inliner inliner;
+  // Null unless `node` calls a chosen function.
+  const auto inlined_at = [&](relay::Expr node) -> relay::Expr {
+    if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Global)
+      return nullptr;
+    const relay::Expr function = value_or(chosen, node->callee()->name);
+    return function ? inliner.without_composites(node->callee()->name, function) : nullptr;
+  };
+  // All copies are counted before any is made, so that too many are refused at once.
+  for (const auto& [name, user] : module.definitions) {
+    if (chosen.contains(name) || is_off_limits(user)) continue;
+    walk(user, [&](relay::Expr node) {
+      if (const relay::Expr function = inlined_at(node)) inliner.count_copy(function, node);
+    });
+  }
   const auto inline_call = [&](relay::Expr node, relay::Expr /*original*/) {
-    if (node->kind != relay::Kind::Call || node->callee()->kind != relay::Kind::Global) return node;
-    const Name name = node->callee()->name;
-    const relay::Expr function = value_or(chosen, name);
+    const relay::Expr function = inlined_at(node);
     if (!function) return node;
     if (function->parameters().size() != node->arguments().size())
-      fail("this call does not fit @", name, ", which takes ",
+      fail("this call does not fit @", node->callee()->name, ", which takes ",
            counted(function->parameters().size(), "argument"));
-    return inliner.expand(inliner.without_composites(name, function), node);
+    return inliner.expand(function, node);
   };
   if (names.empty()) context.remark({}, "there is nothing to inline: global_vars is empty");
   relay::Module result{.data_types = module.data_types};

@@ -7,6 +7,7 @@
 #include "core/relay/types/unifier.h"
 #include "core/relay/walk.h"
 #include "core/support/scoped_map.h"
+#include "core/support/limits.h"
 
 namespace relax::relay {
 namespace {
@@ -210,8 +211,17 @@ class Inference {
 Module infer_types(const Module& module) {
   const Functions functions = module.functions_by_name();
   Module result = module;
-  for (Definition& definition : result.definitions)
+  uint64_t parts = 0;
+  for (Definition& definition : result.definitions) {
     definition.function = Inference(module, functions).typed(definition.function);
+    walk(definition.function, [&](Expr node) {
+      parts += node->type ? node->type->tree_size : 0;
+      if (parts > limits::module_type_nodes) {
+        fail_at(node->origins.first(), "the module's types together are past the limit of ",
+                limits::module_type_nodes, " parts");
+      }
+    });
+  }
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
+#include "core/ir/choice_chain.h"
 
 namespace relax::script {
 namespace {
@@ -212,6 +213,13 @@ void Printer::append_call(std::string& out, std::string_view name, Scalars opera
 void Printer::append_intrinsic(std::string& out, Scalar call) {
   if (is_buffer_reference(call)) return append(out, name_of(call->buffer));
   const Scalars operands = call->operands;
+  if (is_choice_chain(call)) {
+    for (size_t i = 0; i + 1 < operands.size(); i += 2)
+      out += cat(tir("if_then_else"), "(", scalars(operands.slice(i, i + 2)), ", ");
+    append_scalar(out, operands.back());
+    out.append(operands.size() / 2, ')');
+    return;
+  }
   if (call->name == "vload" || call->name == "vstore") {
     if (dialect() >= since::explicit_ramps) lacks_spelling("a vector access with a predicate");
     const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";

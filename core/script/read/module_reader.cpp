@@ -9,6 +9,7 @@
 #include "core/script/read/recovery.h"
 #include "core/script/script.h"
 #include "core/script/size_passing.h"
+#include "core/analysis/module_size.h"
 
 namespace relax::script {
 namespace {
@@ -60,6 +61,7 @@ class ModuleReader {
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
     module.global_infos = evaluator_.global_infos;
+    check_module_size(module);
     if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt)
       throw Diagnostic(*error);
     return evaluator_.dialect >= since::sizes_before_outputs ? with_sizes_last(module) : module;

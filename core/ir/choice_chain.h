@@ -1,0 +1,19 @@
+// A long run of choices as one node, so that its length is not depth. It means, and is printed as,
+//
+//   if_then_else(c1, v1, if_then_else(c2, v2, ... otherwise))
+//
+// and its operands are c1, v1, c2, v2, ..., otherwise.
+#pragma once
+
+#include "core/ir/scalar.h"
+
+namespace relax {
+
+// No program can call it, since it is no identifier.
+inline constexpr std::string_view choice_chain = "chain of if_then_else";
+
+inline bool is_choice_chain(Scalar scalar) {
+  return scalar->kind == ScalarKind::Call && scalar->name == choice_chain;
+}
+
+}  // namespace relax
