@@ -115,7 +115,6 @@ const Function* Rewriter::rewrite_function(const Function* function) {
 }
 
 const Seq* Rewriter::rewrite_seq(const Seq* seq, List<const Var*> params) {
-  const ScopedValue sizes(size_replacements_, size_replacements_);
   const Seq* rebuilt = build_body(params, [&] { return rewrite_scope(seq); });
   const bool is_untouched = rebuilt->result == seq->result && rebuilt->blocks == seq->blocks;
   // A scope gets back the sizes that RemovePurityChecking has left out of its type.

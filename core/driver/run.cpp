@@ -1,5 +1,6 @@
 #include "core/driver/run.h"
 
+#include "core/analysis/module_size.h"
 #include "core/analysis/well_formed.h"
 #include "core/driver/advice.h"
 #include "core/driver/pipeline.h"
@@ -12,7 +13,6 @@
 #include "core/script/read/omitted_constants.h"
 #include "core/script/read/recovery.h"
 #include "core/support/limits.h"
-#include "core/analysis/module_size.h"
 
 namespace relax {
 namespace {
@@ -36,7 +36,9 @@ void check_size(std::string_view text) {
   if (text.size() > limits::input_bytes)
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
   if (text.size() <= limits::input_lines) return;
-  const auto count = [&](char letter) { return static_cast<size_t>(std::ranges::count(text, letter)); };
+  const auto count = [&](char letter) {
+    return static_cast<size_t>(std::ranges::count(text, letter));
+  };
   if (count('\n') > limits::input_lines)
     fail("the text is past the limit of ", limits::input_lines, " lines");
   if (count(',') > limits::input_commas)
@@ -223,10 +225,12 @@ script::Printed Run::print(size_t state, bool show_meta,
   Arena scratch;
   const ArenaScope scope(scratch);
   try {
-  if (language_ == Language::Relay) return relay::print_module(relay_states_.at(state), show_meta);
-  return script::print_module(states_.at(state), show_meta, dialect.value_or(dialect_));
+    if (language_ == Language::Relay)
+      return relay::print_module(relay_states_.at(state), show_meta);
+    return script::print_module(states_.at(state), show_meta, dialect.value_or(dialect_));
   } catch (const std::bad_alloc&) {
-    return {.error = Diagnostic(Severity::Error, SourceRange(), "there is not enough memory to print this")};
+    return {.error = Diagnostic(Severity::Error, SourceRange(),
+                                "there is not enough memory to print this")};
   }
 }
 

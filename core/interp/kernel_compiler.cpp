@@ -54,8 +54,10 @@ void KernelCompiler::compile(Stmt stmt) {
   } else if (const auto* block = stmt->as<Block>()) {
     located(block->origins.first(), [&] { compile_block(*block); });
   } else if (const auto* open_loop = stmt->as<While>()) {
-    compile_counted(0, [&] { compile_repeat([&] { return compile(expand(open_loop->condition)); },
-                   [&] { compile(open_loop->body); }, [] {}); });
+    compile_counted(0, [&] {
+      compile_repeat([&] { return compile(expand(open_loop->condition)); },
+                     [&] { compile(open_loop->body); }, [] {});
+    });
   } else if (const auto* branch = stmt->as<IfElse>()) {
     const Register condition = compile(expand(branch->condition));
     compile_when(condition, [&] { compile(branch->then_body); });
@@ -192,9 +194,10 @@ void KernelCompiler::compile_loops(List<const For*> loops, FunctionRef<void()> b
                               .operands = {counter, one_},
                               .result = counter};
   compile_counted(static_cast<double>(as_int(range.extent).value_or(0)), [&] {
-  compile_repeat([&] { return emit_binary(ScalarKind::Less, counter, end); },
-                 [&] { compile_loops(loops.slice(1, loops.size()), body); },
-                 [&] { code_.push_back(increment); }); });
+    compile_repeat([&] { return emit_binary(ScalarKind::Less, counter, end); },
+                   [&] { compile_loops(loops.slice(1, loops.size()), body); },
+                   [&] { code_.push_back(increment); });
+  });
 }
 
 }  // namespace relax

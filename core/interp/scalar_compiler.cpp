@@ -5,11 +5,11 @@
 #include "core/arith/sum.h"
 #include "core/interp/lowered_intrinsics.h"
 #include "core/interp/operations.h"
+#include "core/ir/choice_chain.h"
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
 #include "core/support/scoped_map.h"
-#include "core/ir/choice_chain.h"
 
 namespace relax {
 namespace {
@@ -237,7 +237,8 @@ Register ScalarCompiler::compile_reinterpret(Scalar value, DType dtype) {
 
 Register ScalarCompiler::compile_call(Scalar call) {
   const Scalars operands = call->operands;
-  if ((call->name == "if_then_else" && operands.size() == 3) || is_choice_chain(call)) return compile_if_then_else(operands);
+  if ((call->name == "if_then_else" && operands.size() == 3) || is_choice_chain(call))
+    return compile_if_then_else(operands);
   if (call->name == "reinterpret" && operands.size() == 1)
     return compile_reinterpret(operands[0], call->dtype);
   if (const Scalar formula = lower_intrinsic(call)) return compile(formula);

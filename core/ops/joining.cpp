@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/ir/choice_chain.h"
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
@@ -9,7 +10,6 @@
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 #include "core/support/limits.h"
-#include "core/ir/choice_chain.h"
 
 namespace relax::ops {
 namespace {
@@ -70,7 +70,8 @@ StructInfo infer_concat(const CallSite& site) {
 
   const Scalar first = (*parts[0]->dims)[axis];
   Scalar total = int_imm(0);
-  if (std::ranges::all_of(parts, [&](StructInfo part) { return same((*part->dims)[axis], first); })) {
+  if (std::ranges::all_of(parts,
+                          [&](StructInfo part) { return same((*part->dims)[axis], first); })) {
     total = first * parts.size();
   } else {
     for (const StructInfo part : parts) total = total + (*part->dims)[axis];
@@ -105,13 +106,21 @@ void lower_concat(Kernel& k) {
   const std::vector<Tensor> parts = k.inputs(0);
   const size_t axis = checked_axis(k, joining_axis(k), parts[0].rank());
   Scalar total = int_imm(0);
-  for (const Tensor& part : parts) total = k.analyzer.simplify(total + part.shape()[axis]);
-  // Each condition is simplified as it is made, since all together may be too large for that.
-  k.output(k.map("T_concat", axes_over(with_entry(parts[0].shape(), axis, total)), [&](Index i) {
+  // A sum stays as it is written while it can, since that decides the order of its terms.
+  const auto shallow = [&](Scalar sum) {
+    return sum->depth < limits::nesting / 2 ? sum : k.analyzer.simplify(sum);
+  };
+  for (const Tensor& part : parts) total = shallow(total + part.shape()[axis]);
+  const Scalars shape = with_entry(parts[0].shape(), axis, k.analyzer.simplify(total));
+  k.output(k.map("T_concat", axes_over(shape), [&](Index i) {
     std::vector<Source> sources;
     for (const Tensor& part : parts) {
-      sources.push_back({k.analyzer.simplify(i[axis] >= 0), part[i]});
-      i[axis] = k.analyzer.simplify(i[axis] - part.shape()[axis]);
+      // Each is simplified by itself, since all together may be too large for that.
+      const Scalar condition = k.analyzer.simplify(i[axis] >= 0);
+      const bool follows_empty = sources.size() > 1 && same(sources.back().condition, condition);
+      if (follows_empty) sources.pop_back();
+      sources.push_back({condition, k.analyzer.simplify(part[i])});
+      i[axis] = shallow(i[axis] - part.shape()[axis]);
     }
     return chosen_from(sources);
   }));
@@ -134,7 +143,8 @@ void lower_stack(Kernel& k) {
     const Index position = without_entry(i, axis);
     std::vector<Source> sources;
     sources.reserve(parts.size());
-    for (const Tensor& part : parts) sources.push_back({equal(i[axis], sources.size()), part[position]});
+    for (const Tensor& part : parts)
+      sources.push_back({equal(i[axis], sources.size()), part[position]});
     return chosen_from(sources);
   }));
 }

@@ -35,6 +35,7 @@ inline constexpr size_t regex_characters = 250;
 
 // What passes build. Functions that each call the next twice double the module at every level.
 inline constexpr size_t inlined_bindings = 1'000'000;
+inline constexpr size_t adjoint_fields = 1'000'000;  // Each read of a tuple has one as wide.
 inline constexpr int64_t arange_elements = 1 << 22;
 
 // Patterns. A replacement that holds its own pattern would be rewritten for ever.

@@ -99,6 +99,13 @@ with PassContext(config={"relax.backend.use_cuda_graph": True}):
     "DataflowUseInplaceCalls",
   ),
   "symbolic sizes": relax(sized, `LegalizeOps; ${TO_ALLOCATIONS}; ${TO_MACHINE}`),
+  "sizes of their own": relax(
+    {
+      weights: 'w$: R.Tensor(("n$",), "float32")',
+      body: "y$ = R.add(x$, R.sum(R.exp(w$)))",
+    },
+    `LegalizeOps; ${TO_ALLOCATIONS}`,
+  ),
   "casts and branches": relax(
     sized,
     (_, count) => `CanonicalizeBindings; BindSymbolicVars({${listed(count, '"n$": 2')}})`,
@@ -148,7 +155,9 @@ y$ = local$(x$)`,
     (_, count) => `UpdateParamStructInfo({${listed(count, `"w$": ${SQUARE}`)}})`,
   ),
   "lifted weights": relax(dense, "LiftTransformParams; ToNonDataflow; LazyTransformParams"),
-  "bundled weights": relax(dense, "BundleModelParams; LiftTransformParams"),
+  "bundled weights": relax(dense, 
+    // As in TVM, each use of a weight reads the whole bundle. Printed, that would be quadratic.
+    "BundleModelParams; LiftTransformParams; EliminateCommonSubexpr"),
   "lazy weights": relax(dense, "LazyGetInput; LazySetOutput"),
   kernels: relax(
     { ...callsKernel, helpers: kernel("", scaling("w[vj]")) },
@@ -249,6 +258,16 @@ def region$(a: TENSOR):
       body: "y$ = R.add(R.matmul(x$, R.permute_dims(q$)), R.matmul(x$, R.permute_dims(k$)))",
     },
     "CombineParallelMatmul; ReorderPermuteDimsAfterConcat; FuseTransposeMatmul",
+  ),
+  // Only a function with several layers has a fan, and it becomes one wide concat and split.
+  "one fan of products": workload(
+    (direction, count) =>
+      relaxModule(
+        { weights: `w$: ${SQUARE}`, body: `y$ = R.tanh(R.matmul(${direction === "functions" ? "x$" : "x0"}, w$))` },
+        direction,
+        count,
+      ),
+    "CombineParallelMatmul; LegalizeOps; AnnotateTIROpPattern; FuseOps; FuseTIR",
   ),
   "taken columns": relax(
     {

@@ -28,6 +28,14 @@ class SizePropagator : public Rewriter {
   using Rewriter::Rewriter;
 
  private:
+  // What a cast says holds to the end of its scope.
+  Expr rewrite_scope(const Seq* seq) override {
+    const ScopedValue own(replaced_, {});
+    const Expr result = Rewriter::rewrite_scope(seq);
+    for (const Scalar var : replaced_) replace_size(var, var);
+    return result;
+  }
+
   void rewrite_binding(const Binding& binding) override {
     const Expr value = rewrite(binding.value);
     ScalarMap sizes;
@@ -36,7 +44,7 @@ class SizePropagator : public Rewriter {
          sizes.empty() ? std::vector<Scalar>() : definable_size_vars(binding.cast)) {
       const Scalar size = value_or(sizes, var);
       const Scalar earlier = rewrite_size(var);
-      if (size && earlier == var) replace_size(var, size);
+      if (size && earlier == var) replace_size(replaced_.emplace_back(var), size);
       if (size && earlier != var && analyzer().proves(not_equal(earlier, size))) {
         fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ",
              earlier);
@@ -44,6 +52,8 @@ class SizePropagator : public Rewriter {
     }
     rebind(binding, value);
   }
+
+  std::vector<Scalar> replaced_;  // In this scope.
 };
 
 // Second stage: which variables are other names for a value, and which stay in their block.

@@ -47,14 +47,12 @@ std::optional<Trimming> trim(const Function* function) {
     for (const Scalar var : definable_size_vars(param->sinfo)) lost_sizes.erase(var);
   }
   for (const Scalar var : sizes_not_given_by(params, function->body)) {
-    if (!lost_sizes.contains(var)) continue;
+    if (lost_sizes.erase(var) == 0) continue;
     trimming.sizes.push_back(var);
     params.push_back(make_var(cat("param_", var->name), prim_sinfo(var)));
   }
   // The result can no longer mention a size that went with its parameter.
-  const auto if_kept = [&](Scalar var) {
-    return !lost_sizes.contains(var) || contains(trimming.sizes, var) ? var : Scalar();
-  };
+  const auto if_kept = [&](Scalar var) { return lost_sizes.contains(var) ? Scalar() : var; };
   const StructInfo result =
       erase_undefined(function->result_sinfo(), if_kept, [](const Var*) { return true; });
   trimming.after = make_function(params, function->body, result, function->is_pure(),

@@ -11,6 +11,7 @@
 #include "core/builder/substitution.h"
 #include "core/ir/scalar_ops.h"
 #include "core/passes/parameters/parameters.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::passes {
 
@@ -18,6 +19,8 @@ Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& va
                           const std::optional<std::string>& function) {
   if (function && !module.find_as<Function>(*function))
     fail("the module has no Relax function ", *function, did_you_mean(*function, module.names()));
+  std::unordered_map<std::string_view, Scalar> by_name;
+  for (const SizeValue& given : values) by_name.emplace(given.name, given.value);
   Module result = module;
   std::set<std::string_view> met;
   for (const Global& global : module.functions()) {
@@ -27,13 +30,13 @@ Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& va
     std::set<std::string_view> bound;
     for (const Scalar var : size_vars_defined_in(before)) {
       met.insert(var->name);
-      const auto given = std::ranges::find(values, var->name, &SizeValue::name);
-      if (given == values.end()) continue;
+      const Scalar given = value_or(by_name, var->name);
+      if (!given) continue;
       if (!bound.insert(var->name).second)
         fail(global.name, " has several sizes named ", var->name, "; give each its own name");
-      if (given->value->dtype.is_float() && !var->dtype.is_float())
+      if (given->dtype.is_float() && !var->dtype.is_float())
         fail(var->name, " is ", var->dtype, ", so it must be given a whole number");
-      sizes[var] = cast(given->value, var->dtype);
+      sizes[var] = cast(given, var->dtype);
     }
     if (!sizes.empty()) result.set(global.name, substitute(before, {}, sizes));
   }

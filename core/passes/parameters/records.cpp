@@ -3,6 +3,7 @@
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
 #include "core/script/read/libraries.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::passes {
 namespace {
@@ -12,15 +13,16 @@ Module update_params(const Module& module, Arguments arguments, PassContext& con
   if (const auto* callback = given.as_object<ParamTypeCallback>())
     return update_param_struct_info(module, callback->call);
   const script::Dict& table = *given.as<script::Dict>();
+  std::unordered_map<std::string_view, const script::Value*> types;
+  for (size_t i = 0; i < table.keys.size(); ++i) types.emplace(table.keys[i], &table.values[i]);
   std::vector<std::string_view> met;
   Module result = update_param_struct_info(module, [&](const Var* param) -> StructInfo {
-    met.push_back(param->name);
-    const auto* entry = std::ranges::find(table.keys, param->name);
-    return entry == table.keys.end() ? nullptr
-                                     : table.values[entry - table.keys.begin()].to_sinfo();
+    const script::Value* type = value_or(types, met.emplace_back(param->name));
+    return type ? type->to_sinfo() : nullptr;
   });
+  for (const std::string_view name : met) types.erase(name);
   for (const Name name : table.keys) {
-    if (!contains(met, name))
+    if (types.contains(name))
       context.remark({}, cat("no function has a parameter named ", name, did_you_mean(name, met)));
   }
   return result;

@@ -42,8 +42,9 @@ class RuleApplier : public Rewriter {
       const Seq* replaced = replace_once(seq, scope);
       if (scope.replacements == 0) break;
       if (round == limits::rewriting_rounds || scope.replacements > allowance) {
-        fail_at(scope.latest.first(),
-                "rewriting does not come to an end here; a replacement must not contain what its "
+        fail_at(scope.latest.first(), "rewriting does not come to an end here within the limit of ",
+                limits::rewriting_rounds,
+                " rounds; a replacement must not contain what its "
                 "own pattern matches");
       }
       allowance -= scope.replacements;

@@ -6,8 +6,8 @@
 #include "core/relay/types/coverage.h"
 #include "core/relay/types/unifier.h"
 #include "core/relay/walk.h"
-#include "core/support/scoped_map.h"
 #include "core/support/limits.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::relay {
 namespace {

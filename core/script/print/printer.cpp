@@ -6,10 +6,10 @@
 
 #include "core/analysis/uses.h"
 #include "core/ir/buffer_reference.h"
+#include "core/ir/choice_chain.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
-#include "core/ir/choice_chain.h"
 
 namespace relax::script {
 namespace {

@@ -1,5 +1,6 @@
 // Finds the module in a script, and reads its functions.
 
+#include "core/analysis/module_size.h"
 #include "core/analysis/well_formed.h"
 #include "core/script/metadata.h"
 #include "core/script/read/detect_dialect.h"
@@ -9,7 +10,6 @@
 #include "core/script/read/recovery.h"
 #include "core/script/script.h"
 #include "core/script/size_passing.h"
-#include "core/analysis/module_size.h"
 
 namespace relax::script {
 namespace {

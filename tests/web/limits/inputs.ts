@@ -332,7 +332,7 @@ const pipelines: Record<string, Limit> = {
       passes: PEELING,
     }),
     ...exactly(256),
-    refusal: "does not come to an end",
+    refusal: "limit of 256 rounds",
   },
   "inlined bindings": {
     input: (calls) => ({
@@ -348,14 +348,28 @@ const pipelines: Record<string, Limit> = {
   "Relay's inlined nodes": {
     input: (calls) => ({
       module: relay(
-        // The last call has an argument too many, and is the first to be inlined.
-        `let %y = @f(%x);\n${times(calls - 1, (i) => `let %y${i} = @f(%x);`)}\n%x`,
-        `def @f(%a: bool, Compiler="npu") -> bool {\n%0 = copy(%a);\n${times(2046, (i) => `%${i + 1} = copy(%${i});`)}\n%2046\n}`,
+        `let %first = @generic(%x);\n${times(calls, (i) => `let %y${i} = @f(%x);`)}\n%x`,
+        `def @generic[A](%a: A, Compiler="npu") -> A { %a }
+def @f(%a: bool, Compiler="npu") -> bool {
+%0 = copy(%a);\n${times(2046, (i) => `%${i + 1} = copy(%${i});`)}\n%2046\n}`,
       ),
-      passes: 'InlineCompilerFunctionsBoundTo(["f"])',
+      passes: 'InlineCompilerFunctionsBoundTo(["generic", "f"])',
     }),
-    ...exactly(2048),
+    stop: "inlining a generic function",
+    ...exactly(2047),
     refusal: "limit of 4194304 nodes",
+  },
+  "the gradients of reads of tuples": {
+    input: (reads) => ({
+      module: main(
+        inDataflow(`${times(reads, (i) => `a${i} = x[0]`)}\ny = R.sum(R.cumprod(a0))`),
+        `x: R.Tuple(${times(1000, () => VECTOR, ", ")})`,
+      ),
+      passes: 'Gradient("main")',
+    }),
+    ...exactly(1000),
+    refusal: "limit of 1000000 fields",
+    stop: "R.cumprod has no gradient",
   },
   "the elements of R.arange": {
     input: (count) => ({

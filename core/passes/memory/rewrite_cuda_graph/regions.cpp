@@ -106,7 +106,8 @@ class RegionFinder {
   void place(const Binding& binding, Role role) {
     if (role == Role::Launch && !is_open_) {
       found.regions.emplace_back();
-      inputs_seen_.clear();
+      inputs_seen_ = VarSet();
+      sizes_seen_ = std::unordered_set<Scalar>();
     }
     if (role != Role::Bookkeeping) is_open_ = role == Role::Launch;
     if (role != Role::Host) static_vars_.insert(binding.var);
@@ -116,7 +117,7 @@ class RegionFinder {
     region.bindings.push_back(binding);
     region_of_[binding.var] = found.regions.size() - 1;
     for_each_size_var(binding.value, [&](Scalar size) {
-      if (!contains(region.sizes, size)) region.sizes.push_back(size);
+      if (sizes_seen_.insert(size).second) region.sizes.push_back(size);
     });
   }
 
@@ -171,6 +172,7 @@ class RegionFinder {
   std::unordered_set<Scalar> static_sizes_;
   bool is_open_ = false;  // Whether the last region can still grow.
   VarSet inputs_seen_;
+  std::unordered_set<Scalar> sizes_seen_;
   VarSet outputs_seen_;
   std::unordered_map<const Var*, size_t> region_of_;
 };

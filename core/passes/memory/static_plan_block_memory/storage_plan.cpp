@@ -4,7 +4,6 @@
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/ir/structural_key.h"
 #include "core/passes/memory/allocation.h"
 
 namespace relax::passes {
@@ -106,15 +105,22 @@ class Planner {
   // A literal size is its own label. Symbolic sizes that are proved equal share a negative one.
   int64_t label_of(Scalar bytes) {
     if (const auto literal = as_int(bytes)) return *literal;
-    const auto [entry, is_new] = labels_.try_emplace(structural_key(prim_value(bytes)));
-    if (is_new) {
-      const auto equal = std::ranges::find_if(symbolic_sizes_, [&](Scalar known) {
-        return limits_.analyzer().proves_equal(known, bytes);
-      });
-      entry->second = -1 - (equal - symbolic_sizes_.begin());
-      if (equal == symbolic_sizes_.end()) symbolic_sizes_.push_back(bytes);
+    std::vector<std::pair<Scalar, int64_t>>& alike = labels_[sample_of(bytes)];
+    for (const auto& [known, label] : alike) {
+      if (limits_.analyzer().proves_equal(known, bytes)) return label;
     }
-    return entry->second;
+    return alike.emplace_back(bytes, --last_label_).second;
+  }
+
+  // The size for one arbitrary choice of its variables. Sizes that differ there need no proof.
+  std::optional<int64_t> sample_of(Scalar bytes) {
+    for_each_node(bytes, [&](Scalar node) {
+      if (!is_var(node) || samples_.contains(node)) return;
+      const Interval room = limits_.analyzer().bounds(node);
+      const int64_t sample = std::clamp<int64_t>(101 + std::ssize(samples_), room.low, room.high);
+      samples_.emplace(node, int_imm(sample, node->dtype));
+    });
+    return as_int(Analyzer().simplify(substitute(bytes, samples_)));
   }
 
   static void take_off_shelf(Storage& storage) {
@@ -126,8 +132,9 @@ class Planner {
   std::map<std::string, Shelf> shelves_;
   std::vector<Storage> storages_;
   std::vector<Scope> scopes_;
-  std::unordered_map<std::string, int64_t> labels_;
-  std::vector<Scalar> symbolic_sizes_;
+  ScalarMap samples_;
+  std::map<std::optional<int64_t>, std::vector<std::pair<Scalar, int64_t>>> labels_;  // By sample.
+  int64_t last_label_ = 0;
   size_t functions_seen_ = 0;
 };
 

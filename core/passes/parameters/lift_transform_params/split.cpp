@@ -74,10 +74,11 @@ Handover find_handover(const Plan& plan, const std::vector<const Seq*>& bodies) 
     const Member& member = plan.members[m];
     std::vector<const Var*> params = taken_by(member, plan.members[0], bodies[m], handover);
     for (const Var* input : inputs_of(member.function)) params.push_back(input);
-    const std::vector<Scalar> missing = sizes_not_given_by(params, bodies[m]);
+    std::unordered_set<Scalar> missing;
+    for (const Scalar size : sizes_not_given_by(params, bodies[m])) missing.insert(size);
     const std::vector<Scalar> sizes = weight_sizes(member);
     for (size_t i = 0; i < sizes.size(); ++i) {
-      if (contains(missing, sizes[i])) handover.sizes[i] = true;
+      if (missing.contains(sizes[i])) handover.sizes[i] = true;
     }
   }
   return handover;

@@ -10,6 +10,7 @@
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
 #include "core/passes/training/gradient/stages.h"
+#include "core/support/limits.h"
 
 namespace relax::passes {
 namespace {
@@ -84,6 +85,14 @@ class Differentiator : Rewriter {
     emit_binding(binding);
     bindings_[binding.var] = &binding;
     if (varies(binding.value)) varying_.insert(binding.var);
+    const auto* item = binding.value->as<TupleItem>();
+    if (item) adjoint_fields_ += item->tuple->sinfo->fields.size();
+    if (adjoint_fields_ > limits::adjoint_fields) {
+      fail_at(binding.origins.first(),
+              "each read of a tuple has a gradient as wide as the tuple, and these are past the "
+              "limit of ",
+              limits::adjoint_fields, " fields in all; pass the fields as parameters");
+    }
   }
 
   bool varies(Expr value) const {
@@ -189,6 +198,7 @@ class Differentiator : Rewriter {
   std::unordered_map<const Var*, const Var*> adjoints_;
   std::unordered_set<const Var*> varying_;  // With a wanted variable.
   std::unordered_set<const Var*> remade_;
+  size_t adjoint_fields_ = 0;
 };
 
 }  // namespace
