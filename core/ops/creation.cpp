@@ -1,6 +1,9 @@
 // Operators that make a tensor from a shape and a rule.
+#include <cstring>
+
 #include <numbers>
 
+#include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_rules.h"
 #include "core/ops/inference.h"
@@ -120,9 +123,15 @@ Expr arange_as_constant(const Call* call, Builder&) {
   const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;
   const Scalar start = cast(call->args[0]->sinfo->value, exact);
   const Scalar step = cast(call->args[2]->sinfo->value, exact);
-  std::vector<Scalar> elements(count);
-  for (int64_t i = 0; i < count; ++i) elements[i] = start + step * i;
-  return constant(TensorData::of(dtype, {count}, elements));
+  std::vector<std::byte> bytes(count * dtype.bytes());
+  for (int64_t i = 0; i < count; ++i) {
+    const double real = start->float_value + step->float_value * static_cast<double>(i);
+    const auto whole =
+        static_cast<int64_t>(start->int_value + step->int_value * static_cast<uint64_t>(i));
+    const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, real) : wrap_to(dtype, whole);
+    std::memcpy(&bytes[i * dtype.bytes()], &bits, dtype.bytes());
+  }
+  return constant({dtype, {count}, bytes});
 }
 
 void lower_arange(Kernel& k) {

@@ -33,7 +33,7 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
     run("build/sanitized/relax-tests", ["--gtest_brief=1", "--gtest_filter=-*LargeInput*"], env);
   },
   async web() {
-    await build(["wasm", "site"]);
+    await build(["native", "wasm", "site"]);
     runPackage("vitest", ["run", "--config", "tests/web/vitest.config.ts"], {
       CHROMIUM: await chromium(),
     });

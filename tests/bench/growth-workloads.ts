@@ -155,9 +155,11 @@ y$ = local$(x$)`,
     (_, count) => `UpdateParamStructInfo({${listed(count, `"w$": ${SQUARE}`)}})`,
   ),
   "lifted weights": relax(dense, "LiftTransformParams; ToNonDataflow; LazyTransformParams"),
-  "bundled weights": relax(dense, 
+  "bundled weights": relax(
+    dense,
     // As in TVM, each use of a weight reads the whole bundle. Printed, that would be quadratic.
-    "BundleModelParams; LiftTransformParams; EliminateCommonSubexpr"),
+    "BundleModelParams; LiftTransformParams; EliminateCommonSubexpr",
+  ),
   "lazy weights": relax(dense, "LazyGetInput; LazySetOutput"),
   kernels: relax(
     { ...callsKernel, helpers: kernel("", scaling("w[vj]")) },
@@ -263,7 +265,10 @@ def region$(a: TENSOR):
   "one fan of products": workload(
     (direction, count) =>
       relaxModule(
-        { weights: `w$: ${SQUARE}`, body: `y$ = R.tanh(R.matmul(${direction === "functions" ? "x$" : "x0"}, w$))` },
+        {
+          weights: `w$: ${SQUARE}`,
+          body: `y$ = R.tanh(R.matmul(${direction === "functions" ? "x$" : "x0"}, w$))`,
+        },
         direction,
         count,
       ),

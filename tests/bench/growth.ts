@@ -107,7 +107,10 @@ export async function benchGrowth(names: string[]): Promise<void> {
       const hasWorked = row.every((timing) => timing.hasWorked);
       printRow(
         `  ${name}`,
-        row.map(({ milliseconds, ratio }) => `${milliseconds.toFixed(0)} ${ratio.toFixed(1).padStart(5)}x`),
+        row.map(
+          ({ milliseconds, ratio }) =>
+            `${milliseconds.toFixed(0)} ${ratio.toFixed(1).padStart(5)}x`,
+        ),
         isQuadratic ? "QUADRATIC" : hasWorked ? "" : "idle",
       );
       if (isQuadratic) faults.push(`${name} is quadratic on "${title}"`);

@@ -115,14 +115,8 @@ const nestings: Record<string, Limit> = {
   blocks: kernelNesting((i, inside) => `with T.sblock("b${i}"):\n${inside}`),
   "a kernel's branches": kernelNesting((_, inside) => `if a[0] > 0:\n${inside}`),
   indices: nesting((n) => withKernel(`b[0] = ${wrapped(n, "a[", "0", "]")}`)),
-  "choices inside loops": nesting((n) =>
-    withKernel(
-      stacked(
-        n,
-        (i, inside) => `for i${i} in range(1):\n${inside}`,
-        `b[0] = ${wrapped(Math.min(n, 4), "T.if_then_else(a[0] > 0, 1, ", "0", ")")}`,
-      ),
-    ),
+  choices: nesting((n) =>
+    withKernel(`b[0] = ${wrapped(n, "T.if_then_else(a[0] > 1, 1, ", "0", ")")}`),
   ),
   "Relay's calls": relayNesting("copy(", ")"),
   "Relay's tuples": relayNesting("(", ",)"),
@@ -163,9 +157,31 @@ const DROP_UNUSED = "DeadCodeElimination";
 
 const padded = (text: string, bytes: number) => `${text}#`.padEnd(bytes, " ");
 
-/** A loop that takes 35 steps each time round, and divides by zero in its first. */
+/** A loop that takes 50 steps each time round, and divides by zero in its first. */
 const endless = (steps: number) =>
-  withKernel(`for i in range(T.int64(${Math.round(steps / 35)})):\n b[0] = b[0] // a[1]`);
+  withKernel(`for i in range(T.int64(${Math.round(steps / 50)})):\n b[0] = b[0] // a[1]`);
+
+/** Its metadata holds four bytes, whatever its shape says. */
+function withStoredConstant(claimed: number): string {
+  const magic = 0xdd5e40f096b4a13fn;
+  const oneAxisOfInt8 = 0x0001_08_00_00000001n;
+  const header = new BigUint64Array([
+    magic,
+    0n,
+    1n,
+    oneAxisOfInt8,
+    BigInt(claimed),
+    BigInt(claimed),
+  ]);
+  const stored = Buffer.concat([Buffer.from(header.buffer), Buffer.alloc(4)]).toString("base64");
+  const graph = {
+    root: 0,
+    nodes: [{ keys: ["relax.expr.Constant"], data: [1] }, { data: [2] }, { attrs: { data: "0" } }],
+    b64ndarrays: [stored],
+  };
+  return `metadata = tvm.ir.load_json("""${JSON.stringify(graph)}""")
+${main('return metadata["relax.expr.Constant"][0]')}`;
+}
 
 const sizes: Record<string, Limit> = {
   "a module's text": {
@@ -212,11 +228,11 @@ const sizes: Record<string, Limit> = {
       module: relay(
         `let %t0 = %x;\n${times(n, (i) => `let %t${i + 1} = (%t${i}, %t${i});`)}\n${times(8, (i) => `let %u${i} = %t${n};`)}\n%x`,
       ),
-      flags: ["--check"],
+      passes: 'InlineCompilerFunctionsBoundTo(["absent"])',
     }),
     ...exactly(19),
     refusal: "limit of 16777216 parts",
-    stop: "not supported",
+    stop: "no function named absent",
   },
   "the terms of an expression": {
     input: (n) => ({
@@ -244,9 +260,16 @@ const sizes: Record<string, Limit> = {
     refusal: "limit of 4194304",
   },
   "the values of comprehensions": {
-    input: (n) => ({ module: `rows = [[0 for j in range(1024)] for i in range(${n})]\n${small}` }),
-    ...exactly(1000),
+    input: (n) => ({ module: main(`s = R.shape([len([0 for i in range(${n})])])\nreturn s`) }),
+    under: 1_048_000,
+    over: 1_049_000,
     refusal: "limit of 4194304",
+  },
+  "the elements that a constant claims": {
+    input: (count) => ({ module: withStoredConstant(count) }),
+    under: 4,
+    over: 2 ** 40,
+    refusal: "more or fewer values than its shape",
   },
   "omitted constants": {
     input: (count) => ({ module: main(`return metadata["relax.expr.Constant"][${count - 1}]`) }),
@@ -285,17 +308,6 @@ const byRegex = (regex: string, name = "main") => ({
   passes: `ApplyPassToFunction(LegalizeOps(), "${regex}")`,
 });
 
-/** Takes one `R.negative` at a time from under `R.exp`. */
-const PEELING = `@R.rewriter
-class Peeling:
-    @R.function
-    def pattern(a: R.Tensor):
-        return R.abs(R.negative(a))
-    @R.function
-    def replacement(a: R.Tensor):
-        return R.abs(a)
-Peeling`;
-
 const pipelines: Record<string, Limit> = {
   passes: {
     input: (count) => ({ module: small, passes: "Normalize()\n".repeat(count) }),
@@ -314,8 +326,8 @@ const pipelines: Record<string, Limit> = {
   },
   "the steps of a regular expression": {
     input: (length) => byRegex("(a*)*b", "a".repeat(length)),
-    under: 24_000,
-    over: 26_000,
+    under: 16_000,
+    over: 17_000,
     refusal: "limit of 100000 steps",
   },
   "the steps of a pattern": {
@@ -328,8 +340,8 @@ const pipelines: Record<string, Limit> = {
   },
   "rounds of rewriting": {
     input: (n) => ({
-      module: main(inDataflow(`${times(n, () => "x = R.negative(x)")}\ny = R.abs(x)`)),
-      passes: PEELING,
+      module: main(inDataflow(`s = x\n${times(n, () => "s = R.add(s, x)")}\ny = R.matmul(x, s)`)),
+      passes: "ExpandMatmulOfSum",
     }),
     ...exactly(256),
     refusal: "limit of 256 rounds",

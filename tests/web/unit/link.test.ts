@@ -2,7 +2,12 @@ import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { dictionary, readFragment, writeFragment } from "../../../wasm/src/link/fragment.ts";
+import {
+  dictionary,
+  MAX_FRAGMENT_LENGTH,
+  readFragment,
+  writeFragment,
+} from "../../../wasm/src/link/fragment.ts";
 import {
   FormatError,
   MAX_INPUT_BYTES,
@@ -85,6 +90,24 @@ test("stops unpacking at the input limit", () => {
   // The byte that is not UTF-8 would give another message, were it reached.
   const text = Buffer.concat([Buffer.alloc(MAX_INPUT_BYTES + 2 ** 23, "#"), Buffer.of(255)]);
   expect(() => readFragment(pack(text))).toThrow("limit of 64 MB");
+});
+
+test("unpacks a link that holds the input limit, and not a byte more", () => {
+  const header = '{"passes":"","release":"1"}\n';
+  const holding = (bytes: number) => pack(Buffer.from(header.padEnd(bytes, "#")));
+  const link = readFragment(holding(MAX_INPUT_BYTES));
+  expect(link.module?.length).toBe(MAX_INPUT_BYTES - header.length);
+  expect(() => readFragment(holding(MAX_INPUT_BYTES + 1))).toThrow("limit of 64 MB");
+});
+
+test("makes links up to the limit on their length", () => {
+  // Two hexadecimal digits pack into a little more than a byte, and three bytes are four letters.
+  const digits = createHash("shake256", { outputLength: 24_000 }).digest("hex");
+  const linkTo = (length: number) => writeFragment({ ...work, module: digits.slice(0, length) });
+  let length = 40_000;
+  while (linkTo(length + 100) !== null) length += 100;
+  expect(linkTo(length)?.length).toBeGreaterThan(MAX_FRAGMENT_LENGTH - 100);
+  expect(linkTo(length)?.length).toBeLessThanOrEqual(MAX_FRAGMENT_LENGTH);
 });
 
 test("makes no link of what is too long for one", () => {

@@ -1,0 +1,57 @@
+// Each limit from both sides, natively and on WebAssembly.
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, describe, expect, test } from "vitest";
+import { type Input, limits } from "./inputs.ts";
+
+const built = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+const cwd = mkdtempSync(join(tmpdir(), "relax-limits-"));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+/** In kilobytes. Browsers give a worker about 500. */
+const STACK_SIZE = 450;
+
+/** What both builds give, which must be the same. */
+function outcomeOf({ module, passes = "", flags = [] }: Input) {
+  writeFileSync(join(cwd, "module"), module);
+  writeFileSync(join(cwd, "passes"), passes);
+  const run = (program: string, ...before: string[]) => {
+    const args = [...before, "module", "--passes-file", "passes", ...flags];
+    const { status, stdout, stderr } = spawnSync(program, args, { cwd, maxBuffer: Infinity });
+    const printed = createHash("sha256").update(stdout).digest("hex");
+    return { status, messages: String(stderr), printed };
+  };
+  const native = run(built("build/native/relax-opt"));
+  const webAssembly = run(
+    process.execPath,
+    `--stack-size=${STACK_SIZE}`,
+    built("dist/relax-opt.mjs"),
+  );
+  expect(webAssembly).toEqual(native);
+  return native;
+}
+
+describe.for(Object.entries(limits))("%s", ([, limit]) => {
+  const { input, under, over, refusal, stop, isOnlyNoted } = limit;
+
+  test(`takes ${under}`, () => {
+    const { status, messages } = outcomeOf(input(under));
+    expect(messages).not.toContain(refusal);
+    expect(messages).toContain(stop ?? "");
+    expect(status, messages).toBe(stop && !isOnlyNoted ? 1 : 0);
+  });
+
+  test(`refuses ${over}`, () => {
+    const { status, messages } = outcomeOf(input(over));
+    const severity = isOnlyNoted ? "note" : "error";
+    expect(messages).toMatch(
+      new RegExp(`^(module|passes):\\d+:\\d+: ${severity}: .*${refusal}`, "m"),
+    );
+    expect(status).toBe(isOnlyNoted ? 0 : 1);
+  });
+});
