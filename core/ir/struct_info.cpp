@@ -7,8 +7,12 @@
 namespace relax {
 
 StructInfo make_sinfo(StructInfoNode node) {
+  node.has_size_vars = node.value && node.value->has_vars;
+  node.has_shape_vars = node.shape_var != nullptr;
   if (node.dims) {
-    node.dims = rewrite_each(*node.dims, [](Scalar size) {
+    node.dims = rewrite_each(*node.dims, [&](Scalar size) {
+      node.has_size_vars = node.has_size_vars || size->has_vars;
+      if (size->dtype == dtypes::int64) return size;
       if (!size->dtype.is_integer()) fail("a size must be an integer, but this is ", size->dtype);
       return cast(size, dtypes::int64);
     });
@@ -19,17 +23,19 @@ StructInfo make_sinfo(StructInfoNode node) {
   }
   node.depth = 1;
   node.nodes = 1;
-  const auto count = [&](unsigned depth, uint32_t nodes) {
-    node.depth = std::max<uint16_t>(node.depth, depth + 1);
-    node.nodes += nodes;
+  for (const Scalar size : node.dims.value_or(Scalars())) node.nodes += size->nodes - 1;
+  const auto count = [&](StructInfo part) {
+    node.has_size_vars = node.has_size_vars || part->has_size_vars;
+    node.has_shape_vars = node.has_shape_vars || part->has_shape_vars;
+    node.depth = std::max<uint16_t>(node.depth, part->depth + 1);
+    node.nodes += part->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
       fail("this type is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
            " parts");
     }
   };
-  for (const StructInfo field : node.fields) count(field->depth, field->nodes);
-  if (node.result) count(node.result->depth, node.result->nodes);
-  for (const Scalar size : node.dims.value_or(Scalars())) count(0, size->nodes - 1);
+  std::ranges::for_each(node.fields, count);
+  if (node.result) count(node.result);
   return make(node);
 }
 
@@ -101,7 +107,18 @@ void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
   if (sinfo->result) for_each_size(sinfo->result, visit);
 }
 
+void for_each_size_var(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
+  if (!sinfo->has_size_vars) return;
+  for (const Scalar size : sinfo->dims.value_or(Scalars())) {
+    if (size->has_vars) for_each_var(size, visit);
+  }
+  if (sinfo->value) for_each_var(sinfo->value, visit);
+  for (const StructInfo field : sinfo->fields) for_each_size_var(field, visit);
+  if (sinfo->result) for_each_size_var(sinfo->result, visit);
+}
+
 StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> rewrite) {
+  if (sinfo->depth == 1) return rewrite(sinfo);
   StructInfoNode node = *sinfo;
   node.fields =
       rewrite_each(node.fields, [&](StructInfo field) { return rewrite_types(field, rewrite); });
@@ -112,10 +129,13 @@ StructInfo rewrite_types(StructInfo sinfo, FunctionRef<StructInfo(StructInfo)> r
 
 StructInfo rewrite_sizes(StructInfo sinfo, FunctionRef<Scalar(Scalar)> rewrite) {
   return rewrite_types(sinfo, [&](StructInfo part) {
+    const Scalars dims = rewrite_each(part->dims.value_or(Scalars()), rewrite);
+    const Scalar value = part->value ? rewrite(part->value) : Scalar();
+    if (dims == part->dims.value_or(Scalars()) && value == part->value) return part;
     StructInfoNode node = *part;
-    if (node.dims) node.dims = rewrite_each(*node.dims, rewrite);
-    if (node.value) node.value = rewrite(node.value);
-    return node.dims == part->dims && node.value == part->value ? part : make_sinfo(node);
+    if (node.dims) node.dims = dims;
+    node.value = value;
+    return make_sinfo(node);
   });
 }
 
