@@ -23,6 +23,7 @@ StructInfo make_sinfo(StructInfoNode node) {
   }
   node.depth = 1;
   node.nodes = 1;
+  for (const Scalar size : node.dims.value_or(Scalars())) node.nodes += size->nodes - 1;
   const auto count = [&](StructInfo part) {
     node.has_size_vars = node.has_size_vars || part->has_size_vars;
     node.has_shape_vars = node.has_shape_vars || part->has_shape_vars;
@@ -30,7 +31,7 @@ StructInfo make_sinfo(StructInfoNode node) {
     node.nodes += part->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
       fail("this type is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
-           " fields");
+           " parts");
     }
   };
   std::ranges::for_each(node.fields, count);

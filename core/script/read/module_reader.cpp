@@ -1,5 +1,6 @@
 // Finds the module in a script, and reads its functions.
 
+#include "core/analysis/module_size.h"
 #include "core/analysis/well_formed.h"
 #include "core/script/read/detect_dialect.h"
 #include "core/script/read/functions.h"
@@ -60,6 +61,7 @@ class ModuleReader {
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
     module.global_infos = evaluator_.global_infos;
+    check_module_size(module);
     if (const auto error = check_well_formed_ ? find_ill_formed(module) : std::nullopt)
       throw Diagnostic(*error);
     return evaluator_.dialect >= since::sizes_before_outputs ? with_sizes_last(module) : module;
