@@ -186,6 +186,9 @@ TEST(Pasted, TheScriptsOwnFunctionsAreFollowed) {
   EXPECT_EQ(pipeline_of("def check(p, m):\n  p(m)\ncheck(m=M, p=FuseOps())"), "FuseOps()\n");
   EXPECT_EQ(pipeline_of("def make():\n  return FuseOps()\np = make()\nmake()(p(M))"),
             "p = FuseOps()\np\nFuseOps()\n");
+  EXPECT_EQ(pipeline_of("class Case(Base):\n  def test_it(self):\n    FuseOps()(M)"),
+            "FuseOps()\n");
+  EXPECT_EQ(pipeline_of("p = FuseOps()\ndef test_it(target):\n  p(M)"), "p = FuseOps()\np\n");
   EXPECT_EQ(pipeline_of("def again(m):\n  return again(FuseOps()(m))\nagain(M)"), "FuseOps()\n");
 }
 

@@ -6,7 +6,7 @@ import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
 import { toWorkspace } from "../../wasm/src/link/workspace.ts";
 import { CoreService, type Input, sameInput } from "../../web/src/core/service.ts";
 import { Session } from "../../web/src/core/session.ts";
-import { toDump } from "../../web/src/dump/files.ts";
+import { toDump, withoutFoldedKernels } from "../../web/src/dump/files.ts";
 import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
 import { asCommand } from "../../web/src/share/command.ts";
 import { asPython, isPlainPython } from "../../web/src/share/python.ts";
@@ -135,6 +135,14 @@ describe("a dump", () => {
     const { after, problems } = service.compare(input, 2, 3, defaultView);
     expect(after).toBe("@I.ir_module\nclass Module(");
     expect(problems[0].message).toMatch(/^999_tirx.Strange.py is shown as text only.*at line 2/);
+  });
+
+  test("leaves out the kernels that FoldConstant compiles, and no others", () => {
+    const files = ["LegalizeOps", "tirx.A", "sequential", "FoldConstant", "tirx.B"].map(
+      (pass, at) => ({ name: `00${at}_${pass}.py`, text: at % 3 ? "@T.prim_func" : first }),
+    );
+    expect(withoutFoldedKernels(files)).toEqual([files[0], files[3], files[4]]);
+    expect(withoutFoldedKernels(files.slice(1, 4))).toHaveLength(3);
   });
 
   test("opens though its first file cannot be read", () => {

@@ -6,6 +6,8 @@
 
 namespace relax::script {
 
+using python::Node;
+
 std::vector<std::string_view> ScriptNames::words_in(Span span) const {
   std::vector<std::string_view> words;
   for_each_dotted_name(text_of(span), [&](std::string_view word) { words.push_back(word); });
@@ -26,6 +28,31 @@ std::vector<const Definition*> ScriptNames::needs_of(Span span) const {
 }
 
 Meaning ScriptNames::operator[](std::string_view name) const { return value_or(meanings_, name); }
+
+const Node* ScriptNames::as_written(const Node* node) const {
+  const Node* value = node->kind == Node::Kind::Name ? (*this)[node->text].value : nullptr;
+  return value ? value : node;
+}
+
+std::string_view ScriptNames::callee_of(const Node* node) const {
+  return node->kind == Node::Kind::Call ? text_of(span_of(node->child(0))) : "";
+}
+
+bool ScriptNames::is_pass(const Node* node) const {
+  if (node->kind == Node::Kind::Name) {
+    const Definition* definition = (*this)[node->text].definition;
+    return definition && definition->is_pass;
+  }
+  if (node->kind == Node::Kind::Binary) return is_pass(node->child(0));
+  if (node->kind != Node::Kind::Call) return false;
+  // What a pass gives is a module, unless it is a class of passes that is being constructed.
+  const Node* head = node->child(0);
+  if (head->kind == Node::Kind::Call) return false;
+  const std::string_view callee = callee_of(node);
+  const std::string_view name = last_part(callee);
+  return callee.find("transform.") != std::string_view::npos || name == "Sequential" ||
+         name.ends_with("_pipeline") || (is_pass(head) && !(*this)[head->text].value);
+}
 
 void ScriptNames::set(std::string_view name, const Meaning& meaning) {
   replaced_.emplace_back(name, std::exchange(meanings_[name], meaning));

@@ -33,6 +33,11 @@ class ScriptNames {
   std::vector<const Definition*> needs_of(Span span) const;
 
   Meaning operator[](std::string_view name) const;
+  // For a name, the expression that it was given, if there is one; else `node` itself.
+  const python::Node* as_written(const python::Node* node) const;
+  std::string_view callee_of(const python::Node* node) const;
+  bool is_pass(const python::Node* node) const;
+
   void set(std::string_view name, const Meaning& meaning);
   // From here on, only running Python would tell what `name` holds.
   void forget(std::string_view name, Span place);

@@ -3,7 +3,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "core/script/pasted/script_names.h"
+#include "core/script/pasted/stage_maker.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::script {
@@ -40,18 +40,6 @@ bool has_script(std::string_view text) {
 
 bool is_sequence(const Node* node) {
   return node->kind == Node::Kind::List || node->kind == Node::Kind::Tuple;
-}
-
-// Null where the call has it neither by one of the keywords nor at that position.
-const Node* argument(const Node* call, const std::vector<std::string_view>& keywords,
-                     size_t position) {
-  for (size_t i = 1; i < call->children.size(); ++i) {
-    const Node* given = call->child(i);
-    const bool is_keyword = given->kind == Node::Kind::Keyword;
-    if (is_keyword ? contains(keywords, given->text) : i == position + 1)
-      return is_keyword ? given->child(0) : given;
-  }
-  return nullptr;
 }
 
 class Tracer {
@@ -149,12 +137,13 @@ class Tracer {
         is_function && !is_script && !is_pass ? heading_of(chunk, chunk.heading) : nullptr;
     if (heading) {
       names_.forget(name, whole);
-      const bool runs_alone = holds_module || heading->parameters.empty();
+      const bool runs_alone =
+          holds_module || heading->parameters.empty() || name.starts_with("test");
       return names_.set(name,
                         {.definition = names_[name].definition,
                          .helper = &helpers_.emplace_back(Helper{chunk, heading, runs_alone})});
     }
-    if (holds_module && has(text_of(whole), "@I.ir_module"))
+    if (!is_script && (has(text_of(whole), "@I.ir_module") || has(text_of(whole), " def test")))
       return follow_scope([&] { follow_body(chunk); });
     if (!is_script && !is_pass) return names_.forget(name, whole);
     Definition& definition = names_.define(chunk, whole);
@@ -180,7 +169,7 @@ class Tracer {
     if (has(text_of(span_of(condition)), "__name__")) return Runs::Yes;
     const bool is_negated = condition->kind == Node::Kind::Unary && condition->text == "not";
     const std::string_view value =
-        text_of(span_of(as_written(is_negated ? condition->child(0) : condition)));
+        text_of(span_of(names_.as_written(is_negated ? condition->child(0) : condition)));
     if (!contains(std::array{"True", "False", "None"}, value)) return Runs::Perhaps;
     return (value == "True") != is_negated ? Runs::Yes : Runs::No;
   }
@@ -202,15 +191,15 @@ class Tracer {
     if (keyword == "try" || keyword == "finally") return follow_body(chunk);
     const Statement* heading = heading_of(chunk, chunk.heading);
     if (heading && heading->kind == Statement::Kind::With) {
-      const ScopedValue outer(context_, context_);
+      const ScopedValue outer(stages_.context, stages_.context);
       for (const Statement* with = heading; with->value; with = with->body[0]) {
-        const Node* context = as_written(with->value);
-        if (last_part(callee_of(context)) == "PassContext") context_ = context;
+        const Node* context = names_.as_written(with->value);
+        if (last_part(names_.callee_of(context)) == "PassContext") stages_.context = context;
       }
       return follow_body(chunk);
     }
     if (heading && heading->kind == Statement::Kind::For) {
-      const Node* items = as_written(heading->value);
+      const Node* items = names_.as_written(heading->value);
       if (is_sequence(items) && heading->target->kind == Node::Kind::Name) {
         for (const Node* item : items->children) {
           if (item != items->child(0)) count((chunk.end - chunk.body) / bytes_of_a_statement);
@@ -259,13 +248,13 @@ class Tracer {
       return names_.set(target->text, {.stage = meaning.stage});
     }
     if (!statement.name.empty())
-      return grow(target->text, cat(" ", statement.name, " ("), statement.value, ")");
+      return grow(target->text, cat(target->text, " ", statement.name, " ("), statement.value, ")");
 
     const bool is_result = meaning.is_handed_on && statement.value->kind == Node::Kind::Call;
     Definition& definition =
         is_result ? names_.define_as(text_of(span_of(target)), *meaning.definition)
                   : names_.define(cat(text_of(span_of(target)), " = "), span_of(statement.value));
-    definition.is_pass = definition.is_pass || is_pass(statement.value);
+    definition.is_pass = definition.is_pass || names_.is_pass(statement.value);
     for (const std::string_view name : targets) {
       if (is_in_doubt_ || names_[name].stage) {
         lose(name, whole);
@@ -282,25 +271,25 @@ class Tracer {
     trace.lost.push_back(place);
   }
 
-  // `passes.append(p)` is `passes = passes + [p]`.
+  // `passes.append(p)` is `passes = [*passes, p]`.
   void follow_method(const Node* call) {
     static constexpr std::array changing{"append", "clear",  "extend",  "fill", "insert",
                                          "pop",    "remove", "reverse", "sort", "update"};
-    const std::string_view name = first_part(callee_of(call));
-    const std::string_view method = last_part(callee_of(call));
+    const std::string_view name = first_part(names_.callee_of(call));
+    const std::string_view method = last_part(names_.callee_of(call));
     if (!contains(changing, method) || (!names_[name].definition && !names_[name].stage)) return;
     const bool adds = (method == "append" || method == "extend") && call->children.size() == 2 &&
                       call->child(0)->children.size() == 1 &&
                       call->child(0)->child(0)->kind == Node::Kind::Name;
     if (!adds) return lose(name, span_of(call));
-    grow(name, method == "append" ? " + [" : " + [*", call->child(1), "]");
+    grow(name, cat("[*", name, method == "append" ? ", " : ", *"), call->child(1), "]");
   }
 
-  void grow(std::string_view name, std::string_view operation, const Node* more,
+  void grow(std::string_view name, std::string_view opening, const Node* more,
             std::string_view closing) {
     const Definition* earlier = names_[name].definition;
     if (is_in_doubt_ || !earlier) return lose(name, span_of(more));
-    Definition& definition = names_.define(cat(name, " = ", name, operation), span_of(more));
+    Definition& definition = names_.define(cat(name, " = ", opening), span_of(more));
     definition.closing = closing;
     definition.needs.push_back(earlier);
     definition.is_unknown = definition.is_unknown || earlier->is_unknown;
@@ -314,7 +303,7 @@ class Tracer {
     Definition& definition = meaning.is_handed_on && node->kind == Node::Kind::Call
                                  ? names_.define_as(name, *meaning.definition)
                                  : names_.define(cat(name, " = "), span_of(node));
-    definition.is_pass = definition.is_pass || is_pass(node);
+    definition.is_pass = definition.is_pass || names_.is_pass(node);
     return {.definition = &definition, .value = meaning.value, .is_handed_on = true};
   }
 
@@ -383,7 +372,7 @@ class Tracer {
       const python::Statements line = parsed(std::string(text_of({begin, end})), begin);
       const Node* call = line.empty() ? nullptr : line[0]->value;
       if (!call || call->kind != Node::Kind::Call || call->children.size() < 3) continue;
-      const Node* cases = as_written(call->child(2));
+      const Node* cases = names_.as_written(call->child(2));
       if (call->child(1)->kind != Node::Kind::String || !is_sequence(cases) ||
           cases->children.empty())
         continue;
@@ -395,31 +384,6 @@ class Tracer {
                           .value = name == targets ? cases->child(0) : nullptr});
       });
     }
-  }
-
-  const Node* as_written(const Node* node) const {
-    const Node* value = node->kind == Node::Kind::Name ? names_[node->text].value : nullptr;
-    return value ? value : node;
-  }
-
-  std::string_view callee_of(const Node* node) const {
-    return node->kind == Node::Kind::Call ? text_of(span_of(node->child(0))) : "";
-  }
-
-  bool is_pass(const Node* node) const {
-    if (node->kind == Node::Kind::Name) {
-      const Definition* definition = names_[node->text].definition;
-      return definition && definition->is_pass;
-    }
-    if (node->kind == Node::Kind::Binary) return is_pass(node->child(0));
-    if (node->kind != Node::Kind::Call) return false;
-    // What a pass gives is a module, unless it is a class of passes that is being constructed.
-    const Node* head = node->child(0);
-    if (head->kind == Node::Kind::Call) return false;
-    const std::string_view callee = callee_of(node);
-    const std::string_view name = last_part(callee);
-    return has(callee, "transform.") || name == "Sequential" || name.ends_with("_pipeline") ||
-           (is_pass(head) && !names_[head->text].value);
   }
 
   // Passes that are applied anywhere inside `node` are recorded.
@@ -448,23 +412,23 @@ class Tracer {
 
   // Null unless `call`, of `head` and with the module `inner` among its arguments, gives a module.
   const Stage* stage_after(const Node* call, const Meaning& head, const Stage* inner) {
-    const std::string_view callee = callee_of(call);
+    const std::string_view callee = names_.callee_of(call);
     if (last_part(callee) == "from_source" && call->children.size() > 1)
-      return module_in_string(span_of(as_written(call->child(1))));
+      return module_in_string(span_of(names_.as_written(call->child(1))));
     if (has(callee, "IRModule") || callee.ends_with(".clone") || last_part(callee) == "deepcopy")
       return inner;
     const Node* pass = call->child(0);
     const bool is_build = callee.ends_with("relax.build") || callee == "tvm.compile";
     const bool is_made =
         pass->kind == Node::Kind::Call || (head.value && head.value->kind == Node::Kind::Call);
-    if (!is_build && !is_pass(pass) && !(inner && is_made)) return nullptr;
+    if (!is_build && !names_.is_pass(pass) && !(inner && is_made)) return nullptr;
     // A printed module is often pasted above lines that call it `mod` without saying so.
     const Node* subject = call->children.size() > 1 ? call->child(1) : nullptr;
     if (!inner && subject && subject->kind == Node::Kind::Name && has(subject->text, "mod") &&
         !names_[subject->text].definition)
       inner = written_;
     if (inner && !is_in_doubt_)
-      return is_build ? built(inner, call) : after_pass(inner, pass, head);
+      return is_build ? stages_.built(inner, call) : stages_.after_pass(inner, pass, head);
     if (inner || (head.value && !is_build)) trace.lost.push_back(span_of(call));
     return inner;
   }
@@ -480,63 +444,10 @@ class Tracer {
     return written_;
   }
 
-  // `meaning` is that of `pass`.
-  const Stage* after_pass(const Stage* earlier, const Node* pass, const Meaning& meaning) {
-    const Definition* handed = meaning.is_handed_on ? meaning.definition : nullptr;
-    Stage stage{.module = earlier->module,
-                .earlier = earlier,
-                .pass = handed ? Span{handed->chunk.begin, handed->chunk.end} : span_of(pass),
-                .needs = handed ? handed->needs : names_.needs_of(span_of(pass)),
-                .passes = earlier->passes + 1};
-    if (text_of(stage.pass).starts_with("getattr(") ||
-        std::ranges::any_of(stage.needs, &Definition::is_unknown)) {
-      trace.lost.push_back(span_of(pass));
-      return earlier;
-    }
-    return add(std::move(stage));
-  }
-
-  // A build runs the default pipeline, unless it is given another's name, a pass or None.
-  const Stage* built(const Stage* earlier, const Node* call) {
-    const Node* pipeline = argument(call, {"relax_pipeline", "pipeline"}, 3);
-    if (pipeline && text_of(span_of(as_written(pipeline))) == "None") return earlier;
-    const bool is_named = pipeline && as_written(pipeline)->kind == Node::Kind::String;
-    // A target's own pipeline is one that we lack, so the default stands in for it.
-    const bool is_own = pipeline && is_pass(pipeline) &&
-                        last_part(callee_of(as_written(pipeline))) != "get_default_pipeline";
-    if (pipeline && !is_named && !is_own) trace.lost.push_back(span_of(pipeline));
-    const Stage* stage = is_own ? after_pass(earlier, pipeline, {})
-                                : add({.module = earlier->module,
-                                       .earlier = earlier,
-                                       .pass = span_of(call),
-                                       .is_build = true,
-                                       .passes = earlier->passes});
-    if (stage == earlier) return stage;
-    if (is_named) trace.stages.back().pipeline_name = span_of(as_written(pipeline));
-    const Node* params = argument(call, {"params"}, 2);
-    if (params && as_written(params)->text != "None") trace.stages.back().params = span_of(params);
-    return stage;
-  }
-
-  // In the present context. Its instruments only watch, so they are left out.
-  const Stage* add(Stage stage) {
-    if (context_) {
-      stage.context = span_of(context_);
-      for (const Node* option : context_->children) {
-        if (option->kind == Node::Kind::Keyword && option->text == "instruments") {
-          stage.instruments = span_of(option->child(0));
-        } else {
-          std::ranges::copy(names_.needs_of(span_of(option)), std::back_inserter(stage.needs));
-        }
-      }
-    }
-    return &trace.stages.emplace_back(std::move(stage));
-  }
-
   std::string_view code_;
   ScriptNames names_;
+  StageMaker stages_{trace, names_};
   std::deque<Helper> helpers_;
-  const Node* context_ = nullptr;
   std::optional<Meaning> result_;   // Once the function that is being followed has returned.
   const Stage* written_ = nullptr;  // The latest module that a definition gave.
   WrittenModule* loose_ = nullptr;

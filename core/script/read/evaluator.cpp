@@ -194,6 +194,8 @@ Value Evaluator::free_name(std::string_view name) {
   }
   if (name == "math" || name == "np") return Path{name};
   if (const std::string_view* reason = out_of_scope.find(name)) fail(name, *reason);
+  if (builder.module().find(name))
+    fail(name, " is a function of the module; write cls.", name, ", after `cls = Module`");
   fail_on_unknown_name(name, names.keys());
 }
 

@@ -71,9 +71,8 @@ export class Session {
       .slice(1)
       .map(({ name }, step) => stepBetween(passOfDumpFile(name), texts[step] !== texts[step + 1]));
     if (this.first.ok) return joinRuns(this.#core, this.first, steps, stateAt);
-    for (const message of this.messages) {
-      if (message.severity === "error") message.severity = "warning";
-    }
+    // The warning that comes with the file's text says what is wrong with it.
+    this.messages.length = 0;
     const first = { ...this.first, ok: true, diagnostics: [] };
     return joinRuns(this.#core, first, steps, stateAt);
   }

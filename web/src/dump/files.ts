@@ -19,6 +19,22 @@ export function toDump(files: Required<DumpFile>[]): DumpFile[] {
     );
 }
 
+/**
+ * FoldConstant compiles each kernel that it runs, and DumpIR writes some sixty files of that before
+ * FoldConstant's own. Without them, its step compares the module with the module.
+ */
+export function withoutFoldedKernels(files: Required<DumpFile>[]): Required<DumpFile>[] {
+  let isInsideFolding = false;
+  const kept = [...files]
+    .sort((a, b) => numberOfDumpFile(b.name) - numberOfDumpFile(a.name))
+    .filter(({ name, text }) => {
+      if (!text.includes("@R.function")) return !isInsideFolding;
+      isInsideFolding = passOfDumpFile(name) === "FoldConstant";
+      return true;
+    });
+  return kept.length > 1 ? kept.reverse() : files;
+}
+
 export function dumpTexts(dump: DumpFile[]): string[] {
   const texts: string[] = [];
   for (const { text } of dump) texts.push(text ?? texts.at(-1) ?? "");

@@ -4,7 +4,7 @@ import { MAX_INPUT_BYTES, release } from "../../../wasm/src/link/workspace.ts";
 import { openModuleFile } from "../state/files.ts";
 import { tell } from "../state/store.ts";
 import { openWorkspace } from "../work/history.ts";
-import { isDumpFileName, toDump } from "./files.ts";
+import { isDumpFileName, toDump, withoutFoldedKernels } from "./files.ts";
 
 const UNREADABLE = "The files could not be read. Choose them with Open file.";
 
@@ -27,11 +27,17 @@ export async function openFiles(files: File[]) {
   const read = await Promise.all(reading).catch(() => null);
   if (!read) return tell(UNREADABLE);
 
-  const dump = toDump(read);
+  const dump = toDump(withoutFoldedKernels(read));
   const others = files.length - dumped.length;
+  const leftOut = [
+    ...(others > 0 ? [`${others} with other names`] : []),
+    ...(dump.length < read.length
+      ? [`${read.length - dump.length} in which FoldConstant compiles a kernel`]
+      : []),
+  ].join(" and ");
   openWorkspace(
     { module: dump[0]?.text ?? "", passes: "", dump, view: {}, release },
-    `Opened a dump of ${dump.length} files${others > 0 ? `, and left out ${others} with other names` : ""}.`,
+    `Opened a dump of ${dump.length} files${leftOut && `, and left out ${leftOut}`}.`,
   );
 }
 
