@@ -39,7 +39,7 @@ void check_size(std::string_view text) {
   const auto count = [&](char letter) {
     return static_cast<size_t>(std::ranges::count(text, letter));
   };
-  if (count('\n') > limits::input_lines)
+  if (std::max(count('\n'), count('\r')) > limits::input_lines)
     fail("the text is past the limit of ", limits::input_lines, " lines");
   if (count(',') > limits::input_commas)
     fail("the text is past the limit of ", limits::input_commas, " commas");

@@ -94,7 +94,8 @@ class Parser {
     if (skip("$") || skip("\\Z")) return {End};
     if (skip("\\b")) return {Boundary};
     if (skip("\\B")) return {.kind = Boundary, .is_negated = true};
-    if (skip("*") || skip("+") || skip("?")) fail_as_wrong();
+    if (Part repeat{Repeat}; skip("*") || skip("+") || skip("?") || skip_counts(repeat))
+      fail_as_wrong();
     return {.kind = Letter, .letters = letter()};
   }
 
@@ -115,11 +116,12 @@ class Parser {
     const bool is_negated = skip("^");
     Letters letters;
     do {
-      letters |= letter();
-      if (rest_.starts_with("-]") || !rest_.starts_with('-')) continue;
+      const Letters from = letter();
       const char first = last_taken_;
-      skip("-");
-      if (letter() != only(last_taken_) || first > last_taken_) fail_as_wrong();
+      letters |= from;
+      if (rest_.starts_with("-]") || !skip("-")) continue;
+      const Letters to = letter();
+      if (from != only(first) || to != only(last_taken_) || first > last_taken_) fail_as_wrong();
       letters |= letters_between(first, last_taken_);
     } while (!skip("]"));
     return is_negated ? ~letters : letters;

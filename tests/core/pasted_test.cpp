@@ -84,11 +84,13 @@ const std::map<std::string, Way> ways{
     {"aliases",
      [](const std::string& text) {
        return "import tvm.script.relax as rx\nfrom tvm.script import (\n  ir_module as m,\n  "
-              "tirx,\n)\n" +
+              "tirx,\n)\nfrom tvm.tirx.layout import Axis\n" +
               replaced(replaced(replaced(text, "\\bR\\.", "rx."), "\\bT\\.", "tirx."),
                        "I.ir_module", "m");
      }},
     {"class name", [](const std::string& text) { return replaced(text, "\\bModule\\b", "Net"); }},
+    {"all of a function",
+     [](const std::string& text) { return "def make():\n" + with_prefix(text, "    "); }},
     {"in a test",
      [](const std::string& text) {
        return "import numpy as np\ndef test_it(target):\n    x = np.ones(3)\n" +
@@ -192,6 +194,27 @@ TEST(Pasted, TheScriptsOwnFunctionsAreFollowed) {
   EXPECT_EQ(pipeline_of("def again(m):\n  return again(FuseOps()(m))\nagain(M)"), "FuseOps()\n");
 }
 
+TEST(Pasted, ABodyMayBeOnItsHeadingsLine) {
+  EXPECT_EQ(pipeline_of("p = FuseOps()\nwith PassContext(config={'a': 1}): p(M)"),
+            "p = FuseOps()\nwith PassContext(config={'a': 1}):\n    p\n");
+  EXPECT_EQ(pipeline_of("for p in [FuseOps(), FuseTIR()]: M = p(M)"), "FuseOps()\nFuseTIR()\n");
+  EXPECT_EQ(pipeline_of("def fuse(m: IRModule) -> IRModule: return FuseOps()(m)\nfuse(M)"),
+            "FuseOps()\n");
+}
+
+TEST(Pasted, OnlyLinesThatRunAreTaken) {
+  const std::string loop = "for p in [FuseOps(), FuseTIR()]:\n  M = p(M)\n  ";
+  EXPECT_EQ(pipeline_of(loop + "break\nNormalize()(M)"), "FuseOps()\nNormalize()\n");
+  EXPECT_EQ(pipeline_of(loop + "if True: continue\n  M = Normalize()(M)"),
+            "FuseOps()\nFuseTIR()\n");
+  EXPECT_EQ(pipeline_of("def main():\n  m = FuseOps()(M)\n  return\n  FuseTIR()(m)"),
+            "FuseOps()\n");
+  EXPECT_EQ(pipeline_of("m = FuseOps()(M) if False else FuseTIR()(M)\nNormalize()(m)"),
+            "FuseTIR()\nNormalize()\n");
+  EXPECT_EQ(pipeline_of("if True: pass\nelse:\n  FuseOps()(M)"), "");
+  EXPECT_EQ(pipeline_of("if __name__ == '__main__':\n  FuseOps()(M)"), "FuseOps()\n");
+}
+
 TEST(Pasted, AFunctionsVariablesEndWithIt) {
   EXPECT_EQ(pipeline_of("n = 1\ndef f(m, n):\n  return FuseOps(n)(m)\nFuseOps(n)(f(M, 2))"),
             "n = 2\nFuseOps(n)\nn = 1\nouter_n_3 = n\nn = outer_n_3\nFuseOps(n)\n");
@@ -216,6 +239,14 @@ TEST(Pasted, NoPassIsLeftOutSilently) {
   for (const std::string lines : {
            "if flag():\n  relax.transform.FuseOps()(M)",
            "if flag(): relax.transform.FuseOps()(M)",
+           "p = relax.transform.FuseOps()\nif flag(): M = p(M)",
+           "p = relax.transform.FuseOps()\na = b = p(M)",
+           "if flag(): pass\nelse:\n  FuseOps()(M)",
+           "if flag.__name__ == 'fuse':\n  FuseOps()(M)",
+           "print(FuseOps()(M) if flag() else 0)",
+           "later = lambda: FuseOps()(M)",
+           "M.update_func(name, other)",
+           "del M['main']",
            "%time relax.transform.FuseOps()(M)",
            "other = tidy(M)\nrelax.transform.FuseOps()(other)",
            "ps = [FuseOps()]\nps.reverse()\nSequential(ps)(M)",
@@ -260,10 +291,30 @@ TEST(Pasted, AValueThatOnlyPythonKnowsIsNeverGuessed) {
            "k = load()",
            "k = R.const(1)\nk = load(k)",
            "k = R.const(1)\nif flag():\n  k = R.const(2)",
+           "k = R.const(1)\nif flag(): k = R.const(2)",
+           "k = R.const(1)\nwith load() as k:\n  pass",
            "k = R.const(1)\nfor k in load():\n  pass",
            "w = np.ones(2)\nw[0] = 5\nk = R.const(w)",
        })
     EXPECT_THAT(value_after(lines), testing::ContainsRegex("Python.*write the value")) << lines;
+}
+
+TEST(Pasted, ImportsTellTheDialectHoweverTheyAreWritten) {
+  using enum script::Dialect;
+  const auto dialect_after = [](const std::string& imports) {
+    return relax::Run(imports + "\n" + module_named("M"), "").dialect();
+  };
+  EXPECT_EQ(dialect_after("from tvm.script import ir as I, relax as R, tir as T"), V0_22);
+  EXPECT_EQ(dialect_after("from tvm.script.parser import (\n  ir as I,\n  tirx as T,\n)"), V0_24);
+  EXPECT_EQ(dialect_after("import tvm.script.tir as T"), V0_22);
+  EXPECT_EQ(dialect_after("from tvm.script import tirx as T\nfrom tvm.tirx.layout import Axis"),
+            V0_25);
+  EXPECT_EQ(dialect_after("from tvm.script import relax as R  # not tir"), V0_25);
+}
+
+TEST(Pasted, ASentenceIsNoImport) {
+  EXPECT_EQ(result_of("from tvm.script I get this:\n" + module_named("M")),
+            result_of(module_named("M")));
 }
 
 TEST(Pasted, OtherTextsAreToldApart) {

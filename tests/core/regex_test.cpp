@@ -42,7 +42,8 @@ TEST(Regex, SaysWhetherAPatternIsWrongOrBeyondUs) {
                 testing::ThrowsMessage<Diagnostic>(testing::HasSubstr(words)))
         << pattern;
   };
-  for (const char* wrong : {"(a", "a)", "[a", "*", "a**", "a{3,2}", "[z-a]", "a\\", "(?P<a"})
+  for (const char* wrong :
+       {"(a", "a)", "[a", "*", "a**", "a{3,2}", "a{2}{3}", "[z-a]", "[\\d-z]", "a\\", "(?P<a"})
     refuses(wrong, "is not a regular expression");
   for (const char* beyond : {"(?i)a", "(?<=a)b", "(a)\\1", "a*+", "\\x41"})
     refuses(beyond, "not supported");

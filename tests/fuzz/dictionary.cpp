@@ -51,7 +51,8 @@ Dictionary make_dictionary() {
           split("(|)|[|]|{|}|,|:|;|.|=|->|@|%|#|\\|\\\n|\"|'|\"\"\"|/*|*/|//|\n|\r\n|\r|\t| |"
                 "\f|```|```python\n|>>> |... |\x1b[1;32m|\x1b[|\xEF\xBB\xBF|\xC2\xA0|\xFF|\xE2|"
                 "\xE2\x80\x9C|\xF0\x9F\x98\x80|\\x|\\u12|\\N{|0x|1e|_|f\"|r\"|b\"|**|:=|if |"
-                "else|for |while |with | as |def |class |return |import |from |lambda |let |"
+                "else|break|continue|del |for |while |with | as |def |class |return |import |from "
+                "|lambda |let |"
                 "fn |match |type |#[metadata]|#[version = \"0.0.5\"]|null"),
       .passes = pass_calls(),
   };

@@ -77,10 +77,11 @@ Reach feed_script(std::string_view input) { return run_and_show(input, ""); }
 
 Reach feed_relay(std::string_view input) {
   // A Run gives the reader only what starts as Relay does.
-  if (relay::is_relay_text(input)) return run_and_show(input, "");
-  Arena arena;
-  const ArenaScope scope(arena);
-  is_accepted([&] { relay::read_module(input); });
+  if (!relay::is_relay_text(input)) {
+    Arena arena;
+    const ArenaScope scope(arena);
+    is_accepted([&] { relay::read_module(input); });
+  }
   return run_and_show(input, "");
 }
 

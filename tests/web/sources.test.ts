@@ -6,7 +6,7 @@ import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
 import { toWorkspace } from "../../wasm/src/link/workspace.ts";
 import { CoreService, type Input, sameInput } from "../../web/src/core/service.ts";
 import { Session } from "../../web/src/core/session.ts";
-import { toDump, withoutFoldedKernels } from "../../web/src/dump/files.ts";
+import { areOfSeveralDumps, toDump, withoutFoldedKernels } from "../../web/src/dump/files.ts";
 import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
 import { asCommand } from "../../web/src/share/command.ts";
 import { asPython, isPlainPython } from "../../web/src/share/python.ts";
@@ -143,6 +143,12 @@ describe("a dump", () => {
     );
     expect(withoutFoldedKernels(files)).toEqual([files[0], files[3], files[4]]);
     expect(withoutFoldedKernels(files.slice(1, 4))).toHaveLength(3);
+  });
+
+  test("is not mixed with another run's files", () => {
+    const named = (...names: string[]) => names.map((name) => ({ name }));
+    expect(areOfSeveralDumps(named("000_A.py", "001_A.py"))).toBe(false);
+    expect(areOfSeveralDumps(named("000_A.py", "001_B.py", "001_C.py"))).toBe(true);
   });
 
   test("opens though its first file cannot be read", () => {

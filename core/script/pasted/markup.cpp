@@ -11,13 +11,9 @@ constexpr std::string_view digits = "0123456789";
 
 using Kept = std::optional<std::string_view>;
 
-bool has(const Excerpt& excerpt, std::string_view piece) {
-  return excerpt.text().find(piece) != nowhere;
-}
-
 // Such as `ESC [ 1;32 m`.
 Excerpt without_colours(Excerpt given) {
-  if (!has(given, "\x1b[")) return given;
+  if (!has(given.text(), "\x1b[")) return given;
   const std::string_view text = given.text();
   Excerpt plain;
   for (size_t at = 0; at < text.size();) {
@@ -48,7 +44,8 @@ Excerpt with_plain_punctuation(Excerpt given) {
                                                            {"&lt;", "<"},
                                                            {"&gt;", ">"},
                                                            {"&amp;", "&"}}};
-  if (!has(given, "\xE2") && !has(given, "\xC2") && !has(given, "\xEF") && !has(given, "&"))
+  if (!has(given.text(), "\xE2") && !has(given.text(), "\xC2") && !has(given.text(), "\xEF") &&
+      !has(given.text(), "&"))
     return given;
   const std::string_view text = given.text();
   Excerpt plain;
@@ -97,12 +94,12 @@ bool is_fence(std::string_view line) {
 }
 
 bool defines_something(const Excerpt& code) {
-  return has(code, "def ") || has(code, "fn (") || has(code, "free_var ");
+  return has(code.text(), "def ") || has(code.text(), "fn (") || has(code.text(), "free_var ");
 }
 
 // Where the fences hold no code, they are in a docstring or stray, and all of the text counts.
 Excerpt fenced_code(Excerpt given) {
-  if (!has(given, "```") && !has(given, "~~~")) return given;
+  if (!has(given.text(), "```") && !has(given.text(), "~~~")) return given;
   bool is_inside = false;
   Excerpt code = keeping_of_lines(given, [&](std::string_view line) -> Kept {
     // People also put a fence on the line that their code starts or ends on.
@@ -132,7 +129,7 @@ Kept after_prompt(std::string_view line) {
 
 // What is between prompts is output. Where no code was typed, the module is in that output.
 Excerpt typed_code(Excerpt given) {
-  if (!has(given, ">>>") && !has(given, "In [")) return given;
+  if (!has(given.text(), ">>>") && !has(given.text(), "In [")) return given;
   Excerpt typed = keeping_of_lines(given, [](std::string_view line) { return after_prompt(line); });
   return defines_something(typed) ? typed : given;
 }
@@ -169,7 +166,7 @@ Excerpt without_gutter(Excerpt given) {
 
 // TVM's messages mark a place in a printed module with a line of carets.
 Excerpt without_underlines(Excerpt given) {
-  if (!has(given, "^^")) return given;
+  if (!has(given.text(), "^^")) return given;
   return keeping_of_lines(given, [](std::string_view line) {
     const bool underlines =
         unindented(line).starts_with('^') && without_leading(line, "^ \t").empty();

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/script/pasted/outline.h"
+
 namespace relax::script {
 namespace {
 
@@ -39,24 +41,23 @@ constexpr std::array<Sign, 4> wrappings{{
 }  // namespace
 
 void explain_lack_of_module(const Excerpt& code) {
-  constexpr size_t nowhere = std::string_view::npos;
   const std::string_view text = code.text();
   const auto place_of = [&](std::string_view words) {
     return code.place_of(text.find(words), text.find(words) + words.size());
   };
   // The reader has more to say of a function that only lacks its decorator.
-  const bool has_function = text.find("def ") != nowhere || text.find("class ") != nowhere;
+  const bool has_function = has(text, "def ") || has(text, "class ");
   for (const auto& [words, kind, advice] : wrappings) {
-    if (text.find(words) != nowhere && !(has_function && words.ends_with('(')))
+    if (has(text, words) && !(has_function && words.ends_with('(')))
       fail_at(place_of(words), "this is ", kind, ", which is not supported; ", advice);
   }
   for (const auto& [words, kind, advice] : programs) {
-    if (text.find(words) == nowhere) continue;
+    if (!has(text, words)) continue;
     fail_at(place_of(words), "this is ", kind,
             ", not a module, and Python is never run here; run print(mod.script(show_meta=True)) ",
             advice, ", and paste what that prints");
   }
-  if (!has_function && text.find("R.") == nowhere && text.find("@I.") == nowhere) {
+  if (!has_function && !has(text, "R.") && !has(text, "@I.")) {
     fail_at(SourceRange{},
             "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
   }

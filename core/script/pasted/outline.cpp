@@ -1,6 +1,7 @@
 #include "core/script/pasted/outline.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "core/script/python/letters.h"
 
@@ -31,7 +32,19 @@ bool starts_definition(std::string_view text, size_t line) {
   return rest.starts_with("@I.") || rest.starts_with("@R.") || rest.starts_with("@T.");
 }
 
-size_t end_of_statement(std::string_view text, size_t at) {
+// Prose has no body, so a module that is indented below a sentence stands by itself.
+bool takes_body(std::string_view statement) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"@", "class ", "def ", "async ", "if ", "elif ",
+                                              "else:", "for ", "while ", "with ",
+                                              "try:", "except:", "except ", "finally:", "File \""},
+      [&](std::string_view word) { return statement.starts_with(word); });
+}
+
+enum class Until : uint8_t { LineEnd, Colon };
+
+// The first line end outside brackets and strings, or such a colon before it.
+size_t end_of_statement(std::string_view text, size_t at, Until until = Until::LineEnd) {
   for (int depth = 0; at < text.size();) {
     switch (text[at]) {
       case '(':
@@ -43,6 +56,9 @@ size_t end_of_statement(std::string_view text, size_t at) {
       case '"':
       case '\'':
       case '#': at = skip_literal(text, at) - 1; break;
+      case ':':
+        if (until == Until::Colon && depth <= 0 && text.substr(at, 2) != ":=") return at;
+        break;
       case '\\':
         if (at + 1 < text.size() && is_line_end(text[at + 1])) at = next_line(text, at) - 1;
         break;
@@ -82,7 +98,7 @@ std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end) {
   text = text.substr(0, end);
   std::vector<Chunk> chunks;
   size_t open_width = 0;
-  bool takes_body = false;
+  bool is_open = false;
   for (size_t line = begin, at = begin; line < end; line = at = next_line(text, at)) {
     const size_t width = skip_indentation(text, at);
     if (at == end || is_line_end(text[at]) || text[at] == '#') continue;
@@ -92,19 +108,30 @@ std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end) {
       chunks.back().heading = first;
       chunks.back().body = at;
       open_width = width;
-    } else if (!takes_body || width <= open_width) {
+    } else if (!is_open || width <= open_width) {
       chunks.push_back({line, first, first, at, at});
       open_width = width;
-      // Prose has no body, so a module that is indented below a sentence stands by itself.
-      takes_body = std::ranges::any_of(
-          std::initializer_list<std::string_view>{"@", "class ", "def ", "async ", "if ", "elif ",
-                                                  "else:", "for ", "while ", "with ",
-                                                  "try:", "except", "finally:", "File \""},
-          [&](std::string_view word) { return text.substr(first).starts_with(word); });
+      is_open = takes_body(text.substr(first));
     }
     chunks.back().end = at;
   }
   return chunks;
+}
+
+Chunk with_body_apart(std::string_view text, Chunk chunk) {
+  if (chunk.body == chunk.end && takes_body(text.substr(chunk.heading))) {
+    const size_t colon = end_of_statement(text.substr(0, chunk.end), chunk.heading, Until::Colon);
+    chunk.body = std::min(colon + 1, chunk.end);
+  }
+  return chunk;
+}
+
+std::string_view decorator_of(std::string_view text, const Chunk& chunk) {
+  std::string_view last;
+  for_each_dotted_name(Span{chunk.begin, chunk.heading}.in(text), [&](std::string_view name) {
+    if (*(name.data() - 1) == '@') last = name;
+  });
+  return last;
 }
 
 void for_each_dotted_name(std::string_view text, FunctionRef<void(std::string_view)> visit) {

@@ -9,6 +9,14 @@
 
 namespace relax::script {
 
+struct Span {
+  size_t begin;
+  size_t end;
+
+  std::string_view in(std::string_view text) const { return text.substr(begin, end - begin); }
+  friend bool operator==(const Span&, const Span&) = default;
+};
+
 // A statement, with its decorators and its body.
 struct Chunk {
   size_t line;     // Where its first line starts, indentation included.
@@ -21,11 +29,21 @@ struct Chunk {
 // The statements between two offsets that are not indented under another.
 std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end);
 
+// Where a body is on its heading's line, as in `if a: b()`, this ends the heading at its colon.
+Chunk with_body_apart(std::string_view text, Chunk chunk);
+
+// The dotted name of a definition's last decorator, or empty.
+std::string_view decorator_of(std::string_view text, const Chunk& chunk);
+
 // The end of the string or comment that starts at `at`; `at` itself where none does.
 size_t skip_literal(std::string_view text, size_t at);
 
 // Each dotted name outside strings and comments, whole, as a view of `text`.
 void for_each_dotted_name(std::string_view text, FunctionRef<void(std::string_view)> visit);
+
+inline bool has(std::string_view text, std::string_view piece) {
+  return text.find(piece) != std::string_view::npos;
+}
 
 inline std::string_view first_part(std::string_view path) { return path.substr(0, path.find('.')); }
 inline std::string_view last_part(std::string_view path) {

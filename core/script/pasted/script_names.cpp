@@ -8,6 +8,10 @@ namespace relax::script {
 
 using python::Node;
 
+std::string_view ScriptNames::text_after(std::string_view word) const {
+  return code_.substr(word.data() + word.size() - code_.data());
+}
+
 std::vector<std::string_view> ScriptNames::words_in(Span span) const {
   std::vector<std::string_view> words;
   for_each_dotted_name(text_of(span), [&](std::string_view word) { words.push_back(word); });
@@ -19,7 +23,7 @@ std::vector<const Definition*> ScriptNames::needs_of(Span span) const {
   std::unordered_set<const Definition*> met{nullptr};
   for_each_dotted_name(text_of(span), [&](std::string_view word) {
     // In `f(level=2)`, nothing is needed of a variable that is named `level`.
-    const std::string_view rest = code_.substr(word.data() + word.size() - code_.data());
+    const std::string_view rest = text_after(word);
     if (rest.starts_with('=') && !rest.starts_with("==")) return;
     const Definition* definition = (*this)[first_part(word)].definition;
     if (met.insert(definition).second) needs.push_back(definition);
@@ -38,11 +42,13 @@ std::string_view ScriptNames::callee_of(const Node* node) const {
   return node->kind == Node::Kind::Call ? text_of(span_of(node->child(0))) : "";
 }
 
+bool ScriptNames::holds_pass(std::string_view name) const {
+  const Definition* definition = (*this)[name].definition;
+  return definition && definition->is_pass;
+}
+
 bool ScriptNames::is_pass(const Node* node) const {
-  if (node->kind == Node::Kind::Name) {
-    const Definition* definition = (*this)[node->text].definition;
-    return definition && definition->is_pass;
-  }
+  if (node->kind == Node::Kind::Name) return holds_pass(node->text);
   if (node->kind == Node::Kind::Binary) return is_pass(node->child(0));
   if (node->kind != Node::Kind::Call) return false;
   // What a pass gives is a module, unless it is a class of passes that is being constructed.
@@ -50,8 +56,8 @@ bool ScriptNames::is_pass(const Node* node) const {
   if (head->kind == Node::Kind::Call) return false;
   const std::string_view callee = callee_of(node);
   const std::string_view name = last_part(callee);
-  return callee.find("transform.") != std::string_view::npos || name == "Sequential" ||
-         name.ends_with("_pipeline") || (is_pass(head) && !(*this)[head->text].value);
+  return has(callee, "transform.") || name == "Sequential" || name.ends_with("_pipeline") ||
+         (is_pass(head) && !(*this)[head->text].value);
 }
 
 void ScriptNames::set(std::string_view name, const Meaning& meaning) {
@@ -59,10 +65,9 @@ void ScriptNames::set(std::string_view name, const Meaning& meaning) {
 }
 
 void ScriptNames::forget(std::string_view name, Span place) {
-  const Definition* earlier = (*this)[name].definition;
   Definition& unknown = define(cat(name, " = ..."), {place.begin, place.begin});
   unknown.is_unknown = true;
-  unknown.is_pass = earlier && earlier->is_pass;
+  unknown.is_pass = holds_pass(name);
   set(name, {.definition = &unknown});
 }
 
@@ -80,10 +85,23 @@ Definition& ScriptNames::define(std::string opening, Span value) {
   return definition;
 }
 
-Definition& ScriptNames::define_as(std::string_view name, const Definition& result) {
-  Definition& named = definitions_.emplace_back(result);
-  named.opening = cat(name, " = ");
-  return named;
+const Definition& ScriptNames::define_value(std::string_view targets, const Node* value,
+                                            const Meaning& meaning) {
+  // For a call of one of the script's functions stands the text that it returns.
+  const bool is_result = meaning.is_handed_on && value->kind == Node::Kind::Call;
+  Definition& definition =
+      is_result ? definitions_.emplace_back(*meaning.definition) : define("", span_of(value));
+  definition.opening = cat(targets, " = ");
+  definition.is_pass = definition.is_pass || is_pass(value);
+  return definition;
+}
+
+Meaning ScriptNames::handed_on(std::string_view name, const Node* value, const Meaning& meaning) {
+  if (meaning.stage || meaning.function || (value->kind == Node::Kind::Name && value->text == name))
+    return meaning;
+  return {.definition = &define_value(name, value, meaning),
+          .value = meaning.value,
+          .is_handed_on = true};
 }
 
 // Definitions are replayed in one scope, so a value that a local hid is put aside and fetched back.

@@ -3,32 +3,33 @@
 
 #include <unordered_map>
 
+#include "core/script/pasted/syntax.h"
 #include "core/script/pasted/trace.h"
-#include "core/script/python/ast.h"
 
 namespace relax::script {
 
-struct Helper;
+struct OwnFunction;
 
 struct Meaning {
   const Stage* stage = nullptr;
   const Definition* definition = nullptr;
   const python::Node* value = nullptr;  // As written, where one expression gave it.
-  Helper* helper = nullptr;
+  OwnFunction* function = nullptr;
   // Of a parameter, a loop's variable or a result, whose definition's text can stand for it.
   bool is_handed_on = false;
 };
-
-inline Span span_of(const python::Node* node) { return {node->range.begin, node->range.end}; }
 
 class ScriptNames {
  public:
   ScriptNames(std::string_view code, std::deque<Definition>& definitions)
       : code_(code), definitions_(definitions) {}
 
-  std::string_view text_of(Span span) const {
-    return code_.substr(span.begin, span.end - span.begin);
-  }
+  bool is_in_doubt = false;  // Whether this line runs is not known.
+
+  std::string_view code() const { return code_; }
+  std::string_view text_of(Span span) const { return span.in(code_); }
+  // All that follows `word`, which is a view of the code.
+  std::string_view text_after(std::string_view word) const;
   std::vector<std::string_view> words_in(Span span) const;
   std::vector<const Definition*> needs_of(Span span) const;
 
@@ -36,6 +37,7 @@ class ScriptNames {
   // For a name, the expression that it was given, if there is one; else `node` itself.
   const python::Node* as_written(const python::Node* node) const;
   std::string_view callee_of(const python::Node* node) const;
+  bool holds_pass(std::string_view name) const;
   bool is_pass(const python::Node* node) const;
 
   void set(std::string_view name, const Meaning& meaning);
@@ -46,8 +48,15 @@ class ScriptNames {
   Definition& define(const Chunk& chunk, Span used);
   // Of a statement that the script does not have as such: `value`, after words of our own.
   Definition& define(std::string opening, Span value);
-  // Gives `name` to the result of a call.
-  Definition& define_as(std::string_view name, const Definition& result);
+  // Of `targets = value`, where `value` means `meaning`.
+  const Definition& define_value(std::string_view targets, const python::Node* value,
+                                 const Meaning& meaning);
+
+  // What a parameter, a loop's variable or a result holds once it is given `value`.
+  Meaning handed_on(std::string_view name, const python::Node* value, const Meaning& meaning);
+  void hand_on(std::string_view name, const python::Node* value, const Meaning& meaning) {
+    set(name, handed_on(name, value, meaning));
+  }
 
   // Takes back what `follow` assigns, as the end of a Python function does.
   void locally(FunctionRef<void()> follow);

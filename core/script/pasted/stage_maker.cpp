@@ -19,6 +19,45 @@ const Node* argument(const Node* call, const std::vector<std::string_view>& keyw
 
 }  // namespace
 
+const Stage* StageMaker::of_class(std::string_view name, const Chunk& chunk) {
+  const WrittenModule& module = trace_.modules.emplace_back(
+      WrittenModule{std::string(name), {chunk}, names_.needs_of({chunk.begin, chunk.end})});
+  return last_written = &trace_.stages.emplace_back(Stage{&module});
+}
+
+const Stage* StageMaker::of_loose_function(const Definition& function) {
+  if (!loose_) {
+    loose_ = &trace_.modules.emplace_back(WrittenModule{std::string(loose_functions)});
+    loose_stage_ = &trace_.stages.emplace_back(Stage{loose_});
+  }
+  if (loose_places_.insert(function.chunk.begin).second) {
+    loose_->chunks.push_back(function.chunk);
+    loose_->needs.insert(loose_->needs.end(), function.needs.begin(), function.needs.end());
+  }
+  return last_written = loose_stage_;
+}
+
+const Stage* StageMaker::after_call(const Node* call, const Meaning& head, const Stage* inner) {
+  const std::string_view callee = names_.callee_of(call);
+  if (has(callee, "IRModule") || callee.ends_with(".clone") || last_part(callee) == "deepcopy")
+    return inner;
+  const Node* pass = call->child(0);
+  const bool is_build = callee.ends_with("relax.build") || callee == "tvm.compile";
+  // What a call has made, and is then given a module, is taken for a pass.
+  const bool is_made =
+      pass->kind == Node::Kind::Call || (head.value && head.value->kind == Node::Kind::Call);
+  if (!is_build && !names_.is_pass(pass) && !(inner && is_made)) return nullptr;
+  // A printed module is often pasted above lines that call it `mod` without saying so.
+  const Node* subject = call->children.size() > 1 ? call->child(1) : nullptr;
+  if (!inner && subject && subject->kind == Node::Kind::Name && has(subject->text, "mod") &&
+      !names_[subject->text].definition)
+    inner = last_written;
+  if (inner && !names_.is_in_doubt)
+    return is_build ? built(inner, call) : after_pass(inner, pass, head);
+  if (inner || (head.value && !is_build)) trace_.lost.push_back(span_of(call));
+  return inner;
+}
+
 const Stage* StageMaker::after_pass(const Stage* earlier, const Node* pass,
                                     const Meaning& meaning) {
   const Definition* handed = meaning.is_handed_on ? meaning.definition : nullptr;

@@ -9,12 +9,6 @@
 
 namespace relax::script {
 
-struct Span {
-  size_t begin;
-  size_t end;
-  friend bool operator==(const Span&, const Span&) = default;
-};
-
 // An assignment, a `def` or a class, which a module or a pass may need.
 struct Definition {
   Chunk chunk;
@@ -61,8 +55,5 @@ struct Trace {
 };
 
 Trace trace_script(std::string_view code, const std::vector<Chunk>& chunks);
-
-// The dotted name of a definition's last decorator, or empty.
-std::string_view decorator_of(std::string_view code, const Chunk& chunk);
 
 }  // namespace relax::script

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/script/python/keywords.h"
+#include "core/script/python/letters.h"
 
 namespace relax::script {
 namespace {
@@ -31,11 +32,17 @@ constexpr std::array<Marker, 10> markers{{
     {Kind::Attribute, "block", V0_22},
 }};
 
-constexpr std::array<std::pair<std::string_view, Dialect>, 3> imports{{
-    {"from tvm.tirx.layout import Axis", V0_25},
-    {"from tvm.script import tirx", V0_24},
-    {"from tvm.script import tir as", V0_22},
-}};
+// In an import from TVM, as TVM prints it or among other names.
+constexpr std::array<std::pair<std::string_view, Dialect>, 3> imported_names{
+    {{"Axis", V0_25}, {"tirx", V0_24}, {"tir", V0_22}}};
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    for (end = at; end < text.size() && python::is_name_letter(text[end]);) ++end;
+    if (text.substr(at, end - at) == word) return true;
+  }
+  return false;
+}
 
 // Whether `def` is a Relax function with a parameter such as `n: T.int64`.
 bool takes_bare_scalar(const Statement& def) {
@@ -69,6 +76,21 @@ class Detector {
       }
       visit(statement->body);
       visit(statement->otherwise);
+    }
+  }
+
+  // Those that are comments count too.
+  void visit_imports(std::string_view text) {
+    for (const std::string_view opening :
+         {"from tvm.script", "import tvm.script", "from tvm.tirx.layout"}) {
+      for (size_t at = 0; (at = text.find(opening, at)) != std::string_view::npos;) {
+        const size_t begin = at;
+        at = text.find_first_of("(#\r\n", at);
+        if (at != std::string_view::npos && text[at] == '(') at = text.find(')', at);
+        for (const auto& [name, dialect] : imported_names) {
+          if (has_word(text.substr(begin, at - begin), name)) note(dialect);
+        }
+      }
     }
   }
 
@@ -113,11 +135,7 @@ class Detector {
 Dialect detect_dialect(std::string_view text, python::Statements script) {
   Detector detector;
   detector.visit(script);
-  const std::string_view header =
-      script.empty() ? text : text.substr(0, script.back()->range.begin);
-  for (const auto& [line, dialect] : imports) {
-    if (header.find(line) != std::string_view::npos) detector.note(dialect);
-  }
+  detector.visit_imports(script.empty() ? text : text.substr(0, script.back()->range.begin));
   return detector.result();
 }
 

@@ -195,7 +195,8 @@ Value Evaluator::free_name(std::string_view name) {
   if (name == "math" || name == "np") return Path{name};
   if (const std::string_view* reason = out_of_scope.find(name)) fail(name, *reason);
   if (builder.module().find(name))
-    fail(name, " is a function of the module; write cls.", name, ", after `cls = Module`");
+    fail(name, " is a function of the module; write cls.", name,
+         " after `cls = Module`, using the name of its class");
   fail_on_unknown_name(name, names.keys());
 }
 

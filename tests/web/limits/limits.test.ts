@@ -7,7 +7,20 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
-import { type Input, limits } from "./inputs.ts";
+import type { Input, Limit } from "./inputs.ts";
+import { nestings } from "./nesting.ts";
+import { pipelines } from "./pipelines.ts";
+import { running } from "./running.ts";
+import { scripts } from "./scripts.ts";
+import { sizes } from "./sizes.ts";
+
+const limits: Record<string, Limit> = {
+  ...Object.fromEntries(Object.entries(nestings).map(([kind, each]) => [`nested ${kind}`, each])),
+  ...sizes,
+  ...scripts,
+  ...pipelines,
+  ...running,
+};
 
 const built = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), "relax-limits-"));
@@ -42,7 +55,7 @@ describe.for(Object.entries(limits))("%s", ([, limit]) => {
   test(`takes ${under}`, () => {
     const { status, messages } = outcomeOf(input(under));
     expect(messages).not.toContain(refusal);
-    expect(messages).toContain(stop ?? "");
+    if (stop) expect(messages).toContain(stop);
     expect(status, messages).toBe(stop && !isOnlyNoted ? 1 : 0);
   });
 

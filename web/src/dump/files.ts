@@ -6,9 +6,13 @@ const NAME = /^(\d{3,})_(.+)\.py$/;
 
 export const isDumpFileName = (name: string) => NAME.test(name);
 
-export const numberOfDumpFile = (name: string) => Number(NAME.exec(name)?.[1]);
+const numberOfDumpFile = (name: string) => Number(NAME.exec(name)?.[1]);
 
 export const passOfDumpFile = (name: string) => NAME.exec(name)?.[2] ?? name;
+
+/** DumpIR counts from 000 in every run, and leaves an earlier run's files in the folder. */
+export const areOfSeveralDumps = (files: DumpFile[]) =>
+  new Set(files.map(({ name }) => numberOfDumpFile(name))).size < files.length;
 
 /** In the order of their numbers. Most passes change nothing, so their texts are not stored. */
 export function toDump(files: Required<DumpFile>[]): DumpFile[] {

@@ -4,7 +4,7 @@ import { MAX_INPUT_BYTES, release } from "../../../wasm/src/link/workspace.ts";
 import { openModuleFile } from "../state/files.ts";
 import { tell } from "../state/store.ts";
 import { openWorkspace } from "../work/history.ts";
-import { isDumpFileName, toDump, withoutFoldedKernels } from "./files.ts";
+import { areOfSeveralDumps, isDumpFileName, toDump, withoutFoldedKernels } from "./files.ts";
 
 const UNREADABLE = "The files could not be read. Choose them with Open file.";
 
@@ -15,8 +15,9 @@ export async function openFiles(files: File[]) {
   if (dumped.length === 0) {
     return tell("Choose one module, or the files that DumpIR wrote, such as 000_LegalizeOps.py.");
   }
-  const folders = dumped.map((file) => file.webkitRelativePath.slice(0, -file.name.length));
-  if (new Set(folders).size > 1) return tell("This holds several dumps. Choose one's folder.");
+  if (areOfSeveralDumps(dumped)) {
+    return tell("These are several dumps, since their numbers repeat. Choose the files of one.");
+  }
   if (dumped.reduce((total, { size }) => total + size, 0) > MAX_INPUT_BYTES) {
     return tell(`These files are over the limit of ${MAX_INPUT_BYTES >> 20} MB. Choose fewer.`);
   }

@@ -1,0 +1,122 @@
+// Pipelines, and what their passes build.
+
+import {
+  exactly,
+  inClass,
+  inDataflow,
+  type Limit,
+  main,
+  relay,
+  small,
+  times,
+  VECTOR,
+  wrapped,
+} from "./inputs.ts";
+
+const byRegex = (regex: string, name = "main") => ({
+  module: small.replace("main", name),
+  passes: `ApplyPassToFunction(LegalizeOps(), "${regex}")`,
+});
+
+export const pipelines: Record<string, Limit> = {
+  passes: {
+    input: (count) => ({ module: small, passes: "Normalize()\n".repeat(count) }),
+    ...exactly(1000),
+    refusal: "limit of 1000 passes",
+  },
+  rewriters: {
+    input: (count) => ({
+      module: small,
+      passes: `@R.rewriter
+class Same:
+ @R.function
+ def pattern(a: R.Tensor):
+  return R.abs(a)
+ @R.function
+ def replacement(a: R.Tensor):
+  return a
+all = Same
+${times(count - 1, () => "all = all | Same")}
+all`,
+    }),
+    ...exactly(1000),
+    refusal: "limit of 1000 rewriters",
+  },
+  "passes inside passes": {
+    input: (n) => ({ module: small, passes: wrapped(n - 1, "Sequential([", "Normalize()", "])") }),
+    ...exactly(32),
+    refusal: "limit of 32 levels",
+  },
+  "the length of a regular expression": {
+    input: (length) => byRegex(wrapped(124, "(", ".".repeat(length - 248), ")")),
+    ...exactly(250),
+    refusal: "limit of 250 characters",
+  },
+  "the steps of a regular expression": {
+    input: (length) => byRegex("(a*)*b", "a".repeat(length)),
+    under: 16_000,
+    over: 17_000,
+    refusal: "limit of 100000 steps",
+  },
+  "the steps of a pattern": {
+    input: (n) => ({
+      module: small,
+      passes: `p = is_const()\n${times(n, () => "p = p | p")}\nFuseOpsByPattern([("npu.p", p)])`,
+    }),
+    ...exactly(15),
+    refusal: "limit of 100000 steps",
+  },
+  "rounds of rewriting": {
+    input: (n) => ({
+      module: main(inDataflow(`s = x\n${times(n, () => "s = R.add(s, x)")}\ny = R.matmul(x, s)`)),
+      passes: "ExpandMatmulOfSum",
+    }),
+    ...exactly(256),
+    refusal: "limit of 256 rounds",
+  },
+  "inlined bindings": {
+    input: (calls) => ({
+      module: inClass(
+        `@R.function(private=True)\ndef f(x: ${VECTOR}):\n${times(1000, () => " y = x")}\n return x`,
+        main(`${times(calls, () => "x = Module.f(x)")}\nreturn x`),
+      ),
+      passes: "InlinePrivateFunctions",
+    }),
+    ...exactly(1000),
+    refusal: "limit of 1000000 bindings",
+  },
+  "Relay's inlined nodes": {
+    input: (calls) => ({
+      module: relay(
+        `let %first = @generic(%x);\n${times(calls, (i) => `let %y${i} = @f(%x);`)}\n%x`,
+        `def @generic[A](%a: A, Compiler="npu") -> A { %a }
+def @f(%a: bool, Compiler="npu") -> bool {
+%0 = copy(%a);\n${times(2046, (i) => `%${i + 1} = copy(%${i});`)}\n%2046\n}`,
+      ),
+      passes: 'InlineCompilerFunctionsBoundTo(["generic", "f"])',
+    }),
+    stop: "inlining a generic function",
+    ...exactly(2047),
+    refusal: "limit of 4194304 nodes",
+  },
+  "the gradients of reads of tuples": {
+    input: (reads) => ({
+      module: main(
+        inDataflow(`${times(reads, (i) => `a${i} = x[0]`)}\ny = R.sum(R.cumprod(a0))`),
+        `x: R.Tuple(${times(1000, () => VECTOR, ", ")})`,
+      ),
+      passes: 'Gradient("main")',
+    }),
+    ...exactly(1000),
+    refusal: "limit of 1000000 fields",
+    stop: "R.cumprod has no gradient",
+  },
+  "the elements of R.arange": {
+    input: (count) => ({
+      module: main(inDataflow(`y = R.arange(0, ${count}, 1, "int32")`)),
+      passes: "LegalizeOps",
+    }),
+    ...exactly(2 ** 22),
+    refusal: "more than 4194304 elements",
+  },
+};
