@@ -51,16 +51,34 @@ class PipelineWriter {
                stage.is_build ? cat("to see its passes too, add ", passes_of(stage))
                               : "the passes that were taken do not lead through it"));
     }
-    size_t reported = 0;
+    Span previous{};
     for (const Span& span : trace.lost) {
-      const bool repeats = std::exchange(reported, span.end) == span.end;
+      // A call that is lost is followed by the assignment around it.
+      const bool repeats = span.begin < previous.end && previous.begin < span.end;
+      previous = span;
       if (repeats || !noted_.insert(span.begin).second) continue;
       note(Severity::Warning, span,
            "this is skipped: what it does to the module cannot be told without running Python");
     }
+    if (noted_.empty()) note_first_pass();
   }
 
  private:
+  // Else nothing would say why a script that names passes runs none.
+  void note_first_pass() {
+    const std::string_view code = code_.text();
+    if (!has(code, "transform.")) return;
+    for_each_dotted_name(code, [&](std::string_view name) {
+      const size_t begin = name.data() - code.data();
+      const Span span{begin, begin + name.size()};
+      if (!noted_.empty() || !has(name, "transform.") || code.substr(span.end, 1) != "(") return;
+      if (name.ends_with("PassContext")) return;
+      noted_.insert(begin);
+      note(Severity::Note, span,
+           "this is skipped: no line that can be followed applies it to the module");
+    });
+  }
+
   void write_context(const Stage& stage, SourceRange place) {
     text.write("with ", place);
     if (stage.instruments != Span{}) {
