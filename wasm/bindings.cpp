@@ -26,7 +26,7 @@ Condition condition_for(const Reproducer& start, const json& given) {
   if (given["keep"] == "error") return fails_as(start);
   if (given["keep"] == "ill-formed") return is_ill_formed_as(start);
   if (given["keep"] == "text") return prints(given["text"]);
-  return has_differing_values(execute_options(given["check"]));
+  return differs_as(start, execute_options(given["check"]));
 }
 
 json reduction_json(const Reduction& reduction) {
@@ -41,9 +41,9 @@ class BoundRun {
  public:
   BoundRun(std::string module_text, std::string pipeline_text, std::string module_name,
            const std::string& definitions, const emscripten::val& invoke)
-      : input_{std::move(module_text), std::move(pipeline_text), std::move(module_name)},
-        run_(input_.module, input_.pipeline, read_definitions(definitions, invoke),
-             input_.module_name) {}
+      : input_{std::move(module_text), std::move(pipeline_text), std::move(module_name),
+               read_definitions(definitions, invoke)},
+        run_(input_.module, input_.pipeline, input_.definitions, input_.module_name) {}
 
   std::string summary() const {
     static constexpr std::array status_names{"changed", "unchanged", "failed", "skipped"};

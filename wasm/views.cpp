@@ -11,7 +11,8 @@ json graph_json(const Module& module, std::string_view function, const SourceTex
   static constexpr std::array node_kinds{"input", "constant", "call", "output"};
   static constexpr std::array group_kinds{"fused", "offloaded", "branch", "function"};
   const std::vector<std::string_view> subjects = graph_subjects(module);
-  if (!module.find_as<Function>(function)) function = subjects.empty() ? "" : subjects[0];
+  if (function.empty() && !subjects.empty()) function = subjects[0];
+  if (!module.find_as<Function>(function)) function = "";
   const DataflowGraph graph = graph_of(module, function);
   const auto nodes = map_each(graph.nodes, [&](const DataflowGraph::Node& node) {
     return json{{"kind", node_kinds.at(static_cast<size_t>(node.kind))},

@@ -26,8 +26,11 @@ std::string missing_passes(std::string_view pass, const std::vector<std::string_
 
 void remark_on_idle(const PlannedStep& step, const std::vector<std::string_view>& earlier,
                     PassContext& context) {
-  if (step.idle.empty()) return;
-  context.remark({}, cat(step.pass.name, " changed nothing: ", step.idle, ".",
+  // Most steps of get_pipeline have nothing to do, and a program's own pass has no record.
+  if (!step.is_written || step.options.find<PassObject>(step.pass.name)) return;
+  const PassRecord* record = find_pass(step.pass.name);
+  if (!record || record->idle.empty()) return;
+  context.remark({}, cat(step.pass.name, " changed nothing: ", record->idle, ".",
                          missing_passes(step.pass.name, earlier)));
 }
 

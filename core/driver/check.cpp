@@ -1,6 +1,7 @@
 #include "core/driver/check.h"
 
 #include "core/driver/check/followed_function.h"
+#include "core/driver/error_of.h"
 
 namespace relax {
 namespace {
@@ -14,8 +15,7 @@ bool is_entry(Expr function) {
 
 std::vector<std::string_view> first_entries(const Module& module, const ExecuteOptions& options) {
   if (options.entry) return {entry_of(module, options.entry)};
-  std::vector<std::string_view> functions = module.names();
-  std::erase_if(functions, [&](std::string_view name) { return !module.find_as<Function>(name); });
+  const std::vector<std::string_view> functions = relax_functions_of(module);
   std::vector<std::string_view> entries = functions;
   std::erase_if(entries, [&](std::string_view name) { return !is_entry(module.find(name)); });
   return entries.empty() ? functions : entries;
@@ -96,13 +96,7 @@ ValueCheck check_values(const Module& input, const std::vector<ModuleAfter>& ste
   Arena arena;
   const ArenaScope scope(arena);
   ValueCheck check;
-  try {
-    check.states = follow(input, steps, options);
-  } catch (const Diagnostic& error) {
-    check.error = error;
-  } catch (const std::bad_alloc&) {
-    check.error.emplace(Severity::Error, std::nullopt, "there is not enough memory for this");
-  }
+  check.error = error_of({}, [&] { check.states = follow(input, steps, options); });
   return check;
 }
 
@@ -114,8 +108,7 @@ ValueCheck check_values(const Run& run, const ExecuteOptions& options) {
   const Module* latest = &run.module(0);
   for (const Step& step : run.steps()) {
     if (step.status == Step::Status::Changed) latest = &run.module(steps.size() + 1);
-    const bool ran = step.status == Step::Status::Changed || step.status == Step::Status::Unchanged;
-    steps.push_back({step.name, ran ? latest : nullptr});
+    steps.push_back({step.name, step.has_run() ? latest : nullptr});
   }
   return check_values(run.module(0), steps, options);
 }

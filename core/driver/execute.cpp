@@ -1,14 +1,20 @@
 #include "core/driver/execute.h"
 
+#include "core/driver/error_of.h"
 #include "core/driver/stopwatch.h"
 #include "core/interp/run_function.h"
 #include "core/interp/value_text.h"
 
 namespace relax {
 
-std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted) {
+std::vector<std::string_view> relax_functions_of(const Module& module) {
   std::vector<std::string_view> functions = module.names();
   std::erase_if(functions, [&](std::string_view name) { return !module.find_as<Function>(name); });
+  return functions;
+}
+
+std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted) {
+  const std::vector<std::string_view> functions = relax_functions_of(module);
   if (functions.empty()) fail("the module has no Relax function to run");
   if (wanted) {
     if (contains(functions, *wanted)) return *wanted;
@@ -28,7 +34,7 @@ Execution execute(const Module& module, const ExecuteOptions& options) {
   Execution execution;
   Budget budget = options.budget;
   interp::Runtime runtime{budget, execution.text};
-  try {
+  execution.error = error_of({}, [&] {
     const std::string_view entry = entry_of(module, options.entry);
     const auto* function = module.find_as<Function>(entry);
     const interp::Values inputs = located(function->origins.first(), [&] {
@@ -38,11 +44,7 @@ Execution execute(const Module& module, const ExecuteOptions& options) {
     const interp::Value result = interp::run_function(module, entry, inputs, runtime);
     execution.milliseconds = stopwatch.milliseconds();
     execution.text += interp::listing_of(result, "result");
-  } catch (const Diagnostic& error) {
-    execution.error = error;
-  } catch (const std::bad_alloc&) {
-    execution.error.emplace(Severity::Error, std::nullopt, "there is not enough memory for this");
-  }
+  });
   return execution;
 }
 

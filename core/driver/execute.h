@@ -19,6 +19,8 @@ struct Execution {
   double milliseconds = 0;  // Without making the inputs and printing the outputs.
 };
 
+std::vector<std::string_view> relax_functions_of(const Module& module);
+
 // The function that `ExecuteOptions::entry` means. Fails where there is none.
 std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted);
 

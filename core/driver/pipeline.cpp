@@ -1,11 +1,12 @@
 #include "core/driver/pipeline.h"
 
+#include <functional>
 #include <set>
 
-#include "core/driver/definitions.h"
-#include "core/passes/left_out.h"
-#include "core/passes/parameters/parameters.h"
-#include "core/passes/table.h"
+#include "core/driver/pipeline/definitions.h"
+#include "core/driver/pipeline/pass_arguments.h"
+#include "core/driver/pipeline/pass_context.h"
+#include "core/driver/pipeline/pass_names.h"
 #include "core/script/patterns/language.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
@@ -20,108 +21,22 @@ using script::Value;
 
 constexpr SourceRange pipeline_start{.source = Source::Pipeline};
 
-// `tvm.relax.transform.FuseOps` is `FuseOps`.
-std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package :
-       {"tvm.", "relax.", "relay.", "ir.", "transform.", "pipeline."}) {
-    if (path.starts_with(package)) path.remove_prefix(package.size());
-  }
-  return path;
-}
-
-std::vector<std::string_view> relay_pass_names() {
-  std::vector<std::string_view> names;
-  for (const PassRecord& record : all_passes()) {
-    if (record.run_on_relay) names.push_back(record.name);
-  }
-  return names;
-}
-
-// Relay had dozens of passes, some under the names of Relax's.
-[[noreturn]] void fail_on_relay_pass(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('.') + 1);
-  const std::string hint = did_you_mean(name, relay_pass_names());
-  fail("the pass ", name, " is not supported for Relay",
-       hint.empty() ? "; " + relay_passes_hint() : hint);
-}
-
-// `zero_pipeline()` is `get_pipeline("zero")`. Empty for any other function.
-std::string_view pipeline_made_by(std::string_view function) {
-  if (function == "zero_pipeline") return "zero";
-  return function == "default_build_pipeline" ? "default_build" : "";
-}
-
 // What a module's text may call too.
 bool is_script_function(std::string_view path) {
   return path.starts_with("R.") || path.starts_with("T.") || path.starts_with("np.") ||
          path.starts_with("math.");
 }
 
-// These hand a NumPy array to TVM. Here it is a constant either way.
-bool wraps_array(std::string_view name) { return name == "nd.array" || name == "runtime.tensor"; }
-
-std::vector<std::string_view> pass_names() {
-  return map_each(all_passes(), [](const PassRecord& record) { return record.name; });
+Value read_var(Arguments& arguments) {
+  const Name name = arguments.required("name_hint").to_string();
+  return Expr{make_var(name, arguments.get("struct_info", object_sinfo()).to_sinfo())};
 }
 
-[[noreturn]] void fail_on_unknown_pass(std::string_view name) {
-  refuse_if_left_out(name);
-  if (name == "build" || name == "compile" || name == "get_default_pipeline") {
-    fail(name, " is not supported in a pipeline, since there is no target here; ",
-         R"(get_pipeline("default_build") has the passes that need none)");
-  }
-  if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
-    fail("the pattern ", name, " is not supported",
-         did_you_mean(name, dpl::pattern_function_names()));
-  }
-  if (name.ends_with("StructInfo") && !name.starts_with("Update"))
-    fail(name, R"( is not supported; write a type as TVMScript does: R.Tensor((2, 8), "float32"))");
-  if (name.find("get_pattern") != std::string_view::npos)
-    fail(name, " is not supported, as no library's patterns are here; list (name, pattern) pairs");
-  if (name == "help") fail("help is not supported; relax-opt --list-passes gives the arguments");
-  if (name.find('.') != std::string_view::npos)
-    fail(name, " is not supported; list the passes to run");
-  auto names = pass_names();
-  names.insert(names.end(), {"Sequential", "PassContext"});
-  const std::string hint = did_you_mean(name, names);
-  fail("there is no pass named ", name, hint.empty() ? "; the passes are " + join(names) : hint);
-}
-
-void check_config(const Value& config) {
-  const std::vector<std::string_view> known{
-      "relax.FuseOps.max_depth", "relax.transform.apply_legalize_ops",
-      "relax.backend.use_cuda_graph", "relax.lift_transform_params.consume_params",
-      "relax.fallback_device_type"};
-  for (const NamedAttr& entry : config.to_attrs()) {
-    if (entry.name.starts_with("tirx.") || entry.name.starts_with("s_tir."))
-      continue;  // No Relax pass reads them.
-    if (!contains(known, entry.name)) {
-      fail_at(config.range, "there is no option ", string_literal(entry.name),
-              did_you_mean(entry.name, known));
-    }
-    if (!entry.value.as<int64_t>() && !entry.value.as<bool>())
-      fail_at(config.range, entry.name, " must be an integer or a bool");
-  }
-}
-
-void check_argument(PassParameter::Type type, const Value& value) {
-  using Type = PassParameter::Type;
-  if (type == Type::Bool) value.to_bool();
-  if (type == Type::Int) value.to_int();
-  if (type == Type::String) value.to_string();
-  if (type == Type::Strings) strings_in(value);
-  if (type == Type::Callback && (value.as<Name>() || value.as<script::Items>()))
-    fail_at(value.range,
-            "it takes a callback; to leave that out, give the later arguments by name");
-  if (type == Type::Callback && !value.as<const Object*>() && !value.as<script::Dict>())
-    fail_at(value.range, "Python callbacks are not supported");
-  if (type == Type::StructInfoTable && !value.as_object<passes::ParamTypeCallback>()) {
-    const auto* table = value.as<script::Dict>();
-    if (!table)
-      value.fail_expecting(
-          R"(a table by parameter name, such as {"x": R.Tensor((2, 8), "float32")})");
-    for (const Value& sinfo : table->values) sinfo.to_sinfo();
-  }
+// What `get_pipeline` or a `required` list brings in has no place of its own in the text.
+bool is_written_in(const Pass& whole, const Pass& step) {
+  if (whole.transform) return whole.range == step.range;
+  return std::ranges::any_of(whole.stages,
+                             [&](const Pass& stage) { return is_written_in(stage, step); });
 }
 
 class PipelineReader : script::Evaluator {
@@ -174,25 +89,12 @@ class PipelineReader : script::Evaluator {
   void plan(const Pass& pass, const PassOptions& options) {
     for_each_step(pass, options, [&](const Pass& step, bool enabled) {
       if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
-      pipeline.steps.push_back({step, options, enabled, value_or(idle_, step.name)});
+      pipeline.steps.push_back({step, options, enabled, is_written_in(pass, step)});
     });
   }
 
   [[noreturn]] static void fail_too_long() {
     fail("the pipeline is past the limit of ", limits::pipeline_passes, " passes");
-  }
-
-  // Any name may be in it, so only one that is close to a pass's is taken for a slip.
-  std::vector<std::string> read_pass_list(const Value& list) {
-    std::vector<std::string> listed = strings_in(list);
-    for (const std::string& name : listed) {
-      if (find_pass(name) || defined_pass(name)) continue;
-      const std::string hint = did_you_mean(without_packages(name), pass_names());
-      if (hint.empty()) continue;
-      pipeline.warnings.emplace_back(Severity::Warning, list.range,
-                                     cat("no pass is named ", string_literal(name), hint));
-    }
-    return listed;
   }
 
   PassOptions read_options(const python::Node* context) {
@@ -201,20 +103,7 @@ class PipelineReader : script::Evaluator {
               "this `with` is not supported: no pass here reads a target, and a pipeline's only "
               "context is PassContext");
     Arguments arguments = arguments_of(context, "PassContext");
-    PassOptions options = defaults;
-    options.opt_level = arguments.get("opt_level", options.opt_level).to_int();
-    options.required_passes = read_pass_list(arguments.get("required_pass", {}));
-    options.disabled_passes = read_pass_list(arguments.get("disabled_pass", {}));
-    if (const Value instruments = arguments.get("instruments", script::Items{});
-        !instruments.to_items().empty()) {
-      fail_at(instruments.range,
-              "instruments are not supported; every step is kept and can be printed anyway");
-    }
-    const Value config = arguments.get("config", {});
-    check_config(config);
-    options.config = config.to_attrs();
-    arguments.finish();
-    return options;
+    return read_pass_context(arguments, defaults, pipeline.warnings);
   }
 
   // Any name may be a pass; using it tells.
@@ -226,51 +115,46 @@ class PipelineReader : script::Evaluator {
     return script::Path{name};
   }
 
-  void check_callee(std::string_view path) override {
-    if (is_script_function(path)) return Evaluator::check_callee(path);
+  // What a call gives, from its arguments.
+  using Callee = std::function<Value(Arguments&)>;
+
+  // All that a pipeline may call, besides what a module may. Fails for anything else.
+  Callee callee_named(std::string_view path) {
     const std::string_view name = without_packages(path);
-    if (name == "VDevice" || name == "Var" || wraps_array(name) || dpl::is_pattern_function(name))
-      return;
+    // These hand a NumPy array to TVM. Here it is a constant either way.
+    if (name == "nd.array" || name == "runtime.tensor")
+      return [](Arguments& arguments) { return arguments.required("arr"); };
+    if (name == "VDevice") return script::read_vdevice;
+    if (name == "Var") return read_var;
     if (name == "PassContext")
       fail("PassContext goes in a `with`, with its passes indented below it");
-    if (name == "Sequential" || defined_pass(path) || !pipeline_made_by(name).empty()) return;
-    if (for_relay_ && name.ends_with(".get_global_var")) return;
-    const PassRecord* record = find_pass(name);
-    const bool says_relay = path.starts_with("relay.") || path.starts_with("tvm.relay.");
-    if (record ? says_relay && !record->run_on_relay : says_relay || for_relay_)
-      fail_on_relay_pass(name);
-    if (!record) fail_on_unknown_pass(name);
+    if (const Object* defined = defined_pass(path)) return [=](Arguments&) { return defined; };
+    if (dpl::is_pattern_function(name))
+      return [this, name](Arguments& arguments) { return read_pattern(name, arguments); };
+    if (for_relay_ && name.ends_with(".get_global_var"))
+      return [](Arguments& arguments) { return arguments.required("name"); };
+    if (name == "Sequential")
+      return [this](Arguments& arguments) { return read_sequential(arguments); };
+    if (name == "zero_pipeline")
+      return [this](Arguments& arguments) { return read_named_pipeline("zero", arguments); };
+    if (name == "default_build_pipeline") {
+      return
+          [this](Arguments& arguments) { return read_named_pipeline("default_build", arguments); };
+    }
+    return [this, &record = record_named(path, for_relay_)](Arguments& arguments) {
+      return new_pass([&] { return make_pass(record, read_arguments(record, arguments)); });
+    };
+  }
+
+  // Before the arguments are read, so that a wrong name is the first error.
+  void check_callee(std::string_view path) override {
+    if (is_script_function(path)) return Evaluator::check_callee(path);
+    callee_named(path);
   }
 
   Value call_path(Arguments& arguments) override {
     if (is_script_function(arguments.callee())) return Evaluator::call_path(arguments);
-    const std::string_view callee = without_packages(arguments.callee());
-    if (wraps_array(callee)) return arguments.required("arr");
-    if (callee == "VDevice") return script::read_vdevice(arguments);
-    if (callee == "Var") {
-      const Name name = arguments.required("name_hint").to_string();
-      return Expr{make_var(name, arguments.get("struct_info", object_sinfo()).to_sinfo())};
-    }
-    if (const Object* defined = defined_pass(arguments.callee())) return defined;
-    if (dpl::is_pattern_function(callee)) {
-      return dpl::call_pattern_function(
-          callee, arguments, *this,
-          [&](std::unique_ptr<Object> made) { return keep(std::move(made)); });
-    }
-    if (arguments.callee().ends_with(".get_global_var")) return arguments.required("name");
-    const PassRecord* record = find_pass(callee);
-    if (record) idle_[record->name] = record->idle;
-    auto made = std::make_unique<PassObject>();
-    const ScopedValue counting(made_, made.get());
-    if (const auto name = pipeline_made_by(callee); !name.empty()) {
-      PassArguments given = read_arguments(*find_pass("get_pipeline"), arguments);
-      given.values["name"] = Name(name);
-      made->pass = pass_named("get_pipeline", given);
-    } else {
-      made->pass = record ? make_pass(*record, read_arguments(*record, arguments))
-                          : read_sequential(arguments);
-    }
-    return keep(std::move(made));
+    return callee_named(arguments.callee())(arguments);
   }
 
   Value use_object(const Value& owner, Arguments& arguments) override {
@@ -289,51 +173,46 @@ class PipelineReader : script::Evaluator {
     return defaults.find<PassObject>(name);
   }
 
-  Pass read_sequential(Arguments& arguments) {
-    Pass sequential;
-    for (const Value& stage : arguments.get("passes", script::Items{}).to_items())
-      sequential.stages.push_back(to_pass(stage));
-    sequential.opt_level = arguments.get("opt_level", 0).to_int();
-    sequential.name = arguments.get("name", "sequential").to_string();
-    sequential.required = strings_in(arguments.get("required", {}));
-    arguments.optional("traceable");
-    return sequential;
+  Value read_pattern(std::string_view function, Arguments& arguments) {
+    return dpl::call_pattern_function(
+        function, arguments, *this,
+        [&](std::unique_ptr<Object> made) { return keep(std::move(made)); });
+  }
+
+  Value read_sequential(Arguments& arguments) {
+    return new_pass([&] {
+      Pass sequential;
+      for (const Value& stage : arguments.get("passes", script::Items{}).to_items())
+        sequential.stages.push_back(to_pass(stage));
+      sequential.opt_level = arguments.get("opt_level", 0).to_int();
+      sequential.name = arguments.get("name", "sequential").to_string();
+      sequential.required = strings_in(arguments.get("required", {}));
+      arguments.optional("traceable");
+      return sequential;
+    });
+  }
+
+  // `zero_pipeline()` is `get_pipeline("zero")`.
+  Value read_named_pipeline(std::string_view name, Arguments& arguments) {
+    return new_pass([&] {
+      PassArguments given = read_arguments(*find_pass("get_pipeline"), arguments);
+      given.values["name"] = Name(name);
+      return pass_named("get_pipeline", given);
+    });
   }
 
   PassArguments read_arguments(const PassRecord& record, Arguments& arguments) {
-    PassArguments read;
-    for (const PassParameter& parameter : record.parameters) {
-      const auto given = parameter.fallback.empty() ? arguments.required(parameter.name)
-                                                    : arguments.given(parameter.name);
-      if (!given) continue;
-      Value& value = read.values[parameter.name] = *given;
-      if (value.is_none() && parameter.fallback == "None") continue;
-      if (parameter.type == PassParameter::Type::Pass) {
-        value = keep(std::make_unique<PassObject>(to_pass(value)));
-      }
-      if (parameter.type == PassParameter::Type::IndexMaps) value = with_index_maps(value);
-      try {
-        check_argument(parameter.type, value);
-      } catch (Diagnostic& error) {
-        error.message = cat("bad ", parameter.name, " for ", record.name, ": ", error.message);
-        throw;
-      }
-    }
-    return read;
+    return read_pass_arguments(record, arguments, *this, [&](const Value& value) {
+      return keep(std::make_unique<PassObject>(to_pass(value)));
+    });
   }
 
-  Value with_index_maps(const Value& value) {
-    const auto each = [&](List<Value> values) {
-      return map_each(values, [&](const Value& item) { return with_index_maps(item); });
-    };
-    Value read = value;
-    if (value.as<script::Lambda>()) read = to_index_map(value);
-    if (const auto* list = value.as<script::Items>())
-      read = script::Items{each(list->values), list->is_list};
-    if (const auto* table = value.as<script::Dict>())
-      read = script::Dict{table->keys, each(table->values)};
-    read.range = value.range;
-    return read;
+  // The passes that `read` takes in count towards its size and depth.
+  Value new_pass(FunctionRef<Pass()> read) {
+    auto made = std::make_unique<PassObject>();
+    const ScopedValue counting(made_, made.get());
+    made->pass = read();
+    return keep(std::move(made));
   }
 
   // A bare name is a pass with its default arguments.
@@ -374,13 +253,10 @@ class PipelineReader : script::Evaluator {
   bool for_relay_;
   std::vector<NamedPass> named_passes_;
   std::set<const Object*> used_;
-  std::map<std::string_view, std::string_view> idle_;  // Of the passes that the text names.
-  PassObject* made_ = nullptr;                         // The one whose arguments are being read.
+  PassObject* made_ = nullptr;  // The one whose arguments are being read.
 };
 
 }  // namespace
-
-std::string relay_passes_hint() { return "the passes for Relay are " + join(relay_pass_names()); }
 
 Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay) {
   PipelineReader reader(definitions, for_relay);

@@ -13,8 +13,7 @@ struct PlannedStep {
   Pass pass;
   PassOptions options;
   bool is_enabled = true;
-  // Its record's, where the text names the pass. Most steps of get_pipeline have nothing to do.
-  std::string_view idle{};
+  bool is_written = true;  // In the text, rather than brought in by another pass.
 };
 
 struct Pipeline {
@@ -27,7 +26,9 @@ struct Pipeline {
 // text is parsed, never executed.
 Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay);
 
-// Lists the passes that take a Relay module, for the end of a message.
-std::string relay_passes_hint();
+// A script's own passes run in place of such a text.
+inline bool is_blank_pipeline(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
 
 }  // namespace relax

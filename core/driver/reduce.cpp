@@ -5,6 +5,7 @@
 
 #include <unordered_set>
 
+#include "core/driver/pipeline.h"
 #include "core/driver/reduce/module_cuts.h"
 #include "core/driver/reduce/pipeline_cuts.h"
 #include "core/driver/run.h"
@@ -24,16 +25,19 @@ class Reducer {
       : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
     if (current_->error()) throw Diagnostic(*current_->error());
     if (current_->language() == Language::Relay) fail("reducing is not supported for Relay");
-    const bool is_blank = start.pipeline.find_first_not_of(" \t\r\n") == std::string::npos;
-    result.smallest = {text_of(module()),
-                       is_blank ? current_->findings().pipeline : start.pipeline};
+    result.smallest = {.module = text_of(module()),
+                       .pipeline = is_blank_pipeline(start.pipeline) ? current_->findings().pipeline
+                                                                     : start.pipeline,
+                       .definitions = start.definitions};
   }
 
   void run() {
     count_passes(result.smallest.pipeline);  // Bad syntax is refused before the first test.
     if (!accepts(result.smallest))
       fail("the condition does not hold at the start, so there is nothing to keep while reducing");
-    for (size_t before = 0; std::exchange(before, accepted_) != accepted_;) {
+    // Until a whole round gains nothing, since one cut may make room for another.
+    for (size_t before_round = 0; before_round != accepted_;) {
+      before_round = accepted_;
       bisect([&] { return count_pipeline_parts(result.smallest.pipeline); },
              [&](size_t begin, size_t end) { return cut_pipeline(begin, end); });
       for (const ModuleCut& cut : module_cuts()) {
@@ -68,7 +72,10 @@ class Reducer {
 
   bool cut_pipeline(size_t begin, size_t end) {
     const auto shorter = without_pipeline_parts(result.smallest.pipeline, begin, end);
-    return shorter && accepts({result.smallest.module, *shorter});
+    if (!shorter) return false;
+    Reproducer smaller = result.smallest;
+    smaller.pipeline = *shorter;
+    return accepts(smaller);
   }
 
   bool cut_module(const ModuleCut& cut, size_t begin, size_t end) {
@@ -82,7 +89,8 @@ class Reducer {
     }
     std::unique_ptr<Run> candidate = read(text);
     if (candidate->error()) return false;
-    const Reproducer smaller{text_of(candidate->module(0)), result.smallest.pipeline};
+    Reproducer smaller = result.smallest;
+    smaller.module = text_of(candidate->module(0));
     return accepts(smaller, std::move(candidate));
   }
 

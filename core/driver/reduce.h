@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/driver/execute.h"
+#include "core/passes/pass.h"
 
 namespace relax {
 
@@ -12,6 +13,7 @@ struct Reproducer {
   std::string module;
   std::string pipeline;
   std::string module_name{};  // Where `module` is a script with several.
+  Definitions definitions{};  // The program's own passes, which `pipeline` may name.
 };
 
 // Each call is one test. It may throw StopReducing.
@@ -30,9 +32,11 @@ struct Reduction {
 Reduction reduce(const Reproducer& start, const Condition& holds,
                  const std::function<void(const Reduction&)>& on_progress = {});
 
-// Conditions on our own run. The first two fail where `start` shows no such fault.
+// Conditions on our own run. Those with a `start` fail, and say why, where it shows no such fault.
 Condition fails_as(const Reproducer& start);  // The same pass, with the same kind of message.
 Condition is_ill_formed_as(const Reproducer& start);
+Condition goes_wrong_as(const Reproducer& start);  // The first of those two that holds.
+Condition differs_as(const Reproducer& start, const ExecuteOptions& options);
 Condition has_differing_values(const ExecuteOptions& options);
 Condition prints(std::string text);
 

@@ -6,7 +6,6 @@
 #include "core/driver/check.h"
 #include "core/driver/source_text.h"
 #include "core/driver/stopwatch.h"
-#include "core/passes/table.h"
 
 namespace relax {
 namespace {
@@ -14,126 +13,144 @@ namespace {
 constexpr size_t most_notes = 20;
 
 // A model repeats itself, and so would the notes on it. Of many, only the first that differ are told.
-void tell_briefly(const Step& step, FunctionRef<void(const Diagnostic&)> tell) {
-  const bool has_many = step.diagnostics.size() > most_notes;
+std::vector<Diagnostic> briefly(const Step& step) {
+  if (step.diagnostics.size() <= most_notes) return step.diagnostics;
   std::set<std::string_view> told;
-  size_t left_out = 0;
+  std::vector<Diagnostic> kept;
   for (const Diagnostic& diagnostic : step.diagnostics) {
-    const bool is_told = !has_many || diagnostic.severity != Severity::Note ||
-                         (told.size() < most_notes && told.insert(diagnostic.message).second);
-    if (is_told) {
-      tell(diagnostic);
-    } else {
-      ++left_out;
-    }
+    if (diagnostic.severity != Severity::Note ||
+        (told.size() < most_notes && told.insert(diagnostic.message).second))
+      kept.push_back(diagnostic);
   }
-  if (left_out == 0) return;
-  tell({Severity::Note, step.range,
-        cat(step.name, " has more notes; --all-notes also prints the other ", left_out)});
+  if (const size_t left_out = step.diagnostics.size() - kept.size(); left_out > 0) {
+    kept.emplace_back(
+        Severity::Note, step.range,
+        cat(step.name, " has more notes; --all-notes also prints the other ", left_out));
+  }
+  return kept;
 }
 
-// Tells of each step that is not the same, and says whether none differs.
-bool tell_of_values(const Run& run, const ValueCheck& check,
-                    FunctionRef<void(const Diagnostic&)> tell) {
-  if (check.error) tell(*check.error);
-  for (size_t i = 1; i < check.states.size(); ++i) {
-    const CheckedState& state = check.states[i];
-    const Step& step = run.steps()[i - 1];
-    if (state.verdict == CheckedState::Verdict::Same) continue;
-    const bool differs = state.verdict == CheckedState::Verdict::Differs;
-    if (!differs && state.reason == check.states[i - 1].reason && i > 1) continue;
-    tell({differs ? Severity::Error : Severity::Note, step.range,
-          cat("step ", i, ", ", step.name,
-              differs ? ", changes the values: " : ", is not comparable: ", state.reason)});
-    if (state.error && state.error->range)
-      tell({Severity::Note, state.error->range, "it stops here"});
+class Reporter {
+ public:
+  Reporter(const Run& run, const NamedText& module, const NamedText& pipeline,
+           const ReportOptions& options)
+      : report{.succeeded = run.succeeded()},
+        run_(run),
+        module_(module),
+        pipeline_(pipeline),
+        options_(options) {}
+
+  void add_steps() {
+    if (run_.error()) tell(*run_.error());
+    for (const Diagnostic& note : run_.notes()) tell(note);
+    for (size_t state = 1; state <= run_.steps().size(); ++state) {
+      const Step& step = run_.steps()[state - 1];
+      report.messages += step.printed;
+      for (const Diagnostic& diagnostic : options_.all_notes ? step.diagnostics : briefly(step))
+        tell(diagnostic);
+      if (!options_.print_after_all) continue;
+      if (step.status == Step::Status::Unchanged)
+        report.messages += cat("# After ", step.name, ": unchanged\n");
+      if (step.status == Step::Status::Changed)
+        report.messages += cat("# After ", step.name, ":\n", print(state).text, "\n");
+    }
   }
-  return !check.error && !check.first_difference();
-}
+
+  script::Printed print(size_t state) const {
+    return run_.print(state, options_.show_meta, options_.dialect);
+  }
+
+  void add_module(script::Printed printed) {
+    if (printed.error) return fail_with(*printed.error);
+    report.module = std::move(printed.text);
+  }
+
+  // Gives the milliseconds that the function took.
+  double add_outputs(const ExecuteOptions& options) {
+    if (run_.language() == Language::Relay) {
+      fail_with({Severity::Error, {}, "running Relay is not supported"});
+      return 0;
+    }
+    Execution execution = execute(run_.module(run_.steps().size()), options);
+    report.module = std::move(execution.text);
+    if (execution.error) fail_with(*execution.error);
+    return execution.milliseconds;
+  }
+
+  // Tells of each step that is not the same.
+  void add_verdicts(const ValueCheck& check) {
+    if (check.error) fail_with(*check.error);
+    for (size_t i = 1; i < check.states.size(); ++i) {
+      const CheckedState& state = check.states[i];
+      const Step& step = run_.steps()[i - 1];
+      if (state.verdict == CheckedState::Verdict::Same) continue;
+      const std::string subject = cat("step ", i, ", ", step.name);
+      if (state.verdict == CheckedState::Verdict::Differs) {
+        fail_with(
+            {Severity::Error, step.range, cat(subject, ", changes the values: ", state.reason)});
+      } else {
+        if (i > 1 && state.reason == check.states[i - 1].reason) continue;
+        tell({Severity::Note, step.range, cat(subject, ", is not comparable: ", state.reason)});
+      }
+      if (state.error && state.error->range)
+        tell({Severity::Note, state.error->range, "it stops here"});
+    }
+  }
+
+  Report report;
+
+ private:
+  void tell(const Diagnostic& diagnostic) {
+    const bool in_pipeline = diagnostic.range && diagnostic.range->source == Source::Pipeline;
+    report.messages += in_pipeline ? pipeline_source_.format(diagnostic, pipeline_.name)
+                                   : module_source_.format(diagnostic, module_.name);
+  }
+
+  void fail_with(const Diagnostic& error) {
+    tell(error);
+    report.succeeded = false;
+  }
+
+  const Run& run_;
+  const NamedText& module_;
+  const NamedText& pipeline_;
+  const ReportOptions& options_;
+  SourceText module_source_{module_.text};
+  SourceText pipeline_source_{pipeline_.text};
+};
 
 }  // namespace
 
 Report run_and_report(const NamedText& module, const NamedText& pipeline,
                       const ReportOptions& options) {
-  const Stopwatch stopwatch;
+  const Stopwatch running;
   const Run run(module.text, pipeline.text, {}, options.module_name);
-  const double run_time = stopwatch.milliseconds();
-  Report report{.succeeded = run.succeeded()};
-  script::Printed result;
-  if (report.succeeded && !options.execute)
-    result = run.print(run.steps().size(), options.show_meta, options.dialect);
-  const double total_time = stopwatch.milliseconds();
+  const double run_time = running.milliseconds();
+  Reporter reporter(run, module, pipeline, options);
+  reporter.add_steps();
 
-  const SourceText module_source(module.text);
-  const SourceText pipeline_source(pipeline.text);
-  const auto tell = [&](const Diagnostic& diagnostic) {
-    const bool in_pipeline = diagnostic.range && diagnostic.range->source == Source::Pipeline;
-    report.messages += in_pipeline ? pipeline_source.format(diagnostic, pipeline.name)
-                                   : module_source.format(diagnostic, module.name);
-  };
-  if (run.error()) tell(*run.error());
-  std::ranges::for_each(run.notes(), tell);
-  for (size_t i = 0; i < run.steps().size(); ++i) {
-    const Step& step = run.steps()[i];
-    report.messages += step.printed;
-    if (options.all_notes) {
-      std::ranges::for_each(step.diagnostics, tell);
-    } else {
-      tell_briefly(step, tell);
-    }
-    if (!options.print_after_all) continue;
-    if (step.status == Step::Status::Unchanged)
-      report.messages += cat("# After ", step.name, ": unchanged\n");
-    if (step.status == Step::Status::Changed) {
-      report.messages += cat("# After ", step.name, ":\n",
-                             run.print(i + 1, options.show_meta, options.dialect).text, "\n");
-    }
-  }
-  if (result.error) {
-    tell(*result.error);
-    report.succeeded = false;
-  } else {
-    report.module = std::move(result.text);
-  }
-  std::optional<Execution> execution;
-  if (report.succeeded && options.execute) {
-    execution =
-        run.language() == Language::Relay
-            ? Execution{.error = Diagnostic(Severity::Error, {}, "running Relay is not supported")}
-            : execute(run.module(run.steps().size()), *options.execute);
-    report.module = execution->text;
-    report.succeeded = !execution->error;
-    if (execution->error) tell(*execution->error);
-  }
-  std::string tally;
-  if (options.check && !run.error()) {
-    const ValueCheck check = check_values(run, *options.check);
-    report.succeeded = tell_of_values(run, check, tell) && report.succeeded;
-    tally = cat(check.steps_compared(), " of ", run.steps().size(), " steps compared\n");
-  }
+  const Stopwatch printing;
+  if (run.succeeded() && !options.execute) reporter.add_module(reporter.print(run.steps().size()));
+  const double print_time = printing.milliseconds();
+
+  std::string ending;
   if (options.time) {
     const double parse_time = run.parse_milliseconds();
-    report.messages += cat(
-        "parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
-        " print=", std::lround(total_time - run_time), " total=", std::lround(total_time), "\n");
-    if (execution) report.messages += cat("run=", std::lround(execution->milliseconds), "\n");
+    ending = cat("parse=", std::lround(parse_time), " passes=", std::lround(run_time - parse_time),
+                 " print=", std::lround(print_time), " total=", std::lround(run_time + print_time),
+                 "\n");
   }
-  report.messages += tally;
-  return report;
-}
-
-std::string pass_listing() {
-  std::string listing;
-  std::string_view group;
-  for (const PassRecord& record : all_passes()) {
-    if (group != record.group)
-      listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
-    const auto parameters = map_each(record.parameters, [](const PassParameter& parameter) {
-      return cat(parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback);
-    });
-    listing += cat("  ", record.name, "(", join(parameters), ")\n      ", record.summary, "\n");
+  if (run.succeeded() && options.execute) {
+    const double time = reporter.add_outputs(*options.execute);
+    if (options.time) ending += cat("run=", std::lround(time), "\n");
   }
-  return listing;
+  if (options.check && !run.error()) {
+    const ValueCheck check = check_values(run, *options.check);
+    reporter.add_verdicts(check);
+    ending += cat(check.steps_compared(), " of ", run.steps().size(), " steps compared\n");
+  }
+  reporter.report.messages += ending;
+  return std::move(reporter.report);
 }
 
 }  // namespace relax

@@ -1,10 +1,14 @@
 #include "core/driver/run.h"
 
+#include <stdexcept>
+
 #include "core/analysis/module_size.h"
 #include "core/analysis/well_formed.h"
 #include "core/driver/advice.h"
 #include "core/driver/changes.h"
+#include "core/driver/error_of.h"
 #include "core/driver/pipeline.h"
+#include "core/driver/pipeline/pass_names.h"
 #include "core/driver/stopwatch.h"
 #include "core/ops/cautions.h"
 #include "core/relay/relay.h"
@@ -16,21 +20,6 @@
 
 namespace relax {
 namespace {
-
-// The error that `action` ends with, if any, placed at `fallback` unless it has a place.
-std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> action) {
-  try {
-    located(fallback, action);
-  } catch (const Diagnostic& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Diagnostic(Severity::Error, fallback, "there is not enough memory for this");
-  } catch (const std::exception& error) {
-    return Diagnostic(Severity::Error, fallback,
-                      cat("internal error, which is our fault: ", error.what()));
-  }
-  return std::nullopt;
-}
 
 void check_size(std::string_view text) {
   if (text.size() > limits::input_bytes)
@@ -91,22 +80,23 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     script::Excerpt code = script::without_markup(module_text);
     if (const auto found = relay::find_relay(code, notes_)) {
       language_ = Language::Relay;
-      return relay_states_.push_back(relay::read_excerpt(*found));
+      states_.emplace_back(relay::read_excerpt(*found));
+      return;
     }
     pasted = script::take_apart(std::move(code), module_name);
     findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
     notes_ = pasted.notes;
     script::Script input = read_noting_errors(pasted.module, notes_);
-    states_.push_back(std::move(input.module));
     dialect_ = input.dialect;
-    if (const auto note = script::note_on_shapeless_constants(states_.back()))
+    if (const auto note = script::note_on_shapeless_constants(input.module))
       notes_.push_back(*note);
-    std::ranges::copy(ops::cautions_about(states_.back()), std::back_inserter(notes_));
+    std::ranges::copy(ops::cautions_about(input.module), std::back_inserter(notes_));
+    states_.emplace_back(std::move(input.module));
   });
   parse_milliseconds_ = stopwatch.milliseconds();
   if (error_) return;
 
-  if (pipeline_text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+  if (is_blank_pipeline(pipeline_text)) {
     pipeline_text = findings_.pipeline;
     findings_.runs_pipeline = !pipeline_text.empty();
     notes_.insert(notes_.end(), pasted.pipeline_notes.begin(), pasted.pipeline_notes.end());
@@ -118,7 +108,6 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   });
   if (error_) {
     states_.clear();
-    relay_states_.clear();
   } else {
     run_steps(pipeline.steps);
   }
@@ -136,11 +125,7 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
   for (const PlannedStep& planned : plan) {
     Step& step =
         steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
-    if (language_ == Language::Relay) {
-      relay_states_.push_back(relay_states_.back());
-    } else {
-      states_.push_back(states_.back());
-    }
+    states_.push_back(states_.back());
     if (has_failed) continue;
     if (planned.is_enabled) {
       run_step(planned, step);
@@ -157,14 +142,12 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
   PassContext context{.options = planned.options};
   std::vector<std::string_view> earlier;
   for (const Step& other : steps_) {
-    if (other.status == Step::Status::Changed || other.status == Step::Status::Unchanged)
-      earlier.push_back(other.name);
+    if (other.has_run()) earlier.push_back(other.name);
   }
   remark_if_not_disabled(planned, context);
   auto error = error_of(step.range, [&] {
-    const bool has_changed = language_ == Language::Relay
-                                 ? apply_pass(planned.pass, relay_states_.back(), context)
-                                 : apply_pass(planned.pass, states_.back(), context);
+    const bool has_changed = std::visit(
+        [&](auto& latest) { return apply_pass(planned.pass, latest, context); }, states_.back());
     step.status = has_changed ? Step::Status::Changed : Step::Status::Unchanged;
     if (!has_changed && context.diagnostics.empty()) remark_on_idle(planned, earlier, context);
   });
@@ -176,7 +159,7 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     step.diagnostics.push_back(*error);
   } else if (step.status == Step::Status::Changed && language_ == Language::Relax) {
     // Someone who skips a pass should see what comes of it, so this is a warning, given once.
-    const auto flaw = find_ill_formed(states_.back());
+    const auto flaw = find_ill_formed(module(steps_.size()));
     if (flaw && is_well_formed_) {
       const std::string advice = missing_passes(step.name, earlier);
       step.diagnostics.emplace_back(
@@ -194,14 +177,23 @@ bool Run::succeeded() const {
   return !error_ && std::ranges::find(steps_, Step::Status::Failed, &Step::status) == steps_.end();
 }
 
+const Module& Run::module(size_t state) const {
+  if (const auto* found = std::get_if<Module>(&states_.at(state))) return *found;
+  throw std::out_of_range("this run's modules are Relay");
+}
+
+const relay::Module& Run::relay_module(size_t state) const {
+  if (const auto* found = std::get_if<relay::Module>(&states_.at(state))) return *found;
+  throw std::out_of_range("this run's modules are Relax");
+}
+
 script::Printed Run::print(size_t state, bool show_meta,
                            std::optional<script::Dialect> dialect) const {
   Arena scratch;
   const ArenaScope scope(scratch);
   try {
-    if (language_ == Language::Relay)
-      return relay::print_module(relay_states_.at(state), show_meta);
-    return script::print_module(states_.at(state), show_meta, dialect.value_or(dialect_));
+    if (language_ == Language::Relay) return relay::print_module(relay_module(state), show_meta);
+    return script::print_module(module(state), show_meta, dialect.value_or(dialect_));
   } catch (const std::bad_alloc&) {
     return {.error = Diagnostic(Severity::Error, SourceRange(),
                                 "there is not enough memory to print this")};

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/passes/pass.h"
@@ -24,6 +25,8 @@ enum class Language : uint8_t { Relax, Relay };
 struct Step {
   // Skipped: switched off by a PassContext, or not reached because an earlier step failed.
   enum class Status : uint8_t { Changed, Unchanged, Failed, Skipped };
+
+  bool has_run() const { return status == Status::Changed || status == Status::Unchanged; }
 
   std::string name;
   SourceRange range;  // In the pipeline's text.
@@ -69,8 +72,8 @@ class Run {
   // That of the input, which `print` uses unless it is given another.
   script::Dialect dialect() const { return dialect_; }
   // A run has the states of its own language only.
-  const Module& module(size_t state) const { return states_.at(state); }
-  const relay::Module& relay_module(size_t state) const { return relay_states_.at(state); }
+  const Module& module(size_t state) const;
+  const relay::Module& relay_module(size_t state) const;
 
   double parse_milliseconds() const { return parse_milliseconds_; }
 
@@ -84,8 +87,7 @@ class Run {
   ScriptFindings findings_;
   std::vector<Step> steps_;
   Language language_ = Language::Relax;
-  std::vector<Module> states_;
-  std::vector<relay::Module> relay_states_;
+  std::vector<std::variant<Module, relay::Module>> states_;
   bool is_well_formed_ = true;
   script::Dialect dialect_ = script::Dialect::V0_25;
   double parse_milliseconds_ = 0;

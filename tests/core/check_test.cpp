@@ -94,6 +94,26 @@ TEST(Check, NamesTheStepWhereAMistakeComesIn) {
   }
 }
 
+TEST(Check, NamesAWrongRewriterWhereverItStands) {
+  const std::string rewriter = R"(@R.rewriter
+class Wrong:
+    @R.function
+    def pattern(a: R.Tensor):
+        return R.exp(a)
+
+    @R.function
+    def replacement(a: R.Tensor):
+        return R.cos(a)
+
+)";
+  const std::vector<std::string> right{"Normalize", "CanonicalizeBindings", "FoldConstant"};
+  for (size_t at = 0; at <= right.size(); ++at) {
+    std::vector<std::string> passes = right;
+    passes.insert(passes.begin() + at, "Wrong");
+    EXPECT_EQ(check_values(relax::Run(model, rewriter + join(passes))).first_difference(), at + 1);
+  }
+}
+
 TEST(Check, SaysWhatDiffers) {
   const auto reason = [](std::string_view before, std::string_view after) {
     const CheckedState state = verdict_on(returning(before), returning(after));

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "core/driver/reduce/test_command.h"
-#include "core/driver/run.h"
+#include "core/driver/report.h"
+#include "core/driver/text_callbacks.h"
+#include "core/passes/table.h"
 #include "tests/random/structured.h"
 
 namespace relax {
@@ -16,6 +18,11 @@ using testing::Not;
 bool has(const std::string& text, std::string_view piece) {
   return text.find(piece) != std::string::npos;
 }
+
+const std::string short_chain = R"(@R.function
+def main(x: R.Tensor((8,), "float32")):
+    return R.abs(R.exp(R.tanh(x)))
+)";
 
 // A chain of 200 calls, of which the 120th and 121st are R.exp and R.sqrt.
 std::string long_chain() {
@@ -74,6 +81,54 @@ UpdateParamStructInfo({"w": R.Tensor((5,), "float32")}))"};
   EXPECT_EQ(reduction.passes, 1);
   EXPECT_THROW(fails_as({long_chain(), "Normalize()"}), Diagnostic);
   EXPECT_THROW(reduce(start, prints("R.log")), Diagnostic);
+}
+
+TEST(Reduce, KeepsTheValuesThatAProgramsOwnPassChanges) {
+  const Pass mistake = text_pass({.name = "Mistake"}, [](std::string text) {
+    return has(text, "R.exp") ? text.replace(text.find("R.exp"), 5, "R.cos") : text;
+  });
+  const Reproducer start{.module = short_chain,
+                         .pipeline = "Normalize()\nMistake()\nLegalizeOps()\n",
+                         .definitions = {{"Mistake", std::make_shared<PassObject>(mistake)}}};
+  const Reduction reduction = reduce(start, differs_as(start, {}));
+  EXPECT_EQ(reduction.bindings, 1);
+  EXPECT_EQ(reduction.smallest.pipeline, "Mistake()\n");
+}
+
+TEST(Reduce, KeepsAnIllFormedResult) {
+  const Reproducer start{R"(@R.function
+def main(x: R.Tensor(("n",), "float32")):
+    n = T.int64()
+    y = R.zeros((n,), "float32")
+    return R.exp(y)
+)",
+                         R"(Normalize(); UpdateParamStructInfo({"x": R.Tensor((4,), "float32")}))"};
+  const Reduction reduction = reduce(start, goes_wrong_as(start));
+  EXPECT_LT(reduction.bindings, 2);
+  EXPECT_EQ(reduction.passes, 1);
+}
+
+TEST(Reduce, TheCommandSaysWhyThereIsNothingToKeep) {
+  const auto refusal = [](const std::string& passes, const ReportOptions& options,
+                          const std::string& test = "") {
+    const Report report = reduce_and_report({"m", short_chain}, {"passes", passes}, options, test);
+    return report.succeeded ? "" : report.messages;
+  };
+  const ReportOptions check{.check = ExecuteOptions()};
+  EXPECT_THAT(refusal("Normalize", {}), HasSubstr("no pass fails or leaves"));
+  EXPECT_THAT(refusal("Normalize", check), HasSubstr("no step changes the values"));
+  EXPECT_THAT(refusal("FuseOp", check), HasSubstr("passes:1:1: error: there is no pass named"));
+  EXPECT_THAT(refusal("Normalize", {.check = ExecuteOptions{.entry = "absent"}}),
+              HasSubstr("no Relax function named absent"));
+  EXPECT_THAT(refusal("Normalize", {}, "sh -c 'exit 3'"), HasSubstr("it exits 3"));
+  EXPECT_THAT(refusal("Normalize", {}, "./no-such-test"), HasSubstr("was not found"));
+}
+
+TEST(Reduce, TheCommandNamesAFlagThatItHasNoUseFor) {
+  const Report report =
+      reduce_and_report({"m", short_chain}, {"passes", ""}, {.time = true}, "grep -qs R.exp");
+  EXPECT_TRUE(report.succeeded);
+  EXPECT_THAT(report.messages, HasSubstr("# --time has no effect with --reduce\n"));
 }
 
 TEST(Reduce, KeepsWhatItHasWhenStopped) {

@@ -64,6 +64,16 @@ def main(x: R.Tensor(("n",), "float32")):
   EXPECT_THAT(run.steps()[0].diagnostics[0].message, HasSubstr("nothing gives the size n a value"));
 }
 
+TEST(Run, OnlyAPassThatIsWrittenSaysThatItChangedNothing) {
+  const relax::Run run(function_of("    return x\n"),
+                       R"(Sequential([FuseTIR(), get_pipeline("zero")]))");
+  std::vector<bool> has_note;
+  for (const Step& step : run.steps()) {
+    if (step.name == "FuseTIR") has_note.push_back(!step.diagnostics.empty());
+  }
+  EXPECT_THAT(has_note, ElementsAre(true, false));
+}
+
 TEST(Run, AMergedBindingHasBothOrigins) {
   const relax::Run run(twice, "EliminateCommonSubexpr(); DeadCodeElimination()");
   const auto sources = map_each(run.print(2).spans.at(0).origins.ranges(), [](SourceRange range) {

@@ -83,6 +83,16 @@ TEST(Figures, TensorsOfOneStorageDoNotOverlap) {
   EXPECT_LT(shared[0].last, shared[1].first);
 }
 
+TEST(Figures, AnExternalFunctionIsNotJudgedByAPartOfItsName) {
+  const relax::Run run(R"(@R.function(pure=False)
+def main(x: R.Tensor((8,), "float32")):
+    y = R.call_packed("not_inplace", x, sinfo_args=R.Tensor((8,), "float32"))
+    return R.exp(y)
+)",
+                       "");
+  EXPECT_EQ(figures_of(run.module(0)).intermediate_bytes, 32);
+}
+
 TEST(Figures, SymbolicSizesAreSaidToBeLeftOut) {
   std::string symbolic = model;
   const relax::Run run(symbolic.replace(symbolic.find("(2,"), 2, "(\"n\""), "");

@@ -47,7 +47,7 @@ export interface Run extends RunSummary {
   print(state?: number, options?: PrintOptions): PrintedModule;
   /** Runs the module in every state on the same inputs, and compares each with the last. */
   check(options?: CheckOptions): ValueCheck;
-  /** The dataflow graph of a Relax function; by default of main. */
+  /** The dataflow graph of a Relax function; by default of main. Empty for a name that is none. */
   graph(state?: number, functionName?: string): Graph;
   figures(state?: number): Figures;
   /**

@@ -23,7 +23,7 @@ export interface GraphGroup {
 }
 
 export interface Graph {
-  /** The one that is drawn; empty if the module has no Relax function. */
+  /** The one that is drawn; empty, as the graph is, if the module has no such Relax function. */
   function: string;
   functions: string[];
   /** Each comes after those that it uses. */

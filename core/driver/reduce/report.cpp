@@ -9,9 +9,22 @@ namespace {
 Condition condition_for(const Reproducer& start, const ReportOptions& options,
                         const std::string& test) {
   if (!test.empty()) return passes_test(test);
-  if (options.check) return has_differing_values(*options.check);
-  const bool fails = !Run(start.module, start.pipeline, {}, start.module_name).succeeded();
-  return fails ? fails_as(start) : is_ill_formed_as(start);
+  return options.check ? differs_as(start, *options.check) : goes_wrong_as(start);
+}
+
+// As comments, so that the messages stay a pipeline.
+std::string notes_on_idle_flags(const ReportOptions& options, const std::string& test) {
+  std::string notes;
+  const auto note = [&](bool is_given, std::string_view flag, std::string_view with) {
+    if (is_given) notes += cat("# ", flag, " has no effect with ", with, "\n");
+  };
+  note(options.dialect.has_value(), "--dialect", "--reduce");
+  note(options.print_after_all, "--print-after-all", "--reduce");
+  note(options.all_notes, "--all-notes", "--reduce");
+  note(options.time, "--time", "--reduce");
+  note(options.execute.has_value(), "--run", "--reduce");
+  note(options.check && !test.empty(), "--check", "--test");
+  return notes;
 }
 
 }  // namespace
@@ -23,7 +36,8 @@ Report reduce_and_report(const NamedText& module, const NamedText& pipeline,
     const Reduction reduction = reduce(start, condition_for(start, options, test));
     const std::string& passes = reduction.smallest.pipeline;
     return {true, cat(reduction.smallest.module, "\n"),
-            cat(passes, passes.empty() || passes.ends_with('\n') ? "" : "\n",
+            cat(notes_on_idle_flags(options, test), passes,
+                passes.empty() || passes.ends_with('\n') ? "" : "\n",
                 "# bindings: ", reduction.bindings, ", passes: ", reduction.passes,
                 ", tests: ", reduction.tests, "\n")};
   } catch (Diagnostic& error) {

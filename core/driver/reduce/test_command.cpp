@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 namespace relax {
 namespace {
@@ -17,6 +18,13 @@ std::string shell_word(std::string_view text) {
   for (const char letter : text)
     word += letter == '\'' ? std::string(R"('\'')") : std::string{letter};
   return word + "'";
+}
+
+std::string ending_of(int status) {
+  constexpr int not_found = 127;  // As every shell says it.
+  if (!WIFEXITED(status)) return "it did not come to an end";
+  if (WEXITSTATUS(status) == not_found) return "its command was not found";
+  return cat("it exits ", WEXITSTATUS(status), "; run it yourself to see what it prints");
 }
 
 class Scratch {
@@ -51,7 +59,7 @@ class Scratch {
 }  // namespace
 
 Condition passes_test(std::string command) {
-  return [command = std::move(command)](const Reproducer& candidate) {
+  return [command = std::move(command), is_first = true](const Reproducer& candidate) mutable {
     Scratch scratch;
     const std::string line = cat("exec </dev/null >/dev/null 2>&1\n", command, " ",
                                  scratch.write("module.py", candidate.module), " ",
@@ -59,6 +67,8 @@ Condition passes_test(std::string command) {
     // NOLINTNEXTLINE(bugprone-command-processor): the user gave this command to be run.
     const int status = std::system(line.c_str());
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) throw StopReducing();
+    if (std::exchange(is_first, false) && status != 0)
+      fail("the test must exit 0 before anything is cut, but ", ending_of(status));
     return status == 0;
   };
 }

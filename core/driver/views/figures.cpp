@@ -48,6 +48,15 @@ bool is_view(std::string_view callee) {
       callee);
 }
 
+bool is_kill(std::string_view callee) {
+  return contains(std::array{"memory.kill_tensor", "memory.kill_storage", "vm.kill_object"},
+                  callee);
+}
+
+bool is_in_place(std::string_view callee) {
+  return callee == "call_tir_inplace" || callee == "call_inplace_packed";
+}
+
 bool is_bookkeeping(std::string_view callee) {
   return callee != "vm.call_tir_dyn" &&
          (callee.starts_with("vm.") || callee.starts_with("memory.") ||
@@ -57,7 +66,7 @@ bool is_bookkeeping(std::string_view callee) {
 
 bool makes_memory(std::string_view callee) {
   if (is_bookkeeping(callee)) return callee == "builtin.alloc_tensor";
-  return !is_view(callee) && callee.find("inplace") == std::string_view::npos;
+  return !is_view(callee) && !is_in_place(callee);
 }
 
 class FunctionCounter {
@@ -80,7 +89,7 @@ class FunctionCounter {
       const Binding& binding = *bindings_[at];
       const auto* call = binding.value->as<Call>();
       const std::string_view callee = call ? callee_of(call) : "";
-      if (callee.find("kill_") != std::string_view::npos) continue;
+      if (is_kill(callee)) continue;
       const bool holds_operands = !call || is_view(callee) || callee.ends_with(".alloc_tensor");
       const size_t until = holds_operands ? value_or(last_uses_, binding.var, at) : at;
       const auto* branch = binding.value->as<If>();

@@ -1,4 +1,4 @@
-#include "core/driver/definitions.h"
+#include "core/driver/pipeline/definitions.h"
 
 #include "core/builder/shared_origins.h"
 #include "core/passes/rewriting/rewriter_class.h"

@@ -1,0 +1,25 @@
+// The graph and the reducer, through the JavaScript API.
+
+import { expect, test } from "vitest";
+import { loadCore } from "../../wasm/src/index.ts";
+
+const core = await loadCore();
+const module = `@R.function
+def main(x: R.Tensor((8,), "float32")):
+    return R.abs(R.exp(R.tanh(x)))
+`;
+
+test("the graph of a function that the module lacks is empty, and not another's", () => {
+  const run = core.run(module, "");
+  expect(run.graph().function).toBe("main");
+  expect(run.graph(0, "absent")).toMatchObject({ function: "", functions: ["main"], nodes: [] });
+  run.dispose();
+});
+
+test("reduces the values that a program's own pass changes", () => {
+  const Mistake = { modulePass: (text: string) => text.replace("R.exp", "R.cos") };
+  const run = core.run(module, "Normalize()\nMistake()\n", { define: { Mistake } });
+  expect(run.reduce({ keep: "values" })).toMatchObject({ pipeline: "Mistake()\n", bindings: 1 });
+  expect(() => run.reduce({ keep: "values", check: { sizes: { n: 2 } } })).toThrow("size named n");
+  run.dispose();
+});
