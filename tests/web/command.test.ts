@@ -49,6 +49,18 @@ test("keeps the chosen module and dialect in a link", () => {
   });
 });
 
+test("checks and reduces what a link holds", () => {
+  const link = `#${writeFragment(work)}`;
+  expect(relaxOpt([link, "--check", "--values", "x=1"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("1 of 1 steps compared"),
+  });
+  expect(relaxOpt([link, "--reduce", "--test", "grep -qs relu"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("# bindings: 1, passes: 0"),
+  });
+});
+
 test("links to an error too", () => {
   const made = relaxOpt(["--link", "--passes", "FuseOp"], smallModule);
   expect(made).toMatchObject({ status: 0, stderr: expect.stringContaining("passes:1:1: error") });
@@ -65,6 +77,7 @@ test.for<[string[], number, string]>([
   [[`#${writeFragment(work)?.slice(0, 50)}`], 1, "link:1:1: error: This link is cut short"],
   [["#passes=FuseOps"], 1, "no module"],
   [["--link", "absent.py"], 2, "cannot read absent.py"],
+  [["--link", "--reduce"], 2, "reduce first"],
   [["--link", "--colour"], 2, "--colour"],
   [["--link", "--site", "nowhere"], 2, "needs a URL"],
   [["absent.py"], 2, "cannot read absent.py"],

@@ -35,13 +35,27 @@ const options = {
   entry: { type: "string" },
   seed: { type: "string" },
   sizes: { type: "string" },
+  values: { type: "string", multiple: true },
+  check: { type: "boolean" },
+  reduce: { type: "boolean" },
+  test: { type: "string" },
   time: { type: "boolean" },
   "list-passes": { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
 
 /** These change what the core prints or whether it succeeds, and no result is recorded with them. */
-const OUTSIDE_LINKS = ["dialect", "run", "entry", "seed", "sizes"] as const;
+const OUTSIDE_LINKS = [
+  "dialect",
+  "run",
+  "entry",
+  "seed",
+  "sizes",
+  "values",
+  "check",
+  "reduce",
+  "test",
+] as const;
 
 /** Where `npm start` serves the page. */
 const DEFAULT_SITE = "http://localhost:4173/";
@@ -94,6 +108,9 @@ function parseCommand(args: string[]) {
     throw new UsageError("the module and the pipeline cannot both be standard input");
   }
   if (values.site !== undefined && !values.link) throw new UsageError("--site needs --link");
+  if (values.reduce && values.link) {
+    throw new UsageError("--link is of the input; reduce first, and then link to the result");
+  }
   if (!URL.canParse(site)) throw new UsageError(`--site needs a URL, such as ${DEFAULT_SITE}`);
   return { values, file, site, passes: passes[0], passesFile: passesFiles[0] };
 }
@@ -111,8 +128,10 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
     console.error(`${name}:1:1: note: This is the first part of ${held}; the page shows it all.`);
   }
 
-  const outsideLink = OUTSIDE_LINKS.filter((flag) => flag in values).map((flag) =>
-    values[flag] === true ? `--${flag}` : `--${flag}=${values[flag]}`,
+  const outsideLink = OUTSIDE_LINKS.flatMap((flag) =>
+    [values[flag] ?? []]
+      .flat()
+      .map((value) => (value === true ? `--${flag}` : `--${flag}=${value}`)),
   );
   // The core reads a plain file itself, so that its messages name the file.
   const args = [
