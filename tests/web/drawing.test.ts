@@ -4,7 +4,7 @@
 import { expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { ViewService } from "../../web/src/core/view-service.ts";
-import type { Box } from "../../web/src/graph/layout.ts";
+import type { Box } from "../../web/src/graph/geometry.ts";
 import { examples, lessons } from "../../web/src/lessons/library.ts";
 
 const service = new ViewService(await loadCore());
@@ -23,7 +23,7 @@ test("every built-in Relax module is drawn with finite positions and no node on 
         const boxes = [...nodes, ...groups].map(({ box }) => box);
         expect(boxes.flatMap(Object.values).every(Number.isFinite), title).toBe(true);
         expect(
-          edges.filter(({ path }) => !/^M[\d. LQ-]+$/.test(path)),
+          edges.filter((path) => !/^M[\d. CV-]+$/.test(path)),
           title,
         ).toEqual([]);
         const covered = nodes.filter((a) => nodes.some((b) => a !== b && overlap(a.box, b.box)));

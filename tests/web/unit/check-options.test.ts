@@ -5,11 +5,11 @@ import { defaultView, readView } from "../../../web/src/state/view.ts";
 test("reads the check's fields however their parts are separated", () => {
   expect(readCheckOptions(defaultView)).toEqual({ seed: 0, sizes: {}, values: {} });
   expect(
-    readCheckOptions({ seed: " 7", sizes: "n=2,m = 8", values: "x=1, -2.5e1; y=0 z=3," }),
+    readCheckOptions({ seed: " 7", sizes: "n=2,m = 8", values: "x=1, -2.5e1; y=0 z=3,True," }),
   ).toEqual({
     seed: 7,
     sizes: { n: 2, m: 8 },
-    values: { x: [1, -25], y: [0], z: [3] },
+    values: { x: [1, -25], y: [0], z: [3, 1] },
   });
 });
 
@@ -18,6 +18,7 @@ test.for([
   [{ seed: "4294967296" }, "the seed must be a whole number"],
   [{ sizes: "4" }, "sizes are written as"],
   [{ sizes: "n=1.5" }, "the size n must be a whole number"],
+  [{ sizes: "n=1, n=2" }, "n is given twice"],
   [{ values: "x=" }, "the values of x must be finite numbers"],
   [{ values: "x=1,two" }, 'one is "two"'],
 ] as const)("refuses %o", ([typed, message]) => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { Graph, GraphNode } from "../../../wasm/src/views.ts";
-import { type Box, layOut } from "../../../web/src/graph/layout.ts";
+import type { Box } from "../../../web/src/graph/geometry.ts";
+import { layOut } from "../../../web/src/graph/layout.ts";
 import { OPEN_CALLS, type Sketch, sketchPair } from "../../../web/src/graph/sketch.ts";
 
 const lineOf = (call: number) => [{ from: call * 10, to: call * 10 + 9 }];

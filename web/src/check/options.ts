@@ -28,19 +28,14 @@ export function readCheckOptions({ seed, sizes, values }: TypedOptions): CheckOp
 function assignments(text: string, help: string): [string, string][] {
   const [lead = "", ...parts] = text.split(/(?<![^\s,;])([^\s,;=]+)\s*=/);
   if (lead.trim() !== "") throw new Error(help);
-  return parts.flatMap((name, at): [string, string][] =>
-    at % 2 === 0
-      ? [
-          [
-            name,
-            (parts[at + 1] ?? "")
-              .split(/[\s,;]+/)
-              .filter(Boolean)
-              .join(","),
-          ],
-        ]
-      : [],
-  );
+  const found = new Map<string, string>();
+  for (let at = 0; at < parts.length; at += 2) {
+    const [name = "", value = ""] = parts.slice(at, at + 2);
+    if (found.has(name)) throw new Error(`${name} is given twice`);
+    const words = value.split(/[\s,;]+/).filter(Boolean);
+    found.set(name, words.join(","));
+  }
+  return [...found];
 }
 
 function wholeNumber(text: string, subject: string): number {
@@ -50,6 +45,7 @@ function wholeNumber(text: string, subject: string): number {
 
 function numbers(text: string, name: string): number[] {
   return text.split(",").map((word) => {
+    if (word === "True" || word === "False") return Number(word === "True");
     if (word !== "" && Number.isFinite(Number(word))) return Number(word);
     throw new Error(`the values of ${name} must be finite numbers, but one is "${word}"`);
   });

@@ -1,5 +1,5 @@
 // What the graphs, the figures, the check of values and the reducer ask of a worker. Only the worker
-// loads this file, so the layout library stays out of the page's own script.
+// loads this file, so the layout stays out of the page's own script.
 
 import type {
   CheckOptions,
@@ -10,6 +10,7 @@ import type {
   ValueCheck,
 } from "../../../wasm/src/index.ts";
 import type { Side } from "../diff/align.ts";
+import { SIGNS } from "../graph/labels.ts";
 import { type Drawing, layOut } from "../graph/layout.ts";
 import { type Place, sketchPair } from "../graph/sketch.ts";
 import { CoreService, type Input } from "./service.ts";
@@ -32,16 +33,11 @@ export class ViewService extends CoreService {
     place: Place | null,
   ): Record<Side, Drawing> {
     const run = this.run(input);
-    const graphOf = (side: Side) => {
-      const graph = run.graph(states[side], name);
-      const isOther = name !== "" && graph.function !== name;
-      return isOther ? { ...graph, function: "", nodes: [], edges: [], groups: [] } : graph;
-    };
     const { before, after } = sketchPair(
-      { before: graphOf("before"), after: graphOf("after") },
+      { before: run.graph(states.before, name), after: run.graph(states.after, name) },
       place,
     );
-    return { before: layOut(before, "−"), after: layOut(after, "+") };
+    return { before: layOut(before, SIGNS.before), after: layOut(after, SIGNS.after) };
   }
 
   figures(input: Input, state: number): RunFigures {

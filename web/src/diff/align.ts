@@ -5,7 +5,8 @@
 
 import { pairLines, uniqueMatches } from "./pair-lines.ts";
 
-export type Side = "before" | "after";
+export const SIDES = ["before", "after"] as const;
+export type Side = (typeof SIDES)[number];
 
 /** Lines counted from 0; `to` is not included. */
 export interface Lines {
@@ -31,10 +32,12 @@ export const isChange = (row?: { kind: string }) =>
 
 export const withoutFinalNewline = (text: string) => text.replace(/\n$/, "");
 
+export const linesOf = (text: string) => withoutFinalNewline(text).split("\n");
+
 /** The rows cover every line of both texts once, in order. */
 export function alignModules(beforeText: string, afterText: string): Row[] {
-  const before = withoutFinalNewline(beforeText).split("\n");
-  const after = withoutFinalNewline(afterText).split("\n");
+  const before = linesOf(beforeText);
+  const after = linesOf(afterText);
   const beforeSections = sectionsOf(before);
   const afterSections = sectionsOf(after);
   const keys = (sections: Section[]) => sections.map((section) => section.key);

@@ -4,7 +4,7 @@
 // and a module can have tens of thousands. A batch that has been near the view is levelled row by
 // row from then on.
 
-import { type Lines, lineCount, type Side } from "./align.ts";
+import { type Lines, lineCount, SIDES, type Side } from "./align.ts";
 
 const BATCH_ROWS = 64;
 
@@ -13,8 +13,6 @@ const BATCH_ROWS = 64;
  * would never settle if it followed every small error. The first drawn row makes up the rest.
  */
 const UNDRAWN_TOLERANCE_PIXELS = 150;
-
-const SIDES = ["before", "after"] as const;
 
 export interface Levelling {
   /** Pixels to put above a line. The line after the last stands for the end. */

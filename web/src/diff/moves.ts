@@ -1,16 +1,16 @@
 // Leaves unmarked the lines of a function that only stands elsewhere. Rows run down both sides in
 // order, so such a function has nothing beside it in either place.
 
-import { type Row, type Side, sectionsOf, withoutFinalNewline } from "./align.ts";
+import { linesOf, type Row, SIDES, type Side, sectionsOf } from "./align.ts";
 
 type Align = (before: string, after: string) => Row[];
 
 export function alignIgnoringMoves(beforeText: string, afterText: string, align: Align): Row[] {
   const rows = align(beforeText, afterText);
-  const before = withoutFinalNewline(beforeText).split("\n");
-  const after = withoutFinalNewline(afterText).split("\n");
+  const before = linesOf(beforeText);
+  const after = linesOf(afterText);
   const lone = new Set(
-    rows.flatMap((row) => (row.kind === "replaced" ? numbers(row, "before") : [])),
+    rows.flatMap((row) => (row.kind === "replaced" ? lineNumbers(row, "before") : [])),
   );
   const twins = new Map(sectionsOf(after).map((section) => [section.key, section]));
   const moved = { before: new Set<number>(), after: new Set<number>() };
@@ -24,8 +24,8 @@ export function alignIgnoringMoves(beforeText: string, afterText: string, align:
     };
     const starts = { before: section.from, after: twin.from };
     for (const row of align(`${own.before.join("\n")}\n`, `${own.after.join("\n")}\n`)) {
-      for (const side of ["before", "after"] as const) {
-        for (const line of numbers(row, side)) {
+      for (const side of SIDES) {
+        for (const line of lineNumbers(row, side)) {
           if (row.kind === "same" || own[side][line] === "") moved[side].add(starts[side] + line);
         }
       }
@@ -37,16 +37,16 @@ export function alignIgnoringMoves(beforeText: string, afterText: string, align:
   return rows.flatMap((row) => (row.kind === "replaced" ? split(row, isMoved) : row));
 }
 
-const numbers = (row: Row, side: Side) =>
+const lineNumbers = (row: Row, side: Side) =>
   Array.from({ length: row[side].to - row[side].from }, (_, line) => row[side].from + line);
 
 /** Into runs of moved lines and of others: first those of Before, and then those of After. */
 function split(row: Row, isMoved: (side: Side, line: number) => boolean): Row[] {
-  const sides = ["before", "after"] as const;
-  if (!sides.some((side) => numbers(row, side).some((line) => isMoved(side, line)))) return [row];
+  if (!SIDES.some((side) => lineNumbers(row, side).some((line) => isMoved(side, line))))
+    return [row];
   const runs: Row[] = [];
-  for (const side of sides) {
-    for (const line of numbers(row, side)) {
+  for (const side of SIDES) {
+    for (const line of lineNumbers(row, side)) {
       const kind = isMoved(side, line) ? "moved" : "replaced";
       if (runs.at(-1)?.kind !== kind) {
         const at = (side: Side) => runs.at(-1)?.[side].to ?? row[side].from;

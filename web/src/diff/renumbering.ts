@@ -3,7 +3,7 @@
 //   lv2 = R.exp(lv1)      lv1 = R.exp(lv)       unchanged, if `lv1` was bound where `lv` now is
 //   lv3 = R.add(lv2, x)   lv2 = R.add(lv, x)    changed: it reads another value
 
-import { alignModules, lineCount, type Row, withoutFinalNewline } from "./align.ts";
+import { alignModules, lineCount, linesOf, type Row, SIDES } from "./align.ts";
 
 /** A string is matched whole, so that no word in it is taken for a variable. */
 const WORD = /"(?:[^"\\]|\\.)*"|[\p{ID_Continue}.%]+=?/gu;
@@ -22,8 +22,8 @@ function withoutNumbers(lines: string[]): string[] {
 }
 
 export function alignIgnoringNumbers(beforeText: string, afterText: string): Row[] {
-  const before = withoutFinalNewline(beforeText).split("\n");
-  const after = withoutFinalNewline(afterText).split("\n");
+  const before = linesOf(beforeText);
+  const after = linesOf(afterText);
   const bare = { before: withoutNumbers(before), after: withoutNumbers(after) };
 
   // For each variable, the row that last bound it. Two words agree if one row bound both.
@@ -43,7 +43,7 @@ export function alignIgnoringNumbers(beforeText: string, afterText: string): Row
       before: before.slice(row.before.from, row.before.to),
       after: after.slice(row.after.from, row.after.to),
     };
-    for (const side of ["before", "after"] as const) {
+    for (const side of SIDES) {
       for (const line of lines[side]) {
         if (FUNCTION.test(line)) binders[side].clear();
         const name = boundBy(line);

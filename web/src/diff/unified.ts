@@ -1,13 +1,13 @@
 // The page's pairing of lines, written as the hunks of a unified diff.
 
-import { alignModules, lineCount, type Row, type Side, withoutFinalNewline } from "./align.ts";
+import { alignModules, lineCount, linesOf, type Row, type Side } from "./align.ts";
 
 const CONTEXT_LINES = 3;
 
 export function unifiedDiff(before: string, after: string): string[] {
   const lines = {
-    before: withoutFinalNewline(before).split("\n"),
-    after: withoutFinalNewline(after).split("\n"),
+    before: linesOf(before),
+    after: linesOf(after),
   };
   const signed = (sign: string, side: Side, row: Row) =>
     lines[side].slice(row[side].from, row[side].to).map((line) => sign + line);

@@ -1,13 +1,10 @@
-// Gives a sketch its positions. All text is monospaced, so a worker can measure it by counting.
+// Gives a sketch its positions.
 
 import { around, Columns, type Extent } from "./columns.ts";
+import type { Box, Point } from "./geometry.ts";
+import { type Caption, CHARACTER_WIDTH, captionAt, detailOf, fitted, shapeOf } from "./labels.ts";
 import { type Item, rowsOf } from "./rows.ts";
 import type { Sketch, SketchNode } from "./sketch.ts";
-
-/** The width of a character, at the two sizes in graph.css. */
-const LARGE = 7.9;
-const SMALL = 6.7;
-const LONGEST_TEXT = 32;
 
 const MARGIN = 16;
 const NODE_GAP = 14;
@@ -17,22 +14,6 @@ const ROW_GAP = 24;
 const BOX_MARGIN = 8;
 const BOX_HEADING_HEIGHT = 20;
 const NARROWEST_BOX = 200;
-
-interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Box extends Point {
-  width: number;
-  height: number;
-}
-
-/** Small text, and the patch that keeps lines from running through it. */
-export interface Caption {
-  text: string;
-  box: Box;
-}
 
 export interface DrawnNode extends SketchNode {
   box: Box;
@@ -52,50 +33,9 @@ export interface Drawing extends Omit<Sketch, "nodes" | "edges" | "groups"> {
   groups: (Sketch["groups"][number] & { box: Box; caption: Caption })[];
 }
 
-/** Also replaces what XML cannot hold, for the sake of the exported file. */
-function fitted(text: string, length = LONGEST_TEXT): string {
-  const characters = [...text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")];
-  return characters.length > length
-    ? `${characters.slice(0, length - 1).join("")}…`
-    : characters.join("");
-}
-
-function captionAt({ x, y }: Point, text: string): Caption {
-  const width = text.length * SMALL + 4;
-  return { text, box: { x: x - width / 2, y: y - 7, width, height: 14 } };
-}
-
-function detailOf({ listed: [first, ...others] }: SketchNode): string {
-  if (first === undefined) return "";
-  return `with ${fitted(first, 28)}${others.length > 0 ? ` and ${others.length} more` : ""}`;
-}
-
-/** A tuple's fields may leave a node with several shapes. */
-function shapeOf(node: number, { edges }: Sketch): string {
-  const labels = edges.filter(({ from, label }) => from === node && label !== "");
-  const shapes = [...new Set(labels.map(({ label }) => label))];
-  return shapes.length > 2 ? "…" : fitted(shapes.join(" "));
-}
-
 /** `sign` goes before the name of whatever has changed. */
 export function layOut(sketch: Sketch, sign: string): Drawing {
-  const signed = (label: string, isChanged: boolean) => (isChanged ? `${sign} ${label}` : label);
-  const parents = new Map(sketch.groups.map(({ id, parent }) => [id, parent]));
-  const boxesAround = (group: number | null): number[] =>
-    group === null ? [] : [...boxesAround(parents.get(group) ?? null), group];
-
-  const items = sketch.nodes.map((node): Sized => {
-    const heading = fitted(signed(node.label, node.isChanged));
-    const [detail, shape] = [detailOf(node), shapeOf(node.id, sketch)];
-    const bodyWidth = Math.max(24, heading.length * LARGE, detail.length * SMALL) + 20;
-    return {
-      ...{ id: node.id, node, heading, detail, shape, bodyWidth, operands: [], users: [] },
-      width: Math.max(bodyWidth, shape.length * SMALL) + NODE_GAP,
-      height: detail ? 42 : 28,
-      boxes: boxesAround(node.group),
-      isLeaf: node.kind === "input" || node.kind === "constant",
-    };
-  });
+  const items = sizedItems(sketch, sign);
   const byId = new Map(items.map((item) => [item.id, item]));
   const edges = sketch.edges.map(
     ({ from, to }) => [byId.get(from), byId.get(to)] as [Sized, Sized],
@@ -151,8 +91,11 @@ export function layOut(sketch: Sketch, sign: string): Drawing {
       const { left, right } = extents.get(group.id) as Extent;
       const { top, bottom } = boxLevels.get(group.id) as Level;
       const box = { x: shift + left, y: top, width: right - left, height: bottom - top };
-      const text = fitted(signed(group.label, group.isChanged), Math.floor(box.width / SMALL) - 3);
-      const caption = captionAt({ x: box.x + 10 + (text.length * SMALL) / 2, y: box.y }, text);
+      const text = fitted(signed(group, sign), Math.floor(box.width / CHARACTER_WIDTH.small) - 3);
+      const caption = captionAt(
+        { x: box.x + 10 + (text.length * CHARACTER_WIDTH.small) / 2, y: box.y },
+        text,
+      );
       return { ...group, box, caption };
     }),
   };
@@ -168,6 +111,37 @@ interface Sized extends Item, Pick<DrawnNode, "heading" | "detail"> {
 interface Level {
   top: number;
   bottom: number;
+}
+
+const signed = ({ label, isChanged }: Pick<SketchNode, "label" | "isChanged">, sign: string) =>
+  isChanged ? `${sign} ${label}` : label;
+
+function sizedItems(sketch: Sketch, sign: string): Sized[] {
+  const parents = new Map(sketch.groups.map(({ id, parent }) => [id, parent]));
+  const boxesAround = (group: number | null): number[] =>
+    group === null ? [] : [...boxesAround(parents.get(group) ?? null), group];
+
+  return sketch.nodes.map((node): Sized => {
+    const heading = fitted(signed(node, sign));
+    const [detail, shape] = [detailOf(node), shapeOf(node.id, sketch)];
+    const bodyWidth =
+      Math.max(24, heading.length * CHARACTER_WIDTH.large, detail.length * CHARACTER_WIDTH.small) +
+      20;
+    return {
+      id: node.id,
+      node,
+      heading,
+      detail,
+      shape,
+      bodyWidth,
+      operands: [],
+      users: [],
+      width: Math.max(bodyWidth, shape.length * CHARACTER_WIDTH.small) + NODE_GAP,
+      height: detail ? 42 : 28,
+      boxes: boxesAround(node.group),
+      isLeaf: node.kind === "input" || node.kind === "constant",
+    };
+  });
 }
 
 function boxExtents({ groups }: Sketch, items: Item[], columns: Columns): Map<number, Extent> {

@@ -1,8 +1,8 @@
 // Decides what is drawn of two graphs: what changed, and which stretch of a large function is open.
 
 import type { Graph, GraphGroup, GraphNode, Range } from "../../../wasm/src/index.ts";
-import type { Side } from "../diff/align.ts";
-import { isSelected } from "./selection.ts";
+import { SIDES, type Side } from "../diff/align.ts";
+import { isSelected } from "../lineage/selection.ts";
 
 /** Calls that are open at once. More would be hard to find one's way in. */
 export const OPEN_CALLS = 80;
@@ -70,13 +70,12 @@ function focusOf(
 ): Record<Side, number> {
   const find = (side: Side, origins: Range[]) =>
     graphs[side].nodes.findIndex((node) => isSelected(node.origins, origins));
-  const sides = ["before", "after"] as const;
   const candidates = [
     ...(place && "side" in place ? [place] : []),
     ...(place && "origins" in place
-      ? sides.map((side) => ({ side, node: find(side, place.origins) }))
+      ? SIDES.map((side) => ({ side, node: find(side, place.origins) }))
       : []),
-    ...sides.map((side) => ({
+    ...SIDES.map((side) => ({
       side,
       node: graphs[side].nodes.findIndex((node, id) => changes[side][id] && !isLeaf(node)),
     })),

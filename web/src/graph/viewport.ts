@@ -1,7 +1,7 @@
 // Pan and zoom. The drawing is sized inside a scrolling box, so the wheel, touch and scroll bars
 // are the browser's own.
 
-import type { Box } from "./layout.ts";
+import type { Box } from "./geometry.ts";
 
 const [SMALLEST, LARGEST] = [0.03, 4];
 /** Text is hard to read below this scale, so a drawing never opens smaller. */

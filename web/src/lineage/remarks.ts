@@ -30,10 +30,9 @@ export function placeRemarks(
   const byOrigin = new Map<number, Statement[]>();
   for (const statement of statements) {
     for (const { from } of statement.origins) {
-      byOrigin
-        .set(from, byOrigin.get(from) ?? [])
-        .get(from)
-        ?.push(statement);
+      const sharing = byOrigin.get(from) ?? [];
+      sharing.push(statement);
+      byOrigin.set(from, sharing);
     }
   }
   const byLine = new Map<number, string[]>();

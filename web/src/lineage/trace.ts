@@ -2,7 +2,7 @@
 
 import type { PrintedModule, Range, Run } from "../../../wasm/src/index.ts";
 import { type Lines, lineCount, type Side, sectionsOf } from "../diff/align.ts";
-import { isSelected } from "../graph/selection.ts";
+import { isSelected } from "./selection.ts";
 
 export type Listing = Side | "source";
 

@@ -2,11 +2,8 @@
 // never holds up an edit.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Range } from "../../../wasm/src/types.ts";
 import { CoreClient, type Failure, type Job } from "../core/client.ts";
-import type { Side } from "../diff/align.ts";
 import { coreFiles } from "../offline/parts.ts";
-import { type Result, store } from "./store.ts";
 
 /** Its worker starts with its first job, which runs until it ends or is stopped. */
 export const patientClient = () => new CoreClient(coreFiles(), { hasTimeLimit: false });
@@ -39,13 +36,4 @@ export function useAnswer<Value>(job: Job<Value> | null, needs: unknown[]): Answ
   if (!job) return { isBusy: false };
   const isBusy = !last.needs?.every((need, at) => need === needs[at]);
   return { value: last.value, problem: isBusy ? undefined : last.problem, isBusy };
-}
-
-export const statesOf = ({ choice, steps }: Result): Record<Side, number> =>
-  choice === "all" ? { before: 0, after: steps.length } : { before: choice, after: choice + 1 };
-
-/** Origins point into the module that ran, so they select nothing in one that was edited since. */
-export function selectOrigins({ input }: Result, origins: Range[]) {
-  const isCurrent = input.module === store.input.value.module;
-  store.selection.value = isCurrent && origins.length > 0 ? origins : null;
 }

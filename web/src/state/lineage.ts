@@ -4,16 +4,13 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { RemarkedTrace } from "../core/service.ts";
 import { comingFrom, type Listing, originsAt, type Trace } from "../lineage/trace.ts";
-import { selectOrigins, statesOf } from "./answer.ts";
 import { askCore, display } from "./runner.ts";
-import { type Result, store, tell } from "./store.ts";
+import { statesOf } from "./steps.ts";
+import { type Result, selectOrigins, store, tell } from "./store.ts";
 
 /** A line that waits for the trace. It lapses if its listing's text changes meanwhile. */
 const chosenLine = signal<{ listing: Listing; line: number; text: string } | null>(null);
 const fetched = signal<{ result: Result; trace: RemarkedTrace } | null>(null);
-
-/** Where the selection was last made. That listing is not scrolled under the reader. */
-export const selectedIn = signal<Listing | null>(null);
 
 const trace = computed(() =>
   fetched.value?.result === store.result.value ? fetched.value?.trace : undefined,
@@ -89,7 +86,7 @@ export function keepLineageCurrent() {
     else if (known && result && !store.busy.value) {
       untracked(() => {
         chosenLine.value = null;
-        selectedIn.value = chosen.listing;
+        store.selectedIn.value = chosen.listing;
         selectOrigins(result, originsAt(known[chosen.listing], chosen.line));
       });
     }
@@ -98,6 +95,6 @@ export function keepLineageCurrent() {
   // In another step or view, the reader has no place to keep.
   effect(() => {
     void [store.choice.value, store.resultView.value, store.onlyFunction.value];
-    selectedIn.value = null;
+    store.selectedIn.value = null;
   });
 }

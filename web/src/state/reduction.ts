@@ -1,34 +1,20 @@
 // The reducer's search, which goes on in a worker of its own while other views are looked at.
 
-import { signal } from "@preact/signals";
 import { proxy } from "comlink";
 import type { ReduceCondition, Reduction } from "../../../wasm/src/index.ts";
 import { release, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import { readCheckOptions } from "../check/options.ts";
 import type { Input } from "../core/service.ts";
 import { describeFailure, patientClient } from "./answer.ts";
-import { store } from "./store.ts";
+import { type Search, store } from "./store.ts";
 import { defaultView, type View, writeView } from "./view.ts";
 
-export type Keep = ReduceCondition["keep"];
-
-export interface Search {
-  status: "running" | "stopped" | "done" | "failed";
-  original: Input;
-  /** In which the result shows what was kept. */
-  view: View;
-  smallest?: Reduction;
-  problem?: string;
-}
-
-export const keep = signal<Keep>("error");
-export const textToKeep = signal("");
-export const search = signal<Search | null>(null);
+const { search } = store;
 
 const client = patientClient();
 
 export async function startReducing(original: Input) {
-  const [kept, text] = [keep.value, textToKeep.value];
+  const [kept, text] = [store.keep.value, store.textToKeep.value];
   const { seed, sizes, values } = store.view.value;
   const view: View =
     kept === "values" ? { ...defaultView, show: "check", seed, sizes, values } : defaultView;

@@ -4,6 +4,7 @@ import { batch, computed, effect } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { CoreClient, Job } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
+import { statesOf } from "./steps.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
 import { TYPING_PAUSE_MILLISECONDS } from "./typing-pause.ts";
 
@@ -88,7 +89,7 @@ async function answer(
     : store.result.value;
   if (!shown || !isWanted()) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
-  const [before, after] = chosen === "all" ? [0, shown.steps.length] : [chosen, chosen + 1];
+  const { before, after } = statesOf({ choice: chosen, steps: shown.steps });
   const comparison = await service.compare(shown.input, before, after, display);
   if (ok) report.diagnostics.push(...comparison.problems);
   return { report, result: { ...shown, choice: chosen, comparison } };

@@ -1,7 +1,8 @@
 // Which steps are offered, and moving among them.
 
 import { computed } from "@preact/signals";
-import { store } from "./store.ts";
+import type { Side } from "../diff/align.ts";
+import { type Result, store } from "./store.ts";
 import type { StepChoice } from "./view.ts";
 
 export const chosenStep = computed<StepChoice>(() => {
@@ -24,3 +25,10 @@ export function moveStep(by: -1 | 1) {
   const choices: StepChoice[] = ["all", ...listedSteps.value.map(({ index }) => index)];
   store.choice.value = choices[choices.indexOf(chosenStep.value) + by] ?? chosenStep.value;
 }
+
+/** State 0 is the input, and state k follows step k. */
+export const statesOf = ({
+  choice,
+  steps,
+}: Pick<Result, "choice" | "steps">): Record<Side, number> =>
+  choice === "all" ? { before: 0, after: steps.length } : { before: choice, after: choice + 1 };

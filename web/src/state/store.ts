@@ -1,11 +1,14 @@
-// All of the page's state. Views read the signals; only `runner.ts` writes what the core answers.
+// All of the page's state. Views read the signals; only `runner.ts` and `reduction.ts` write
+// what the core answers.
 
 import { batch, computed, signal } from "@preact/signals";
 import { inputOf } from "../../../wasm/src/link/workspace.ts";
+import type { ReduceCondition, Reduction } from "../../../wasm/src/reduce.ts";
 import type { Dialect, Language, Range, ScriptFindings, Step } from "../../../wasm/src/types.ts";
 import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
 import type { Message, Source } from "../core/session.ts";
+import type { Listing } from "../lineage/trace.ts";
 import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
 import { example } from "./example.ts";
 import { defaultView, type StepChoice, type View, viewFields } from "./view.ts";
@@ -36,6 +39,18 @@ export interface Result {
   steps: Step[];
   choice: StepChoice;
   comparison: Comparison;
+}
+
+export type Keep = ReduceCondition["keep"];
+
+/** The reducer's work, which outlasts edits and changes of view. */
+export interface Search {
+  status: "running" | "stopped" | "done" | "failed";
+  original: Input;
+  /** In which the result shows what was kept. */
+  view: View;
+  smallest?: Reduction;
+  problem?: string;
 }
 
 export interface Notice {
@@ -88,6 +103,11 @@ export const store = {
   revealsInputs: signal(false),
   /** The ranges of the module's source that are selected. Each view lights what came from them. */
   selection: signal<Range[] | null>(null),
+  /** Where the selection was last made. That listing is not scrolled under the reader. */
+  selectedIn: signal<Listing | null>(null),
+  /** What the reducer is to keep. */
+  keep: signal<Keep>("error"),
+  textToKeep: signal(""),
 
   // The core's answers.
   catalogue,
@@ -95,6 +115,7 @@ export const store = {
   result,
   failure: signal<Failure | null>(null),
   busy: signal(true),
+  search: signal<Search | null>(null),
 
   // Passing requests and messages.
   attempt: signal(0),
@@ -164,6 +185,12 @@ export function editWithUndo(change: Partial<Input>, message: string) {
 
 export function editPipeline(pipeline: Pipeline) {
   edit({ passes: writePipeline(pipeline) });
+}
+
+/** Origins point into the module that ran, so they select nothing in one that was edited since. */
+export function selectOrigins(ran: Result, origins: Range[]) {
+  const isCurrent = ran.input.module === input.value.module;
+  store.selection.value = isCurrent && origins.length > 0 ? origins : null;
 }
 
 export function showPlace({ source, from, to }: Message) {

@@ -2,7 +2,8 @@ import { Check, CircleDashed, CircleX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { CheckedState, ValueCheck } from "../../../wasm/src/check.ts";
 import { readCheckOptions, type TypedOptions } from "../check/options.ts";
-import { statesOf, useAnswer } from "../state/answer.ts";
+import { useAnswer } from "../state/answer.ts";
+import { statesOf } from "../state/steps.ts";
 import { changeView, type Result, showPlace, store } from "../state/store.ts";
 import { StateButton } from "./StateButton.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
@@ -82,18 +83,14 @@ export function CheckView({ result }: { result: Result }) {
           </div>
           <div class="view-column">
             {[...new Set([before, after])].map((state) => (
-              <section
-                key={state}
-                class="listing"
-                aria-label={`Outputs, ${stateName(result, state)}`}
-              >
+              <section key={state} class="listing">
                 <header class="bar">
                   <h2>Outputs</h2>
                   <span class="caption">{stateName(result, state)}</span>
                 </header>
                 <textarea
                   readOnly
-                  aria-label="Outputs"
+                  aria-label={`Outputs, ${stateName(result, state)}`}
                   value={check.states[state]?.outputs || "None."}
                 />
               </section>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isRewrite } from "../diff/rewrite.ts";
 import { DiffView } from "../editor/diff-view.ts";
 import { Scrollers } from "../editor/scrollers.ts";
-import { lit, remarks, selectedIn } from "../state/lineage.ts";
+import { lit, remarks } from "../state/lineage.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
 import { LineageBar } from "./LineageBar.tsx";
@@ -58,7 +58,8 @@ export function ComparisonPanes() {
   useLayoutEffect(() => {
     const hasUnfolded = view.current?.mark(lit.value, remarks.value);
     if (hasUnfolded && !keepsPlace.current) view.current?.scrollToMainChange();
-    const isReadersPlace = selectedIn.value === "before" || selectedIn.value === "after";
+    const isReadersPlace =
+      store.selectedIn.value === "before" || store.selectedIn.value === "after";
     if (!lit.value || isReadersPlace) return;
     keepsPlace.current = true;
     view.current?.showLit(lit.value);

@@ -1,5 +1,6 @@
 import type { RunFigures } from "../core/view-service.ts";
-import { statesOf, useAnswer } from "../state/answer.ts";
+import { useAnswer } from "../state/answer.ts";
+import { statesOf } from "../state/steps.ts";
 import type { Result } from "../state/store.ts";
 import { StateButton } from "./StateButton.tsx";
 import { StorageChart } from "./StorageChart.tsx";

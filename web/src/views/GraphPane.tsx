@@ -3,20 +3,20 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isComparison } from "../core/session.ts";
 import type { Side } from "../diff/align.ts";
 import { standaloneSvg } from "../graph/export.ts";
+import { SIGNS } from "../graph/labels.ts";
 import type { Drawing, DrawnNode } from "../graph/layout.ts";
-import { isSelected } from "../graph/selection.ts";
 import { Viewport } from "../graph/viewport.ts";
-import { selectOrigins, statesOf } from "../state/answer.ts";
+import { isSelected } from "../lineage/selection.ts";
 import { download } from "../state/files.ts";
 import { shownMode } from "../state/mode.ts";
-import { type Result, store } from "../state/store.ts";
+import { statesOf } from "../state/steps.ts";
+import { type Result, selectOrigins, store } from "../state/store.ts";
 import { GraphShapes, nodeId } from "./GraphShapes.tsx";
 import { IconButton } from "./IconButton.tsx";
 import { stateName } from "./wording.ts";
 
 const TITLES = { before: "Before", after: "After" };
 const COMPARED = { before: "First", after: "Second" };
-const SIGNS = { before: "−", after: "+" };
 const ZOOM_STEP = 1.25;
 const PAN_STEP = 60;
 

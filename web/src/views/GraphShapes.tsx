@@ -1,7 +1,8 @@
 import type { Range } from "../../../wasm/src/types.ts";
 import type { Side } from "../diff/align.ts";
-import type { Caption, Drawing, DrawnNode } from "../graph/layout.ts";
-import { isSelected } from "../graph/selection.ts";
+import type { Caption } from "../graph/labels.ts";
+import type { Drawing, DrawnNode } from "../graph/layout.ts";
+import { isSelected } from "../lineage/selection.ts";
 
 const CHANGES = { before: "Only before", after: "Only after" };
 

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { isSelected } from "../graph/selection.ts";
+import { SIDES } from "../diff/align.ts";
 import type { Place } from "../graph/sketch.ts";
-import { statesOf, useAnswer } from "../state/answer.ts";
+import { isSelected } from "../lineage/selection.ts";
+import { useAnswer } from "../state/answer.ts";
+import { statesOf } from "../state/steps.ts";
 import { type Result, store } from "../state/store.ts";
 import { GraphPane } from "./GraphPane.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
@@ -35,7 +37,7 @@ export function GraphsView({ result }: { result: Result }) {
   return (
     <ViewFrame name="Graphs" isBusy={isBusy} problem={problem}>
       {value
-        ? (["before", "after"] as const).map((side) => (
+        ? SIDES.map((side) => (
             <GraphPane
               key={side}
               side={side}

@@ -3,6 +3,7 @@ import { isComparison } from "../core/session.ts";
 import { clearSelection, goToNextChange, lit } from "../state/lineage.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
+import { counted } from "./wording.ts";
 
 const LISTED_LINES = 4;
 
@@ -12,7 +13,7 @@ function describe(): string {
   const lines = [...new Set(source.map(({ from }) => from + 1))];
   const more = lines.length > LISTED_LINES ? ` and ${lines.length - LISTED_LINES} more` : "";
   const listed = lines.slice(0, LISTED_LINES).join(", ") + more;
-  const places = `${before.length} ${before.length === 1 ? "place" : "places"}`;
+  const places = counted(before.length, "place");
   return `From ${lines.length === 1 ? "line" : "lines"} ${listed}: ${places} before, ${after.length} after`;
 }
 
@@ -20,6 +21,7 @@ export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
   const result = store.result.value;
   if (!result || !store.selection.value) return null;
   const isEmpty = !lit.value || lit.value.before.length + lit.value.after.length === 0;
+  const isReady = lit.value !== null && !store.busy.value;
   const hasOwnSteps = !result.input.dump && !isComparison(result.input);
   return (
     <section class="lineage-bar" aria-label="Lineage">
@@ -37,7 +39,12 @@ export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
         onClick={() => onMove(1)}
       />
       {hasOwnSteps && (
-        <button type="button" class="text-button" onClick={() => lit.value && goToNextChange()}>
+        <button
+          type="button"
+          class="text-button"
+          aria-disabled={!isReady}
+          onClick={isReady ? goToNextChange : undefined}
+        >
           Where did this change?
         </button>
       )}

@@ -2,17 +2,8 @@ import type { Reduction } from "../../../wasm/src/index.ts";
 import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
 import { linkTo } from "../share/link.ts";
 import { copy, download } from "../state/files.ts";
-import {
-  type Keep,
-  keep,
-  type Search,
-  search,
-  startReducing,
-  stopReducing,
-  textToKeep,
-  workspaceOf,
-} from "../state/reduction.ts";
-import type { Result } from "../state/store.ts";
+import { startReducing, stopReducing, workspaceOf } from "../state/reduction.ts";
+import { type Keep, type Result, type Search, store } from "../state/store.ts";
 import { CodeListing } from "./CodeListing.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
 import { counted } from "./wording.ts";
@@ -32,7 +23,8 @@ const STATUSES = {
 };
 
 export function ReduceView({ result }: { result: Result }) {
-  const current = search.value;
+  const { keep, textToKeep } = store;
+  const current = store.search.value;
   const isRunning = current?.status === "running";
   const controls = (
     <form

@@ -10,7 +10,7 @@ import { moduleLanguage } from "../editor/language.ts";
 import { lineage, markLines } from "../editor/lineage.ts";
 import { editableCode } from "../editor/setup.ts";
 import { later } from "../state/later.ts";
-import { lit, selectedIn } from "../state/lineage.ts";
+import { lit } from "../state/lineage.ts";
 import { currentDiagnostics, edit, type Source, store } from "../state/store.ts";
 
 const fromStore = Annotation.define<true>();
@@ -103,7 +103,7 @@ function followLit(view: EditorView, source: Source) {
   const statements = lit.value?.source ?? [];
   markLines(view, { lit: statements });
   const origin = statements[0]?.origins[0];
-  if (!origin || selectedIn.peek() === "source") return;
+  if (!origin || store.selectedIn.peek() === "source") return;
   const { from } = clamped(view, origin.from, origin.to);
   // Only the editor scrolls: on a narrow screen, the page would leave the pane that was clicked.
   const { top, bottom } = view.lineBlockAt(from);

@@ -1,7 +1,6 @@
 import type { Storage, StoredTensor } from "../../../wasm/src/views.ts";
-import { isSelected } from "../graph/selection.ts";
-import { selectOrigins } from "../state/answer.ts";
-import { type Result, store } from "../state/store.ts";
+import { isSelected } from "../lineage/selection.ts";
+import { type Result, selectOrigins, store } from "../state/store.ts";
 import { bytesText, counted } from "./wording.ts";
 
 const MOST_STORAGES = 100;
