@@ -58,7 +58,9 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   },
   "clang-tidy": checkClangTidy,
   biome: ({ fix }) => runPackage("biome", ["check", ...(fix ? ["--write"] : []), "."]),
-  tsc: () => runPackage("tsc", ["--project", "web"]),
+  tsc() {
+    for (const project of ["web", "tests"]) runPackage("tsc", ["--project", project]);
+  },
   layers: checkLayers,
 };
 

@@ -34,6 +34,7 @@ export async function run(program: string, args: string[], env = {}, cwd = proje
   try {
     return (await promisify(execFile)(program, args, options)).stdout;
   } catch (error) {
-    throw new Error(`${error.message}${error.stdout}`);
+    const { message, stdout } = error as Error & { stdout: string };
+    throw new Error(`${message}${stdout}`);
   }
 }

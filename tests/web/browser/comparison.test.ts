@@ -84,13 +84,16 @@ test("keeps lines level deep in a function whose every line wraps differently", 
       .locator(".cm-line")
       .evaluateAll((lines) =>
         lines
-          .map((line) => [/v\d+/.exec(line.textContent)?.[0], line.getBoundingClientRect().top])
-          .filter(([, top]) => top > 500 && top < 850),
+          .map((line) => ({
+            name: /v\d+/.exec(line.textContent)?.[0] ?? "",
+            top: line.getBoundingClientRect().top,
+          }))
+          .filter(({ top }) => top > 500 && top < 850),
       );
   await expect
     .poll(async () => {
       const [before, after] = [await levels("Before"), await levels("After")];
-      const isDeep = /^v\d{3}$/.test(before[0]?.[0]);
+      const isDeep = /^v\d{3}$/.test(before[0]?.name);
       return { isDeep, isLevel: JSON.stringify(before) === JSON.stringify(after) };
     })
     .toEqual({ isDeep: true, isLevel: true });

@@ -70,7 +70,8 @@ test("stacks the panes on a phone, and scrolls them together", async ({ app }) =
   await app.open(chainModule(100), "LegalizeOps()");
   const [before, after] = [app.region("Before"), app.region("After")];
   const [upper, lower] = [await before.boundingBox(), await after.boundingBox()];
-  expect(lower).toMatchObject({ x: 0, width: 390, y: expect.closeTo(upper.y + upper.height, 0) });
+  const seam = upper ? upper.y + upper.height : Number.NaN;
+  expect(lower).toMatchObject({ x: 0, width: 390, y: expect.closeTo(seam, 0) });
 
   await after.hover();
   await app.page.mouse.wheel(0, 2000);
