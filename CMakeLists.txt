@@ -56,7 +56,7 @@ if(EMSCRIPTEN)
   add_subdirectory(core)
   # A header that is precompiled for size cannot serve these.
   set_source_files_properties(${hot_files} DIRECTORY core
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
   add_subdirectory(wasm)
 else()
   find_package(nlohmann_json 3.11 REQUIRED)

@@ -4,6 +4,7 @@
 
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
+#include "core/support/sorting.h"
 
 namespace relax {
 namespace {
@@ -23,7 +24,7 @@ Module with_last(const Module& module, const std::vector<Name>& names) {
 Module Rewriter::rewrite_module(const Sweep& sweep) {
   std::vector<Global> globals = module().functions();
   if (sweep.is_alphabetical)
-    std::ranges::sort(globals, {},
+    sort_by(globals,
                       [](const Global& global) -> std::string_view { return global.name; });
   std::vector<Name> written;
   for (const Global& global : globals) {

@@ -7,6 +7,7 @@
 
 #include "core/ir/numbers.h"
 #include "core/ir/spelling.h"
+#include "core/support/sorting.h"
 
 namespace relax::interp {
 namespace {
@@ -111,17 +112,15 @@ class Ordering {
     Table indices{dtype_or(dtypes::int64), values.shape, values.elements};
     for (int64_t line = 0; line < lines.count; ++line) {
       const auto at = [&](int64_t step) { return x.elements[lines.position(line, step)]; };
-      std::vector<int64_t> order(lines.length);
-      std::iota(order.begin(), order.end(), 0);
-      std::ranges::sort(order, [&](int64_t a, int64_t b) {
+      const std::vector<size_t> order = sorted_positions(lines.length, [&](int64_t a, int64_t b) {
         const Ascending less{x.dtype};
         if (less(at(a), at(b))) return !descends;
         return less(at(b), at(a)) ? descends : a < b;
       });
       for (int64_t step = 0; step < kept.length; ++step) {
-        values.elements[kept.position(line, step)] = at(order[step]);
-        indices.elements[kept.position(line, step)] =
-            convert({order[step]}, dtypes::int64, indices.dtype);
+        const auto from = static_cast<int64_t>(order[step]);
+        values.elements[kept.position(line, step)] = at(from);
+        indices.elements[kept.position(line, step)] = convert({from}, dtypes::int64, indices.dtype);
       }
     }
     return {value_of(values), value_of(indices)};
@@ -219,7 +218,7 @@ class Ordering {
       by_slice[slice].push_back(step);
     }
     std::vector<Steps> groups = map_each(by_slice, [](const auto& entry) { return entry.second; });
-    if (!by_value) std::ranges::sort(groups);
+    if (!by_value) sort_by(groups);
     return groups;
   }
 

@@ -1,5 +1,7 @@
 #include "core/ir/module.h"
 
+#include "core/support/sorting.h"
+
 namespace relax {
 
 Expr Module::find(std::string_view name) const {
@@ -10,7 +12,7 @@ Expr Module::find(std::string_view name) const {
 std::vector<std::string_view> Module::names() const {
   auto names =
       map_each(functions_, [](const Global& global) -> std::string_view { return global.name; });
-  std::ranges::sort(names);
+  sort_by(names);
   return names;
 }
 

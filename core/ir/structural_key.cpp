@@ -5,6 +5,7 @@
 
 #include "core/ir/omitted_values.h"
 #include "core/support/hash_map.h"
+#include "core/support/sorting.h"
 
 namespace relax {
 namespace {
@@ -74,7 +75,7 @@ class KeyWriter {
     put(static_cast<uint32_t>(attrs.size()));
     if (attrs.empty()) return;
     std::vector<NamedAttr> sorted = attrs.to_vector();
-    std::ranges::sort(sorted, {},
+    sort_by(sorted,
                       [](const NamedAttr& entry) -> std::string_view { return entry.name; });
     for (const NamedAttr& entry : sorted) write(entry.name, entry.value);
   }

@@ -5,6 +5,7 @@
 
 #include "core/arith/sum.h"
 #include "core/ops/inference.h"
+#include "core/support/sorting.h"
 
 namespace relax::ops {
 namespace {
@@ -111,7 +112,7 @@ Preimage preimage(const CallSite& site, const IndexMap& map, Scalars shape, cons
     std::vector<Digit> own;
     std::ranges::copy_if(digits, std::back_inserter(own), belongs);
     std::erase_if(digits, belongs);
-    std::ranges::sort(own, {}, [](const Digit& d) { return std::pair(d.place, d.axis); });
+    sort_by(own, [](const Digit& d) { return std::pair(d.place, d.axis); });
     Scalar value = int_imm(0);
     Scalar lower_digits;
     Scalar room = int_imm(1);

@@ -2,6 +2,7 @@
 
 #include "core/builder/layout_site.h"
 #include "core/ops/inference.h"
+#include "core/support/sorting.h"
 
 namespace relax::ops::layouts {
 namespace {
@@ -149,7 +150,7 @@ void normalization(LayoutSite& site) {
 void expand_dims(LayoutSite& site) {
   std::vector<size_t> added =
       checked_axes(site, site.attr("axis").to_ints(), site.call->sinfo->ndim);
-  std::ranges::sort(added);
+  sort_by(added);
   site.taken[0] = unpacked(site.held(0));
   site.result = site.taken[0]->with_axes(added);
 }

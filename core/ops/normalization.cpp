@@ -7,6 +7,7 @@
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
+#include "core/support/sorting.h"
 
 namespace relax::ops {
 namespace {
@@ -57,7 +58,7 @@ Scalar count_along(Tensor x, const std::vector<size_t>& axes, DType dtype) {
 
 std::vector<size_t> sorted_axes(const Kernel& k, size_t rank) {
   std::vector<size_t> axes = checked_axes(k, k.attr("axes").to_ints(), rank);
-  std::ranges::sort(axes);
+  sort_by(axes);
   return axes;
 }
 
@@ -235,7 +236,7 @@ void lower_group_norm(Kernel& k) {
   std::vector<size_t> axes = map_each(
       sorted_axes(k, x.rank()), [&](size_t axis) { return axis < channel ? axis : axis + 1; });
   axes.push_back(channel + 1);
-  std::ranges::sort(axes);
+  sort_by(axes);
   const Tensor result = normalize_by_moments(
       k, x.buffer()->name, grouped, axes, reshape(k, gamma, {groups, group_size}),
       reshape(k, beta, {groups, group_size}), {channel, channel + 1});

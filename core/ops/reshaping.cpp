@@ -7,6 +7,7 @@
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
+#include "core/support/sorting.h"
 
 namespace relax::ops {
 namespace {
@@ -90,7 +91,7 @@ std::vector<size_t> new_axes(const CallSite& site, size_t rank) {
 
 // `entries` with `filler` at each of `positions` in the result.
 std::vector<Scalar> spread(Scalars entries, std::vector<size_t> positions, Scalar filler) {
-  std::ranges::sort(positions);
+  sort_by(positions);
   std::vector<Scalar> result = entries.to_vector();
   for (const size_t position : positions) result.insert(result.begin() + position, filler);
   return result;

@@ -15,6 +15,7 @@
 #include "core/relay/walk.h"
 #include "core/support/name_supply.h"
 #include "core/support/scoped_map.h"
+#include "core/support/sorting.h"
 
 namespace relax::relay {
 namespace {
@@ -54,7 +55,7 @@ std::string exact_spelling(const AttributeValue& value) {
 template <typename Items>
 auto sorted_by_name(const Items& items) {
   std::vector sorted(items.begin(), items.end());
-  std::ranges::sort(sorted, {}, [](const auto& each) -> std::string_view { return each.name; });
+  sort_by(sorted, [](const auto& each) -> std::string_view { return each.name; });
   return sorted;
 }
 
@@ -89,15 +90,16 @@ class Printer {
 
   std::vector<std::string> with_attribute_texts(std::vector<std::string> items,
                                                 Attributes all) const {
-    const size_t first = items.size();
+    std::vector<std::string> texts;
     for (const auto& [name, value, is_default] : all) {
       if (is_for_key_) {
-        items.push_back(cat(name, "=", exact_spelling(value)));
+        texts.push_back(cat(name, "=", exact_spelling(value)));
       } else if (!is_default) {
-        items.push_back(cat(name, "=", value.spelling));
+        texts.push_back(cat(name, "=", value.spelling));
       }
     }
-    if (is_for_key_) std::sort(items.begin() + first, items.end());
+    if (is_for_key_) sort_by(texts);
+    items.insert(items.end(), texts.begin(), texts.end());
     return items;
   }
 

@@ -34,6 +34,9 @@ void append_digits(std::string& out, Integer number) {
 
 }  // namespace
 
+void append(std::string& out, std::string_view text) { out += text; }
+void append(std::string& out, const std::string& text) { out += text; }
+void append(std::string& out, const char* text) { out += text; }
 void append_integer(std::string& out, int64_t number) { append_digits(out, number); }
 void append_integer(std::string& out, uint64_t number) { append_digits(out, number); }
 

@@ -19,7 +19,9 @@ class Name : public std::string_view {
   Name(const std::string& text) : Name(std::string_view(text)) {}
 };
 
-inline void append(std::string& out, std::string_view text) { out += text; }
+void append(std::string& out, std::string_view text);
+void append(std::string& out, const std::string& text);
+void append(std::string& out, const char* text);
 inline void append(std::string& out, char letter) { out += letter; }
 void append_integer(std::string& out, int64_t number);
 void append_integer(std::string& out, uint64_t number);

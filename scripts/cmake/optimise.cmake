@@ -1,6 +1,8 @@
 # The download has a budget, so the core is compiled for size. The exceptions are the files that a
 # profile of the benchmark shows: those that every binding or every token goes through.
 string(REPLACE -O3 -Oz CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# Not a link option too, with which Emscripten would first build its libraries as bitcode.
+add_compile_options($<$<CONFIG:Release>:-flto> -fno-c++-static-destructors)
 
 set(hot_files
   analysis/uses

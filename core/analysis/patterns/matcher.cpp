@@ -167,7 +167,7 @@ bool Matcher::accepts_in_any_order(List<Pattern> patterns, Exprs values) {
     size_t placed = 0;
     while (placed < order.size() && visit(patterns[placed], values[order[placed]])) ++placed;
     if (placed == order.size()) return true;
-    std::sort(order.begin() + placed + 1, order.end(), std::greater());
+    std::reverse(order.begin() + placed + 1, order.end());  // These were ascending.
   } while (std::ranges::next_permutation(order).found);
   return false;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/support/sorting.h"
+
 namespace relax::script {
 namespace {
 
@@ -56,7 +58,7 @@ std::vector<const Definition*> with_their_needs(std::vector<const Definition*> p
     all.push_back(definition);
     pending.insert(pending.end(), definition->needs.begin(), definition->needs.end());
   }
-  std::ranges::sort(all, {}, &Definition::order);
+  sort_by(all, &Definition::order);
   return all;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/script/metadata.h"
 #include "core/script/print/printer.h"
+#include "core/support/sorting.h"
 
 namespace relax::script {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 // Kernels, external functions, Relax functions and last of all `main`; by name within each.
 std::vector<Global> in_printing_order(const Module& module) {
   std::vector<Global> functions = module.functions();
-  std::ranges::sort(functions, {}, [](const Global& global) {
+  sort_by(functions, [](const Global& global) {
     const Expr function = global.function;
     return std::tuple(global.name == "main", function->as<Function>() != nullptr,
                       function->as<ExternFunc>() != nullptr, std::string_view(global.name));

@@ -10,6 +10,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/script/intrinsics.h"
+#include "core/support/sorting.h"
 
 namespace relax::script {
 namespace {
@@ -117,7 +118,7 @@ bool Printer::computes_with_type_var(Scalar size) const {
 std::vector<std::string> Printer::take_type_vars() {
   auto names =
       map_each(std::exchange(type_vars_, {}), [](const auto& entry) { return entry.second; });
-  std::ranges::sort(names);
+  sort_by(names);
   uses_.typing = uses_.typing || !names.empty();
   return names;
 }
@@ -336,7 +337,7 @@ std::string Printer::attr(const Attr& value) {
     if (dialect() < since::tirx && entry.name.starts_with("tirx."))
       entry.name = cat("tir.", entry.name.substr(5));
   }
-  std::ranges::sort(entries, {},
+  sort_by(entries,
                     [](const NamedAttr& entry) -> std::string_view { return entry.name; });
   return cat("{",
              join(map_each(entries,

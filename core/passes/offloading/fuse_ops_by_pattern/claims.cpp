@@ -3,6 +3,7 @@
 #include "core/analysis/patterns/matcher.h"
 #include "core/ir/walk.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
+#include "core/support/sorting.h"
 
 namespace relax::passes {
 namespace {
@@ -74,7 +75,7 @@ class Claimer {
       if (is_step && capture.binding && !contains(seen.matched_bindings, *capture.binding))
         seen.matched_bindings.push_back(*capture.binding);
     }
-    std::ranges::sort(seen.matched_bindings, {},
+    sort_by(seen.matched_bindings,
                       [&](const Binding& binding) { return positions_.at(binding.var); });
     return seen;
   }
