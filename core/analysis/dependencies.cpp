@@ -49,13 +49,10 @@ void await_readers(List<Binding> bindings, std::vector<Dependencies>& dependenci
 
   std::unordered_map<Expr, Positions> readers;
   for (size_t i = 0; i < bindings.size(); ++i) {
-    if (const Call* call = in_place(bindings[i])) {
-      for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
-        if (index < 0) continue;
-        const Positions earlier = std::exchange(readers[ops::kernel_inputs_of(call)[index]], {});
-        Positions& awaited = dependencies[i].awaited;
-        awaited.insert(awaited.end(), earlier.begin(), earlier.end());
-      }
+    for (const Expr input : ops::overwritten_inputs(bindings[i].value)) {
+      const Positions earlier = std::exchange(readers[input], {});
+      Positions& awaited = dependencies[i].awaited;
+      awaited.insert(awaited.end(), earlier.begin(), earlier.end());
     }
     for_each_use(bindings[i].value, [&](const Var* var) { readers[var].push_back(i); });
   }

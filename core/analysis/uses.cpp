@@ -3,6 +3,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/builder/builder.h"
 #include "core/builder/op.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 
 namespace relax {
@@ -86,6 +87,11 @@ bool has_effects(Expr expr) {
 
 const Function* remove_unused_bindings(const Function* function) {
   return BindingSweeper().sweep(function);
+}
+
+Module remove_unused_bindings(const Module& module) {
+  return map_functions(module,
+                       [](const Function* function) { return remove_unused_bindings(function); });
 }
 
 Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries) {

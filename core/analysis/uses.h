@@ -15,6 +15,7 @@ bool has_effects(Expr expr);
 
 // Without the bindings whose values nothing needs.
 const Function* remove_unused_bindings(const Function* function);
+Module remove_unused_bindings(const Module& module);
 
 // Without the functions that neither a public function nor one of `entries` can reach.
 Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries = {});

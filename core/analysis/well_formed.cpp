@@ -3,6 +3,8 @@
 #include "core/analysis/uses.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/support/scoped_map.h"
@@ -23,9 +25,8 @@ bool find_kernel_arguments(const Call* call, std::vector<StructInfo>& types) {
   types.clear();
   for (const Expr input : ops::kernel_inputs_of(call)) types.push_back(input->sinfo);
   const List<StructInfo> outputs = ops::kernel_outputs_of(call);
-  const Attr* inplace = call->attrs.find("inplace_indices");
   for (size_t i = 0; i < outputs.size(); ++i) {
-    if (!inplace || inplace->to_ints()[i] < 0) types.push_back(outputs[i]);
+    if (!ops::input_under(call, i)) types.push_back(outputs[i]);
   }
   if (call->args.size() > 2) {
     const auto sizes = call->args[2]->sinfo->dims;
@@ -62,7 +63,7 @@ class Checker {
 
   void check_function(const Function* function) {
     const auto sizes = sizes_.scope();
-    const bool is_forced = function->attrs.is_set("relax.force_pure");
+    const bool is_forced = function->attrs.is_set(force_pure_attr);
     const ScopedValue purity(must_be_pure_, function->is_pure() && !is_forced);
     const ScopedValue outside(in_dataflow_, false);
     const ScopedValue depth(function_depth_, function_depth_ + 1);
@@ -196,13 +197,10 @@ std::optional<Diagnostic> find_ill_formed(const Module& module) {
   Arena scratch;
   const ArenaScope scope(scratch);
   try {
-    for (const Global& global : module.functions()) {
-      const auto* function = global.function->as<Function>();
-      if (!function) continue;
-      const Attr* symbol = function->attrs.find("global_symbol");
-      if (symbol && (!symbol->as<Name>() || symbol->to_string() != global.name)) {
-        fail_at(function->origins.first(), "the global_symbol of ", global.name,
-                " must be its name");
+    for (const auto& [name, function] : relax_functions(module)) {
+      const Attr* symbol = function->attrs.find(symbol_attr);
+      if (symbol && (!symbol->as<Name>() || symbol->to_string() != name)) {
+        fail_at(function->origins.first(), "the global_symbol of ", name, " must be its name");
       }
       Checker(module, function).check_function(function);
     }

@@ -1,6 +1,6 @@
 #include "core/arith/rules.h"
 
-#include "core/arith/formula.h"
+#include "core/arith/rule_reader.h"
 #include "core/ir/scalar_ops.h"
 
 namespace relax {

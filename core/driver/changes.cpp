@@ -38,6 +38,8 @@ bool looks_the_same(const Module& before, const Module& after) {
     return false;
   Module earlier;
   Module later;
+  earlier.global_infos = before.global_infos;
+  later.global_infos = after.global_infos;
   for (const auto& [name, function] : after.functions()) {
     const Expr original = before.find(name);
     if (original == function) continue;

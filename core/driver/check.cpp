@@ -1,6 +1,7 @@
 #include "core/driver/check.h"
 
 #include "core/driver/check/followed_function.h"
+#include "core/ir/function_attrs.h"
 
 namespace relax {
 namespace {
@@ -9,7 +10,7 @@ using Verdict = CheckedState::Verdict;
 
 // An offloaded function is public only so that a code generator can name it.
 bool is_entry(Expr function) {
-  return function->as<Function>() && is_public(function) && !attrs_of(function).has("Codegen");
+  return function->as<Function>() && is_public(function) && !attrs_of(function).has(codegen_attr);
 }
 
 std::vector<std::string_view> first_entries(const Module& module, const ExecuteOptions& options) {

@@ -1,7 +1,5 @@
 #include "core/interp/inspection.h"
 
-#include <map>
-
 #include "core/ops/inspection.h"
 
 namespace relax::interp {
@@ -46,7 +44,7 @@ Value element_offset(const Values& args, Runtime&) {
 }  // namespace
 
 const RuntimeFunction* find_inspection(std::string_view name) {
-  static const std::map<std::string_view, RuntimeFunction> table{
+  static const RuntimeTable table{
       {"inspect.tensor_shape_i", {2, size}},
       {"inspect.tensor_stride_i", {2, stride}},
       {"inspect.tensor_ndim", {1, rank}},
@@ -56,8 +54,7 @@ const RuntimeFunction* find_inspection(std::string_view name) {
       {"inspect.tensor_byte_offset", {1, byte_offset}},
       {"inspect.tensor_elem_offset", {1, element_offset}},
   };
-  const auto found = table.find(name);
-  return found == table.end() ? nullptr : &found->second;
+  return find_in(table, name);
 }
 
 }  // namespace relax::interp

@@ -1,5 +1,6 @@
 #include "core/interp/matching.h"
 
+#include "core/analysis/scopes.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 
@@ -86,8 +87,7 @@ void define_sizes(StructInfo type, const Value& value, Frame& frame) {
 }
 
 bool accepts(const Function* function, const std::vector<Value>& arguments, Budget& budget) {
-  const StructInfo type =
-      tuple_sinfo(map_each(function->params, [](const Var* param) { return param->sinfo; }));
+  const StructInfo type = types_of(function->params);
   const Value value = tuple_of(arguments);
   Frame frame;
   define_sizes(type, value, frame);

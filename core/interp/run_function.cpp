@@ -9,6 +9,7 @@
 #include "core/builder/subtyping.h"
 #include "core/interp/matching.h"
 #include "core/interp/ordering.h"
+#include "core/interp/outside_calls.h"
 #include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
@@ -21,7 +22,6 @@ namespace {
 
 // In a kernel's steps, so that the budget also ends a recursion that computes next to nothing.
 constexpr int64_t steps_per_binding = 1000;
-constexpr int64_t steps_per_kernel = 50'000;
 
 // A function's body or a branch, and how far it has run.
 struct Scope {
@@ -79,13 +79,6 @@ std::optional<Values> forwarded_arguments(const Closure& builtin, const Values& 
   if (builtin.name == "vm.builtin.cuda_graph.run_or_capture" && args.size() > 1)
     return args[1].fields();
   return std::nullopt;
-}
-
-// A running kernel does not know its name, and calls itself "the kernel".
-std::string naming_kernel(std::string_view message, std::string_view name) {
-  constexpr std::string_view subject = "the kernel ";
-  if (!message.starts_with(subject)) return cat("in ", subject, name, ", ", message);
-  return cat(subject, name, " ", message.substr(subject.size()));
 }
 
 class Interpreter {
@@ -267,7 +260,7 @@ class Interpreter {
     }
     const Closure& closure = callee.closure();
     const auto* function = closure.function->as<Function>();
-    if (!function) return call_outside_relax(closure, args);
+    if (!function) return call_outside_relax(closure, args, runtime_, lowered_);
 
     const List<const Var*> params = function->params;
     if (args.size() != params.size()) {
@@ -288,54 +281,6 @@ class Interpreter {
     return std::nullopt;
   }
 
-  Value call_outside_relax(const Closure& callee, const Values& args) {
-    if (const auto* kernel = callee.function->as<PrimFunc>()) {
-      try {
-        return call_kernel(kernel, args);
-      } catch (Diagnostic& error) {
-        error.message =
-            naming_kernel(error.message, lowered_ ? cat("of R.", lowered_->name) : callee.name);
-        throw;
-      }
-    }
-    const RuntimeFunction* known =
-        callee.function->as<ExternFunc>() ? find_external_function(callee.name) : nullptr;
-    if (!known) {
-      fail("running the external function ", string_literal(callee.name),
-           " is not supported: its code is not in the module");
-    }
-    return call_runtime(*known, callee.name, args);
-  }
-
-  Value call_runtime(const RuntimeFunction& function, std::string_view name, const Values& args) {
-    if (args.size() < function.least_arguments) {
-      fail(name, " needs ", counted(function.least_arguments, "argument"), ", but is given ",
-           args.size());
-    }
-    return function.run(args, runtime_);
-  }
-
-  // A kernel works on copies, one for each address, and may write to any of its tensors.
-  Value call_kernel(const PrimFunc* kernel, const Values& args) {
-    spend(budget_, steps_per_kernel);
-    const auto given = map_each(args, [&](const Value& arg) -> KernelArgument {
-      if (arg.as<Number>()) return {.scalar = make_scalar(*arg.as<Number>())};
-      const Array& array = arg.array();
-      return {.tensor = runtime_.noise.disturb(array.read()),
-              .is_output = true,
-              .address = array.storage->bytes.data() + array.offset};
-    });
-    Scalar returned;
-    const std::vector<TensorData> results = run_kernel(kernel, given, budget_, &returned);
-    for (size_t i = 0, next = 0; i < args.size(); ++i) {
-      if (!given[i].is_output) continue;
-      // An input that shares an output's memory must not put the old values back.
-      const TensorData& result = results[next++];
-      if (result.bytes != given[i].tensor.bytes) args[i].array().write(result);
-    }
-    return returned ? Value{*returned} : tuple_of({});
-  }
-
   Pending begin_operator(const Call* call, const Values& args) {
     using namespace ops;
     const Op* op = call->op;
@@ -345,9 +290,10 @@ class Interpreter {
     if (op == &invoke_closure || op == &invoke_pure_closure || op == &call_builtin_with_ctx)
       return begin_call(args[0], args[1].fields());
     if (op == &call_tir_dyn)
-      return call_outside_relax(args[0].closure(), with_sizes_spread(args[1].fields()));
+      return call_outside_relax(args[0].closure(), with_sizes_spread(args[1].fields()), runtime_,
+                                lowered_);
     if (const RuntimeFunction* function = find_runtime_operator(op->name))
-      return call_runtime(*function, op->name, args);
+      return call_runtime(*function, op->name, args, runtime_);
     if (const auto ordered = run_ordering_operator(op->name, args, call->attrs, budget_))
       return ordered;
     return run_lowered(call, args);
@@ -356,20 +302,15 @@ class Interpreter {
   // R.call_tir and its kin pass the inputs, then the outputs that they allocate, then any sizes.
   Value call_with_outputs(const Call* call, const Values& args) {
     const Values& inputs = args[1].fields();
-    const StructInfo declared = call->sinfo_args[0];
-    const List<StructInfo> types = declared->is_tuple() ? declared->fields : List{declared};
-    const std::vector<int64_t> overwritten = call->op == &ops::call_tir_inplace
-                                                 ? call->attrs.at("inplace_indices").to_ints()
-                                                 : std::vector<int64_t>(types.size(), -1);
     Values passed = inputs;
     Values outputs;
-    for (size_t i = 0; i < types.size(); ++i) {
-      if (overwritten[i] < 0) passed.push_back(allocate(types[i]));
-      outputs.push_back(overwritten[i] < 0 ? passed.back() : inputs[overwritten[i]]);
+    for (const StructInfo type : ops::kernel_outputs_of(call)) {
+      const std::optional<size_t> input = ops::input_under(call, outputs.size());
+      outputs.push_back(input ? inputs[*input] : passed.emplace_back(allocate(type)));
     }
     passed.push_back(args.size() > 2 ? args[2] : Value{Shape()});
-    call_outside_relax(args[0].closure(), with_sizes_spread(passed));
-    return declared->is_tuple() ? tuple_of(outputs) : outputs[0];
+    call_outside_relax(args[0].closure(), with_sizes_spread(passed), runtime_, lowered_);
+    return call->sinfo_args[0]->is_tuple() ? tuple_of(outputs) : outputs[0];
   }
 
   Value allocate(StructInfo type) {

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/registry.h"
@@ -33,6 +33,8 @@ Op adaptable(Op record) {
 void lower_relu(Kernel& k) {
   k.output(each_element(k, k.input(0), [](Scalar x) { return maximum(x, number(0, x->dtype)); }));
 }
+
+Term relu_gradient(const Point& p) { return p.unless(p.x < p.number(0)); }
 
 const Call* relu6_as_clip(const CallSite& site) {
   return call_op(op_named("clip"), {site.arg(0), prim_value(int_imm(0)), prim_value(int_imm(6))});
@@ -91,6 +93,11 @@ void lower_silu(Kernel& k) {
   k.output(multiply(k, x, apply(k, "sigmoid", x)));
 }
 
+Term silu_gradient(const Point& p) {
+  const Term s = op("sigmoid", {p.x});
+  return p.g * (s + p.y * (p.number(1) - s));
+}
+
 void lower_selu(Kernel& k) {
   const Tensor x = k.input(0);
   const auto as_x = [&](double value) { return number(value, x.dtype()); };
@@ -123,6 +130,10 @@ void lower_softmax(Kernel& k) {
   k.output(softmax(k, x, axis_attr(k, x.rank())));
 }
 
+Term softmax_gradient(const Point& p) {
+  return (p.g - sum_along(p.g * p.y, p.site.attr("axis"))) * p.y;
+}
+
 void lower_log_softmax(Kernel& k) {
   const Tensor x = k.input(0);
   const size_t axis = axis_attr(k, x.rank());
@@ -137,6 +148,10 @@ void lower_log_softmax(Kernel& k) {
   k.output(k.annotate(result, "axis", static_cast<int64_t>(axis)));
 }
 
+Term log_softmax_gradient(const Point& p) {
+  return p.g - sum_along(p.g, p.site.attr("axis")) * op("exp", {p.y});
+}
+
 }  // namespace
 
 std::vector<Op> activation_ops() {
@@ -146,7 +161,7 @@ std::vector<Op> activation_ops() {
        .inputs = {"data"},
        .infer = same_as_input,
        .lower = lower_relu,
-       .gradient = gradients::relu,
+       .gradient = by_formula<relu_gradient>,
        .layout = layouts::unary,
        .precision = Precision::Follow},
       {.name = "nn.relu6",
@@ -166,7 +181,7 @@ std::vector<Op> activation_ops() {
       adaptable(
           activation("nn.gelu", "x times the normal distribution's integral up to x.", lower_gelu)),
       adaptable(activation("nn.gelu_tanh", "GELU, approximated with tanh.", lower_gelu_tanh)),
-      with_gradient(gradients::silu,
+      with_gradient(by_formula<silu_gradient>,
                     adaptable(activation("nn.silu", "x times the sigmoid of x.", lower_silu))),
       adaptable(activation("nn.selu", "The scaled exponential linear unit.", lower_selu)),
       activation("nn.softplus", "log(1 + exp(beta * x)) / beta, a smooth ReLU.", lower_softplus,
@@ -177,7 +192,7 @@ std::vector<Op> activation_ops() {
        .attrs = {int_attr("axis", -1)},
        .infer = infer_softmax,
        .lower = lower_softmax,
-       .gradient = gradients::softmax,
+       .gradient = by_formula<softmax_gradient>,
        .layout = layouts::along_axis},
       {.name = "nn.log_softmax",
        .summary = "The logarithm of the softmax along one axis.",
@@ -185,7 +200,7 @@ std::vector<Op> activation_ops() {
        .attrs = {int_attr("axis", -1)},
        .infer = infer_softmax,
        .lower = lower_log_softmax,
-       .gradient = gradients::log_softmax},
+       .gradient = by_formula<log_softmax_gradient>},
       {.name = "nn.dropout",
        .summary = "Zeroes elements at random; gives the result and the mask.",
        .inputs = {"data"},

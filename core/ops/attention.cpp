@@ -12,8 +12,7 @@ namespace {
 Scalars known_shape(const CallSite& site, size_t index) {
   const StructInfo x = site.tensor(index);
   if (x->ndim != 4 || !x->dims) {
-    site.fail("needs a known shape of rank 4 for ", site.call->op->inputs[index].name, ", but got ",
-              x);
+    site.fail("needs a known shape of rank 4 for ", input_name(site, index), ", but got ", x);
   }
   return *x->dims;
 }

@@ -1,10 +1,10 @@
 // Operators that combine tensors element by element, broadcasting their shapes as NumPy does.
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <span>
 
-#include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -68,6 +68,16 @@ Scalar floor_remainder(Scalar a, Scalar b) {
   return a->dtype.is_float() ? a - floor_quotient(a, b) * b : floor_mod(a, b);
 }
 
+Partials add_gradient(const Point& p) { return {p.g, p.g}; }
+Partials subtract_gradient(const Point& p) { return {p.g, -p.g}; }
+Partials multiply_gradient(const Point& p) { return {p.g * p.w, p.g * p.x}; }
+Partials divide_gradient(const Point& p) { return {p.g / p.w, -p.g * p.y / p.w}; }
+Partials maximum_gradient(const Point& p) { return {p.unless(p.x < p.w), p.unless(p.x >= p.w)}; }
+Partials minimum_gradient(const Point& p) { return {p.unless(p.x >= p.w), p.unless(p.x < p.w)}; }
+Partials power_gradient(const Point& p) {
+  return {p.g * p.w * op("power", {p.x, p.w - p.number(1)}), p.g * p.y * op("log", {p.x})};
+}
+
 struct Pairwise {
   std::string_view name;
   std::string_view summary;
@@ -78,22 +88,22 @@ struct Pairwise {
 // clang-format off
 constexpr Pairwise arithmetic[] = {
   {"add", "Adds two tensors.",
-   [](Scalar a, Scalar b) { return a + b; }, gradients::add},
+   [](Scalar a, Scalar b) { return a + b; }, by_both<add_gradient>},
   {"subtract", "Takes the second tensor from the first.",
-   [](Scalar a, Scalar b) { return a - b; }, gradients::subtract},
+   [](Scalar a, Scalar b) { return a - b; }, by_both<subtract_gradient>},
   {"multiply", "Multiplies two tensors.",
-   [](Scalar a, Scalar b) { return a * b; }, gradients::multiply},
+   [](Scalar a, Scalar b) { return a * b; }, by_both<multiply_gradient>},
   {"divide", "Divides; integers round towards zero.",
-   [](Scalar a, Scalar b) { return a / b; }, gradients::divide},
+   [](Scalar a, Scalar b) { return a / b; }, by_both<divide_gradient>},
   {"mod", "The remainder, with the dividend's sign.", [](Scalar a, Scalar b) { return trunc_mod(a, b); }},
   {"floor_divide", "Divides and rounds down.", floor_quotient},
   {"floor_mod", "The remainder, with the divisor's sign.", floor_remainder},
   {"minimum", "The smaller of each pair.",
-   [](Scalar a, Scalar b) { return minimum(a, b); }, gradients::minimum},
+   [](Scalar a, Scalar b) { return minimum(a, b); }, by_both<minimum_gradient>},
   {"maximum", "The larger of each pair.",
-   [](Scalar a, Scalar b) { return maximum(a, b); }, gradients::maximum},
+   [](Scalar a, Scalar b) { return maximum(a, b); }, by_both<maximum_gradient>},
   {"power", "The first tensor to the power of the second.",
-   [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }, gradients::power},
+   [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }, by_both<power_gradient>},
   {"atan2", "The angle of the point (x2, x1).",
    [](Scalar a, Scalar b) { return call_on(true, "atan2", a, b); }},
   {"log_add_exp", "log(exp(x1) + exp(x2)).",
@@ -136,6 +146,28 @@ void lower_pairwise(Kernel& k, std::span<const Pairwise> table) {
   k.output(each_pair(k, cat("T_", k.name), a, b, std::ref(*formula)));
 }
 
+void binary_layout(LayoutSite& site) {
+  if (!site.arg(0)->sinfo->is_tensor() || !site.arg(1)->sinfo->is_tensor()) return;
+  const Arrangement& left = site.held(0);
+  const Arrangement& right = site.held(1);
+  if (left.rank() == 0 || right.rank() == 0) {
+    site.taken = {left, right};
+    site.result = left.rank() == 0 ? right : left;
+  } else if (left.rank() == right.rank()) {
+    const Arrangement& chosen = right.has_blocks() && !left.has_blocks() ? right : left;
+    const auto fits = [&](size_t i) {
+      return site.held(i) == chosen || layouts::divides(site, chosen, site.tensor(i));
+    };
+    if (fits(0) && fits(1)) site.use(chosen, {0, 1});
+  } else {
+    // The operand with fewer axes decides, as it has to line up with the other's last ones.
+    const size_t shorter = left.rank() < right.rank() ? 0 : 1;
+    const Arrangement chosen = layouts::unpacked(site.held(shorter));
+    site.use(layouts::widened(chosen, std::abs(left.rank() - right.rank())), {1 - shorter});
+    site.taken[shorter] = chosen;
+  }
+}
+
 Op arithmetic_record(const Pairwise& entry) {
   return {.name = entry.name,
           .summary = entry.summary,
@@ -143,7 +175,7 @@ Op arithmetic_record(const Pairwise& entry) {
           .infer = [](const CallSite& site) { return infer_pairs(site, false); },
           .lower = [](Kernel& k) { lower_pairwise(k, arithmetic); },
           .gradient = entry.gradient,
-          .layout = layouts::binary,
+          .layout = binary_layout,
           .precision = Precision::Follow};
 }
 
@@ -151,7 +183,7 @@ Op comparison_record(const Pairwise& entry) {
   Op record = arithmetic_record(entry);
   record.infer = [](const CallSite& site) { return infer_pairs(site, true); };
   record.lower = [](Kernel& k) { lower_pairwise(k, comparisons); };
-  record.gradient = gradients::none;
+  record.gradient = no_gradient;
   return record;
 }
 
@@ -184,6 +216,17 @@ void lower_where(Kernel& k) {
   }));
 }
 
+void where_gradient(Backward& b) {
+  const Expr zero = scalar_constant(literal(0, b.tensor(1)->dtype));
+  b.give(1, op("where", {b.arg(0), b.grad, zero}));
+  b.give(2, op("where", {b.arg(0), zero, b.grad}));
+  for (const size_t i : {1, 2}) {
+    const std::optional<Scalars> whole = b.call->sinfo->dims;
+    if (whole && b.tensor(i)->dims && !proves_equal(b.analyzer, *whole, b.sizes(i)))
+      b.admit(i, "is not summed over the axes that were broadcast; use R.broadcast_to first");
+  }
+}
+
 StructInfo infer_fma(const CallSite& site) {
   const std::vector<StructInfo> operands{site.tensor(0), site.tensor(1), site.tensor(2)};
   const auto all = [&](auto test) { return std::ranges::all_of(operands, test); };
@@ -203,13 +246,17 @@ StructInfo infer_fma(const CallSite& site) {
   }
   if (!all([](StructInfo x) { return x->dims.has_value(); })) return result;
   for (const StructInfo other : operands) {
-    const auto equal_sizes = [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); };
-    if (!std::ranges::equal(*operands[0]->dims, *other->dims, equal_sizes)) {
+    if (!proves_equal(site.analyzer, *operands[0]->dims, *other->dims)) {
       site.fail("needs operands of one shape, but got ", *operands[0]->dims, " and ", *other->dims,
                 "; it does not broadcast");
     }
   }
   return with_shape(result, *operands[0]->dims);
+}
+
+void ternary_layout(LayoutSite& site) {
+  const Arrangement& chosen = site.held(site.held(1) == site.held(2) ? 1 : 0);
+  if (layouts::divides(site, chosen, site.tensor(0))) site.use(chosen, {0, 1, 2});
 }
 
 }  // namespace
@@ -222,12 +269,12 @@ std::vector<Op> binary_ops() {
                      .inputs = {"condition", "x1", "x2"},
                      .infer = infer_where,
                      .lower = lower_where,
-                     .gradient = gradients::where});
+                     .gradient = where_gradient});
   records.push_back({.name = "ewise_fma",
                      .summary = "x1 * x2 + x3, on tensors of one shape.",
                      .inputs = {"x1", "x2", "x3"},
                      .infer = infer_fma,
-                     .layout = layouts::ternary,
+                     .layout = ternary_layout,
                      .precision = Precision::Follow});
   return records;
 }

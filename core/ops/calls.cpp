@@ -176,6 +176,31 @@ const Call* as_kernel_call(Expr expr) {
 
 List<StructInfo> kernel_outputs_of(const Call* call) { return outputs_of(call->sinfo_args[0]); }
 
+std::optional<size_t> input_under(const Call* call, size_t output) {
+  const Attr* indices = call->attrs.find("inplace_indices");
+  if (!indices) return std::nullopt;
+  const auto* list = indices->as<List<Attr>>();
+  const int64_t index = (list ? (*list)[output] : *indices).to_int();
+  return index < 0 ? std::nullopt : std::optional(static_cast<size_t>(index));
+}
+
+std::vector<Expr> overwritten_inputs(Expr value) {
+  const Call* call = as_call_of(call_tir_inplace, value);
+  if (!call) return {};
+  std::vector<Expr> inputs;
+  for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
+    if (index >= 0) inputs.push_back(kernel_inputs_of(call)[index]);
+  }
+  return inputs;
+}
+
+const Call* with_kernel(const Call* call, Expr kernel, std::optional<Exprs> inputs) {
+  std::vector<Expr> args = call->args.to_vector();
+  args[0] = kernel;
+  if (inputs) args[1] = tuple_expr(*inputs);
+  return call_op(*call->op, args, call->attrs, call->sinfo_args);
+}
+
 std::vector<const Op*> call_ops() {
   return {&call_tir,         &call_tir_inplace,    &call_tir_with_grad,    &call_dps_packed,
           &call_pure_packed, &call_inplace_packed, &call_builtin_with_ctx, &make_closure,

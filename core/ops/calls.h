@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/builder/op.h"
+#include "core/ir/module.h"
 
 namespace relax::ops {
 
@@ -15,6 +16,7 @@ extern const Op call_dps_packed;
 extern const Op call_pure_packed;
 extern const Op call_inplace_packed;
 extern const Op call_builtin_with_ctx;
+extern const Op call_py_func;
 extern const Op make_closure;
 extern const Op invoke_closure;
 extern const Op invoke_pure_closure;
@@ -31,5 +33,15 @@ inline Exprs kernel_inputs_of(const Call* call) {
 }
 
 List<StructInfo> kernel_outputs_of(const Call* call);
+// Null where `module` has no kernel of that name, as when ApplyPassToFunction hides it.
+inline const PrimFunc* kernel_of(const Call* call, const Module& module) {
+  return module.find_as<PrimFunc>(kernel_name_of(call));
+}
+// The position of the input that output number `output` is written over; nothing for a fresh one.
+std::optional<size_t> input_under(const Call* call, size_t output);
+// The inputs that `value` writes over. None unless it is a call_tir_inplace.
+std::vector<Expr> overwritten_inputs(Expr value);
+// The same call of another kernel, on other inputs where they are given.
+const Call* with_kernel(const Call* call, Expr kernel, std::optional<Exprs> inputs = std::nullopt);
 
 }  // namespace relax::ops

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "core/ir/walk.h"
+#include "core/ir/module_walk.h"
 #include "core/ops/inference.h"
 #include "core/ops/window.h"
 
@@ -34,7 +34,7 @@ Words negative_size(const CallSite& site) {
 // Where windows differ in length, the loop over one is nested in a block of its own. That block
 // starts the sum again for each step of a loop over even windows, which stays outside it.
 Words restarted_sums(const CallSite& site) {
-  const Layout layout(site, "layout", cat("NC", spatial_letters(site)));
+  const Layout layout(site, "layout", standard_layout(site));
   const auto sizes = layout.standard_sizes(site, 0);
   if (!sizes || site.attr("output_size").is_none()) return {};
   bool has_even = false;
@@ -135,20 +135,18 @@ std::vector<Diagnostic> cautions_about(const Module& module) {
   const Analyzer analyzer;
   std::vector<Diagnostic> warnings;
   std::set<std::pair<std::string_view, std::string_view>> given;
-  for (const Global& global : module.functions()) {
-    for_each_binding(global.function, [&](const Binding& binding) {
-      const auto* call = binding.value->as<Call>();
-      if (!call || !call->op) return;
-      const std::string_view name = call->op->name;
-      for (const auto& [prefix, check] : rules) {
-        if (!name.starts_with(prefix)) continue;
-        const Words words = check(CallSite(call, analyzer));
-        if (words.empty() || !given.emplace(name, prefix).second) continue;
-        warnings.emplace_back(Severity::Warning, binding.origins.first().value_or(SourceRange()),
-                              cat("R.", name, " ", words));
-      }
-    });
-  }
+  for_each_binding(module, [&](const Binding& binding) {
+    const auto* call = binding.value->as<Call>();
+    if (!call || !call->op) return;
+    const std::string_view name = call->op->name;
+    for (const auto& [prefix, check] : rules) {
+      if (!name.starts_with(prefix)) continue;
+      const Words words = check(CallSite(call, analyzer));
+      if (words.empty() || !given.emplace(name, prefix).second) continue;
+      warnings.emplace_back(Severity::Warning, binding.origins.first().value_or(SourceRange()),
+                            cat("R.", name, " ", words));
+    }
+  });
   return warnings;
 }
 

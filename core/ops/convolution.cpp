@@ -3,7 +3,7 @@
 #include <cctype>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -120,6 +120,50 @@ void lower_convolution(Kernel& k) {
   }));
 }
 
+// By the data, the filters run backwards. By the filters, the result's gradient slides over the
+// data as a filter would, with batch and channels changing places, and strides with dilation.
+void conv2d_gradient(Backward& b) {
+  const Attrs attrs = b.call->attrs;
+  if (b.attr("data_layout").to_string() != "NCHW" || b.attr("out_layout").to_string() != "NCHW" ||
+      b.attr("kernel_layout").to_string() != "OIHW") {
+    b.fail("in layouts other than NCHW and OIHW is not supported by Gradient; run ConvertLayout ",
+           "after it");
+  }
+  const Scalars data = b.sizes(0);
+  const Scalars filter = b.sizes(1);
+  // The rows and columns at the far end that no window reached.
+  std::vector<int64_t> unreached;
+  bool is_too_large = false;
+  for (const Sliding& along : sliding_of(b)) {
+    const size_t axis = 2 + unreached.size();
+    const auto rest =
+        as_int(b.analyzer.simplify(floor_mod(along.room(data[axis], filter[axis]), along.stride)));
+    if (!rest) b.fail("with a stride along a symbolic size is not supported by Gradient");
+    unreached.push_back(*rest);
+    is_too_large = is_too_large || *rest >= along.dilation;
+  }
+  b.give(0, op("nn.conv2d_transpose", {b.grad, b.arg(1)},
+               attrs.with("kernel_layout", Name("IOHW")).with("output_padding", unreached)));
+
+  Term x = b.arg(0);
+  if (const int64_t groups = b.attr("groups").to_int(); groups > 1) {
+    const Scalar each = floor_div(data[1], groups);
+    x = op("reshape", {x, shape_expr({data[0], int_imm(groups), each, data[2], data[3]})});
+    x = op("reshape",
+           {permuted(x, {1, 0, 2, 3, 4}), shape_expr({data[0] * groups, each, data[2], data[3]})});
+  }
+  const Term by_filter = op("nn.conv2d", {x, b.grad},
+                            attrs.with("strides", b.attr("dilation"))
+                                .with("dilation", b.attr("strides"))
+                                .with("data_layout", Name("CNHW"))
+                                .with("kernel_layout", Name("IOHW"))
+                                .with("out_layout", Name("CNHW")));
+  const Scalar zero = int_imm(0);
+  b.give(1, is_too_large ? sliced(by_filter, {zero, int_imm(1), int_imm(2), int_imm(3)},
+                                  {zero, zero, zero, zero}, filter)
+                         : by_filter);
+}
+
 Scalar transposed_size(const CallSite& site, size_t axis, Scalar size, Scalar window) {
   const auto [stride, dilation, padding] = sliding_of(site)[axis];
   const int64_t extra = site.attr("output_padding").to_ints()[axis];
@@ -210,6 +254,26 @@ void lower_transposed(Kernel& k) {
   }));
 }
 
+void convolution_layout(LayoutSite& site) {
+  Arrangement data = layouts::unpacked(site.held(0));
+  Arrangement weight = layouts::unpacked(site.held(1));
+  Arrangement result = data;
+  if (const auto* desired = site.desired()) {
+    if (desired->size() < 2)
+      site.fail(R"(needs desired layouts for its data and its weight, such as ["NHWC", "OHWI"])");
+    data = layouts::toward(site, "data_layout", (*desired)[0], site.tensor(0));
+    weight = layouts::toward(site, "kernel_layout", (*desired)[1], site.tensor(1));
+    result = layouts::toward(site, "out_layout", (*desired)[desired->size() > 2 ? 2 : 0],
+                             site.call->sinfo);
+    if (!site.remark.empty()) return;
+  }
+  site.taken = {data, weight};
+  site.result = result;
+  layouts::rename(site, "data_layout", data);
+  layouts::rename(site, "kernel_layout", weight);
+  layouts::rename(site, "out_layout", result);
+}
+
 Attrs canonicalize(Attrs attrs, size_t spatial_rank) {
   return canonicalize_window(attrs, spatial_rank, "data_layout");
 }
@@ -226,7 +290,7 @@ Op convolution(std::string_view name, std::string_view summary, std::string_view
           .canonicalize = canonicalize,
           .infer = infer_convolution,
           .lower = lower_convolution,
-          .layout = layouts::convolution,
+          .layout = convolution_layout,
           .precision = Precision::Half};
 }
 
@@ -250,7 +314,7 @@ std::vector<Op> convolution_ops() {
   const auto in_3d = [](Attrs attrs) { return canonicalize(attrs, 3); };
   return {
       convolution("nn.conv1d", "Slides filters along a sequence.", "W", in_1d),
-      with_gradient(gradients::conv2d,
+      with_gradient(conv2d_gradient,
                     convolution("nn.conv2d", "Slides filters over an image.", "HW", in_2d)),
       convolution("nn.conv3d", "Slides filters through a volume.", "DHW", in_3d),
       transposed("nn.conv1d_transpose", "The gradient of conv1d by its data; stretches a sequence.",

@@ -5,7 +5,7 @@
 
 #include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -50,20 +50,21 @@ StructInfo infer_full_like(const CallSite& site) {
 
 void fill(Kernel& k, std::string name, Scalar value) {
   k.name = std::move(name);
-  k.output(k.map("T_full", axes_over(k.result_shape()),
-                 [&](const Index&) { return cast(value, k.result_dtype()); }));
+  k.output(full(k, k.result_shape(), cast(value, k.result_dtype())));
 }
 
 void lower_zeros(Kernel& k) { fill(k, "zeros", number(0, k.result_dtype())); }
 void lower_ones(Kernel& k) { fill(k, "ones", number(1, k.result_dtype())); }
 void lower_full(Kernel& k) { fill(k, "full", k.folded_input(1)[{}]); }
 
+void full_gradient(Backward& b) { b.admit(1, "is taken to be zero; use R.broadcast_to"); }
+
 // The operand's value, which must be an expression that is known here.
 Scalar known_value(const CallSite& site, size_t index) {
   const StructInfo sinfo = prim_operand(site, index);
   if (!sinfo->value) {
-    site.fail("needs a number or a size such as R.prim_value(n) for ",
-              site.call->op->inputs[index].name, ", but got ", sinfo);
+    site.fail("needs a number or a size such as R.prim_value(n) for ", input_name(site, index),
+              ", but got ", sinfo);
   }
   return sinfo->value;
 }
@@ -190,6 +191,8 @@ void lower_triangle(Kernel& k, ScalarKind keeps) {
   }));
 }
 
+void triu_gradient(Backward& b) { b.give(0, op("triu", {b.grad, b.arg(1)})); }
+
 // True becomes 1 here, and a bare fraction is float32.
 const Call* desugar_hamming_window(const CallSite& site) {
   const Exprs args = rewrite_each(site.call->args, [](Expr arg) -> Expr {
@@ -246,7 +249,7 @@ std::vector<Op> creation_ops() {
        .attrs = {dtype_attr("dtype")},
        .infer = infer_filled,
        .lower = lower_zeros,
-       .gradient = gradients::none,
+       .gradient = no_gradient,
        .precision = Precision::Follow},
       {.name = "ones",
        .summary = "A tensor of ones.",
@@ -254,7 +257,7 @@ std::vector<Op> creation_ops() {
        .attrs = {dtype_attr("dtype")},
        .infer = infer_filled,
        .lower = lower_ones,
-       .gradient = gradients::none,
+       .gradient = no_gradient,
        .precision = Precision::Follow},
       {.name = "full",
        .summary = "A tensor with one value throughout.",
@@ -262,7 +265,7 @@ std::vector<Op> creation_ops() {
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_full,
        .lower = lower_full,
-       .gradient = gradients::full,
+       .gradient = full_gradient,
        .precision = Precision::Follow},
       {.name = "zeros_like",
        .summary = "Zeros in the shape of another tensor.",
@@ -270,21 +273,21 @@ std::vector<Op> creation_ops() {
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_like,
        .lower = lower_zeros,
-       .gradient = gradients::none},
+       .gradient = no_gradient},
       {.name = "ones_like",
        .summary = "Ones in the shape of another tensor.",
        .inputs = {"x"},
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_like,
        .lower = lower_ones,
-       .gradient = gradients::none},
+       .gradient = no_gradient},
       {.name = "full_like",
        .summary = "One value throughout the shape of another tensor.",
        .inputs = {"x", "fill_value"},
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_full_like,
        .lower = lower_full,
-       .gradient = gradients::full,
+       .gradient = full_gradient,
        .precision = Precision::Follow},
       {.name = "arange",
        .summary = "Evenly spaced numbers from start up to, but without, end.",
@@ -327,7 +330,7 @@ std::vector<Op> creation_ops() {
        .inputs = {"x", diagonal},
        .infer = infer_triangle,
        .lower = [](Kernel& k) { lower_triangle(k, ScalarKind::LessEqual); },
-       .gradient = gradients::triu},
+       .gradient = triu_gradient},
   };
 }
 

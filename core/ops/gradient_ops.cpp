@@ -27,9 +27,7 @@ Tensor class_weights(Kernel& k, Scalar classes, DType dtype) {
   } else {
     k.name = "te_nll_loss_backward_no_weight";
   }
-  const Tensor weights = is_given ? k.input(3)
-                                  : k.map("T_full", axes_over({classes}),
-                                          [&](const Index&) { return number(1, dtype); });
+  const Tensor weights = is_given ? k.input(3) : full(k, {classes}, number(1, dtype));
   const int64_t ignored = k.attr("ignore_index").to_int();
   if (ignored < 0) return weights;
   return k.map("weights_new", {{"i", weights.shape()[0]}}, [&](const Index& i) {
@@ -218,18 +216,14 @@ void lower_avg_pool_backward(Kernel& k) {
 }
 
 Op pool_backward(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
-  return {.name = name,
-          .summary = summary,
-          .inputs = {"output_grad", "data"},
-          .attrs = {ints_attr("pool_size", 1), ints_attr("strides", 1), ints_attr("padding", 0),
-                    ints_attr("dilation", 1), bool_attr("ceil_mode", false),
-                    bool_attr("count_include_pad", false), string_attr("layout", "NCHW"),
-                    string_attr("out_layout", none)},
-          .printed_attrs = {"pool_size", "strides", "dilation", "padding", "ceil_mode",
-                            "count_include_pad", "layout", "out_layout"},
-          .canonicalize = [](Attrs attrs) { return canonicalize_window(attrs, 2, "layout"); },
-          .infer = infer_backward,
-          .lower = lower};
+  return with_pooling_attrs(
+      "NCHW", /*counts_padding=*/false,
+      {.name = name,
+       .summary = summary,
+       .inputs = {"output_grad", "data"},
+       .canonicalize = [](Attrs attrs) { return canonicalize_window(attrs, 2, "layout"); },
+       .infer = infer_backward,
+       .lower = lower});
 }
 
 }  // namespace

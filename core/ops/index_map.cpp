@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "core/arith/sum.h"
-#include "core/ops/inference.h"
+#include "core/ops/shapes.h"
 
 namespace relax::ops {
 namespace {

@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
@@ -55,6 +55,11 @@ void lower_take(Kernel& k) {
   }));
 }
 
+void take_gradient(Backward& b) {
+  b.give(0, op("grad.take_backward", {b.grad, b.arg(0), b.arg(1)}, {{"axis", b.attr("axis")}}));
+  if (b.attr("mode").to_string() != "fast") b.admit(0, "holds only for indices that are in range");
+}
+
 StructInfo infer_gather_elements(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const StructInfo indices = integer_tensor(site, 1);
@@ -98,9 +103,7 @@ void lower_gather_nd(Kernel& k) {
   const Tensor x = k.input(0);
   const Tensor indices = k.input(1);
   const size_t outer = indices.rank() - 1;
-  std::vector<size_t> last_first = all_axes(outer);
-  last_first.insert(last_first.begin(), outer);
-  const Tensor coordinates = transpose(k, indices, last_first);
+  const Tensor coordinates = last_axis_first(k, indices);
   k.output(k.map("T_gather_nd", axes_over(k.result_shape()), [&](const Index& position) {
     const Scalars i = position;
     Index source = i.slice(0, k.attr("batch_dims").to_int()).to_vector();
@@ -194,7 +197,7 @@ std::vector<Op> indexing_ops() {
        .attrs = {int_attr("axis", none), string_attr("mode", "fast")},
        .infer = infer_take,
        .lower = lower_take,
-       .gradient = gradients::take},
+       .gradient = take_gradient},
       {.name = "gather_elements",
        .summary = "For each index, the element that it names along one axis.",
        .inputs = {"data", "indices"},

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace relax::ops {
-namespace {
-
-std::string_view input_name(const CallSite& site, size_t index) {
-  return site.call->op->inputs[index].name;
-}
-
-}  // namespace
 
 StructInfo tensor_shaped_by(const CallSite& site, size_t index, DType dtype, Name vdevice) {
   const StructInfo shape = shape_operand(site, index);

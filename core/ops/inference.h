@@ -11,6 +11,11 @@ namespace relax::ops {
 
 inline bool has_rank(StructInfo sinfo) { return sinfo->ndim != unknown_rank; }
 
+// For messages.
+inline std::string_view input_name(const CallSite& site, size_t index) {
+  return site.call->op->inputs[index].name;
+}
+
 // A tensor with the dtype and device of `like`.
 inline StructInfo with_shape(StructInfo like, Scalars dims) {
   return tensor_sinfo(dims, like->dtype, like->vdevice);

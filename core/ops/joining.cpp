@@ -1,10 +1,10 @@
-// Operators that put tensors together, take them apart or repeat them.
+// Operators that put tensors together or take them apart.
 #include <algorithm>
 #include <ranges>
 
 #include "core/ir/choice_chain.h"
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -126,6 +126,44 @@ void lower_concat(Kernel& k) {
   }));
 }
 
+void concat_gradient(Backward& b) {
+  if (b.attr("axis").is_none()) b.fail("without an axis has no gradient; give axis=0");
+  const List<StructInfo> parts = b.arg(0)->sinfo->fields;
+  if (parts.size() == 1) return b.give(0, tuple_expr({b.grad}));
+  std::vector<Scalar> edges{int_imm(0)};
+  for (const StructInfo part : parts) {
+    if (!part->dims) b.fail("has a gradient only where shapes are known, but got ", part);
+    edges.push_back(edges.back() + (*part->dims)[axis_attr(b, part->ndim)]);
+  }
+  if (const auto cuts = as_ints(Scalars(edges).slice(1, parts.size()))) {
+    return b.give(
+        0, op("split", {b.grad}, {{"indices_or_sections", *cuts}, {"axis", b.attr("axis")}}));
+  }
+  // R.split cannot cut at a symbolic place.
+  const Scalar axis = int_imm(axis_attr(b, parts[0]->ndim));
+  std::vector<Expr> pieces(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i)
+    pieces[i] = sliced(b.grad, {axis}, {edges[i]}, {edges[i + 1]}, true);
+  b.give(0, tuple_expr(pieces));
+}
+
+bool divides_fields(const LayoutSite& site, const Arrangement& arrangement, StructInfo tuple) {
+  return std::ranges::all_of(tuple->fields, [&](StructInfo field) {
+    return layouts::divides(site, arrangement, field, false);
+  });
+}
+
+void concat_layout(LayoutSite& site) {
+  if (site.attr("axis").is_none()) return;
+  const std::vector<Arrangement>& parts = site.held_by_field[0];
+  const bool has_blocks = std::ranges::any_of(parts, &Arrangement::has_blocks);
+  const bool are_alike = std::ranges::count(parts, parts[0]) == std::ssize(parts);
+  const bool follows =
+      !has_blocks || (are_alike && divides_fields(site, parts[0], site.arg(0)->sinfo));
+  site.use(follows ? parts[0] : Arrangement::as_written(parts[0].rank()));
+  layouts::move_axis(site, "axis", *site.result);
+}
+
 StructInfo infer_stack(const CallSite& site) {
   const List<StructInfo> parts = tensor_tuple(site, 0);
   const StructInfo shared = shared_type(site, parts);
@@ -147,6 +185,12 @@ void lower_stack(Kernel& k) {
       sources.push_back({equal(i[axis], sources.size()), part[position]});
     return chosen_from(sources);
   }));
+}
+
+void stack_layout(LayoutSite& site) {
+  const size_t axis = site.attr("axis").is_none() ? 0 : axis_attr(site, site.call->sinfo->ndim);
+  site.taken[0] = layouts::unpacked(site.held(0));
+  site.result = site.taken[0]->with_axes({axis});
 }
 
 Attrs canonicalize_split(Attrs attrs) {
@@ -215,65 +259,23 @@ void lower_split(Kernel& k) {
   }
 }
 
-StructInfo infer_repeat(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const int64_t repeats = site.attr("repeats").to_int();
-  if (repeats < 0) site.fail("cannot repeat ", repeats, " times");
-  if (site.attr("axis").is_none()) {
-    return x->dims ? with_shape(x, {site.analyzer.simplify(product_of(*x->dims) * repeats)})
-                   : with_rank(x, 1);
-  }
-  const size_t axis = has_rank(x) ? axis_attr(site, x->ndim) : 0;
-  if (!x->dims) return repeats == 1 ? x : with_rank(x, x->ndim);
-  return with_shape(x,
-                    with_entry(*x->dims, axis, site.analyzer.simplify((*x->dims)[axis] * repeats)));
+void split_gradient(Backward& b) {
+  const bool is_whole = !b.call->sinfo->is_tuple();
+  b.give(0, is_whole ? b.grad : op("concat", {b.grad}, {{"axis", b.attr("axis")}}));
 }
 
-void lower_repeat(Kernel& k) {
-  Tensor x = k.input(0);
-  if (k.attr("axis").is_none()) x = reshape(k, x, {product_of(x.shape())});
-  const size_t axis = checked_axis(k, joining_axis(k), x.rank());
-  const int64_t repeats = k.attr("repeats").to_int();
-  k.output(
-      k.map("T_repeat", axes_over(with_entry(x.shape(), axis, repeats * x.shape()[axis])),
-            [&](const Index& i) { return x[with_entry(i, axis, floor_div(i[axis], repeats))]; }));
-}
-
-// The shorter of the shape and the repeats gains leading ones.
-std::vector<Scalar> tiled_shape(Scalars shape, const std::vector<int64_t>& repeats) {
-  std::vector<Scalar> tiled = shape.to_vector();
-  while (tiled.size() < repeats.size()) tiled.insert(tiled.begin(), int_imm(1));
-  for (size_t back = 1; back <= repeats.size(); ++back) {
-    tiled[tiled.size() - back] = tiled[tiled.size() - back] * repeats[repeats.size() - back];
-  }
-  return tiled;
-}
-
-StructInfo infer_tile(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const std::vector<int64_t> repeats = site.attr("repeats").to_ints();
-  if (std::ranges::any_of(repeats, [](int64_t count) { return count < 0; }))
-    site.fail("cannot repeat [", join(repeats), "] times");
-  if (x->dims)
-    return with_shape(x, map_each(tiled_shape(*x->dims, repeats),
-                                  [&](Scalar size) { return site.analyzer.simplify(size); }));
-  if (!has_rank(x)) return with_rank(x, unknown_rank);
-  const int rank = std::max(x->ndim, static_cast<int>(repeats.size()));
-  const bool is_copy =
-      rank == x->ndim && std::ranges::all_of(repeats, [](int64_t count) { return count == 1; });
-  return is_copy ? x : with_rank(x, rank);
-}
-
-void lower_tile(Kernel& k) {
-  const Tensor x = k.input(0);
-  const Scalars shape = tiled_shape(x.shape(), k.attr("repeats").to_ints());
-  k.output(k.map("T_tile", axes_over(shape), [&](const Index& i) {
-    if (is_empty(shape)) return number(0, x.dtype());
-    Index source;
-    for (const Scalar size : x.shape())
-      source.push_back(floor_mod(i[i.size() - x.rank() + source.size()], size));
-    return x[source];
-  }));
+void split_layout(LayoutSite& site) {
+  const Arrangement& held = site.held(0);
+  const StructInfo pieces = site.call->sinfo;
+  const bool follows = pieces->is_tuple() ? divides_fields(site, held, pieces)
+                                          : layouts::divides(site, held, pieces, false);
+  const Arrangement data = follows ? held : layouts::unpacked(held);
+  site.use(data);
+  layouts::move_axis(site, "axis", data);
+  const Attr& cuts = site.attr("indices_or_sections");
+  const int64_t block = data.block_of(site.attr("axis").to_int());
+  if (block == 1 || !cuts.as<List<Attr>>()) return;
+  site.set("indices_or_sections", map_each(cuts.to_ints(), [&](int64_t at) { return at / block; }));
 }
 
 // Which axis of the grid a vector runs along. "xy" exchanges the first two.
@@ -315,8 +317,8 @@ std::vector<Op> joining_ops() {
        .attrs = {or_none(int_attr("axis", 0))},
        .infer = infer_concat,
        .lower = lower_concat,
-       .gradient = gradients::concat,
-       .layout = layouts::concat,
+       .gradient = concat_gradient,
+       .layout = concat_layout,
        .precision = Precision::Follow},
       {.name = "stack",
        .summary = "Joins tensors of one shape along a new axis.",
@@ -324,7 +326,7 @@ std::vector<Op> joining_ops() {
        .attrs = {or_none(int_attr("axis", 0))},
        .infer = infer_stack,
        .lower = lower_stack,
-       .layout = layouts::stack,
+       .layout = stack_layout,
        .precision = Precision::Follow},
       {.name = "split",
        .summary = "Cuts a tensor into equal sections, or at given positions.",
@@ -333,23 +335,9 @@ std::vector<Op> joining_ops() {
        .canonicalize = canonicalize_split,
        .infer = infer_split,
        .lower = lower_split,
-       .gradient = gradients::split,
-       .layout = layouts::split,
+       .gradient = split_gradient,
+       .layout = split_layout,
        .precision = Precision::Follow},
-      {.name = "repeat",
-       .summary = "Repeats each element along an axis.",
-       .inputs = {"data"},
-       .attrs = {int_attr("repeats"), int_attr("axis", none)},
-       .infer = infer_repeat,
-       .lower = lower_repeat,
-       .layout = layouts::repeat},
-      {.name = "tile",
-       .summary = "Repeats the whole tensor along each axis.",
-       .inputs = {"data"},
-       .attrs = {ints_attr("repeats")},
-       .infer = infer_tile,
-       .lower = lower_tile,
-       .layout = layouts::tile},
       {.name = "meshgrid",
        .summary = "Repeats each of some vectors over the grid that they span.",
        .inputs = {"tensors"},

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
@@ -66,6 +66,28 @@ void lower_matmul(Kernel& k) {
                     }));
 }
 
+Term with_axis(Term x, int64_t axis) { return op("expand_dims", {x}, {{"axis", axis}}); }
+Term transposed(Expr x) { return permuted(x, transposition(x->sinfo->ndim)); }
+
+void matmul_gradient(Backward& b) {
+  const Term x = b.arg(0);
+  const Term w = b.arg(1);
+  const bool x_is_vector = b.sizes(0).size() == 1;
+  const bool w_is_vector = b.sizes(1).size() == 1;
+  const DType dtype = b.tensor(0)->dtype;
+  Term g = b.grad;
+  if (b.grad->sinfo->dtype != dtype) g = op("astype", {g}, {{"dtype", dtype}});
+  if (x_is_vector && w_is_vector) {
+    b.give(0, g * w);
+    return b.give(1, g * x);
+  }
+  // A vector stands for a matrix of one row on the left, and of one column on the right.
+  if (x_is_vector || w_is_vector) g = with_axis(g, x_is_vector ? -2 : -1);
+  give_summed(b, 0, op("matmul", {g, w_is_vector ? with_axis(w, 0) : transposed(w)}));
+  const Expr by_w = op("matmul", {x_is_vector ? with_axis(x, 1) : transposed(x), g});
+  give_summed(b, 1, w_is_vector ? op("squeeze", {by_w}, {{"axis", int64_t{-1}}}) : by_w);
+}
+
 StructInfo infer_outer(const CallSite& site) {
   const StructInfo a = tensor_of_rank(site, 0, 1);
   const StructInfo b = tensor_of_rank(site, 1, 1);
@@ -90,7 +112,7 @@ std::vector<Op> linear_algebra_ops() {
        .attrs = {dtype_attr("out_dtype", none)},
        .infer = infer_matmul,
        .lower = lower_matmul,
-       .gradient = gradients::matmul,
+       .gradient = matmul_gradient,
        .precision = Precision::Half},
       {.name = "outer",
        .summary = "Every element of one vector times every element of another.",

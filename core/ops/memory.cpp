@@ -1,6 +1,9 @@
 #include "core/ops/memory.h"
 
+#include <array>
+
 #include "core/ir/scalar_ops.h"
+#include "core/ops/registry.h"
 #include "core/ops/runtime.h"
 
 namespace relax::ops {
@@ -101,7 +104,7 @@ const Op ensure_zero_offset{
     .name = "memory.ensure_zero_offset",
     .summary = "The same tensor, starting at the first byte of its memory.",
     .inputs = {"data"},
-    .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
+    .infer = same_as_operand,
 };
 
 const Op alloc_tensor{
@@ -189,6 +192,18 @@ std::vector<const Op*> memory_ops() {
   return {&view,        &ensure_zero_offset, &alloc_tensor, &plan_storage,
           &plan_tensor, &kill_storage,       &kill_tensor,  &vm_storage,
           &vm_tensor,   &kill_object,        &call_tir_dyn};
+}
+
+bool is_view(const Op* op) {
+  static const std::array views{&op_named("reshape"), &view, &ensure_zero_offset};
+  return contains(views, op);
+}
+
+bool may_become_view(const Op* op) {
+  static const std::array reshapes{&op_named("expand_dims"), &op_named("squeeze"),
+                                   &op_named("flatten"), &op_named("nn.batch_flatten"),
+                                   &op_named("permute_dims")};
+  return is_view(op) || contains(reshapes, op);
 }
 
 }  // namespace relax::ops

@@ -22,4 +22,11 @@ extern const Op vm_tensor;
 extern const Op kill_object;
 extern const Op call_tir_dyn;
 
+std::vector<const Op*> memory_ops();
+
+// Whether a call of `op`, which may be null, gives its first operand's memory and copies nothing.
+bool is_view(const Op* op);
+// The same, or it may once its kernel is seen to move no element.
+bool may_become_view(const Op* op);
+
 }  // namespace relax::ops

@@ -22,7 +22,7 @@ bool check_parameters(const CallSite& site, const std::vector<int64_t>& axes) {
   if (x->dims) expected = entries_at(*x->dims, positions);
   for (size_t index = 1; index < site.call->args.size(); ++index) {
     const StructInfo parameter = site.tensor(index);
-    const std::string_view name = site.call->op->inputs[index].name;
+    const std::string_view name = input_name(site, index);
     if (parameter->dtype != x->dtype)
       site.fail("needs ", name, " in the data's dtype, but got ", parameter, " for ", x);
     if (std::cmp_not_equal(parameter->ndim, axes.size())) {
@@ -242,6 +242,22 @@ void lower_group_norm(Kernel& k) {
   k.output(reshape(k, result, x.shape()));
 }
 
+void normalization_layout(LayoutSite& site) {
+  const bool is_batch_norm = site.attrs.has("axis");
+  std::vector<int64_t> axes = is_batch_norm ? std::vector<int64_t>() : site.attr("axes").to_ints();
+  // Scales and shifts have no blocks, so the axes that they span cannot have any.
+  const bool keeps_blocks =
+      !is_batch_norm && !site.attrs.has("channel_axis") &&
+      std::ranges::all_of(axes, [&](int64_t axis) { return site.held(0).block_of(axis) == 1; });
+  const Arrangement data = keeps_blocks ? site.held(0) : layouts::unpacked(site.held(0));
+  site.use(data);
+  site.arranged_results = 1;
+  if (is_batch_norm) return layouts::move_axis(site, "axis", data);
+  for (int64_t& axis : axes) axis = data.position_of(axis);
+  site.set("axes", axes);
+  if (site.attrs.has("channel_axis")) layouts::move_axis(site, "channel_axis", data);
+}
+
 }  // namespace
 
 std::vector<Op> normalization_ops() {
@@ -257,14 +273,14 @@ std::vector<Op> normalization_ops() {
                  bool_attr("training", true)},
        .infer = infer_batch_norm,
        .lower = lower_batch_norm,
-       .layout = layouts::normalization},
+       .layout = normalization_layout},
       {.name = "nn.layer_norm",
        .summary = "Normalises to mean 0 and variance 1 along some axes, then scales and shifts.",
        .inputs = {"data", "gamma", "beta"},
        .attrs = {ints_attr("axes"), epsilon, center, scale},
        .infer = infer_along_axes,
        .lower = lower_layer_norm,
-       .layout = layouts::normalization,
+       .layout = normalization_layout,
        .precision = Precision::Follow},
       {.name = "nn.rms_norm",
        .summary = "Divides by the root mean square along some axes, then scales.",
@@ -272,7 +288,7 @@ std::vector<Op> normalization_ops() {
        .attrs = {ints_attr("axes", -1), epsilon},
        .infer = infer_along_axes,
        .lower = lower_rms_norm,
-       .layout = layouts::normalization,
+       .layout = normalization_layout,
        .precision = Precision::Follow},
       {.name = "nn.instance_norm",
        .summary = "Normalises each channel of each sample by itself.",
@@ -280,7 +296,7 @@ std::vector<Op> normalization_ops() {
        .attrs = {int_attr("channel_axis"), ints_attr("axes"), epsilon, center, scale},
        .infer = infer_per_channel,
        .lower = lower_instance_norm,
-       .layout = layouts::normalization,
+       .layout = normalization_layout,
        .precision = Precision::Follow},
       {.name = "nn.group_norm",
        .summary = "Normalises each group of channels of each sample.",
@@ -289,7 +305,7 @@ std::vector<Op> normalization_ops() {
                  center, scale},
        .infer = infer_group_norm,
        .lower = lower_group_norm,
-       .layout = layouts::normalization,
+       .layout = normalization_layout,
        .precision = Precision::Follow},
   };
 }

@@ -1,9 +1,9 @@
 // Sorting, scanning and sampling. None is a formula for each element, so LegalizeOps
 // leaves them to a back end or hands them to the runtime.
 #include "core/ops/attributes.h"
-#include "core/ops/calls.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
+#include "core/ops/runtime.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -30,6 +30,17 @@ Op scan(std::string_view name, std::string_view summary) {
       .infer = infer_scan};
 }
 
+// An element counts in its own sum and in all later ones.
+void cumsum_gradient(Backward& b) {
+  const Attr& axis = b.attr("axis");
+  const Term g = b.grad;
+  const Term later = sum_along(g, axis) - Term(op("cumsum", {g}, {{"axis", axis}}));
+  const Term partial =
+      axis.is_none() ? Term(op("reshape", {later + op("flatten", {g}), b.shape(0)})) : later + g;
+  b.give(0, op("astype", {partial}, {{"dtype", b.tensor(0)->dtype}}));
+  if (b.call->attrs.is_set("exclusive")) b.admit(0, "is that of a sum that is not exclusive");
+}
+
 StructInfo infer_topk(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const int64_t count = site.attr("k").to_int();
@@ -46,12 +57,6 @@ StructInfo infer_topk(const CallSite& site) {
   return wanted == "values" ? values : indices;
 }
 
-Expr call_runtime(const Call* call, Builder&) {
-  std::vector<Expr> args = call->args.to_vector();
-  args.insert(args.begin(), extern_func(cat("relax.run.", call->op->name)));
-  return call_op(call_pure_packed, args, {}, {call->sinfo});
-}
-
 // Its options are operands, which hold True and False as 1 and 0.
 const Call* desugar_unique(const CallSite& site) {
   return call_op(*site.call->op, rewrite_each(site.call->args, [](Expr arg) -> Expr {
@@ -64,7 +69,7 @@ const Call* desugar_unique(const CallSite& site) {
 int64_t literal_option(const CallSite& site, size_t index) {
   const Scalar value = prim_operand(site, index)->value;
   if (!value || !as_int(value))
-    site.fail("needs a literal for ", site.call->op->inputs[index].name, ", but got ",
+    site.fail("needs a literal for ", input_name(site, index), ", but got ",
               site.arg(index)->sinfo);
   return value->int_value;
 }
@@ -109,7 +114,7 @@ std::vector<Op> ordering_ops() {
     return Input(name, Input::Form::Value, fallback);
   };
   return {
-      with_gradient(gradients::cumsum, scan("cumsum", "The running sum along an axis.")),
+      with_gradient(cumsum_gradient, scan("cumsum", "The running sum along an axis.")),
       scan("cumprod", "The running product along an axis."),
       {.name = "sort",
        .summary = "The elements in order along an axis.",
@@ -137,7 +142,7 @@ std::vector<Op> ordering_ops() {
                   option("return_counts", 0),
                   {"axis", Input::Form::Value, none}},
        .infer = infer_unique,
-       .expand = call_runtime,
+       .expand = call_runtime_purely,
        .desugar = desugar_unique},
       {.name = "nonzero",
        .summary = "The indices of the elements that are not zero.",
@@ -146,7 +151,7 @@ std::vector<Op> ordering_ops() {
            [](const CallSite& site) {
              return with_dtype(with_rank(site.tensor(0), 2), dtypes::int64);
            },
-       .expand = call_runtime},
+       .expand = call_runtime_purely},
       {.name = "multinomial_from_uniform",
        .summary = "Turns uniform samples into samples of given distributions.",
        .inputs = {"prob", "uniform_sample", "sample_indices"},

@@ -3,7 +3,7 @@
 #include <cctype>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -12,8 +12,6 @@
 
 namespace relax::ops {
 namespace {
-
-std::string standard_layout(const CallSite& site) { return cat("NC", spatial_letters(site)); }
 
 // `spatial_size` gets a spatial axis's number and its size in the operand, and gives its size in
 // the result.
@@ -134,6 +132,15 @@ void lower_avg_pool(Kernel& k) {
                             [&](const Index& i) { return sum[i] / windows.divisor(i); }));
 }
 
+void give_pooled(Backward& b, std::string_view backward_op) {
+  b.give(0, op(backward_op, {b.grad, b.arg(0)}, b.call->attrs));
+  if (b.attr("dilation").to_ints() != std::vector<int64_t>{1, 1})
+    b.admit(0, "ignores the dilation");
+}
+
+void max_pool2d_gradient(Backward& b) { give_pooled(b, "grad.max_pool2d_backward"); }
+void avg_pool2d_gradient(Backward& b) { give_pooled(b, "grad.avg_pool2d_backward"); }
+
 StructInfo infer_adaptive(const CallSite& site) {
   const Attr& wanted = site.attr("output_size");
   const StructInfo result = infer_with(site, [&](size_t axis, Scalar size) {
@@ -180,6 +187,18 @@ void lower_adaptive(Kernel& k) {
   }));
 }
 
+void pooling_layout(LayoutSite& site) {
+  const Name layout = site.attr("layout").to_string();
+  const bool keeps_blocks =
+      layout == site.attr("out_layout").to_string() &&
+      std::ranges::all_of(site.held(0).axes, [&](StoredAxis axis) {
+        return !axis.block || layout[axis.written] == 'N' || layout[axis.written] == 'C';
+      });
+  site.use(keeps_blocks ? site.held(0) : layouts::unpacked(site.held(0)));
+  layouts::rename(site, "layout", *site.result);
+  layouts::rename(site, "out_layout", *site.result);
+}
+
 struct Space {
   std::string_view layout;
   Attrs (*canonicalize)(Attrs);
@@ -187,20 +206,15 @@ struct Space {
 
 Op pool(std::string_view name, std::string_view summary, Space space, void (*lower)(Kernel&),
         bool counts_padding = false) {
-  return {.name = name,
-          .summary = summary,
-          .inputs = {"data"},
-          .attrs = {ints_attr("pool_size", 1), ints_attr("strides", 1), ints_attr("padding", 0),
-                    ints_attr("dilation", 1), bool_attr("ceil_mode", false),
-                    bool_attr("count_include_pad", counts_padding),
-                    string_attr("layout", Name(space.layout)), string_attr("out_layout", none)},
-          .printed_attrs = {"pool_size", "strides", "dilation", "padding", "ceil_mode",
-                            "count_include_pad", "layout", "out_layout"},
-          .canonicalize = space.canonicalize,
-          .infer = infer_pool,
-          .lower = lower,
-          .layout = layouts::pooling,
-          .precision = Precision::Follow};
+  return with_pooling_attrs(space.layout, counts_padding,
+                            {.name = name,
+                             .summary = summary,
+                             .inputs = {"data"},
+                             .canonicalize = space.canonicalize,
+                             .infer = infer_pool,
+                             .lower = lower,
+                             .layout = pooling_layout,
+                             .precision = Precision::Follow});
 }
 
 Op adaptive_pool(std::string_view name, std::string_view summary, Space space) {
@@ -212,7 +226,7 @@ Op adaptive_pool(std::string_view name, std::string_view summary, Space space) {
           .canonicalize = space.canonicalize,
           .infer = infer_adaptive,
           .lower = lower_adaptive,
-          .layout = layouts::pooling,
+          .layout = pooling_layout,
           .precision = Precision::Follow};
 }
 
@@ -225,7 +239,7 @@ std::vector<Op> pooling_ops() {
   return {
       pool("nn.max_pool1d", "The largest value in each window of a sequence.", sequence,
            lower_max_pool),
-      with_gradient(gradients::max_pool2d,
+      with_gradient(max_pool2d_gradient,
                     pool("nn.max_pool2d", "The largest value in each window of an image.", image,
                          lower_max_pool)),
       pool("nn.max_pool3d", "The largest value in each window of a volume.", volume,
@@ -233,7 +247,7 @@ std::vector<Op> pooling_ops() {
       pool("nn.avg_pool1d", "The average of each window of a sequence.", sequence, lower_avg_pool,
            true),
       with_gradient(
-          gradients::avg_pool2d,
+          avg_pool2d_gradient,
           pool("nn.avg_pool2d", "The average of each window of an image.", image, lower_avg_pool)),
       pool("nn.avg_pool3d", "The average of each window of a volume.", volume, lower_avg_pool,
            true),

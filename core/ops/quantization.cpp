@@ -40,9 +40,8 @@ StructInfo infer_conversion(const CallSite& site, bool quantizes) {
     if (!shape || !x->dims || is_one_value(*shape)) continue;
     if (shape->size() != 1 || x->ndim == 0 ||
         proves_different(site, shape->front(), (*x->dims)[axis])) {
-      site.fail("needs one ", site.call->op->inputs[index].name,
-                ", or one for each position on axis ", axis, " of ", *x->dims, ", but got shape ",
-                *shape);
+      site.fail("needs one ", input_name(site, index), ", or one for each position on axis ", axis,
+                " of ", *x->dims, ", but got shape ", *shape);
     }
   }
   return with_dtype(x, result);

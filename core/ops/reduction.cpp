@@ -1,9 +1,10 @@
 // Operators that sum a tensor up along some of its axes, in one way or another.
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -12,6 +13,14 @@ namespace {
 
 bool keeps_dims(const CallSite& site) { return site.attr("keepdims").to_bool(); }
 
+void reduction_layout(LayoutSite& site) {
+  const Arrangement& data = site.held(0);
+  const std::vector<size_t> axes = reduced_axes(site, data.rank());
+  site.use(data);
+  site.set("axis", layouts::positions_of(axes, data));
+  if (!site.attr("keepdims").to_bool()) site.result = data.without_axes(axes);
+}
+
 Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
   return {.name = name,
           .summary = summary,
@@ -19,7 +28,7 @@ Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kern
           .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
           .infer = infer_reduction,
           .lower = lower,
-          .layout = layouts::reduction};
+          .layout = reduction_layout};
 }
 
 void lower_with(Kernel& k, Reducer reducer) {
@@ -44,6 +53,38 @@ void lower_deviation(Kernel& k) {
   if (squared.dtype().is_integer())
     squared = each_element(k, squared, [](Scalar x) { return cast(x, dtypes::float32); });
   k.output(apply(k, "sqrt", squared));
+}
+
+// `x`, of the shape of a reduction's result, lined up with the reduction's operand.
+Term with_reduced_axes(const Backward& b, Term x) {
+  const Attr& axes = b.attr("axis");
+  if (b.attr("keepdims").to_bool() || axes.is_none() || axes.to_ints().empty()) return x;
+  return op("expand_dims", {x}, {{"axis", axes}});
+}
+
+std::vector<Scalar> reduced_sizes(const Backward& b) {
+  const Scalars sizes = b.sizes(0);
+  return entries_at(sizes, reduced_axes(b, static_cast<int>(sizes.size())));
+}
+
+void sum_gradient(Backward& b) {
+  b.give(0, op("broadcast_to", {with_reduced_axes(b, b.grad), b.shape(0)}));
+}
+
+void mean_gradient(Backward& b) {
+  const Term share = Term(b.grad) / count_of(b, reduced_sizes(b));
+  b.give(0, op("broadcast_to", {with_reduced_axes(b, share), b.shape(0)}));
+}
+
+// 2 (x - mean) / n, multiplied out.
+void variance_gradient(Backward& b) {
+  const Term x = b.arg(0);
+  const std::vector<Scalar> sizes = reduced_sizes(b);
+  const auto n = as_int(product_of(sizes));
+  const Term count = count_of(b, sizes);
+  const Term of_x = n ? Term(b.number(2.0 / *n)) : b.number(2) / count;
+  const Term of_sum = n ? Term(b.number(2.0 / *n / *n)) : of_x / count;
+  b.give(0, with_reduced_axes(b, b.grad) * (of_x * x - of_sum * sum_along(x, b.attr("axis"))));
 }
 
 void lower_position_of_best(Kernel& k, ScalarKind beats) {
@@ -74,8 +115,8 @@ StructInfo infer_size(const CallSite& site) {
 }
 
 Expr expand_size(const Call* call, Builder&) {
-  const Expr shape = call_op(op_named("shape_of"), call->args);
-  return call_op(op_named("prod"), {call_op(op_named("shape_to_tensor"), {shape})});
+  const Expr shape = call_op(shape_of, call->args);
+  return call_op(op_named("prod"), {call_op(shape_to_tensor, {shape})});
 }
 
 void check_collapses(const CallSite& site, std::optional<Scalars> from, std::optional<Scalars> to) {
@@ -129,17 +170,17 @@ void lower_collapse(Kernel& k) {
 
 std::vector<Op> reduction_ops() {
   return {
-      with_gradient(gradients::sum, reduction("sum", "The sum along some axes.",
-                                              [](Kernel& k) { lower_with(k, Reducer::Sum); })),
+      with_gradient(sum_gradient, reduction("sum", "The sum along some axes.",
+                                            [](Kernel& k) { lower_with(k, Reducer::Sum); })),
       reduction("prod", "The product along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Product); }),
       reduction("max", "The largest element along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Max); }),
       reduction("min", "The smallest element along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Min); }),
-      with_gradient(gradients::mean, reduction("mean", "The average along some axes.", lower_mean)),
+      with_gradient(mean_gradient, reduction("mean", "The average along some axes.", lower_mean)),
       with_gradient(
-          gradients::variance,
+          variance_gradient,
           reduction("variance", "The mean squared distance from the mean, along some axes.",
                     [](Kernel& k) { k.output(variance(k)); })),
       reduction("std", "The standard deviation along some axes.", lower_deviation),

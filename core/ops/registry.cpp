@@ -4,6 +4,7 @@
 
 #include "core/ops/calls.h"
 #include "core/ops/inspection.h"
+#include "core/ops/memory.h"
 #include "core/ops/runtime.h"
 #include "core/ops/tensor_ops.h"
 #include "core/support/scoped_map.h"
@@ -36,6 +37,11 @@ const Op& op_named(std::string_view name) {
   const Op* op = find_op(name);
   if (!op) fail("the operator R.", name, " is not supported");
   return *op;
+}
+
+Expr op(std::string_view name, Exprs args, Attrs attrs) {
+  const Op& named = op_named(name);
+  return call_op(named, args, complete_attrs(named, attrs));
 }
 
 }  // namespace relax

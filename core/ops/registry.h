@@ -13,4 +13,7 @@ const Op* find_op(std::string_view name);
 // The same, for an operator that must exist.
 const Op& op_named(std::string_view name);
 
+// A call of `R.name`, with defaults for the attributes that are left out.
+Expr op(std::string_view name, Exprs args, Attrs attrs = {});
+
 }  // namespace relax

@@ -1,8 +1,8 @@
-// Operators that give the same elements another shape or order.
+// Operators that give the same elements, in the same order, another shape.
 #include <algorithm>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -67,6 +67,8 @@ void lower_reshape(Kernel& k) {
   k.output(reshape(k, x, k.result_shape()));
 }
 
+void reshape_gradient(Backward& b) { b.give(0, op("reshape", {b.grad, b.shape(0)})); }
+
 StructInfo infer_flatten(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   if (x->ndim == 0) return with_shape(x, {int_imm(1)});
@@ -112,6 +114,16 @@ void lower_expand_dims(Kernel& k) {
                  [&](const Index& i) { return x[entries_except(i, axes)]; }));
 }
 
+void expand_dims_gradient(Backward& b) { b.give(0, op("squeeze", {b.grad}, b.call->attrs)); }
+
+void expand_dims_layout(LayoutSite& site) {
+  std::vector<size_t> added =
+      checked_axes(site, site.attr("axis").to_ints(), site.call->sinfo->ndim);
+  std::ranges::sort(added);
+  site.taken[0] = layouts::unpacked(site.held(0));
+  site.result = site.taken[0]->with_axes(added);
+}
+
 // A symbolic size on a named axis is taken to be 1; a larger literal one stays.
 std::vector<size_t> squeezed_axes(const CallSite& site, Scalars shape) {
   const Attr& axis = site.attr("axis");
@@ -145,87 +157,26 @@ void lower_squeeze(Kernel& k) {
                  [&](const Index& i) { return x[spread(i, axes, int_imm(0))]; }));
 }
 
-std::vector<size_t> permutation(const CallSite& site, int ndim) {
-  if (site.attr("axes").is_none()) {
-    std::vector<size_t> reversed = all_axes(ndim);
-    std::ranges::reverse(reversed);
-    return reversed;
-  }
-  const std::vector<int64_t> axes = site.attr("axes").to_ints();
-  if (axes.size() != static_cast<size_t>(ndim)) {
-    site.fail("needs each axis of ", site.tensor(0), " once, but got [", join(axes), "]");
-  }
-  return checked_axes(site, axes, ndim);
-}
-
-StructInfo infer_permute_dims(const CallSite& site) {
+void squeeze_layout(LayoutSite& site) {
   const StructInfo x = site.tensor(0);
-  if (!has_rank(x)) {
-    if (!site.attr("axes").is_none())
-      site.fail(
-          "cannot check its axes against a tensor of unknown rank; give the rank with "
-          "R.match_cast");
-    return with_rank(x, unknown_rank);
-  }
-  const std::vector<size_t> order = permutation(site, x->ndim);
-  if (std::ranges::is_sorted(order)) return x;
-  return x->dims ? with_shape(x, entries_at(*x->dims, order)) : with_rank(x, x->ndim);
-}
-
-void lower_permute_dims(Kernel& k) {
-  k.name = "transpose";
-  const Tensor x = k.input(0);
-  k.output(transpose(k, x, permutation(k, x.rank())));
-}
-
-StructInfo infer_flip(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  if (has_rank(x)) axis_attr(site, x->ndim);
-  return x;
-}
-
-void lower_flip(Kernel& k) {
-  const Tensor x = k.input(0);
-  const size_t axis = axis_attr(k, x.rank());
-  k.output(k.map("T_reverse_sequence", axes_over(x.shape()), [&](const Index& i) {
-    return x[with_entry(i, axis, x.shape()[axis] - 1 - i[axis])];
-  }));
-}
-
-StructInfo infer_broadcast_to(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const StructInfo target = shape_operand(site, 1);
-  if (has_rank(target) && target->ndim < x->ndim)
-    site.fail("cannot broadcast ", x, " to ", target, ", which has fewer axes");
-  if (const auto from = sizes_of(x), to = target->dims; from && to) {
-    for (size_t back = 1; back <= from->size(); ++back) {
-      const Scalar size = (*from)[from->size() - back];
-      const Scalar wanted = (*to)[to->size() - back];
-      if (!is_int(size, 1) && proves_different(site, size, wanted)) {
-        site.fail("cannot broadcast ", *from, " to ", *to, ": only a size of 1 can grow, and ",
-                  size, " is not ", wanted);
-      }
-    }
-  }
-  return tensor_shaped_by(site, 1, x->dtype, x->vdevice);
-}
-
-void lower_broadcast_to(Kernel& k) {
-  const Tensor x = k.input(0);
-  k.output(broadcast_to(k, x, k.result_shape()));
+  if (!x->dims) return;
+  const std::vector<size_t> axes = squeezed_axes(site, *x->dims);
+  const Arrangement data = layouts::unpacked(site.held(0));
+  site.taken[0] = data;
+  site.result = data.without_axes(axes);
+  site.set("axis", layouts::positions_of(axes, data));
 }
 
 }  // namespace
 
 std::vector<Op> reshaping_ops() {
-  const Input shape{"shape", Input::Form::Shape};
   return {
       {.name = "reshape",
        .summary = "The same elements, in the same order, in another shape.",
-       .inputs = {"x", shape},
+       .inputs = {"x", {"shape", Input::Form::Shape}},
        .infer = infer_reshape,
        .lower = lower_reshape,
-       .gradient = gradients::reshape,
+       .gradient = reshape_gradient,
        .precision = Precision::Follow,
        .desugar = desugar_reshape},
       {.name = "flatten",
@@ -246,8 +197,8 @@ std::vector<Op> reshaping_ops() {
        .attrs = {ints_attr("axis")},
        .infer = infer_expand_dims,
        .lower = lower_expand_dims,
-       .gradient = gradients::expand_dims,
-       .layout = layouts::expand_dims,
+       .gradient = expand_dims_gradient,
+       .layout = expand_dims_layout,
        .precision = Precision::Follow},
       {.name = "squeeze",
        .summary = "Removes axes of size 1.",
@@ -255,30 +206,7 @@ std::vector<Op> reshaping_ops() {
        .attrs = {ints_attr("axis", none)},
        .infer = infer_squeeze,
        .lower = lower_squeeze,
-       .layout = layouts::squeeze,
-       .precision = Precision::Follow},
-      {.name = "permute_dims",
-       .summary = "Reorders the axes; by default, reverses them.",
-       .inputs = {"x"},
-       .attrs = {ints_attr("axes", none)},
-       .infer = infer_permute_dims,
-       .lower = lower_permute_dims,
-       .gradient = gradients::permute_dims,
-       .layout = layouts::permute_dims,
-       .precision = Precision::Follow},
-      {.name = "flip",
-       .summary = "Reverses the elements along one axis.",
-       .inputs = {"data"},
-       .attrs = {int_attr("axis")},
-       .infer = infer_flip,
-       .lower = lower_flip,
-       .layout = layouts::along_axis},
-      {.name = "broadcast_to",
-       .summary = "Repeats a tensor along new axes and axes of size 1.",
-       .inputs = {"x", shape},
-       .infer = infer_broadcast_to,
-       .lower = lower_broadcast_to,
-       .gradient = gradients::broadcast_to,
+       .layout = squeeze_layout,
        .precision = Precision::Follow},
   };
 }

@@ -5,6 +5,13 @@
 namespace relax::ops {
 namespace {
 
+// Printing and asserting are the runtime's work, so they lower to calls of its functions.
+Expr call_runtime(const Call* call, Builder& /*builder*/) {
+  return call_function(extern_func(cat("relax.run.", call->op->name)), call->args, {call->sinfo});
+}
+
+}  // namespace
+
 const Op shape_of{
     .name = "shape_of",
     .summary = "A tensor's shape, as a value.",
@@ -28,10 +35,7 @@ const Op shape_to_tensor{
           if (shape->ndim == unknown_rank) return tensor_sinfo_of_rank(1, dtypes::int64);
           return tensor_sinfo({int_imm(shape->ndim)}, dtypes::int64);
         },
-    .expand = [](const Call* call, Builder& /*builder*/) -> Expr {
-      return call_op(call_pure_packed, {extern_func("relax.run.shape_to_tensor"), call->args[0]},
-                     {}, {call->sinfo});
-    },
+    .expand = call_runtime_purely,
 };
 
 const Op tensor_to_shape{
@@ -53,11 +57,6 @@ const Op null_value{
     .summary = "The object that stands for nothing.",
     .infer = [](const CallSite& /*site*/) { return object_sinfo(); },
 };
-
-// Printing and asserting are the runtime's work, so they lower to calls of its functions.
-Expr call_runtime(const Call* call, Builder& /*builder*/) {
-  return call_function(extern_func(cat("relax.run.", call->op->name)), call->args, {call->sinfo});
-}
 
 const Op print{
     .name = "print",
@@ -117,10 +116,14 @@ const Op stop_lift_params{
     .name = "builtin.stop_lift_params",
     .summary = "Keeps what is computed from a value out of LiftTransformParams's reach.",
     .inputs = {"x"},
-    .infer = [](const CallSite& site) { return site.arg(0)->sinfo; },
+    .infer = same_as_operand,
 };
 
-}  // namespace
+Expr call_runtime_purely(const Call* call, Builder& /*builder*/) {
+  std::vector<Expr> args = call->args.to_vector();
+  args.insert(args.begin(), extern_func(cat("relax.run.", call->op->name)));
+  return call_op(call_pure_packed, args, {}, {call->sinfo});
+}
 
 std::vector<const Op*> runtime_ops() {
   return {&shape_of,  &shape_to_tensor, &tensor_to_shape, &null_value,      &print,

@@ -89,8 +89,7 @@ StructInfo infer_scatter_nd(const CallSite& site) {
   }
   const Scalars expected =
       concatenated({indices->dims->slice(0, indices->ndim - 1), x->dims->slice(indexed, x->ndim)});
-  if (!std::ranges::equal(expected, *updates->dims,
-                          [&](Scalar a, Scalar b) { return site.analyzer.proves_equal(a, b); })) {
+  if (!proves_equal(site.analyzer, expected, *updates->dims)) {
     site.fail("needs updates of shape ", expected, " for data ", *x->dims, " and indices ",
               *indices->dims, ", but got ", *updates->dims);
   }
@@ -103,9 +102,7 @@ void lower_scatter_nd(LoopKernel& k) {
   const Tensor updates = k.at_any_offset(k.input(2));
   const Name reduction = choice_attr(k, "reduction", {"update", "add", "mul", "min", "max"});
   const size_t outer = indices.rank() - 1;
-  std::vector<size_t> last_first = all_axes(outer);
-  last_first.insert(last_first.begin(), outer);
-  const Tensor coordinates = transpose(k, indices, last_first);
+  const Tensor coordinates = last_axis_first(k, indices);
   const auto indexed = static_cast<size_t>(indices.shape().back()->int_value);
   const Scalar slices = product_of(indices.shape().slice(0, outer));
   const Scalar slice_size = product_of(x.shape().slice(indexed, x.rank()));
@@ -126,6 +123,18 @@ void lower_scatter_nd(LoopKernel& k) {
         copy_all(LoopKind::Serial, x, out),
         loop(LoopKind::Serial, slices, [&](Scalar slice) { return scatter_slice(out, slice); })};
   });
+}
+
+void scatter_nd_layout(LayoutSite& site) {
+  const Arrangement data = layouts::unpacked(site.held(0));
+  const StructInfo indices = site.tensor(1);
+  if (site.held(2).rank() != data.rank() || !indices->dims) return;
+  // The axes that the indices stand for have to stay where they are.
+  const int64_t indexed = as_int(indices->dims->back()).value_or(data.rank());
+  for (int64_t axis = 0; axis < indexed; ++axis) {
+    if (data.position_of(axis) != axis) return;
+  }
+  site.use(data, {0, 2});
 }
 
 StructInfo infer_index_put(const CallSite& site) {
@@ -201,7 +210,7 @@ std::optional<Slice> literal_slice(const CallSite& site) {
   for (size_t index = 2; index < 5; ++index) {
     const StructInfo bound = prim_operand(site, index);
     if (!bound->dtype.is_integer())
-      site.fail("needs an integer for ", site.call->op->inputs[index].name, ", but got ", bound);
+      site.fail("needs an integer for ", input_name(site, index), ", but got ", bound);
     if (bound->value && as_int(bound->value)) bounds.push_back(bound->value->int_value);
   }
   if (bounds.size() < 3) return std::nullopt;
@@ -233,8 +242,7 @@ StructInfo infer_slice_scatter(const CallSite& site) {
 
 // Which of the `positions` along the axis the slice covers.
 Tensor slice_mask(Kernel& k, Tensor positions, Slice slice) {
-  Tensor mask =
-      k.map("T_full", axes_over(positions.shape()), [](const Index&) { return bool_imm(true); });
+  Tensor mask = full(k, positions.shape(), bool_imm(true));
   const auto require = [&](Name stage, Tensor x, FunctionRef<Scalar(Scalar)> test) {
     mask = each_pair(k, "T_logical_and", mask, each_element(k, stage, x, test),
                      [](Scalar a, Scalar b) { return logical_and(a, b); });
@@ -302,7 +310,7 @@ std::vector<Op> scattering_ops() {
        .attrs = {string_attr("reduction", "update")},
        .infer = infer_scatter_nd,
        .expand = with_loops<lower_scatter_nd>,
-       .layout = layouts::scatter_nd},
+       .layout = scatter_nd_layout},
       {.name = "index_put",
        .summary = "A copy with values written at positions given by one tensor for each axis.",
        .inputs = {"data", "indices", "values"},

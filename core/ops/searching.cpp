@@ -71,8 +71,8 @@ void lower_median(LoopKernel& k) {
   }
   const size_t axis = checked_axis(k, given_axis, x.rank());
   const Tensor order = sorted_order(k, x, given_axis);
-  const Tensor middle = k.map("T_full", axes_over(with_entry(x.shape(), axis, int_imm(1))),
-                              [&](const Index&) { return floor_div(x.shape()[axis] - 1, 2); });
+  const Tensor middle =
+      full(k, with_entry(x.shape(), axis, int_imm(1)), floor_div(x.shape()[axis] - 1, 2));
 
   // Without `axis`, TVM's kernel keeps one axis where inference keeps them all.
   const bool keeps_one_axis = has_one_axis(k) || k.attr("axis").is_none();

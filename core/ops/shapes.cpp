@@ -1,5 +1,6 @@
 #include "core/ops/shapes.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace relax::ops {
@@ -10,9 +11,20 @@ Scalar product_of(Scalars sizes) {
   return product;
 }
 
+bool proves_equal(const Analyzer& analyzer, Scalars a, Scalars b) {
+  return std::ranges::equal(a, b, [&](Scalar x, Scalar y) { return analyzer.proves_equal(x, y); });
+}
+
 std::vector<size_t> all_axes(size_t rank) {
   std::vector<size_t> axes(rank);
   std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+std::vector<int64_t> transposition(int rank) {
+  std::vector<int64_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::swap(axes[rank - 2], axes[rank - 1]);
   return axes;
 }
 

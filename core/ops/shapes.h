@@ -3,12 +3,17 @@
 
 #include <vector>
 
+#include "core/arith/analyzer.h"
 #include "core/ir/scalar_ops.h"
 
 namespace relax::ops {
 
 Scalar product_of(Scalars sizes);
+bool proves_equal(const Analyzer& analyzer, Scalars a, Scalars b);
+
 std::vector<size_t> all_axes(size_t rank);
+// The axes that exchange the last two of `rank`, which is at least 2.
+std::vector<int64_t> transposition(int rank);
 
 std::vector<Scalar> concatenated(std::initializer_list<Scalars> parts);
 // Copies of a shape or an index with one entry changed.

@@ -6,7 +6,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -53,8 +53,8 @@ std::optional<std::vector<Scalar>> numbers_in(const CallSite& site, size_t index
     return field->kind == StructKind::Prim && field->dtype == dtypes::int64;
   };
   if (!tuple->is_tuple() || !std::ranges::all_of(tuple->fields, is_number)) {
-    site.fail("needs a list of int64 numbers for ", site.call->op->inputs[index].name, ", but got ",
-              tuple, "; R.dynamic_strided_slice takes its bounds from tensors");
+    site.fail("needs a list of int64 numbers for ", input_name(site, index), ", but got ", tuple,
+              "; R.dynamic_strided_slice takes its bounds from tensors");
   }
   const auto numbers = map_each(tuple->fields, [](StructInfo field) { return field->value; });
   return contains(numbers, Scalar()) ? std::nullopt : std::optional(numbers);
@@ -128,6 +128,17 @@ void lower_slice(Kernel& k) {
                  }));
 }
 
+void strided_slice_layout(LayoutSite& site) {
+  const Arrangement data = layouts::unpacked(site.held(0));
+  std::vector<Expr> axes;
+  for (const StructInfo axis : site.arg(1)->sinfo->fields) {
+    if (!axis->value || !as_int(axis->value)) return;
+    axes.push_back(prim_value(int_imm(data.position_of(*as_int(axis->value)))));
+  }
+  site.use(data);
+  site.new_axes = tuple_expr(axes);
+}
+
 StructInfo infer_dynamic_slice(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   for (size_t index = 1; has_rank(x) && index <= 3; ++index) {
@@ -136,8 +147,8 @@ StructInfo infer_dynamic_slice(const CallSite& site) {
         bounds->ndim == 1 && bounds->dims && is_int(bounds->dims->front(), x->ndim);
     if (!has_one_per_axis || (!bounds->dtype.is_void() && bounds->dtype != dtypes::int64)) {
       site.fail("needs one int64 for each axis of x, so ",
-                tensor_sinfo({int_imm(x->ndim)}, dtypes::int64), " for ",
-                site.call->op->inputs[index].name, ", but got ", bounds);
+                tensor_sinfo({int_imm(x->ndim)}, dtypes::int64), " for ", input_name(site, index),
+                ", but got ", bounds);
     }
   }
   return with_rank(x, x->ndim);
@@ -174,11 +185,10 @@ void write_dynamic_slice(Kernel& k, Scalars shape) {
 
 // The result must be allocated before it is computed, so a first kernel works out its shape.
 Expr expand_dynamic_slice(const Call* call, Builder& builder) {
-  if (!std::ranges::all_of(call->args, [](Expr arg) { return has_known_shape(arg->sinfo); }))
-    return call;
+  if (!has_known_operands(call)) return call;
   Legalizer legalizer(builder);
   const Var* sizes = builder.emit(legalizer.call_kernel(call, std::ref(write_slice_shape)));
-  const Var* shape_value = builder.emit(call_op(op_named("tensor_to_shape"), {sizes}));
+  const Var* shape_value = builder.emit(call_op(tensor_to_shape, {sizes}));
   const Scalars shape =
       map_each(*call->args[0]->sinfo->dims, [](Scalar) { return scalar_var("s"); });
   builder.emit_match_cast(shape_value, shape_sinfo(shape));
@@ -195,7 +205,7 @@ std::vector<Op> slicing_ops() {
        .attrs = {bool_attr("assume_inbound", false)},
        .infer = infer_slice,
        .lower = lower_slice,
-       .layout = layouts::strided_slice,
+       .layout = strided_slice_layout,
        .precision = Precision::Follow},
       {.name = "dynamic_strided_slice",
        .summary = "x[begin:end:stride] along every axis, with the bounds in tensors.",

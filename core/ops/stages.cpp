@@ -7,6 +7,10 @@
 
 namespace relax::ops {
 
+Tensor full(Kernel& k, Scalars shape, Scalar value) {
+  return k.map("T_full", axes_over(shape), [&](const Index&) { return value; });
+}
+
 Tensor each_element(Kernel& k, Tensor x, FunctionRef<Scalar(Scalar)> formula) {
   return k.map("compute", axes_over(x.shape(), "i"), [&](const Index& i) { return formula(x[i]); });
 }
@@ -190,6 +194,12 @@ Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order) {
     for (size_t axis = 0; axis < i.size(); ++axis) source[order[axis]] = i[axis];
     return x[source];
   });
+}
+
+Tensor last_axis_first(Kernel& k, Tensor x) {
+  std::vector<size_t> order = all_axes(x.rank() - 1);
+  order.insert(order.begin(), x.rank() - 1);
+  return transpose(k, x, order);
 }
 
 Tensor gather(Kernel& k, Tensor x, size_t axis, Tensor indices) {

@@ -6,6 +6,7 @@
 
 namespace relax::ops {
 
+Tensor full(Kernel& k, Scalars shape, Scalar value);
 Tensor each_element(Kernel& k, Tensor x, FunctionRef<Scalar(Scalar)> formula);
 Tensor each_element(Kernel& k, Name stage, Tensor x, FunctionRef<Scalar(Scalar)> formula);
 // The intrinsic `function`, such as "sqrt", of each element.
@@ -60,6 +61,7 @@ bool is_empty(Scalars shape);
 Tensor reshape(Kernel& k, Tensor x, Scalars shape);
 // Axis i of the result is axis `order[i]` of `x`.
 Tensor transpose(Kernel& k, Tensor x, const std::vector<size_t>& order);
+Tensor last_axis_first(Kernel& k, Tensor x);
 // For each of `indices`, the element that it names along `axis`.
 Tensor gather(Kernel& k, Tensor x, size_t axis, Tensor indices);
 

@@ -18,7 +18,9 @@ std::vector<Op> reduction_ops();
 std::vector<Op> linear_algebra_ops();
 std::vector<Op> creation_ops();
 std::vector<Op> reshaping_ops();
+std::vector<Op> permuting_ops();
 std::vector<Op> joining_ops();
+std::vector<Op> repeating_ops();
 std::vector<Op> indexing_ops();
 std::vector<Op> slicing_ops();
 std::vector<Op> layout_transform_ops();
@@ -26,7 +28,7 @@ std::vector<Op> normalization_ops();
 std::vector<Op> convolution_ops();
 std::vector<Op> pooling_ops();
 std::vector<Op> padding_ops();
-std::vector<Op> image_ops();
+std::vector<Op> resizing_ops();
 std::vector<Op> einsum_ops();
 std::vector<Op> attention_ops();
 std::vector<Op> quantization_ops();
@@ -35,7 +37,7 @@ std::vector<Op> training_ops();
 std::vector<Op> gradient_ops();
 std::vector<Op> scattering_ops();
 std::vector<Op> searching_ops();
-std::vector<Op> grid_sample_ops();
+std::vector<Op> grid_ops();
 std::vector<Op> vision_ops();
 
 }  // namespace ops

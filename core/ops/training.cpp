@@ -1,7 +1,8 @@
 // Losses, and the markers that steer differentiation.
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
+#include "core/ops/runtime.h"
 #include "core/ops/stages.h"
 #include "core/ops/tensor_ops.h"
 
@@ -30,6 +31,13 @@ void lower_cross_entropy(Kernel& k) {
   const Tensor loss =
       multiply(k, total(k, multiply(k, predictions, labels)), number(-1, predictions.dtype()));
   k.output(predictions.rank() > 1 ? divide(k, loss, predictions.shape()[0]) : loss);
+}
+
+void cross_entropy_gradient(Backward& b) {
+  const Point p(b);
+  const Term g = b.sizes(0).size() > 1 ? p.g / count_of(b, {b.sizes(0)[0]}) : p.g;
+  b.give(0, -g * p.w);
+  b.give(1, -g * p.x);
 }
 
 // Predictions are (classes,) or (batch, classes, ...), and the targets have their other axes.
@@ -80,8 +88,7 @@ void lower_nll_loss(Kernel& k) {
   if (!has_weights) k.name = "nll_loss_without_weight";
   const Tensor weights = has_weights
                              ? k.input(2)
-                             : k.map("T_full", axes_over({predictions.shape()[axis]}),
-                                     [&](const Index&) { return number(1, predictions.dtype()); });
+                             : full(k, {predictions.shape()[axis]}, number(1, predictions.dtype()));
 
   const auto for_each_target = [&](FunctionRef<Scalar(const Index&)> value) {
     const Tensor each = k.map("nll_loss", axes_over(targets.shape()), [&](const Index& i) {
@@ -98,11 +105,16 @@ void lower_nll_loss(Kernel& k) {
   k.output(reduction_of(k) == "mean" ? divide(k, loss, for_each_target(weight)) : loss);
 }
 
-StructInfo infer_marker(const CallSite& site) { return site.arg(0)->sinfo; }
+void nll_loss_gradient(Backward& b) {
+  std::vector<Expr> args = b.call->args.to_vector();
+  args.insert(args.begin(), b.grad);
+  b.give(0, op("grad.nll_loss_backward", args, b.call->attrs));
+  if (b.call->args.size() > 2) b.admit(2, "is taken to be zero");
+}
 
 StructInfo infer_checkpoint(const CallSite& site) {
   if (!site.arg(0)->as<Var>()) site.fail("marks a variable; bind its operand to one first");
-  return infer_marker(site);
+  return same_as_operand(site);
 }
 
 // Says something to the Gradient pass, and computes nothing.
@@ -123,17 +135,17 @@ std::vector<Op> training_ops() {
        .inputs = {"predictions", "labels"},
        .infer = infer_cross_entropy,
        .lower = lower_cross_entropy,
-       .gradient = gradients::cross_entropy},
+       .gradient = cross_entropy_gradient},
       {.name = "nn.nll_loss",
        .summary = "Minus the prediction for each target class, weighted.",
        .inputs = {"predictions", "targets", {"weights", Input::Form::Value, none}},
        .attrs = {string_attr("reduction", "mean"), int_attr("ignore_index", -100)},
        .infer = infer_nll_loss,
        .lower = lower_nll_loss,
-       .gradient = gradients::nll_loss},
-      with_gradient(gradients::none,
+       .gradient = nll_loss_gradient},
+      with_gradient(no_gradient,
                     marker("grad.no_grad", "Stops gradients from flowing back through a value.",
-                           infer_marker)),
+                           same_as_operand)),
       marker("grad.start_checkpoint", "Begins a stretch that the backward pass computes again.",
              infer_checkpoint),
       marker("grad.end_checkpoint", "Ends a stretch that the backward pass computes again.",

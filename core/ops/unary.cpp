@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "core/ops/attributes.h"
-#include "core/ops/gradient_rules.h"
+#include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/stages.h"
@@ -86,6 +86,18 @@ void lower_square(Kernel& k) {
   output_each(k, multiply(k, x, x));
 }
 
+Term abs_gradient(const Point& p) {
+  return p.g * op("where", {p.x < p.number(0), -p.number(1), p.number(1)});
+}
+Term cos_gradient(const Point& p) { return -p.g * op("sin", {p.x}); }
+Term exp_gradient(const Point& p) { return p.g * p.y; }
+Term log_gradient(const Point& p) { return p.g / p.x; }
+Term negative_gradient(const Point& p) { return -p.g; }
+Term sigmoid_gradient(const Point& p) { return p.g * p.y * (p.number(1) - p.y); }
+Term sin_gradient(const Point& p) { return p.g * op("cos", {p.x}); }
+Term sqrt_gradient(const Point& p) { return p.number(0.5) * p.g / p.y; }
+Term tanh_gradient(const Point& p) { return p.g * (p.number(1) - p.y * p.y); }
+
 StructInfo infer_clip(const CallSite& site) {
   prim_operand(site, 1);
   prim_operand(site, 2);
@@ -115,6 +127,10 @@ void lower_astype(Kernel& k) {
   k.output(each_element(k, k.input(0), [&](Scalar x) { return cast(x, k.result_dtype()); }));
 }
 
+void astype_gradient(Backward& b) {
+  b.give(0, op("astype", {b.grad}, {{"dtype", b.tensor(0)->dtype}}));
+}
+
 }  // namespace
 
 std::vector<Op> unary_ops() {
@@ -125,19 +141,21 @@ std::vector<Op> unary_ops() {
       float_function("asinh", "The inverse hyperbolic sine of each element."),
       float_function("atan", "The arc tangent of each element."),
       float_function("atanh", "The inverse hyperbolic tangent of each element."),
-      with_gradient(gradients::cos, float_function("cos", "The cosine of each element.")),
+      with_gradient(by_formula<cos_gradient>, float_function("cos", "The cosine of each element.")),
       float_function("cosh", "The hyperbolic cosine of each element."),
-      with_gradient(gradients::exp, float_function("exp", "e to the power of each element.")),
-      with_gradient(gradients::log,
+      with_gradient(by_formula<exp_gradient>,
+                    float_function("exp", "e to the power of each element.")),
+      with_gradient(by_formula<log_gradient>,
                     float_function("log", "The natural logarithm of each element.")),
       float_function("rsqrt", "One over the square root of each element."),
-      with_gradient(gradients::sigmoid,
+      with_gradient(by_formula<sigmoid_gradient>,
                     float_function("sigmoid", "1 / (1 + exp(-x)) for each element.")),
-      with_gradient(gradients::sin, float_function("sin", "The sine of each element.")),
+      with_gradient(by_formula<sin_gradient>, float_function("sin", "The sine of each element.")),
       float_function("sinh", "The hyperbolic sine of each element."),
-      with_gradient(gradients::sqrt, float_function("sqrt", "The square root of each element.")),
+      with_gradient(by_formula<sqrt_gradient>,
+                    float_function("sqrt", "The square root of each element.")),
       float_function("tan", "The tangent of each element."),
-      with_gradient(gradients::tanh,
+      with_gradient(by_formula<tanh_gradient>,
                     float_function("tanh", "The hyperbolic tangent of each element.")),
       unary(
           "erf", "The Gauss error function of each element.",
@@ -149,8 +167,9 @@ std::vector<Op> unary_ops() {
             lower_rounding),
       unary("trunc", "Rounds each element towards zero.", lower_rounding),
 
-      with_gradient(gradients::abs, unary("abs", "The absolute value of each element.", lower_abs)),
-      with_gradient(gradients::negative,
+      with_gradient(by_formula<abs_gradient>,
+                    unary("abs", "The absolute value of each element.", lower_abs)),
+      with_gradient(by_formula<negative_gradient>,
                     unary("negative", "Changes the sign of each element.", lower_negative)),
       unary("square", "Each element times itself.", lower_square),
       unary("sign", "-1, 0 or 1, by the sign of each element.",
@@ -188,7 +207,7 @@ std::vector<Op> unary_ops() {
        .infer = infer_conversion,
        .lower = lower_astype,
        .expand = convert_scalar_constant,
-       .gradient = gradients::astype,
+       .gradient = astype_gradient,
        .layout = layouts::unary,
        .precision = Precision::Follow},
       {.name = "wrap_param",

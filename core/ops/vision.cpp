@@ -14,7 +14,7 @@ void leave_unlowered(Kernel& k) { k.decline("kernels for the vision operators ar
 void require_size(const CallSite& site, size_t index, size_t axis, Scalar size) {
   const StructInfo x = site.tensor(index);
   if (x->dims && proves_different(site, (*x->dims)[axis], size)) {
-    site.fail("needs the size ", size, " on axis ", axis, " of ", site.call->op->inputs[index].name,
+    site.fail("needs the size ", size, " on axis ", axis, " of ", input_name(site, index),
               ", but got ", x);
   }
 }
@@ -54,7 +54,7 @@ StructInfo infer_suppression(const CallSite& site) {
   for (const int index : {1, 2}) {
     const StructInfo operand = tensor_of_rank(site, index, index);
     if (operand->dtype != dtypes::int32)
-      site.fail("needs int32 for ", site.call->op->inputs[index].name, ", but got ", operand);
+      site.fail("needs int32 for ", input_name(site, index), ", but got ", operand);
     for (int axis = 0; boxes->dims && axis < index; ++axis)
       require_size(site, index, axis, (*boxes->dims)[axis]);
   }

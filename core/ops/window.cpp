@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
+#include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 
 namespace relax::ops {
@@ -112,10 +114,33 @@ Attrs canonicalize_window(Attrs attrs, size_t spatial_rank, std::string_view lay
   return attrs.at("out_layout").is_none() ? attrs.with("out_layout", attrs.at(layout_name)) : attrs;
 }
 
+Op with_pooling_attrs(Name layout, bool counts_padding, Op record) {
+  record.attrs = {ints_attr("pool_size", 1),     ints_attr("strides", 1),
+                  ints_attr("padding", 0),       ints_attr("dilation", 1),
+                  bool_attr("ceil_mode", false), bool_attr("count_include_pad", counts_padding),
+                  string_attr("layout", layout), string_attr("out_layout", none)};
+  record.printed_attrs = {"pool_size", "strides",           "dilation", "padding",
+                          "ceil_mode", "count_include_pad", "layout",   "out_layout"};
+  return record;
+}
+
 bool declines_other_layout(Kernel& k, std::string_view layout_name) {
   if (k.attr("out_layout").to_string() == k.attr(layout_name).to_string()) return false;
   k.decline(cat("out_layout differs from ", layout_name, ", which TVM has no kernel for either"));
   return true;
+}
+
+const Call* with_sizes_spread(const CallSite& site, size_t count, Attrs attrs) {
+  std::vector<Expr> args = site.call->args.to_vector();
+  if (const Scalar lone = args[1]->sinfo->value) args[1] = shape_expr(std::vector(count, lone));
+  return call_op(*site.call->op, args, attrs);
+}
+
+std::optional<Scalars> target_sizes(const CallSite& site, size_t count) {
+  const StructInfo size = shape_operand(site, 1);
+  if (std::cmp_not_equal(size->ndim, count))
+    site.fail("needs a size of ", count, " numbers, but got ", size);
+  return site.arg(1)->as<ShapeExpr>() ? size->dims : std::nullopt;
 }
 
 }  // namespace relax::ops

@@ -1,4 +1,4 @@
-// What convolution and pooling share: a layout that says which axis is which, and a window that
+// What the operators on images share: a layout that says which axis is which, and a window that
 // slides along the spatial ones.
 #pragma once
 
@@ -36,6 +36,10 @@ class Layout {
 
 // "W", "HW" or "DHW", for an operator whose name has "1d", "2d" or "3d".
 std::string spatial_letters(const CallSite& site);
+// Such as "NCHW".
+inline std::string standard_layout(const CallSite& site) {
+  return cat("NC", spatial_letters(site));
+}
 
 // How the window moves along one spatial axis.
 struct Sliding {
@@ -54,7 +58,15 @@ std::vector<Sliding> sliding_of(const CallSite& site);
 // out_layout the value of `layout_name` where it has none.
 Attrs canonicalize_window(Attrs attrs, size_t spatial_rank, std::string_view layout_name);
 
+// `record` with the attributes that a pooling and its gradient share.
+Op with_pooling_attrs(Name layout, bool counts_padding, Op record);
+
 // Declines to lower, and says so, where the result's layout is not that of `layout_name`.
 bool declines_other_layout(Kernel& k, std::string_view layout_name);
+
+// For an operator whose second operand is the result's `count` spatial sizes. As written, a lone
+// number stands for all of them.
+const Call* with_sizes_spread(const CallSite& site, size_t count, Attrs attrs);
+std::optional<Scalars> target_sizes(const CallSite& site, size_t count);
 
 }  // namespace relax::ops

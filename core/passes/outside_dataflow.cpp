@@ -1,7 +1,7 @@
 #include "core/passes/outside_dataflow.h"
 
 #include "core/builder/op.h"
-#include "core/ir/walk.h"
+#include "core/ir/module_walk.h"
 
 namespace relax::passes {
 
@@ -16,14 +16,9 @@ void remark_if_outside_dataflow(const Module& module, PassContext& context,
                    cat("R.", call->op->name,
                        " is left, as it is outside a dataflow block; run ConvertToDataflow first"));
   };
-  const auto check_scope = [&](const Seq* seq) {
-    for (const BindingBlock& block : seq->blocks) {
-      if (!block.is_dataflow) std::ranges::for_each(block.bindings, check);
-    }
-  };
   for (const Global& global : module.functions()) {
-    for_each_expr(global.function, [&](Expr part) {
-      if (const auto* seq = part->as<Seq>()) check_scope(seq);
+    for_each_block(global.function, [&](const BindingBlock& block) {
+      if (!block.is_dataflow) std::ranges::for_each(block.bindings, check);
     });
   }
 }

@@ -19,6 +19,17 @@ Module plain(const Module& module, Arguments /*none*/, PassContext& context) {
   return pass(module, context);
 }
 
+// Each fails, saying what was `expected`, where `value` is something else. None is no callback.
+inline const script::Dict& table_in(const script::Value& value, std::string_view expected) {
+  if (!value.as<script::Dict>()) value.fail_expecting(expected);
+  return *value.as<script::Dict>();
+}
+template <typename Wanted>
+const Wanted* callback_in(const script::Value& value, std::string_view expected) {
+  if (!value.is_none() && !value.as_object<Wanted>()) value.fail_expecting(expected);
+  return value.as_object<Wanted>();
+}
+
 std::vector<PassRecord> form_records();
 std::vector<PassRecord> cleaning_records();
 std::vector<PassRecord> parameters_records();

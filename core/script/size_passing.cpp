@@ -7,12 +7,12 @@
 #include "core/ir/tir_rewriter.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
-#include "core/ops/registry.h"
+#include "core/ops/memory.h"
 
 namespace relax::script {
 namespace {
 
-bool is_dyn(const Call* call) { return call->op && call->op->name == "vm.call_tir_dyn"; }
+bool is_dyn(const Call* call) { return call->op == &ops::call_tir_dyn; }
 
 // Null unless `call` is direct, a call_tir or a call_tir_dyn.
 const GlobalVar* callee_of(const Call* call) {
@@ -106,7 +106,7 @@ const Call* with_sizes_last(const Call* call, SizePlace place, const GlobalVar* 
     return call_op(*call->op, {kernel, tuple_expr(arguments), sizes}, call->attrs,
                    call->sinfo_args);
   arguments.push_back(sizes);
-  return call_op(op_named("vm.call_tir_dyn"), {kernel, tuple_expr(arguments)});
+  return call_op(ops::call_tir_dyn, {kernel, tuple_expr(arguments)});
 }
 
 }  // namespace

@@ -5,7 +5,13 @@ import { Failure, outputOf } from "../../scripts/command.ts";
 import { products, wasmCommand } from "../../scripts/tasks/build.ts";
 import { benchGrowth } from "./growth.ts";
 import { benchMatmul } from "./matmul.ts";
-import { type Measurement, measure } from "./measure.ts";
+import {
+  type Command,
+  type Measurement,
+  measure,
+  reportPeakMemory,
+  sharedModels,
+} from "./measure.ts";
 
 const oracle = "../shared/tools/oracle.py";
 const ourRuns = 5;
@@ -39,7 +45,7 @@ function compare(ours: Measurement, tvm?: Measurement) {
     return { cells: [], note, faulty: ours.outcome === "crashed" };
   }
   const { parse, passes, print, total } = ours.times;
-  const cells = [parse, passes, print, total].map((time) => time.toFixed(1));
+  const cells = [parse, passes, print, total, ours.peakMegabytes].map((x) => x.toFixed(1));
   if (tvm?.outcome !== "timed") {
     return {
       cells,
@@ -48,7 +54,9 @@ function compare(ours: Measurement, tvm?: Measurement) {
     };
   }
   cells.push(tvm.times.passes.toFixed(0), tvm.times.total.toFixed(0));
-  cells.push(`${(tvm.times.total / total).toFixed(1)}x`);
+  cells.push(
+    ...[tvm.times.passes / passes, tvm.times.total / total].map((x) => `${x.toFixed(1)}x`),
+  );
   const faulty = inFixedOrder(ours.text) !== inFixedOrder(tvm.text);
   return { cells, note: faulty ? "DIFFERENT TEXT" : "same text", faulty };
 }
@@ -59,12 +67,20 @@ export async function bench(args: string[]): Promise<void> {
     await buildWasm("relax-core");
     return benchGrowth(args.slice(1));
   }
+  if (args[0] === "page") {
+    await products.site();
+    // Loaded only here, since every task loads this file, and that one brings Vite and Puppeteer.
+    const { benchPage } = await import("./page.ts");
+    return benchPage(args.slice(1));
+  }
   const [given, ...extra] = args.filter((arg) => arg !== "--large");
   if (extra.length > 0 || given?.startsWith("-")) {
-    throw new Failure("usage: npm run bench -- [FOLDER] [--large], or growth [WORKLOAD...]");
+    throw new Failure(
+      "usage: npm run bench -- [FOLDER] [--large], growth [WORKLOAD...] or page [PART...]",
+    );
   }
   // npm runs scripts in the repository root, and keeps the caller's folder in INIT_CWD.
-  const folder = given ? resolve(process.env.INIT_CWD ?? "", given) : resolve("../shared/bench");
+  const folder = given ? resolve(process.env.INIT_CWD ?? "", given) : resolve(sharedModels);
   const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
   const files = isFolder ? readdirSync(folder).sort() : [];
   const models = files.filter((file) => file.endsWith(".py"));
@@ -79,8 +95,14 @@ export async function bench(args: string[]): Promise<void> {
   await products.wasm();
 
   console.log(`\nMilliseconds; the median of ${ourRuns} fresh processes (TVM: ${tvmRuns}).`);
-  const tvmHeadings = python ? ["TVM passes", "TVM total", "ratio"] : [];
-  printRow("model", "pipeline", ["parse", "passes", "print", "total", ...tvmHeadings], "");
+  const tvmHeadings = python ? ["TVM passes", "TVM total", "in passes", "in all"] : [];
+  printRow(
+    "model",
+    "pipeline",
+    ["parse", "passes", "print", "total", "peak MB", ...tvmHeadings],
+    "",
+  );
+  const relaxOpt: Command = [process.execPath, reportPeakMemory, wasmCommand];
   let faults = 0;
   for (const model of models) {
     if (statSync(join(folder, model)).size > largeModelBytes && !args.includes("--large")) {
@@ -89,7 +111,7 @@ export async function bench(args: string[]): Promise<void> {
     }
     for (const pipeline of pipelines) {
       const input = [join(folder, model), "--passes-file", join(folder, pipeline)];
-      const ours = measure([process.execPath, wasmCommand, ...input], ourRuns);
+      const ours = measure([...relaxOpt, ...input], ourRuns);
       const tvm =
         python && ours.outcome === "timed"
           ? measure([python, oracle, ...input], tvmRuns)
@@ -99,6 +121,6 @@ export async function bench(args: string[]): Promise<void> {
       if (faulty) faults++;
     }
   }
-  benchMatmul([process.execPath, wasmCommand], ourRuns);
+  benchMatmul(relaxOpt, ourRuns);
   if (faults > 0) throw new Failure(`${faults} of the rows crashed or differ from TVM's text`);
 }

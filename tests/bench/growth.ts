@@ -11,6 +11,8 @@ const SMALL = 300;
 const LARGE = SMALL * 10;
 /** Caches and hash tables take a linear pass somewhat past 10. */
 const QUADRATIC_RATIO = 30;
+/** Past this, no disturbance explains it. */
+const CERTAIN_RATIO = 50;
 /** The clock cannot tell less than this from nothing. */
 const LEAST_MILLISECONDS = 0.5;
 const MOST_TRIES = 3;
@@ -78,7 +80,7 @@ function measureGrowth(core: Core, workload: Workload, direction: Direction) {
       ...timing,
       ratio: timing.milliseconds / Math.max(small[i]?.milliseconds ?? 0, LEAST_MILLISECONDS),
     }));
-    const isInDoubt = grown.some(({ ratio }) => ratio > QUADRATIC_RATIO && ratio < 50);
+    const isInDoubt = grown.some(({ ratio }) => ratio > QUADRATIC_RATIO && ratio < CERTAIN_RATIO);
     if (!isInDoubt || tries === MOST_TRIES) return grown;
     large = faster(large, time(LARGE));
   }

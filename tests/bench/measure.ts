@@ -1,5 +1,11 @@
 import { spawnSync } from "node:child_process";
 
+export const sharedModels = "../shared/bench";
+
+/** An option of Node's, with which it prints its largest resident size, in kilobytes, as it ends. */
+export const reportPeakMemory =
+  '--import=data:text/javascript,process.on("exit",()=>console.error("peak="+process.resourceUsage().maxRSS))';
+
 /** Milliseconds, as `--time` prints them. */
 export interface Times {
   parse: number;
@@ -9,7 +15,7 @@ export interface Times {
 }
 
 export type Measurement =
-  | { outcome: "timed"; times: Times; text: string }
+  | { outcome: "timed"; times: Times; peakMegabytes: number; text: string }
   | { outcome: "refused" | "crashed"; reason: string };
 
 export type Command = [program: string, ...args: string[]];
@@ -26,6 +32,7 @@ function measureOnce([program, ...args]: Command): Measurement {
     return {
       outcome: "timed",
       times: { parse, passes, print, total },
+      peakMegabytes: Number(/^peak=(\d+)$/m.exec(stderr)?.[1]) / 1024,
       text: stdout.trim(),
     };
   }

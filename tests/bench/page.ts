@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "puppeteer-core";
 import { preview } from "vite";
-import { choose, Failure, outputOf } from "../../scripts/command.ts";
+import { choose, Failure } from "../../scripts/command.ts";
+import { chromium } from "../../scripts/toolchain/chromium.ts";
 import { TYPING_PAUSE_MILLISECONDS } from "../../web/src/state/typing-pause.ts";
+import { sharedModels } from "./measure.ts";
 import { DIFF, Driver, profile, splitByLanguage } from "./page-driver.ts";
 
-const models = "../shared/bench";
-const read = (name: string) => readFileSync(join(models, name), "utf8");
+const read = (name: string) => readFileSync(join(sharedModels, name), "utf8");
 
 const WARMING_EDITS = 4;
 const TIMED_EDITS = 10;
@@ -153,9 +154,8 @@ const parts = { load, edit, smooth, graph, memory };
 /** The site must have been built. */
 export async function benchPage(names: string[]): Promise<void> {
   const chosen = names.length > 0 ? names.map((name) => choose(parts, name)) : Object.values(parts);
-  if (!existsSync(models)) throw new Failure(`the models are not in ${models}`);
-  const executablePath = process.env.CHROMIUM || outputOf("which", ["chromium"])?.trim();
-  if (!executablePath) throw new Failure("there is no chromium on PATH; name one in CHROMIUM");
+  if (!existsSync(sharedModels)) throw new Failure(`the models are not in ${sharedModels}`);
+  const executablePath = await chromium();
   const server = await preview({
     configFile: "web/vite.config.ts",
     preview: { host: "127.0.0.1", port: 0 },

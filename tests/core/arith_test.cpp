@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/arith/analyzer.h"
-#include "core/arith/formula.h"
+#include "core/arith/rule_reader.h"
 #include "core/arith/rules.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"

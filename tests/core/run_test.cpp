@@ -51,6 +51,21 @@ TEST(Run, TheStepsBeforeAFailureStand) {
   EXPECT_EQ(run.print(4).text, run.print(2).text);
 }
 
+TEST(Run, AStepThatChangesOnlyTheDevicesHasChangedTheModule) {
+  const relax::Run run(R"(@I.ir_module
+class Module:
+    I.module_global_infos({"vdevice": [I.vdevice("cuda", 0)]})
+
+    @R.function
+    def main(x: R.Tensor((4,), "float32")):
+        return x
+)",
+                       R"(UpdateVDevice(tvm.ir.VDevice("cuda", 1), 0)
+UpdateVDevice(tvm.ir.VDevice("cuda", 1), 0))");
+  EXPECT_THAT(map_each(run.steps(), [](const Step& step) { return step.status; }),
+              ElementsAre(Changed, Unchanged));
+}
+
 TEST(Run, AnIllFormedResultIsShownWithAWarning) {
   const relax::Run run(R"(@R.function
 def main(x: R.Tensor(("n",), "float32")):

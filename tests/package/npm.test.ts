@@ -80,6 +80,12 @@ test.for(flags)("relax-opt takes %s", async ([args, expected]) => {
   );
 });
 
+test("the released flags are all those that --help names", async () => {
+  const flagsIn = (text: string) => new Set(text.match(/--[a-z][a-z-]*/g));
+  const held = flagsIn(flags.map(([args]) => args).join(" "));
+  expect(flagsIn(`--help ${await run(command("relax-opt"), ["--help"])}`)).toEqual(held);
+});
+
 test("exports its released names", async () => {
   const script = `import * as api from "relax-playground";
     const core = await api.loadCore();

@@ -63,6 +63,7 @@ export const flags: [args: string, expected: string][] = [
   ["model.py --passes LegalizeOps --dialect 0.27", "out_ty="],
   ["model.py --module Other || true", "no module named Other"],
   ["model.py --show-meta", "R.nn.relu"],
+  ["model.py --passes FuseOps --all-notes", "note: FuseOps changed nothing"],
   ["model.py --run --entry main --seed 1 --values x=-1,2,3,4", "[0.0, 2.0, 3.0, 4.0]"],
   ["model.py --run --sizes n=2 || true", "size named n"],
   ["model.py --passes LegalizeOps --check", "1 of 1 steps compared"],

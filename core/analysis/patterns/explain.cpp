@@ -1,5 +1,6 @@
 #include "core/analysis/patterns/explain.h"
 
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 
 namespace relax::dpl {
@@ -84,8 +85,7 @@ NearestMiss nearest_miss(Pattern pattern, const Module& module) {
   const Analyzer analyzer;
   NearestMiss nearest{{}, nothing_like(pattern)};
   size_t progress = 0;
-  for (const Global& global : module.functions()) {
-    if (!global.function->as<Function>()) continue;
+  for (const NamedFunction& global : relax_functions(module)) {
     KnownValues known;
     Matcher matcher(known, analyzer);
     for_each_binding(global.function, [&](const Binding& binding) {

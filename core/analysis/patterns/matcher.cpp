@@ -3,6 +3,7 @@
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/structural_key.h"
+#include "core/ops/shapes.h"
 #include "core/support/limits.h"
 #include "core/support/scoped_map.h"
 
@@ -116,7 +117,8 @@ bool Matcher::accepts_value(Pattern pattern, Expr value) {
       return value->kind == pattern->expr->kind &&
              structural_key(value) == structural_key(pattern->expr);
     case Kind::Shape:
-      return value->as<ShapeExpr>() && are_equal(pattern->dims, value->as<ShapeExpr>()->dims);
+      return value->as<ShapeExpr>() &&
+             ops::proves_equal(analyzer_, pattern->dims, value->as<ShapeExpr>()->dims);
     case Kind::Call: return value->as<Call>() && accepts_call(pattern, value->as<Call>());
     case Kind::Tuple: return has_fields && accepts_each(pattern->parts, tuple->fields);
     case Kind::UnorderedTuple:
@@ -183,7 +185,8 @@ bool Matcher::meets_condition(Pattern pattern, Expr value) const {
     }
     case Kind::HasDType: return sinfo->is_tensor() && sinfo->dtype == pattern->dtype;
     case Kind::HasShape:
-      return sinfo->is_tensor() && sinfo->dims && are_equal(pattern->dims, *sinfo->dims);
+      return sinfo->is_tensor() && sinfo->dims &&
+             ops::proves_equal(analyzer_, pattern->dims, *sinfo->dims);
     case Kind::HasSinfo: {
       ScalarMap sizes = captured_sizes();
       match_sizes(pattern->sinfo, sinfo, sizes);
@@ -192,10 +195,6 @@ bool Matcher::meets_condition(Pattern pattern, Expr value) const {
     }
     default: return pattern->test(value);
   }
-}
-
-bool Matcher::are_equal(Scalars a, Scalars b) const {
-  return std::ranges::equal(a, b, [&](Scalar x, Scalar y) { return analyzer_.proves_equal(x, y); });
 }
 
 ScalarMap Matcher::captured_sizes() const {

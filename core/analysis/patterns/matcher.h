@@ -72,7 +72,6 @@ class Matcher {
   bool accepts_each(List<Pattern> patterns, Exprs values);
   bool accepts_in_any_order(List<Pattern> patterns, Exprs values);
   bool meets_condition(Pattern pattern, Expr value) const;
-  bool are_equal(Scalars a, Scalars b) const;
   ScalarMap captured_sizes() const;
 
   const KnownValues& known_;

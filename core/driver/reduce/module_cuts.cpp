@@ -7,6 +7,7 @@
 #include "core/analysis/scopes.h"
 #include "core/builder/rewriter.h"
 #include "core/driver/reduce/binding_cuts.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ir/walk.h"
 
@@ -36,7 +37,7 @@ Module drop_functions(const Module& module, std::span<const std::string_view> un
   if (std::ranges::any_of(rest.functions(), is_public, &Global::function)) return rest;
   for (const std::string_view name : entries_of(rest)) {
     if (const auto* function = rest.find_as<Function>(name))
-      rest.set(Name(name), with_attrs(function, function->attrs.with("global_symbol", Name(name))));
+      rest.set(Name(name), with_attr(function, symbol_attr, Name(name)));
   }
   return rest;
 }

@@ -1,11 +1,12 @@
 #include "core/driver/views/figures.h"
 
-#include <array>
 #include <unordered_set>
 
 #include "core/builder/op.h"
 #include "core/driver/views/graph.h"
 #include "core/ir/walk.h"
+#include "core/ops/memory.h"
+#include "core/ops/registry.h"
 #include "core/support/scoped_map.h"
 
 namespace relax {
@@ -43,9 +44,7 @@ std::string_view callee_of(const Call* call) {
 }
 
 bool is_view(std::string_view callee) {
-  return contains(
-      std::array{"reshape", "memory.view", "memory.ensure_zero_offset", "vm.builtin.reshape"},
-      callee);
+  return ops::is_view(find_op(callee)) || callee == "vm.builtin.reshape";
 }
 
 bool is_bookkeeping(std::string_view callee) {

@@ -3,7 +3,9 @@
 #include <unordered_set>
 
 #include "core/builder/op.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
+#include "core/ops/memory.h"
 #include "core/support/scoped_map.h"
 
 namespace relax {
@@ -17,8 +19,8 @@ constexpr unsigned deepest_box = 8;
 
 std::optional<Group::Kind> box_for(Expr function) {
   const Attrs attrs = function->as<Function>() ? attrs_of(function) : Attrs();
-  if (attrs.has("Codegen") || attrs.has("Composite")) return Group::Kind::Offloaded;
-  return attrs.is_set("Primitive") ? std::optional(Group::Kind::Fused) : std::nullopt;
+  if (attrs.has(codegen_attr) || attrs.has(composite_attr)) return Group::Kind::Offloaded;
+  return attrs.is_set(primitive_attr) ? std::optional(Group::Kind::Fused) : std::nullopt;
 }
 
 std::string edge_label(StructInfo sinfo) {
@@ -172,7 +174,7 @@ class GraphMaker {
     if (function && box_for(function) && depth_ < deepest_box) {
       for (size_t i = 0; i < std::min(operands.size(), function->params.size()); ++i)
         flows_[function->params[i]] = operands[i];
-      const Attr* composite = function->attrs.find("Composite");
+      const Attr* composite = function->attrs.find(composite_attr);
       const ScopedValue caller(caller_, binding.origins.ranges());
       return in_box(*box_for(function), composite ? composite->to_string() : name_of(call->callee),
                     [&] { return add_scope(function->body); });
@@ -180,7 +182,7 @@ class GraphMaker {
     if (call->callee) operands.push_back(flow_of(call->callee));
     const Flow* result = add_value(binding, label_of(call), operands);
     if (call->op && call->op->allocates && call->sinfo->is_tensor()) unwritten_.insert(binding.var);
-    if (!call->op || call->op->name == "vm.call_tir_dyn") note_writes(call, *result->node);
+    if (!call->op || call->op == &ops::call_tir_dyn) note_writes(call, *result->node);
     return result;
   }
 

@@ -6,6 +6,7 @@
 //
 // That is more work by itself. It pays where b is a product of two thin matrices, as in LoRA:
 // AdjustMatmulOrder can then avoid ever making b.
+#include "core/ir/module_walk.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
 
@@ -62,8 +63,7 @@ const Function* expand(const Function* function, Refusals& decline) {
 
 Module expand_matmul_of_sum(const Module& module, PassContext& context) {
   Refusals decline(context, "this product is not expanded");
-  return rewrite_functions(module, Reach::All,
-                           [&](const Function* function) { return expand(function, decline); });
+  return map_functions(module, [&](const Function* function) { return expand(function, decline); });
 }
 
 }  // namespace relax::passes

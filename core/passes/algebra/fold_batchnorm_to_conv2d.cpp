@@ -77,9 +77,7 @@ Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context) {
     return op("add", {op("nn.conv2d", {operand(match, x), weights}, conv->attrs),
                       along(channel_axis(conv), shift, channels)});
   };
-  return rewrite_functions(module, Reach::Unfused, [&](const Function* function) {
-    return apply_rules(function, {{normalized.item(0), fold}});
-  });
+  return apply_outside_groups(module, {{normalized.item(0), fold}});
 }
 
 }  // namespace relax::passes

@@ -7,8 +7,10 @@
 // into a function of its own, which stays behind until DeadCodeElimination removes it.
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
 #include "core/ops/legalize_call.h"
+#include "core/ops/shapes.h"
 #include "core/ops/stages.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
@@ -29,7 +31,7 @@ std::string_view obstacle(const PatternContext& match) {
   if (!has_known_operands(match.matched_expr) || !has_known_shape(match.matched_expr->sinfo))
     return "a shape is not known";
   const int rank = permute->sinfo->ndim;
-  if (rank < 2 || permutation_of(permute) != transposition(rank))
+  if (rank < 2 || permutation_of(permute) != ops::transposition(rank))
     return "the axes, counted from the front, do not exchange just the last two";
   if (!transposed.var->is_dataflow || match.matched_expr->args[0] == transposed.var ||
       match.var_usages.at(transposed.var).size() > 1)

@@ -4,15 +4,11 @@
 
 #include "core/analysis/num_input.h"
 #include "core/analysis/uses.h"
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
-#include "core/ops/registry.h"
 
 namespace relax::passes::algebra {
-
-Expr op(std::string_view name, Exprs args, Attrs attrs) {
-  const Op& named = op_named(name);
-  return call_op(named, args, complete_attrs(named, attrs));
-}
 
 Expr operand(const dpl::Match& match, dpl::Pattern part) {
   const dpl::Capture& capture = *match.find(part);
@@ -28,14 +24,10 @@ Expr Refusals::operator()(Origins about, std::string_view reason) {
   return nullptr;
 }
 
-Module rewrite_functions(Module module, Reach reach,
-                         FunctionRef<const Function*(const Function*)> rewrite) {
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (function && (reach == Reach::All || !function->attrs.is_set("Primitive")))
-      module.set(global.name, rewrite(function));
-  }
-  return module;
+Module apply_outside_groups(const Module& module, const std::vector<dpl::Rule>& rules) {
+  return map_functions(module, [&](const Function* function) {
+    return function->attrs.is_set(primitive_attr) ? function : apply_rules(function, rules);
+  });
 }
 
 std::unordered_set<Expr> known_weights(const Function* function) {
@@ -52,13 +44,6 @@ std::vector<int64_t> permutation_of(const Call* permute) {
   if (!written.is_none()) return written.to_ints();
   std::vector<int64_t> axes(permute->sinfo->ndim);
   std::iota(axes.rbegin(), axes.rend(), 0);
-  return axes;
-}
-
-std::vector<int64_t> transposition(int rank) {
-  std::vector<int64_t> axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  std::swap(axes[rank - 2], axes[rank - 1]);
   return axes;
 }
 

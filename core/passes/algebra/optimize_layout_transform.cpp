@@ -5,7 +5,9 @@
 //
 // AlterOpImpl leaves such a pair between two kernels that work in the same layout. Where that
 // layout is padded, its remove_pad kernel stands between the two, and goes with them.
+#include "core/ir/function_attrs.h"
 #include "core/ops/index_map.h"
+#include "core/ops/shapes.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
 
@@ -17,8 +19,7 @@ using namespace dpl;
 
 bool may_have_same_shape(StructInfo a, StructInfo b, const Analyzer& analyzer) {
   if (!a->dims || !b->dims) return a->ndim == b->ndim;
-  return std::ranges::equal(*a->dims, *b->dims,
-                            [&](Scalar x, Scalar y) { return analyzer.proves_equal(x, y); });
+  return ops::proves_equal(analyzer, *a->dims, *b->dims);
 }
 
 // Whether `second` takes each element of a tensor back to where `first` found it.
@@ -35,7 +36,7 @@ bool undoes(const IndexMap& second, const IndexMap& first, StructInfo tensor) {
 }
 
 bool removes_padding(Expr kernel) {
-  const Attr* name = kernel ? attrs_of(kernel).find("operator_name") : nullptr;
+  const Attr* name = kernel ? attrs_of(kernel).find(operator_name_attr) : nullptr;
   return name && same_attr(*name, Name("remove_pad"));
 }
 
@@ -64,9 +65,7 @@ Module optimize_layout_transform(const Module& module, PassContext& context) {
       return decline(match.origins, "together they may move elements");
     return operand(match, x);
   };
-  return rewrite_functions(module, Reach::Unfused, [&](const Function* function) {
-    return apply_rules(function, {{second, cancel}});
-  });
+  return apply_outside_groups(module, {{second, cancel}});
 }
 
 }  // namespace relax::passes

@@ -6,10 +6,8 @@ namespace relax::passes {
 namespace {
 
 Module run_combine(const Module& module, Arguments arguments, PassContext& context) {
-  const script::Value& given = arguments["check"];
-  const auto* check = given.as_object<CombineCheck>();
-  if (!check && !given.is_none())
-    given.fail_expecting("a callback that says whether to combine some products");
+  const auto* check = callback_in<CombineCheck>(
+      arguments["check"], "a callback that says whether to combine some products");
   return combine_parallel_matmul(module, context, check);
 }
 

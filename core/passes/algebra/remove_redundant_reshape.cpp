@@ -20,14 +20,12 @@ Module remove_redundant_reshape(const Module& module) {
   const auto skip_if_idle = [&](const MatchSite& match) -> Expr {
     const auto* wanted = match.find(shape)->written->as<ShapeExpr>();
     const auto& sizes = match[x]->sinfo->dims;
-    const auto is_same = [](Scalar a, Scalar b) { return same(a, b); };
-    const bool is_idle = wanted && sizes && std::ranges::equal(*sizes, wanted->dims, is_same);
+    const bool is_idle = wanted && sizes && same(*sizes, wanted->dims);
     return is_idle ? operand(match, x) : nullptr;
   };
   const std::vector<Rule> rules{{reshape(reshape(x, wildcard()), shape), skip_first},
                                 {reshape(x, shape), skip_if_idle}};
-  return rewrite_functions(module, Reach::Unfused,
-                           [&](const Function* function) { return apply_rules(function, rules); });
+  return apply_outside_groups(module, rules);
 }
 
 }  // namespace relax::passes

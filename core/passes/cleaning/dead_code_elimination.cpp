@@ -36,12 +36,7 @@ Module dead_code_elimination(const Module& module,
       fail("the module has no function ", name, " to take as an entry; it has ",
            join(module.names()));
   }
-  Module swept = module;
-  for (const Global& global : module.functions()) {
-    if (const auto* function = global.function->as<Function>())
-      swept.set(global.name, remove_unused_bindings(function));
-  }
-  return remove_unused_functions(std::move(swept),
+  return remove_unused_functions(remove_unused_bindings(module),
                                  {entry_functions.begin(), entry_functions.end()});
 }
 

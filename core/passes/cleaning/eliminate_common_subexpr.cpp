@@ -102,11 +102,7 @@ class SubexprMerger : public Rewriter {
   // What an in-place call overwrites cannot stand for another value, nor another for it.
   void note_overwritten(const Function* function) {
     for_each_binding(function, [&](const Binding& binding) {
-      const Call* call = as_call_of(ops::call_tir_inplace, binding.value);
-      if (!call) return;
-      for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
-        if (index >= 0) overwritten_.insert(ops::kernel_inputs_of(call)[index]);
-      }
+      for (const Expr input : ops::overwritten_inputs(binding.value)) overwritten_.insert(input);
     });
   }
 

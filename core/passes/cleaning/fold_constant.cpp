@@ -6,16 +6,16 @@
 // A call_tir is folded by running its kernel. An operator is lowered to a kernel first, and only in
 // a dataflow block. Bindings that nothing needs any more are removed.
 
-#include "core/builder/rewriter.h"
+#include "core/analysis/uses.h"
 #include "core/interp/run_kernel.h"
 #include "core/ir/omitted_values.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/cleaning/cleaning.h"
-#include "core/passes/cleaning/unused_bindings.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -78,14 +78,14 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
 
 // A shape of literals as a tensor, or the reverse. Null for any other call.
 Expr fold_shape_conversion(const Call* call) {
-  if (as_call_of(op_named("shape_to_tensor"), call)) {
+  if (as_call_of(ops::shape_to_tensor, call)) {
     const std::optional<Scalars> sizes = call->args[0]->sinfo->dims;
     if (!sizes || !as_ints(*sizes)) return nullptr;
     return constant(
         TensorData::of(dtypes::int64, {static_cast<int64_t>(sizes->size())}, sizes->to_vector()));
   }
   const auto* tensor =
-      as_call_of(op_named("tensor_to_shape"), call) ? call->args[0]->as<Constant>() : nullptr;
+      as_call_of(ops::tensor_to_shape, call) ? call->args[0]->as<Constant>() : nullptr;
   if (!tensor || is_omitted(tensor->data) || !tensor->data.dtype.is_integer()) return nullptr;
   std::vector<Scalar> sizes;
   while (sizes.size() < tensor->data.size())
@@ -93,10 +93,9 @@ Expr fold_shape_conversion(const Call* call) {
   return shape_expr(sizes);
 }
 
-class ConstantFolder : public Rewriter {
+class ConstantFolder : public PassRewriter {
  public:
-  ConstantFolder(const Module& module, PassContext& context)
-      : Rewriter(module), context_(context) {}
+  using PassRewriter::PassRewriter;
 
  protected:
   void rewrite_binding(const Binding& binding) override {
@@ -164,9 +163,8 @@ class ConstantFolder : public Rewriter {
 
   // `kernel_call` is `original`, or what it lowers to. Null where it cannot be folded.
   Expr fold_kernel_call(const Call* kernel_call, const Module& kernels, const Call* original) {
-    const auto* kernel = kernel_call->args[0]->as<GlobalVar>()
-                             ? kernels.find_as<PrimFunc>(ops::kernel_name_of(kernel_call))
-                             : nullptr;
+    const auto* kernel =
+        kernel_call->args[0]->as<GlobalVar>() ? ops::kernel_of(kernel_call, kernels) : nullptr;
     const auto arguments = kernel && has_literal_shape(kernel_call->sinfo)
                                ? constant_arguments(kernel_call)
                                : std::nullopt;
@@ -200,10 +198,9 @@ class ConstantFolder : public Rewriter {
   }
 
   void explain(const Call* call, std::string_view reason) {
-    context_.remark(origins, cat("R.", call->op->name, " is not folded: ", reason));
+    remark("R.", call->op->name, " is not folded: ", reason);
   }
 
-  PassContext& context_;
   Budget budget_;
   Builder scratch_;  // Keeps the kernels of folded operators out of the module.
   Legalizer legalizer_{scratch_};
@@ -212,7 +209,7 @@ class ConstantFolder : public Rewriter {
 }  // namespace
 
 Module fold_constant(const Module& module, PassContext& context) {
-  return without_unused_bindings(ConstantFolder(module, context).rewrite_module());
+  return remove_unused_bindings(ConstantFolder(module, context).rewrite_module());
 }
 
 }  // namespace relax::passes

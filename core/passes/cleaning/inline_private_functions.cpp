@@ -17,6 +17,7 @@
 #include "core/builder/restore_outputs.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
@@ -160,13 +161,9 @@ Module inline_private_functions(const Module& module, PassContext& context) {
   Module result = Inliner(module, inlined)
                       .rewrite_module({.restarts_names = true, .selects = std::not_fn(is_inlined)});
   result.remove_if(is_inlined);
-  for (const Global& global : result.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function) continue;
-    function = remove_unused_bindings(canonicalize_bindings(function));
-    result.set(global.name, restore_outputs(function));
-  }
-  return result;
+  return map_functions(std::move(result), [](const Function* function) {
+    return restore_outputs(remove_unused_bindings(canonicalize_bindings(function)));
+  });
 }
 
 }  // namespace relax::passes

@@ -9,12 +9,12 @@
 
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
+#include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
-#include "core/passes/cleaning/unused_bindings.h"
 
 namespace relax::passes {
 namespace {
@@ -98,7 +98,7 @@ Module remove_unused_parameters(const Module& module) {
 
   ArgumentTrimmer trimmer(with_changed_last(module, changed));
   trimmer.trimmings = std::move(trimmings);
-  return without_unused_bindings(trimmer.rewrite_module());
+  return remove_unused_bindings(trimmer.rewrite_module());
 }
 
 }  // namespace relax::passes

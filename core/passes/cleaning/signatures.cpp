@@ -1,7 +1,7 @@
 #include "core/passes/cleaning/signatures.h"
 
 #include "core/analysis/call_graph.h"
-#include "core/ir/walk.h"
+#include "core/ir/module_walk.h"
 
 namespace relax {
 namespace {
@@ -33,13 +33,12 @@ std::vector<Global> changeable_functions(const Module& module) {
 void remark_on_unchangeable_functions(const Module& module, PassContext& context) {
   const auto used_as_values = functions_used_as_values(module);
   bool has_private = false;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function || is_public(function)) continue;
+  for (const auto& [name, function] : relax_functions(module)) {
+    if (is_public(function)) continue;
     has_private = true;
-    if (used_as_values.contains(global.name)) {
+    if (used_as_values.contains(name)) {
       context.remark(function->origins,
-                     cat(global.name,
+                     cat(name,
                          " is left as it is: it is used as a value, so not all its "
                          "calls are known"));
     }

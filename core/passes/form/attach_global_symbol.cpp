@@ -8,6 +8,7 @@
 // or have its signature changed. A module's "system_lib_prefix" goes in front of its kernels' names.
 
 #include "core/analysis/rename_globals.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/form/form.h"
 
 namespace relax::passes {
@@ -23,8 +24,7 @@ Module attach_global_symbol(const Module& module) {
       if (module.find(symbol) && !module.find_as<PrimFunc>(symbol))
         fail("the kernel ", global.name, " would be named ", symbol, ", like another function");
     }
-    const Attrs attrs = attrs_of(global.function).with("global_symbol", symbol);
-    result.set(global.name, with_attrs(global.function, attrs));
+    result.set(global.name, with_attr(global.function, symbol_attr, symbol));
   }
   return prefixed.empty() ? result : rename_globals(result, prefixed);
 }

@@ -10,17 +10,17 @@
 // short. Every variable starts as an output; CanonicalizeBindings then keeps those that must be.
 
 #include "core/analysis/uses.h"
-#include "core/builder/rewriter.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/form/form.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
 
-class DataflowWrapper : public Rewriter {
+class DataflowWrapper : public PassRewriter {
  public:
   DataflowWrapper(const Module& module, int64_t min_size, PassContext& context)
-      : Rewriter(module), min_size_(min_size), context_(context) {}
+      : PassRewriter(module, context), min_size_(min_size) {}
 
  private:
   struct Run {
@@ -58,7 +58,6 @@ class DataflowWrapper : public Rewriter {
   }
 
   int64_t min_size_;
-  PassContext& context_;
 };
 
 }  // namespace

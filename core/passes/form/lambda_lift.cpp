@@ -15,11 +15,12 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
-#include "core/builder/rewriter.h"
 #include "core/builder/substitution.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/form/form.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -89,15 +90,13 @@ bool returns_closure(const Function* function) {
   return found;
 }
 
-class Lifter : public Rewriter {
+class Lifter : public PassRewriter {
  public:
   Lifter(const Module& module, PassContext& context)
-      : Rewriter(module), names_(choose_names(module)), context_(context) {
-    for (const Global& global : module.functions()) {
-      const auto* function = global.function->as<Function>();
-      if (function && function->result_sinfo()->kind == StructKind::Func &&
-          returns_closure(function))
-        closure_makers_.insert(global.name);
+      : PassRewriter(module, context), names_(choose_names(module)) {
+    for (const auto& [name, function] : relax_functions(module)) {
+      if (function->result_sinfo()->kind == StructKind::Func && returns_closure(function))
+        closure_makers_.insert(name);
     }
   }
 
@@ -140,9 +139,9 @@ class Lifter : public Rewriter {
       return Rewriter::rewrite_binding(binding);
     // As in TVM, a closure that has lost its type is taken to be pure.
     if (!has_type && !call->callee->sinfo->is_pure) {
-      context_.warn(origins,
-                    "this closure is impure, but is now invoked as a pure one, so a later "
-                    "pass may drop or repeat its effects; pass it what it captures");
+      warn(
+          "this closure is impure, but is now invoked as a pure one, so a later "
+          "pass may drop or repeat its effects; pass it what it captures");
     }
     const Op& invoke =
         has_type && !callee->sinfo->is_pure ? ops::invoke_closure : ops::invoke_pure_closure;
@@ -202,7 +201,6 @@ class Lifter : public Rewriter {
   std::unordered_map<const Var*, Name> names_;
   std::unordered_set<std::string_view> closure_makers_;
   Self self_;
-  PassContext& context_;
 };
 
 }  // namespace

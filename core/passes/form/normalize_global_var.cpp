@@ -8,6 +8,7 @@
 // are the same become one.
 
 #include "core/analysis/rename_globals.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/structural_key.h"
 #include "core/passes/form/form.h"
 #include "core/support/name_supply.h"
@@ -20,7 +21,7 @@ Module normalize_global_var(const Module& module) {
   bool is_in_step = true;
   for (const Global& global : module.functions()) {
     if (!is_public(global.function)) continue;
-    const Name symbol = attrs_of(global.function).at("global_symbol").to_string();
+    const Name symbol = attrs_of(global.function).at(symbol_attr).to_string();
     if (supply.fresh(symbol) != symbol) {
       fail("two functions have the global_symbol ", string_literal(symbol),
            "; AttachGlobalSymbol would give each its own");

@@ -1,25 +1,13 @@
 #include "core/passes/records.h"
 
-#include "core/ir/walk.h"
+#include "core/ir/module_walk.h"
 #include "core/passes/form/form.h"
 
 namespace relax::passes {
 namespace {
 
-bool has_part(const Module& module, FunctionRef<bool(Expr)> test) {
-  bool found = false;
-  for (const Global& global : module.functions()) {
-    for_each_expr(global.function,
-                  [&](Expr part) { found = found || (part != global.function && test(part)); });
-  }
-  return found;
-}
-
-bool has_dataflow_block(const Module& module) {
-  return has_part(module, [](Expr part) {
-    return part->as<Seq>() &&
-           std::ranges::any_of(part->as<Seq>()->blocks, &BindingBlock::is_dataflow);
-  });
+bool lacks_dataflow_blocks(const Module& module) {
+  return std::ranges::none_of(module.functions(), has_dataflow_block, &Global::function);
 }
 
 // Whether `value`, which must be one of the two, is `second`.
@@ -35,12 +23,28 @@ bool is_second(const script::Value& value, std::string_view first, std::string_v
 Module sort_blocks(const Module& module, Arguments arguments, PassContext& context) {
   const SortOrder order{is_second(arguments["order"], "breadth-first", "depth-first"),
                         is_second(arguments["direction"], "from-inputs", "from-outputs")};
-  if (!has_dataflow_block(module)) {
+  if (lacks_dataflow_blocks(module)) {
     context.remark({},
                    "TopologicalSort changed nothing: it sorts only dataflow blocks. Run "
                    "ConvertToDataflow first.");
   }
   return topological_sort(module, order);
+}
+
+Module dissolve_blocks(const Module& module, Arguments /*none*/, PassContext& context) {
+  if (lacks_dataflow_blocks(module))
+    context.remark({}, "ToNonDataflow changed nothing: there is no dataflow block.");
+  return to_non_dataflow(module);
+}
+
+Module lift_functions(const Module& module, Arguments /*none*/, PassContext& context) {
+  bool has_local = false;
+  for_each_binding(module, [&](const Binding& binding) {
+    has_local = has_local || binding.value->as<Function>();
+  });
+  if (!has_local)
+    context.remark({}, "LambdaLift changed nothing: no function is defined inside another.");
+  return lambda_lift(module, context);
 }
 
 }  // namespace
@@ -75,12 +79,7 @@ std::vector<PassRecord> form_records() {
            }},
       {.name = "ToNonDataflow",
        .summary = "Dissolves dataflow blocks into plain bindings.",
-       .run =
-           [](const Module& module, Arguments, PassContext& context) {
-             if (!has_dataflow_block(module))
-               context.remark({}, "ToNonDataflow changed nothing: there is no dataflow block.");
-             return to_non_dataflow(module);
-           }},
+       .run = dissolve_blocks},
       {.name = "TopologicalSort",
        .summary = "Reorders the bindings of each dataflow block.",
        .idle = "the bindings are in that order already, as far as they can move",
@@ -92,13 +91,7 @@ std::vector<PassRecord> form_records() {
       {.name = "LambdaLift",
        .summary = "Moves local functions to the module, with closures for what they capture.",
        .opt_level = 1,
-       .run =
-           [](const Module& module, Arguments, PassContext& context) {
-             if (!has_part(module, [](Expr part) { return part->as<Function>() != nullptr; }))
-               context.remark({},
-                              "LambdaLift changed nothing: no function is defined inside another.");
-             return lambda_lift(module, context);
-           }},
+       .run = lift_functions},
       {.name = "RemovePurityChecking",
        .summary = "Takes pure functions at their word, so that lowering may add effects.",
        .idle = "no function is pure and still checked for it",

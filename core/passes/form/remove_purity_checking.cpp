@@ -11,6 +11,7 @@
 #include "core/analysis/scopes.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/passes/form/form.h"
@@ -39,7 +40,7 @@ class PurityRemover : public Rewriter {
     }
     function = Rewriter::rewrite_function(function);
     if (!function->is_pure()) return function;
-    return with_attrs(function, function->attrs.with("relax.force_pure", true))->as<Function>();
+    return with_attr(function, force_pure_attr, true)->as<Function>();
   }
 
   void rewrite_binding(const Binding& binding) override {

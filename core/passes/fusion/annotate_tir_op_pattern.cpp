@@ -8,6 +8,7 @@
 // elementwise work may follow, and 8 opaque. A label that is there already is kept.
 
 #include "core/analysis/op_pattern.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/fusion/fusion.h"
 
 namespace relax::passes {
@@ -16,9 +17,9 @@ Module annotate_tir_op_pattern(const Module& module) {
   Module result = module;
   for (const auto& [name, function] : module.functions()) {
     const auto* kernel = function->as<PrimFunc>();
-    if (!kernel || kernel->attrs.has("op_pattern")) continue;
+    if (!kernel || kernel->attrs.has(op_pattern_attr)) continue;
     const auto pattern = static_cast<int64_t>(op_pattern_of(kernel));
-    result.set(name, with_attrs(kernel, kernel->attrs.with("op_pattern", pattern)));
+    result.set(name, with_attr(kernel, op_pattern_attr, pattern));
   }
   return result;
 }

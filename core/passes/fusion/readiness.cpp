@@ -1,5 +1,7 @@
 #include "core/passes/fusion/readiness.h"
 
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
@@ -11,9 +13,7 @@ std::optional<std::string_view> missing_preparation(const Module& module) {
   bool has_pattern = false;
   bool has_hidden_kernel = false;
   bool has_dataflow = false;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function) continue;
+  for (const auto& [name, function] : relax_functions(module)) {
     for (const BindingBlock& block : function->body->blocks) has_dataflow |= block.is_dataflow;
     for_each_binding(function, [&](const Binding& binding) {
       const auto* call = binding.value->as<Call>();
@@ -21,9 +21,9 @@ std::optional<std::string_view> missing_preparation(const Module& module) {
       if (call->op->lower || call->op->expand) ++operator_calls;
       if (!ops::as_kernel_call(call)) return;
       ++kernel_calls;
-      const auto* kernel = module.find_as<PrimFunc>(ops::kernel_name_of(call));
+      const auto* kernel = ops::kernel_of(call, module);
       has_hidden_kernel |= !kernel;
-      has_pattern |= kernel && kernel->attrs.has("op_pattern");
+      has_pattern |= kernel && kernel->attrs.has(op_pattern_attr);
     });
   }
   if (operator_calls + kernel_calls < 2) return std::nullopt;

@@ -12,11 +12,11 @@
 // blocks, such as NCHW4c, is reached by R.layout_transform.
 
 #include "core/builder/layout_site.h"
-#include "core/builder/rewriter.h"
 #include "core/builder/tuple_leaves.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ops/registry.h"
 #include "core/passes/layout/layout.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -78,11 +78,11 @@ bool has_ranks(StructInfo type) {
                           : !type->is_tensor() || type->ndim != unknown_rank;
 }
 
-class LayoutRewriter : public Rewriter {
+class LayoutRewriter : public PassRewriter {
  public:
   LayoutRewriter(const Module& module, PassContext& context,
                  FunctionRef<DesiredLayouts(const Call*)> desired_for)
-      : Rewriter(module), context_(context), desired_for_(desired_for) {}
+      : PassRewriter(module, context), desired_for_(desired_for) {}
 
  private:
   void rewrite_block(const BindingBlock& block) override {
@@ -189,11 +189,9 @@ class LayoutRewriter : public Rewriter {
                   "and resizing do");
       }
     }
-    if (!site.remark.empty())
-      context_.remark(origins, cat("R.", op.name, " keeps its layout: ", site.remark));
+    if (!site.remark.empty()) remark("R.", op.name, " keeps its layout: ", site.remark);
     if (!site.warning.empty()) {
-      context_.warn(origins, cat("as in TVM, R.", op.name, " now ", site.warning,
-                                 ", which changes the result"));
+      warn("as in TVM, R.", op.name, " now ", site.warning, ", which changes the result");
     }
   }
 
@@ -228,7 +226,6 @@ class LayoutRewriter : public Rewriter {
     return differs(storage) ? rearranged(rewrite(value), storage) : rewrite(value);
   }
 
-  PassContext& context_;
   FunctionRef<DesiredLayouts(const Call*)> desired_for_;
   bool is_converting_ = false;
   std::unordered_map<const Var*, Storage> stored_;

@@ -8,15 +8,14 @@ namespace relax::passes {
 namespace {
 
 DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
-  const auto* table = given.as<script::Dict>();
-  if (!table)
-    given.fail_expecting(R"(a table by operator, such as {"relax.nn.conv2d": ["NHWC", "OHWI"]})");
+  const script::Dict& table =
+      table_in(given, R"(a table by operator, such as {"relax.nn.conv2d": ["NHWC", "OHWI"]})");
   DesiredLayouts desired;
-  for (size_t i = 0; i < table->keys.size(); ++i) {
-    const std::string name(table->keys[i]);
-    if (table->values[i].as<Name>())
-      table->values[i].fail_expecting(R"(a list of layouts, such as ["NHWC", "OHWI"])");
-    desired[name] = strings_in(table->values[i]);
+  for (size_t i = 0; i < table.keys.size(); ++i) {
+    const std::string name(table.keys[i]);
+    if (table.values[i].as<Name>())
+      table.values[i].fail_expecting(R"(a list of layouts, such as ["NHWC", "OHWI"])");
+    desired[name] = strings_in(table.values[i]);
     const Op* op = name.starts_with("relax.") ? find_op(name.substr(6)) : nullptr;
     if (op && op->layout) continue;
     context.remark({}, find_op(name) ? cat(name, " is ignored; write relax.", name)
@@ -26,15 +25,14 @@ DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
 }
 
 Module run_convert_layout(const Module& module, Arguments arguments, PassContext& context) {
-  const script::Value& callback = arguments["layout_cb"];
-  if (const auto* given = callback.as_object<LayoutCallback>()) {
+  if (const auto* given = callback_in<LayoutCallback>(arguments["layout_cb"],
+                                                      "a callback that gives a call's layouts")) {
     if (const auto* table = arguments["desired_layouts"].as<script::Dict>();
         table && !table->keys.empty())
       context.remark({}, "desired_layouts is ignored, as layout_cb takes its place");
     remark_if_outside_dataflow(module, context, [](const Op& op) { return op.layout != nullptr; });
     return convert_layout(module, context, given->call);
   }
-  if (!callback.is_none()) callback.fail_expecting("a callback that gives a call's layouts");
   DesiredLayouts desired = read_layouts(arguments["desired_layouts"], context);
   remark_if_outside_dataflow(
       module, context, [&](const Op& op) { return desired.contains(cat("relax.", op.name)); });

@@ -15,13 +15,13 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "core/builder/rewriter.h"
 #include "core/builder/tuple_leaves.h"
 #include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/ops/registry.h"
 #include "core/passes/layout/layout.h"
 #include "core/passes/outside_dataflow.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -116,11 +116,11 @@ Expr restored(Expr value, StructInfo written) {
                         });
 }
 
-class PrecisionRewriter : public Rewriter {
+class PrecisionRewriter : public PassRewriter {
  public:
   PrecisionRewriter(const Module& module, PassContext& context, DType accumulator,
                     const std::vector<std::string>& half_inputs)
-      : Rewriter(module), context_(context), accumulator_(accumulator), half_inputs_(half_inputs) {}
+      : PassRewriter(module, context), accumulator_(accumulator), half_inputs_(half_inputs) {}
 
   const Function* rewrite_function(const Function* function) override {
     const ScopedValue depth(depth_, depth_ + 1);
@@ -248,16 +248,16 @@ class PrecisionRewriter : public Rewriter {
   void set_up_product(Call& call, std::vector<Expr>& args) {
     for (const Expr arg : call.args) {
       if (is_convertible(arg->sinfo->dtype) || call.op->name.starts_with("nn.attention")) continue;
-      context_.warn(origins, cat("R.", call.op->name, " gets ", arg->sinfo,
-                                 ", but ToMixedPrecision takes every product for a float32 one"));
+      warn("R.", call.op->name, " gets ", arg->sinfo,
+           ", but ToMixedPrecision takes every product for a float32 one");
       break;
     }
     if (call.attrs.has("out_dtype")) call.attrs = call.attrs.with("out_dtype", accumulator_);
     if (!call.op->name.starts_with("nn.attention")) return;
     const auto is_given = [](const NamedAttr& attr) { return !attr.value.is_none(); };
     if (args.size() > 3 || std::ranges::any_of(call.attrs, is_given)) {
-      context_.warn(origins, cat("as in TVM, R.", call.op->name,
-                                 " keeps only its query, key and value, which changes the result"));
+      warn("as in TVM, R.", call.op->name,
+           " keeps only its query, key and value, which changes the result");
     }
     call.op = &op_named("nn.attention");
     call.attrs = {};
@@ -275,7 +275,6 @@ class PrecisionRewriter : public Rewriter {
     if (half != value) halves_[var] = emit(half);
   }
 
-  PassContext& context_;
   DType accumulator_;
   const std::vector<std::string>& half_inputs_;
 

@@ -14,6 +14,7 @@
 #include "core/builder/loop_nest.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/shared_origins.h"
+#include "core/ir/function_attrs.h"
 #include "core/ops/calls.h"
 #include "core/ops/index_map.h"
 #include "core/ops/registry.h"
@@ -39,7 +40,7 @@ const PrimFunc* remove_pad_kernel(size_t rank, DType dtype, Origins origins) {
                    .values = {load(input.buffer, index_of(axes))}};
   return make_prim_func({input, output},
                         infer_regions(root_block(loop_nest(copy, "output", origins), {})),
-                        {{"operator_name", Name("remove_pad")}, {"tirx.noalias", true}});
+                        {{operator_name_attr, Name("remove_pad")}, {"tirx.noalias", true}});
 }
 
 // Rewrites one call. A buffer is known by its position among the kernel's inputs and outputs.
@@ -139,8 +140,8 @@ Module alter_op_impl(const Module& module, PassContext& context,
   std::set<std::string_view> used;
   const auto alter = [&](Expr value, Builder& builder) -> Expr {
     const Call* call = as_call_of(ops::call_tir, value);
-    const auto* old = call ? module.find_as<PrimFunc>(ops::kernel_name_of(call)) : nullptr;
-    const Attr* label = old ? old->attrs.find("operator_name") : nullptr;
+    const auto* old = call ? ops::kernel_of(call, module) : nullptr;
+    const Attr* label = old ? old->attrs.find(operator_name_attr) : nullptr;
     if (!label || !label->as<Name>() || !replacements.contains(label->to_string())) return value;
     const auto& [name, replacement] = *replacements.find(label->to_string());
     check_fits(name, replacement, old);
@@ -148,8 +149,7 @@ Module alter_op_impl(const Module& module, PassContext& context,
 
     std::string hint = cat(name, "_replacement");
     std::ranges::replace(hint, '.', '_');
-    const Attrs attrs = replacement.kernel->attrs.with("operator_name", *label);
-    const Expr placed = map_origins(with_attrs(replacement.kernel, attrs),
+    const Expr placed = map_origins(with_attr(replacement.kernel, operator_name_attr, *label),
                                     [&](Origins) { return builder.origins; });
     const Expr kernel = builder.add_function(placed, hint);
     return CallAlterer(builder, replacement).alter(call, kernel);

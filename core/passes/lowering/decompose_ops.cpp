@@ -19,18 +19,17 @@
 //   bn = R.nn.batch_norm(                    v = R.variance(x, axis=[0, 2, 3])
 //       x, gamma, beta, mean, var,    =>     b = R.nn.batch_norm(x, gamma, beta, m, v, axis=1)
 //       axis=1, momentum=0.1)                bn = (b[0], 0.9 * mean + 0.1 * m, 0.9 * var + 0.1 * v)
+#include <functional>
+
 #include "core/builder/rewriter.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/lowering/lowering.h"
 
 namespace relax::passes {
 namespace {
-
-Expr op(std::string_view name, Exprs args, Attrs attrs = {}) {
-  return call_op(op_named(name), args, attrs);
-}
 
 // A constant in the dtype of the call's data.
 Expr number_for(const Call* call, double value) {
@@ -111,7 +110,7 @@ Expr decompose_tensor_to_shape(const Call* call, Builder& builder) {
 Expr decompose(Expr value, Builder& builder) {
   if (const Call* call = as_call_of(op_named("nn.batch_norm"), value))
     return decompose_batch_norm(call);
-  if (const Call* call = as_call_of(op_named("tensor_to_shape"), value))
+  if (const Call* call = as_call_of(ops::tensor_to_shape, value))
     return decompose_tensor_to_shape(call, builder);
   return value;
 }
@@ -129,9 +128,7 @@ Module sweep(const Module& module, const std::optional<std::string>& func_name,
   const auto is_chosen = [&](const Global& global) {
     return !func_name || global.name == *func_name;
   };
-  return rewrite_values(module,
-                        [&](Expr value, Builder& builder) { return change(value, builder); },
-                        {.restarts_names = true, .selects = is_chosen});
+  return rewrite_values(module, std::ref(*change), {.restarts_names = true, .selects = is_chosen});
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 // same kernel share it. The formulas themselves are in the operators' records, in core/ops.
 #include <set>
 
-#include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/vdevice.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
@@ -19,6 +19,7 @@
 #include "core/ops/tensor_ops.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/lowering/lowering.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -40,11 +41,11 @@ Name first_vdevice(StructInfo sinfo) {
   return sinfo->vdevice;
 }
 
-class OpLegalizer : public Rewriter {
+class OpLegalizer : public PassRewriter {
  public:
   OpLegalizer(const Module& module, PassContext& context, const std::vector<std::string>& skip_ops,
               bool warns, const LegalizeMap& custom)
-      : Rewriter(module), context_(context), warns_(warns) {
+      : PassRewriter(module, context), warns_(warns) {
     for (const std::string& name : skip_ops) skipped_.push_back(op_in("skip_ops", name));
     for (const auto& [name, callback] : custom)
       custom_[op_in("customize_legalize_map", name)] = &callback;
@@ -109,27 +110,25 @@ class OpLegalizer : public Rewriter {
     const VDevice& device = devices_[*index];
     const OpaqueAttr target{"T.target", {device.target}};
     const Name name = ops::kernel_name_of(call);
-    const Expr kernel = module().find(name);
-    std::vector<Expr> args = call->args.to_vector();
-    args[0] = add_function(with_attrs(kernel, attrs_of(kernel).with("target", target)),
-                           cat(name, "_", device.kind()));
+    const Expr targeted = add_function(with_attr(module().find(name), "target", target),
+                                       cat(name, "_", device.kind()));
     made_targeted_kernel_ = true;
-    return normalize(call_op(*call->op, args, call->attrs, call->sinfo_args));
+    return normalize(ops::with_kernel(call, targeted));
   }
 
   // Once for each operator and reason. Calls and memory operators are not meant to become kernels.
   void explain(const Op& op) {
     if (!contains(tensor_ops_, &op)) return;
-    std::string message = cat("R.", op.name, " is not lowered, because ", legalizer_.reason());
+    const std::string message =
+        cat("R.", op.name, " is not lowered, because ", legalizer_.reason());
     if (!explained_.insert(message).second) return;
     if (warns_) {
-      context_.warn(origins, std::move(message));
+      warn(message);
     } else {
-      context_.remark(origins, std::move(message));
+      remark(message);
     }
   }
 
-  PassContext& context_;
   std::vector<const Op*> skipped_;
   std::unordered_map<const Op*, Custom> custom_;
   bool warns_;

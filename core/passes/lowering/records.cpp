@@ -8,22 +8,21 @@ namespace {
 using script::Value;
 
 // None is an empty table.
-script::Dict table_in(const Value& value) {
+script::Dict by_operator(const Value& value) {
   if (value.is_none()) return {};
-  if (!value.as<script::Dict>()) value.fail_expecting(R"(a table such as {"relax.add": ...})");
-  return *value.as<script::Dict>();
+  return table_in(value, R"(a table such as {"relax.add": ...})");
 }
 
 // Empty where the table has no `key`, or None for it.
 List<Value> list_at(const Value& table, Name key) {
-  const auto [keys, values] = table_in(table);
+  const auto [keys, values] = by_operator(table);
   const auto* found = std::ranges::find(keys, key);
   if (found == keys.end() || values[found - keys.begin()].is_none()) return {};
   return values[found - keys.begin()].to_items();
 }
 
 Module legalize(const Module& module, Arguments arguments, PassContext& context) {
-  const auto [names, values] = table_in(arguments["customize_legalize_map"]);
+  const auto [names, values] = by_operator(arguments["customize_legalize_map"]);
   LegalizeMap custom;
   for (size_t i = 0; i < names.size(); ++i) {
     const auto* callback = values[i].as_object<LegalizeCallback>();
@@ -53,7 +52,7 @@ std::vector<int64_t> separators_in(const Value& value) {
 }
 
 Module alter(const Module& module, Arguments arguments, PassContext& context) {
-  const auto [names, kernels] = table_in(arguments["op_impl_map"]);
+  const auto [names, kernels] = by_operator(arguments["op_impl_map"]);
   KernelReplacements replacements;
   for (size_t i = 0; i < names.size(); ++i) {
     const Expr* given = kernels[i].as<Expr>();
@@ -105,8 +104,7 @@ std::vector<PassRecord> lowering_records() {
       {.name = "FastMathTransform",
        .summary = "Lowers exp, erf, tanh and softmax to kernels that approximate them.",
        .idle = "there is no R.exp, R.erf, R.tanh or R.nn.softmax. It must come before LegalizeOps",
-       .run = [](const Module& module, Arguments,
-                 PassContext& context) { return fast_math_transform(module, context); }},
+       .run = plain<fast_math_transform>},
       {.name = "AlterOpImpl",
        .summary = "Replaces kernels by others that may want their buffers in another layout.",
        .idle = "no kernel that is called has an operator_name in op_impl_map",
@@ -125,10 +123,7 @@ std::vector<PassRecord> lowering_records() {
        .summary = "Gives each kernel's buffers the sizes and memory scopes that its calls have.",
        .idle = "no call of a kernel knows more of its buffers than the kernel does",
        .after = {"LegalizeOps"},
-       .run =
-           [](const Module& module, Arguments, PassContext& context) {
-             return specialize_prim_func_based_on_call_site(module, context);
-           }},
+       .run = plain<specialize_prim_func_based_on_call_site>},
   };
 }
 

@@ -10,6 +10,7 @@
 // read as ordinary memory is. A kernel is not copied for each call, so the last call decides, and a
 // size that its calls disagree on stays symbolic.
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
@@ -68,7 +69,7 @@ class Specializer : public TirRewriter {
       scoped.scope = scope_of(operands[i]->vdevice);
       buffers[buffer] = make_buffer(scoped);
     }
-    return with_attrs(rewrite_kernel(kernel_), kernel_->attrs.with("scoped", int64_t{1}));
+    return with_attr(rewrite_kernel(kernel_), "scoped", int64_t{1});
   }
 
  private:

@@ -7,20 +7,19 @@
 // From here on a function is a list of effects on memory, and no longer a graph of values. An
 // in-place call allocates nothing for the outputs that it writes over its inputs.
 
-#include "core/builder/rewriter.h"
 #include "core/ir/vdevice.h"
 #include "core/ops/calls.h"
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
 
-class OutputAllocator : public Rewriter {
+class OutputAllocator : public PassRewriter {
  public:
-  OutputAllocator(const Module& module, PassContext& context)
-      : Rewriter(module), context_(context), devices_(declared_vdevices(module.global_infos)) {}
+  using PassRewriter::PassRewriter;
 
  private:
   void rewrite_binding(const Binding& binding) override {
@@ -28,7 +27,7 @@ class OutputAllocator : public Rewriter {
     const auto* call = value->as<Call>();
     const Op* op = call ? call->op : nullptr;
     if (op == &ops::call_tir_with_grad)
-      context_.remark(origins, "R.call_tir_with_grad is left: Gradient makes it an R.call_tir");
+      remark("R.call_tir_with_grad is left: Gradient makes it an R.call_tir");
     const bool has_outputs =
         op == &ops::call_tir || op == &ops::call_tir_inplace || op == &ops::call_dps_packed;
     rebind(binding, has_outputs ? spell_out(call) : value);
@@ -36,19 +35,16 @@ class OutputAllocator : public Rewriter {
 
   Expr spell_out(const Call* call) {
     if (in_dataflow() && !std::exchange(has_remarked_, true)) {
-      context_.remark(origins,
-                      "writing to memory is an effect, which a dataflow block may not have; run "
-                      "ToNonDataflow and RemovePurityChecking first");
+      remark(
+          "writing to memory is an effect, which a dataflow block may not have; run "
+          "ToNonDataflow and RemovePurityChecking first");
     }
     const Exprs inputs = ops::kernel_inputs_of(call);
-    const Attr* inplace = call->attrs.find("inplace_indices");
-    const std::vector<int64_t> overwritten = inplace ? inplace->to_ints() : std::vector<int64_t>();
     std::vector<Expr> arguments = inputs.to_vector();
     std::vector<Expr> outputs;
     for (const StructInfo output : ops::kernel_outputs_of(call)) {
-      const int64_t input = inplace ? overwritten[outputs.size()] : -1;
-      outputs.push_back(input < 0 ? arguments.emplace_back(allocate(output))
-                                  : inputs[static_cast<size_t>(input)]);
+      const std::optional<size_t> input = ops::input_under(call, outputs.size());
+      outputs.push_back(input ? inputs[*input] : arguments.emplace_back(allocate(output)));
     }
     const Expr callee = call->args[0];
     const bool has_sizes = call->args.size() > 2;
@@ -70,8 +66,7 @@ class OutputAllocator : public Rewriter {
     return emit(on_device(*this, call, device), fresh_name("alloc"));
   }
 
-  PassContext& context_;
-  std::vector<VDevice> devices_;
+  std::vector<VDevice> devices_ = declared_vdevices(module().global_infos);
   bool has_remarked_ = false;
 };
 

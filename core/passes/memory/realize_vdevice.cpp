@@ -11,13 +11,13 @@
 #include "core/builder/rewriter.h"
 #include "core/ir/vdevice.h"
 #include "core/ir/walk.h"
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/memory/memory.h"
 
 namespace relax::passes {
 namespace {
 
-const Call* as_hint(Expr value) { return as_call_of(op_named("hint_on_device"), value); }
+const Call* as_hint(Expr value) { return as_call_of(ops::hint_on_device, value); }
 
 Name hinted_device(const Call* hint, const Module& module) {
   const std::vector<int64_t> wanted = hint->attrs.at("dst_vdevice").to_ints();
@@ -87,7 +87,7 @@ class Wishes {
       collect(branch->then_branch, device);
       return collect(branch->else_branch, device);
     }
-    if (as_call_of(op_named("to_vdevice"), value)) return;
+    if (as_call_of(ops::to_vdevice, value)) return;
     if (value->as<Call>()) {
       // The operands of a call belong together.
       for_each_use(value, [&](const Var* var) {
@@ -126,7 +126,7 @@ class HintResolver : public Rewriter {
     const Name device = hint->sinfo->vdevice;
     rebind(binding, data->sinfo->vdevice == device
                         ? data
-                        : call_op(op_named("to_vdevice"), {data}, {{"dst_vdevice", device}}));
+                        : call_op(ops::to_vdevice, {data}, {{"dst_vdevice", device}}));
   }
 
   Wishes wishes_;

@@ -6,7 +6,7 @@
 // A type names a device by its kind and its rank among those of that kind, so the names of the
 // other devices may shift too. Nothing else changes, and nothing is inferred again.
 
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/memory/memory.h"
 #include "core/support/scoped_map.h"
 
@@ -40,7 +40,7 @@ class DeviceRenamer {
       copy.args = each(copy.args);
       copy.sinfo_args =
           rewrite_each(copy.sinfo_args, [&](StructInfo type) { return rename_type(type); });
-      if (copy.op == &op_named("to_vdevice"))
+      if (copy.op == &ops::to_vdevice)
         copy.attrs = {{"dst_vdevice", rename_type(copy.sinfo)->vdevice}};
       return retyped(copy);
     }

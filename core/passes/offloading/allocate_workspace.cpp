@@ -10,6 +10,8 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
+#include "core/builder/substitution.h"
+#include "core/ir/function_attrs.h"
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/offloading/regions.h"
@@ -36,7 +38,7 @@ class WorkspaceProvider : public Rewriter {
       std::string name = fresh_name(global.name);
       while (module().find(name)) name = fresh_name(global.name);
       const Function* region = rewrite_function(global.function->as<Function>());
-      update_function(name, with_attrs(region, region->attrs.with("global_symbol", Name(name))));
+      update_function(name, with_attr(region, symbol_attr, Name(name)));
       successors_[global.name] = global_var(name, region->sinfo);
     }
     for (const Global& global : globals) {
@@ -57,8 +59,7 @@ class WorkspaceProvider : public Rewriter {
     std::vector<const Var*> params = function->params.to_vector();
     params.push_back(workspace_);
     return Rewriter::rewrite_function(
-        make_function(params, function->body, function->result_sinfo(), function->is_pure(),
-                      function->attrs.without(size_attr), function->origins));
+        without_attr(with_params(function, params), size_attr)->as<Function>());
   }
 
   // As in TVM, a function's first dataflow block allocates whether or not it has a use for it. The

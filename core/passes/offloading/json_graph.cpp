@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/builder/op.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
 #include "core/passes/offloading/regions.h"
 #include "core/support/scoped_map.h"

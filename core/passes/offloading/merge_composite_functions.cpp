@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "core/analysis/call_graph.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/form/form.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"

@@ -8,11 +8,6 @@
 
 namespace relax::passes {
 
-// On a function that holds one match: the name of its pattern.
-inline constexpr std::string_view composite_attr = "Composite";
-// On a function that a back end is to compile: the name of that back end.
-inline constexpr std::string_view codegen_attr = "Codegen";
-
 // What a check or an attribute getter is told of a match.
 struct PatternContext {
   const Call* matched_expr;

@@ -9,7 +9,7 @@ namespace {
 using script::Value;
 
 template <typename Wanted>
-const Wanted* callback_in(const Value& value, std::string_view role) {
+const Wanted* defined_callback(const Value& value, std::string_view role) {
   if (value.is_none() || value.as_object<Wanted>()) return value.as_object<Wanted>();
   fail_at(value.range, "Python callbacks are not supported; ", role,
           " is None, or a name that the C++ or JavaScript API has defined as one");
@@ -26,13 +26,12 @@ FusionPattern read_fusion_pattern(const Value& entry) {
   fields.resize(5);
   FusionPattern read{fields[0].to_string(), dpl::to_pattern(fields[1])};
   if (!fields[2].is_none()) {
-    const auto* parts = fields[2].as<script::Dict>();
-    if (!parts) fields[2].fail_expecting("a dictionary of the pattern's parts");
-    for (size_t i = 0; i < parts->keys.size(); ++i)
-      read.annotations.emplace_back(parts->keys[i], dpl::to_pattern(parts->values[i]));
+    const auto [names, parts] = table_in(fields[2], "a dictionary of the pattern's parts");
+    for (size_t i = 0; i < names.size(); ++i)
+      read.annotations.emplace_back(names[i], dpl::to_pattern(parts[i]));
   }
-  read.check = callback_in<PatternCheck>(fields[3], "a check");
-  read.attrs_getter = callback_in<PatternAttrsGetter>(fields[4], "an attribute getter");
+  read.check = defined_callback<PatternCheck>(fields[3], "a check");
+  read.attrs_getter = defined_callback<PatternAttrsGetter>(fields[4], "an attribute getter");
   return read;
 }
 

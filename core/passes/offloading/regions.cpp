@@ -4,7 +4,8 @@
 #include "core/analysis/rename_globals.h"
 #include "core/analysis/scopes.h"
 #include "core/builder/substitution.h"
-#include "core/passes/fusion/grouping/group_rewriter.h"
+#include "core/ir/function_attrs.h"
+#include "core/support/name_supply.h"
 
 namespace relax::passes {
 
@@ -37,7 +38,7 @@ const Function* as_local_function(const Function* composite, bool shares_sizes) 
   ScalarMap sizes;
   for (const Scalar var : size_vars_defined_in(composite))
     sizes[var] = shares_sizes ? var : make_scalar(*var);
-  const Attrs attrs = composite->attrs.without(fusion::primitive_attr).without("global_symbol");
+  const Attrs attrs = composite->attrs.without(primitive_attr).without(symbol_attr);
   return with_attrs(with_fresh_variables(composite, sizes), attrs)->as<Function>();
 }
 
@@ -54,7 +55,7 @@ Module publish_regions(const Module& module, std::string_view key,
       const Function* region = convert(module.find_as<Function>(callee));
       const Name name = names.fresh(cat(callee, "_", label_of(region, codegen_attr)));
       new_names[callee] = name;
-      regions.push_back({name, with_attrs(region, region->attrs.with("global_symbol", name))});
+      regions.push_back({name, with_attr(region, symbol_attr, name)});
     });
   }
   Module published = rename_globals(module, new_names);

@@ -8,6 +8,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/tensor_attr.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
@@ -74,7 +75,7 @@ Attrs constants_of(const std::vector<Global>& regions) {
   std::vector<NamedAttr> constants;
   std::unordered_map<Expr, size_t> positions;
   for (const Global& region : regions) {
-    const std::string stem = cat(label_of(region.function, "global_symbol"), "_",
+    const std::string stem = cat(label_of(region.function, symbol_attr), "_",
                                  label_of(region.function, codegen_attr), "_const_");
     size_t count = 0;
     for_each_expr(region.function, [&](Expr expr) {
@@ -108,10 +109,9 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
            " is private, so it has no symbol to be called by. Run AttachGlobalSymbol "
            "first");
     }
-    return builder.normalize(
-        call_op(ops::call_dps_packed,
-                {extern_func(label_of(region, "global_symbol")), tuple_expr(call->args)}, {},
-                {call->sinfo}));
+    return builder.normalize(call_op(
+        ops::call_dps_packed, {extern_func(label_of(region, symbol_attr)), tuple_expr(call->args)},
+        {}, {call->sinfo}));
   };
   const auto is_entry = [&](const Global& global) {
     return !attrs_of(global.function).has(codegen_attr) &&
@@ -122,8 +122,7 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
   // A region that is called is now an ordinary private function, which goes unless it still is.
   const std::vector<Global> regions = called_regions(module, is_entry, context);
   for (const auto& [name, region] : regions)
-    result.set(name,
-               with_attrs(region, attrs_of(region).without(codegen_attr).without("global_symbol")));
+    result.set(name, without_attr(without_attr(region, codegen_attr), symbol_attr));
   if (const Attrs constants = constants_of(regions); !constants.empty())
     result.attrs = result.attrs.with("const_name_to_constant", constants);
   return dead_code_elimination(result, entry_functions);

@@ -10,19 +10,19 @@
 #include <map>
 #include <unordered_set>
 
-#include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
 
-class FreeBufferMarker : public Rewriter {
+class FreeBufferMarker : public PassRewriter {
  public:
-  FreeBufferMarker(const Module& module, PassContext& context)
-      : Rewriter(module), context_(context) {
+  FreeBufferMarker(const Module& module, PassContext& context) : PassRewriter(module, context) {
     for (const Global& global : module.functions()) {
       fresh_name(global.name);  // So that copies count on from the names that are taken.
       if (!has_num_input(global.function)) continue;
@@ -39,11 +39,8 @@ class FreeBufferMarker : public Rewriter {
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
     const Call* call = as_call_of(ops::call_tir, value);
-    if (call && module().find_as<PrimFunc>(ops::kernel_name_of(call))) {
-      std::vector<Expr> args = call->args.to_vector();
-      args[0] = marked_copy(ops::kernel_name_of(call), free_positions(call));
-      value = call_op(ops::call_tir, args, call->attrs, call->sinfo_args);
-    }
+    if (call && ops::kernel_of(call, module()))
+      value = ops::with_kernel(call, marked_copy(ops::kernel_name_of(call), free_positions(call)));
     rebind(binding, value);
   }
 
@@ -55,10 +52,9 @@ class FreeBufferMarker : public Rewriter {
       if (is_free(inputs[i])) {
         positions.push_back(static_cast<int64_t>(i));
       } else if (is_free(resolve(inputs[i]))) {
-        context_.remark(origins,
-                        cat(inputs[i]->as<Var>()->name,
-                            " is not marked: it is another "
-                            "name for a weight or a constant. Run CanonicalizeBindings first."));
+        remark(inputs[i]->as<Var>()->name,
+               " is not marked: it is another "
+               "name for a weight or a constant. Run CanonicalizeBindings first.");
       }
     }
     return positions;
@@ -68,17 +64,13 @@ class FreeBufferMarker : public Rewriter {
 
   const GlobalVar* marked_copy(Name name, const std::vector<int64_t>& positions) {
     const GlobalVar*& copy = copies_[{name, positions}];
-    const Expr kernel = module().find(name);
-    if (!copy) {
-      copy = add_function(
-          with_attrs(kernel, attrs_of(kernel).with("layout_free_buffers", positions)), name);
-    }
+    if (!copy)
+      copy = add_function(with_attr(module().find(name), "layout_free_buffers", positions), name);
     return copy;
   }
 
   std::unordered_set<Expr> weights_;
   std::map<std::pair<std::string_view, std::vector<int64_t>>, const GlobalVar*> copies_;
-  PassContext& context_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "core/analysis/scopes.h"
 #include "core/builder/substitution.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/scalar_ops.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/support/scoped_map.h"
@@ -23,9 +24,8 @@ Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& va
   for (const SizeValue& given : values) by_name.emplace(given.name, given.value);
   Module result = module;
   std::set<std::string_view> met;
-  for (const Global& global : module.functions()) {
-    const auto* before = global.function->as<Function>();
-    if (!before || (function && global.name != *function)) continue;
+  for (const auto& [name, before] : relax_functions(module)) {
+    if (function && name != *function) continue;
     ScalarMap sizes;
     std::set<std::string_view> bound;
     for (const Scalar var : size_vars_defined_in(before)) {
@@ -33,12 +33,12 @@ Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& va
       const Scalar given = value_or(by_name, var->name);
       if (!given) continue;
       if (!bound.insert(var->name).second)
-        fail(global.name, " has several sizes named ", var->name, "; give each its own name");
+        fail(name, " has several sizes named ", var->name, "; give each its own name");
       if (given->dtype.is_float() && !var->dtype.is_float())
         fail(var->name, " is ", var->dtype, ", so it must be given a whole number");
       sizes[var] = cast(given, var->dtype);
     }
-    if (!sizes.empty()) result.set(global.name, substitute(before, {}, sizes));
+    if (!sizes.empty()) result.set(name, substitute(before, {}, sizes));
   }
   for (const SizeValue& given : values) {
     if (met.contains(given.name)) continue;

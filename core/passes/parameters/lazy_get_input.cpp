@@ -10,6 +10,7 @@
 
 #include "core/analysis/num_input.h"
 #include "core/analysis/uses.h"
+#include "core/ir/module_walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weight_fetcher.h"
@@ -44,14 +45,11 @@ class CallbackFetcher : public WeightFetcher {
 }  // namespace
 
 Module lazy_get_input(const Module& module) {
-  Module result = module;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function || !is_public(function)) continue;
+  return map_functions(module, [](const Function* function) {
+    if (!is_public(function)) return function;
     function = CallbackFetcher(weights_of(function)).make_lazy(function);
-    result.set(global.name, remove_unused_bindings(eliminate_common_subexpr(function)));
-  }
-  return result;
+    return remove_unused_bindings(eliminate_common_subexpr(function));
+  });
 }
 
 }  // namespace relax::passes

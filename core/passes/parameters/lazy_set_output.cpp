@@ -11,6 +11,8 @@
 
 #include "core/analysis/num_input.h"
 #include "core/builder/builder.h"
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/passes/parameters/parameters.h"
 
 namespace relax::passes {
@@ -20,7 +22,7 @@ class OutputSetter : public Builder {
  public:
   const Function* make_lazy(const Function* function) {
     std::vector<const Var*> params = function->params.to_vector();
-    Attrs attrs = function->attrs.without("relax.force_pure");
+    Attrs attrs = function->attrs.without(force_pure_attr);
     const size_t position = has_num_input(function) ? inputs_of(function).size() : params.size();
     params.insert(params.begin() + position, callback_);
     if (has_num_input(function)) attrs = with_num_input(attrs, position + 1);
@@ -67,13 +69,9 @@ class OutputSetter : public Builder {
 }  // namespace
 
 Module lazy_set_output(const Module& module) {
-  Module result = module;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (function && is_public(function))
-      result.set(global.name, OutputSetter().make_lazy(function));
-  }
-  return result;
+  return map_functions(module, [](const Function* function) {
+    return is_public(function) ? OutputSetter().make_lazy(function) : function;
+  });
 }
 
 }  // namespace relax::passes

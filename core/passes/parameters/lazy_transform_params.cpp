@@ -11,6 +11,8 @@
 
 #include <unordered_set>
 
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
@@ -25,17 +27,6 @@ namespace {
 const Var* bundle_of(const Function* function) {
   const List<const Var*> weights = weights_of(function);
   return weights.size() == 1 && weights[0]->sinfo->is_tuple() ? weights[0] : nullptr;
-}
-
-void refuse_dataflow(const Function* function) {
-  for_each_expr(function, [&](Expr part) {
-    const auto* seq = part->as<Seq>();
-    if (seq && std::ranges::any_of(seq->blocks, &BindingBlock::is_dataflow)) {
-      fail_at(function->origins.first(),
-              "loading a weight is an effect, which this function's "
-              "dataflow block cannot hold; run ToNonDataflow first");
-    }
-  });
 }
 
 Expr call_accessor(const ItemAccessor& accessor, size_t index, Expr value = nullptr) {
@@ -142,8 +133,7 @@ class ItemGetter : public WeightFetcher {
       if (item->sinfo->kind == StructKind::Shape || item->sinfo->kind == StructKind::Prim)
         params.push_back(make_var("symbolic_var_holder", item->sinfo));
     }
-    const Function* lazy =
-        with_fetches(function, params, function->attrs.without("relax.force_pure"));
+    const Function* lazy = with_fetches(function, params, function->attrs.without(force_pure_attr));
     return make_function(params, lazy->body, in_terms_of(inputs, lazy->result_sinfo()), false,
                          lazy->attrs, lazy->origins);
   }
@@ -193,13 +183,16 @@ Module lazy_transform_params(const Module& module, const ItemAccessor& getter,
   }
   Module result = module;
   bool has_transform = false;
-  for (const Global& global : module.functions()) {
-    const auto* function = global.function->as<Function>();
-    if (!function || !global.name.ends_with(transform_suffix)) continue;
+  for (auto [name, function] : relax_functions(module)) {
+    if (!name.ends_with(transform_suffix)) continue;
     has_transform = true;
-    refuse_dataflow(function);
+    if (has_dataflow_block(function)) {
+      fail_at(function->origins.first(),
+              "loading a weight is an effect, which this function's dataflow block cannot hold; "
+              "run ToNonDataflow first");
+    }
     if (setter) function = ItemSetter(function, *setter).make_lazy();
-    result.set(global.name, ItemGetter(function, getter).make_lazy(function, extra_params));
+    result.set(name, ItemGetter(function, getter).make_lazy(function, extra_params));
   }
   if (!has_transform) {
     context.remark({},

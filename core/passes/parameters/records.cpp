@@ -28,9 +28,8 @@ Module update_params(const Module& module, Arguments arguments, PassContext& con
   return result;
 }
 
-const script::Dict& table_in(const script::Value& value, std::string_view example) {
-  if (!value.as<script::Dict>()) value.fail_expecting(cat("a table by name, such as ", example));
-  return *value.as<script::Dict>();
+const script::Dict& by_name(const script::Value& value, std::string_view example) {
+  return table_in(value, cat("a table by name, such as ", example));
 }
 
 constexpr std::string_view params_example = R"({"w": R.const([1, 2, 3, 4], "float32")})";
@@ -38,7 +37,7 @@ constexpr std::string_view sizes_example = R"({"n": 4})";
 constexpr std::string_view extras_example = R"({"loader": R.Object})";
 
 Module bind_to_constants(const Module& module, Arguments arguments, PassContext& context) {
-  const script::Dict& table = table_in(arguments["params"], params_example);
+  const script::Dict& table = by_name(arguments["params"], params_example);
   std::vector<ParamValue> values;
   for (const script::Value& value : table.values) {
     if (!value.as<Expr>())
@@ -49,7 +48,7 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
 }
 
 Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& context) {
-  const script::Dict& table = table_in(arguments["binding_map"], sizes_example);
+  const script::Dict& table = by_name(arguments["binding_map"], sizes_example);
   std::vector<SizeValue> values;
   for (const script::Value& value : table.values) {
     const Scalar size = value.to_scalar(dtypes::int64);
@@ -86,7 +85,7 @@ ItemAccessor accessor(const script::Value& symbol, const script::Value& extra_pa
     }
     return made;
   }
-  const script::Dict& table = table_in(extra_params, extras_example);
+  const script::Dict& table = by_name(extra_params, extras_example);
   for (size_t i = 0; i < table.keys.size(); ++i)
     made.extra_params.push_back(make_var(table.keys[i], table.values[i].to_sinfo()));
   return made;

@@ -7,6 +7,7 @@
 // own, LiftTransformParams can move it out of the model, so that it runs only once.
 
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/spelling.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
@@ -100,7 +101,7 @@ SplitKernel split(const Global& global) {
   });
   const auto part = [&](std::string_view suffix, List<KernelParam> params, Stmt body) {
     Attrs attrs = kernel->attrs.without("layout_free_buffers");
-    if (is_public(kernel)) attrs = attrs.with("global_symbol", Name(cat(global.name, suffix)));
+    if (is_public(kernel)) attrs = attrs.with(symbol_attr, Name(cat(global.name, suffix)));
     return make_prim_func(params, body, attrs, {}, kernel->origins);
   };
   return {remover.repacks,
@@ -152,10 +153,7 @@ class CallSplitter : public Rewriter {
                                      {is_lone ? types[0] : tuple_sinfo(types)}));
     for (size_t i = 0; i < types.size(); ++i)
       inputs[split.repacks[i].position] = is_lone ? Expr{packed} : tuple_item(packed, i);
-    std::vector<Expr> args = call->args.to_vector();
-    args[0] = split.compute;
-    args[1] = tuple_expr(inputs);
-    return emit(call_op(ops::call_tir, args, call->attrs, call->sinfo_args));
+    return emit(ops::with_kernel(call, split.compute, inputs));
   }
 
   std::unordered_map<std::string_view, Split> splits_;

@@ -10,6 +10,7 @@
 
 #include <unordered_set>
 
+#include "core/ir/function_attrs.h"
 #include "core/passes/pipeline/pipeline.h"
 #include "core/support/regex.h"
 
@@ -48,10 +49,8 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
   for (const auto& [name, function] : module.functions()) {
     if (!chosen.contains(name)) {
       view.set(name, make(ExternFunc{function->sinfo, name}));
-    } else {
-      view.set(name, is_public(function)
-                         ? function
-                         : with_attrs(function, attrs_of(function).with("global_symbol", name)));
+    } else if (!is_public(function)) {
+      view.set(name, with_attr(function, symbol_attr, name));
     }
   }
 
@@ -62,8 +61,7 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
     const Expr original = module.find(name);
     if (original && (!chosen.contains(name) || function == view.find(name))) continue;
     const bool was_private = original && !is_public(original);
-    result.set(name, was_private ? with_attrs(function, attrs_of(function).without("global_symbol"))
-                                 : function);
+    result.set(name, was_private ? without_attr(function, symbol_attr) : function);
   }
   return result;
 }

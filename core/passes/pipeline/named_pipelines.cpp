@@ -7,7 +7,7 @@
 // so those calls stay, with a warning.
 
 #include "core/builder/op.h"
-#include "core/ir/walk.h"
+#include "core/ir/module_walk.h"
 #include "core/passes/pipeline/pipeline.h"
 #include "core/passes/table.h"
 
@@ -20,14 +20,12 @@ const std::vector<std::string_view> sorting_ops{"sort",   "argsort", "topk",
 
 Pass stand_in_for_dispatch(std::string name, const std::vector<std::string_view>& ops) {
   const auto warn = [&ops](const Module& module, PassContext& context) {
-    for (const Global& global : module.functions()) {
-      for_each_binding(global.function, [&](const Binding& binding) {
-        const auto* call = binding.value->as<Call>();
-        if (!call || !call->op || !contains(ops, call->op->name)) return;
-        context.warn(binding.origins, cat("R.", call->op->name, " stays as it is: TVM hands it to ",
-                                          "a library of the target, and there is no target here"));
-      });
-    }
+    for_each_binding(module, [&](const Binding& binding) {
+      const auto* call = binding.value->as<Call>();
+      if (!call || !call->op || !contains(ops, call->op->name)) return;
+      context.warn(binding.origins, cat("R.", call->op->name, " stays as it is: TVM hands it to ",
+                                        "a library of the target, and there is no target here"));
+    });
     // TVM's step also names functions after their symbols, even where it hands nothing over.
     // That it finds none to rename is no news to someone who never named that pass.
     const auto said = static_cast<ptrdiff_t>(context.diagnostics.size());

@@ -2,7 +2,8 @@
 
 #include <unordered_set>
 
-#include "core/builder/rewriter.h"
+#include "core/ir/module_walk.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax {
 namespace {
@@ -12,17 +13,16 @@ void check_outputs_kept(const BindingBlock& before, const BindingBlock& after) {
   for (const Binding& binding : after.bindings) bound.insert(binding.var);
   for (const Binding& binding : before.bindings) {
     if (binding.var->is_dataflow || bound.contains(binding.var)) continue;
-    located(binding.origins.first(), [&] {
-      fail("a dataflow-block pass must keep its block's outputs, but this one drops ",
-           binding.var->name);
-    });
+    fail_at(binding.origins.first(),
+            "a dataflow-block pass must keep its block's outputs, but this one drops ",
+            binding.var->name);
   }
 }
 
-class BlockRewriter : public Rewriter {
+class BlockRewriter : public passes::PassRewriter {
  public:
   BlockRewriter(const Module& module, const BlockTransform& transform, PassContext& context)
-      : Rewriter(module), transform_(transform), context_(context) {}
+      : PassRewriter(module, context), transform_(transform) {}
 
  private:
   void rewrite_block(const BindingBlock& block) override {
@@ -33,7 +33,6 @@ class BlockRewriter : public Rewriter {
   }
 
   const BlockTransform& transform_;
-  PassContext& context_;
 };
 
 }  // namespace
@@ -49,9 +48,7 @@ Pass function_pass(PassInfo info, FunctionTransform transform) {
   return module_pass(std::move(info), [transform = std::move(transform)](const Module& module,
                                                                          PassContext& context) {
     Module result = module;
-    for (const auto& [name, global] : module.functions()) {
-      const auto* function = global->as<Function>();
-      if (!function) continue;
+    for (const auto& [name, function] : relax_functions(module)) {
       const Function* transformed = transform(function, module, context);
       if (!transformed) fail("the pass gave no function for ", name);
       result.set(name, transformed);

@@ -19,9 +19,8 @@ std::vector<PassRecord> relay_records() {
                       filter},
        .run_on_relay =
            [](relay::Module& module, Arguments arguments, PassContext& context) {
-             const auto* cache = arguments["cache"].as_object<RelayNameCache>();
-             if (!cache && !arguments["cache"].is_none())
-               arguments["cache"].fail_expecting("None, or a callback that names a Relay function");
+             const auto* cache = callback_in<RelayNameCache>(
+                 arguments["cache"], "None, or a callback that names a Relay function");
              module = outline_compiler_functions(module, context, cache,
                                                  arguments["compiler_filter"].to_string());
            }},

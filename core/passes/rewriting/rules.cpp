@@ -1,6 +1,7 @@
 #include "core/passes/rewriting/rules.h"
 
 #include "core/builder/rewriter.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/structural_key.h"
 #include "core/passes/rewriting/clean_scope.h"
 #include "core/passes/rewriting/several_results.h"
@@ -164,11 +165,8 @@ const Function* apply_rules(const Function* function, const std::vector<Rule>& r
 }
 
 Module apply_rules(Module module, const std::vector<Rule>& rules) {
-  for (const Global& global : module.functions()) {
-    if (const auto* function = global.function->as<Function>())
-      module.set(global.name, apply_rules(function, rules));
-  }
-  return module;
+  return map_functions(std::move(module),
+                       [&](const Function* function) { return apply_rules(function, rules); });
 }
 
 }  // namespace relax::dpl

@@ -10,10 +10,10 @@
 
 #include <array>
 
-#include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/pass_rewriter.h"
 #include "core/passes/vm/vm.h"
 
 namespace relax::passes {
@@ -56,9 +56,9 @@ Deaths find_deaths(const Seq* seq) {
   return deaths;
 }
 
-class Killer : public Rewriter {
+class Killer : public PassRewriter {
  public:
-  Killer(const Module& module, PassContext& context) : Rewriter(module), context_(context) {}
+  using PassRewriter::PassRewriter;
 
  private:
   Expr rewrite_scope(const Seq* seq) override {
@@ -70,8 +70,7 @@ class Killer : public Rewriter {
   void rewrite_binding(const Binding& binding) override {
     Rewriter::rewrite_binding(binding);
     if ((binding.value->as<If>() || binding.value->as<Function>()) && met_ < deaths_.size()) {
-      context_.remark(origins,
-                      "as in TVM, a scope releases nothing more after an `if` or a local function");
+      remark("as in TVM, a scope releases nothing more after an `if` or a local function");
       deaths_ = {};
     }
     const auto dying = deaths_.find(binding.var);
@@ -84,7 +83,6 @@ class Killer : public Rewriter {
     }
   }
 
-  PassContext& context_;
   Deaths deaths_;
   size_t met_ = 0;  // Of `deaths_`.
 };

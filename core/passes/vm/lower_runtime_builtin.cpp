@@ -6,9 +6,12 @@
 //
 // The machine knows no operators. It can call a function by name, and little else.
 
+#include <functional>
+
 #include "core/builder/rewriter.h"
 #include "core/ir/vdevice.h"
 #include "core/ops/memory.h"
+#include "core/ops/runtime.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/vm/builtins.h"
 #include "core/passes/vm/vm.h"
@@ -69,9 +72,9 @@ Expr lower(Expr value, Builder& builder) {
     return call_builtin("make_closure", spread(args[0], args[1]), call->sinfo);
   if (op == &ops::invoke_closure)
     return call_builtin_with_machine("invoke_closure", spread(args[0], args[1]), object_sinfo());
-  if (op->name == "call_py_func") return call_builtin(op->name, {tuple_expr(args)}, call->sinfo);
-  if (op->name == "to_vdevice") return lower_copy(call, builder.module());
-  if (op->name == "reshape" || op->name == "shape_of" || op->name == "tensor_to_shape")
+  if (op == &ops::call_py_func) return call_builtin(op->name, {tuple_expr(args)}, call->sinfo);
+  if (op == &ops::to_vdevice) return lower_copy(call, builder.module());
+  if (op->name == "reshape" || op == &ops::shape_of || op == &ops::tensor_to_shape)
     return call_builtin(op->name, args, call->sinfo);
   return value;
 }
@@ -79,7 +82,7 @@ Expr lower(Expr value, Builder& builder) {
 }  // namespace
 
 Module lower_runtime_builtin(const Module& module) {
-  return rewrite_values(module, [](Expr value, Builder& builder) { return lower(value, builder); });
+  return rewrite_values(module, std::ref(lower));
 }
 
 }  // namespace relax::passes

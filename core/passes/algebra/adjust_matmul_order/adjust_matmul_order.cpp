@@ -8,6 +8,8 @@
 // function's attributes give. Two weights are multiplied first whatever that costs, since
 // LiftTransformParams can then do it ahead of time.
 
+#include "core/ir/module_walk.h"
+#include "core/ops/shapes.h"
 #include "core/passes/algebra/adjust_matmul_order/cost.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
@@ -28,7 +30,7 @@ bool is_transpose(Expr permute) {
   if (rank < 2) return false;
   std::vector<int64_t> axes = permutation_of(permute->as<Call>());
   for (int64_t& axis : axes) axis = (axis + rank) % rank;
-  return axes == transposition(rank);
+  return axes == ops::transposition(rank);
 }
 
 struct Factor {
@@ -37,7 +39,7 @@ struct Factor {
 };
 
 Factor transposed(const Factor& factor) {
-  const auto axes = transposition(static_cast<int>(factor.shape.size()));
+  const auto axes = ops::transposition(static_cast<int>(factor.shape.size()));
   return {op("permute_dims", {factor.value}, {{"axes", axes.size() == 2 ? Attr() : Attr(axes)}}),
           map_each(axes, [&](int64_t axis) { return factor.shape[axis]; })};
 }
@@ -104,8 +106,7 @@ const Function* adjust(const Function* function, Refusals& decline) {
 
 Module adjust_matmul_order(const Module& module, PassContext& context) {
   Refusals decline(context, "these products keep their order");
-  return rewrite_functions(module, Reach::All,
-                           [&](const Function* function) { return adjust(function, decline); });
+  return map_functions(module, [&](const Function* function) { return adjust(function, decline); });
 }
 
 }  // namespace relax::passes

@@ -1,7 +1,7 @@
 // Which way of bracketing a product of three takes fewer multiplications.
 #pragma once
 
-#include "core/passes/memory/size_limits.h"
+#include "core/analysis/size_limits.h"
 
 namespace relax::passes::algebra {
 

@@ -1,4 +1,5 @@
-#include "core/passes/algebra/combine_parallel_matmul/branches.h"
+#include "core/ops/shapes.h"
+#include "core/passes/algebra/combine_parallel_matmul/stages.h"
 
 namespace relax::passes::algebra {
 namespace {
@@ -16,8 +17,8 @@ bool are_alike(StructInfo a, StructInfo b) {
   if (!a->is_tensor() || !b->is_tensor() || !a->dims || !b->dims || a->ndim != b->ndim ||
       a->ndim == 0 || a->dtype != b->dtype)
     return false;
-  return std::equal(a->dims->begin(), a->dims->end() - 1, b->dims->begin(),
-                    [](Scalar x, Scalar y) { return Analyzer().proves_equal(x, y); });
+  return ops::proves_equal(Analyzer(), a->dims->slice(0, a->ndim - 1),
+                           b->dims->slice(0, b->ndim - 1));
 }
 
 class FanExtender {

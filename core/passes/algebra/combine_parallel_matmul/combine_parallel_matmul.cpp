@@ -9,8 +9,9 @@
 // same activation, those are done once too, before the split.
 #include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
-#include "core/passes/algebra/combine_parallel_matmul/order.h"
+#include "core/passes/algebra/combine_parallel_matmul/stages.h"
 #include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
@@ -29,12 +30,8 @@ Kind kind_of(const Fan& fan) {
 
 std::set<Kind, std::greater<>> kinds_in(const Function* function) {
   std::set<Kind, std::greater<>> kinds;
-  for_each_expr(function, [&](Expr part) {
-    const auto* seq = part->as<Seq>();
-    if (!seq) return;
-    for (const BindingBlock& block : seq->blocks) {
-      for (const Fan& fan : find_fans(block)) kinds.insert(kind_of(fan));
-    }
+  for_each_block(function, [&](const BindingBlock& block) {
+    for (const Fan& fan : find_fans(block)) kinds.insert(kind_of(fan));
   });
   return kinds;
 }
@@ -138,7 +135,7 @@ class Combiner : public Rewriter {
 Module combine_parallel_matmul(const Module& module, PassContext& context,
                                const CombineCheck* check) {
   Refusals decline(context, "this product is not combined with the others of its left operand");
-  return rewrite_functions(module, Reach::All, [&](const Function* function) {
+  return map_functions(module, [&](const Function* function) {
     for (const Kind& kind : kinds_in(function)) {
       Combiner combiner(function, kind, check, decline);
       const Function* combined = combiner.rewrite_function(function);

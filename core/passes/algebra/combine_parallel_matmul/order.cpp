@@ -1,7 +1,6 @@
-#include "core/passes/algebra/combine_parallel_matmul/order.h"
-
 #include "core/analysis/dependencies.h"
 #include "core/analysis/uses.h"
+#include "core/passes/algebra/combine_parallel_matmul/stages.h"
 
 namespace relax::passes::algebra {
 namespace {

@@ -1,6 +1,5 @@
-#include "core/passes/fusion/fuse_ops/explain.h"
-
 #include "core/ops/calls.h"
+#include "core/passes/fusion/fuse_ops/stages.h"
 
 namespace relax::fusion {
 namespace {

@@ -7,11 +7,11 @@
 // Each kernel's op_pattern says what it can fuse with. The new function is marked Primitive and
 // still makes the three calls: this pass only decides, and FuseTIR merges the kernels.
 //
-// For each dataflow block, graph.h finds what feeds what, partition.h chooses the groups, and the
-// files in ../grouping put them in order and make them functions.
+// For each dataflow block, graph.cpp finds what feeds what, partition.cpp chooses the groups, and
+// the files in ../grouping put them in order and make them functions.
 #include "core/analysis/num_input.h"
-#include "core/passes/fusion/fuse_ops/explain.h"
-#include "core/passes/fusion/fuse_ops/partition.h"
+#include "core/ir/function_attrs.h"
+#include "core/passes/fusion/fuse_ops/stages.h"
 #include "core/passes/fusion/fusion.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
 #include "core/passes/fusion/readiness.h"

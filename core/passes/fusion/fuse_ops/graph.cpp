@@ -1,13 +1,13 @@
-#include "core/passes/fusion/fuse_ops/graph.h"
-
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
+#include "core/passes/fusion/fuse_ops/stages.h"
 
 namespace relax::fusion {
 namespace {
 
 OpPattern kind_of_kernel(const PrimFunc* kernel) {
-  const Attr* attr = kernel ? kernel->attrs.find("op_pattern") : nullptr;
+  const Attr* attr = kernel ? kernel->attrs.find(op_pattern_attr) : nullptr;
   if (!attr) return OpPattern::Opaque;
   const auto* number = attr->as<int64_t>();
   if (!number || *number < 0 || *number > static_cast<int64_t>(OpPattern::Opaque)) {
@@ -35,7 +35,7 @@ OpPattern kind_of(const Binding& binding, const Module& module, const Weights& w
   }
   const Call* call = ops::as_kernel_call(binding.value);
   if (!call || call->op == &ops::call_tir_with_grad) return OpPattern::Opaque;
-  return kind_of_kernel(module.find_as<PrimFunc>(ops::kernel_name_of(call)));
+  return kind_of_kernel(ops::kernel_of(call, module));
 }
 
 }  // namespace

@@ -9,11 +9,11 @@
 //        add
 //
 // The kinds of the nodes say whether that is worth it; see `Partitioner::may_join`.
-#include "core/passes/fusion/fuse_ops/partition.h"
-
 #include <numeric>
 #include <optional>
 #include <set>
+
+#include "core/passes/fusion/fuse_ops/stages.h"
 
 namespace relax::fusion {
 namespace {

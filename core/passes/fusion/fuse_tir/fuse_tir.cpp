@@ -13,10 +13,10 @@
 // merge_kernels.h builds a kernel out of pieces from inline_kernel.h, and redirect_calls.h calls
 // it. Cleaning passes run before and after, as in TVM, so they show in the rest of the module too.
 #include "core/analysis/call_graph.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/fusion/fuse_tir/redirect_calls.h"
 #include "core/passes/fusion/fusion.h"
-#include "core/passes/fusion/grouping/group_rewriter.h"
 #include "core/passes/fusion/readiness.h"
 
 namespace relax::fusion {

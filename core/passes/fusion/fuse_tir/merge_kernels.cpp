@@ -33,7 +33,7 @@ bool calls_int64_kernel(const Module& module, const Function* function) {
   bool found = false;
   for_each_binding(function, [&](const Binding& binding) {
     const Call* call = ops::as_kernel_call(binding.value);
-    const auto* kernel = call ? module.find_as<PrimFunc>(ops::kernel_name_of(call)) : nullptr;
+    const auto* kernel = call ? ops::kernel_of(call, module) : nullptr;
     for (const KernelParam& param : kernel ? kernel->params : List<KernelParam>()) {
       const Scalars shape = param.buffer ? param.buffer->shape : Scalars();
       found = found || (!shape.empty() && shape[0]->dtype == dtypes::int64);
@@ -152,18 +152,13 @@ class KernelMerger {
 
   // Appends to `arguments` a new value for each output that is not written in place.
   Expr add_results(const Call* call, std::vector<Expr>& arguments) {
-    const List<StructInfo> types = ops::kernel_outputs_of(call);
-    const Attr* in_place = call->attrs.find("inplace_indices");
-    const std::vector<int64_t> targets =
-        in_place ? in_place->to_ints() : std::vector<int64_t>(types.size(), -1);
     std::vector<Expr> results;
-    for (size_t i = 0; i < types.size(); ++i) {
-      if (targets[i] < 0) {
-        const StructInfo type = substitute(types[i], cast_sizes_);
-        results.push_back(arguments.emplace_back(make_var("result", type)));
+    for (const StructInfo type : ops::kernel_outputs_of(call)) {
+      if (const std::optional<size_t> input = ops::input_under(call, results.size())) {
+        written_.insert(results.emplace_back(arguments[*input]));
       } else {
-        results.push_back(arguments[targets[i]]);
-        written_.insert(results.back());
+        results.push_back(
+            arguments.emplace_back(make_var("result", substitute(type, cast_sizes_))));
       }
     }
     return call->sinfo->is_tuple() ? tuple_expr(results) : results[0];

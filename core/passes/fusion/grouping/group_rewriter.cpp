@@ -2,12 +2,14 @@
 
 #include <map>
 
+#include "core/ir/function_attrs.h"
+
 namespace relax::fusion {
 
 Module GroupRewriter::group_module() {
   for (const std::string_view name : module().names()) {
     const auto* function = module().find_as<Function>(name);
-    if (function && !function->attrs.is_set(primitive_attr) && !function->attrs.has("Codegen"))
+    if (function && !function->attrs.is_set(primitive_attr) && !function->attrs.has(codegen_attr))
       group_function(name);
   }
   return finish();

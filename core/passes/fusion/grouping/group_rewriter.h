@@ -5,9 +5,6 @@
 
 namespace relax::fusion {
 
-// Marks a function that holds one group, for FuseTIR or a back end to turn into one kernel.
-inline constexpr std::string_view primitive_attr = "Primitive";
-
 // What the passes that group bindings have in common. Such a pass says which bindings belong
 // together, and this puts calls of new functions in their place.
 class GroupRewriter : public Rewriter {

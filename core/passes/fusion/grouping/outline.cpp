@@ -9,7 +9,6 @@
 #include "core/analysis/size_uses.h"
 #include "core/builder/builder.h"
 #include "core/builder/substitution.h"
-#include "core/ir/walk.h"
 #include "core/ops/calls.h"
 
 namespace relax::fusion {

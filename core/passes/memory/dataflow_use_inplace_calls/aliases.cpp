@@ -1,21 +1,13 @@
 #include "core/passes/memory/dataflow_use_inplace_calls/aliases.h"
 
-#include <array>
 #include <unordered_set>
 
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
+#include "core/ops/memory.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::passes {
-namespace {
-
-// The operators that may become views of their first operand, and so copy nothing.
-constexpr std::array views{
-    "reshape",          "expand_dims",  "squeeze",     "flatten",
-    "nn.batch_flatten", "permute_dims", "memory.view", "memory.ensure_zero_offset"};
-
-}  // namespace
 
 BlockAliases::BlockAliases(const BindingBlock& block) {
   for (size_t position = 0; position < block.bindings.size(); ++position) {
@@ -74,7 +66,7 @@ BlockAliases::Place BlockAliases::place_of(Expr value) const {
 }
 
 BlockAliases::Place BlockAliases::place_of_result(const Call* call) {
-  if (call->op && contains(views, call->op->name)) return place_of(call->args[0]);
+  if (ops::may_become_view(call->op)) return place_of(call->args[0]);
   std::vector<size_t> sources;
   if (!call->op || call->op == &ops::call_pure_packed || call->op == &ops::call_inplace_packed ||
       call->op == &ops::invoke_pure_closure) {

@@ -10,7 +10,6 @@
 #include <array>
 #include <unordered_set>
 
-#include "core/builder/rewriter.h"
 #include "core/builder/shared_origins.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/tir_rewriter.h"
@@ -19,6 +18,7 @@
 #include "core/passes/memory/dataflow_use_inplace_calls/aliases.h"
 #include "core/passes/memory/memory.h"
 #include "core/passes/outside_dataflow.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -34,10 +34,10 @@ const PrimFunc* writing_over(const PrimFunc* kernel, size_t input, size_t output
   return make_prim_func(params, redirector.rewrite(kernel->body), kernel->attrs);
 }
 
-class InplaceInserter : public Rewriter {
+class InplaceInserter : public PassRewriter {
  public:
   InplaceInserter(const Module& module, PassContext& context)
-      : Rewriter(module), input_(module), context_(context) {}
+      : PassRewriter(module, context), input_(module) {}
 
   Module run() {
     Module result = rewrite_module();
@@ -101,7 +101,6 @@ class InplaceInserter : public Rewriter {
   }
 
   const Module& input_;
-  PassContext& context_;
   Legalizer legalizer_{*this};
   std::unordered_map<const Var*, size_t> overwritten_;
   std::unordered_set<std::string_view> templates_;  // Kernels that were made only to be copied.

@@ -3,10 +3,10 @@
 #include <unordered_set>
 
 #include "core/analysis/num_input.h"
+#include "core/analysis/size_limits.h"
 #include "core/analysis/size_uses.h"
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
-#include "core/passes/memory/size_limits.h"
 #include "core/passes/vm/builtins.h"
 #include "core/support/scoped_map.h"
 
@@ -14,6 +14,8 @@ namespace relax::passes {
 namespace {
 
 using VarSet = std::unordered_set<const Var*>;
+
+bool only_names_memory(const Op* op) { return ops::is_view(op) || op->name.starts_with("memory."); }
 
 // The variables whose memory the function returns. The caller keeps it, so it cannot be cached.
 VarSet returned_memory(const Function* function) {
@@ -42,7 +44,7 @@ VarSet returned_memory(const Function* function) {
       add(branch->else_branch->result);
     } else if (!call) {
       add(value);
-    } else if (call->op && (call->op->name == "reshape" || call->op->name.starts_with("memory."))) {
+    } else if (call->op && only_names_memory(call->op)) {
       add(call->args[0]);
     }
   }
@@ -157,8 +159,7 @@ class RegionFinder {
           op->name.starts_with("builtin.")) {
         return Role::Host;
       }
-      const bool only_names = op->name == "reshape" || op->name.starts_with("memory.");
-      return only_names ? Role::Bookkeeping : Role::Launch;
+      return only_names_memory(op) ? Role::Bookkeeping : Role::Launch;
     }
     if (const auto* external = call->callee->as<ExternFunc>())
       return external->symbol.starts_with(builtin_prefix) ? Role::Host : Role::Launch;

@@ -13,6 +13,8 @@
 #include <unordered_set>
 
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/structural_key.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
@@ -36,7 +38,7 @@ class Lifter : Rewriter {
       for (const Binding& binding : bindings) rewrite_located(binding);
       return emit(tuple_expr(map_each(outputs, [&](const Var* var) { return rewrite(var); })));
     });
-    return infer_function(params, body, nullptr, true, {{"relax.force_pure", true}}, origins);
+    return infer_function(params, body, nullptr, true, {{force_pure_attr, true}}, origins);
   }
 
  private:
@@ -95,9 +97,7 @@ class GraphLauncher : public Rewriter {
   Module run(PassContext& context) {
     std::vector<StaticParts> functions;
     std::vector<Name> names;
-    for (const auto& [name, definition] : module().functions()) {
-      const auto* function = definition->as<Function>();
-      if (!function) continue;
+    for (const auto& [name, function] : relax_functions(module())) {
       names.push_back(name);
       functions.push_back(find_static_parts(module(), function));
       if (functions.back().regions.empty()) {

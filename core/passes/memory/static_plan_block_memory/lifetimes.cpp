@@ -1,7 +1,5 @@
-#include "core/passes/memory/static_plan_block_memory/lifetimes.h"
-
 #include "core/ops/memory.h"
-#include "core/ops/registry.h"
+#include "core/passes/memory/static_plan_block_memory/stages.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::passes {
@@ -63,8 +61,7 @@ class Tracker {
       found.tensors.push_back({&binding, block_});
       return {found.tensors.size() - 1};
     }
-    if (call->op == reshape_ || call->op == &ops::view || call->op == &ops::ensure_zero_offset)
-      return contents_of(call->args[0]);
+    if (ops::is_view(call->op)) return contents_of(call->args[0]);
     const bool borrows = only_borrows(call);
     for (const Expr arg : call->args) {
       for_each_tensor(contents_of(arg), [&](size_t index) {
@@ -103,7 +100,6 @@ class Tracker {
   void note(Kind kind, size_t tensor = 0) { found.events.push_back({kind, tensor}); }
 
   const Module& module_;
-  const Op* reshape_ = &op_named("reshape");
   std::unordered_map<const Var*, Contents> contents_;
   size_t block_ = 0;
   size_t blocks_seen_ = 0;

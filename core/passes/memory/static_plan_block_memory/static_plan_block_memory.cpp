@@ -11,21 +11,22 @@
 // its storage to the next tensor that fits, and this file, which writes the plan down. A symbolic
 // size is planned at its upper bound, where the function's attributes give one.
 
-#include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
-#include "core/passes/memory/static_plan_block_memory/storage_plan.h"
+#include "core/passes/memory/static_plan_block_memory/stages.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
 
 constexpr std::string_view plans_outputs_attr = "relax.memory_plan_dynamic_func_output";
 
-class PlanWriter : public Rewriter {
+class PlanWriter : public PassRewriter {
  public:
-  PlanWriter(const Module& module, PassContext& context) : Rewriter(module), context_(context) {}
+  using PassRewriter::PassRewriter;
 
  private:
   const Function* rewrite_function(const Function* function) override {
@@ -37,7 +38,7 @@ class PlanWriter : public Rewriter {
     plans_outputs_ = function->attrs.is_set(plans_outputs_attr);
     function = Rewriter::rewrite_function(function);
     if (!plans_outputs_) return function;
-    return with_attrs(function, function->attrs.without(plans_outputs_attr))->as<Function>();
+    return without_attr(function, plans_outputs_attr)->as<Function>();
   }
 
   void rewrite_binding(const Binding& binding) override {
@@ -63,7 +64,7 @@ class PlanWriter : public Rewriter {
     }
     if (!plans_outputs_ || as_ints(allocation.shape->dims)) {
       if (const std::string_view escape = value_or(plan_.escapes, tensor); !escape.empty())
-        context_.remark(origins, cat(tensor->name, " shares no storage: ", escape));
+        remark(tensor->name, " shares no storage: ", escape);
       return nullptr;
     }
     Scalar count = int_imm(1);
@@ -71,7 +72,6 @@ class PlanWriter : public Rewriter {
     return emit_storage(*this, allocation, count * allocation.dtype.bytes(), allocation.dtype);
   }
 
-  PassContext& context_;
   const SizeLimits* limits_ = nullptr;
   StoragePlan plan_;
   std::vector<const Var*> storage_vars_;

@@ -1,10 +1,9 @@
-#include "core/passes/memory/static_plan_block_memory/storage_plan.h"
-
 #include <map>
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/passes/memory/allocation.h"
+#include "core/passes/memory/static_plan_block_memory/stages.h"
 
 namespace relax::passes {
 namespace {

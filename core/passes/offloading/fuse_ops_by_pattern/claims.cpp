@@ -1,8 +1,8 @@
 #include "core/passes/offloading/fuse_ops_by_pattern/claims.h"
 
 #include "core/analysis/patterns/matcher.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
-#include "core/passes/fusion/grouping/group_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -53,7 +53,7 @@ class Claimer {
       if (can_take(member.var, seen.matched_bindings)) continue;
       return decline(cat(member.var->name, " belongs to an earlier match"));
     }
-    Attrs attrs{{composite_attr, pattern_.name}, {fusion::primitive_attr, true}};
+    Attrs attrs{{composite_attr, pattern_.name}, {primitive_attr, true}};
     if (pattern_.attrs_getter) {
       for (const NamedAttr& extra : pattern_.attrs_getter->call(seen))
         attrs = attrs.with(extra.name, extra.value);

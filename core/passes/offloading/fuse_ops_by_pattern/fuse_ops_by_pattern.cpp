@@ -9,6 +9,7 @@
 // MergeCompositeFunctions can gather neighbours into larger regions.
 #include "core/analysis/patterns/explain.h"
 #include "core/builder/shared_origins.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/fusion/grouping/group_rewriter.h"
 #include "core/passes/offloading/fuse_ops_by_pattern/claims.h"
 #include "core/passes/offloading/regions.h"
@@ -152,7 +153,7 @@ Module fuse_ops_by_pattern(const Module& module, PassContext& context,
   if (entries.empty()) entries = module.names();
   std::erase_if(entries, [&](std::string_view name) {
     const Expr function = module.find(name);
-    return !is_host_function(function) || attrs_of(function).is_set(fusion::primitive_attr);
+    return !is_host_function(function) || attrs_of(function).is_set(primitive_attr);
   });
 
   Module fused = module;

@@ -19,7 +19,7 @@
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/form/form.h"
-#include "core/passes/parameters/lift_transform_params/split.h"
+#include "core/passes/parameters/lift_transform_params/stages.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
 

@@ -1,5 +1,3 @@
-#include "core/passes/parameters/lift_transform_params/plan.h"
-
 #include <unordered_set>
 
 #include "core/analysis/scopes.h"
@@ -9,8 +7,8 @@
 #include "core/ir/spelling.h"
 #include "core/ir/structural_key.h"
 #include "core/ir/walk.h"
-#include "core/ops/registry.h"
-#include "core/passes/parameters/weights.h"
+#include "core/ops/runtime.h"
+#include "core/passes/parameters/lift_transform_params/stages.h"
 
 namespace relax::passes::lifting {
 namespace {
@@ -34,13 +32,13 @@ std::vector<Binding> find_liftable(const Function* function, bool is_shared, Pas
   Vars known = weight_set(function);
   const std::vector<Scalar> given = definable_size_vars(types_of(weights_of(function)));
   const std::unordered_set<Scalar> known_sizes(given.begin(), given.end());
-  const Op& stop = op_named("builtin.stop_lift_params");
   std::vector<Binding> liftable;
   for (const BindingBlock& block : function->body->blocks) {
     for (const Binding& binding : block.bindings) {
       const std::vector<const Var*> operands = operands_of(binding);
       if (!std::ranges::all_of(operands, [&](const Var* var) { return known.contains(var); }) ||
-          as_call_of(stop, binding.value) || (binding.value->as<Function>() && !operands.empty())) {
+          as_call_of(ops::stop_lift_params, binding.value) ||
+          (binding.value->as<Function>() && !operands.empty())) {
         continue;
       }
       std::string obstacle;

@@ -1,5 +1,3 @@
-#include "core/passes/parameters/lift_transform_params/split.h"
-
 #include <unordered_set>
 
 #include "core/analysis/scopes.h"
@@ -7,9 +5,11 @@
 #include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/substitution.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/walk.h"
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/parameters/lift_transform_params/stages.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
 
@@ -109,15 +109,13 @@ class RemainderWriter : Rewriter {
  private:
   // R.builtin.stop_lift_params has done its work.
   void rewrite_binding(const Binding& binding) override {
-    const Call* stop = as_call_of(stop_, binding.value);
+    const Call* stop = as_call_of(ops::stop_lift_params, binding.value);
     rebind(binding, rewrite(stop ? stop->args[0] : binding.value));
   }
 
   const Var* rewrite_definition(const Var* var) override {
     return Rewriter::rewrite_definition(make(*var));
   }
-
-  const Op& stop_ = op_named("builtin.stop_lift_params");
 };
 
 const Function* write_transform(const Plan& plan, const Handover& handover, Name name) {
@@ -141,7 +139,7 @@ const Function* write_transform(const Plan& plan, const Handover& handover, Name
   VarMap renewed;
   for (const Var* weight : weights)
     renewed[weight] = params.emplace_back(make_var(weight->name, types[params.size()]));
-  const Attrs attrs = with_num_input(Attrs().with("global_symbol", name), 0);
+  const Attrs attrs = with_num_input(Attrs().with(symbol_attr, name), 0);
   const Function* transform =
       make_function(params, body, in_terms_of(weights, result->sinfo), true, attrs, origins);
 

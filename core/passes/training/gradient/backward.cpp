@@ -4,11 +4,11 @@
 
 #include "core/builder/backward.h"
 
-#include "core/builder/rewriter.h"
 #include "core/builder/tuple_leaves.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
+#include "core/passes/pass_rewriter.h"
 #include "core/passes/training/gradient/stages.h"
 #include "core/support/limits.h"
 
@@ -50,10 +50,10 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
        "around its result");
 }
 
-class Differentiator : Rewriter {
+class Differentiator : PassRewriter {
  public:
   Differentiator(const Module& module, const Forward& forward, PassContext& context)
-      : Rewriter(module), forward_(forward), context_(context) {}
+      : PassRewriter(module, context), forward_(forward) {}
 
   const Function* differentiate(const Var* target) {
     const Function* function = forward_.function;
@@ -132,8 +132,8 @@ class Differentiator : Rewriter {
     for (size_t i = 0; i < call->args.size(); ++i) {
       if (site.partials[i]) hand_back(call->args[i], normalize(site.partials[i]));
       if (site.flaws[i].empty() || !varies(call->args[i])) continue;
-      context_.warn(origins, cat("as in TVM, the gradient of R.", call->op->name, " by its ",
-                                 call->op->inputs[i].name, " ", site.flaws[i]));
+      warn("as in TVM, the gradient of R.", call->op->name, " by its ", call->op->inputs[i].name,
+           " ", site.flaws[i]);
     }
   }
 
@@ -183,7 +183,7 @@ class Differentiator : Rewriter {
     Expr gradient = nullptr;
     at_binding_of(var, [&] {
       if (!adjoints_.contains(var)) {
-        context_.remark(origins, cat("no gradient reaches ", var->name, ", so it gets zeros"));
+        remark("no gradient reaches ", var->name, ", so it gets zeros");
         set_adjoint(var, filled("zeros", var->sinfo));
       }
       inherit_origins(adjoints_.at(var));
@@ -193,7 +193,6 @@ class Differentiator : Rewriter {
   }
 
   const Forward& forward_;
-  PassContext& context_;
   std::unordered_map<const Var*, const Binding*> bindings_;
   std::unordered_map<const Var*, const Var*> adjoints_;
   std::unordered_set<const Var*> varying_;  // With a wanted variable.

@@ -13,7 +13,7 @@
 // walk gives every gradient. Each operator's record has its own step. stages.h lists the stages.
 
 #include "core/analysis/uses.h"
-#include "core/builder/op.h"
+#include "core/ir/function_attrs.h"
 #include "core/passes/training/gradient/stages.h"
 #include "core/passes/training/training.h"
 
@@ -90,7 +90,7 @@ Module gradient(const Module& module, PassContext& context, std::string_view fun
   Name name = first_choice;
   for (int suffix = 1; module.find(name); ++suffix) name = cat(first_choice, suffix);
   Module result = module;
-  result.set(name, with_attrs(adjoint, adjoint->attrs.with("global_symbol", name)));
+  result.set(name, with_attr(adjoint, symbol_attr, name));
   return result;
 }
 

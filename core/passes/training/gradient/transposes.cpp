@@ -5,7 +5,7 @@
 
 #include "core/builder/rewriter.h"
 #include "core/ops/registry.h"
-#include "core/passes/algebra/identities.h"
+#include "core/ops/shapes.h"
 #include "core/passes/training/gradient/stages.h"
 
 namespace relax::passes {
@@ -17,8 +17,7 @@ Expr transposed_in(Expr value) {
   const int rank = call ? call->args[0]->sinfo->ndim : 0;
   if (rank < 2) return nullptr;
   const Attr& axes = call->attrs.at("axes");
-  const bool is_transpose =
-      axes.is_none() ? rank == 2 : axes.to_ints() == algebra::transposition(rank);
+  const bool is_transpose = axes.is_none() ? rank == 2 : axes.to_ints() == ops::transposition(rank);
   return is_transpose ? call->args[0] : nullptr;
 }
 
@@ -48,7 +47,7 @@ class TransposeSimplifier : public Rewriter {
   Expr transpose(Expr matrix) const {
     if (const Expr original = transposed_in(value_of(matrix))) return original;
     return call_op(op_named("permute_dims"), {matrix},
-                   {{"axes", algebra::transposition(matrix->sinfo->ndim)}});
+                   {{"axes", ops::transposition(matrix->sinfo->ndim)}});
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/builder/subtyping.h"
 #include "core/ir/spelling.h"
-#include "core/ops/registry.h"
+#include "core/ops/runtime.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/vm/builtins.h"
 
@@ -25,7 +25,7 @@ void add_pair(std::vector<Expr>& args, int64_t code, int64_t operand) {
 }
 
 Expr allocation_of(const ShapeHeap& heap) {
-  if (heap.size() == 0) return call_op(op_named("null_value"), {});
+  if (heap.size() == 0) return call_op(ops::null_value, {});
   return call_builtin_with_machine("alloc_shape_heap",
                                    {int_value(static_cast<int64_t>(heap.size()))},
                                    tensor_sinfo_of_rank(1, dtypes::int64));

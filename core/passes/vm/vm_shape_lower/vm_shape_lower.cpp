@@ -11,6 +11,8 @@
 
 #include "core/analysis/num_input.h"
 #include "core/builder/rewriter.h"
+#include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/passes/vm/builtins.h"
 #include "core/passes/vm/vm.h"
 #include "core/passes/vm/vm_shape_lower/heap_calls.h"
@@ -25,13 +27,10 @@ class ShapeLowerer : public Rewriter {
       : Rewriter(module), explains_errors_(explains_errors) {}
 
   Module run() {
-    const std::vector<Global> globals = module().functions();
-    for (const auto& [name, definition] : globals) {
-      const auto* function = definition->as<Function>();
-      if (!function) continue;
-      origins = function->origins;
-      const Name own_name = name;
-      update_function(name, located(origins.first(), [&] { return lower(own_name, function); }));
+    for (const NamedFunction& global : relax_functions(module())) {
+      origins = global.function->origins;
+      update_function(global.name, located(origins.first(),
+                                           [&] { return lower(global.name, global.function); }));
     }
     return finish();
   }
@@ -66,7 +65,7 @@ class ShapeLowerer : public Rewriter {
   }
 
   const Function* rewrite_function(const Function* local) override {
-    if (local->attrs.has("Composite"))
+    if (local->attrs.has(composite_attr))
       fail("this region is for a back end, not for the virtual machine; run RunCodegen first");
     fail("the virtual machine has no local functions; run LambdaLift first");
   }

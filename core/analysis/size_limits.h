@@ -5,7 +5,7 @@
 #include "core/arith/span.h"
 #include "core/ir/expr.h"
 
-namespace relax::passes {
+namespace relax {
 
 // From "tir_var_upper_bound", "tir_var_lower_bound" and "tir_non_negative_var".
 class SizeLimits {
@@ -32,4 +32,4 @@ class SizeLimits {
 // The names in the list that is `function`'s attribute `key`, if it has one.
 std::vector<Name> names_in_attr(const Function* function, std::string_view key);
 
-}  // namespace relax::passes
+}  // namespace relax

@@ -1,8 +1,8 @@
-#include "core/passes/memory/size_limits.h"
+#include "core/analysis/size_limits.h"
 
 #include "core/ir/walk.h"
 
-namespace relax::passes {
+namespace relax {
 namespace {
 
 Attrs limits_in_attr(const Function* function, std::string_view key) {
@@ -61,4 +61,4 @@ Scalar SizeLimits::largest(Scalar size) const {
   return end ? substitute(end, originals_) : size;
 }
 
-}  // namespace relax::passes
+}  // namespace relax

@@ -1,4 +1,5 @@
-// Reads an image at the fractional positions that a grid holds, from -1 to 1 along each axis.
+// Grids of fractional positions in an image, from -1 to 1 along each axis: making one, and reading
+// an image at its positions.
 #include <array>
 
 #include "core/ops/attributes.h"
@@ -146,17 +147,56 @@ void lower_grid_sample(Kernel& k) {
   }));
 }
 
+StructInfo infer_affine_grid(const CallSite& site) {
+  const StructInfo x = tensor_of_rank(site, 0, 3);
+  const std::optional<Scalars> target = target_sizes(site, 2);
+  if (x->dims &&
+      (as_int((*x->dims)[1]).value_or(2) != 2 || as_int((*x->dims)[2]).value_or(3) != 3)) {
+    site.fail("needs a batch of 2 by 3 matrices, but got ", *x->dims);
+  }
+  if (!x->dims || !target) return with_rank(x, 4);
+  return with_shape(x, {x->dims->front(), int_imm(2), target->front(), target->back()});
+}
+
+void lower_affine_grid(Kernel& k) {
+  const Tensor x = k.input(0);
+  const Scalars shape = k.result_shape();
+  if (as_int(shape[2]).value_or(0) < 2 || as_int(shape[3]).value_or(0) < 2) {
+    k.fail("can be lowered only for literal sizes of at least 2, but got ", shape.slice(2, 4));
+  }
+  k.output(
+      k.map("compute", {{"n", shape[0]}, {"dim", shape[1]}, {"i", shape[2]}, {"j", shape[3]}},
+            [&](const Index& i) {
+              // From -1 to just under 1.
+              const auto coordinate = [&](size_t axis) {
+                const double step = (2 - 1e-7) / static_cast<double>(shape[axis]->int_value - 1);
+                return number(-1, x.dtype()) + i[axis] * number(step, x.dtype());
+              };
+              const auto entry = [&](int64_t column) { return x[{i[0], i[1], int_imm(column)}]; };
+              return entry(0) * coordinate(3) + entry(1) * coordinate(2) + entry(2);
+            }));
+}
+
 }  // namespace
 
-std::vector<Op> grid_sample_ops() {
-  return {{.name = "image.grid_sample",
-           .summary = "Samples an image at the positions in a grid.",
-           .inputs = {"data", "grid"},
-           .attrs = {string_attr("method", "bilinear"), string_attr("layout", "NCHW"),
-                     string_attr("padding_mode", "zeros"), bool_attr("align_corners", false)},
-           .infer = infer_grid_sample,
-           .lower = lower_grid_sample,
-           .precision = Precision::Follow}};
+std::vector<Op> grid_ops() {
+  return {
+      {.name = "image.grid_sample",
+       .summary = "Samples an image at the positions in a grid.",
+       .inputs = {"data", "grid"},
+       .attrs = {string_attr("method", "bilinear"), string_attr("layout", "NCHW"),
+                 string_attr("padding_mode", "zeros"), bool_attr("align_corners", false)},
+       .infer = infer_grid_sample,
+       .lower = lower_grid_sample,
+       .precision = Precision::Follow},
+      {.name = "image.affine_grid",
+       .summary = "Where each pixel of a grid lands under an affine map.",
+       .inputs = {"data", {"size", Input::Form::Shape}},
+       .infer = infer_affine_grid,
+       .lower = lower_affine_grid,
+       .precision = Precision::Follow,
+       .desugar = [](const CallSite& site) { return with_sizes_spread(site, 2, {}); }},
+  };
 }
 
 }  // namespace relax::ops

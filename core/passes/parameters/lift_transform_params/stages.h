@@ -1,9 +1,11 @@
-// First stage of LiftTransformParams: which bindings can be computed from the weights alone.
+// The stages of LiftTransformParams, in the order that they run.
 #pragma once
 
 #include "core/passes/pass.h"
 
 namespace relax::passes::lifting {
+
+// plan.cpp: which bindings can be computed from the weights alone.
 
 // One of the functions that share a transform.
 struct Member {
@@ -22,5 +24,15 @@ struct Plan {
 };
 
 Plan plan_lifting(std::vector<Member> members, PassContext& context);
+
+// split.cpp: writes the transform, and what is left of its functions.
+
+struct Halves {
+  // Takes a tuple of the weights, and gives a tuple of what the members now take in their place.
+  const Function* transform;
+  std::vector<const Function*> remainders;  // One for each member.
+};
+
+Halves split(const Plan& plan, Name transform_name);
 
 }  // namespace relax::passes::lifting

@@ -1,4 +1,4 @@
-#include "core/arith/formula.h"
+#include "core/arith/rule_reader.h"
 
 #include <cctype>
 #include <charconv>

@@ -1,8 +1,7 @@
-// Operators that resample images and volumes.
+// Operators that resample images and volumes to another size.
 #include <algorithm>
 #include <cctype>
 #include <span>
-#include <utility>
 
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -17,28 +16,13 @@ namespace {
 Scalar real(Scalar value) { return cast(value, dtypes::float32); }
 Scalar whole(Scalar value) { return cast(value, dtypes::int32); }
 
-// The operand at `index` as one size for each of `count` axes. A lone number stands for all.
-const Call* with_sizes_spread(const CallSite& site, size_t index, size_t count, Attrs attrs) {
-  std::vector<Expr> args = site.call->args.to_vector();
-  if (const Scalar lone = args[index]->sinfo->value)
-    args[index] = shape_expr(std::vector(count, lone));
-  return call_op(*site.call->op, args, attrs);
-}
-
 const Call* desugar_resize(const CallSite& site) {
   const size_t count = spatial_letters(site).size();
   const Attr& given = site.attr("roi");
   std::vector<Attr> roi(2 * count, given.is_none() ? Attr(0.0) : given);
   if (const auto* corners = given.as<List<Attr>>()) roi = corners->to_vector();
   for (Attr& corner : roi) corner = float_imm(corner.to_float());
-  return with_sizes_spread(site, 1, count, site.call->attrs.with("roi", List<Attr>(roi)));
-}
-
-std::optional<Scalars> target_sizes(const CallSite& site, size_t count) {
-  const StructInfo size = shape_operand(site, 1);
-  if (std::cmp_not_equal(size->ndim, count))
-    site.fail("needs a size of ", count, " numbers, but got ", size);
-  return site.arg(1)->as<ShapeExpr>() ? size->dims : std::nullopt;
+  return with_sizes_spread(site, count, site.call->attrs.with("roi", List<Attr>(roi)));
 }
 
 StructInfo infer_resize(const CallSite& site) {
@@ -205,6 +189,14 @@ void lower_resize(Kernel& k) {
   }));
 }
 
+void resize_layout(LayoutSite& site) {
+  const auto* desired = site.desired();
+  if (desired && desired->empty()) site.fail(R"(needs a desired layout, such as ["NHWC"])");
+  site.use(desired ? layouts::toward(site, "layout", desired->front(), site.tensor(0))
+                   : layouts::unpacked(site.held(0)));
+  layouts::rename(site, "layout", *site.result);
+}
+
 Op resize(std::string_view name, std::string_view summary, const char* layout,
           const char* rounding) {
   return {.name = name,
@@ -221,92 +213,18 @@ Op resize(std::string_view name, std::string_view summary, const char* layout,
                     dtype_attr("out_dtype", none)},
           .infer = infer_resize,
           .lower = lower_resize,
-          .layout = layouts::resize,
+          .layout = resize_layout,
           .precision = Precision::Follow,
           .desugar = desugar_resize};
 }
 
-StructInfo infer_affine_grid(const CallSite& site) {
-  const StructInfo x = tensor_of_rank(site, 0, 3);
-  const std::optional<Scalars> target = target_sizes(site, 2);
-  if (x->dims &&
-      (as_int((*x->dims)[1]).value_or(2) != 2 || as_int((*x->dims)[2]).value_or(3) != 3)) {
-    site.fail("needs a batch of 2 by 3 matrices, but got ", *x->dims);
-  }
-  if (!x->dims || !target) return with_rank(x, 4);
-  return with_shape(x, {x->dims->front(), int_imm(2), target->front(), target->back()});
-}
-
-void lower_affine_grid(Kernel& k) {
-  const Tensor x = k.input(0);
-  const Scalars shape = k.result_shape();
-  if (as_int(shape[2]).value_or(0) < 2 || as_int(shape[3]).value_or(0) < 2) {
-    k.fail("can be lowered only for literal sizes of at least 2, but got ", shape.slice(2, 4));
-  }
-  k.output(
-      k.map("compute", {{"n", shape[0]}, {"dim", shape[1]}, {"i", shape[2]}, {"j", shape[3]}},
-            [&](const Index& i) {
-              // From -1 to just under 1.
-              const auto coordinate = [&](size_t axis) {
-                const double step = (2 - 1e-7) / static_cast<double>(shape[axis]->int_value - 1);
-                return number(-1, x.dtype()) + i[axis] * number(step, x.dtype());
-              };
-              const auto entry = [&](int64_t column) { return x[{i[0], i[1], int_imm(column)}]; };
-              return entry(0) * coordinate(3) + entry(1) * coordinate(2) + entry(2);
-            }));
-}
-
-StructInfo infer_pixel_shuffle(const CallSite& site) {
-  const StructInfo x = site.tensor(0);
-  const int64_t factor = site.attr("upscale_factor").to_int();
-  if (factor < 1) site.fail("needs an upscale_factor of at least 1, but got ", factor);
-  if (x->ndim < 3) site.fail("needs a tensor that ends in channels, height and width, but got ", x);
-  if (!x->dims) return with_rank(x, x->ndim);
-  std::vector<Scalar> shape = x->dims->to_vector();
-  const size_t channel = shape.size() - 3;
-  const Scalar block = int_imm(factor) * factor;
-  if (proves_different(site, floor_mod(shape[channel], block), int_imm(0))) {
-    site.fail("needs channels in multiples of ", block, ", the square of upscale_factor, but got ",
-              shape[channel]);
-  }
-  shape[channel] = floor_div(shape[channel], block);
-  for (size_t axis = channel + 1; axis < shape.size(); ++axis) shape[axis] = shape[axis] * factor;
-  return with_shape(x, shape);
-}
-
-void lower_pixel_shuffle(Kernel& k) {
-  const Tensor x = k.input(0);
-  const int64_t factor = k.attr("upscale_factor").to_int();
-  k.output(k.map("pixel_shuffle", axes_over(k.result_shape(), "i"), [&](Index i) {
-    const size_t channel = i.size() - 3;
-    for (size_t axis = channel + 1; axis < i.size(); ++axis) {
-      i[channel] = i[channel] * factor + floor_mod(i[axis], factor);
-      i[axis] = floor_div(i[axis], factor);
-    }
-    return x[i];
-  }));
-}
-
 }  // namespace
 
-std::vector<Op> image_ops() {
+std::vector<Op> resizing_ops() {
   return {
       resize("image.resize2d", "Resamples an image to another height and width.", "NCHW", "round"),
       resize("image.resize3d", "Resamples a volume to another depth, height and width.", "NCDHW",
              ""),
-      {.name = "image.affine_grid",
-       .summary = "Where each pixel of a grid lands under an affine map.",
-       .inputs = {"data", {"size", Input::Form::Shape}},
-       .infer = infer_affine_grid,
-       .lower = lower_affine_grid,
-       .precision = Precision::Follow,
-       .desugar = [](const CallSite& site) { return with_sizes_spread(site, 1, 2, {}); }},
-      {.name = "nn.pixel_shuffle",
-       .summary = "Trades channels for height and width.",
-       .inputs = {"data"},
-       .attrs = {int_attr("upscale_factor")},
-       .infer = infer_pixel_shuffle,
-       .lower = lower_pixel_shuffle},
   };
 }
 

@@ -1,10 +1,13 @@
-// First stage of CombineParallelMatmul: which products of a block can become one.
+// The stages of CombineParallelMatmul, in the order that they run.
 #pragma once
 
+#include "core/builder/builder.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
 
 namespace relax::passes::algebra {
+
+// branches.cpp: which products of a block can become one.
 
 // A product, with the bias and the activation after it where all of its fan have them.
 struct Branch {
@@ -30,5 +33,13 @@ std::vector<Fan> find_fans(const BindingBlock& block);
 
 // The parts of `fan` whose weights can be joined, each in the order to join them in.
 std::vector<Fan> joinable_parts(const Fan& fan, Refusals& decline);
+
+// order.cpp: a joint product has to wait for all of its weights.
+
+// The positions of `block`, with the results of each fan put off, along with whatever needs them,
+// until its operands are there. A fan that would wait for itself loses its branches. `builder`
+// stands at the start of the block.
+std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& block,
+                                 const Builder& builder, Refusals& decline);
 
 }  // namespace relax::passes::algebra
