@@ -1,5 +1,6 @@
 #include <unordered_set>
 
+#include "core/analysis/num_input.h"
 #include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"

@@ -14,6 +14,7 @@
 
 #include "core/analysis/uses.h"
 #include "core/ir/function_attrs.h"
+#include "core/ir/spelling.h"
 #include "core/passes/training/gradient/stages.h"
 #include "core/passes/training/training.h"
 
