@@ -121,6 +121,6 @@ export async function bench(args: string[]): Promise<void> {
       if (faulty) faults++;
     }
   }
-  benchMatmul(relaxOpt, ourRuns);
+  benchMatmul([process.execPath, wasmCommand], ourRuns);
   if (faults > 0) throw new Failure(`${faults} of the rows crashed or differ from TVM's text`);
 }

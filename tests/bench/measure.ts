@@ -2,9 +2,12 @@ import { spawnSync } from "node:child_process";
 
 export const sharedModels = "../shared/bench";
 
-/** An option of Node's, with which it prints its largest resident size, in kilobytes, as it ends. */
-export const reportPeakMemory =
-  '--import=data:text/javascript,process.on("exit",()=>console.error("peak="+process.resourceUsage().maxRSS))';
+// To a descriptor of its own, since the command closes the standard ones as it ends.
+const writePeak = `import { writeSync } from "node:fs";
+process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
+
+/** An option of Node's, with which `measure` learns the process's largest resident size. */
+export const reportPeakMemory = `--import=data:text/javascript,${encodeURIComponent(writePeak)}`;
 
 /** Milliseconds, as `--time` prints them. */
 export interface Times {
@@ -21,10 +24,15 @@ export type Measurement =
 export type Command = [program: string, ...args: string[]];
 
 function measureOnce([program, ...args]: Command): Measurement {
-  const { status, signal, error, stdout, stderr } = spawnSync(program, [...args, "--time"], {
-    encoding: "utf8",
-    maxBuffer: Infinity,
-  });
+  const { status, signal, error, stdout, stderr, output } = spawnSync(
+    program,
+    [...args, "--time"],
+    {
+      encoding: "utf8",
+      maxBuffer: Infinity,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    },
+  );
   if (error) return { outcome: "crashed", reason: error.message };
   const found = /^parse=(\S+) passes=(\S+) print=(\S+) total=(\S+)$/m.exec(stderr);
   if (status === 0 && found) {
@@ -32,7 +40,7 @@ function measureOnce([program, ...args]: Command): Measurement {
     return {
       outcome: "timed",
       times: { parse, passes, print, total },
-      peakMegabytes: Number(/^peak=(\d+)$/m.exec(stderr)?.[1]) / 1024,
+      peakMegabytes: Number(output[3] || NaN) / 1024,
       text: stdout.trim(),
     };
   }
