@@ -11,7 +11,7 @@ const numberOfDumpFile = (name: string) => Number(NAME.exec(name)?.[1]);
 export const passOfDumpFile = (name: string) => NAME.exec(name)?.[2] ?? name;
 
 /** DumpIR counts from 000 in every run, and leaves an earlier run's files in the folder. */
-export const areOfSeveralDumps = (files: DumpFile[]) =>
+export const areOfSeveralDumps = (files: Pick<DumpFile, "name">[]) =>
   new Set(files.map(({ name }) => numberOfDumpFile(name))).size < files.length;
 
 /** In the order of their numbers. Most passes change nothing, so their texts are not stored. */
