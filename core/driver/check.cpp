@@ -2,6 +2,7 @@
 
 #include "core/driver/check/followed_function.h"
 #include "core/driver/error_of.h"
+#include "core/ir/function_attrs.h"
 
 namespace relax {
 namespace {
@@ -10,7 +11,7 @@ using Verdict = CheckedState::Verdict;
 
 // An offloaded function is public only so that a code generator can name it.
 bool is_entry(Expr function) {
-  return function->as<Function>() && is_public(function) && !attrs_of(function).has("Codegen");
+  return function->as<Function>() && is_public(function) && !attrs_of(function).has(codegen_attr);
 }
 
 std::vector<std::string_view> first_entries(const Module& module, const ExecuteOptions& options) {

@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "core/arith/sum.h"
-#include "core/ops/inference.h"
+#include "core/ops/shapes.h"
 #include "core/support/sorting.h"
 
 namespace relax::ops {

@@ -1,5 +1,14 @@
 import { spawnSync } from "node:child_process";
 
+export const sharedModels = "../shared/bench";
+
+// To a descriptor of its own, since the command closes the standard ones as it ends.
+const writePeak = `import { writeSync } from "node:fs";
+process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
+
+/** An option of Node's, with which `measure` learns the process's largest resident size. */
+export const reportPeakMemory = `--import=data:text/javascript,${encodeURIComponent(writePeak)}`;
+
 /** Milliseconds, as `--time` prints them. */
 export interface Times {
   parse: number;
@@ -9,16 +18,21 @@ export interface Times {
 }
 
 export type Measurement =
-  | { outcome: "timed"; times: Times; text: string }
+  | { outcome: "timed"; times: Times; peakMegabytes: number; text: string }
   | { outcome: "refused" | "crashed"; reason: string };
 
 export type Command = [program: string, ...args: string[]];
 
 function measureOnce([program, ...args]: Command): Measurement {
-  const { status, signal, error, stdout, stderr } = spawnSync(program, [...args, "--time"], {
-    encoding: "utf8",
-    maxBuffer: Infinity,
-  });
+  const { status, signal, error, stdout, stderr, output } = spawnSync(
+    program,
+    [...args, "--time"],
+    {
+      encoding: "utf8",
+      maxBuffer: Infinity,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    },
+  );
   if (error) return { outcome: "crashed", reason: error.message };
   const found = /^parse=(\S+) passes=(\S+) print=(\S+) total=(\S+)$/m.exec(stderr);
   if (status === 0 && found) {
@@ -26,6 +40,7 @@ function measureOnce([program, ...args]: Command): Measurement {
     return {
       outcome: "timed",
       times: { parse, passes, print, total },
+      peakMegabytes: Number(output[3] || NaN) / 1024,
       text: stdout.trim(),
     };
   }
