@@ -54,9 +54,7 @@ if(EMSCRIPTEN)
 
   include(scripts/cmake/optimise.cmake)
   add_subdirectory(core)
-  # A header that is precompiled for size cannot serve these.
-  set_source_files_properties(${hot_files} DIRECTORY core
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
+  favour_speed_in_hot_files()
   add_subdirectory(wasm)
 else()
   find_package(nlohmann_json 3.11 REQUIRED)

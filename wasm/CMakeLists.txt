@@ -3,10 +3,7 @@ add_executable(relax-core bindings.cpp callbacks.cpp catalogue.cpp json.cpp view
 target_link_libraries(relax-core PRIVATE relax_core embind)
 target_link_options(relax-core PRIVATE
   --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0)
-# Functions of like names have like code, which gzip finds when they are neighbours. The symbol map
-# keeps the names until then.
-target_link_options(relax-core PRIVATE
-  $<$<CONFIG:Release>:--emit-symbol-map -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name>)
+order_for_gzip(relax-core)
 
 # The command line under Node: one file, which uses the real file system and standard streams.
 # cli/main.ts calls it.

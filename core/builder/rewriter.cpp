@@ -24,8 +24,7 @@ Module with_last(const Module& module, const std::vector<Name>& names) {
 Module Rewriter::rewrite_module(const Sweep& sweep) {
   std::vector<Global> globals = module().functions();
   if (sweep.is_alphabetical)
-    sort_by(globals,
-                      [](const Global& global) -> std::string_view { return global.name; });
+    sort_by(globals, [](const Global& global) -> std::string_view { return global.name; });
   std::vector<Name> written;
   for (const Global& global : globals) {
     const auto* function = global.function->as<Function>();

@@ -1,9 +1,9 @@
 #include "core/interp/noise.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "core/interp/comparison.h"
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 
 namespace relax::interp {
@@ -14,13 +14,12 @@ TensorData Noise::disturb(const TensorData& tensor) const {
   const double error = amplitude * std::max(tolerance_of(dtype), least_tolerance);
   std::vector<std::byte> bytes = tensor.bytes.to_vector();
   for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[at], dtype.bytes());
+    uint64_t bits = load_bits(dtype, &bytes[at]);
     const double value = float_from_bits(dtype, bits);
     if (value == std::trunc(value)) continue;
     const bool goes_up = (bits * pattern) >> 63U != 0;
     bits = float_to_bits(dtype, value * (goes_up ? 1 + error : 1 - error));
-    std::memcpy(&bytes[at], &bits, dtype.bytes());
+    store_bits(dtype, &bytes[at], bits);
   }
   return {dtype, tensor.shape, bytes};
 }

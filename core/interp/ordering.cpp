@@ -1,10 +1,10 @@
 #include "core/interp/ordering.h"
 
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <numeric>
 
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 #include "core/ir/spelling.h"
 #include "core/support/sorting.h"
@@ -240,8 +240,7 @@ class Ordering {
     count_elements(static_cast<int64_t>(data.size()));
     Table table{data.dtype, data.shape.to_vector()};
     for (size_t i = 0; i < data.size(); ++i) {
-      uint64_t bits = 0;
-      std::memcpy(&bits, &data.bytes[i * data.dtype.bytes()], data.dtype.bytes());
+      const uint64_t bits = load_bits(data.dtype, &data.bytes[i * data.dtype.bytes()]);
       table.elements.push_back(data.dtype.is_float()
                                    ? Element{.real = float_from_bits(data.dtype, bits)}
                                    : Element{wrap_to(data.dtype, static_cast<int64_t>(bits))});
@@ -256,7 +255,7 @@ class Ordering {
       const auto [integer, real] = table.elements[i];
       const uint64_t bits =
           dtype.is_float() ? float_to_bits(dtype, real) : static_cast<uint64_t>(integer);
-      std::memcpy(&array.storage->bytes[i * dtype.bytes()], &bits, dtype.bytes());
+      store_bits(dtype, &array.storage->bytes[i * dtype.bytes()], bits);
     }
     return {array};
   }

@@ -1,11 +1,11 @@
 #include "core/interp/random_inputs.h"
 
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <random>
 
 #include "core/interp/matching.h"
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
@@ -49,7 +49,7 @@ class InputMaker {
     std::vector<std::byte>& bytes = array.storage->bytes;
     for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
       const uint64_t bits = random_bits(dtype);
-      std::memcpy(&bytes[at], &bits, dtype.bytes());
+      store_bits(dtype, &bytes[at], bits);
     }
     return array;
   }

@@ -1,10 +1,10 @@
 #include "core/interp/run_kernel.h"
 
 #include <bit>
-#include <cstring>
 
 #include "core/interp/kernel_compiler.h"
 #include "core/interp/plain_kernel.h"
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 #include "core/support/diagnostic.h"
 
@@ -48,8 +48,7 @@ void check_layout(const KernelCompiler& compiler, Buffer buffer, const TensorDat
 void unpack(const TensorData& tensor, std::vector<Word>& words) {
   const DType dtype = tensor.dtype;
   for (size_t i = 0; i < std::min(tensor.size(), words.size()); ++i) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &tensor.bytes[i * dtype.bytes()], dtype.bytes());
+    const uint64_t bits = load_bits(dtype, &tensor.bytes[i * dtype.bytes()]);
     words[i] = dtype.is_float() ? std::bit_cast<Word>(float_from_bits(dtype, bits))
                                 : wrap_to(dtype, static_cast<Word>(bits));
   }
@@ -62,7 +61,7 @@ TensorData pack(const std::vector<Word>& words, DType dtype, List<int64_t> shape
   for (size_t i = 0; i < std::min(size, words.size()); ++i) {
     const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, std::bit_cast<double>(words[i]))
                                            : static_cast<uint64_t>(words[i]);
-    std::memcpy(&bytes[i * dtype.bytes()], &bits, dtype.bytes());
+    store_bits(dtype, &bytes[i * dtype.bytes()], bits);
   }
   return {dtype, shape, bytes};
 }

@@ -1,7 +1,6 @@
 #include "core/interp/value.h"
 
-#include <cstring>
-
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 #include "core/ir/spelling.h"
 #include "core/support/limits.h"
@@ -97,8 +96,7 @@ Array Array::copy(Budget& budget) const {
 std::vector<double> Array::numbers() const {
   std::vector<double> numbers(byte_count(dtype, shape) / dtype.bytes());
   for (size_t i = 0; i < numbers.size(); ++i) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &storage->bytes[offset + i * dtype.bytes()], dtype.bytes());
+    const uint64_t bits = load_bits(dtype, &storage->bytes[offset + i * dtype.bytes()]);
     numbers[i] = dtype.is_float() ? float_from_bits(dtype, bits)
                                   : static_cast<double>(wrap_to(dtype, static_cast<int64_t>(bits)));
   }
@@ -111,7 +109,7 @@ Array Array::as_floats(DType other, Budget& budget) const {
   std::byte* next = array.storage->bytes.data();
   for (const double number : numbers()) {
     const uint64_t bits = float_to_bits(other, number);
-    std::memcpy(next, &bits, other.bytes());
+    store_bits(other, next, bits);
     next += other.bytes();
   }
   return array;

@@ -19,7 +19,10 @@ const Attr& Attrs::at(std::string_view name) const {
 
 bool Attrs::is_set(std::string_view name) const {
   const Attr* value = find(name);
-  return value && !value->is_none() && (value->as<Name>() || value->to_bool());
+  if (!value || value->is_none()) return false;
+  const auto* scalar = value->as<Scalar>();
+  const bool is_whole = value->as<int64_t>() || value->as<bool>() || (scalar && as_int(*scalar));
+  return !is_whole || value->to_bool();
 }
 
 Attrs Attrs::with(std::string_view name, const Attr& value) const {

@@ -17,7 +17,7 @@ class Attrs : public List<NamedAttr> {
   const class Attr* find(std::string_view name) const;
   const Attr& at(std::string_view name) const;
   bool has(std::string_view name) const { return find(name) != nullptr; }
-  // Present, and True or a number other than 0.
+  // Present, and not None, False or 0.
   bool is_set(std::string_view name) const;
   Attrs with(std::string_view name, const Attr& value) const;
   Attrs without(std::string_view name) const;

@@ -26,15 +26,15 @@ class KeyWriter {
   }
 
  private:
-  void put_bytes(const void* bytes, size_t count) {
+  // Room for `count` more bytes.
+  char* extend(size_t count) {
     if (count > key_.size() - size_) key_.resize(2 * size_ + count);
-    std::memcpy(&key_[size_], bytes, count);
-    size_ += count;
+    return key_.data() + std::exchange(size_, size_ + count);
   }
   template <typename T>
     requires std::is_arithmetic_v<T> || std::is_enum_v<T>
   void put(T value) {
-    put_bytes(&value, sizeof value);
+    std::memcpy(extend(sizeof value), &value, sizeof value);
   }
   template <typename T>
   void put(const List<T>& items) {
@@ -52,7 +52,7 @@ class KeyWriter {
 
   void put(Name text) {
     put(static_cast<uint32_t>(text.size()));
-    if (!text.empty()) put_bytes(text.data(), text.size());
+    text.copy(extend(text.size()), text.size());
   }
   void put(std::monostate /*none*/) {}
   void put(DType dtype) { put(std::bit_cast<uint32_t>(dtype)); }
@@ -75,8 +75,7 @@ class KeyWriter {
     put(static_cast<uint32_t>(attrs.size()));
     if (attrs.empty()) return;
     std::vector<NamedAttr> sorted = attrs.to_vector();
-    sort_by(sorted,
-                      [](const NamedAttr& entry) -> std::string_view { return entry.name; });
+    sort_by(sorted, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
     for (const NamedAttr& entry : sorted) write(entry.name, entry.value);
   }
 
@@ -197,7 +196,8 @@ class KeyWriter {
     if (const auto* e = expr->as<Constant>()) {
       write(e->data.dtype, e->data.shape);
       if (is_omitted(e->data)) put_reference(e);
-      if (!e->data.bytes.empty()) put_bytes(e->data.bytes.begin(), e->data.bytes.size());
+      std::copy_n(reinterpret_cast<const char*>(e->data.bytes.begin()), e->data.bytes.size(),
+                  extend(e->data.bytes.size()));
     }
     if (const auto* e = expr->as<PrimFunc>()) {
       in_kernel_ = true;

@@ -1,8 +1,8 @@
 // Operators that make a tensor from a shape and a rule.
-#include <cstring>
 
 #include <numbers>
 
+#include "core/ir/element_bits.h"
 #include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_terms.h"
@@ -130,7 +130,7 @@ Expr arange_as_constant(const Call* call, Builder&) {
     const auto whole =
         static_cast<int64_t>(start->int_value + step->int_value * static_cast<uint64_t>(i));
     const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, real) : wrap_to(dtype, whole);
-    std::memcpy(&bytes[i * dtype.bytes()], &bits, dtype.bytes());
+    store_bits(dtype, &bytes[i * dtype.bytes()], bits);
   }
   return constant({dtype, {count}, bytes});
 }

@@ -28,6 +28,10 @@ inline constexpr int64_t split_sections = 1 << 16;
 inline constexpr size_t omitted_constants = size_t{1} << 20;
 inline constexpr size_t relay_attributes = 256;
 
+// The Python around a module. A loop or a call counts its body each time.
+inline constexpr size_t script_statements = 1'000'000;
+inline constexpr unsigned script_nesting = 32;
+
 // Pipelines.
 inline constexpr size_t pipeline_passes = 1000;
 inline constexpr unsigned pass_nesting = 32;

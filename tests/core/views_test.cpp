@@ -54,6 +54,15 @@ TEST(Graph, EachCallOfAFusedFunctionIsABoxWithItsOwnOrigins) {
   EXPECT_THAT(boxed, ElementsAre("0a", "0b", "1c", "1d"));
 }
 
+TEST(Graph, AnyTrueValueMarksAFunctionAsFused) {
+  const relax::Run run(R"(@R.function
+def main(x: R.Tensor((4,), "float32")):
+    R.func_attr({"Primitive": [0.5]})
+    return R.exp(x))",
+                       "");
+  EXPECT_THAT(graph_subjects(run.module(0)), ElementsAre());
+}
+
 TEST(Graph, ALoweredCallFeedsTheUsersOfWhatItFills) {
   const relax::Run run(model, to_plan);
   EXPECT_THAT(edges_of(graph_of(run.module(5), "main")),

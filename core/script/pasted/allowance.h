@@ -4,18 +4,16 @@
 #include <cstddef>
 
 #include "core/support/diagnostic.h"
+#include "core/support/limits.h"
 
 namespace relax::script {
 
 class Allowance {
  public:
-  static constexpr size_t most_statements = 1'000'000;
-  static constexpr unsigned deepest_body = 32;
-
   void spend(size_t statements) {
     spent_ += statements;
-    if (spent_ > most_statements)
-      fail("the script is past the limit of ", most_statements, " Python statements");
+    if (spent_ > limits::script_statements)
+      fail("the script is past the limit of ", limits::script_statements, " Python statements");
   }
 
   // On going through a text again, however few statements it has.

@@ -81,8 +81,8 @@ class Tracer {
 
   void follow_text(Span text) {
     const ScopedValue deeper(body_depth_, body_depth_ + 1);
-    if (body_depth_ > Allowance::deepest_body) {
-      fail("the script's blocks and calls are nested past the limit of ", Allowance::deepest_body,
+    if (body_depth_ > limits::script_nesting) {
+      fail("the script's blocks and calls are nested past the limit of ", limits::script_nesting,
            " levels");
     }
     follow(outline(code_, text.begin, text.end));

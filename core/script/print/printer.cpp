@@ -337,8 +337,7 @@ std::string Printer::attr(const Attr& value) {
     if (dialect() < since::tirx && entry.name.starts_with("tirx."))
       entry.name = cat("tir.", entry.name.substr(5));
   }
-  sort_by(entries,
-                    [](const NamedAttr& entry) -> std::string_view { return entry.name; });
+  sort_by(entries, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
   return cat("{",
              join(map_each(entries,
                            [&](const NamedAttr& entry) {

@@ -76,7 +76,7 @@ class Claimer {
         seen.matched_bindings.push_back(*capture.binding);
     }
     sort_by(seen.matched_bindings,
-                      [&](const Binding& binding) { return positions_.at(binding.var); });
+            [&](const Binding& binding) { return positions_.at(binding.var); });
     return seen;
   }
 
