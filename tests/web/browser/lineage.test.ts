@@ -27,6 +27,7 @@ test("a convolution is followed from the source into its fused kernel, and back"
   await goesTo("FuseTIR");
   await app.button("Previous place").click();
   await lit("After").filter({ hasText: "w2[v_ff, v_rc, v_ry, v_rx])" }).waitFor();
+  await bar.getByText("2 of 3, in fused_conv2d_add_relu").waitFor();
   expect(await lit("After").filter({ hasText: "w1[" }).count()).toBe(0);
   expect(await seriousFindings(app.page)).toEqual([]);
   await app.button("Where did this change?").click();
@@ -55,6 +56,36 @@ test("a convolution is followed from the source into its fused kernel, and back"
 
   await app.button("Clear the selection").click();
   await expect.poll(() => app.page.locator(".lit-line").count()).toBe(0);
+});
+
+test("a step opens where both panes are lit, and Escape clears that before it ends presenting", async ({
+  app,
+}) => {
+  // A new function is printed after `forward`, far below the call that it replaces.
+  await app.open(residualBlock.replace("def main", "def forward"), FUSE);
+  await app.region("Module").locator(".cm-line", { hasText: "conv1 = " }).click();
+  const bar = app.page.getByRole("region", { name: "Lineage" });
+  await bar.getByText("From line 6:").waitFor();
+  await app.button("Present").click();
+  await app.page.getByRole("radio", { name: /^FuseOps/ }).check();
+  const isInSight = (name: "Before" | "After", hasText: string) =>
+    app
+      .region(name)
+      .locator(".lit-line", { hasText })
+      .evaluateAll((lines) =>
+        lines.some((line) => {
+          const { top } = line.getBoundingClientRect();
+          return top > 0 && top < innerHeight / 2;
+        }),
+      );
+  await expect.poll(() => isInSight("After", "cls.fused_conv2d_relu(")).toBe(true);
+  expect(await isInSight("Before", "conv1 = ")).toBe(true);
+
+  await app.page.keyboard.press("Escape");
+  await bar.waitFor({ state: "detached" });
+  expect(await app.region("Module").isVisible()).toBe(false);
+  await app.page.keyboard.press("Escape");
+  await app.region("Module").waitFor();
 });
 
 test("text and graph share a selection, on a dark and narrow screen too", async ({ profile }) => {

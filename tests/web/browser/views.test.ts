@@ -72,6 +72,7 @@ test("the check names the step that changes the values, on the inputs that are t
 test("a long check can be stopped, and the other views then answer", async ({ app }) => {
   await app.open(slowModule, "LegalizeOps()");
   await app.page.getByLabel("View", { exact: true }).selectOption("check");
+  await app.page.getByText("Smaller shapes or fewer passes").waitFor();
   await app.button("Stop").click();
   await app.button("Check again").waitFor();
   await show(app, "Graphs");
@@ -88,6 +89,9 @@ test("the figures count each step, and show the storage once it is planned", asy
   const storage = app.page.getByRole("region", { name: "Storage" });
   expect(await storage.textContent()).toContain("4 tensors in 2 storages");
   expect(await seriousFindings(app.page)).toEqual([]);
+
+  await storage.getByRole("button").first().focus();
+  await storage.locator("caption", { hasText: /^alloc: .*, 24 B, bindings/ }).waitFor();
 
   // The first storage holds v1, and then v3.
   await storage.getByRole("button").nth(1).click();
@@ -158,6 +162,11 @@ test("reducing keeps the original and ends in a link", async ({ app }) => {
   const link = page.getByRole("link", { name: "Open the result" });
   const address = await link.getAttribute("href");
   expect(await page.getByText("1 binding and 1 pass are left").count()).toBe(1);
+  const hiddenHeight = await page
+    .locator(".pipeline .cm-scroller")
+    .first()
+    .evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight);
+  expect(hiddenHeight).toBe(0);
   expect((await app.lines("Module source")).join("\n")).toContain("unused");
   expect(await seriousFindings(page)).toEqual([]);
   await page.goto(address ?? "");

@@ -5,11 +5,11 @@
 
 import type { Range } from "../../../wasm/src/types.ts";
 import type { Comparison } from "../core/service.ts";
-import { isChange, lineCount, type Side, withoutFinalNewline } from "../diff/align.ts";
+import { isChange, lineCount, type Side, sectionsOf, withoutFinalNewline } from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
 import { Leveller } from "../diff/level.ts";
 import { changedWords } from "../diff/words.ts";
-import { holdsLine, type Trace } from "../lineage/trace.ts";
+import { holdsLine, nearestBinding, type Trace } from "../lineage/trace.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
 import { markLines } from "./lineage.ts";
 import type { Scrollers } from "./scrollers.ts";
@@ -102,25 +102,32 @@ export class DiffView implements DiffPaneHost {
     return hasOpened;
   }
 
-  /** Goes to a lit binding, since kernels stand far from the line that they came from. */
+  /** Goes to a lit binding, since kernels and new functions have nothing beside them. */
   showLit(lit: Trace) {
-    const statements = lit.after.length > 0 ? lit.after : lit.before;
-    this.#showPlace(
-      Math.max(
-        0,
-        statements.findLastIndex(({ isBlock }) => !isBlock),
-      ),
-    );
+    const side = lit.after.length > 0 ? "after" : "before";
+    const earlier = lit.before.findLast(({ isBlock }) => !isBlock);
+    const row = earlier && this.#rows[this.#rowOf("before", earlier.from)];
+    this.#showPlace(nearestBinding(lit[side], row?.[side].from ?? this.#lines[side].length));
+    const shown = this.#places[this.#place];
+    if (!earlier || !shown) return;
+    // Where both fit in view, the upper one leads.
+    const gap = this.#topOf(side, shown.line) - this.#topOf("before", earlier.from);
+    if (gap > 0 && gap < this.#scrollers.height / 2) this.showLine("before", earlier.from);
   }
 
-  movePlace(by: -1 | 1) {
+  /** Says where that is, since a kernel's name stands far above its blocks. */
+  movePlace(by: -1 | 1): string {
     const count = this.#places.length;
     this.#showPlace((Math.max(this.#place + by, -1) + count) % count);
+    const place = this.#places[this.#place];
+    if (!place) return "";
+    const around = sectionsOf(this.#lines[place.side]).find((own) => holdsLine(own, place.line));
+    return `${this.#place + 1} of ${count}${around?.name ? `, in ${around.name}` : ""}`;
   }
 
   showLine(side: Side, line: number) {
     this.#unfold(side, [line]);
-    const row = this.#rows.findIndex((candidate) => holdsLine(candidate[side], line));
+    const row = this.#rowOf(side, line);
     const from = this.#rows[row]?.[side].from ?? line;
     this.#scrollToRow(row, () => this.#panes[side].heightOf({ from, to: line }));
   }
@@ -148,6 +155,14 @@ export class DiffView implements DiffPaneHost {
       this.#level();
       this.#approachTarget();
     });
+  }
+
+  #rowOf(side: Side, line: number) {
+    return this.#rows.findIndex((row) => holdsLine(row[side], line));
+  }
+
+  #topOf(side: Side, line: number) {
+    return this.#rowTops[this.#rowOf(side, line)] ?? 0;
   }
 
   #showPlace(index: number) {

@@ -67,6 +67,14 @@ export function originsAt(statements: Statement[], line: number): Range[] {
 export const comingFrom = (statements: Statement[], selection: Range[] | null) =>
   statements.filter(({ origins }) => isSelected(origins, selection));
 
+/** The index of the binding that is nearest to a line, or 0 where there are only blocks. */
+export function nearestBinding(statements: Statement[], line: number): number {
+  const distances = statements.map(({ from, isBlock }) =>
+    isBlock ? Infinity : Math.abs(from - line),
+  );
+  return distances.indexOf(distances.reduce((least, own) => Math.min(least, own), Infinity));
+}
+
 /** The first step from `first` on that changes the text of what came from the selection. */
 export function nextChange(run: Run, first: number, selection: Range[]): number | null {
   const textIn = (state: number) => {

@@ -1,4 +1,5 @@
 import { turnLesson } from "./lesson.ts";
+import { clearSelection } from "./lineage.ts";
 import { shownMode } from "./mode.ts";
 import { moveStep } from "./steps.ts";
 import { store } from "./store.ts";
@@ -9,7 +10,8 @@ const ACTIONS: Record<string, () => void> = {
   PageUp: () => turnLesson(-1),
   PageDown: () => turnLesson(1),
   Escape() {
-    store.mode.value = "edit";
+    if (store.selection.value) clearSelection();
+    else store.mode.value = "edit";
   },
 };
 

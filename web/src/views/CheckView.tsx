@@ -65,6 +65,12 @@ export function CheckView({ result }: { result: Result }) {
       problem={problem ?? (isBusy ? undefined : value?.diagnostics[0]?.message)}
       controls={controls}
     >
+      {(isBusy || isStopped) && (
+        <p class="view-note">
+          The module is interpreted once for each step that changes it, so a whole network takes
+          minutes. Smaller shapes or fewer passes make it quicker.
+        </p>
+      )}
       {check && (
         <>
           <div class="view-column scrolls">

@@ -113,7 +113,7 @@ export function ComparisonPanes() {
           <div ref={after} hidden={!result} />
         </section>
       </div>
-      <LineageBar onMove={(by) => view.current?.movePlace(by)} />
+      <LineageBar onMove={(by) => view.current?.movePlace(by) ?? ""} />
     </>
   );
 }

@@ -1,5 +1,7 @@
 import { ChevronDown, ChevronUp, X } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { isComparison } from "../core/session.ts";
+import type { Trace } from "../lineage/trace.ts";
 import { clearSelection, goToNextChange, lit } from "../state/lineage.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
@@ -17,7 +19,9 @@ function describe(): string {
   return `From ${lines.length === 1 ? "line" : "lines"} ${listed}: ${places} before, ${after.length} after`;
 }
 
-export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
+export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => string }) {
+  const [visit, setVisit] = useState<{ place: string; among: Trace | null } | null>(null);
+  const move = (by: -1 | 1) => setVisit({ place: onMove(by), among: lit.value });
   const result = store.result.value;
   if (!result || !store.selection.value) return null;
   const isEmpty = !lit.value || lit.value.before.length + lit.value.after.length === 0;
@@ -30,13 +34,13 @@ export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
         icon={ChevronUp}
         label="Previous place"
         unavailable={isEmpty}
-        onClick={() => onMove(-1)}
+        onClick={() => move(-1)}
       />
       <IconButton
         icon={ChevronDown}
         label="Next place"
         unavailable={isEmpty}
-        onClick={() => onMove(1)}
+        onClick={() => move(1)}
       />
       {hasOwnSteps && (
         <button
@@ -48,6 +52,9 @@ export function LineageBar({ onMove }: { onMove: (by: -1 | 1) => void }) {
           Where did this change?
         </button>
       )}
+      <span class="visited" aria-live="polite">
+        {visit?.among === lit.value && visit.place}
+      </span>
       <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
     </section>
   );

@@ -134,19 +134,22 @@ function Outcome({ smallest, view }: { smallest: Reduction; view: Search["view"]
   );
 }
 
+const lineCount = (text: string) => text.trimEnd().split("\n").length;
+
 function Listing({ title, module, passes }: { title: string; module: string; passes: string }) {
+  const pipeline = passes.trim() || "# No passes";
   return (
-    <section class="view-column listing" aria-label={title}>
+    <section
+      class="view-column listing"
+      aria-label={title}
+      style={{ "--lines": Math.max(3, lineCount(pipeline)) }}
+    >
       <header class="bar">
         <h2>{title}</h2>
-        <span class="caption">{counted(module.trimEnd().split("\n").length, "line")}</span>
+        <span class="caption">{counted(lineCount(module), "line")}</span>
       </header>
       <CodeListing label={`${title}: module`} text={module.trimEnd()} look="module" />
-      <CodeListing
-        label={`${title}: passes`}
-        text={passes.trim() || "# No passes"}
-        look="pipeline"
-      />
+      <CodeListing label={`${title}: passes`} text={pipeline} look="pipeline" />
     </section>
   );
 }

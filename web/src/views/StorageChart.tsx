@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { Storage, StoredTensor } from "../../../wasm/src/views.ts";
 import { isSelected } from "../lineage/selection.ts";
 import { type Result, selectOrigins, store } from "../state/store.ts";
@@ -5,6 +6,9 @@ import { bytesText, counted } from "./wording.ts";
 
 const MOST_STORAGES = 100;
 const MOST_TENSORS = 200;
+
+const labelOf = ({ name, type, bytes, first, last }: StoredTensor) =>
+  `${name}: ${type}, ${bytesText(bytes)}, bindings ${first + 1} to ${last + 1}`;
 
 /** A row for each storage, and in it a bar for the lifetime of each of its tensors. */
 export function StorageChart({ storages, result }: { storages: Storage[]; result: Result }) {
@@ -55,29 +59,36 @@ function FunctionRows({
 }) {
   const selection = store.selection.value;
   const all = storages.flatMap(({ tensors }) => tensors);
+  const [pointed, setPointed] = useState<StoredTensor | null>(null);
+  const named =
+    all.find((tensor) => tensor === pointed) ??
+    all.find(({ origins }) => isSelected(origins, selection));
   const start = all.reduce((least, { first }) => Math.min(least, first), all[0]?.first ?? 0);
   const end = all.reduce((most, { last }) => Math.max(most, last), start) + 1;
   const percent = (bindings: number) => `${(100 * bindings) / (end - start)}%`;
 
   const bar = (tensor: StoredTensor, { bytes }: Storage) => {
     const { first, last, origins } = tensor;
-    const label = `${tensor.name}: ${tensor.type}, ${bytesText(tensor.bytes)}, bindings ${first + 1} to ${last + 1}`;
     const isLit = isSelected(origins, selection);
     const share = bytes && tensor.bytes !== null ? tensor.bytes / bytes : 1;
     return (
       <button
         key={first}
         type="button"
-        title={label}
-        aria-label={label}
+        aria-label={labelOf(tensor)}
         aria-pressed={isLit}
         style={{ left: percent(first - start), width: percent(last - first + 1), "--share": share }}
         onClick={() => selectOrigins(result, isLit ? [] : origins)}
+        onPointerEnter={() => setPointed(tensor)}
+        onPointerLeave={() => setPointed(null)}
+        onFocus={() => setPointed(tensor)}
+        onBlur={() => setPointed(null)}
       />
     );
   };
   return (
     <table aria-label={`Storages of ${name}`}>
+      <caption>{named ? labelOf(named) : "Point at a bar to see its tensor."}</caption>
       <thead>
         <tr>
           <th scope="col">{name}</th>
