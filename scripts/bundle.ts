@@ -19,11 +19,18 @@ export async function bundleCommand(entry: string, outfile: string): Promise<voi
   chmodSync(outfile, 0o755);
 }
 
+/**
+ * When it cannot load, Emscripten 4.0.9 both throws and rejects a promise that nothing holds, which
+ * ends a Node process even where the caller catches the error.
+ */
+const withOneRejection = (loader: string) => loader.replaceAll("readyPromiseReject(e);", "");
+
 /** After the site, whose WebAssembly it uses. The browser's script names no module of Node's. */
 export async function bundleApi(): Promise<void> {
   rmSync("dist/api", { recursive: true, force: true });
   mkdirSync("dist/api");
   const wasm = readdirSync("dist/site/assets").find((name) => name.endsWith(".wasm"));
+  if (!wasm) throw new Failure("dist/site/assets has no .wasm file; build the site first");
   const beside = 'new URL("relax-core.wasm"';
   for (const platform of ["node", "browser"] as const) {
     const { outputFiles } = await build({
@@ -37,7 +44,7 @@ export async function bundleApi(): Promise<void> {
     const script = outputFiles[0]?.text;
     if (!script?.includes(beside)) throw new Failure(`Emscripten's loader has no ${beside}, …)`);
     const inSite = `new URL("../site/assets/${wasm}"`;
-    writeFileSync(`dist/api/${platform}.js`, script.replaceAll(beside, inSite));
+    writeFileSync(`dist/api/${platform}.js`, withOneRejection(script).replaceAll(beside, inSite));
   }
   runPackage("tsc", ["--project", "wasm/declarations.tsconfig.json"]);
 }

@@ -12,7 +12,8 @@
 namespace relax {
 namespace {
 
-enum ExitStatus : uint8_t { Success = 0, BadInput = 1, BadUsage = 2 };
+// ClosedPipe is what a shell reports after SIGPIPE, which Node ignores.
+enum ExitStatus : uint8_t { Success = 0, BadInput = 1, BadUsage = 2, ClosedPipe = 141 };
 
 void write(std::FILE* stream, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stream);
@@ -53,8 +54,10 @@ ExitStatus execute(const Command& command) {
                             : run_and_report(module, pipeline, command.options);
   write(stderr, report.messages);
   write(stdout, report.module);
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    if (errno == EPIPE) return ClosedPipe;
     throw UsageError{cat("cannot write the result: ", std::strerror(errno))};
+  }
   return report.succeeded ? Success : BadInput;
 }
 

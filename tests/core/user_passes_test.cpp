@@ -46,7 +46,7 @@ std::vector<std::string> steps_that_ran(const relax::Run& run) {
 
 Module unchanged(const Module& module, PassContext& /*context*/) { return module; }
 
-// The example of docs/writing-a-pass.md.
+// For floats only.
 Module double_by_multiplying(const Module& module, PassContext& /*context*/) {
   return rewrite_values(module, [](Expr value, Builder&) -> Expr {
     const Call* sum = as_call_of(op_named("add"), value);

@@ -28,6 +28,22 @@ test("the manual's program links the installed core, and prints what the command
   expect(printed.trimEnd()).toBe(fromCommand.trimEnd());
 });
 
+test("the blocks of Writing a pass make a program that doubles by multiplying", async () => {
+  const page = readFileSync(join(root, "docs/writing-a-pass.md"), "utf8");
+  const blocks = [...page.matchAll(/^```cpp\n(.*?)^```$/gms)].map(([, code]) => code);
+  write("double.cpp", blocks.join("\n"));
+  write("CMakeLists.txt", lists.replace("example.cpp", "double.cpp"));
+  await configure("double", `-DCMAKE_PREFIX_PATH=${prefix}`);
+  await run(CMAKE, ["--build", "double"]);
+  const doubled = (dtype: string) => {
+    write("sum.py", read("model.py").replace("nn.relu(x)", "add(x, x)").replace("float32", dtype));
+    return run("sh", ["-c", "double/example < sum.py"]);
+  };
+  expect(await doubled("float32")).toContain('R.multiply(x, R.const(2.0, "float32"))');
+  expect(await doubled("int32")).toContain('R.multiply(x, R.const(2, "int32"))');
+  expect(await doubled("bool")).toContain("R.add(x, x)");
+});
+
 test("a later release is not taken for this one", async () => {
   write("CMakeLists.txt", lists.replace("playground 0.1", "playground 99"));
   const configured = configure("later", `-DCMAKE_PREFIX_PATH=${prefix}`);

@@ -2,8 +2,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { build, createServer, type InlineConfig, preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -65,6 +65,32 @@ test("brings one library, and the WebAssembly once beside the command", () => {
     expect.stringMatching(/^dist\/site\/assets\/relax-core-.*\.wasm$/),
     "dist/site/index.html",
   ]);
+});
+
+test("has every page and picture that its manual links to", () => {
+  const pages = readdirSync(join(installed, "docs")).filter((name) => name.endsWith(".md"));
+  const targets = ["README.md", ...pages.map((name) => `docs/${name}`)].flatMap((page) => {
+    const links = readFileSync(join(installed, page), "utf8").matchAll(/\]\(([\w/-]+\.\w+)[#)]/g);
+    return [...links].map(([, target]) => join(dirname(page), target));
+  });
+  expect(targets).toContain("docs/screenshot.png");
+  expect(targets.filter((target) => !existsSync(join(installed, target)))).toEqual([]);
+});
+
+test("has nothing to build where npm prepares its unpacked folder", async () => {
+  const script = join(installed, "scripts/prepare.mjs");
+  expect(await run("node", [script], { npm_config_local_prefix: project })).toBe("");
+});
+
+test("lets a program go on after the WebAssembly has failed to load", async () => {
+  const script = `import { loadCore } from "relax-playground";
+    for (const wasm of ["absent.wasm", "model.py"]) {
+      await loadCore({ wasm }).catch(({ message }) => console.log(message));
+    }
+    console.log((await loadCore()).run("").ok);`;
+  expect(await run("node", ["--input-type=module", "-e", script])).toMatch(
+    /^cannot load .*absent\.wasm.*\ncannot load .*CompileError.*\nfalse\n$/,
+  );
 });
 
 test("the manual's command and its script for Node print the same module", async () => {

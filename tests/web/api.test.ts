@@ -1,4 +1,7 @@
 import { readFile } from "node:fs/promises";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { smallModule } from "./modules.ts";
@@ -66,7 +69,49 @@ def main(x: R.Tensor(("n",), "int32")):
   run.dispose();
 });
 
-test("loads from bytes", async () => {
-  const wasm = await readFile(new URL("../../build/wasm/relax-core.wasm", import.meta.url));
-  expect((await loadCore({ wasm })).passes).toEqual(core.passes);
+test("loads from a URL and from bytes", async () => {
+  const url = new URL("../../build/wasm/relax-core.wasm", import.meta.url);
+  for (const wasm of [url, await readFile(url)]) {
+    expect((await loadCore({ wasm })).passes).toEqual(core.passes);
+  }
+});
+
+test("needs no pipeline, and names an argument of the wrong type", () => {
+  const run = core.run(smallModule);
+  expect(run).toMatchObject({ ok: true, steps: [] });
+  expect(() => core.run(undefined as never)).toThrow("moduleText must be a string");
+  expect(() => core.run(smallModule, ["FuseOps"] as never)).toThrow("pipelineText must be");
+  expect(() => run.print({ showMeta: true } as never)).toThrow('no state {"showMeta":true}');
+  expect(() => run.print(0, { dialect: 0.27 as never })).toThrow('0.27; there are "0.22"');
+  run.dispose();
+});
+
+test("keeps a run whole while it is reduced", () => {
+  const run = core.run(smallModule);
+  const condition = { keep: "text", text: "relu" } as const;
+  expect(() => run.reduce(condition, () => run.dispose())).toThrow("being reduced");
+  expect(() => run.reduce(condition, () => run.reduce(condition))).toThrow("its own core");
+  expect(run.reduce(condition).module).toContain("relu");
+  run.dispose();
+});
+
+/** The core holds a run's callbacks until it frees the run. */
+function forgetRun(): WeakRef<object> {
+  const modulePass = (text: string) => text;
+  core.run(smallModule, "Same", { define: { Same: { modulePass } } });
+  return new WeakRef(modulePass);
+}
+
+test("frees a forgotten run, but not one of which a method is kept", async () => {
+  setFlagsFromString("--expose-gc");
+  const collectGarbage = runInNewContext("gc");
+  const { print, dispose } = core.run(smallModule);
+  const callback = forgetRun();
+  for (let round = 0; round < 50 && callback.deref(); round++) {
+    await setImmediate();
+    collectGarbage();
+  }
+  expect(callback.deref()).toBeUndefined();
+  expect(print().text).toContain("relu");
+  dispose();
 });

@@ -1,9 +1,11 @@
 // dist/relax-opt.mjs with links.
 
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
@@ -78,7 +80,8 @@ test.for<[string[], number, string]>([
   [["#passes=FuseOps"], 1, "no module"],
   [["--link", "absent.py"], 2, "cannot read absent.py"],
   [["--link", "--reduce"], 2, "reduce first"],
-  [["--link", "--colour"], 2, "--colour"],
+  [["--link", "--colour"], 2, "unknown option --colour\n"],
+  [["model.py", "--site", "https://site.example/"], 2, "--site needs --link"],
   [["--link", "--site", "nowhere"], 2, "needs a URL"],
   [["absent.py"], 2, "cannot read absent.py"],
   [["model.py", "--passes", "--link"], 1, "passes:1:"],
@@ -96,6 +99,24 @@ test.for(["--dialect=0.1", "--run"])("records no result under %s", (flag) => {
   const work = linked(relaxOpt(["--link", flag], smallModule).stdout);
   expect(work.module).toBe(smallModule);
   expect(work).not.toHaveProperty("result");
+});
+
+test.for(["model.py", "--link model.py", `#module=${encodeURIComponent(smallModule)}`])(
+  "ends quietly when its reader has left: %#",
+  async (words) => {
+    const child = spawn(process.execPath, [program, ...words.split(" ")], { cwd });
+    child.stdout.destroy();
+    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+    expect({ status, stderr }).toEqual({ status: 141, stderr: "" });
+  },
+);
+
+test("fails where a link cannot be written", () => {
+  const args = ["-c", '"$0" "$1" --link model.py 1< model.py', process.execPath, program];
+  expect(spawnSync("sh", args, { cwd, encoding: "utf8" })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("cannot write the result"),
+  });
 });
 
 test("reads a pipe once", () => {

@@ -18,6 +18,8 @@ import {
 
 const BAD_INPUT = 1;
 const BAD_USAGE = 2;
+/** As a shell reports a program that SIGPIPE has ended. */
+const CLOSED_PIPE = 141;
 
 class UsageError extends Error {}
 
@@ -69,7 +71,7 @@ const isPlainFile = (path: string) =>
 
 export function concernsLinks(args: string[]): boolean {
   const { values, positionals } = parseArgs({ args, options, strict: false });
-  return "link" in values || positionals.some(holdsWork);
+  return "link" in values || "site" in values || positionals.some(holdsWork);
 }
 
 /** Gives the exit code. */
@@ -93,6 +95,11 @@ export async function runWithLinks(args: string[]): Promise<number> {
 }
 
 function parseCommand(args: string[]) {
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind === "option" && !Object.hasOwn(options, token.name)) {
+      throw new UsageError(`unknown option ${token.rawName}`);
+    }
+  }
   const { values, positionals } = asUsage(() =>
     parseArgs({ args, options, allowPositionals: true }),
   );
@@ -153,13 +160,22 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
     const view = { ...(isWorkspace(work) ? work.view : {}), ...showMeta, ...dialect };
     const fragment = writeFragment({ ...input, view, release, result });
     if (fragment === null) throw new FormatError("This is too long for a link; send the file.");
-    console.log(new URL(`#${fragment}`, command.site).href);
-    return 0;
+    return writeResult(`${new URL(`#${fragment}`, command.site).href}\n`, 0);
   }
   const isSameRun = passes === work.passes && !values["show-meta"] && !values.module;
   const difference = isSameRun && result && isWorkspace(work) && describeDifference(work, result);
   if (difference) console.error(`${name}:1:1: note: ${difference}`);
-  process.stdout.write(output);
+  return writeResult(output, status);
+}
+
+/** Gives `status`, unless the reader has left. */
+async function writeResult(text: string, status: number): Promise<number> {
+  if (text === "") return status;
+  const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) => {
+    process.stdout.on("error", resolve).write(text, resolve);
+  });
+  if (error?.code === "EPIPE") return CLOSED_PIPE;
+  if (error) throw new UsageError(`cannot write the result: ${error.message}`);
   return status;
 }
 

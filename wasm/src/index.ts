@@ -1,10 +1,12 @@
-import instantiate, { type BoundRun } from "#relax-core";
+import type { BoundRun } from "#relax-core";
 import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts";
 import { type Definition, forCore } from "./definitions.ts";
+import { loadBindings } from "./load.ts";
 import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts";
 import {
   DIALECTS,
   type Diagnostic,
+  type LoadOptions,
   type OperatorInfo,
   type PassInfo,
   type PrintedModule,
@@ -21,11 +23,6 @@ export type * from "./views.ts";
 
 export { DIALECTS };
 
-export interface LoadOptions {
-  /** Where `relax-core.wasm` is, or its bytes. By default, the file that came with this one. */
-  wasm?: string | ArrayBuffer | Uint8Array;
-}
-
 export interface RunOptions {
   /** Which of a script's modules is read; by default the one that it transforms. */
   module?: string;
@@ -39,7 +36,7 @@ export interface Core {
   /** The size of the largest module that `run` reads, in UTF-8. */
   readonly maxInputBytes: number;
   /** Reads both texts and runs the pipeline. Bad input gives diagnostics, not an exception. */
-  run(moduleText: string, pipelineText: string, options?: RunOptions): Run;
+  run(moduleText: string, pipelineText?: string, options?: RunOptions): Run;
 }
 
 export interface Run extends RunSummary {
@@ -55,26 +52,29 @@ export interface Run extends RunSummary {
    * `onProgress` follows each test, and stops the search by returning false.
    */
   reduce(condition: ReduceCondition, onProgress?: (soFar: Reduction) => unknown): Reduction;
-  /** Frees the run's modules, which the garbage collector cannot see. */
+  /** Frees the run's modules. The garbage collector cannot see their size, and may come too late. */
   dispose(): void;
 }
 
-export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
-  // Even with the bytes, Emscripten would resolve the file's URL, which throws in a Blob's worker.
-  const source = typeof wasm === "string" ? { locateFile: () => wasm } : { wasmBinary: wasm };
-  const bindings = await instantiate(wasm ? { locateFile: () => "", ...source } : {});
+export async function loadCore(options: LoadOptions = {}): Promise<Core> {
+  const bindings = await loadBindings(options);
+  const reducer: Reducer = { busyWith: null };
   let isRunning = false;
   return {
     passes: JSON.parse(bindings.listPasses()),
     operators: JSON.parse(bindings.listOperators()),
     maxInputBytes: bindings.maxInputBytes(),
-    run(moduleText, pipelineText, { module = "", define = {} } = {}) {
+    run(moduleText, pipelineText = "", { module = "", define = {} } = {}) {
+      checkTexts({ moduleText, pipelineText, module });
       const { listing, invoke } = forCore(define);
       // Embind keeps one list of arguments for each function, so a nested call would free them twice.
       if (isRunning) throw new Error("a callback cannot call run on its own core; load a second");
       isRunning = true;
       try {
-        return wrapRun(new bindings.Run(moduleText, pipelineText, module, listing, invoke));
+        return wrapRun(
+          new bindings.Run(moduleText, pipelineText, module, listing, invoke),
+          reducer,
+        );
       } finally {
         isRunning = false;
       }
@@ -82,21 +82,67 @@ export async function loadCore({ wasm }: LoadOptions = {}): Promise<Core> {
   };
 }
 
+/** Embind takes bytes too, and its own refusal does not name the argument. */
+function checkTexts(texts: Record<string, unknown>): void {
+  for (const [name, text] of Object.entries(texts)) {
+    if (typeof text === "string" || text instanceof ArrayBuffer || ArrayBuffer.isView(text))
+      continue;
+    throw new TypeError(`${name} must be a string`);
+  }
+}
+
+const shown = (value: unknown) => (typeof value === "number" ? value : JSON.stringify(value));
+
 function valueIn<Value>(answer: string): Value {
   const { value, error } = JSON.parse(answer);
   if (error !== undefined) throw new Error(error);
   return value;
 }
 
-function wrapRun(bound: BoundRun): Run {
+/** A core's `reduce` calls back into the program, which must leave that run alone meanwhile. */
+interface Reducer {
+  busyWith: BoundRun | null;
+}
+
+const forgottenRuns = new FinalizationRegistry((bound: BoundRun) => {
+  try {
+    bound.delete();
+  } catch {
+    // Its instance has trapped, and nobody is there to be told.
+  }
+});
+
+function reduceRun(bound: BoundRun, ...[condition, onProgress]: Parameters<Run["reduce"]>): string {
+  // An exception must not unwind through the core, so it stops the search and is thrown after.
+  const thrown: unknown[] = [];
+  const answer = bound.reduce(conditionText(condition), (soFar) => {
+    try {
+      return onProgress?.(JSON.parse(soFar)) !== false;
+    } catch (error) {
+      thrown.push(error);
+      return false;
+    }
+  });
+  if (thrown.length > 0) throw thrown[0];
+  return answer;
+}
+
+function wrapRun(bound: BoundRun, reducer: Reducer): Run {
   const summary: RunSummary = JSON.parse(bound.summary());
   const lastState = summary.steps.length;
-  let disposed = false;
+  // The methods hold this, so it lasts as long as any copy of the run.
+  const life = { isOver: false };
+  forgottenRuns.register(life, bound, life);
+  function checkAlive(): void {
+    if (life.isOver) throw new Error("this run has been disposed");
+  }
   function checkState(state: number): void {
-    if (disposed) throw new Error("this run has been disposed");
+    checkAlive();
     if (!summary.ok) throw new Error("the input could not be read; see the run's diagnostics");
     if (!Number.isInteger(state) || state < 0 || state > lastState) {
-      throw new RangeError(`there is no state ${state}; this run has states 0 to ${lastState}`);
+      throw new RangeError(
+        `there is no state ${shown(state)}; this run has states 0 to ${lastState}`,
+      );
     }
   }
   function checkRelaxState(state: number): void {
@@ -111,7 +157,8 @@ function wrapRun(bound: BoundRun): Run {
     ) {
       checkState(state);
       if (!DIALECTS.includes(dialect)) {
-        throw new RangeError(`there is no dialect ${dialect}; there are ${DIALECTS.join(", ")}`);
+        const known = DIALECTS.map(shown).join(", ");
+        throw new RangeError(`there is no dialect ${shown(dialect)}; there are ${known}`);
       }
       const text = bound.text(state, showMeta, dialect);
       const [error]: Diagnostic[] = JSON.parse(bound.printErrors());
@@ -119,7 +166,7 @@ function wrapRun(bound: BoundRun): Run {
       return error ? { text, spans, error } : { text, spans };
     },
     check(options = {}) {
-      if (disposed) throw new Error("this run has been disposed");
+      checkAlive();
       return JSON.parse(bound.check(checkOptionsText(options)));
     },
     graph(state = lastState, functionName = "") {
@@ -132,22 +179,22 @@ function wrapRun(bound: BoundRun): Run {
     },
     reduce(condition, onProgress) {
       checkRelaxState(0);
-      // An exception must not unwind through the core, so it stops the search and is thrown after.
-      const thrown: unknown[] = [];
-      const answer = bound.reduce(conditionText(condition), (soFar) => {
-        try {
-          return onProgress?.(JSON.parse(soFar)) !== false;
-        } catch (error) {
-          thrown.push(error);
-          return false;
-        }
-      });
-      if (thrown.length > 0) throw thrown[0];
-      return valueIn(answer);
+      if (reducer.busyWith) throw new Error("a callback cannot call reduce on its own core");
+      reducer.busyWith = bound;
+      try {
+        return valueIn(reduceRun(bound, condition, onProgress));
+      } finally {
+        reducer.busyWith = null;
+      }
     },
     dispose() {
-      if (!disposed) bound.delete();
-      disposed = true;
+      if (reducer.busyWith === bound) {
+        throw new Error("this run is being reduced; to stop, return false from onProgress");
+      }
+      if (life.isOver) return;
+      life.isOver = true;
+      forgottenRuns.unregister(life);
+      bound.delete();
     },
   };
 }

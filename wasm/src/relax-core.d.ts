@@ -28,4 +28,5 @@ export interface Bindings {
 export default function instantiate(settings: {
   locateFile?: () => string;
   wasmBinary?: ArrayBuffer | Uint8Array;
+  onAbort?: (reason: unknown) => void;
 }): Promise<Bindings>;

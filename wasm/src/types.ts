@@ -112,3 +112,11 @@ export interface PrintOptions {
   /** By default, that of the input. */
   dialect?: Dialect;
 }
+
+export interface LoadOptions {
+  /**
+   * Where `relax-core.wasm` is, as a string or a `URL`, or its bytes. By default, the file that came
+   * with this one.
+   */
+  wasm?: string | { href: string } | ArrayBuffer | Uint8Array;
+}
