@@ -49,9 +49,12 @@ ExitStatus execute(const Command& command) {
   }
   const NamedText pipeline = command.passes_file ? read_file(*command.passes_file)
                                                  : NamedText{"passes", command.passes.value_or("")};
-  const Report report = command.reduces
-                            ? reduce_and_report(module, pipeline, command.options, command.test)
-                            : run_and_report(module, pipeline, command.options);
+  ReportOptions options = command.options;
+  // Someone else's test can take minutes in all.
+  if (!command.test.empty())
+    options.on_progress = [](std::string_view line) { write(stderr, line); };
+  const Report report = command.reduces ? reduce_and_report(module, pipeline, options, command.test)
+                                        : run_and_report(module, pipeline, options);
   write(stderr, report.messages);
   write(stdout, report.module);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

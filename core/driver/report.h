@@ -1,6 +1,7 @@
 // A run as the command line reports it.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "core/driver/execute.h"
@@ -22,6 +23,8 @@ struct ReportOptions {
   bool time = false;
   std::optional<ExecuteOptions> execute{};  // Reports what the module computes, not its text.
   std::optional<ExecuteOptions> check{};    // Also compares what each step computes.
+  // Gets a line for stderr each time that a reduction has fewer bindings or passes.
+  std::function<void(std::string_view)> on_progress{};
 };
 
 struct Report {

@@ -33,6 +33,7 @@ Scalar int_imm(int64_t value, DType dtype) {
 }
 
 Scalar float_imm(double value, DType dtype) {
+  if (!dtype.is_float()) fail("a floating-point literal cannot be of ", dtype);
   return make_scalar({.kind = ScalarKind::Float, .dtype = dtype, .float_value = value});
 }
 

@@ -3,7 +3,7 @@
 string(REPLACE -O3 -Oz CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Not a link option too, with which Emscripten would first build its libraries as bitcode.
 add_compile_options($<$<CONFIG:Release>:-flto> -fno-c++-static-destructors)
-# Both of these save bytes that gzip saves better.
+# Merging similar functions, and inlining long ones, both make the file larger once it is gzipped.
 add_link_options($<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40,--skip-pass=merge-similar-functions>)
 
 # What a profile of the benchmark shows: the files that every binding or token goes through.

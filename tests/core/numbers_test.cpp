@@ -4,6 +4,9 @@
 
 #include <cmath>
 
+#include "core/ir/scalar.h"
+#include "core/support/diagnostic.h"
+
 namespace relax {
 namespace {
 
@@ -23,6 +26,10 @@ TEST(Numbers, Float16RoundsToNearestEven) {
   EXPECT_EQ(round_to(dtypes::float16, 65519), 65504);
   EXPECT_TRUE(std::isinf(round_to(dtypes::float16, 65520)));
   EXPECT_EQ(round_to(dtypes::float16, 0x1p-25), 0);
+}
+
+TEST(Numbers, AFloatLiteralNeedsAFloatDtype) {
+  EXPECT_THROW(float_imm(2, dtypes::int32), Diagnostic);
 }
 
 TEST(Numbers, IntegersWrapAndRoundDown) {

@@ -59,7 +59,7 @@ test("checks and reduces what a link holds", () => {
   });
   expect(relaxOpt([link, "--reduce", "--test", "grep -qs relu"])).toMatchObject({
     status: 0,
-    stderr: expect.stringContaining("# bindings: 1, passes: 0"),
+    stderr: expect.stringMatching(/^# so far: .*\n[\s\S]*# bindings: 1, passes: 0/),
   });
 });
 

@@ -1,5 +1,7 @@
 #include "core/driver/report.h"
 
+#include <utility>
+
 #include "core/driver/reduce/test_command.h"
 #include "core/driver/source_text.h"
 
@@ -32,8 +34,14 @@ std::string notes_on_idle_flags(const ReportOptions& options, const std::string&
 Report reduce_and_report(const NamedText& module, const NamedText& pipeline,
                          const ReportOptions& options, const std::string& test) {
   const Reproducer start{module.text, pipeline.text, options.module_name};
+  std::string told;
+  const auto tell = [&](const Reduction& so_far) {
+    const std::string line = cat("# so far: ", counted(so_far.bindings, "binding"), " and ",
+                                 so_far.passes, so_far.passes == 1 ? " pass\n" : " passes\n");
+    if (options.on_progress && std::exchange(told, line) != line) options.on_progress(line);
+  };
   try {
-    const Reduction reduction = reduce(start, condition_for(start, options, test));
+    const Reduction reduction = reduce(start, condition_for(start, options, test), tell);
     const std::string& passes = reduction.smallest.pipeline;
     return {true, cat(reduction.smallest.module, "\n"),
             cat(notes_on_idle_flags(options, test), passes,

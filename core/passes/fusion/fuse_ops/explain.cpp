@@ -58,11 +58,14 @@ void explain(const BindingBlock& block, const Graph& graph, const Positions& lea
       const Binding& second = block.bindings[user];
       if (leaders[node] == leaders[user] || !is_worth_explaining(first, second, graph[user]))
         continue;
-      const std::string_view reason =
-          second.value->as<Tuple>()
-              ? "that is a tuple with a variable of its own, and fuses with nothing"
-              : reason_for(graph[node], graph[user], groups[leaders[node]], groups[leaders[user]],
-                           max_size);
+      if (second.value->as<Tuple>()) {
+        context.remark(first.origins, cat(name_of(first),
+                                          " is not fused with the tuple that holds it: a tuple "
+                                          "with a variable of its own fuses with nothing"));
+        continue;
+      }
+      const std::string_view reason = reason_for(graph[node], graph[user], groups[leaders[node]],
+                                                 groups[leaders[user]], max_size);
       context.remark(first.origins, cat(name_of(first), " is not fused with ",
                                         second.value->as<TupleItem>() ? "its field " : "",
                                         name_of(second), ": ", reason));
