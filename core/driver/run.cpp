@@ -197,6 +197,9 @@ script::Printed Run::print(size_t state, bool show_meta,
   } catch (const std::bad_alloc&) {
     return {.error = Diagnostic(Severity::Error, SourceRange(),
                                 "there is not enough memory to print this")};
+  } catch (const Diagnostic& error) {
+    return {.error = Diagnostic(Severity::Error, error.range.value_or(SourceRange()),
+                                cat("internal error, which is our fault: ", error.message))};
   }
 }
 

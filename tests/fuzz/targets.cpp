@@ -60,7 +60,8 @@ Reach run_and_show(std::string_view module, std::string_view pipeline) {
   if (run.error()) return Reach::Refused;
 
   const size_t choice = module.size() + pipeline.size();
-  run.print(run.steps().size(), choice % 5 == 0, dialect_for(module));
+  const auto error = run.print(run.steps().size(), choice % 5 == 0, dialect_for(module)).error;
+  if (error && error->message.starts_with("internal error")) throw std::logic_error(error->message);
   if (run.language() == Language::Relax && choice % 7 < 2) draw(run.module(run.steps().size()));
   if (!run.steps().empty() && choice % 11 < 2)
     check_values(run, {.budget = {.steps = 50'000, .bytes = 1 << 20}});

@@ -176,7 +176,9 @@ class GraphMaker {
         flows_[function->params[i]] = operands[i];
       const Attr* composite = function->attrs.find(composite_attr);
       const ScopedValue caller(caller_, binding.origins.ranges());
-      return in_box(*box_for(function), composite ? composite->to_string() : name_of(call->callee),
+      const Name* pattern = composite ? composite->as<Name>() : nullptr;
+      return in_box(*box_for(function),
+                    pattern ? std::string_view(*pattern) : name_of(call->callee),
                     [&] { return add_scope(function->body); });
     }
     if (call->callee) operands.push_back(flow_of(call->callee));

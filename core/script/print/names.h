@@ -42,7 +42,7 @@ class Names {
 
   std::unordered_map<const void*, std::string> names_;
   std::unordered_set<std::string> taken_{"cls", "Module", "I", "R", "T"};
-  std::vector<std::vector<const void*>> scopes_;
+  std::vector<std::vector<const void*>> scopes_{1};  // The outermost is never closed.
   // Where the search for a free suffix may start, so that many variables of one name stay cheap.
   std::unordered_map<std::string, int> last_suffix_;
 };

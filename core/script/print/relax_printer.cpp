@@ -292,9 +292,8 @@ class RelaxPrinter : public Printer {
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
       if ((dictionary && dictionary->empty()) || !has_option(entry)) continue;
-      parts.push_back(
-          cat(entry.name, "=",
-              entry.name == "dst_vdevice" ? device(entry.value.to_string()) : attr(entry.value)));
+      const Name* device_name = entry.name == "dst_vdevice" ? entry.value.as<Name>() : nullptr;
+      parts.push_back(cat(entry.name, "=", device_name ? device(*device_name) : attr(entry.value)));
     }
     for (const NewFlag& flag : new_flags) {
       if (dialect() >= flag.since && call->op && call->op->name == flag.op)

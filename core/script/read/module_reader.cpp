@@ -17,6 +17,15 @@ namespace {
 using python::Statement;
 using Kind = Statement::Kind;
 
+bool mentions_variables(const Attr& value) {
+  if (const auto* scalar = value.as<Scalar>())
+    return any_node(*scalar, [](Scalar node) { return is_var(node) || node->buffer; });
+  if (const auto* items = value.as<List<Attr>>())
+    return std::ranges::any_of(*items, mentions_variables);
+  const auto* entries = value.as<Attrs>();
+  return entries && std::ranges::any_of(*entries, mentions_variables, &NamedAttr::value);
+}
+
 class ModuleReader {
  public:
   explicit ModuleReader(Dialect dialect) { evaluator_.dialect = dialect; }
@@ -118,7 +127,9 @@ class ModuleReader {
       const ScopedValue outer(evaluator_.names, evaluator_.names);
       if (!evaluator_.names.contains("metadata")) define_omitted_tensors(evaluator_, member.value);
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
-      read_func_attr(arguments, callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos);
+      Attrs& attrs = callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos;
+      read_func_attr(arguments, attrs);
+      if (mentions_variables(attrs)) fail(callee, " cannot hold a variable or a buffer");
       arguments.finish();
     } else {
       fail("this is not supported in a module's class, which holds functions and I.module_attrs");

@@ -113,7 +113,8 @@ class Combiner : public Rewriter {
       origins = merge(origins, branch.origins);
       if (&branch != &fan.branches.front()) cuts.push_back(width);
       if (__builtin_add_overflow(width, as_int(branch.width()).value_or(0), &width))
-        fail("these weights side by side are wider than an int64 can count");
+        fail_at(branch.origins.first(),
+                "these weights side by side are wider than an int64 can count");
     }
     const DType dtype = fan.branches[0].product->sinfo->dtype;
     Expr wide = op("matmul", {fan.input, side_by_side(weights_of(fan))}, {{"out_dtype", dtype}});
