@@ -106,7 +106,8 @@ def main(c: R.Tensor((), "bool"), x: R.Tensor((4,), "float32")):
         y = x
     return y
 )";
-  const script::Printed result = relax::Run(source, "ConvertToDataflow(); Normalize()").print(2);
+  const relax::Run run(source, "ConvertToDataflow(); Normalize()");
+  const script::Printed result = run.print(2);
   const auto sources_of_line_ending = [&](std::string_view end) {
     const auto span = std::ranges::find_if(result.spans, [&](const script::PrintedSpan& span) {
       const std::string text = result.text.substr(span.begin, span.end - span.begin);

@@ -93,8 +93,9 @@ class Mutation {
     const std::string_view old = pick(own_.numbers);
     const std::string number = dice_.pick(words_.numbers);
     std::string result(text_);
-    for (auto each = own_.numbers.rbegin(); each != own_.numbers.rend(); ++each) {
-      if (*each == old) result.replace(each->data() - text_.data(), old.size(), number);
+    for (size_t i = own_.numbers.size(); i-- > 0;) {
+      const std::string_view each = own_.numbers[i];
+      if (each == old) result.replace(each.data() - text_.data(), old.size(), number);
     }
     return result;
   }
@@ -206,8 +207,8 @@ std::string change_text(std::string_view text, std::string_view donor, Dice& dic
   return result;
 }
 
-std::string change_pipeline(std::string pipeline, std::string_view donor, Dice& dice) {
-  const std::string pass = dice.pick(dictionary().passes);
+std::string change_pipeline(const std::string& pipeline, std::string_view donor, Dice& dice) {
+  std::string pass = dice.pick(dictionary().passes);
   switch (dice.below(7)) {
     case 0: return pass;
     case 1: return pass + pipeline;

@@ -100,7 +100,7 @@ Reach feed_metadata(std::string_view json) {
   if (script::Metadata tables; is_accepted([&] { tables = script::read_metadata(json); })) {
     reach = Reach::Read;
     script::write_metadata(tables, dialect_for(json));
-    run_and_show(cat("metadata = tvm.ir.load_json(r\"\"\"", json, "\"\"\")\n", R"(
+    run_and_show(cat(R"(metadata = tvm.ir.load_json(r""")", json, "\"\"\")\n", R"(
 @R.function
 def main():
     return R.negative(metadata["relax.expr.Constant"][0]))"),

@@ -33,7 +33,7 @@ class Inliner {
   }
 
   // The body of `function`, with the arguments of `call` for its parameters.
-  relay::Expr expand(relay::Expr function, relay::Expr call) {
+  static relay::Expr expand(relay::Expr function, relay::Expr call) {
     if (!function->type->variables.empty()) fail("inlining a generic function is not supported");
     relay::Rewriter rewriter;
     // A variable is bound once in a module, so each copy gets its own.
@@ -135,7 +135,7 @@ relay::Module inline_compiler_functions_bound_to(const relay::Module& module, Pa
     if (function->parameters().size() != node->arguments().size())
       fail("this call does not fit @", node->callee()->name, ", which takes ",
            counted(function->parameters().size(), "argument"));
-    return inliner.expand(function, node);
+    return Inliner::expand(function, node);
   };
   if (names.empty()) context.remark({}, "there is nothing to inline: global_vars is empty");
   relay::Module result{.data_types = module.data_types};

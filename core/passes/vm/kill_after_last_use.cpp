@@ -73,7 +73,7 @@ class Killer : public PassRewriter {
       remark("as in TVM, a scope releases nothing more after an `if` or a local function");
       deaths_ = {};
     }
-    const auto dying = deaths_.find(binding.var);
+    const auto* dying = deaths_.find(binding.var);
     if (!dying) return;
     ++met_;
     for (const Op* kill : kills) {

@@ -123,7 +123,8 @@ Kept after_prompt(std::string_view line) {
   line = unindented(line);
   const size_t colon = line.starts_with("In [") ? line.find("]:") : nowhere;
   if (colon == nowhere && !line.starts_with(">>>") && !line.starts_with("...")) return std::nullopt;
-  line.remove_prefix(colon == nowhere ? (line.starts_with("...:") ? 4 : 3) : colon + 2);
+  const size_t plain_prompt = line.starts_with("...:") ? 4 : 3;
+  line.remove_prefix(colon == nowhere ? plain_prompt : colon + 2);
   return line.substr(line.starts_with(' ') ? 1 : 0);
 }
 

@@ -23,9 +23,8 @@ using Kind = Node::Kind;
 
 Value number_from(std::string_view written) {
   int64_t value = 0;
-  const char* written_end = written.data() + written.size();
-  const auto plain = std::from_chars(written.data(), written_end, value);
-  if (plain.ptr == written_end && plain.ec == std::errc()) return value;
+  const auto plain = std::from_chars(written.data(), written.data() + written.size(), value);
+  if (plain.ptr == written.data() + written.size() && plain.ec == std::errc()) return value;
 
   std::string digits(written);
   std::erase(digits, '_');
