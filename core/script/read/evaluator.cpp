@@ -103,6 +103,11 @@ Value Evaluator::evaluate(const Node* node) {
   const auto deeper = expansion_depth_ > 0 ? expanding() : ScopedValue(expansion_depth_, 0);
   Value value = located(node->range, [&] { return evaluate_unlocated(node); });
   value.range = node->range;
+  // Lists that share their lists, as `*` makes them, are far larger than what has been counted.
+  const auto holds_items = [](const Value& item) { return item.as<Items>() != nullptr; };
+  if (const auto* items = value.as<Items>();
+      items && node->kind != Kind::Name && std::ranges::any_of(items->values, holds_items))
+    located(node->range, [&] { check_extent(value, 0, 0); });
   if (const auto* expr = value.as<Expr>(); expr && !(*expr)->sinfo)
     places_.try_add(*expr, node->range);
   return value;
