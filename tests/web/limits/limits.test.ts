@@ -1,10 +1,12 @@
 // Each limit from both sides, natively and on WebAssembly.
 
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buffer, text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
 import type { Input, Limit } from "./inputs.ts";
@@ -29,22 +31,30 @@ afterAll(() => rmSync(cwd, { recursive: true }));
 /** In kilobytes. Browsers give a worker about 500. */
 const STACK_SIZE = 450;
 
+/** Not spawnSync, since Vitest gives up on a file that blocks it for a minute. */
+async function outcomeIn(program: string, args: string[]) {
+  const child = spawn(program, args, { cwd });
+  const [[status], stdout, messages] = await Promise.all([
+    once(child, "close"),
+    buffer(child.stdout),
+    text(child.stderr),
+  ]);
+  return { status, messages, printed: createHash("sha256").update(stdout).digest("hex") };
+}
+
 /** What both builds give, which must be the same. */
-function outcomeOf({ module, passes = "", flags = [] }: Input) {
+async function outcomeOf({ module, passes = "", flags = [] }: Input) {
   writeFileSync(join(cwd, "module"), module);
   writeFileSync(join(cwd, "passes"), passes);
-  const run = (program: string, ...before: string[]) => {
-    const args = [...before, "module", "--passes-file", "passes", ...flags];
-    const { status, stdout, stderr } = spawnSync(program, args, { cwd, maxBuffer: Infinity });
-    const printed = createHash("sha256").update(stdout).digest("hex");
-    return { status, messages: String(stderr), printed };
-  };
-  const native = run(built("build/native/relax-opt"));
-  const webAssembly = run(
-    process.execPath,
-    `--stack-size=${STACK_SIZE}`,
-    built("dist/relax-opt.mjs"),
-  );
+  const args = ["module", "--passes-file", "passes", ...flags];
+  const [native, webAssembly] = await Promise.all([
+    outcomeIn(built("build/native/relax-opt"), args),
+    outcomeIn(process.execPath, [
+      `--stack-size=${STACK_SIZE}`,
+      built("dist/relax-opt.mjs"),
+      ...args,
+    ]),
+  ]);
   expect(webAssembly).toEqual(native);
   return native;
 }
@@ -52,15 +62,15 @@ function outcomeOf({ module, passes = "", flags = [] }: Input) {
 describe.for(Object.entries(limits))("%s", ([, limit]) => {
   const { input, under, over, refusal, stop, isOnlyNoted } = limit;
 
-  test(`takes ${under}`, () => {
-    const { status, messages } = outcomeOf(input(under));
+  test(`takes ${under}`, async () => {
+    const { status, messages } = await outcomeOf(input(under));
     expect(messages).not.toContain(refusal);
     if (stop) expect(messages).toContain(stop);
     expect(status, messages).toBe(stop && !isOnlyNoted ? 1 : 0);
   });
 
-  test(`refuses ${over}`, () => {
-    const { status, messages } = outcomeOf(input(over));
+  test(`refuses ${over}`, async () => {
+    const { status, messages } = await outcomeOf(input(over));
     const severity = isOnlyNoted ? "note" : "error";
     expect(messages).toMatch(
       new RegExp(`^(module|passes):\\d+:\\d+: ${severity}: .*${refusal}`, "m"),
