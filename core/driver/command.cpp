@@ -43,20 +43,6 @@ Under Node (relax-opt.mjs), FILE may also be a playground link or a .relax.json 
 )";
 
 // Each pass with its arguments and summary, by group.
-std::string pass_listing() {
-  std::string listing;
-  std::string_view group;
-  for (const PassRecord& record : all_passes()) {
-    if (group != record.group)
-      listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
-    const auto parameters = map_each(record.parameters, [](const PassParameter& parameter) {
-      return cat(parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback);
-    });
-    listing += cat("  ", record.name, "(", join(parameters), ")\n      ", record.summary, "\n");
-  }
-  return listing;
-}
-
 uint32_t parse_number(std::string_view text, std::string_view flag) {
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -178,6 +164,20 @@ Command parse_command(int count, char** words) {
   if (command.module_file == "-" && command.passes_file == "-")
     throw UsageError{"the module and the pipeline cannot both be standard input"};
   return command;
+}
+
+std::string pass_listing() {
+  std::string listing;
+  std::string_view group;
+  for (const PassRecord& record : all_passes()) {
+    if (group != record.group)
+      listing += cat(listing.empty() ? "" : "\n", group = record.group, "\n");
+    const auto parameters = map_each(record.parameters, [](const PassParameter& parameter) {
+      return cat(parameter.name, parameter.fallback.empty() ? "" : "=", parameter.fallback);
+    });
+    listing += cat("  ", record.name, "(", join(parameters), ")\n      ", record.summary, "\n");
+  }
+  return listing;
 }
 
 }  // namespace relax
