@@ -1,20 +1,19 @@
 #include "core/analysis/dependencies.h"
 
-#include <unordered_map>
-
 #include "core/analysis/size_uses.h"
 #include "core/ir/walk.h"
 #include "core/ops/calls.h"
+#include "core/support/hash_map.h"
 
 namespace relax {
 namespace {
 
 void add_operands(List<Binding> bindings, std::vector<Dependencies>& dependencies) {
-  std::unordered_map<const Var*, size_t> positions(bindings.size());
+  HashMap<const Var*, size_t> positions;
+  positions.reserve(bindings.size());
   for (size_t i = 0; i < bindings.size(); ++i) {
     const auto note = [&](const Var* var) {
-      const auto found = positions.find(var);
-      if (found != positions.end()) dependencies[i].operands.push_back(found->second);
+      if (const size_t* found = positions.find(var)) dependencies[i].operands.push_back(*found);
     };
     for_each_use(bindings[i].value, note);
     for_each_shape_var(bindings[i].cast, note);
@@ -24,11 +23,10 @@ void add_operands(List<Binding> bindings, std::vector<Dependencies>& dependencie
 
 void await_sizes(List<Binding> bindings, const Builder& builder,
                  std::vector<Dependencies>& dependencies) {
-  std::unordered_map<Scalar, size_t> definitions;
+  HashMap<Scalar, size_t> definitions;
   for (size_t i = 0; i < bindings.size(); ++i) {
     const auto note = [&](Scalar var) {
-      const auto found = definitions.find(var);
-      if (found != definitions.end()) dependencies[i].awaited.push_back(found->second);
+      if (const size_t* found = definitions.find(var)) dependencies[i].awaited.push_back(*found);
     };
     if (!definitions.empty()) {
       for_each_size_var(bindings[i].value, note);
@@ -36,7 +34,7 @@ void await_sizes(List<Binding> bindings, const Builder& builder,
     }
     if (!bindings[i].cast) continue;
     for (const Scalar var : definable_size_vars(bindings[i].cast)) {
-      if (!builder.is_defined(var)) definitions.try_emplace(var, i);
+      if (!builder.is_defined(var)) definitions.try_add(var, i);
     }
   }
 }
@@ -47,7 +45,7 @@ void await_readers(List<Binding> bindings, std::vector<Dependencies>& dependenci
   };
   if (std::ranges::none_of(bindings, in_place)) return;
 
-  std::unordered_map<Expr, Positions> readers;
+  HashMap<Expr, Positions> readers;
   for (size_t i = 0; i < bindings.size(); ++i) {
     for (const Expr input : ops::overwritten_inputs(bindings[i].value)) {
       const Positions earlier = std::exchange(readers[input], {});

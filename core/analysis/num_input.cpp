@@ -6,8 +6,7 @@ namespace relax {
 
 List<const Var*> inputs_of(const Function* function) {
   const Attr* given = function->attrs.find(num_input_attr);
-  const int64_t count =
-      located(function->origins.first(), [&] { return given ? given->to_int() : 0; });
+  const int64_t count = located(function->origins, [&] { return given ? given->to_int() : 0; });
   if (count < 0 || count > std::ssize(function->params)) {
     fail_at(function->origins.first(), "num_input is ", count, ", but the function has ",
             counted(function->params.size(), "parameter"));

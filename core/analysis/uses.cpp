@@ -95,11 +95,11 @@ Module remove_unused_bindings(const Module& module) {
 }
 
 Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries) {
-  std::unordered_set<std::string_view> reached;
+  HashSet<std::string_view> reached;
   std::vector<Expr> pending;
   const auto reach = [&](std::string_view name) {
-    const Expr function = module.find(name);
-    if (function && reached.insert(name).second) pending.push_back(function);
+    const Expr function = reached.insert(name) ? module.find(name) : nullptr;
+    if (function) pending.push_back(function);
   };
   for (const std::string_view name : entries) reach(name);
   for (const Global& global : module.functions()) {

@@ -56,10 +56,22 @@ void check_kernel_call(const Call* call, StructInfo kernel, std::vector<StructIn
   }
 }
 
+void check_function_call(const Call* call, Name name, StructInfo callee) {
+  const auto plainly_fits = [](StructInfo param, Expr arg) {
+    return plainly_may_fit(param, arg->sinfo);
+  };
+  if (!std::ranges::equal(callee->fields, call->args, plainly_fits))
+    check_arguments(name, callee, types_of(call->args), {});
+}
+
 class Checker {
  public:
   Checker(const Module& module, const Function* function)
-      : module_(module), outermost_(function->body) {}
+      : module_(module), outermost_(function->body) {
+    size_t count = function->params.size();
+    for (const BindingBlock& block : outermost_->blocks) count += block.bindings.size();
+    depths_.reserve(count);
+  }
 
   void check_function(const Function* function) {
     const auto sizes = sizes_.scope();
@@ -67,7 +79,7 @@ class Checker {
     const ScopedValue purity(must_be_pure_, function->is_pure() && !is_forced);
     const ScopedValue outside(in_dataflow_, false);
     const ScopedValue depth(function_depth_, function_depth_ + 1);
-    located(function->origins.first(), [&] {
+    located(function->origins, [&] {
       if (is_forced && !function->is_pure())
         fail("a function with relax.force_pure cannot also say pure=False");
       for (const Var* param : function->params) define_sizes(param->sinfo);
@@ -86,8 +98,9 @@ class Checker {
     for (const BindingBlock& block : seq->blocks) {
       const ScopedValue inside(in_dataflow_, block.is_dataflow);
       for (const Binding& binding : block.bindings) {
-        located(binding.origins.first(), [&] { check_binding(binding); });
+        located(binding.origins, [&] { check_binding(binding); });
       }
+      if (!block.is_dataflow) continue;
       for (const Binding& binding : block.bindings) {
         if (binding.var->is_dataflow) depths_[binding.var] = expired;
       }
@@ -118,24 +131,33 @@ class Checker {
     if (binding.cast) define_sizes(binding.cast);
     check_sizes(binding.var->sinfo);
     if (binding.value->as<Function>()) return;
-    for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { check_use(shape); });
+    check_shapes(binding.var->sinfo);
     define(binding.var, function_depth_);
   }
 
+  void check_operand(Expr operand) {
+    if (const auto* var = operand->as<Var>()) return check_use(var);
+    if (const auto* global = operand->as<GlobalVar>()) definition_of(global);
+    if (operand->as<ShapeExpr>() || operand->as<PrimValue>()) check_sizes(operand->sinfo);
+    if (const auto* tuple = operand->as<Tuple>()) {
+      for (const Expr field : tuple->fields) check_operand(field);
+    }
+    if (const auto* item = operand->as<TupleItem>()) check_operand(item->tuple);
+    if (const auto* call = operand->as<Call>()) {
+      if (call->callee) check_operand(call->callee);
+      for (const Expr arg : call->args) check_operand(arg);
+      for (const StructInfo sinfo : call->sinfo_args) check_shapes(sinfo);
+    }
+  }
+
   void check_value(Expr value) {
-    for_each_expr(value, [&](Expr part) {
-      if (const auto* var = part->as<Var>()) check_use(var);
-      if (const auto* global = part->as<GlobalVar>(); global && !module_.find(global->name)) {
-        fail("the module has no function ", global->name);
-      }
-      if (part->as<ShapeExpr>() || part->as<PrimValue>()) check_sizes(part->sinfo);
-    });
+    check_operand(value);
     const auto* call = value->as<Call>();
     if (!call) return;
     if (ops::as_kernel_call(call))
-      check_kernel_call(call, module_.find(ops::kernel_name_of(call))->sinfo, arguments_);
+      check_kernel_call(call, definition_of(call->args[0]->as<GlobalVar>())->sinfo, arguments_);
     if (const auto* callee = call->callee ? call->callee->as<GlobalVar>() : nullptr) {
-      check_arguments(callee->name, module_.find(callee->name)->sinfo, types_of(call->args), {});
+      check_function_call(call, callee->name, definition_of(callee)->sinfo);
     }
     if (!has_effects(call)) return;
     if (in_dataflow_) fail(name_of_call(call), " is impure, so it cannot be in a dataflow block");
@@ -145,23 +167,45 @@ class Checker {
     }
   }
 
+  // A callee is asked for twice in a row: as a part of its call, and for its parameters.
+  Expr definition_of(const GlobalVar* global) {
+    if (global != latest_global_) latest_definition_ = module_.find(global->name);
+    latest_global_ = global;
+    if (!latest_definition_) fail("the module has no function ", global->name);
+    return latest_definition_;
+  }
+
   void check_use(const Var* var) const {
-    const int depth = value_or(depths_, var, out_of_scope);
+    const int* depth = depths_.find(var);
+    if (!depth || *depth != function_depth_) check_distant_use(var, depth ? *depth : out_of_scope);
+  }
+
+  static void check_distant_use(const Var* var, int depth) {
     if (depth == out_of_scope) fail(var->name, " is used where it is not defined");
     if (depth == expired)
       fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
-    if (var->is_dataflow && depth != function_depth_) {
+    if (var->is_dataflow) {
       fail("a local function cannot capture the dataflow variable ", var->name,
            "; add it to R.output");
     }
   }
 
+  void check_shapes(StructInfo sinfo) const {
+    if (sinfo->has_shape_vars)
+      for_each_shape_var(sinfo, [&](const Var* shape) { check_use(shape); });
+  }
+
   void check_sizes(StructInfo sinfo) const {
-    if (!sinfo->has_size_vars || sinfo->kind == StructKind::Func) return;
+    if (sinfo->has_size_vars && sinfo->kind != StructKind::Func) check_size_vars(sinfo);
+  }
+
+  void check_size_vars(StructInfo sinfo) const {
     if (sinfo->is_tuple()) {
       for (const StructInfo field : sinfo->fields) check_sizes(field);
       return;
     }
+    const auto is_plain = [&](Scalar size) { return !size->has_vars || sizes_.contains(size); };
+    if (sinfo->dims && std::all_of(sinfo->dims->begin(), sinfo->dims->end(), is_plain)) return;
     for_each_size_var(sinfo, [&](Scalar var) {
       if (!sizes_.contains(var)) {
         fail(
@@ -184,6 +228,8 @@ class Checker {
   const Module& module_;
   const Seq* outermost_;
   HashMap<const Var*, int> depths_;  // Of the function that defines it, while it is in scope.
+  const GlobalVar* latest_global_ = nullptr;
+  Expr latest_definition_ = nullptr;
   ScopedMap<Scalar, bool> sizes_;
   std::vector<StructInfo> arguments_;
   int function_depth_ = 0;

@@ -212,7 +212,7 @@ class RegionFiller : public TirRewriter {
     for (const BufferView& view : original->views) pointers_.insert(view.buffer->data);
     const auto* visited = TirRewriter::rewrite(stmt)->as<Block>();
     if (visited->reads && visited->writes) return visited;
-    return located(visited->origins.first(), [&] { return filled(*visited); });
+    return located(visited->origins, [&] { return filled(*visited); });
   }
 
  private:

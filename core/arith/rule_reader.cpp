@@ -41,7 +41,7 @@ class FormulaReader {
  private:
   bool accept(std::string_view token) {
     while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-    if (!rest_.starts_with(token)) return false;
+    if (!rest_.starts_with(token.front()) || !rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
   }

@@ -24,26 +24,37 @@ StructInfo field_of(StructInfo tuple, size_t index) {
   return tuple->fields[index];
 }
 
+bool are_normal_leaves(const Exprs& exprs);
+
 // Most operands are, so this is asked before anything dearer.
 bool is_normal_leaf(Expr expr) {
   if (expr->kind == ExprKind::Var) return !expr->sinfo->is_void();
   if (expr->kind != ExprKind::Tuple) return expr->is_leaf();
-  return expr->sinfo && std::ranges::all_of(expr->as<Tuple>()->fields, is_normal_leaf);
+  return expr->sinfo && are_normal_leaves(expr->as<Tuple>()->fields);
+}
+
+bool are_normal_leaves(const Exprs& exprs) {
+  return std::all_of(exprs.begin(), exprs.end(), [](Expr expr) { return is_normal_leaf(expr); });
 }
 
 bool is_normal_call(const Call* call) {
   return call->sinfo && (!call->callee || is_normal_leaf(call->callee)) &&
-         std::ranges::all_of(call->args, is_normal_leaf);
+         are_normal_leaves(call->args);
 }
 
 }  // namespace
 
 Expr Builder::normalize(Expr expr) {
-  if (is_normal_leaf(expr)) return expr;
+  const auto* call = expr->as<Call>();
+  if (!call) return is_normal_leaf(expr) ? expr : normalize_other(expr);
+  if (call != latest_normal_call_)
+    latest_normal_call_ = is_normal_call(call) ? call : normalize_call(call);
+  return latest_normal_call_;
+}
+
+Expr Builder::normalize_other(Expr expr) {
   const auto leaf = [&](Expr operand) { return to_leaf(operand); };
   if (expr->as<Var>()) return tuple_expr({});
-  if (const auto* call = expr->as<Call>())
-    return is_normal_call(call) ? call : normalize_call(call);
   if (const auto* tuple = expr->as<Tuple>()) {
     const Exprs fields = rewrite_each(tuple->fields, leaf);
     return fields == tuple->fields && expr->sinfo ? expr : tuple_expr(fields);
@@ -122,8 +133,7 @@ const Var* Builder::emit_match_cast(Expr value, StructInfo cast, std::string_vie
 void Builder::emit_binding(Binding binding) {
   if (binding.origins.empty()) binding.origins = origins;
   if (binding.cast) define_sizes(binding.cast);
-  const Expr value = binding.cast ? nullptr : binding.value;
-  bound_[binding.var] = {value, value ? resolve(value) : binding.var, binding.origins};
+  unindexed_.push_back(binding);
   auto& blocks = open_scope().blocks;
   if (blocks.empty() || blocks.back().is_dataflow != scope_->is_dataflow) {
     blocks.push_back({scope_->is_dataflow, {}});
@@ -136,9 +146,7 @@ void Builder::add_origins(const Var* var, Origins more) {
   added = merge(added, more);
 }
 
-void Builder::inherit_origins(const Var* var) {
-  origins = merge(origins, value_or(bound_, var).origins);
-}
+void Builder::inherit_origins(const Var* var) { origins = merge(origins, binding_of(var).origins); }
 
 void Builder::begin_block(bool is_dataflow) {
   scope_->is_dataflow = is_dataflow;
@@ -196,12 +204,22 @@ const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body
   return build_seq(body);
 }
 
-Expr Builder::value_of(Expr expr) const { return value_or(bound_, expr->as<Var>()).value; }
-
-Expr Builder::resolve(Expr expr) const {
-  if (!expr->as<Var>()) return expr;
-  return value_or(bound_, expr->as<Var>(), {.resolved = expr}).resolved;
+Builder::Bound Builder::binding_of(Expr expr) const {
+  const auto indexed = [&](Expr key) {
+    const Bound* bound = key->as<Var>() ? bound_.find(key->as<Var>()) : nullptr;
+    return bound ? *bound : Bound{.resolved = key};
+  };
+  if (expr->as<Var>()) {
+    for (const auto& [var, value, cast, from] : unindexed_)
+      bound_[var] = cast ? Bound{nullptr, var, from} : Bound{value, indexed(value).resolved, from};
+    unindexed_.clear();
+  }
+  return indexed(expr);
 }
+
+Expr Builder::value_of(Expr expr) const { return binding_of(expr).value; }
+
+Expr Builder::resolve(Expr expr) const { return binding_of(expr).resolved; }
 
 const GlobalVar* Builder::add_function(Expr function, std::string_view hint) {
   if (!functions_by_key_) {

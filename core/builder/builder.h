@@ -80,7 +80,14 @@ class Builder {
     // So that an operand that appears twice in an expression is bound once.
     HashMap<Expr, const Var*> bound_operands;
   };
+  struct Bound {
+    Expr value;  // Null for a match_cast.
+    Expr resolved;
+    Origins origins;
+  };
 
+  Bound binding_of(Expr expr) const;
+  Expr normalize_other(Expr expr);
   const Var* emit_new(Expr value, StructInfo cast, std::string_view name, bool is_dataflow);
   Expr normalize_call(const Call* call);
   OpenScope& open_scope();
@@ -92,12 +99,10 @@ class Builder {
   NameSupply names_;
   OpenScope* scope_ = nullptr;
   ScopedMap<Scalar, bool> defined_sizes_;
-  struct Bound {
-    Expr value;  // Null for a match_cast.
-    Expr resolved;
-    Origins origins;
-  };
-  HashMap<const Var*, Bound> bound_;
+  // Most passes never ask what a variable is bound to, so bindings wait until one does.
+  mutable std::vector<Binding> unindexed_;
+  mutable HashMap<const Var*, Bound> bound_;
+  Expr latest_normal_call_ = nullptr;  // A pass normalises a call, and `rebind` does so again.
   HashMap<const Var*, Origins> added_origins_;  // Taken as the variable's scope closes.
   std::optional<std::unordered_map<std::string, Global>> functions_by_key_;
   // For each shared function, the origins of each of its blocks or bindings; `finish` writes them.

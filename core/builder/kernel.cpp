@@ -97,6 +97,7 @@ Scalar math(Name function, Scalar x) {
 
 std::vector<Expr> flat_operands(const Call* call) {
   std::vector<Expr> operands;
+  operands.reserve(call->args.size());
   for (const Expr arg : call->args) {
     if (const auto* tuple = arg->as<Tuple>()) {
       operands.insert(operands.end(), tuple->fields.begin(), tuple->fields.end());

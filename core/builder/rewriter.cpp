@@ -45,29 +45,33 @@ Module Rewriter::rewrite_module(const Sweep& sweep) {
   return has_added || sweep.is_alphabetical ? with_last(finish(), written) : finish();
 }
 
-Expr Rewriter::rewrite(Expr expr) { return normalize(rewrite_parts(expr)); }
+// Nearly all of a pass's time goes to calls and to leaves, so those take the shortest way.
+Expr Rewriter::rewrite(Expr expr) {
+  if (const auto* var = expr->as<Var>()) {
+    const Expr* replacement = replacements_.find(var);
+    if (replacement && !(*replacement)->as<Var>()) inherit_origins(var);
+    return normalize(replacement ? *replacement : expr);
+  }
+  if (expr->kind < ExprKind::Tuple && size_replacements_.empty()) return expr;
+  return normalize(expr->as<Call>() ? rewrite_call(expr->as<Call>()) : rewrite_parts(expr));
+}
+
+Expr Rewriter::rewrite_call(const Call* call) {
+  const Expr callee = call->callee ? rewrite(call->callee) : nullptr;
+  const Exprs args = rewrite_each(call->args, [&](Expr arg) { return rewrite(arg); });
+  const List<StructInfo> sinfo_args =
+      rewrite_each(call->sinfo_args, [&](StructInfo sinfo) { return rewrite_sinfo(sinfo); });
+  // `rewrite_each` gives the same array back where nothing changed.
+  const bool is_unchanged = callee == call->callee && args.begin() == call->args.begin() &&
+                            sinfo_args.begin() == call->sinfo_args.begin() &&
+                            (!call->sinfo || rewrite_sinfo(call->sinfo) == call->sinfo);
+  return is_unchanged ? call : make(Call{{}, call->op, callee, args, call->attrs, sinfo_args});
+}
 
 Expr Rewriter::rewrite_parts(Expr expr) {
   const auto operand = [&](Expr part) { return rewrite(part); };
   const auto size = [&](Scalar scalar) { return rewrite_size(scalar); };
-  if (const auto* var = expr->as<Var>()) {
-    const Expr replacement = value_or(replacements_, var, expr);
-    if (!replacement->as<Var>()) inherit_origins(var);
-    return replacement;
-  }
   if (const auto* function = expr->as<Function>()) return rewrite_function(function);
-  if (const auto* call = expr->as<Call>()) {
-    Call copy = *call;
-    if (copy.callee) copy.callee = rewrite(copy.callee);
-    copy.args = rewrite_each(copy.args, operand);
-    copy.sinfo_args =
-        rewrite_each(copy.sinfo_args, [&](StructInfo sinfo) { return rewrite_sinfo(sinfo); });
-    copy.sinfo = nullptr;
-    const bool is_unchanged = copy.callee == call->callee && copy.args == call->args &&
-                              copy.sinfo_args == call->sinfo_args &&
-                              (!call->sinfo || rewrite_sinfo(call->sinfo) == call->sinfo);
-    return is_unchanged ? expr : make(copy);
-  }
   if (const auto* tuple = expr->as<Tuple>()) {
     const Exprs fields = rewrite_each(tuple->fields, operand);
     return fields == tuple->fields ? expr : tuple_expr(fields);
@@ -99,7 +103,7 @@ Expr Rewriter::rewrite_parts(Expr expr) {
 
 const Function* Rewriter::rewrite_function(const Function* function) {
   const ScopedValue where(origins, function->origins.empty() ? origins : function->origins);
-  return located(origins.first(), [&] {
+  return located(origins, [&] {
     const List<const Var*> params = rewrite_each(function->params, [&](const Var* param) {
       const Var* defined = rewrite_definition(param);
       if (defined != param) replace(param, defined);
@@ -138,7 +142,7 @@ void Rewriter::rewrite_block(const BindingBlock& block) {
 
 void Rewriter::rewrite_located(const Binding& binding) {
   const ScopedValue where(origins, binding.origins.empty() ? origins : binding.origins);
-  located(origins.first(), [&] { rewrite_binding(binding); });
+  located(origins, [&] { rewrite_binding(binding); });
 }
 
 void Rewriter::rewrite_binding(const Binding& binding) { rebind(binding, rewrite(binding.value)); }
@@ -164,7 +168,7 @@ const Var* Rewriter::rebind(const Binding& binding, Expr value) {
     if (value->as<Function>()) value = rename_self(value, binding.var, var);
   }
   // The current origins are the binding's, and those of any constants written into it.
-  const bool inherits = origins.first() == binding.origins.first();
+  const bool inherits = origins == binding.origins || origins.first() == binding.origins.first();
   emit_binding({var, value, cast, inherits ? origins : binding.origins});
   return var;
 }
@@ -184,7 +188,7 @@ Scalar Rewriter::rewrite_size(Scalar size) const {
   return replaced == size ? size : analyzer().simplify(replaced);
 }
 
-StructInfo Rewriter::rewrite_sinfo(StructInfo sinfo) {
+StructInfo Rewriter::rewrite_variables_in(StructInfo sinfo) {
   if (sinfo->has_size_vars && !size_replacements_.empty())
     sinfo = rewrite_sizes(sinfo, [&](Scalar size) { return rewrite_size(size); });
   if (!sinfo->has_shape_vars) return sinfo;

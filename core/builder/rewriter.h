@@ -54,10 +54,16 @@ class Rewriter : public Builder {
   // types.
   void replace_size(Scalar var, Scalar replacement) { size_replacements_[var] = replacement; }
   Scalar rewrite_size(Scalar size) const;
-  StructInfo rewrite_sinfo(StructInfo sinfo);
+  StructInfo rewrite_sinfo(StructInfo sinfo) {
+    const bool may_change =
+        sinfo->has_shape_vars || (sinfo->has_size_vars && !size_replacements_.empty());
+    return may_change ? rewrite_variables_in(sinfo) : sinfo;
+  }
 
  private:
+  Expr rewrite_call(const Call* call);
   Expr rewrite_parts(Expr expr);
+  StructInfo rewrite_variables_in(StructInfo sinfo);
   static Expr rename_self(Expr function, const Var* from, const Var* to);
   const Seq* rewrite_seq(const Seq* seq, List<const Var*> params = {});
 

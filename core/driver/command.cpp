@@ -42,7 +42,6 @@ Under Node (relax-opt.mjs), FILE may also be a playground link or a .relax.json 
   --site URL          the playground that the link opens; by default http://localhost:4173/
 )";
 
-// Each pass with its arguments and summary, by group.
 uint32_t parse_number(std::string_view text, std::string_view flag) {
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);

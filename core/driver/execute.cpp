@@ -37,9 +37,8 @@ Execution execute(const Module& module, const ExecuteOptions& options) {
   execution.error = error_of({}, [&] {
     const std::string_view entry = entry_of(module, options.entry);
     const auto* function = module.find_as<Function>(entry);
-    const interp::Values inputs = located(function->origins.first(), [&] {
-      return interp::random_inputs(function, options.inputs, budget);
-    });
+    const interp::Values inputs = located(
+        function->origins, [&] { return interp::random_inputs(function, options.inputs, budget); });
     const Stopwatch stopwatch;
     const interp::Value result = interp::run_function(module, entry, inputs, runtime);
     execution.milliseconds = stopwatch.milliseconds();

@@ -41,7 +41,7 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
 Report reduce_and_report(const NamedText& module, const NamedText& pipeline,
                          const ReportOptions& options, const std::string& test);
 
-// What --list-passes prints.
+// What --list-passes prints: each pass with its arguments and summary, by group.
 std::string pass_listing();
 
 }  // namespace relax

@@ -25,12 +25,17 @@ void check_size(std::string_view text) {
   if (text.size() > limits::input_bytes)
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
   if (text.size() <= limits::input_lines) return;
-  const auto count = [&](char letter) {
-    return static_cast<size_t>(std::ranges::count(text, letter));
+  const auto has_more = [&](char letter, size_t most) {
+    size_t count = 0;
+    for (size_t at = text.find(letter); at != std::string_view::npos;
+         at = text.find(letter, at + 1)) {
+      if (++count > most) return true;
+    }
+    return false;
   };
-  if (std::max(count('\n'), count('\r')) > limits::input_lines)
+  if (has_more('\n', limits::input_lines) || has_more('\r', limits::input_lines))
     fail("the text is past the limit of ", limits::input_lines, " lines");
-  if (count(',') > limits::input_commas)
+  if (has_more(',', limits::input_commas))
     fail("the text is past the limit of ", limits::input_commas, " commas");
 }
 
@@ -52,7 +57,9 @@ void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
 // Both give whether the module now prints differently.
 bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
   Module result = run_pass(pass, module, context);
-  check_module_size(result);
+  if (!std::ranges::equal(module.functions(), result.functions(), {}, &Global::function,
+                          &Global::function))
+    check_module_size(result);
   const bool has_changed = !looks_the_same(module, result);
   module = std::move(result);
   return has_changed;
@@ -191,16 +198,21 @@ script::Printed Run::print(size_t state, bool show_meta,
                            std::optional<script::Dialect> dialect) const {
   Arena scratch;
   const ArenaScope scope(scratch);
-  try {
-    if (language_ == Language::Relay) return relay::print_module(relay_module(state), show_meta);
-    return script::print_module(module(state), show_meta, dialect.value_or(dialect_));
-  } catch (const std::bad_alloc&) {
-    return {.error = Diagnostic(Severity::Error, SourceRange(),
-                                "there is not enough memory to print this")};
-  } catch (const Diagnostic& error) {
-    return {.error = Diagnostic(Severity::Error, error.range.value_or(SourceRange()),
-                                cat("internal error, which is our fault: ", error.message))};
-  }
+  const bool is_relay = language_ == Language::Relay;
+  // Asking for a state that is not there is the caller's mistake, and is thrown.
+  const Module* relax = is_relay ? nullptr : &module(state);
+  const relay::Module* relay = is_relay ? &relay_module(state) : nullptr;
+  script::Printed printed;
+  const auto error = error_of({}, [&] {
+    try {
+      printed = relay ? relay::print_module(*relay, show_meta)
+                      : script::print_module(*relax, show_meta, dialect.value_or(dialect_));
+    } catch (const Diagnostic& thrown) {
+      throw std::logic_error(thrown.message);  // A printer notes its errors, and goes on.
+    }
+  });
+  if (error) printed.error = error;
+  return printed;
 }
 
 }  // namespace relax

@@ -52,7 +52,7 @@ void KernelCompiler::compile(Stmt stmt) {
   } else if (const auto* loop = stmt->as<For>()) {
     compile_nest(loop);
   } else if (const auto* block = stmt->as<Block>()) {
-    located(block->origins.first(), [&] { compile_block(*block); });
+    located(block->origins, [&] { compile_block(*block); });
   } else if (const auto* open_loop = stmt->as<While>()) {
     compile_counted(0, [&] {
       compile_repeat([&] { return compile(expand(open_loop->condition)); },

@@ -15,11 +15,14 @@ void Machine::fail_for_steps() {
   throw OverBudget("the kernel takes more steps than are left in the budget");
 }
 
+void Budget::check_room(int64_t elements, int64_t bytes_used) const {
+  if (elements <= (bytes - bytes_used) / int64_t{sizeof(Word)}) return;
+  throw OverBudget(cat("the kernel needs more than the ", ((bytes - 1) >> 20) + 1,
+                       " MiB of memory that it may use"));
+}
+
 std::vector<Word> Machine::allocate(int64_t words) {
-  if (words > (budget.bytes - bytes_used) / int64_t{sizeof(Word)}) {
-    throw OverBudget(cat("the kernel needs more than the ", ((budget.bytes - 1) >> 20) + 1,
-                         " MiB of memory that it may use"));
-  }
+  budget.check_room(words, bytes_used);
   budget.steps -= words;
   bytes_used += words * int64_t{sizeof(Word)};
   return std::vector<Word>(words);

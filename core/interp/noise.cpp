@@ -14,12 +14,10 @@ TensorData Noise::disturb(const TensorData& tensor) const {
   const double error = amplitude * std::max(tolerance_of(dtype), least_tolerance);
   std::vector<std::byte> bytes = tensor.bytes.to_vector();
   for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
-    uint64_t bits = load_bits(dtype, &bytes[at]);
-    const double value = float_from_bits(dtype, bits);
+    const double value = load_element(dtype, &bytes[at]).real;
     if (value == std::trunc(value)) continue;
-    const bool goes_up = (bits * pattern) >> 63U != 0;
-    bits = float_to_bits(dtype, value * (goes_up ? 1 + error : 1 - error));
-    store_bits(dtype, &bytes[at], bits);
+    const bool goes_up = (load_bits(dtype, &bytes[at]) * pattern) >> 63U != 0;
+    store_element(dtype, &bytes[at], {.real = value * (goes_up ? 1 + error : 1 - error)});
   }
   return {dtype, tensor.shape, bytes};
 }

@@ -12,11 +12,6 @@
 namespace relax::interp {
 namespace {
 
-// An element holds one of the two, as its dtype says.
-struct Element {
-  int64_t integer = 0;
-  double real = 0;
-};
 using Elements = std::vector<Element>;
 
 Element convert(Element element, DType from, DType to) {
@@ -239,24 +234,16 @@ class Ordering {
     const TensorData data = args_[index].array().read();
     count_elements(static_cast<int64_t>(data.size()));
     Table table{data.dtype, data.shape.to_vector()};
-    for (size_t i = 0; i < data.size(); ++i) {
-      const uint64_t bits = load_bits(data.dtype, &data.bytes[i * data.dtype.bytes()]);
-      table.elements.push_back(data.dtype.is_float()
-                                   ? Element{.real = float_from_bits(data.dtype, bits)}
-                                   : Element{wrap_to(data.dtype, static_cast<int64_t>(bits))});
-    }
+    for (size_t i = 0; i < data.size(); ++i)
+      table.elements.push_back(load_element(data.dtype, &data.bytes[i * data.dtype.bytes()]));
     return table;
   }
 
   Value value_of(const Table& table) {
     const DType dtype = table.dtype;
     const Array array = Array::zeros(dtype, table.shape, budget_);
-    for (size_t i = 0; i < table.elements.size(); ++i) {
-      const auto [integer, real] = table.elements[i];
-      const uint64_t bits =
-          dtype.is_float() ? float_to_bits(dtype, real) : static_cast<uint64_t>(integer);
-      store_bits(dtype, &array.storage->bytes[i * dtype.bytes()], bits);
-    }
+    for (size_t i = 0; i < table.elements.size(); ++i)
+      store_element(dtype, &array.storage->bytes[i * dtype.bytes()], table.elements[i]);
     return {array};
   }
 

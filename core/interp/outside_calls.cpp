@@ -16,6 +16,10 @@ std::string naming_kernel(std::string_view message, std::string_view name) {
 // A kernel works on copies, one for each address, and may write to any of its tensors.
 Value call_kernel(const PrimFunc* kernel, const Values& args, Runtime& runtime) {
   spend(runtime.budget, steps_per_kernel);
+  // What cannot fit is refused before anything is copied.
+  for (const Value& arg : args) {
+    if (const auto* array = arg.as<Array>()) runtime.budget.check_room(array->size());
+  }
   const auto given = map_each(args, [&](const Value& arg) -> KernelArgument {
     if (arg.as<Number>()) return {.scalar = make_scalar(*arg.as<Number>())};
     const Array& array = arg.array();

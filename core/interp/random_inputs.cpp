@@ -37,20 +37,18 @@ class InputMaker {
 
  private:
   // The standard fixes what the engine gives, but not what its distributions make of that.
-  uint64_t random_bits(DType dtype) {
+  Element random_element(DType dtype) {
     const uint64_t draw = random_();
     if (dtype.is_float())
-      return float_to_bits(dtype, round_to(dtype, static_cast<double>(draw) / (1U << 31U) - 1));
-    return draw >> (dtype.is_bool() ? 31U : 30U);
+      return {.real = round_to(dtype, static_cast<double>(draw) / (1U << 31U) - 1)};
+    return {static_cast<int64_t>(draw >> (dtype.is_bool() ? 31U : 30U))};
   }
 
   Array random_array(DType dtype, const Shape& shape) {
     Array array = Array::zeros(dtype, shape, budget_);
     std::vector<std::byte>& bytes = array.storage->bytes;
-    for (size_t at = 0; at < bytes.size(); at += dtype.bytes()) {
-      const uint64_t bits = random_bits(dtype);
-      store_bits(dtype, &bytes[at], bits);
-    }
+    for (size_t at = 0; at < bytes.size(); at += dtype.bytes())
+      store_element(dtype, &bytes[at], random_element(dtype));
     return array;
   }
 
@@ -79,7 +77,7 @@ Value with_numbers(const Value& made, const std::vector<double>& numbers, Name n
   if (const auto* number = made.as<Number>(); number && numbers.size() == 1)
     return {*cast(float_imm(numbers[0], dtypes::float64), number->dtype)};
   const auto* array = made.as<Array>();
-  const size_t size = array ? array->read().size() : 0;
+  const size_t size = array ? static_cast<size_t>(array->size()) : 0;
   if (!array || (numbers.size() != 1 && numbers.size() != size)) {
     fail(name, " is ", made.type(), ", and cannot be given ", counted(numbers.size(), "number"),
          array ? cat("; give one or ", size, ", or set its symbolic sizes if it has any") : "");

@@ -48,9 +48,8 @@ void check_layout(const KernelCompiler& compiler, Buffer buffer, const TensorDat
 void unpack(const TensorData& tensor, std::vector<Word>& words) {
   const DType dtype = tensor.dtype;
   for (size_t i = 0; i < std::min(tensor.size(), words.size()); ++i) {
-    const uint64_t bits = load_bits(dtype, &tensor.bytes[i * dtype.bytes()]);
-    words[i] = dtype.is_float() ? std::bit_cast<Word>(float_from_bits(dtype, bits))
-                                : wrap_to(dtype, static_cast<Word>(bits));
+    const Element element = load_element(dtype, &tensor.bytes[i * dtype.bytes()]);
+    words[i] = dtype.is_float() ? std::bit_cast<Word>(element.real) : element.integer;
   }
 }
 
@@ -58,11 +57,8 @@ TensorData pack(const std::vector<Word>& words, DType dtype, List<int64_t> shape
   size_t size = 1;
   for (const int64_t extent : shape) size *= extent;
   std::vector<std::byte> bytes(size * dtype.bytes());
-  for (size_t i = 0; i < std::min(size, words.size()); ++i) {
-    const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, std::bit_cast<double>(words[i]))
-                                           : static_cast<uint64_t>(words[i]);
-    store_bits(dtype, &bytes[i * dtype.bytes()], bits);
-  }
+  for (size_t i = 0; i < std::min(size, words.size()); ++i)
+    store_element(dtype, &bytes[i * dtype.bytes()], {words[i], std::bit_cast<double>(words[i])});
   return {dtype, shape, bytes};
 }
 

@@ -13,6 +13,9 @@ namespace relax {
 struct Budget {
   int64_t steps = limits::folding_steps;
   int64_t bytes = limits::folding_bytes;  // Of one kernel's buffers, at 8 bytes to an element.
+
+  // Throws OverBudget unless a kernel that holds `bytes_used` may have `elements` more.
+  void check_room(int64_t elements, int64_t bytes_used = 0) const;
 };
 
 // The error for a budget that has run out, which says nothing against the program.

@@ -52,7 +52,7 @@ Storage::Storage(int64_t size, Budget& budget) : budget_(budget) {
                          " are left in the budget"));
   }
   spend(budget, size / 8);
-  bytes.resize(static_cast<size_t>(size));
+  bytes = std::vector<std::byte>(static_cast<size_t>(size));
   budget.bytes -= size;
 }
 
@@ -93,12 +93,15 @@ Array Array::copy(Budget& budget) const {
   return array;
 }
 
+int64_t Array::size() const {
+  return byte_count(dtype, shape) / static_cast<int64_t>(dtype.bytes());
+}
+
 std::vector<double> Array::numbers() const {
-  std::vector<double> numbers(byte_count(dtype, shape) / dtype.bytes());
+  std::vector<double> numbers(size());
   for (size_t i = 0; i < numbers.size(); ++i) {
-    const uint64_t bits = load_bits(dtype, &storage->bytes[offset + i * dtype.bytes()]);
-    numbers[i] = dtype.is_float() ? float_from_bits(dtype, bits)
-                                  : static_cast<double>(wrap_to(dtype, static_cast<int64_t>(bits)));
+    const Element element = load_element(dtype, &storage->bytes[offset + i * dtype.bytes()]);
+    numbers[i] = dtype.is_float() ? element.real : static_cast<double>(element.integer);
   }
   return numbers;
 }
@@ -108,8 +111,7 @@ Array Array::as_floats(DType other, Budget& budget) const {
   Array array = zeros(other, shape, budget);
   std::byte* next = array.storage->bytes.data();
   for (const double number : numbers()) {
-    const uint64_t bits = float_to_bits(other, number);
-    store_bits(other, next, bits);
+    store_element(other, next, {.real = number});
     next += other.bytes();
   }
   return array;

@@ -37,6 +37,7 @@ struct Array {
   // Fails unless the tensor lies inside `storage`.
   static Array within(SharedStorage storage, int64_t offset, DType dtype, const Shape& shape);
 
+  int64_t size() const;  // In elements.
   TensorData read() const;
   void write(const TensorData& data) const;
   Array copy(Budget& budget) const;

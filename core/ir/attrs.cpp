@@ -19,10 +19,7 @@ const Attr& Attrs::at(std::string_view name) const {
 
 bool Attrs::is_set(std::string_view name) const {
   const Attr* value = find(name);
-  if (!value || value->is_none()) return false;
-  const auto* scalar = value->as<Scalar>();
-  const bool is_whole = value->as<int64_t>() || value->as<bool>() || (scalar && as_int(*scalar));
-  return !is_whole || value->to_bool();
+  return value && !value->is_none() && value->whole_number() != 0;
 }
 
 Attrs Attrs::with(std::string_view name, const Attr& value) const {
@@ -46,10 +43,14 @@ Attrs Attrs::without(std::string_view name) const {
 Attr::Attr(const std::vector<int64_t>& values)
     : value_(List<Attr>(map_each(values, [](int64_t value) { return Attr(value); }))) {}
 
-int64_t Attr::to_int() const {
+std::optional<int64_t> Attr::whole_number() const {
   if (const auto* number = as<int64_t>()) return *number;
   if (const auto* flag = as<bool>()) return *flag ? 1 : 0;
-  if (const auto* scalar = as<Scalar>(); scalar && as_int(*scalar)) return (*scalar)->int_value;
+  return as<Scalar>() ? as_int(*as<Scalar>()) : std::nullopt;
+}
+
+int64_t Attr::to_int() const {
+  if (const auto number = whole_number()) return *number;
   fail("expected an integer");
 }
 

@@ -54,6 +54,9 @@ class Attr {
     return std::get_if<T>(&value_);
   }
 
+  // Of an integer, a flag or an integer literal.
+  std::optional<int64_t> whole_number() const;
+
   // Each fails where the value is of another type.
   int64_t to_int() const;
   bool to_bool() const { return to_int() != 0; }

@@ -1,4 +1,4 @@
-// One element of a tensor, between its bytes and a word. What a word cannot hold is refused.
+// One element of a tensor, between its bytes and a number. What a word cannot hold is refused.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,15 @@
 
 namespace relax {
 
-uint64_t load_bits(DType dtype, const std::byte* element);
-void store_bits(DType dtype, std::byte* element, uint64_t bits);
+// A float dtype uses `real`, and any other `integer`.
+struct Element {
+  int64_t integer = 0;
+  double real = 0;
+};
+
+Element load_element(DType dtype, const std::byte* bytes);
+void store_element(DType dtype, std::byte* bytes, Element element);
+
+uint64_t load_bits(DType dtype, const std::byte* bytes);
 
 }  // namespace relax

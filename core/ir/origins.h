@@ -34,4 +34,15 @@ class Origins {
   const Node* node_ = nullptr;
 };
 
+// As for a range, which here is looked up only when there is an error.
+template <typename Action>
+auto located(Origins origins, Action action) {
+  try {
+    return action();
+  } catch (Diagnostic& error) {
+    if (!error.range) error.range = origins.first();
+    throw;
+  }
+}
+
 }  // namespace relax

@@ -77,7 +77,9 @@ bool same(Scalar a, Scalar b) {
 }
 
 bool same(Scalars a, Scalars b) {
-  return std::ranges::equal(a, b, [](Scalar x, Scalar y) { return same(x, y); });
+  return a.size() == b.size() && std::equal(a.begin(), a.end(), b.begin(), [](Scalar x, Scalar y) {
+           return x == y || same(x, y);
+         });
 }
 
 void for_each_node(Scalar scalar, FunctionRef<void(Scalar)> visit) {

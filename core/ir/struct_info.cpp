@@ -5,17 +5,26 @@
 #include "core/support/limits.h"
 
 namespace relax {
+namespace {
+
+Scalar as_size(Scalar size) {
+  if (size->dtype == dtypes::int64) return size;
+  if (!size->dtype.is_integer()) fail("a size must be an integer, but this is ", size->dtype);
+  return cast(size, dtypes::int64);
+}
+
+}  // namespace
 
 StructInfo make_sinfo(StructInfoNode node) {
   node.has_size_vars = node.value && node.value->has_vars;
   node.has_shape_vars = node.shape_var != nullptr;
   if (node.dims) {
-    node.dims = rewrite_each(*node.dims, [&](Scalar size) {
+    bool are_int64 = true;
+    for (const Scalar size : *node.dims) {
       node.has_size_vars = node.has_size_vars || size->has_vars;
-      if (size->dtype == dtypes::int64) return size;
-      if (!size->dtype.is_integer()) fail("a size must be an integer, but this is ", size->dtype);
-      return cast(size, dtypes::int64);
-    });
+      are_int64 = are_int64 && size->dtype == dtypes::int64;
+    }
+    if (!are_int64) node.dims = Scalars::of_each(*node.dims, as_size);
     node.ndim = static_cast<int>(node.dims->size());
   }
   if (node.ndim > limits::tensor_rank) {
@@ -110,7 +119,11 @@ void for_each_size(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
 void for_each_size_var(StructInfo sinfo, FunctionRef<void(Scalar)> visit) {
   if (!sinfo->has_size_vars) return;
   for (const Scalar size : sinfo->dims.value_or(Scalars())) {
-    if (size->has_vars) for_each_var(size, visit);
+    if (is_var(size)) {
+      visit(size);
+    } else if (size->has_vars) {
+      for_each_var(size, visit);
+    }
   }
   if (sinfo->value) for_each_var(sinfo->value, visit);
   for (const StructInfo field : sinfo->fields) for_each_size_var(field, visit);

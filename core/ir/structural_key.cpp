@@ -1,7 +1,7 @@
 #include "core/ir/structural_key.h"
 
+#include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "core/ir/omitted_values.h"
 #include "core/support/hash_map.h"
@@ -15,10 +15,7 @@ class KeyWriter {
  public:
   explicit KeyWriter(FunctionRef<bool(Scalar)> is_in_scope) : is_in_scope_(is_in_scope) {}
 
-  std::string take() {
-    key_.resize(size_);
-    return std::move(key_);
-  }
+  std::string take() const { return {key_.data(), size_}; }
 
   template <typename... Parts>
   void write(const Parts&... parts) {
@@ -26,19 +23,32 @@ class KeyWriter {
   }
 
  private:
-  // Room for `count` more bytes.
-  char* extend(size_t count) {
-    if (count > key_.size() - size_) key_.resize(2 * size_ + count);
-    return key_.data() + std::exchange(size_, size_ + count);
+  // Where `count` more bytes can go.
+  char* room_for(size_t count) {
+    if (count > key_.size() - size_) key_.resize(2 * size_ + count + 256);
+    return key_.data() + size_;
+  }
+  void put_bytes(const void* bytes, size_t count) {
+    std::copy_n(static_cast<const char*>(bytes), count, room_for(count));
+    size_ += count;
+  }
+  // Seven bits to a byte, since most numbers are small, and keys are hashed and compared whole.
+  void put_number(uint64_t number) {
+    constexpr uint8_t more = 0x80;
+    char* next = room_for(sizeof number + 2);
+    for (; number >= more; number /= more, ++size_) *next++ = static_cast<char>(number | more);
+    *next = static_cast<char>(number);
+    ++size_;
   }
   template <typename T>
-    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+    requires std::is_integral_v<T> || std::is_enum_v<T>
   void put(T value) {
-    std::memcpy(extend(sizeof value), &value, sizeof value);
+    put_number(static_cast<uint64_t>(value));
   }
+  void put(double value) { put_number(std::bit_cast<uint64_t>(value)); }
   template <typename T>
   void put(const List<T>& items) {
-    put(static_cast<uint32_t>(items.size()));
+    put(items.size());
     for (const T& item : items) put(item);
   }
   template <typename T>
@@ -51,8 +61,8 @@ class KeyWriter {
   }
 
   void put(Name text) {
-    put(static_cast<uint32_t>(text.size()));
-    text.copy(extend(text.size()), text.size());
+    put(text.size());
+    put_bytes(text.data(), text.size());
   }
   void put(std::monostate /*none*/) {}
   void put(DType dtype) { put(std::bit_cast<uint32_t>(dtype)); }
@@ -68,11 +78,11 @@ class KeyWriter {
     write(map.inputs, map.outputs);
   }
   void put(const Attr& attr) {
-    put(static_cast<uint8_t>(attr.value().index()));
+    put(attr.value().index());
     std::visit([&](const auto& value) { put(value); }, attr.value());
   }
   void put(const Attrs& attrs) {
-    put(static_cast<uint32_t>(attrs.size()));
+    put(attrs.size());
     if (attrs.empty()) return;
     std::vector<NamedAttr> sorted = attrs.to_vector();
     sort_by(sorted, [](const NamedAttr& entry) -> std::string_view { return entry.name; });
@@ -169,7 +179,7 @@ class KeyWriter {
 
   void put_function(const Function* function) {
     for (const Var* param : function->params) define_sizes(param->sinfo);
-    put(static_cast<uint32_t>(function->params.size()));
+    put(function->params.size());
     for (const Var* param : function->params) put_definition(param);
     write(Expr{function->body}, function->sinfo, function->attrs);
   }
@@ -196,8 +206,7 @@ class KeyWriter {
     if (const auto* e = expr->as<Constant>()) {
       write(e->data.dtype, e->data.shape);
       if (is_omitted(e->data)) put_reference(e);
-      std::copy_n(reinterpret_cast<const char*>(e->data.bytes.begin()), e->data.bytes.size(),
-                  extend(e->data.bytes.size()));
+      put_bytes(e->data.bytes.begin(), e->data.bytes.size());
     }
     if (const auto* e = expr->as<PrimFunc>()) {
       in_kernel_ = true;
@@ -205,7 +214,7 @@ class KeyWriter {
     }
   }
 
-  std::string key_ = std::string(512, '\0');  // Of which `size_` bytes are written.
+  std::vector<char> key_;  // Of which `size_` bytes are written.
   size_t size_ = 0;
   HashMap<const void*, uint32_t> numbers_;
   bool in_kernel_ = false;  // Where every variable is the kernel's own.

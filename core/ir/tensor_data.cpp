@@ -11,17 +11,14 @@ TensorData TensorData::of(DType dtype, List<int64_t> shape, const std::vector<Sc
   std::vector<std::byte> bytes(elements.size() * dtype.bytes());
   for (size_t i = 0; i < elements.size(); ++i) {
     const Scalar value = cast(elements[i], dtype);
-    const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, value->float_value)
-                                           : static_cast<uint64_t>(value->int_value);
-    store_bits(dtype, &bytes[i * dtype.bytes()], bits);
+    store_element(dtype, &bytes[i * dtype.bytes()], {value->int_value, value->float_value});
   }
   return {dtype, shape, bytes};
 }
 
 Scalar TensorData::element(size_t index) const {
-  const uint64_t bits = load_bits(dtype, &known_values(*this).bytes[index * dtype.bytes()]);
-  if (dtype.is_float()) return float_imm(float_from_bits(dtype, bits), dtype);
-  return int_imm(wrap_to(dtype, static_cast<int64_t>(bits)), dtype);
+  const Element value = load_element(dtype, &known_values(*this).bytes[index * dtype.bytes()]);
+  return dtype.is_float() ? float_imm(value.real, dtype) : int_imm(value.integer, dtype);
 }
 
 }  // namespace relax

@@ -16,43 +16,57 @@ void collect_definable(StructInfo sinfo, std::vector<Scalar>& vars, HashSet<Scal
   }
 }
 
-}  // namespace
+// The visitor goes by reference, since WebAssembly would copy it through memory at each call.
+using Visitor = FunctionRef<void(Expr)>;
 
-void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit) {
-  if (!sinfo || !sinfo->has_shape_vars) return;
-  if (sinfo->shape_var) visit(sinfo->shape_var);
-  for (const StructInfo field : sinfo->fields) for_each_shape_var(field, visit);
-  for_each_shape_var(sinfo->result, visit);
+void visit_parts(Expr expr, const Visitor& visit);
+
+void visit_tree(Expr expr, const Visitor& visit) {
+  visit(expr);
+  if (expr->kind >= ExprKind::Tuple) visit_parts(expr, visit);
 }
 
-void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) {
-  visit(expr);
-  if (expr->kind < ExprKind::Tuple) return;
+void visit_shapes(StructInfo sinfo, const Visitor& visit) {
+  if (!sinfo || !sinfo->has_shape_vars) return;
+  if (sinfo->shape_var) visit(sinfo->shape_var);
+  for (const StructInfo field : sinfo->fields) visit_shapes(field, visit);
+  visit_shapes(sinfo->result, visit);
+}
+
+void visit_parts(Expr expr, const Visitor& visit) {
   if (const auto* call = expr->as<Call>()) {
-    if (call->callee) for_each_expr(call->callee, visit);
-    for (const Expr arg : call->args) for_each_expr(arg, visit);
-    for (const StructInfo sinfo : call->sinfo_args) for_each_shape_var(sinfo, visit);
+    if (call->callee) visit_tree(call->callee, visit);
+    for (const Expr arg : call->args) visit_tree(arg, visit);
+    for (const StructInfo sinfo : call->sinfo_args) visit_shapes(sinfo, visit);
   } else if (const auto* tuple = expr->as<Tuple>()) {
-    for (const Expr field : tuple->fields) for_each_expr(field, visit);
+    for (const Expr field : tuple->fields) visit_tree(field, visit);
   } else if (const auto* item = expr->as<TupleItem>()) {
-    for_each_expr(item->tuple, visit);
+    visit_tree(item->tuple, visit);
   } else if (const auto* branch = expr->as<If>()) {
-    for_each_expr(branch->condition, visit);
-    for_each_expr(branch->then_branch, visit);
-    for_each_expr(branch->else_branch, visit);
+    visit_tree(branch->condition, visit);
+    visit_tree(branch->then_branch, visit);
+    visit_tree(branch->else_branch, visit);
   } else if (const auto* function = expr->as<Function>()) {
-    for_each_shape_var(function->sinfo, visit);
-    for_each_expr(function->body, visit);
+    visit_shapes(function->sinfo, visit);
+    visit_tree(function->body, visit);
   } else if (const auto* seq = expr->as<Seq>()) {
     for (const BindingBlock& block : seq->blocks) {
       for (const Binding& binding : block.bindings) {
-        for_each_expr(binding.value, visit);
-        for_each_shape_var(binding.var->sinfo, visit);
+        visit_tree(binding.value, visit);
+        visit_shapes(binding.var->sinfo, visit);
       }
     }
-    for_each_expr(seq->result, visit);
+    visit_tree(seq->result, visit);
   }
 }
+
+}  // namespace
+
+void for_each_shape_var(StructInfo sinfo, FunctionRef<void(const Var*)> visit) {
+  visit_shapes(sinfo, [&](Expr shape) { visit(shape->as<Var>()); });
+}
+
+void for_each_expr(Expr expr, FunctionRef<void(Expr)> visit) { visit_tree(expr, visit); }
 
 void for_each_binding(Expr expr, FunctionRef<void(const Binding&)> visit) {
   if (const auto* branch = expr->as<If>()) {
@@ -63,7 +77,7 @@ void for_each_binding(Expr expr, FunctionRef<void(const Binding&)> visit) {
   } else if (const auto* seq = expr->as<Seq>()) {
     for (const BindingBlock& block : seq->blocks) {
       for (const Binding& binding : block.bindings) {
-        for_each_binding(binding.value, visit);
+        if (binding.value->kind >= ExprKind::If) for_each_binding(binding.value, visit);
         visit(binding);
       }
     }

@@ -129,8 +129,7 @@ Expr arange_as_constant(const Call* call, Builder&) {
     const double real = start->float_value + step->float_value * static_cast<double>(i);
     const auto whole =
         static_cast<int64_t>(start->int_value + step->int_value * static_cast<uint64_t>(i));
-    const uint64_t bits = dtype.is_float() ? float_to_bits(dtype, real) : wrap_to(dtype, whole);
-    store_bits(dtype, &bytes[i * dtype.bytes()], bits);
+    store_element(dtype, &bytes[i * dtype.bytes()], {wrap_to(dtype, whole), real});
   }
   return constant({dtype, {count}, bytes});
 }

@@ -54,8 +54,8 @@ StructInfo infer_reshape(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const std::optional<Scalars> shape = shape_operand(site, 1)->dims;
   if (!shape) return tensor_shaped_by(site, 1, x->dtype, x->vdevice);
-  if (const auto old = sizes_of(x);
-      old && proves_different(site, product_of(*old), product_of(*shape))) {
+  if (const auto old = sizes_of(x); old && !plainly_hold_as_many(*old, *shape) &&
+                                    proves_different(site, product_of(*old), product_of(*shape))) {
     site.fail("cannot turn ", *old, " into ", *shape, ": they hold ", product_of(*old), " and ",
               product_of(*shape), " elements");
   }

@@ -11,6 +11,23 @@ Scalar product_of(Scalars sizes) {
   return product;
 }
 
+bool plainly_hold_as_many(Scalars a, Scalars b) {
+  // Nothing where a symbolic size is not in `other` as often, or the product overflows.
+  const auto numbers_in = [](Scalars shape, Scalars other) -> std::optional<int64_t> {
+    int64_t product = 1;
+    for (const Scalar size : shape) {
+      if (size->kind != ScalarKind::Int) {
+        if (std::ranges::count(shape, size) != std::ranges::count(other, size)) return std::nullopt;
+      } else if (__builtin_mul_overflow(product, size->int_value, &product)) {
+        return std::nullopt;
+      }
+    }
+    return product;
+  };
+  const auto numbers = numbers_in(a, b);
+  return numbers && numbers == numbers_in(b, a);
+}
+
 bool proves_equal(const Analyzer& analyzer, Scalars a, Scalars b) {
   return std::ranges::equal(a, b, [&](Scalar x, Scalar y) { return analyzer.proves_equal(x, y); });
 }

@@ -52,7 +52,7 @@ Expr Rewriter::rewrite(Expr root, Rule rule, FunctionRef<bool(Expr)> inlined) {
       node = without_inlined_bindings(node);
       if (node == result_of(original->body())) return replace(original, node);
     }
-    replace(original, located(original->origins.first(), [&] { return rule(node, original); }));
+    replace(original, located(original->origins, [&] { return rule(node, original); }));
   };
   walk(root, visit, [&](Expr variable, Expr value) {
     if (inlined(result_of(value))) replace(variable, result_of(value));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -12,30 +13,30 @@ namespace relax {
 // Where each entry of a table is, by its hash. Tables of all types share this code.
 class HashIndex {
  public:
-  static constexpr uint32_t absent = UINT32_MAX;
+  struct Slot {
+    uint32_t hash;
+    uint32_t number;  // Of the entry, from 1; 0 in a free slot.
+  };
 
-  // The position that was added under `hash` and that `matches`, or else `absent`.
+  // The slot of the entry that has `hash` and whose position `matches`, or else the free one where
+  // that would go. There must be room for an entry.
   template <typename Matches>
-  uint32_t find(uint32_t hash, Matches matches) const {
-    if (slots_.empty()) return absent;
-    for (size_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
-      const Slot& slot = slots_[at];
-      if (slot.position == absent || (slot.hash == hash && matches(slot.position)))
-        return slot.position;
+  size_t place_of(uint32_t hash, Matches matches) const {
+    for (size_t at = hash >> shift_;; at = (at + 1) & (slots.size() - 1)) {
+      const Slot& slot = slots[at];
+      if (slot.number == 0 || (slot.hash == hash && matches(slot.number - 1))) return at;
     }
   }
-  // Positions are added in order, from 0.
-  void add(uint32_t hash, uint32_t position);
+  void reserve(size_t entries) {
+    if (entries * 2 > slots.size()) grow(entries);
+  }
+
+  std::vector<Slot> slots;  // A power of two of them, at most half in use.
 
  private:
-  struct Slot {
-    uint32_t hash = 0;
-    uint32_t position = absent;
-  };
-  void place(Slot slot);
+  void grow(size_t entries);
 
-  std::vector<Slot> slots_;  // A power of two of them, at most half in use.
-  uint8_t shift_ = 0;        // Leaves as many of a hash's bits as number the slots.
+  uint8_t shift_ = 0;  // Leaves as many of a hash's bits as number the slots.
 };
 
 // Entries are in the order that they were added. None is ever removed, and adding one may move the
@@ -47,20 +48,27 @@ class HashMap {
 
   // Null where there is none.
   const Value* find(const Key& key) const {
-    const uint32_t position = position_of(key, hash_of(key));
-    return position == HashIndex::absent ? nullptr : &entries_[position].second;
+    if (entries_.empty()) return nullptr;
+    const uint32_t number = index_.slots[place_of(key, hash_of(key))].number;
+    return number == 0 ? nullptr : &entries_[number - 1].second;
   }
   bool contains(const Key& key) const { return find(key) != nullptr; }
 
   // Gives the key's value, and whether it is `value`, newly added.
   std::pair<Value&, bool> try_add(const Key& key, const Value& value = {}) {
+    index_.reserve(entries_.size() + 1);
     const uint32_t hash = hash_of(key);
-    const uint32_t position = position_of(key, hash);
-    if (position != HashIndex::absent) return {entries_[position].second, false};
-    index_.add(hash, static_cast<uint32_t>(entries_.size()));
-    return {entries_.emplace_back(key, value).second, true};
+    HashIndex::Slot& slot = index_.slots[place_of(key, hash)];
+    if (slot.number != 0) return {entries_[slot.number - 1].second, false};
+    Value& added = entries_.emplace_back(key, value).second;
+    slot = {hash, static_cast<uint32_t>(entries_.size())};
+    return {added, true};
   }
   Value& operator[](const Key& key) { return try_add(key).first; }
+  void reserve(size_t count) {
+    index_.reserve(count);
+    entries_.reserve(count);
+  }
 
   size_t size() const { return entries_.size(); }
   bool empty() const { return entries_.empty(); }
@@ -77,8 +85,15 @@ class HashMap {
       return static_cast<uint32_t>(std::hash<Key>()(key)) * golden_ratio;
     }
   }
-  uint32_t position_of(const Key& key, uint32_t hash) const {
-    return index_.find(hash, [&](uint32_t position) { return entries_[position].first == key; });
+  size_t place_of(const Key& key, uint32_t hash) const {
+    return index_.place_of(hash, [&](uint32_t position) {
+      const Key& held = entries_[position].first;
+      if constexpr (std::is_same_v<Key, std::string_view>) {
+        // Names mostly share their letters, which then need no comparing.
+        if (held.data() == key.data()) return held.size() == key.size();
+      }
+      return held == key;
+    });
   }
 
   std::vector<Entry> entries_;

@@ -5,15 +5,17 @@
 namespace relax {
 
 std::string NameSupply::fresh(std::string_view hint) {
-  std::string base(hint);
-  auto [last, is_free] = last_suffix_.try_add(base);
-  if (is_free) return base;
-  for (int suffix = last + 1;; ++suffix) {
-    std::string name = cat(hint, separator_, suffix);
-    if (!last_suffix_.try_add(name).second) continue;
-    last_suffix_[base] = suffix;
-    return name;
-  }
+  std::string name(hint);
+  const auto [last, is_free] = last_suffix_.try_add(name);
+  if (is_free) return name;
+  name += separator_;
+  const size_t stem = name.size();
+  do {
+    name.resize(stem);
+    append(name, ++last);
+  } while (last_suffix_.contains(name));
+  last_suffix_.try_add(name);
+  return name;
 }
 
 }  // namespace relax

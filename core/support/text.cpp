@@ -47,7 +47,13 @@ std::string counted(size_t count, std::string_view noun) {
 std::string string_literal(std::string_view text) {
   constexpr std::string_view hex_digits = "0123456789abcdef";
   std::string out = "\"";
-  for (const char letter : text) {
+  const auto is_plain = [](unsigned char code) {
+    return code >= ' ' && code != '"' && code != '\\' && code != 0x7f;
+  };
+  const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+  out.reserve(text.size() + 2);
+  out += text.substr(0, plain);
+  for (const char letter : text.substr(plain)) {
     const auto code = static_cast<unsigned char>(letter);
     switch (letter) {
       case '"': out += "\\\""; break;
@@ -63,7 +69,8 @@ std::string string_literal(std::string_view text) {
         }
     }
   }
-  return out + '"';
+  out += '"';
+  return out;
 }
 
 std::string float_literal(double value) {

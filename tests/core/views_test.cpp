@@ -42,6 +42,26 @@ TEST(Graph, EdgesGoThroughTuples) {
                           "nn.relu (2, 4) return"));
 }
 
+TEST(Graph, HasUpTo200000Nodes) {
+  // Each call draws the thousand operators of its function. The input and the result are nodes too.
+  const auto with_nodes = [](size_t count) {
+    const auto lines = [](size_t times, std::string_view line) {
+      return join(std::vector(times, line), "");
+    };
+    const std::string_view heading = "(x: R.Tensor((8,), 'float32')):\n";
+    return cat("@I.ir_module\nclass Module:\n @R.function(private=True)\n def fused", heading,
+               "  R.func_attr({'Primitive': True})\n", lines(1000, "  x = R.exp(x)\n"),
+               "  return x\n @R.function\n def main", heading,
+               lines(199, "  x = Module.fused(x)\n"), lines(count - 199'002, "  x = R.exp(x)\n"),
+               "  return x\n");
+  };
+  const relax::Run under(with_nodes(200'000), "");
+  EXPECT_EQ(graph_of(under.module(0), "main").nodes.size(), 200'000U);
+  const relax::Run over(with_nodes(200'001), "");
+  EXPECT_THAT([&] { graph_of(over.module(0), "main"); },
+              testing::ThrowsMessage<Diagnostic>(testing::HasSubstr("limit of 200000 nodes")));
+}
+
 TEST(Graph, EachCallOfAFusedFunctionIsABoxWithItsOwnOrigins) {
   const relax::Run run(model, to_groups);
   EXPECT_THAT(graph_subjects(run.module(3)), ElementsAre("main"));

@@ -82,8 +82,8 @@ CheckedState FollowedFunction::start(const Module& module) {
   const InputOptions options = options_for(function, options_->inputs);
   inputs_.reset();
   latest_ = attempt([&](Attempt&, Runtime&) {
-    inputs_ = located(function->origins.first(),
-                      [&] { return random_inputs(function, options, *budget_); });
+    inputs_ =
+        located(function->origins, [&] { return random_inputs(function, options, *budget_); });
   });
   if (inputs_) latest_ = call(module, *inputs_);
   if (latest_.error) return unjudged(cat(name_, " does not run"), latest_);

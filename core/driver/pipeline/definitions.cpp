@@ -11,19 +11,22 @@ namespace {
 
 using passes::RewriterClass;
 
+// Shared, since each `|` of a long chain lists all that came before it.
+using Rewriters = std::vector<std::shared_ptr<const RewriterClass>>;
+
 // One rewriter, or several joined by `|`.
 struct RewriterObject : PassObject {
-  explicit RewriterObject(const std::vector<RewriterClass>& rewriters) : rewriters(rewriters) {
+  RewriterObject(const Rewriters& rewriters, std::string name) : rewriters(rewriters) {
     if (rewriters.size() > limits::pipeline_passes)
       fail("this is past the limit of ", limits::pipeline_passes, " rewriters");
-    pass.name =
-        join(map_each(rewriters, [](const RewriterClass& each) { return each.name; }), " | ");
+    pass.name = std::move(name);
     pass.transform = [rewriters](const Module& module, PassContext& context) {
-      return passes::apply_rewriters(module, context, rewriters);
+      return passes::apply_rewriters(module, context,
+                                     map_each(rewriters, [](const auto& each) { return *each; }));
     };
   }
 
-  std::vector<RewriterClass> rewriters;
+  Rewriters rewriters;
 };
 
 // Such as `@tvm.transform.module_pass(opt_level=0)`.
@@ -57,7 +60,8 @@ std::unique_ptr<Object> read_rewriter(const script::Evaluator& pipeline,
     fail("this class is not supported in a pipeline, whose classes have the decorator @R.rewriter");
   const RewriterClass rewriter{definition.name, script::read_class_body(pipeline, definition)};
   passes::check_rewriter(rewriter);
-  return std::make_unique<RewriterObject>(std::vector{rewriter});
+  return std::make_unique<RewriterObject>(Rewriters{std::make_shared<RewriterClass>(rewriter)},
+                                          std::string(rewriter.name));
 }
 
 std::unique_ptr<Object> derive_object(script::Evaluator& pipeline, const script::Value& owner,
@@ -69,9 +73,9 @@ std::unique_ptr<Object> derive_object(script::Evaluator& pipeline, const script:
   const script::Value other = arguments.required("other");
   const auto* right = other.as_object<RewriterObject>();
   if (!right) other.fail_expecting("a rewriter");
-  std::vector<RewriterClass> both = left->rewriters;
+  Rewriters both = left->rewriters;
   both.insert(both.end(), right->rewriters.begin(), right->rewriters.end());
-  return std::make_unique<RewriterObject>(both);
+  return std::make_unique<RewriterObject>(both, cat(left->pass.name, " | ", right->pass.name));
 }
 
 }  // namespace relax

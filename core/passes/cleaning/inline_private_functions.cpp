@@ -96,8 +96,7 @@ class Inliner : public Rewriter {
       if (is_result) {
         rebind({binding.var, nullptr, binding.cast, binding.origins}, emit(rewrite(binding.value)));
       } else if (callee && inlined_.contains(callee->name)) {
-        const Seq* body =
-            located(origins.first(), [&] { return enter(binding.value->as<Call>()); });
+        const Seq* body = located(origins, [&] { return enter(binding.value->as<Call>()); });
         binding.value = body->result;
         stack.push_back({binding, is_dataflow, true});
         for (size_t i = body->blocks.size(); i-- > 0;) push(body->blocks[i], stack);

@@ -51,8 +51,10 @@ class ReshapeRestorer : public PassRewriter {
     // A slice from the start also keeps the order, but has fewer elements.
     const StructInfo from = inputs[0]->sinfo;
     const StructInfo to = call->sinfo;
-    return verdict->second && from->is_tensor() && from->dims && to->dims &&
-           from->dtype == to->dtype &&
+    if (!verdict->second || !from->is_tensor() || !from->dims || !to->dims ||
+        from->dtype != to->dtype)
+      return false;
+    return ops::plainly_hold_as_many(*from->dims, *to->dims) ||
            analyzer().proves_equal(ops::product_of(*from->dims), ops::product_of(*to->dims));
   }
 

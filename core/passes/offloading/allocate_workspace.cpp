@@ -105,8 +105,8 @@ Module allocate_workspace(const Module& module, PassContext& context) {
   for (const Global& global : module.functions()) {
     if (!asks_for_workspace(global.function)) continue;
     const auto* region = global.function->as<Function>();
-    bytes = std::max(bytes, located(region->origins.first(),
-                                    [&] { return region->attrs.at(size_attr).to_int(); }));
+    bytes = std::max(
+        bytes, located(region->origins, [&] { return region->attrs.at(size_attr).to_int(); }));
   }
   if (bytes > 0) return WorkspaceProvider(module, bytes).provide();
   context.remark({},

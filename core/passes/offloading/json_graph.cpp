@@ -54,7 +54,7 @@ class GraphWriter {
       add(param, {{"op", "input"}, {"name", cat(param->name)}});
     for (const BindingBlock& block : region->body->blocks) {
       for (const Binding& binding : block.bindings)
-        located(binding.origins.first(), [&] { visit(binding); });
+        located(binding.origins, [&] { visit(binding); });
     }
     const Json heads = nodes_of({region->body->result});
     return cat("{\"symbol\": ", text_of(cat(global.name)), ",\n \"nodes\": [\n  ",

@@ -39,7 +39,7 @@ class MarkRemover : public TirRewriter {
   Stmt rewrite(Stmt stmt) override {
     const auto* block = stmt->as<Block>();
     if (!block || !block->annotations.is_set(repack_mark)) return TirRewriter::rewrite(stmt);
-    located(block->origins.first(), [&] { note(block); });
+    located(block->origins, [&] { note(block); });
     Block unmarked = *block;
     unmarked.annotations = block->annotations.without(repack_mark);
     return make(unmarked);

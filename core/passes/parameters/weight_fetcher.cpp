@@ -43,9 +43,8 @@ void WeightFetcher::define(Scalar size) {
 const Function* WeightFetcher::with_fetches(const Function* function, List<const Var*> params,
                                             Attrs attrs) {
   const ScopedValue where(origins, function->origins);
-  const Seq* body = located(origins.first(), [&] {
-    return build_body(params, [&] { return rewrite_scope(function->body); });
-  });
+  const Seq* body = located(
+      origins, [&] { return build_body(params, [&] { return rewrite_scope(function->body); }); });
   return infer_function(params, body, in_terms_of(params, function->result_sinfo()),
                         function->is_pure(), attrs, function->origins);
 }

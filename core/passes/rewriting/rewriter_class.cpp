@@ -20,6 +20,7 @@
 #include "core/ir/structural_key.h"
 #include "core/ir/walk.h"
 #include "core/passes/rewriting/rules.h"
+#include "core/support/limits.h"
 #include "core/support/name_supply.h"
 #include "core/support/scoped_map.h"
 
@@ -37,7 +38,7 @@ class Template {
       patterns_[param] = inputs.back();
     }
     for_each_binding(function->body, [&](const Binding& binding) {
-      const Pattern value = located(binding.origins.first(), [&] { return read(binding.value); });
+      const Pattern value = located(binding.origins, [&] { return read(binding.value); });
       patterns_[binding.var] = binding.cast ? value.has_sinfo(binding.cast) : value;
     });
     result = read(function->body->result);
@@ -187,6 +188,13 @@ Module apply_rewriters(const Module& module, PassContext& context,
                          map_each(pattern.inputs, [&](Pattern input) { return match[input]; }));
     };
     rules.push_back({pattern.result, replace, pattern.result->kind == PatternKind::Tuple});
+    rules.back().on_giving_up = [&, has_warned = false](Origins binding) mutable {
+      if (std::exchange(has_warned, true)) return;
+      context.warn(
+          binding,
+          cat(rewriter.name, " may miss matches from here on: it tries no more than the limit of ",
+              limits::joint_match_attempts, " earlier bindings as partners"));
+    };
   }
 
   Module rewritten = apply_rules(module, rules);

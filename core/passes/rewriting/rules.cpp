@@ -16,6 +16,11 @@ size_t count_bindings(const Seq* seq) {
   return count;
 }
 
+[[noreturn]] void fail_as_endless(Origins latest, std::string_view limit) {
+  fail_at(latest.first(), "rewriting does not come to an end here within the limit of ", limit,
+          "; a replacement must not contain what its own pattern matches");
+}
+
 // A round matches the bindings of a scope as they were when it began, and does not look into one
 // that it has replaced.
 class RuleApplier : public Rewriter {
@@ -42,12 +47,11 @@ class RuleApplier : public Rewriter {
       Scope scope;
       const Seq* replaced = replace_once(seq, scope);
       if (scope.replacements == 0) break;
-      if (round == limits::rewriting_rounds || scope.replacements > allowance) {
-        fail_at(scope.latest.first(), "rewriting does not come to an end here within the limit of ",
-                limits::rewriting_rounds,
-                " rounds; a replacement must not contain what its "
-                "own pattern matches");
-      }
+      if (round == limits::rewriting_rounds)
+        fail_as_endless(scope.latest, cat(limits::rewriting_rounds, " rounds"));
+      if (scope.replacements > allowance)
+        fail_as_endless(scope.latest,
+                        cat(limits::replacements_per_binding, " replacements for each binding"));
       allowance -= scope.replacements;
       const Seq* tidied = clean_scope(replaced, *this);
       if (structural_key(tidied) == structural_key(seq)) break;  // A rule may restate its match.
@@ -69,7 +73,8 @@ class RuleApplier : public Rewriter {
     Matcher matcher(scope.known, analyzer());
     for (const Rule& rule : rules_) {
       if (!rule.has_several_results) continue;
-      for (const JointMatch& joint : match_several(rule.pattern->parts, seq, matcher))
+      for (const JointMatch& joint :
+           match_several(rule.pattern->parts, seq, matcher, rule.on_giving_up))
         scope.joint_matches.try_emplace(joint.first->var, &rule, joint);
     }
     return build_seq([&] { return Rewriter::rewrite_scope(seq); });

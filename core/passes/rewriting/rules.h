@@ -27,6 +27,8 @@ struct Rule {
   bool has_several_results = false;
   // For the rest of the round, matches still look into what this rule has replaced.
   bool leaves_old_value_in_sight = false;
+  // With several results: told of a binding whose possible partners were too many to try.
+  std::function<void(Origins)> on_giving_up = [](Origins) {};
 };
 
 // Gives each binding the replacement from the first rule that takes it, in rounds until none does.

@@ -11,8 +11,8 @@ namespace {
 
 class Search {
  public:
-  Search(List<Pattern> fields, Matcher& matcher)
-      : fields_(fields), matcher_(matcher), candidates_(fields.size()) {}
+  Search(List<Pattern> fields, Matcher& matcher, FunctionRef<void(Origins)> give_up)
+      : fields_(fields), matcher_(matcher), give_up_(give_up), candidates_(fields.size()) {}
 
   void add(const Binding& binding) {
     const size_t position = bindings_.size();
@@ -26,6 +26,7 @@ class Search {
       chosen_[field] = position;
       attempts_ = 0;
       if (complete(*match)) return;
+      if (attempts_ > limits::joint_match_attempts) give_up_(binding.origins);
       candidates_[field].insert(position);
     }
   }
@@ -39,9 +40,9 @@ class Search {
     const auto field = static_cast<size_t>(std::ranges::find(chosen_, unchosen) - chosen_.begin());
     if (field == fields_.size()) return accept(so_far);
     for (const size_t position : candidates_[field]) {
+      if (contains(chosen_, position)) continue;
       // This keeps the search linear in the length of the scope.
       if (++attempts_ > limits::joint_match_attempts) break;
-      if (contains(chosen_, position)) continue;
       const auto match = matcher_.match(fields_[field], bindings_[position]->value, so_far);
       const ScopedValue trying(chosen_[field], position);
       if (match && complete(*match)) return true;
@@ -69,6 +70,7 @@ class Search {
 
   List<Pattern> fields_;
   Matcher& matcher_;
+  FunctionRef<void(Origins)> give_up_;
   std::vector<const Binding*> bindings_;
   std::unordered_map<const Var*, size_t> defined_after_;      // So many bindings.
   std::vector<std::set<size_t, std::greater<>>> candidates_;  // For each field.
@@ -78,8 +80,9 @@ class Search {
 
 }  // namespace
 
-std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher) {
-  Search search(fields, matcher);
+std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher,
+                                      FunctionRef<void(Origins)> give_up) {
+  Search search(fields, matcher, give_up);
   for (const BindingBlock& block : seq->blocks) {
     for (const Binding& binding : block.bindings) search.add(binding);
   }

@@ -12,6 +12,8 @@ struct JointMatch {
 };
 
 // No two of the matches share a result. Each pairs a binding with the nearest ones before it.
-std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher);
+// `give_up` gets each binding for which the limit on attempts leaves some of those untried.
+std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher,
+                                      FunctionRef<void(Origins)> give_up);
 
 }  // namespace relax::dpl

@@ -37,11 +37,11 @@ class Inference {
 
   Expr typed(Expr function) {
     const auto visit = [&](Expr node) {
-      types_[node] = located(node->origins.first(), [&] { return infer(node); });
+      types_[node] = located(node->origins, [&] { return infer(node); });
       resume();
     };
     walk(function, visit, [&](Expr variable, Expr value) {
-      located(variable->origins.first(), [&] {
+      located(variable->origins, [&] {
         require(type_of(value), variable->type, cat("the value of %", variable->name));
       });
       resume();
@@ -157,7 +157,7 @@ class Inference {
   void resume() {
     while (const std::optional<size_t> task = unifier_.next_ready()) {
       const Expr node = tasks_[*task];
-      located(node->origins.first(), [&] {
+      located(node->origins, [&] {
         if (const Type result = attempt(*task)) require(result, types_.at(node), "the result");
       });
     }

@@ -46,6 +46,8 @@ enum class Until : uint8_t { LineEnd, Colon };
 // The first line end outside brackets and strings, or such a colon before it.
 size_t end_of_statement(std::string_view text, size_t at, Until until = Until::LineEnd) {
   for (int depth = 0; at < text.size();) {
+    // Most of a text is small letters, which a loop of their own passes sooner.
+    while (at + 1 < text.size() && text[at] >= 'a' && text[at] <= 'z') ++at;
     switch (text[at]) {
       case '(':
       case '[':

@@ -4,7 +4,6 @@
 #include "core/script/pasted/trace.h"
 
 #include <array>
-#include <unordered_set>
 
 #include "core/script/pasted/assignments.h"
 #include "core/script/pasted/own_functions.h"
@@ -59,6 +58,13 @@ class Tracer {
     Meaning result{};
   };
 
+  // A loop meets the same headings again and again.
+  const Statement* parsed_heading(const Chunk& chunk) {
+    const auto [heading, is_new] = headings_.try_add(chunk.heading);
+    if (is_new) heading = heading_of(code_, chunk);
+    return heading;
+  }
+
   void follow_chunk(const Chunk& chunk, Runs& earlier_branch) {
     const std::vector<std::string_view> words = names_.words_in({chunk.heading, chunk.body});
     const std::string_view keyword = words.empty() ? "" : words[0];
@@ -112,7 +118,7 @@ class Tracer {
     const Span whole{chunk.begin, chunk.end};
     const auto mentions = [&](std::string_view piece) { return has(whole.in(code_), piece); };
     names_.forget(name, whole);
-    if (const Statement* heading = is_function ? heading_of(code_, chunk) : nullptr) {
+    if (const Statement* heading = is_function ? parsed_heading(chunk) : nullptr) {
       const bool runs_alone = heading->parameters.empty() || name.starts_with("test") ||
                               mentions("@I.ir_module") || mentions("@R.function");
       functions_.push_back({chunk, heading, runs_alone});
@@ -139,7 +145,7 @@ class Tracer {
     if (earlier == Runs::Yes) return;
     Runs runs = Runs::Yes;
     if (keyword != "else") {
-      const Statement* heading = heading_of(code_, chunk);
+      const Statement* heading = parsed_heading(chunk);
       runs = heading && heading->value ? truth_of(heading->value) : Runs::Perhaps;
     }
     if (runs == Runs::No) return;
@@ -149,7 +155,7 @@ class Tracer {
 
   void follow_compound(const Chunk& chunk, std::string_view keyword) {
     if (keyword == "try" || keyword == "finally") return follow_body(chunk);
-    const Statement* heading = heading_of(code_, chunk);
+    const Statement* heading = parsed_heading(chunk);
     if (heading && heading->kind == Statement::Kind::With) return follow_with(chunk, heading);
     if (heading && heading->kind == Statement::Kind::For) {
       const Node* items = names_.as_written(heading->value);
@@ -272,7 +278,7 @@ class Tracer {
     const std::string_view text = string.in(code_);
     if (!text.ends_with(R"(""")") && !text.ends_with("'''")) return nullptr;
     if (text.starts_with('f') || text.size() < 2 * quotes) return nullptr;
-    if (!read_strings_.insert(string.begin).second) allowance_.spend_on_rereading(text.size());
+    if (!read_strings_.insert(string.begin)) allowance_.spend_on_rereading(text.size());
     stages_.last_written = nullptr;
     follow_text({string.begin + text.find(text.back()) + quotes, string.end - quotes});
     return stages_.last_written;
@@ -284,7 +290,8 @@ class Tracer {
   StageMaker stages_{trace, names_};
   Allowance allowance_;
   std::deque<OwnFunction> functions_;
-  std::unordered_set<size_t> read_strings_;
+  HashMap<size_t, const Statement*> headings_;  // By where they start.
+  HashSet<size_t> read_strings_;
   Frame frame_;
   unsigned body_depth_ = 0;
   unsigned expression_depth_ = 0;

@@ -7,40 +7,47 @@
 
 namespace relax::script {
 
+Names::Names() {
+  for (const std::string_view reserved : {"cls", "Module", "I", "R", "T"})
+    is_taken_[reserved] = true;
+}
+
 const std::string& Names::define_in(std::vector<const void*>& scope, const void* node,
                                     std::string_view hint) {
   if (const std::string* known = find(node)) return *known;
-  std::string base(hint.empty() ? "v" : hint);
-  for (char& letter : base) {
+  std::string& name = texts_.emplace_back(hint.empty() ? "v" : hint);
+  for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
-  std::string name = base;
-  while (!taken_.insert(name).second) name = cat(base, "_", ++last_suffix_[base]);
+  if (value_or(is_taken_, name)) {
+    const std::string base = name;
+    while (value_or(is_taken_, name)) name = cat(base, "_", ++last_suffix_[base]);
+  }
+  is_taken_[name] = true;
   scope.push_back(node);
-  return names_[node] = std::move(name);
+  return *(names_[node] = &name);
 }
 
 void Names::alias(const void* node, std::string_view text) {
-  if (names_.try_emplace(node, text).second) scopes_.back().push_back(node);
+  if (find(node)) return;
+  names_[node] = &texts_.emplace_back(text);
+  scopes_.back().push_back(node);
 }
 
-const std::string* Names::find(const void* node) const {
-  const auto entry = names_.find(node);
-  return entry == names_.end() ? nullptr : &entry->second;
-}
+const std::string* Names::find(const void* node) const { return value_or(names_, node); }
 
 void Names::close_scope() {
   for (const void* node : scopes_.back()) {
-    const std::string name = std::move(names_.extract(node).mapped());
-    taken_.erase(name);
+    const std::string& name = *std::exchange(names_[node], nullptr);
+    is_taken_[name] = false;
     // The search for a suffix must find this one free again.
     const size_t separator = name.rfind('_');
-    const auto last = separator == std::string::npos ? last_suffix_.end()
-                                                     : last_suffix_.find(name.substr(0, separator));
     int suffix = 0;
-    if (last != last_suffix_.end())
+    if (separator != std::string::npos)
       std::from_chars(name.data() + separator + 1, name.data() + name.size(), suffix);
-    if (suffix > 0) last->second = std::min(last->second, suffix - 1);
+    if (suffix <= 0) continue;
+    int& last = last_suffix_[name.substr(0, separator)];
+    last = std::min(last, suffix - 1);
   }
   scopes_.pop_back();
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <string>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
+
+#include "core/support/hash_map.h"
 
 namespace relax::script {
 
@@ -23,6 +24,10 @@ class Names {
     Names& names_;
   };
 
+  Names();
+  Names(const Names&) = delete;
+  Names& operator=(const Names&) = delete;
+
   const std::string& define(const void* node, std::string_view hint) {
     return define_in(scopes_.back(), node, hint);
   }
@@ -40,11 +45,12 @@ class Names {
                                std::string_view hint);
   void close_scope();
 
-  std::unordered_map<const void*, std::string> names_;
-  std::unordered_set<std::string> taken_{"cls", "Module", "I", "R", "T"};
+  std::deque<std::string> texts_;                   // Which the tables point into.
+  HashMap<const void*, const std::string*> names_;  // Null once out of scope.
+  HashMap<std::string_view, bool> is_taken_;
   std::vector<std::vector<const void*>> scopes_{1};  // The outermost is never closed.
   // Where the search for a free suffix may start, so that many variables of one name stay cheap.
-  std::unordered_map<std::string, int> last_suffix_;
+  HashMap<std::string, int> last_suffix_;
 };
 
 }  // namespace relax::script

@@ -201,9 +201,14 @@ void Printer::append_literal(std::string& out, Scalar value) {
   } else if (is_relax || value->dtype == bare_dtype_) {
     append(out, value->int_value);
   } else {
-    const std::string digits = value->dtype.is_uint() ? cat(static_cast<uint64_t>(value->int_value))
-                                                      : cat(value->int_value);
-    out += cat(tir(cat(value->dtype)), "(", digits, ")");
+    append(out += tir(""), value->dtype);
+    out += '(';
+    if (value->dtype.is_uint()) {
+      append(out, static_cast<uint64_t>(value->int_value));
+    } else {
+      append(out, value->int_value);
+    }
+    out += ')';
   }
 }
 

@@ -70,6 +70,7 @@ class Printer {
 
   // `T.` and the name.
   std::string tir(std::string_view name);
+  void append_scalar(std::string& out, Scalar value, int least_precedence = 0);
   std::string scalar(Scalar value);
   std::string scalars(Scalars values);  // With commas between.
   std::string element(Buffer buffer, Scalars indices, bool has_slices = true);
@@ -92,7 +93,6 @@ class Printer {
   std::unordered_map<Scalar, std::string> type_vars_;  // Of the heading being printed.
 
  private:
-  void append_scalar(std::string& out, Scalar value, int least_precedence = 0);
   void append_infix(std::string& out, Infix infix, Scalar value, int least_precedence);
   void append_literal(std::string& out, Scalar value);
   void append_call(std::string& out, std::string_view name, Scalars operands);

@@ -22,6 +22,33 @@ bool states_its_type(const Binding& binding) {
          same(call->sinfo_args[0], binding.var->sinfo);
 }
 
+// Writes items with commas between them. A list that may be left out starts at its first item.
+class Commas {
+ public:
+  explicit Commas(std::string& out, std::string_view opener = {}) : out_(out), opener_(opener) {}
+
+  // Starts an item with `parts`, and gives the text for the rest of it.
+  template <typename... Parts>
+  std::string& item(const Parts&... parts) {
+    if (count_++ > 0) {
+      out_ += ", ";
+    } else if (!opener_.empty()) {
+      out_ += opener_;
+    }
+    (append(out_, parts), ...);
+    return out_;
+  }
+  void close_options() {
+    if (count_ > 0) out_ += ')';
+  }
+
+ private:
+  std::string& out_;
+  std::string_view opener_;
+  size_t count_ = 0;
+};
+
+// Types and values are written straight into the text of their line, as most of a model is those.
 class RelaxPrinter : public Printer {
  public:
   explicit RelaxPrinter(ModuleUses& uses) : Printer(uses, dtypes::int64) { uses.relax = true; }
@@ -77,7 +104,8 @@ class RelaxPrinter : public Printer {
     return cat("def ", name, "(", join(params), ") -> ", result, ":");
   }
 
-  // Where scalars are bare, `n: R.Prim(value="n")` is `n: T.int64`, and serves as the size in the body. Gives the result's type, which cannot mention it.
+  // Where scalars are bare, `n: R.Prim(value="n")` is `n: T.int64`, and serves as the size in the
+  // body. Gives the result's type, which cannot mention it.
   StructInfo name_sizes_by_parameters(const Function* function) {
     StructInfo result = function->result_sinfo();
     for (const Var* param : function->params) {
@@ -136,16 +164,23 @@ class RelaxPrinter : public Printer {
       return line(define(binding.var), states_its_type(binding) ? "" : cat(": ", type),
                   " = R.match_cast(", value, ", ", type, ")");
     }
-    const std::string value = assigned(binding.value);
+    const std::string& value = assigned(binding.value);
     if (binding.var->sinfo->is_void() && binding.value->sinfo->is_void()) return line(value);
-    if (states_its_type(binding)) return line(define(binding.var), " = ", value);
-    line(define(binding.var), ": ", sinfo(binding.var->sinfo), " = ", value);
+    target_ = define(binding.var);
+    if (!states_its_type(binding)) put_type(target_ += ": ", binding.var->sinfo);
+    line(target_, " = ", value);
   }
 
-  // On the right of `=`, a tuple needs no parentheses.
-  std::string assigned(Expr value) {
+  // On the right of `=`, a tuple needs no parentheses. The text lasts until the next call.
+  const std::string& assigned(Expr value) {
+    assigned_.clear();
     const auto* tuple = value->as<Tuple>();
-    return tuple && tuple->fields.size() > 1 ? join(exprs(tuple->fields)) : expr(value);
+    if (tuple && tuple->fields.size() > 1) {
+      put_each(assigned_, tuple->fields, &RelaxPrinter::put_value);
+    } else {
+      put_value(assigned_, value);
+    }
+    return assigned_;
   }
 
   void print_local_function(const Var* var, const Function* function) {
@@ -181,84 +216,129 @@ class RelaxPrinter : public Printer {
     print_branch(branch->else_branch);
   }
 
-  std::string size(Scalar value) {
-    const std::string text = scalar(value);
+  template <typename Item>
+  using Writer = void (RelaxPrinter::*)(std::string&, Item);
+
+  template <typename Item>
+  void put_each(std::string& out, const List<Item>& items, Writer<Item> write) {
+    Commas commas(out);
+    for (const Item item : items) (this->*write)(commas.item(), item);
+  }
+  template <typename Item>
+  void put_tuple(std::string& out, const List<Item>& items, Writer<Item> write) {
+    put_each(out += '(', items, write);
+    if (items.size() == 1) out += ',';
+    out += ')';
+  }
+
+  void put_size(std::string& out, Scalar value) {
+    const size_t start = out.size();
+    append_scalar(out, value);
     const bool is_quoted = dialect() >= since::type_vars ? computes_with_type_var(value)
                                                          : quotes_sizes_ && value->has_vars;
-    return is_quoted ? string_literal(text) : text;
-  }
-  std::vector<std::string> sizes(Scalars values) {
-    return map_each(values, [&](Scalar value) { return size(value); });
-  }
-  std::vector<std::string> sinfos(List<StructInfo> types) {
-    return map_each(types, [&](StructInfo type) { return sinfo(type); });
+    if (is_quoted) out.replace(start, out.size() - start, string_literal(out.substr(start)));
   }
 
   std::string sinfo(StructInfo type) {
-    std::vector<std::string> options;
-    switch (type->kind) {
-      case StructKind::Object: return std::string(spelled("R.Object"));
-      case StructKind::Prim:
-        // TVM prints T.int64 inside R.Callable too, but reads only the older spelling there.
-        if (dialect() >= since::bare_scalars && !in_callable_) return tir(cat(type->dtype));
-        return type->value && dialect() < since::bare_scalars
-                   ? cat("R.Prim(value=", size(type->value), ")")
-                   : cat("R.Prim(\"", type->dtype, "\")");
-      case StructKind::Shape:
-        return type->dims ? cat("R.Shape([", join(sizes(*type->dims)), "])")
-                          : cat("R.Shape(ndim=", type->ndim, ")");
-      case StructKind::Tuple: return with_options("R.Tuple", sinfos(type->fields));
-      case StructKind::Tensor:
-        if (type->dims) options.push_back(tuple_of(sizes(*type->dims)));
-        if (type->shape_var) options.push_back(expr(type->shape_var));
-        if (!type->dtype.is_void()) options.push_back(cat("dtype=\"", type->dtype, '"'));
-        if (!type->dims && !type->shape_var && type->ndim != unknown_rank)
-          options.push_back(cat("ndim=", type->ndim));
-        if (!type->vdevice.empty()) options.push_back("vdevice=" + device(type->vdevice));
-        return with_options("R.Tensor", options);
-      case StructKind::Func: break;
-    }
-    const ScopedValue inside(in_callable_, true);
-    if (type->is_opaque) {
-      if (type->result->kind != StructKind::Object) options.push_back("ret=" + sinfo(type->result));
-      if (type->is_pure) options.emplace_back("purity=True");
-    } else {
-      options = {tuple_of(sinfos(type->fields)), sinfo(type->result),
-                 type->is_pure ? "True" : "False"};
-    }
-    return with_options("R.Callable", options);
+    std::string text;
+    put_type(text, type);
+    return text;
   }
 
-  std::vector<std::string> exprs(Exprs values) {
-    return map_each(values, [&](Expr value) { return expr(value); });
+  void put_type(std::string& out, StructInfo type) {
+    switch (type->kind) {
+      case StructKind::Object: return append(out, spelled("R.Object"));
+      case StructKind::Prim:
+        // TVM prints T.int64 inside R.Callable too, but reads only the older spelling there.
+        if (dialect() >= since::bare_scalars && !in_callable_)
+          return append(out, tir(cat(type->dtype)));
+        if (!type->value || dialect() >= since::bare_scalars)
+          return append(out, cat("R.Prim(\"", type->dtype, "\")"));
+        put_size(out += "R.Prim(value=", type->value);
+        return append(out, ')');
+      case StructKind::Shape:
+        if (!type->dims) {
+          append(out += "R.Shape(ndim=", type->ndim);
+          return append(out, ')');
+        }
+        put_each(out += "R.Shape([", *type->dims, &RelaxPrinter::put_size);
+        return append(out, "])");
+      case StructKind::Tuple:
+        out += "R.Tuple";
+        if (type->fields.empty()) return;
+        put_each(out += '(', type->fields, &RelaxPrinter::put_type);
+        return append(out, ')');
+      case StructKind::Tensor: return put_tensor_type(out, type);
+      case StructKind::Func: return put_function_type(out, type);
+    }
+  }
+
+  void put_tensor_type(std::string& out, StructInfo type) {
+    Commas options(out += "R.Tensor", "(");
+    if (type->dims) put_tuple(options.item(), *type->dims, &RelaxPrinter::put_size);
+    if (type->shape_var) put_value(options.item(), type->shape_var);
+    if (!type->dtype.is_void()) options.item("dtype=\"", type->dtype, '"');
+    if (!type->dims && !type->shape_var && type->ndim != unknown_rank)
+      options.item("ndim=", type->ndim);
+    if (!type->vdevice.empty()) options.item("vdevice=", device(type->vdevice));
+    options.close_options();
+  }
+
+  void put_function_type(std::string& out, StructInfo type) {
+    const ScopedValue inside(in_callable_, true);
+    Commas options(out += "R.Callable", "(");
+    if (type->is_opaque) {
+      if (type->result->kind != StructKind::Object) put_type(options.item("ret="), type->result);
+      if (type->is_pure) options.item("purity=True");
+    } else {
+      put_tuple(options.item(), type->fields, &RelaxPrinter::put_type);
+      put_type(options.item(), type->result);
+      options.item(type->is_pure ? "True" : "False");
+    }
+    options.close_options();
   }
 
   std::string expr(Expr value) {
-    if (const auto* var = value->as<Var>()) return name_of_used(var);
-    if (const auto* call = value->as<Call>()) return call_of(in_dialect(call));
-    if (const auto* data = value->as<Constant>()) return constant_of(data);
-    if (const auto* tuple = value->as<Tuple>())
-      return tuple->fields.empty() ? "R.tuple()" : tuple_of(exprs(tuple->fields));
-    if (const auto* item = value->as<TupleItem>())
-      return cat(expr(item->tuple), "[", item->index, "]");
+    std::string text;
+    put_value(text, value);
+    return text;
+  }
+
+  void put_value(std::string& out, Expr value) {
+    if (const auto* var = value->as<Var>()) return append(out, name_of_used(var));
+    if (const auto* call = value->as<Call>()) return put_call(out, in_dialect(call));
+    if (const auto* data = value->as<Constant>()) return append(out, constant_of(data));
+    if (const auto* tuple = value->as<Tuple>()) {
+      if (tuple->fields.empty()) return append(out, "R.tuple()");
+      return put_tuple(out, tuple->fields, &RelaxPrinter::put_value);
+    }
+    if (const auto* item = value->as<TupleItem>()) {
+      put_value(out, item->tuple);
+      return append(out, cat("[", item->index, "]"));
+    }
     if (const auto* shape = value->as<ShapeExpr>())
-      return cat("R.shape([", scalars(shape->dims), "])");
-    if (const auto* prim = value->as<PrimValue>())
-      return dialect() >= since::bare_scalars ? scalar(prim->value)
-                                              : cat("R.prim_value(", scalar(prim->value), ")");
+      return append(out, cat("R.shape([", scalars(shape->dims), "])"));
+    if (const auto* prim = value->as<PrimValue>()) {
+      if (dialect() >= since::bare_scalars) return append_scalar(out, prim->value);
+      append_scalar(out += "R.prim_value(", prim->value);
+      return append(out, ')');
+    }
     if (const auto* text = value->as<StringValue>())
-      return cat("R.str(", string_literal(text->value), ")");
-    if (const auto* dtype = value->as<DTypeValue>()) return cat("R.dtype(\"", dtype->value, "\")");
+      return append(out, cat("R.str(", string_literal(text->value), ")"));
+    if (const auto* dtype = value->as<DTypeValue>()) {
+      append(out += "R.dtype(\"", dtype->value);
+      return append(out, "\")");
+    }
     if (const auto* external = value->as<ExternFunc>())
-      return cat("R.ExternFunc(", string_literal(external->symbol), ")");
+      return append(out, cat("R.ExternFunc(", string_literal(external->symbol), ")"));
     if (!std::exchange(mentions_module_, true)) declarations_.emplace_back("cls = Module");
-    return cat("cls.", static_cast<const GlobalVar*>(value)->name);
+    append(out += "cls.", static_cast<const GlobalVar*>(value)->name);
   }
 
   // Only an ill-formed function uses a variable that is not in scope.
-  std::string name_of_used(const Var* var) {
+  const std::string& name_of_used(const Var* var) {
     if (const std::string* name = names_.find(var)) return *name;
-    std::string name = names_.define_outermost(var, var->name);
+    const std::string& name = names_.define_outermost(var, var->name);
     declarations_.push_back(cat(name, ": ", sinfo(var->sinfo)));
     return name;
   }
@@ -278,26 +358,27 @@ class RelaxPrinter : public Printer {
   }
 
   // An external function in the first place is written as its name.
-  std::string callee_of(Expr callee) {
+  void put_callee(std::string& out, Expr callee) {
     const auto* external = callee->as<ExternFunc>();
-    return external ? string_literal(external->symbol) : expr(callee);
+    return external ? append(out, string_literal(external->symbol)) : put_value(out, callee);
   }
 
-  void add_attrs(const Call* call, std::vector<std::string>& parts) {
+  void put_attrs(const Call* call, Commas& arguments) {
     if (call->op && call->op->name == "hint_on_device") {
       const std::vector<int64_t> device = call->attrs.at("dst_vdevice").to_ints();
-      parts.push_back(cat("R.device(device_type=", device[0], ", index=", device[1], ")"));
-      return parts.push_back(attr(call->attrs.at("memory_scope")));
+      arguments.item("R.device(device_type=", device[0], ", index=", device[1], ")");
+      arguments.item(attr(call->attrs.at("memory_scope")));
+      return;
     }
     for (const NamedAttr& entry : call->attrs) {
       const auto* dictionary = entry.value.as<Attrs>();
       if ((dictionary && dictionary->empty()) || !has_option(entry)) continue;
       const Name* device_name = entry.name == "dst_vdevice" ? entry.value.as<Name>() : nullptr;
-      parts.push_back(cat(entry.name, "=", device_name ? device(*device_name) : attr(entry.value)));
+      arguments.item(entry.name, "=", device_name ? device(*device_name) : attr(entry.value));
     }
     for (const NewFlag& flag : new_flags) {
       if (dialect() >= flag.since && call->op && call->op->name == flag.op)
-        parts.push_back(cat(flag.name, "=True"));
+        arguments.item(flag.name, "=True");
     }
   }
 
@@ -338,34 +419,47 @@ class RelaxPrinter : public Printer {
     return call_function(callee, arguments);
   }
 
-  std::string call_of(const Call* call) {
+  void put_call(std::string& out, const Call* call) {
     const bool is_packed = call->callee && call->callee->as<ExternFunc>();
-    std::string name = call->op ? cat("R.", call->op->name) : "R.call_packed";
-    if (call->callee && !is_packed) name = expr(call->callee);
+    if (call->op) append(out += "R.", call->op->name);
+    if (is_packed) out += "R.call_packed";
+    if (call->callee && !is_packed) put_value(out, call->callee);
+    Commas arguments(out += '(');
+    if (is_packed) put_callee(arguments.item(), call->callee);
+
     const bool has_outputs = ops::as_kernel_call(call) || call->op == &ops::call_dps_packed;
-    std::vector<std::string> parts;
-    if (is_packed) parts.push_back(callee_of(call->callee));
-    const size_t first = parts.size();
-    for (const Expr arg : has_outputs ? call->args.slice(0, 2) : call->args)
-      parts.push_back(parts.size() == first ? callee_of(arg) : expr(arg));
-    if (has_outputs) {
-      const StructInfo outputs = call->sinfo_args[0];
-      parts.push_back(
-          cat(spelled("out_sinfo"), "=") +
-          (outputs->is_tuple() ? cat("[", join(sinfos(outputs->fields)), "]") : sinfo(outputs)));
-    }
-    if (name == "R.print" || name == "R.assert_op") {
-      const auto format = parts.begin() + std::ssize(call->op->inputs) - 1;
-      format->insert(0, "format=");
-      std::rotate(format, format + 1, parts.end());
-    }
-    add_attrs(call, parts);
-    if (has_outputs && call->args.size() > 2) parts.push_back("tir_vars=" + expr(call->args[2]));
+    put_operands(call->op, has_outputs ? call->args.slice(0, 2) : call->args, arguments);
+    if (has_outputs) put_outputs(arguments.item(spelled("out_sinfo"), '='), call->sinfo_args[0]);
+    put_attrs(call, arguments);
+    if (has_outputs && call->args.size() > 2) put_value(arguments.item("tir_vars="), call->args[2]);
     if (!has_outputs && !call->sinfo_args.empty())
-      parts.push_back(cat(spelled("sinfo_args"), "=", tuple_of(sinfos(call->sinfo_args))));
-    return cat(name, "(", join(parts), ")");
+      put_tuple(arguments.item(spelled("sinfo_args"), '='), call->sinfo_args,
+                &RelaxPrinter::put_type);
+    out += ')';
   }
 
+  // A format is stored before its values, and written after them.
+  void put_operands(const Op* op, Exprs operands, Commas& arguments) {
+    const bool has_format = op && (op->name == "print" || op->name == "assert_op");
+    const size_t format = has_format ? op->inputs.size() - 1 : operands.size();
+    const auto put = [&](std::string& out, size_t index) {
+      return index == 0 ? put_callee(out, operands[0]) : put_value(out, operands[index]);
+    };
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (i != format) put(arguments.item(), i);
+    }
+    if (has_format) put(arguments.item("format="), format);
+  }
+
+  void put_outputs(std::string& out, StructInfo outputs) {
+    if (!outputs->is_tuple()) return put_type(out, outputs);
+    put_each(out += '[', outputs->fields, &RelaxPrinter::put_type);
+    out += ']';
+  }
+
+  // The two sides of a binding. They keep their memory from line to line.
+  std::string target_;
+  std::string assigned_;
   bool quotes_sizes_ = false;
   bool in_callable_ = false;
   bool mentions_module_ = false;

@@ -39,6 +39,9 @@ struct Node {
   Nodes children;
 
   const Node* child(size_t index) const { return children[index]; }
+  // An annotation such as `R.Tensor(...)` that was written before in the same words is not parsed
+  // again. It has those as its text, and the children of the first, whose ranges are not its own.
+  bool is_repeat() const { return kind == Kind::Call && !text.empty(); }
 };
 
 struct Parameter {

@@ -128,12 +128,35 @@ const Node* ExpressionParser::expression() {
   const auto nested = nest();
   const SourceRange start = token_.range;
   if (at("lambda")) return lambda();
+  // Most arguments are one token, which no operator needs to be looked for around.
+  const char after = lexer_.following();
+  if (token_.kind <= Token::Kind::String && (after == ',' || after == ')') && !at("not"))
+    return atom();
   if (accept("*")) return node(Kind::Starred, start, {}, {expression()});
   const Node* value = binary(1);
   if (!accept("if")) return value;
   const Node* condition = binary(1);
   expect("else");
   return node(Kind::Conditional, start, {}, {condition, value, expression()});
+}
+
+const Node* ExpressionParser::annotation() {
+  constexpr size_t longest_repeat = 256;
+  const SourceRange start = token_.range;
+  std::string_view text = lexer_.text_at(start.begin, longest_repeat);
+  const size_t bracket = text.find(") = ");
+  if (!text.starts_with("R.") || bracket == std::string_view::npos) return expression();
+  text = text.substr(0, bracket + 1);
+  const uint32_t end = start.begin + static_cast<uint32_t>(text.size());
+  if (const Node* first = value_or(annotations_, text)) {
+    lexer_.skip_to(end);
+    advance();
+    last_end_ = end;
+    return make(Node{Kind::Call, first->depth, since(start), text, first->children});
+  }
+  const Node* parsed = expression();
+  if (parsed->kind == Kind::Call && last_end_ == end) annotations_[text] = parsed;
+  return parsed;
 }
 
 const Node* ExpressionParser::lambda() {
@@ -274,7 +297,7 @@ const Node* ExpressionParser::atom() {
 
 const Node* ExpressionParser::strings() {
   const SourceRange start = token_.range;
-  std::string value;
+  std::string value = decode_string(advance());
   while (token_.kind == Token::Kind::String) value += decode_string(advance());
   return node(Kind::String, start, Name(value), {});
 }

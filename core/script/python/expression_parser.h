@@ -21,6 +21,9 @@ class ExpressionParser {
   // The targets of a `for` or an `as`, which stop before `in`.
   const Node* targets();
 
+  // What stands between the `:` and the `=` of an assignment.
+  const Node* annotation();
+
   const Token& token() const { return token_; }
   Token advance();
   bool at(std::string_view text) const {
@@ -60,7 +63,8 @@ class ExpressionParser {
 
   Lexer lexer_;
   Token token_;
-  std::vector<const Node*> open_items_;  // Of all the brackets that are open.
+  std::vector<const Node*> open_items_;                 // Of all the brackets that are open.
+  HashMap<std::string_view, const Node*> annotations_;  // By their text.
   uint32_t last_end_ = 0;
   unsigned depth_ = 0;
 };

@@ -132,7 +132,9 @@ Token Lexer::next() {
   if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
   if (is_quote(peek())) return scan_string(start);
   if (!is_name_letter(peek())) return scan_symbol();
-  while (is_name_letter(peek())) ++at_;
+  at_ = std::find_if_not(text_.begin() + at_, text_.end(),
+                         [](char letter) { return is_name_letter(letter); }) -
+        text_.begin();
   const bool is_prefix = is_quote(peek()) && at_ == start + 1 &&
                          std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
   return is_prefix ? scan_string(start) : take(Kind::Name, start);
@@ -187,9 +189,9 @@ Token Lexer::scan_symbol() {
     case ']': close_bracket('['); break;
     case '}': close_bracket('{'); break;
     default:
-      if (std::string_view(".=+-*/%<>!;@&|^~").find(letter) == std::string_view::npos)
+      if (letter != '.' && letter != '=' && !contains(std::string_view("+-*/%<>!;@&|^~"), letter))
         fail_on_character();
-      if (is_name_letter(peek(1)) || peek(1) == ' ') break;
+      if (is_name_letter(peek(1)) || is_quote(peek(1)) || peek(1) == ' ') break;
       for (const std::string_view symbol : longer) {
         if (symbol[0] != letter || !text_.substr(at_).starts_with(symbol)) continue;
         at_ += symbol.size() - 1;

@@ -24,6 +24,14 @@ class Lexer {
   Lexer(std::string_view text, SourceRange place);
 
   Token next();
+  // The letter just after the latest token.
+  char following() const { return peek(); }
+  // Up to `count` letters from this offset in the source.
+  std::string_view text_at(uint32_t begin, size_t count) const {
+    return text_.substr(begin - place_.begin, count);
+  }
+  // What is passed over must close its own brackets.
+  void skip_to(uint32_t offset) { at_ = offset - place_.begin; }
   // Between two offsets in the source.
   bool has_line_end(uint32_t begin, uint32_t end) const {
     return text_.substr(begin - place_.begin, end - begin).find_first_of("\r\n") !=

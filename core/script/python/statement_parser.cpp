@@ -195,9 +195,10 @@ class StatementParser : ExpressionParser {
   Statement assignment_or_expression() {
     Statement statement{.kind = Kind::Assign, .target = expressions()};
     if (accept(":")) {
-      statement.annotation = expression();
+      statement.annotation = annotation();
       expect("=");
-    } else if (contains(
+    } else if (token().text.size() > 1 &&
+               contains(
                    std::array{"+=", "-=", "*=", "/=", "//=", "%=", "<<=", ">>=", "|=", "&=", "^="},
                    token().text)) {
       statement.name = advance().text;

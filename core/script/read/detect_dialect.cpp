@@ -100,7 +100,7 @@ class Detector {
 
  private:
   void visit(const Node* node) {
-    if (!node) return;
+    if (!node || node->is_repeat()) return;
     for (const Marker& marker : markers) {
       if (node->kind == marker.kind && node->text == marker.text) note(marker.dialect);
     }

@@ -49,6 +49,7 @@ bool is_namespace(std::string_view name) {
 
 // `relax.op.add` and `relax.const` are what `R.add` and `R.const` stand for.
 Name with_short_prefix(Name path) {
+  if (path[0] == 'R' || path[0] == 'T') return path;
   const std::string_view name = path.starts_with("tvm.relax.") ? path.substr(4) : path;
   if (name.starts_with("relax.op.")) return cat("R.", name.substr(9));
   if (name == "relax.TensorStructInfo" || name == "relax.TensorType") return "R.Tensor";
@@ -57,8 +58,9 @@ Name with_short_prefix(Name path) {
 
 Exprs operands_of(Expr expr) {
   if (const auto* call = expr->as<Call>()) {
+    if (!call->callee) return call->args;
     std::vector<Expr> operands = call->args.to_vector();
-    if (call->callee) operands.insert(operands.begin(), call->callee);
+    operands.insert(operands.begin(), call->callee);
     return operands;
   }
   if (const auto* item = expr->as<TupleItem>()) return {item->tuple};
@@ -143,7 +145,9 @@ Value Evaluator::evaluate_unlocated(const Node* node) {
     case Kind::Attribute:
       if (const Expr inspected = read_inspection(*this, node)) return inspected;
       return read_member(*this, evaluate(node->child(0)), node->text);
-    case Kind::Call: return call(node);
+    case Kind::Call:
+      // So that an error is placed here, and not where the same words first stood.
+      return call(node->is_repeat() ? python::parse_expression(node->text, node->range) : node);
     case Kind::Subscript:
       if (const Expr inspected = read_inspection(*this, node)) return inspected;
       return subscript(node);
@@ -209,6 +213,12 @@ std::string Evaluator::path_of(const Node* node) const {
   if (node->kind != Kind::Attribute) return "";
   const std::string owner = path_of(node->child(0));
   return owner.empty() ? "" : std::string(our_spelling(dialect, cat(owner, ".", node->text)));
+}
+
+bool Evaluator::calls(const Node* node, std::string_view path) const {
+  // The last word settles most cases, with no path built.
+  return node->kind == Kind::Call && path.ends_with(node->child(0)->text) &&
+         path_of(node->child(0)) == path;
 }
 
 std::string Evaluator::callee_of(const Node* node) const {

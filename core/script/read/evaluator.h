@@ -23,6 +23,8 @@ class Evaluator {
   std::string path_of(const python::Node* node) const;
   // The same for what `node` calls.
   std::string callee_of(const python::Node* node) const;
+  // Whether that is `path`, which every dialect must spell alike.
+  bool calls(const python::Node* node, std::string_view path) const;
 
   // Binds a name, or a tuple of them. `define` may turn each value into what its name stands for.
   void assign(const python::Node* target, const Value& value,

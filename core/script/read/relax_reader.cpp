@@ -6,6 +6,7 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
+#include "core/script/read/annotations.h"
 #include "core/script/read/functions.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/recovery.h"
@@ -98,7 +99,7 @@ void for_each_name(const Node* target, FunctionRef<void(const Node*)> visit) {
 class FunctionReader {
  public:
   explicit FunctionReader(Evaluator& evaluator)
-      : evaluator_(evaluator), builder_(evaluator.builder) {}
+      : evaluator_(evaluator), builder_(evaluator.builder), annotations_(evaluator) {}
 
   // With `self`, the function is local, and `self` is the variable by which it may call itself.
   const Function* read(const Statement& def, const Decoration& decoration,
@@ -180,8 +181,8 @@ class FunctionReader {
       fail("a Relax variable cannot be updated; bind a new one, as in y = R.add(x, z)");
     if (evaluator_.declare_sizes(statement)) return;
     const StructInfo annotation =
-        statement.annotation ? evaluator_.evaluate(statement.annotation).to_sinfo() : nullptr;
-    if (evaluator_.callee_of(statement.value) == "R.match_cast") {
+        statement.annotation ? annotations_.type_of(statement.annotation) : nullptr;
+    if (evaluator_.calls(statement.value, "R.match_cast")) {
       const auto [value, cast] = read_match_cast(statement.value);
       if (annotation && !same(annotation, cast))
         fail_at(statement.annotation->range, "this annotation must be the type that is cast to, ",
@@ -235,13 +236,13 @@ class FunctionReader {
   // A call takes the annotated type, which may say more or less than inference does.
   Expr infer(Expr expr, StructInfo annotation) {
     const Expr inferred = evaluator_.normalize(expr);
-    if (!annotation) return inferred;
+    if (!annotation || same(annotation, inferred->sinfo)) return inferred;
     if (fit(annotation, inferred->sinfo, builder_.analyzer()) == Fit::Never) {
       fail_at(statement_->annotation->range, "the annotation says ", annotation,
               ", but the value is ", inferred->sinfo, "; correct it or leave it out");
     }
     const auto* call = inferred->as<Call>();
-    if (!call || same(annotation, call->sinfo)) return inferred;
+    if (!call) return inferred;
     // TVM infers a call again once it has bound its operands, or has learnt that one is an output.
     if (has_nested_operand(expr)) return inferred;
     if (reads_output(call) && fit(annotation, call->sinfo, builder_.analyzer()) == Fit::Always)
@@ -411,6 +412,7 @@ class FunctionReader {
 
   Evaluator& evaluator_;
   Builder& builder_;
+  Annotations annotations_;
   Recovery recovery_;
   Attrs attrs_;
   const Statement* statement_ = nullptr;

@@ -14,7 +14,7 @@ using Kind = Node::Kind;
 bool Evaluator::declare_type_vars(const python::Statement& statement) {
   const Node* target = statement.target;
   const bool declares = statement.kind == python::Statement::Kind::Assign
-                            ? callee_of(statement.value) == "TypeVar"
+                            ? calls(statement.value, "TypeVar")
                             : statement.kind == python::Statement::Kind::Def && target;
   if (!declares) return false;
   for (const Node* name : target->kind == Kind::Tuple ? target->children : python::Nodes{target}) {
@@ -35,7 +35,7 @@ bool Evaluator::declare_sizes(const python::Statement& statement) {
   };
   const python::Nodes values = spread(statement.value);
   const auto is_declaration = [&](const Node* node) {
-    if (callee_of(node) == "T.var") return true;
+    if (calls(node, "T.var")) return true;
     if (node->kind != Kind::Call ||
         (node->children.size() > 1 && node->child(1)->kind != Kind::Keyword))
       return false;

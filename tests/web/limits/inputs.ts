@@ -15,8 +15,8 @@ export interface Limit {
   refusal: string;
   /** Where `under` is taken on, but is made to stop early, the words that it stops with. */
   stop?: string;
-  /** The input past the limit gets a note, and is otherwise left as it is. */
-  isOnlyNoted?: boolean;
+  /** Where the input past the limit only gets a remark, and is otherwise left as it is. */
+  severity?: "note" | "warning";
 }
 
 export const exactly = (most: number) => ({ under: most, over: most + 1 });

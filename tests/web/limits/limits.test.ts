@@ -60,21 +60,20 @@ async function outcomeOf({ module, passes = "", flags = [] }: Input) {
 }
 
 describe.for(Object.entries(limits))("%s", ([, limit]) => {
-  const { input, under, over, refusal, stop, isOnlyNoted } = limit;
+  const { input, under, over, refusal, stop, severity = "error" } = limit;
 
   test(`takes ${under}`, async () => {
     const { status, messages } = await outcomeOf(input(under));
     expect(messages).not.toContain(refusal);
     if (stop) expect(messages).toContain(stop);
-    expect(status, messages).toBe(stop && !isOnlyNoted ? 1 : 0);
+    expect(status, messages).toBe(stop && severity === "error" ? 1 : 0);
   });
 
   test(`refuses ${over}`, async () => {
     const { status, messages } = await outcomeOf(input(over));
-    const severity = isOnlyNoted ? "note" : "error";
     expect(messages).toMatch(
       new RegExp(`^(module|passes):\\d+:\\d+: ${severity}: .*${refusal}`, "m"),
     );
-    expect(status).toBe(isOnlyNoted ? 0 : 1);
+    expect(status).toBe(severity === "error" ? 1 : 0);
   });
 });

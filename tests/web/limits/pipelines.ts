@@ -18,6 +18,16 @@ const byRegex = (regex: string, name = "main") => ({
   passes: `ApplyPassToFunction(LegalizeOps(), "${regex}")`,
 });
 
+const rewriter = (parameters: string, pattern: string, replacement: string) => `@R.rewriter
+class Rule:
+ @R.function
+ def pattern(${parameters}):
+  return ${pattern}
+ @R.function
+ def replacement(${parameters}):
+  return ${replacement}
+`;
+
 export const pipelines: Record<string, Limit> = {
   passes: {
     input: (count) => ({ module: small, passes: "Normalize()\n".repeat(count) }),
@@ -27,16 +37,8 @@ export const pipelines: Record<string, Limit> = {
   rewriters: {
     input: (count) => ({
       module: small,
-      passes: `@R.rewriter
-class Same:
- @R.function
- def pattern(a: R.Tensor):
-  return R.abs(a)
- @R.function
- def replacement(a: R.Tensor):
-  return a
-all = Same
-${times(count - 1, () => "all = all | Same")}
+      passes: `${rewriter("a: R.Tensor", "R.abs(a)", "a")}all = Rule
+${times(count - 1, () => "all = all | Rule")}
 all`,
     }),
     ...exactly(1000),
@@ -73,6 +75,31 @@ all`,
     }),
     ...exactly(256),
     refusal: "limit of 256 rounds",
+  },
+  // Each R.abs doubles the sums, so n + 1 bindings take 2^n - 1 replacements.
+  "replacements for each binding": {
+    input: (n) => ({
+      module: main(inDataflow(`s = x\n${times(n, () => "s = R.abs(s)")}\ny = R.add(s, x)`)),
+      passes: `${rewriter(
+        `a: ${VECTOR}, b: ${VECTOR}`,
+        "R.add(R.abs(a), b)",
+        "R.multiply(R.add(a, R.exp(b)), R.add(a, R.sin(b)))",
+      )}Rule`,
+    }),
+    ...exactly(11),
+    refusal: "limit of 256 replacements for each binding",
+  },
+  // The one partner of the R.sin is the farthest R.cos.
+  "the partners that a rewriter tries": {
+    input: (count) => ({
+      module: main(
+        inDataflow(`y = x\n${times(count, () => "y = R.cos(y)")}\ny = R.add(y, R.sin(x))`),
+      ),
+      passes: `${rewriter(`a: ${VECTOR}`, "(R.sin(a), R.cos(a))", "(R.sinh(a), R.cosh(a))")}Rule`,
+    }),
+    ...exactly(1000),
+    refusal: "limit of 1000 earlier bindings",
+    severity: "warning",
   },
   "inlined bindings": {
     input: (calls) => ({

@@ -25,7 +25,7 @@ export const running: Record<string, Limit> = {
     over: 2.01e9,
     refusal: "more steps than are left",
     stop: "divides by zero",
-    isOnlyNoted: true,
+    severity: "note",
   },
   "FoldConstant's memory": {
     input: (mebibytes) => ({
@@ -36,7 +36,7 @@ export const running: Record<string, Limit> = {
     over: 256,
     refusal: "more than the 256 MiB",
     stop: "divides by zero",
-    isOnlyNoted: true,
+    severity: "note",
   },
   "the steps of --run": {
     input: (steps) => ({ module: endless(steps), flags: ["--run"] }),

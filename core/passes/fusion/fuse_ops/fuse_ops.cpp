@@ -36,8 +36,7 @@ class Fuser : public GroupRewriter {
 
  protected:
   const Function* rewrite_function(const Function* function) override {
-    const auto hinted =
-        located(function->origins.first(), [&] { return hinted_weights(function); });
+    const auto hinted = located(function->origins, [&] { return hinted_weights(function); });
     const ScopedValue own(weights_, Weights(hinted.begin(), hinted.end()));
     return GroupRewriter::rewrite_function(function);
   }

@@ -51,7 +51,7 @@ class KernelMerger {
     for (const Var* param : function->params) values_[param] = spread_param(param, merged_.params);
     for (const BindingBlock& block : function->body->blocks) {
       for (const Binding& binding : block.bindings) {
-        located(binding.origins.first(), [&] { values_[binding.var] = evaluate(binding); });
+        located(binding.origins, [&] { values_[binding.var] = evaluate(binding); });
       }
     }
     merged_.result = value_of(function->body->result);
@@ -280,7 +280,7 @@ class KernelMerger {
 }  // namespace
 
 MergedKernel merge_kernels(const Module& module, const Function* function) {
-  return located(function->origins.first(), [&] { return KernelMerger(module).run(function); });
+  return located(function->origins, [&] { return KernelMerger(module).run(function); });
 }
 
 }  // namespace relax::fusion

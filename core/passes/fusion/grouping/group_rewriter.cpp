@@ -43,7 +43,7 @@ void GroupRewriter::call_group(const BindingBlock& block, const Group& group, At
     const Var* var = block.bindings[output].var;
     replace(var, var->is_dataflow ? emit(value) : emit_output(value));
   };
-  located(origins.first(), [&] {
+  located(origins, [&] {
     const Outlined outlined = outline(block, group, attrs, keeps_constants);
     const GlobalVar* callee = add_function(outlined.function, outlined.name_hint);
     const Call* call = call_function(

@@ -181,7 +181,7 @@ class RegionFinder {
 }  // namespace
 
 StaticParts find_static_parts(const Module& module, const Function* function) {
-  return located(function->origins.first(), [&] { return RegionFinder(module, function).found; });
+  return located(function->origins, [&] { return RegionFinder(module, function).found; });
 }
 
 }  // namespace relax::passes

@@ -31,7 +31,7 @@ class PlanWriter : public PassRewriter {
  private:
   const Function* rewrite_function(const Function* function) override {
     if (limits_) return Rewriter::rewrite_function(function);  // A local one is planned already.
-    const auto limits = located(function->origins.first(), [&] { return SizeLimits(function); });
+    const auto limits = located(function->origins, [&] { return SizeLimits(function); });
     const ScopedValue current(limits_, &limits);
     plan_ = plan_storage(find_lifetimes(module(), function), limits);
     storage_vars_.assign(plan_.bytes.size(), nullptr);

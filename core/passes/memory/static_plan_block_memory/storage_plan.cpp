@@ -149,8 +149,7 @@ StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits) {
       planner.enter(kind == Kind::EnterFunction);
     } else if (const Lifetimes::Tensor& tensor = lifetimes.tensors[index]; tensor.escape.empty()) {
       const Binding& binding = *tensor.binding;
-      if (kind == Kind::Allocate)
-        located(binding.origins.first(), [&] { planner.allocate(binding); });
+      if (kind == Kind::Allocate) located(binding.origins, [&] { planner.allocate(binding); });
       if (now == tensor.last_use) planner.release(binding.var);
     } else {
       planner.plan.escapes[tensor.binding->var] = tensor.escape;

@@ -37,7 +37,7 @@ class Claimer {
     positions_.emplace(binding.var, positions_.size());
     if (binding.cast || !binding.value->as<Call>()) return;
     if (const auto match = dpl::Matcher(known_, analyzer_).match(pattern_.pattern, binding.var))
-      located(binding.origins.first(), [&] { consider(binding, *match); });
+      located(binding.origins, [&] { consider(binding, *match); });
   }
 
   Claims claims;

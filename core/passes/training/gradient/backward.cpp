@@ -78,7 +78,7 @@ class Differentiator : PassRewriter {
   void at_binding_of(const Var* var, FunctionRef<void()> action) {
     const Binding* binding = value_or(bindings_, var);
     const ScopedValue where(origins, binding ? binding->origins : origins);
-    located(origins.first(), action);
+    located(origins, action);
   }
 
   void go_forward(const Binding& binding) {

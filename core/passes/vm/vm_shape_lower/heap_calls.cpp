@@ -13,10 +13,6 @@ namespace {
 enum MatchCode : uint8_t { CompareWithLiteral, StoreInSlot, Skip, CompareWithSlot };
 enum MakeCode : uint8_t { UseLiteral, LoadSlot };
 
-void add_pair(std::vector<Expr>& args, int64_t code, int64_t operand) {
-  args.insert(args.end(), {int_value(code), int_value(operand)});
-}
-
 [[noreturn]] void fail_on_unknown(Scalar size) {
   if (size->dtype != dtypes::int64)
     fail("the shape heap holds only int64, but ", size, " is ", size->dtype,
@@ -44,6 +40,17 @@ Expr field_of(Expr value, size_t index) {
 
 HeapCalls::HeapCalls(Builder& builder, ShapeHeap& heap)
     : builder_(builder), heap_(heap), heap_var_(builder.emit(allocation_of(heap), "shape_heap")) {}
+
+Expr HeapCalls::number(int64_t value) {
+  Expr& node = numbers_[value];
+  if (!node) node = int_value(value);
+  return node;
+}
+
+void HeapCalls::add_pair(std::vector<Expr>& args, int64_t code, int64_t operand) {
+  args.push_back(number(code));
+  args.push_back(number(operand));
+}
 
 void HeapCalls::emit_effect(std::string_view builtin, Exprs args) {
   builder_.emit(call_builtin(builtin, args, tuple_sinfo({})), "_");
@@ -132,19 +139,20 @@ Scalar HeapCalls::emit_match(const Match& match) {
   return skipped.empty() ? Scalar() : skipped[0];
 }
 
-Expr HeapCalls::make_shape(const ShapeExpr* shape) const {
-  std::vector<Expr> args{heap_var_, int_value(shape->sinfo->ndim)};
+Expr HeapCalls::make_shape(const ShapeExpr* shape) {
+  std::vector<Expr> args{heap_var_, number(shape->sinfo->ndim)};
+  args.reserve(2 + 2 * shape->dims.size());
   for (const Scalar size : shape->dims) add_recipe(args, size);
   return call_builtin("make_shape", args, shape_sinfo_of_rank(shape->sinfo->ndim));
 }
 
-Expr HeapCalls::make_prim_value(const PrimValue* prim) const {
+Expr HeapCalls::make_prim_value(const PrimValue* prim) {
   std::vector<Expr> args{heap_var_};
   add_recipe(args, prim->value);
   return call_builtin("make_prim_value", args, prim->sinfo);
 }
 
-void HeapCalls::add_recipe(std::vector<Expr>& args, Scalar size) const {
+void HeapCalls::add_recipe(std::vector<Expr>& args, Scalar size) {
   if (const auto literal = as_int(size)) return add_pair(args, UseLiteral, *literal);
   const size_t slot = heap_.slot_of(size);
   if (!heap_.is_filled(slot)) fail_on_unknown(size);

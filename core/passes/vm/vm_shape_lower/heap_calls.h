@@ -24,8 +24,8 @@ class HeapCalls {
   void emit_matches();
 
   // The call that makes the same value from the heap.
-  Expr make_shape(const ShapeExpr* shape) const;
-  Expr make_prim_value(const PrimValue* prim) const;
+  Expr make_shape(const ShapeExpr* shape);
+  Expr make_prim_value(const PrimValue* prim);
 
  private:
   // Sizes that a value is to be matched with.
@@ -35,16 +35,19 @@ class HeapCalls {
     Expr explanation;
   };
 
+  Expr number(int64_t value);
+  void add_pair(std::vector<Expr>& args, int64_t code, int64_t operand);
   void emit_effect(std::string_view builtin, Exprs args);
   void check_tuple(Expr value, StructInfo type, Rigour rigour, Expr explanation);
   // Gives a size that it had to skip, or null.
   Scalar emit_match(const Match& match);
-  void add_recipe(std::vector<Expr>& args, Scalar size) const;
+  void add_recipe(std::vector<Expr>& args, Scalar size);
 
   Builder& builder_;
   ShapeHeap& heap_;
   const Var* heap_var_;
   std::vector<Match> matches_;
+  HashMap<int64_t, Expr> numbers_;  // A few of them make up thousands of operands.
 };
 
 }  // namespace relax::passes

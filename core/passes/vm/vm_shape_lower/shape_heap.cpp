@@ -14,6 +14,11 @@ ShapeHeap::ShapeHeap(const Function* function) {
 
 std::string ShapeHeap::key_of(Scalar size) { return structural_key(prim_value(size)); }
 
+size_t ShapeHeap::slot_of(Scalar size) const {
+  const size_t* slot = slots_by_node_.find(size);
+  return slot ? *slot : slots_by_key_.at(key_of(size));
+}
+
 void ShapeHeap::add_slots(StructInfo sinfo) {
   if (sinfo->kind == StructKind::Func) return;
   if (sinfo->is_tuple()) {
@@ -21,7 +26,10 @@ void ShapeHeap::add_slots(StructInfo sinfo) {
     return;
   }
   for_each_size(sinfo, [&](Scalar size) {
-    if (as_int(size) || !slots_by_key_.try_emplace(key_of(size), slots_.size()).second) return;
+    if (as_int(size) || slots_by_node_.contains(size)) return;
+    const auto [slot, is_new] = slots_by_key_.try_emplace(key_of(size), slots_.size());
+    slots_by_node_[size] = slot->second;
+    if (!is_new) return;
     const std::vector<Scalar> vars = size_vars_in(prim_sinfo(size));
     if (!is_var(size) && size->dtype == dtypes::int64) {
       for (const Scalar var : vars) users_[var].push_back(slots_.size());

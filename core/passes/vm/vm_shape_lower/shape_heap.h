@@ -11,7 +11,7 @@ class ShapeHeap {
   explicit ShapeHeap(const Function* function);
 
   size_t size() const { return slots_.size(); }
-  size_t slot_of(Scalar size) const { return slots_by_key_.at(key_of(size)); }
+  size_t slot_of(Scalar size) const;
 
   // Whether the code emitted so far has filled the slot.
   bool is_filled(size_t slot) const { return filled_.contains(slot); }
@@ -35,6 +35,7 @@ class ShapeHeap {
 
   std::vector<Slot> slots_;
   std::unordered_map<std::string, size_t> slots_by_key_;
+  HashMap<Scalar, size_t> slots_by_node_;                  // Spares most sizes a key.
   std::unordered_map<Scalar, std::vector<size_t>> users_;  // The slots computed from a variable.
   ScopedMap<size_t, bool> filled_;
   std::vector<size_t> computable_;

@@ -29,8 +29,8 @@ class ShapeLowerer : public Rewriter {
   Module run() {
     for (const NamedFunction& global : relax_functions(module())) {
       origins = global.function->origins;
-      update_function(global.name, located(origins.first(),
-                                           [&] { return lower(global.name, global.function); }));
+      update_function(global.name,
+                      located(origins, [&] { return lower(global.name, global.function); }));
     }
     return finish();
   }
@@ -85,7 +85,9 @@ class ShapeLowerer : public Rewriter {
   }
 
   Expr rewrite(Expr expr) override {
-    if (const auto* shape = expr->as<ShapeExpr>(); shape && !as_ints(shape->dims))
+    if (const auto* shape = expr->as<ShapeExpr>();
+        shape &&
+        !std::ranges::all_of(shape->dims, [](Scalar size) { return as_int(size).has_value(); }))
       return normalize(calls_->make_shape(shape));
     if (const auto* prim = expr->as<PrimValue>();
         prim && !as_int(prim->value) && prim->value->kind != ScalarKind::Float)
