@@ -3,34 +3,59 @@
 string(REPLACE -O3 -Oz CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Not a link option too, with which Emscripten would first build its libraries as bitcode.
 add_compile_options($<$<CONFIG:Release>:-flto> -fno-c++-static-destructors)
+# Linking with -Oz would choose a C library that copies and compares one byte at a time.
+add_link_options($<$<CONFIG:Release>:-Os>)
+# At the link, LLVM would copy every function that has one caller into it. That hides the many equal
+# instances of a template from Binaryen, which merges them, and from gzip. A high cost for each
+# instruction outweighs that preference, and the threshold, scaled with it, serves the hot files.
+add_link_options($<$<CONFIG:Release>:-Wl,-mllvm,-inline-instr-cost=1500,-mllvm,-inlinedefault-threshold=30000>)
 # Merging similar functions, and inlining long ones, both make the file larger once it is gzipped.
-add_link_options($<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40,--skip-pass=merge-similar-functions>)
+# Inlining the shortest, such as the standard library's accessors, costs nothing.
+set(binaryen_options --skip-pass=merge-similar-functions
+  --one-caller-inline-max-function-size=40 --always-inline-max-function-size=6)
+list(JOIN binaryen_options , binaryen_options)
+add_link_options($<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=${binaryen_options}>)
 
-# What a profile of the benchmark shows: the files that every binding or token goes through.
+# What a profile of the benchmark shows: the files that every binding or token goes through. A run
+# is over before the engine has optimised them, so each call that is not inlined here is paid for.
 set(hot_files
+  analysis/module_size
   analysis/uses
   analysis/well_formed
+  arith/rule_reader
+  arith/sum
   builder/builder
   builder/rewriter
+  builder/substitution
   builder/subtyping
   interp/kernel_batches
   interp/machine
   interp/operations
+  interp/value
   ir/attrs
   ir/dtype
   ir/expr
   ir/module
+  ir/origins
   ir/scalar
+  ir/scalar_ops
   ir/struct_info
   ir/structural_key
   ir/walk
+  ops/calls
+  ops/legalize_call
+  passes/fusion/grouping/outline
+  passes/vm/vm_shape_lower/heap_calls
   script/pasted/outline
   script/print/names
   script/print/printer
   script/print/relax_printer
   script/python/expression_parser
   script/python/lexer
+  script/python/statement_parser
+  script/read/annotations
   script/read/arguments
+  script/read/detect_dialect
   script/read/evaluator
   support/arena
   support/hash_map
@@ -45,7 +70,7 @@ function(favour_speed_in_hot_files)
     endif()
     # A header that is precompiled with other options cannot serve.
     set_source_files_properties("${file}" DIRECTORY core
-      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
+      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
   endforeach()
 endfunction()
 
