@@ -155,11 +155,7 @@ y$ = local$(x$)`,
     (_, count) => `UpdateParamStructInfo({${listed(count, `"w$": ${SQUARE}`)}})`,
   ),
   "lifted weights": relax(dense, "LiftTransformParams; ToNonDataflow; LazyTransformParams"),
-  "bundled weights": relax(
-    dense,
-    // As in TVM, each use of a weight reads the whole bundle. Printed, that would be quadratic.
-    "BundleModelParams; LiftTransformParams; EliminateCommonSubexpr",
-  ),
+  "bundled weights": relax(dense, "BundleModelParams; LiftTransformParams"),
   "lazy weights": relax(dense, "LazyGetInput; LazySetOutput"),
   kernels: relax(
     { ...callsKernel, helpers: kernel("", scaling("w[vj]")) },

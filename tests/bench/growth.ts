@@ -24,6 +24,8 @@ interface Timing {
   name: string;
   milliseconds: number;
   hasWorked: boolean;
+  /** Of what was printed. */
+  length?: number;
 }
 
 /** The core reads this clock. The process's own time does not depend on what else is running. */
@@ -49,7 +51,7 @@ function timeOnce(core: Core, workload: Workload, direction: Direction, count: n
       .find(({ severity }) => severity === "error");
     if (error) throw new Failure(`${count} layers as ${direction}: ${error.message}`);
     const stepping = run.steps.reduce((sum, step) => sum + step.milliseconds, 0);
-    run.print();
+    const { length } = run.print().text;
     return [
       { name: "(reading)", milliseconds: end - start - stepping, hasWorked: true },
       ...run.steps.map(({ name, milliseconds, status }) => ({
@@ -57,7 +59,7 @@ function timeOnce(core: Core, workload: Workload, direction: Direction, count: n
         milliseconds,
         hasWorked: status === "changed" || NEVER_CHANGES.includes(name),
       })),
-      { name: "(printing)", milliseconds: performance.now() - end, hasWorked: true },
+      { name: "(printing)", milliseconds: performance.now() - end, hasWorked: true, length },
     ];
   } finally {
     run.dispose();
@@ -70,16 +72,19 @@ const faster = (first: Timing[], second: Timing[]) =>
     milliseconds: Math.min(timing.milliseconds, second[i]?.milliseconds ?? Infinity),
   }));
 
+/** Some of TVM's own texts grow more than tenfold. Their time counts for a tenfold text. */
+function ratioOf(large: Timing, small: Timing | undefined): number {
+  const excess = Math.max(1, (large.length ?? 0) / (small?.length ?? 1) / (LARGE / SMALL));
+  return large.milliseconds / Math.max(small?.milliseconds ?? 0, LEAST_MILLISECONDS) / excess;
+}
+
 /** The large module's timings. One that looks quadratic is tried again, in case it was disturbed. */
 function measureGrowth(core: Core, workload: Workload, direction: Direction) {
   const time = (count: number) => timeOnce(core, workload, direction, count);
   const small = faster(time(SMALL), time(SMALL));
   let large = time(LARGE);
   for (let tries = 1; ; tries++) {
-    const grown = large.map((timing, i) => ({
-      ...timing,
-      ratio: timing.milliseconds / Math.max(small[i]?.milliseconds ?? 0, LEAST_MILLISECONDS),
-    }));
+    const grown = large.map((timing, i) => ({ ...timing, ratio: ratioOf(timing, small[i]) }));
     const isInDoubt = grown.some(({ ratio }) => ratio > QUADRATIC_RATIO && ratio < CERTAIN_RATIO);
     if (!isInDoubt || tries === MOST_TRIES) return grown;
     large = faster(large, time(LARGE));
