@@ -21,13 +21,15 @@ import "./styles/graph.css";
 import "./styles/lineage.css";
 
 async function start() {
+  const client = new CoreClient(coreFiles());
+  client.prepare();
   const shown = firstResult();
   if (!packed) keepOffline(shown);
   restoreWork(packed?.workspace ?? null);
   await followParameters();
   followHistory();
   followPresentationKeys();
-  keepResultCurrent(new CoreClient(coreFiles()));
+  keepResultCurrent(client);
   keepLineageCurrent();
   render(<App />, document.body);
 

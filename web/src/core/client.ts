@@ -40,6 +40,11 @@ export class CoreClient {
     this.#hasTimeLimit = hasTimeLimit;
   }
 
+  /** Starts the worker before it is needed. The first job tells of a failure. */
+  prepare() {
+    this.#connect().catch(() => {});
+  }
+
   /** Makes every job outdated. */
   stop() {
     this.#newest.abort();

@@ -23,7 +23,8 @@ const chrome = EditorView.theme({
   "&": { fontSize: "var(--code-size)" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.5" },
-  ".cm-content": { caretColor: "var(--text)" },
+  // Code needs neither kerning nor ligatures, and long lines are laid out sooner without them.
+  ".cm-content": { caretColor: "var(--text)", fontKerning: "none", fontVariantLigatures: "none" },
   ".cm-gutters": { background: "none", border: "none", color: "var(--muted)" },
   ".cm-lineNumbers .cm-gutterElement": {
     minWidth: "calc(5ch + 8px)",

@@ -31,8 +31,14 @@ export async function askCore<Answer>(job: Job<Answer>): Promise<Answer | undefi
   return outcome?.kind === "done" ? outcome.value : undefined;
 }
 
+let latestKey = Number.NEGATIVE_INFINITY;
+
+/** More keys may follow a key. An edit by the mouse, such as switching a pass off, waits for nothing. */
+const restOfPause = () => Math.max(0, latestKey + TYPING_PAUSE_MILLISECONDS - performance.now());
+
 export function keepResultCurrent(client: CoreClient) {
   runningClient = client;
+  addEventListener("keydown", ({ timeStamp }) => (latestKey = timeStamp), { capture: true });
   let previousInput = store.input.value;
   effect(() => {
     const request: Request = {
@@ -41,7 +47,7 @@ export function keepResultCurrent(client: CoreClient) {
       display: display.value,
     };
     void store.attempt.value;
-    const pause = request.input === previousInput ? 0 : TYPING_PAUSE_MILLISECONDS;
+    const pause = request.input === previousInput ? 0 : restOfPause();
     previousInput = request.input;
     const isHeld = store.heldInput.value === request.input;
     store.busy.value = !isHeld;

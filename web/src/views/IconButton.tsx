@@ -1,4 +1,5 @@
 import type { LucideIcon } from "lucide-preact";
+import { Glyph } from "./Glyph.tsx";
 
 interface Props {
   icon: LucideIcon;
@@ -10,7 +11,7 @@ interface Props {
   expanded?: boolean;
 }
 
-export function IconButton({ icon: Icon, label, onClick, unavailable, pressed, expanded }: Props) {
+export function IconButton({ icon, label, onClick, unavailable, pressed, expanded }: Props) {
   return (
     <button
       type="button"
@@ -22,7 +23,7 @@ export function IconButton({ icon: Icon, label, onClick, unavailable, pressed, e
       aria-expanded={expanded}
       onClick={unavailable ? undefined : onClick}
     >
-      <Icon size={15} />
+      <Glyph icon={icon} size={15} />
     </button>
   );
 }

@@ -1,5 +1,6 @@
 import { CircleX, Info, TriangleAlert } from "lucide-preact";
 import { type Source, showPlace, store } from "../state/store.ts";
+import { Glyph } from "./Glyph.tsx";
 
 const ICONS = { error: CircleX, warning: TriangleAlert, note: Info };
 const RANKS = { error: 0, warning: 1, note: 2 };
@@ -16,11 +17,10 @@ export function Problems({ source }: { source: Source }) {
     >
       {diagnostics.map((diagnostic, index) => {
         const { severity, line, column, message } = diagnostic;
-        const Icon = ICONS[severity];
         return (
           <li key={index} class={severity}>
             <button type="button" onClick={() => showPlace(diagnostic)}>
-              <Icon size={14} />
+              <Glyph icon={ICONS[severity]} size={14} />
               <span class="place">{`${line}:${column} ${severity}: `}</span>
               <span class="message">{message}</span>
             </button>

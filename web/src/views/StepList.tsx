@@ -6,6 +6,7 @@ import { shownMode } from "../state/mode.ts";
 import { namedPipelines } from "../state/script.ts";
 import { chosenStep, listedSteps } from "../state/steps.ts";
 import { type StepChoice, store } from "../state/store.ts";
+import { Glyph } from "./Glyph.tsx";
 
 const ICONS = { changed: Diff, unchanged: Equal, failed: CircleX, skipped: CircleDashed };
 
@@ -44,7 +45,6 @@ export function StepList() {
     <div class="steps" role="radiogroup" aria-label="Steps" ref={list}>
       {option("all", "whole", "Compare the input with the last step", "Whole run")}
       {steps.map(({ name, status, milliseconds, index, from }, position) => {
-        const Icon = ICONS[status];
         const group = namedPipelines.value[index];
         const about = dump?.[index + 1]?.name ?? `${milliseconds.toFixed(1)} ms`;
         return (
@@ -55,7 +55,7 @@ export function StepList() {
               group ? `${status} grouped` : status,
               `Step ${index + 1}${group ? `, in ${group}` : ""}: ${status}, ${about}`,
               <>
-                <Icon size={13} />
+                <Glyph icon={ICONS[status]} size={13} />
                 {name} <small>{status}</small>
               </>,
             )}
