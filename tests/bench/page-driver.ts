@@ -1,5 +1,6 @@
 // Drives the built site in Chromium, and watches it from outside: the page holds no timing code.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, CDPSession, Page, Protocol } from "puppeteer-core";
 
 /** Times by the page's clock. */
@@ -28,14 +29,15 @@ const WATCH = `
       watch.workersStarted++;
     }
   };
-  const { postMessage, start } = MessagePort.prototype;
+  const { postMessage, addEventListener: listen } = MessagePort.prototype;
   MessagePort.prototype.postMessage = function (...args) {
     watch.asked ||= performance.now();
     postMessage.apply(this, args);
   };
-  MessagePort.prototype.start = function () {
-    this.addEventListener("message", ({ data }) => (watch.answered = performance.now()), true);
-    start.call(this);
+  const noteAnswer = () => (watch.answered = performance.now());
+  MessagePort.prototype.addEventListener = function (...args) {
+    listen.call(this, "message", noteAnswer);
+    listen.apply(this, args);
   };
   // A task that is posted from an animation frame runs once that frame has been painted.
   watch.painted = (selector) =>
@@ -51,7 +53,22 @@ const WATCH = `
   watch.result = watch.painted('.comparison[aria-busy="false"] .cm-line');
 `;
 
+/** A new window first loads pages of Chromium's own, which keep two processors busy. */
+const WINDOW_OPENING_MILLISECONDS = 4000;
+
 export const DIFF = '.comparison[aria-busy="false"]';
+
+/**
+ * For the worker. The core's memory shows in each string that is read from it; Chromium's
+ * Runtime.queryObjects, which would find it directly, crashes in a worker.
+ */
+const WATCH_MEMORY = `
+  const { decode } = TextDecoder.prototype;
+  TextDecoder.prototype.decode = function (bytes) {
+    self.memoryBytes = Math.max(self.memoryBytes ?? 0, bytes.buffer.byteLength);
+    return decode.call(this, bytes);
+  };
+`;
 
 export class Driver {
   private constructor(
@@ -67,6 +84,7 @@ export class Driver {
     await page.evaluateOnNewDocument(WATCH);
     const driver = new Driver(page, await page.createCDPSession());
     await driver.session.send("Performance.enable", { timeDomain: "threadTicks" });
+    await sleep(WINDOW_OPENING_MILLISECONDS);
     await page.goto(url);
     await driver.result();
     return driver;
@@ -157,26 +175,18 @@ export class Driver {
     return worker.client;
   }
 
-  /** In bytes, after collecting garbage. */
+  watchMemory = () => this.worker.send("Runtime.evaluate", { expression: `{${WATCH_MEMORY}}` });
+
+  /** In bytes, after collecting garbage. A run must have followed `watchMemory`. */
   async memory() {
     const heapOf = async (session: CDPSession) => {
       await session.send("HeapProfiler.collectGarbage");
       return (await session.send("Runtime.getHeapUsage")).usedSize;
     };
     const { worker } = this;
-    const { result } = await worker.send("Runtime.evaluate", {
-      expression: "WebAssembly.Memory.prototype",
-    });
-    const { objects } = await worker.send("Runtime.queryObjects", {
-      prototypeObjectId: result.objectId as string,
-    });
-    const { result: total } = await worker.send("Runtime.callFunctionOn", {
-      objectId: objects.objectId,
-      functionDeclaration:
-        "function () { return this.reduce((sum, { buffer }) => sum + buffer.byteLength, 0) }",
-    });
+    const { result } = await worker.send("Runtime.evaluate", { expression: "self.memoryBytes" });
     return {
-      webAssembly: total.value as number,
+      webAssembly: Number(result.value),
       "worker's heap": await heapOf(worker),
       "page's heap": await heapOf(this.session),
     };

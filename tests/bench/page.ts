@@ -78,7 +78,11 @@ async function editModel(visit: Visit, model: string, target: number) {
   report("  core: read, passes and print", inWorker.webAssembly / TIMED_EDITS, "ms");
   report("  diff, and the worker's other JavaScript", inWorker.script / TIMED_EDITS, "ms");
   report("  transfer", transfer / TIMED_EDITS, "ms");
-  report("  paint", median(edits.map(({ answered, painted }) => painted - answered)), "ms");
+  report(
+    "  render and paint",
+    median(edits.map(({ answered, painted }) => painted - answered)),
+    "ms",
+  );
   report("  main thread's processor time, with the key press", processor / TIMED_EDITS, "ms");
   report("  workers started", await driver.workersStarted(), "", 1);
   await driver.close();
@@ -136,6 +140,7 @@ async function graph(visit: Visit) {
 
 async function memory(visit: Visit) {
   const driver = await visit("resnet18.py");
+  await driver.watchMemory();
   // The compilers' caches and the editor's undo history fill first.
   await repeat(RERUNS / 5, (number) => driver.edit(number));
   const before = await driver.memory();
