@@ -17,16 +17,11 @@ OpPattern kind_of_kernel(const PrimFunc* kernel) {
   return static_cast<OpPattern>(*number);
 }
 
-// A type that names a variable would mean nothing in another function.
-bool has_shape_in_variable(StructInfo sinfo) {
-  return sinfo->shape_var || std::ranges::any_of(sinfo->fields, has_shape_in_variable);
-}
-
 OpPattern kind_of(const Binding& binding, const Module& module, const Weights& weights) {
   if (binding.cast) return OpPattern::Opaque;
-  bool can_move = !has_shape_in_variable(binding.value->sinfo);
-  for_each_use(binding.value,
-               [&](const Var* var) { can_move &= !has_shape_in_variable(var->sinfo); });
+  // A type that names a variable would mean nothing in another function.
+  bool can_move = !binding.value->sinfo->has_shape_vars;
+  for_each_use(binding.value, [&](const Var* var) { can_move &= !var->sinfo->has_shape_vars; });
   if (!can_move) return OpPattern::Opaque;
 
   if (const auto* item = binding.value->as<TupleItem>()) {
