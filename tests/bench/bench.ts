@@ -8,14 +8,14 @@ import { benchMatmul } from "./matmul.ts";
 import {
   type Command,
   type Measurement,
-  measure,
+  measureInTurn,
+  OUR_RUNS_IN_A_ROUND,
+  ROUNDS,
   reportPeakMemory,
   sharedModels,
 } from "./measure.ts";
 
 const oracle = "../shared/tools/oracle.py";
-const ourRuns = 5;
-const tvmRuns = 3;
 /** TVM takes minutes on a model of this size. */
 const largeModelBytes = 1_000_000;
 
@@ -62,10 +62,12 @@ function compare(ours: Measurement, tvm?: Measurement) {
 }
 
 /** Times each model of a folder under each of its pipelines, on WebAssembly and on TVM. */
-export async function bench(args: string[]): Promise<void> {
+export async function bench(allArgs: string[]): Promise<void> {
+  const isLarge = allArgs.includes("--large");
+  const args = allArgs.filter((arg) => arg !== "--large");
   if (args[0] === "growth") {
     await buildWasm("relax-core");
-    return benchGrowth(args.slice(1));
+    return benchGrowth(args.slice(1), isLarge);
   }
   if (args[0] === "page") {
     await products.site();
@@ -73,10 +75,10 @@ export async function bench(args: string[]): Promise<void> {
     const { benchPage } = await import("./page.ts");
     return benchPage(args.slice(1));
   }
-  const [given, ...extra] = args.filter((arg) => arg !== "--large");
+  const [given, ...extra] = args;
   if (extra.length > 0 || given?.startsWith("-")) {
     throw new Failure(
-      "usage: npm run bench -- [FOLDER] [--large], growth [WORKLOAD...] or page [PART...]",
+      "usage: npm run bench -- [FOLDER] [--large], growth [WORKLOAD...] [--large] or page [PART...]",
     );
   }
   // npm runs scripts in the repository root, and keeps the caller's folder in INIT_CWD.
@@ -94,7 +96,8 @@ export async function bench(args: string[]): Promise<void> {
   const python = findTvmPython();
   await products.wasm();
 
-  console.log(`\nMilliseconds; the median of ${ourRuns} fresh processes (TVM: ${tvmRuns}).`);
+  const ourRuns = ROUNDS * OUR_RUNS_IN_A_ROUND;
+  console.log(`\nMilliseconds; the median of ${ourRuns} fresh processes (TVM: ${ROUNDS}).`);
   const tvmHeadings = python ? ["TVM passes", "TVM total", "in passes", "in all"] : [];
   printRow(
     "model",
@@ -105,18 +108,15 @@ export async function bench(args: string[]): Promise<void> {
   const relaxOpt: Command = [process.execPath, reportPeakMemory, wasmCommand];
   let faults = 0;
   for (const model of models) {
-    if (statSync(join(folder, model)).size > largeModelBytes && !args.includes("--large")) {
+    if (statSync(join(folder, model)).size > largeModelBytes && !isLarge) {
       printRow(model, "", [], "left out; add --large");
       continue;
     }
     for (const pipeline of pipelines) {
       const input = [join(folder, model), "--passes-file", join(folder, pipeline)];
-      const ours = measure([...relaxOpt, ...input], ourRuns);
-      const tvm =
-        python && ours.outcome === "timed"
-          ? measure([python, oracle, ...input], tvmRuns)
-          : undefined;
-      const { cells, note, faulty } = compare(ours, tvm);
+      const tvm: Command | undefined = python ? [python, oracle, ...input] : undefined;
+      const { ours, peer } = measureInTurn([...relaxOpt, ...input], tvm);
+      const { cells, note, faulty } = compare(ours, peer);
       printRow(model, pipeline, cells, note);
       if (faulty) faults++;
     }

@@ -78,6 +78,9 @@ const TO_ALLOCATIONS = "ToNonDataflow; RemovePurityChecking; CallTIRRewrite; Sta
 const TO_MACHINE = `LowerAllocTensor; KillAfterLastUse; LowerRuntimeBuiltin; ComputePrimValue
 VMShapeLower(emit_err_ctx=False)`;
 
+/** TVM's own text for these is quadratic, and at the large sizes it is past our limits. */
+export const withQuadraticText = ["bundled weights", "one fan of products"];
+
 export const workloads: Record<string, Workload> = {
   fusion: relax(
     dense,

@@ -5,10 +5,10 @@ import { setFlagsFromString } from "node:v8";
 import { choose, Failure } from "../../scripts/command.ts";
 import type { Core } from "../../wasm/src/index.ts";
 import { DIRECTIONS, type Direction } from "./growth-modules.ts";
-import { type Workload, workloads } from "./growth-workloads.ts";
+import { type Workload, withQuadraticText, workloads } from "./growth-workloads.ts";
 
-const SMALL = 300;
-const LARGE = SMALL * 10;
+const GROWTH = 10;
+const LAYERS = 300;
 /** Caches and hash tables take a linear pass somewhat past 10. */
 const QUADRATIC_RATIO = 30;
 /** Past this, no disturbance explains it. */
@@ -74,20 +74,20 @@ const faster = (first: Timing[], second: Timing[]) =>
 
 /** Some of TVM's own texts grow more than tenfold. Their time counts for a tenfold text. */
 function ratioOf(large: Timing, small: Timing | undefined): number {
-  const excess = Math.max(1, (large.length ?? 0) / (small?.length ?? 1) / (LARGE / SMALL));
+  const excess = Math.max(1, (large.length ?? 0) / (small?.length ?? 1) / GROWTH);
   return large.milliseconds / Math.max(small?.milliseconds ?? 0, LEAST_MILLISECONDS) / excess;
 }
 
 /** The large module's timings. One that looks quadratic is tried again, in case it was disturbed. */
-function measureGrowth(core: Core, workload: Workload, direction: Direction) {
+function measureGrowth(core: Core, workload: Workload, direction: Direction, layers: number) {
   const time = (count: number) => timeOnce(core, workload, direction, count);
-  const small = faster(time(SMALL), time(SMALL));
-  let large = time(LARGE);
+  const small = faster(time(layers), time(layers));
+  let large = time(layers * GROWTH);
   for (let tries = 1; ; tries++) {
     const grown = large.map((timing, i) => ({ ...timing, ratio: ratioOf(timing, small[i]) }));
     const isInDoubt = grown.some(({ ratio }) => ratio > QUADRATIC_RATIO && ratio < CERTAIN_RATIO);
     if (!isInDoubt || tries === MOST_TRIES) return grown;
-    large = faster(large, time(LARGE));
+    large = faster(large, time(layers * GROWTH));
   }
 }
 
@@ -95,19 +95,28 @@ function printRow(name: string, cells: string[], note = ""): void {
   console.log(`${name.padEnd(52)}${cells.map((c) => c.padStart(16)).join("")}  ${note}`.trimEnd());
 }
 
-/** Runs the named workloads, or all of them, on the WebAssembly build. */
-export async function benchGrowth(names: string[]): Promise<void> {
+/**
+ * Runs the named workloads, or all of them, on the WebAssembly build. A quadratic part that is cheap
+ * shows only at the large sizes.
+ */
+export async function benchGrowth(names: string[], isLarge: boolean): Promise<void> {
+  const layers = isLarge ? LAYERS * GROWTH : LAYERS;
   useProcessorTime();
   const { loadCore } = await import("../../wasm/src/index.ts");
   const core = await loadCore();
-  console.log(`\nProcessor milliseconds for ${LARGE} layers, and their ratio to ${SMALL} layers'.`);
+  console.log(
+    `\nProcessor milliseconds for ${layers * GROWTH} layers, and their ratio to ${layers} layers'.`,
+  );
 
   const faults: string[] = [];
   const measured = new Set<string>();
-  for (const title of names.length > 0 ? names : Object.keys(workloads)) {
+  const all = Object.keys(workloads).filter(
+    (title) => !(isLarge && withQuadraticText.includes(title)),
+  );
+  for (const title of names.length > 0 ? names : all) {
     const workload = choose(workloads, title);
     printRow(`\n${title}`.padEnd(53), [...DIRECTIONS]);
-    const columns = DIRECTIONS.map((direction) => measureGrowth(core, workload, direction));
+    const columns = DIRECTIONS.map((direction) => measureGrowth(core, workload, direction, layers));
     for (const [i, { name }] of (columns[0] ?? []).entries()) {
       const row = columns.flatMap((column) => column[i] ?? []);
       const isQuadratic = row.some(({ ratio }) => ratio > QUADRATIC_RATIO);
@@ -126,7 +135,7 @@ export async function benchGrowth(names: string[]): Promise<void> {
   }
   // A named pipeline's steps are its passes.
   measured.add("get_pipeline");
-  for (const { name } of names.length > 0 ? [] : core.passes) {
+  for (const { name } of names.length > 0 || isLarge ? [] : core.passes) {
     if (!measured.has(name)) faults.push(`no workload gives ${name} work in every direction`);
   }
   if (faults.length > 0) throw new Failure(faults.join("\n"));

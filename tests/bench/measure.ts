@@ -52,13 +52,26 @@ function measureOnce([program, ...args]: Command): Measurement {
   };
 }
 
-/** Runs a command in several fresh processes, and gives the run with the median total. */
-export function measure(command: Command, runs: number): Measurement {
-  const timed = [];
-  while (timed.length < runs) {
-    const measurement = measureOnce(command);
-    if (measurement.outcome !== "timed") return measurement;
-    timed.push(measurement);
+export const ROUNDS = 5;
+export const OUR_RUNS_IN_A_ROUND = 3;
+
+/** The first that failed, or else the one with the median total. */
+function medianOf(runs: Measurement[]): Measurement | undefined {
+  const timed = runs.filter((run) => run.outcome === "timed");
+  return (
+    runs.find((run) => run.outcome !== "timed") ??
+    timed.sort((a, b) => a.times.total - b.times.total)[timed.length >> 1]
+  );
+}
+
+/** In fresh processes, and in turn, so that a slow spell of the machine falls on both alike. */
+export function measureInTurn(ours: Command, peer?: Command) {
+  const [ourRuns, peerRuns]: [Measurement[], Measurement[]] = [[], []];
+  const hasFailed = (runs: Measurement[]) => runs.some(({ outcome }) => outcome !== "timed");
+  for (let round = 0; round < ROUNDS; round++) {
+    for (let run = 0; run < OUR_RUNS_IN_A_ROUND; run++) ourRuns.push(measureOnce(ours));
+    if (hasFailed(ourRuns)) break;
+    if (peer && !hasFailed(peerRuns)) peerRuns.push(measureOnce(peer));
   }
-  return timed.sort((a, b) => a.times.total - b.times.total)[runs >> 1] as Measurement;
+  return { ours: medianOf(ourRuns) as Measurement, peer: medianOf(peerRuns) };
 }
