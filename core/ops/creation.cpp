@@ -108,6 +108,16 @@ StructInfo infer_arange(const CallSite& site) {
   return tensor_sinfo({as_int(count).value_or(0) < 0 ? int_imm(0) : count}, required_dtype(site));
 }
 
+// TVM's last bits: the step is the gap between the first two values once they are rounded.
+double real_in_range(DType dtype, double start, double step, int64_t index) {
+  const double first = round_to(dtype, start);
+  const double second = round_to(dtype, start + step);
+  if (index < 2) return index == 0 ? first : second;
+  const DType working = dtype == dtypes::float64 ? dtype : dtypes::float32;
+  const double gap = round_to(working, second - first);
+  return round_to(working, first + round_to(working, gap * static_cast<double>(index)));
+}
+
 // With literal bounds the values are known now, and need no kernel.
 Expr arange_as_constant(const Call* call, Builder&) {
   for (const Expr bound : call->args) {
@@ -126,7 +136,8 @@ Expr arange_as_constant(const Call* call, Builder&) {
   const Scalar step = cast(call->args[2]->sinfo->value, exact);
   std::vector<std::byte> bytes(count * dtype.bytes());
   for (int64_t i = 0; i < count; ++i) {
-    const double real = start->float_value + step->float_value * static_cast<double>(i);
+    const double real =
+        dtype.is_float() ? real_in_range(dtype, start->float_value, step->float_value, i) : 0;
     const auto whole =
         static_cast<int64_t>(start->int_value + step->int_value * static_cast<uint64_t>(i));
     store_element(dtype, &bytes[i * dtype.bytes()], {wrap_to(dtype, whole), real});
