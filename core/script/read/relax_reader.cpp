@@ -350,6 +350,7 @@ class FunctionReader {
 
   const Seq* read_branch(Statements body, std::string_view suffix) {
     const auto scope = evaluator_.names.scope();
+    const auto sizes = evaluator_.size_vars.scope();
     const ScopedValue end(branch_end_, body.back());
     const ScopedValue named(branch_suffix_, suffix);
     return builder_.build_seq([&] {
