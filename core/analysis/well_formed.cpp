@@ -56,6 +56,7 @@ void check_kernel_call(const Call* call, StructInfo kernel, std::vector<StructIn
   }
 }
 
+// Most calls plainly fit, and then need no list of their arguments' types.
 void check_function_call(const Call* call, Name name, StructInfo callee) {
   const auto plainly_fits = [](StructInfo param, Expr arg) {
     return plainly_may_fit(param, arg->sinfo);
@@ -135,6 +136,7 @@ class Checker {
     define(binding.var, function_depth_);
   }
 
+  // A walk of its own, since `for_each_expr` pays for a callback at each leaf after every pass.
   void check_operand(Expr operand) {
     if (const auto* var = operand->as<Var>()) return check_use(var);
     if (const auto* global = operand->as<GlobalVar>()) definition_of(global);
@@ -148,6 +150,8 @@ class Checker {
       for (const Expr arg : call->args) check_operand(arg);
       for (const StructInfo sinfo : call->sinfo_args) check_shapes(sinfo);
     }
+    if (operand->as<If>() || operand->as<Seq>() || operand->as<Function>())
+      fail("a branch or a function is used as an operand, without a variable of its own");
   }
 
   void check_value(Expr value) {

@@ -52,7 +52,7 @@ Expr Rewriter::rewrite(Expr expr) {
     if (replacement && !(*replacement)->as<Var>()) inherit_origins(var);
     return normalize(replacement ? *replacement : expr);
   }
-  if (expr->kind < ExprKind::Tuple && size_replacements_.empty()) return expr;
+  if (expr->is_leaf() && !expr->as<Tuple>() && size_replacements_.empty()) return expr;
   return normalize(expr->as<Call>() ? rewrite_call(expr->as<Call>()) : rewrite_parts(expr));
 }
 

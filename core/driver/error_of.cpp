@@ -10,8 +10,7 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
   } catch (const std::bad_alloc&) {
     return Diagnostic(Severity::Error, fallback, "there is not enough memory for this");
   } catch (const std::exception& error) {
-    return Diagnostic(Severity::Error, fallback,
-                      cat("internal error, which is our fault: ", error.what()));
+    return Diagnostic(Severity::Error, fallback, cat(internal_error, error.what()));
   }
   return std::nullopt;
 }

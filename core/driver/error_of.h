@@ -8,6 +8,8 @@
 
 namespace relax {
 
+inline constexpr std::string_view internal_error = "internal error, which is our fault: ";
+
 // The error that `action` ends with, if any, placed at `fallback` unless it has a place.
 std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> action);
 

@@ -57,6 +57,7 @@ void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
 // Both give whether the module now prints differently.
 bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
   Module result = run_pass(pass, module, context);
+  // The same functions have been measured already.
   if (!std::ranges::equal(module.functions(), result.functions(), {}, &Global::function,
                           &Global::function))
     check_module_size(result);
@@ -200,15 +201,17 @@ script::Printed Run::print(size_t state, bool show_meta,
   const ArenaScope scope(scratch);
   const bool is_relay = language_ == Language::Relay;
   // Asking for a state that is not there is the caller's mistake, and is thrown.
-  const Module* relax = is_relay ? nullptr : &module(state);
-  const relay::Module* relay = is_relay ? &relay_module(state) : nullptr;
+  const Module* in_relax = is_relay ? nullptr : &module(state);
+  const relay::Module* in_relay = is_relay ? &relay_module(state) : nullptr;
   script::Printed printed;
   const auto error = error_of({}, [&] {
     try {
-      printed = relay ? relay::print_module(*relay, show_meta)
-                      : script::print_module(*relax, show_meta, dialect.value_or(dialect_));
-    } catch (const Diagnostic& thrown) {
-      throw std::logic_error(thrown.message);  // A printer notes its errors, and goes on.
+      printed = is_relay ? relay::print_module(*in_relay, show_meta)
+                         : script::print_module(*in_relax, show_meta, dialect.value_or(dialect_));
+    } catch (Diagnostic& thrown) {
+      // A printer notes the user's errors, and goes on.
+      thrown.message = cat(internal_error, thrown.message);
+      throw;
     }
   });
   if (error) printed.error = error;

@@ -23,7 +23,7 @@ void visit_parts(Expr expr, const Visitor& visit);
 
 void visit_tree(Expr expr, const Visitor& visit) {
   visit(expr);
-  if (expr->kind >= ExprKind::Tuple) visit_parts(expr, visit);
+  if (!expr->is_leaf() || expr->as<Tuple>()) visit_parts(expr, visit);
 }
 
 void visit_shapes(StructInfo sinfo, const Visitor& visit) {
@@ -77,7 +77,8 @@ void for_each_binding(Expr expr, FunctionRef<void(const Binding&)> visit) {
   } else if (const auto* seq = expr->as<Seq>()) {
     for (const BindingBlock& block : seq->blocks) {
       for (const Binding& binding : block.bindings) {
-        if (binding.value->kind >= ExprKind::If) for_each_binding(binding.value, visit);
+        if (binding.value->as<If>() || binding.value->as<Function>())
+          for_each_binding(binding.value, visit);
         visit(binding);
       }
     }

@@ -9,13 +9,11 @@ const args = process.argv.slice(2);
 // A run is short. Compiling the whole core at once, on every processor, takes no longer than
 // stopping for each function.
 setFlagsFromString("--no-wasm-lazy-compilation");
-// Optimising pays only where values are computed. Elsewhere, counting calls to find the hot
-// functions costs a tenth of the run, and their optimised code comes too late to win it back.
-const computesValues = args.some((arg) => /^--(run|check|reduce)\b/.test(arg));
+// Counting calls to find the hot functions costs a tenth of a run, and their optimised code comes
+// too late to win it back, unless kernels run. FoldConstant's are seldom large enough.
+const runsKernels = args.some((arg) => /^--(run|check|reduce)\b/.test(arg));
 setFlagsFromString(
-  computesValues
-    ? "--wasm-tiering-budget=300000000"
-    : "--no-wasm-dynamic-tiering --no-wasm-tier-up",
+  runsKernels ? "--wasm-tiering-budget=300000000" : "--no-wasm-dynamic-tiering --no-wasm-tier-up",
 );
 
 if (concernsLinks(args)) process.exitCode = await runWithLinks(args);

@@ -130,8 +130,9 @@ const Node* ExpressionParser::expression() {
   if (at("lambda")) return lambda();
   // Most arguments are one token, which no operator needs to be looked for around.
   const char after = lexer_.following();
-  if (token_.kind <= Token::Kind::String && (after == ',' || after == ')') && !at("not"))
-    return atom();
+  const bool is_atom = token_.kind == Token::Kind::Number || token_.kind == Token::Kind::String ||
+                       (token_.kind == Token::Kind::Name && !at("not"));
+  if (is_atom && (after == ',' || after == ')')) return atom();
   if (accept("*")) return node(Kind::Starred, start, {}, {expression()});
   const Node* value = binary(1);
   if (!accept("if")) return value;
