@@ -6,7 +6,7 @@ import type { CoreClient, Job } from "../core/client.ts";
 import type { CoreService, Display, Input } from "../core/service.ts";
 import { statesOf } from "./steps.ts";
 import { type Report, type Result, type StepChoice, store } from "./store.ts";
-import { TYPING_PAUSE_MILLISECONDS } from "./typing-pause.ts";
+import { watchTyping } from "./typing-pause.ts";
 
 interface Request {
   input: Input;
@@ -31,14 +31,9 @@ export async function askCore<Answer>(job: Job<Answer>): Promise<Answer | undefi
   return outcome?.kind === "done" ? outcome.value : undefined;
 }
 
-let latestKey = Number.NEGATIVE_INFINITY;
-
-/** More keys may follow a key. An edit by the mouse, such as switching a pass off, waits for nothing. */
-const restOfPause = () => Math.max(0, latestKey + TYPING_PAUSE_MILLISECONDS - performance.now());
-
 export function keepResultCurrent(client: CoreClient) {
   runningClient = client;
-  addEventListener("keydown", ({ timeStamp }) => (latestKey = timeStamp), { capture: true });
+  const restOfPause = watchTyping(window);
   let previousInput = store.input.value;
   effect(() => {
     const request: Request = {
