@@ -11,6 +11,8 @@ import {
 export interface Workload {
   module(direction: Direction, count: number): string;
   passes(direction: Direction, count: number): string;
+  /** As TVM's own is. At the large sizes it is past our limits. */
+  hasQuadraticText?: boolean;
 }
 
 type Passes = string | Workload["passes"];
@@ -78,8 +80,7 @@ const TO_ALLOCATIONS = "ToNonDataflow; RemovePurityChecking; CallTIRRewrite; Sta
 const TO_MACHINE = `LowerAllocTensor; KillAfterLastUse; LowerRuntimeBuiltin; ComputePrimValue
 VMShapeLower(emit_err_ctx=False)`;
 
-/** TVM's own text for these is quadratic, and at the large sizes it is past our limits. */
-export const withQuadraticText = ["bundled weights", "one fan of products"];
+const withQuadraticText = (given: Workload) => ({ ...given, hasQuadraticText: true });
 
 export const workloads: Record<string, Workload> = {
   fusion: relax(
@@ -158,7 +159,7 @@ y$ = local$(x$)`,
     (_, count) => `UpdateParamStructInfo({${listed(count, `"w$": ${SQUARE}`)}})`,
   ),
   "lifted weights": relax(dense, "LiftTransformParams; ToNonDataflow; LazyTransformParams"),
-  "bundled weights": relax(dense, "BundleModelParams; LiftTransformParams"),
+  "bundled weights": withQuadraticText(relax(dense, "BundleModelParams; LiftTransformParams")),
   "lazy weights": relax(dense, "LazyGetInput; LazySetOutput"),
   kernels: relax(
     { ...callsKernel, helpers: kernel("", scaling("w[vj]")) },
@@ -261,17 +262,19 @@ def region$(a: TENSOR):
     "CombineParallelMatmul; ReorderPermuteDimsAfterConcat; FuseTransposeMatmul",
   ),
   // Only a function with several layers has a fan, and it becomes one wide concat and split.
-  "one fan of products": workload(
-    (direction, count) =>
-      relaxModule(
-        {
-          weights: `w$: ${SQUARE}`,
-          body: `y$ = R.tanh(R.matmul(${direction === "functions" ? "x$" : "x0"}, w$))`,
-        },
-        direction,
-        count,
-      ),
-    "CombineParallelMatmul; LegalizeOps; AnnotateTIROpPattern; FuseOps; FuseTIR",
+  "one fan of products": withQuadraticText(
+    workload(
+      (direction, count) =>
+        relaxModule(
+          {
+            weights: `w$: ${SQUARE}`,
+            body: `y$ = R.tanh(R.matmul(${direction === "functions" ? "x$" : "x0"}, w$))`,
+          },
+          direction,
+          count,
+        ),
+      "CombineParallelMatmul; LegalizeOps; AnnotateTIROpPattern; FuseOps; FuseTIR",
+    ),
   ),
   "taken columns": relax(
     {

@@ -5,7 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { choose, Failure } from "../../scripts/command.ts";
 import type { Core } from "../../wasm/src/index.ts";
 import { DIRECTIONS, type Direction } from "./growth-modules.ts";
-import { type Workload, withQuadraticText, workloads } from "./growth-workloads.ts";
+import { type Workload, workloads } from "./growth-workloads.ts";
 
 const GROWTH = 10;
 const LAYERS = 300;
@@ -72,9 +72,10 @@ const faster = (first: Timing[], second: Timing[]) =>
     milliseconds: Math.min(timing.milliseconds, second[i]?.milliseconds ?? Infinity),
   }));
 
-/** Some of TVM's own texts grow more than tenfold. Their time counts for a tenfold text. */
-function ratioOf(large: Timing, small: Timing | undefined): number {
-  const excess = Math.max(1, (large.length ?? 0) / (small?.length ?? 1) / GROWTH);
+/** Where TVM's own text is quadratic, the time of printing counts for a tenfold text. */
+function ratioOf(large: Timing, small: Timing | undefined, workload: Workload): number {
+  const textGrowth = (large.length ?? 0) / (small?.length ?? 1);
+  const excess = workload.hasQuadraticText ? Math.max(1, textGrowth / GROWTH) : 1;
   return large.milliseconds / Math.max(small?.milliseconds ?? 0, LEAST_MILLISECONDS) / excess;
 }
 
@@ -84,7 +85,10 @@ function measureGrowth(core: Core, workload: Workload, direction: Direction, lay
   const small = faster(time(layers), time(layers));
   let large = time(layers * GROWTH);
   for (let tries = 1; ; tries++) {
-    const grown = large.map((timing, i) => ({ ...timing, ratio: ratioOf(timing, small[i]) }));
+    const grown = large.map((timing, i) => ({
+      ...timing,
+      ratio: ratioOf(timing, small[i], workload),
+    }));
     const isInDoubt = grown.some(({ ratio }) => ratio > QUADRATIC_RATIO && ratio < CERTAIN_RATIO);
     if (!isInDoubt || tries === MOST_TRIES) return grown;
     large = faster(large, time(layers * GROWTH));
@@ -111,7 +115,7 @@ export async function benchGrowth(names: string[], isLarge: boolean): Promise<vo
   const faults: string[] = [];
   const measured = new Set<string>();
   const all = Object.keys(workloads).filter(
-    (title) => !(isLarge && withQuadraticText.includes(title)),
+    (title) => !(isLarge && workloads[title]?.hasQuadraticText),
   );
   for (const title of names.length > 0 ? names : all) {
     const workload = choose(workloads, title);
