@@ -209,7 +209,7 @@ class Checker {
       return;
     }
     const auto is_plain = [&](Scalar size) { return !size->has_vars || sizes_.contains(size); };
-    if (sinfo->dims && std::all_of(sinfo->dims->begin(), sinfo->dims->end(), is_plain)) return;
+    if (sinfo->dims && std::ranges::all_of(*sinfo->dims, is_plain)) return;
     for_each_size_var(sinfo, [&](Scalar var) {
       if (!sizes_.contains(var)) {
         fail(

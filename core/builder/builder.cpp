@@ -34,7 +34,7 @@ bool is_normal_leaf(Expr expr) {
 }
 
 bool are_normal_leaves(const Exprs& exprs) {
-  return std::all_of(exprs.begin(), exprs.end(), [](Expr expr) { return is_normal_leaf(expr); });
+  return std::ranges::all_of(exprs, [](Expr expr) { return is_normal_leaf(expr); });
 }
 
 bool is_normal_call(const Call* call) {

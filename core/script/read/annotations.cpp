@@ -4,7 +4,7 @@ namespace relax::script {
 
 StructInfo Annotations::type_of(const python::Node* annotation) {
   if (!annotation->is_repeat()) return evaluator_.evaluate(annotation).to_sinfo();
-  const void* key = annotation->children.begin();
+  const auto* key = annotation->children.begin();
   const Known* earlier = known_.find(key);
   const auto holds = [&](const Mention& mention) { return still_holds(mention); };
   if (earlier && std::ranges::all_of(earlier->mentions, holds)) return earlier->type;

@@ -27,7 +27,8 @@ class Annotations {
   bool still_holds(const Mention& mention) const;
 
   Evaluator& evaluator_;
-  HashMap<const void*, Known> known_;  // By the children, which repeated annotations share.
+  // By the children, which repeated annotations share.
+  HashMap<const python::Node* const*, Known> known_;
 };
 
 }  // namespace relax::script
