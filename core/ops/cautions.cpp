@@ -16,6 +16,12 @@ using Words = std::string;
 
 bool is_negative(Scalar size) { return size && as_int(size).value_or(0) < 0; }
 
+// Null where there is no such axis. Inference does not check one whose other operands are unknown.
+Scalar size_of_axis(Scalars sizes, int64_t axis) {
+  const int64_t position = axis < 0 ? axis + std::ssize(sizes) : axis;
+  return position >= 0 && position < std::ssize(sizes) ? sizes[position] : Scalar();
+}
+
 bool has_negative_size(StructInfo type) {
   return type->is_tensor() && type->dims && std::ranges::any_of(*type->dims, is_negative);
 }
@@ -72,8 +78,8 @@ Words unsqueezed_axis(const CallSite& site) {
   const auto sizes = site.tensor(0)->dims;
   if (!sizes || site.attr("axis").is_none()) return {};
   for (const int64_t axis : site.attr("axis").to_ints()) {
-    const Scalar size = (*sizes)[axis < 0 ? axis + std::ssize(*sizes) : axis];
-    if (as_int(size).value_or(1) != 1)
+    const Scalar size = size_of_axis(*sizes, axis);
+    if (size && as_int(size).value_or(1) != 1)
       return cat("keeps axis ", axis, " of ", *sizes, ", since its size is not 1");
   }
   return {};
@@ -95,8 +101,8 @@ Words unwrapped_begin(const CallSite& site) {
   for (size_t i = 0; sizes && i < std::min(axes.size(), begins.size()); ++i) {
     const auto axis = axes[i]->value ? as_int(axes[i]->value) : std::nullopt;
     if (!axis || !is_negative(begins[i]->value)) continue;
-    const Scalar size = (*sizes)[*axis < 0 ? *axis + std::ssize(*sizes) : *axis];
-    if (as_int(size)) continue;
+    const Scalar size = size_of_axis(*sizes, *axis);
+    if (!size || as_int(size)) continue;
     return cat("has a kernel that reads out of bounds, as in TVM, where a symbolic axis begins at ",
                begins[i]->value, "; add the size, ", size, ", to it");
   }
