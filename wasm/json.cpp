@@ -27,6 +27,7 @@ json diagnostics_in(const SourceText& module, const SourceText& pipeline,
     const SourceText& source = in_module ? module : pipeline;
     json entry = range_in(source, range.begin, range.end);
     entry.update({{"severity", name_of(diagnostic.severity)},
+                  {"code", diagnostic.code.name},
                   {"source", in_module ? "module" : "passes"},
                   {"line", source.line_of(range.begin)},
                   {"column", source.column_of(range.begin)},

@@ -47,9 +47,9 @@ StructInfo CallSite::tensor(size_t index) const {
   return sinfo;
 }
 
-void CallSite::fail_with(const std::string& message) const {
-  relax::fail("R.", call->op->name,
-              message.starts_with(' ') || message.starts_with('\'') ? "" : " ", message);
+void CallSite::fail_with(const std::string& message, Code code) const {
+  const bool goes_on = message.starts_with(' ') || message.starts_with('\'');
+  throw_error(std::nullopt, cat("R.", call->op->name, goes_on ? "" : " ", message), code);
 }
 
 Attrs complete_attrs(const Op& op, Attrs given) {

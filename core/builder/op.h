@@ -56,14 +56,18 @@ class CallSite {
   // The message goes on from the operator's name: "R.add" + " cannot broadcast ...".
   template <typename... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    fail_with(cat(parts...));
+    fail_with(cat(parts...), {});
+  }
+  template <typename... Parts>
+  [[noreturn]] void unsupported(const Parts&... parts) const {
+    fail_with(cat(parts...), codes::not_supported);
   }
 
   const Call* call;
   const Analyzer& analyzer;
 
  private:
-  [[noreturn]] void fail_with(const std::string& message) const;
+  [[noreturn]] void fail_with(const std::string& message, Code code) const;
 };
 
 // What ToMixedPrecision does with an operator.

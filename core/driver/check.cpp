@@ -104,7 +104,8 @@ ValueCheck check_values(const Module& input, const std::vector<ModuleAfter>& ste
 ValueCheck check_values(const Run& run, const ExecuteOptions& options) {
   if (run.error()) return {.error = run.error()};
   if (run.language() == Language::Relay)
-    return {.error = Diagnostic(Severity::Error, {}, "checking values is not supported for Relay")};
+    return {.error = Diagnostic(Severity::Error, {}, "checking values is not supported for Relay",
+                                codes::not_supported)};
   std::vector<ModuleAfter> steps;
   const Module* latest = &run.module(0);
   for (const Step& step : run.steps()) {

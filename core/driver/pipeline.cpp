@@ -82,7 +82,7 @@ class PipelineReader : script::Evaluator {
       return names.set(statement.name, rewriter);
     }
     if (statement.kind != Statement::Kind::Expression)
-      fail("this is not supported in a pipeline, which lists passes, one to a line");
+      unsupported("this is not supported in a pipeline, which lists passes, one to a line");
     for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options);
   }
 
@@ -99,9 +99,10 @@ class PipelineReader : script::Evaluator {
 
   PassOptions read_options(const python::Node* context) {
     if (without_packages(callee_of(context)) != "PassContext")
-      fail_at(context->range,
-              "this `with` is not supported: no pass here reads a target, and a pipeline's only "
-              "context is PassContext");
+      unsupported_at(
+          context->range,
+          "this `with` is not supported: no pass here reads a target, and a pipeline's only "
+          "context is PassContext");
     Arguments arguments = arguments_of(context, "PassContext");
     return read_pass_context(arguments, defaults, pipeline.warnings);
   }

@@ -24,7 +24,7 @@ class Reducer {
           const std::function<void(const Reduction&)>& on_progress)
       : holds_(holds), on_progress_(on_progress), current_(read(start.module, start.module_name)) {
     if (current_->error()) throw Diagnostic(*current_->error());
-    if (current_->language() == Language::Relay) fail("reducing is not supported for Relay");
+    if (current_->language() == Language::Relay) unsupported("reducing is not supported for Relay");
     result.smallest = {.module = text_of(module()),
                        .pipeline = is_blank_pipeline(start.pipeline) ? current_->findings().pipeline
                                                                      : start.pipeline,

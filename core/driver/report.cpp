@@ -68,7 +68,7 @@ class Reporter {
   // Gives the milliseconds that the function took.
   double add_outputs(const ExecuteOptions& options) {
     if (run_.language() == Language::Relay) {
-      fail_with({Severity::Error, {}, "running Relay is not supported"});
+      fail_with({Severity::Error, {}, "running Relay is not supported", codes::not_supported});
       return 0;
     }
     Execution execution = execute(run_.module(run_.steps().size()), options);

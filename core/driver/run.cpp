@@ -170,9 +170,10 @@ void Run::run_step(const PlannedStep& planned, Step& step) {
     const auto flaw = find_ill_formed(module(steps_.size()));
     if (flaw && is_well_formed_) {
       const std::string advice = missing_passes(step.name, earlier);
-      step.diagnostics.emplace_back(
-          Severity::Warning, flaw->range,
-          cat(ill_formed_after, step.name, ": ", flaw->message, advice.empty() ? "" : ".", advice));
+      step.diagnostics.emplace_back(Severity::Warning, flaw->range,
+                                    cat("the module is ill-formed after ", step.name, ": ",
+                                        flaw->message, advice.empty() ? "" : ".", advice),
+                                    codes::ill_formed);
     }
     is_well_formed_ = !flaw;
   }

@@ -16,9 +16,6 @@ namespace relax {
 
 struct PlannedStep;
 
-// How the warning on a step with an ill-formed result begins.
-inline constexpr std::string_view ill_formed_after = "the module is ill-formed after ";
-
 enum class Language : uint8_t { Relax, Relay };
 
 // One application of a pass.

@@ -63,8 +63,8 @@ Value call_outside_relax(const Closure& callee, const Values& args, Runtime& run
   const RuntimeFunction* known =
       callee.function->as<ExternFunc>() ? find_external_function(callee.name) : nullptr;
   if (!known) {
-    fail("running the external function ", string_literal(callee.name),
-         " is not supported: its code is not in the module");
+    unsupported("running the external function ", string_literal(callee.name),
+                " is not supported: its code is not in the module");
   }
   return call_runtime(*known, callee.name, args, runtime);
 }

@@ -53,7 +53,8 @@ class PlainKernel : public TirRewriter {
     if (const auto* block = stmt->as<Block>()) {
       for (const Buffer buffer : block->allocations) buffers_by_data[buffer->data] = buffer;
       for (const BufferView& view : block->views) {
-        if (view.buffer->dtype.lanes != 1) fail("running a view of vectors is not supported");
+        if (view.buffer->dtype.lanes != 1)
+          unsupported("running a view of vectors is not supported");
       }
     }
     return TirRewriter::rewrite(stmt);
@@ -62,7 +63,7 @@ class PlainKernel : public TirRewriter {
   Scalar rewrite(Scalar scalar) override {
     if (is_call_of("Let", 3, scalar)) return rewrite(inlined(scalar));
     if (is_vector(scalar))
-      fail("running a kernel that takes a ", scalar->dtype, " as a whole is not supported");
+      unsupported("running a kernel that takes a ", scalar->dtype, " as a whole is not supported");
     return TirRewriter::rewrite(scalar);
   }
 
@@ -165,7 +166,7 @@ class PlainKernel : public TirRewriter {
       }
       case ScalarKind::Var:
         if (!held_.contains(scalar))
-          fail("running a kernel that is given a vector is not supported");
+          unsupported("running a kernel that is given a vector is not supported");
         return load(held_.at(scalar), {lane});
       case ScalarKind::Load: {
         const int width = scalar->buffer->dtype.lanes;
@@ -178,7 +179,7 @@ class PlainKernel : public TirRewriter {
       default: break;
     }
     if (is_call_of("reinterpret", 1, scalar) && operands[0]->dtype.lanes != scalar->dtype.lanes)
-      fail("running T.reinterpret to another number of lanes is not supported");
+      unsupported("running T.reinterpret to another number of lanes is not supported");
     ScalarNode node = *scalar;
     node.dtype = dtype;
     node.operands = map_each(operands, [&](Scalar operand) { return lane_of(operand, lane); });
@@ -198,7 +199,7 @@ Stmt plain_kernel(const PrimFunc* kernel) {
   }
   const Stmt plain = rewriter.rewrite(kernel->body);
   if (rewriter.has_threads && rewriter.shares_memory)
-    fail("running threads of T.launch_thread that share memory is not supported");
+    unsupported("running threads of T.launch_thread that share memory is not supported");
   return plain;
 }
 

@@ -212,7 +212,8 @@ class Interpreter {
           fail("index ", item->index, " is past the end of ", tuple.type());
         return tuple.fields()[item->index];
       }
-      default: fail("running a module that is not in normal form is not supported; run Normalize");
+      default:
+        unsupported("running a module that is not in normal form is not supported; run Normalize");
     }
   }
 
@@ -345,7 +346,8 @@ class Interpreter {
           builder.normalize(call_op(*call->op, operands, call->attrs, call->sinfo_args));
       const Expr replacement = legalizer.legalize(exact->as<Call>());
       if (replacement == exact)
-        fail("running R.", call->op->name, " is not supported, because ", legalizer.reason());
+        unsupported("running R.", call->op->name, " is not supported, because ",
+                    legalizer.reason());
       return replacement;
     });
     Interpreter inner(builder.module(), runtime_, call->op);

@@ -79,7 +79,7 @@ std::string formatted(const Values& args, size_t at) {
     }
     const size_t end = rest.find_first_not_of("0123456789", 1);
     if (end == std::string_view::npos || rest[end] != '}' || end > 8)
-      fail("a format with other fields than {} and {0} is not supported");
+      unsupported("a format with other fields than {} and {0} is not supported");
     const size_t index = end == 1 ? next++ : std::stoul(std::string(rest.substr(1, end - 1)));
     if (index >= texts.size())
       fail("the format needs ", counted(index + 1, "value"), ", but is given ", texts.size());

@@ -18,7 +18,7 @@ using enum ScalarKind;
 
 void require_number(DType dtype) {
   if (dtype.lanes != 1 || dtype.is_handle() || dtype.is_void()) {
-    fail("running a kernel with values of dtype ", dtype, " is not supported");
+    unsupported("running a kernel with values of dtype ", dtype, " is not supported");
   }
 }
 
@@ -51,7 +51,8 @@ std::optional<int64_t> ScalarCompiler::known_value(Scalar scalar) const {
 int64_t ScalarCompiler::required_value(Scalar scalar, Buffer buffer) const {
   const auto value = known_value(scalar);
   if (!value)
-    fail("the arguments do not settle the layout of ", buffer->name, ", which is not supported");
+    unsupported("the arguments do not settle the layout of ", buffer->name,
+                ", which is not supported");
   if (*value < 0) fail("the layout of ", buffer->name, " has the negative number ", *value);
   return *value;
 }
@@ -91,8 +92,8 @@ size_t ScalarCompiler::memory_of(Buffer buffer) const {
   while (views_.contains(buffer)) buffer = views_.at(buffer).buffer;
   const auto memory = memories_.find(buffer->data);
   if (memory == memories_.end() || machine_.memories[memory->second].dtype != buffer->dtype) {
-    fail(buffer->name,
-         " is made from a pointer or from memory of another dtype, which is not supported");
+    unsupported(buffer->name,
+                " is made from a pointer or from memory of another dtype, which is not supported");
   }
   return memory->second;
 }
@@ -171,7 +172,7 @@ Register ScalarCompiler::compile(Scalar scalar) {
       return emit(
           {.operation = operations::load, .operands = {base, offset, mask_}, .target = memory});
     }
-    case String: fail("running a kernel with strings is not supported");
+    case String: unsupported("running a kernel with strings is not supported");
     default: return compile_binary(scalar);
   }
 }
@@ -245,11 +246,11 @@ Register ScalarCompiler::compile_call(Scalar call) {
   const auto found =
       operands.empty() ? std::nullopt : operations::find_intrinsic(call->name, operands[0]->dtype);
   if (!found || found->arity != operands.size()) {
-    if (operands.empty()) fail("running T.", call->name, " is not supported");
+    if (operands.empty()) unsupported("running T.", call->name, " is not supported");
     const Scalar first = operands[0];
-    fail("running T.", call->name,
-         first->kind == String ? cat(" of ", first->name) : cat(" on ", first->dtype),
-         " is not supported");
+    unsupported("running T.", call->name,
+                first->kind == String ? cat(" of ", first->name) : cat(" on ", first->dtype),
+                " is not supported");
   }
   Instruction instruction{
       .operation = found->operation, .dtype = operands[0]->dtype, .target = found->target};

@@ -11,7 +11,7 @@ namespace {
 int64_t byte_count(DType dtype, const Shape& shape) {
   if (dtype.is_void()) fail("a tensor cannot be allocated without a dtype");
   if (dtype.is_handle() || dtype.lanes != 1)
-    fail("running with tensors of dtype ", dtype, " is not supported");
+    unsupported("running with tensors of dtype ", dtype, " is not supported");
   auto bytes = static_cast<int64_t>(dtype.bytes());
   int64_t extent = bytes;  // Without the sizes that are 0, so that no stride overflows either.
   for (const int64_t size : shape) {

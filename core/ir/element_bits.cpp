@@ -13,7 +13,7 @@ static_assert(std::endian::native == std::endian::little);
 
 size_t bytes_in_word(DType dtype) {
   if (dtype.lanes != 1 || dtype.bytes() > sizeof(uint64_t))
-    fail("values of ", dtype, " are not supported");
+    unsupported("values of ", dtype, " are not supported");
   return dtype.bytes();
 }
 

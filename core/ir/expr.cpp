@@ -40,7 +40,7 @@ const GlobalVar* global_var(Name name, StructInfo sinfo) { return make(GlobalVar
 
 const Constant* constant(const TensorData& data) {
   if (data.dtype.is_handle() || data.dtype.is_void())
-    fail("a constant of dtype ", data.dtype, " is not supported");
+    unsupported("a constant of dtype ", data.dtype, " is not supported");
   const auto dims = map_each(data.shape, [](int64_t size) { return int_imm(size); });
   return make(Constant{tensor_sinfo(dims, data.dtype), data});
 }

@@ -7,7 +7,8 @@ namespace relax {
 
 // Of `type`, a tensor's, which may say as little as R.Tensor.
 inline const Constant* omitted_constant(StructInfo type) {
-  if (type->dtype.is_handle()) fail("a constant of dtype ", type->dtype, " is not supported");
+  if (type->dtype.is_handle())
+    unsupported("a constant of dtype ", type->dtype, " is not supported");
   const auto shape = type->dims ? as_ints(*type->dims) : std::nullopt;
   return make(Constant{type,
                        {type->dtype.is_void() ? dtypes::uint8 : type->dtype,

@@ -126,8 +126,9 @@ void conv2d_gradient(Backward& b) {
   const Attrs attrs = b.call->attrs;
   if (b.attr("data_layout").to_string() != "NCHW" || b.attr("out_layout").to_string() != "NCHW" ||
       b.attr("kernel_layout").to_string() != "OIHW") {
-    b.fail("in layouts other than NCHW and OIHW is not supported by Gradient; run ConvertLayout ",
-           "after it");
+    b.unsupported(
+        "in layouts other than NCHW and OIHW is not supported by Gradient; run ConvertLayout ",
+        "after it");
   }
   const Scalars data = b.sizes(0);
   const Scalars filter = b.sizes(1);
@@ -138,7 +139,7 @@ void conv2d_gradient(Backward& b) {
     const size_t axis = 2 + unreached.size();
     const auto rest =
         as_int(b.analyzer.simplify(floor_mod(along.room(data[axis], filter[axis]), along.stride)));
-    if (!rest) b.fail("with a stride along a symbolic size is not supported by Gradient");
+    if (!rest) b.unsupported("with a stride along a symbolic size is not supported by Gradient");
     unreached.push_back(*rest);
     is_too_large = is_too_large || *rest >= along.dilation;
   }

@@ -127,8 +127,8 @@ Expr arange_as_constant(const Call* call, Builder&) {
   if (!as_ints(*call->sinfo->dims)) return call;
   const int64_t count = call->sinfo->dims->front()->int_value;
   if (count > limits::arange_elements)
-    fail("R.arange of more than ", limits::arange_elements,
-         " elements is not supported as a constant");
+    unsupported("R.arange of more than ", limits::arange_elements,
+                " elements is not supported as a constant");
 
   const DType dtype = call->sinfo->dtype;
   const DType exact = dtype.is_float() ? dtypes::float64 : dtypes::int64;

@@ -32,13 +32,14 @@ Scalar extent_of(const CallSite& site, Scalar index, const ScalarMap& sizes) {
         any_node(index->operands[0], [&](Scalar node) { return sizes.contains(node); }) ? 0 : 1;
     return (extent_of(site, index->operands[scaled], sizes) - 1) * index->operands[1 - scaled] + 1;
   }
-  site.fail("was given the index ", index,
-            ", which is not supported: an index map may reorder axes, split them with // and %, "
-            "and join them with * and +");
+  site.unsupported(
+      "was given the index ", index,
+      ", which is not supported: an index map may reorder axes, split them with // and %, "
+      "and join them with * and +");
 }
 
 [[noreturn]] void cannot_invert(const CallSite& site) {
-  site.fail(
+  site.unsupported(
       "would have to invert its index map, which is not supported unless the map keeps every "
       "element, and only joins whole axes and cuts them into blocks of literal sizes");
 }

@@ -94,7 +94,7 @@ Tensor move_elements(Kernel& k, Tensor x, const BufferNode& result) {
     if (index->operands.empty())
       return variables.contains(index) ? variables.at(index) : cast(k.size(index), dtypes::int64);
     if (index->kind < ScalarKind::Add || index->kind > ScalarKind::Max)
-      k.fail("was given the index ", index, ", which is not supported");
+      k.unsupported("was given the index ", index, ", which is not supported");
     return binary(index->kind, self(self, index->operands[0]), self(self, index->operands[1]));
   };
   const Index position = map_each(index_map_of(k).outputs, [&](Scalar index) {

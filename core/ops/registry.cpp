@@ -35,7 +35,7 @@ const Op* find_op(std::string_view name) {
 
 const Op& op_named(std::string_view name) {
   const Op* op = find_op(name);
-  if (!op) fail("the operator R.", name, " is not supported");
+  if (!op) unsupported("the operator R.", name, " is not supported");
   return *op;
 }
 

@@ -27,7 +27,7 @@ void refuse_if_left_out(std::string_view name) {
   };
   for (const auto& [reason, names] : left_out_passes()) {
     if (std::ranges::any_of(names, matches))
-      fail("the pass ", name, " is not supported: in TVM it ", reason);
+      unsupported("the pass ", name, " is not supported: in TVM it ", reason);
   }
 }
 

@@ -38,11 +38,15 @@ struct PassOptions {
 
 // A pass's options, and where it says what it declined to do.
 struct PassContext {
-  void remark(Origins about, std::string message) {
-    diagnostics.emplace_back(Severity::Note, about.first(), std::move(message));
+  void remark(Origins about, std::string message, Code code = {}) {
+    diagnostics.emplace_back(Severity::Note, about.first(), std::move(message), code);
   }
-  void warn(Origins about, std::string message) {
-    diagnostics.emplace_back(Severity::Warning, about.first(), std::move(message));
+  void warn(Origins about, std::string message, Code code = {}) {
+    diagnostics.emplace_back(Severity::Warning, about.first(), std::move(message), code);
+  }
+  // Where the pass is right and TVM's is wrong; see relax::tvm_differs.
+  void tvm_differs(Origins about, std::string_view fault) {
+    diagnostics.push_back(relax::tvm_differs(about.first(), fault));
   }
 
   PassOptions options;

@@ -20,6 +20,10 @@ class PassRewriter : public Rewriter {
   void warn(const Parts&... parts) {
     context_.warn(origins, cat(parts...));
   }
+  template <typename... Parts>
+  void tvm_differs(const Parts&... parts) {
+    context_.tvm_differs(origins, cat(parts...));
+  }
 
   PassContext& context_;
 };

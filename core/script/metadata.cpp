@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 
 const Constant* decode_constant(std::string_view encoded) {
   const auto [dtype, shape, bytes] = decode_tensor(encoded);
-  if (dtype.bits % 8 != 0) fail("the dtype of a constant in the metadata is not supported");
+  if (dtype.bits % 8 != 0) unsupported("the dtype of a constant in the metadata is not supported");
   return constant({dtype, shape, {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()}});
 }
 

@@ -55,7 +55,7 @@ DType dtype_of(const TensorHeader& header) {
   }
   if (dtype.is_uint() && dtype.bits == 1) dtype = dtypes::boolean;  // As older releases write it.
   if (dtype.is_void() || header.lanes != 1 || DType::parse(cat(dtype)) != dtype)
-    fail("the dtype of a constant in the metadata is not supported");
+    unsupported("the dtype of a constant in the metadata is not supported");
   return dtype;
 }
 

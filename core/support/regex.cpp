@@ -161,9 +161,10 @@ class Parser {
   }
 
   [[noreturn]] void fail_as_unsupported() const {
-    fail(string_literal(pattern_),
-         " is not supported; write it without flags, look-behind, back-references, possessive "
-         "repeats or codes for characters");
+    unsupported(
+        string_literal(pattern_),
+        " is not supported; write it without flags, look-behind, back-references, possessive "
+        "repeats or codes for characters");
   }
 
   std::string_view pattern_;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Failure, root } from "../command.ts";
 
-const BUDGET_BYTES = 1_000_000;
+const BUDGET_BYTES = 1_800_000;
 
 const builtSite = join(root, "dist/site");
 

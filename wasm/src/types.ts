@@ -7,6 +7,8 @@ export interface Range {
 /** Something to tell the user about a place in the module's text or the pipeline's. */
 export interface Diagnostic extends Range {
   severity: "error" | "warning" | "note";
+  /** What kind of thing it says, for programs to read in place of `message`. */
+  code: string;
   source: "module" | "passes";
   /** Of `from`, counted from 1. */
   line: number;

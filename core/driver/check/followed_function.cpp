@@ -122,8 +122,7 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
     return CheckedState{verdict, std::move(reason), latest_.error, latest_.text};
   };
   if (const auto& error = latest_.error) {
-    const bool is_beyond_us =
-        latest_.is_over_budget || error->message.find("not supported") != std::string::npos;
+    const bool is_beyond_us = latest_.is_over_budget || error->code == codes::not_supported;
     return judged(is_beyond_us ? Verdict::NotComparable : Verdict::Differs,
                   cat(name_, " no longer runs: ", error->message));
   }

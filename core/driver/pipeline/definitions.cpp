@@ -33,9 +33,9 @@ struct RewriterObject : PassObject {
 void refuse_python_pass(const script::Evaluator& pipeline, const python::Statement& definition) {
   for (const python::Node* decorator : definition.decorators) {
     if (!pipeline.callee_of(decorator).ends_with("_pass")) continue;
-    fail_at(decorator->range,
-            "a pass in Python is not supported, since the text is never run; write it as an "
-            "@R.rewriter, or define it through the JavaScript or C++ API");
+    unsupported_at(decorator->range,
+                   "a pass in Python is not supported, since the text is never run; write it as an "
+                   "@R.rewriter, or define it through the JavaScript or C++ API");
   }
 }
 
@@ -47,7 +47,8 @@ script::Value read_definition(const script::Evaluator& pipeline, const python::S
   evaluator.names = pipeline.names;
   const auto decoration = decoration_of(evaluator, def);
   if (!decoration || !decoration->is_kernel)
-    fail("this function is not supported in a pipeline, whose `def`s are @T.prim_func kernels");
+    unsupported(
+        "this function is not supported in a pipeline, whose `def`s are @T.prim_func kernels");
   // Origins are places in the module's text.
   return map_origins(read_kernel(evaluator, def, *decoration), [](Origins) { return Origins(); });
 }
@@ -57,7 +58,8 @@ std::unique_ptr<Object> read_rewriter(const script::Evaluator& pipeline,
   refuse_python_pass(pipeline, definition);
   if (definition.decorators.size() != 1 ||
       pipeline.path_of(definition.decorators[0]) != "R.rewriter")
-    fail("this class is not supported in a pipeline, whose classes have the decorator @R.rewriter");
+    unsupported(
+        "this class is not supported in a pipeline, whose classes have the decorator @R.rewriter");
   const RewriterClass rewriter{definition.name, script::read_class_body(pipeline, definition)};
   passes::check_rewriter(rewriter);
   return std::make_unique<RewriterObject>(Rewriters{std::make_shared<RewriterClass>(rewriter)},

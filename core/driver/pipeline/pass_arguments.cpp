@@ -17,7 +17,7 @@ void check_argument(PassParameter::Type type, const Value& value) {
     fail_at(value.range,
             "it takes a callback; to leave that out, give the later arguments by name");
   if (type == Type::Callback && !value.as<const Object*>() && !value.as<script::Dict>())
-    fail_at(value.range, "Python callbacks are not supported");
+    unsupported_at(value.range, "Python callbacks are not supported");
   if (type == Type::StructInfoTable && !value.as_object<passes::ParamTypeCallback>()) {
     const auto* table = value.as<script::Dict>();
     if (!table)

@@ -48,8 +48,8 @@ PassOptions read_pass_context(script::Arguments& arguments, const PassOptions& d
   options.disabled_passes = read_pass_list(arguments.get("disabled_pass", {}), defaults, warnings);
   if (const Value instruments = arguments.get("instruments", script::Items{});
       !instruments.to_items().empty()) {
-    fail_at(instruments.range,
-            "instruments are not supported; every step is kept and can be printed anyway");
+    unsupported_at(instruments.range,
+                   "instruments are not supported; every step is kept and can be printed anyway");
   }
   const Value config = arguments.get("config", {});
   check_config(config);

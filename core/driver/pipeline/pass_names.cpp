@@ -18,27 +18,30 @@ std::vector<std::string_view> relay_pass_names() {
 [[noreturn]] void fail_on_relay_pass(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('.') + 1);
   const std::string hint = did_you_mean(name, relay_pass_names());
-  fail("the pass ", name, " is not supported for Relay",
-       hint.empty() ? "; " + relay_passes_hint() : hint);
+  unsupported("the pass ", name, " is not supported for Relay",
+              hint.empty() ? "; " + relay_passes_hint() : hint);
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
   refuse_if_left_out(name);
   if (name == "build" || name == "compile" || name == "get_default_pipeline") {
-    fail(name, " is not supported in a pipeline, since there is no target here; ",
-         R"(get_pipeline("default_build") has the passes that need none)");
+    unsupported(name, " is not supported in a pipeline, since there is no target here; ",
+                R"(get_pipeline("default_build") has the passes that need none)");
   }
   if (name.starts_with("is_") || name.starts_with("make_") || name.starts_with("wild")) {
-    fail("the pattern ", name, " is not supported",
-         did_you_mean(name, dpl::pattern_function_names()));
+    unsupported("the pattern ", name, " is not supported",
+                did_you_mean(name, dpl::pattern_function_names()));
   }
   if (name.ends_with("StructInfo") && !name.starts_with("Update"))
-    fail(name, R"( is not supported; write a type as TVMScript does: R.Tensor((2, 8), "float32"))");
+    unsupported(
+        name, R"( is not supported; write a type as TVMScript does: R.Tensor((2, 8), "float32"))");
   if (name.find("get_pattern") != std::string_view::npos)
-    fail(name, " is not supported, as no library's patterns are here; list (name, pattern) pairs");
-  if (name == "help") fail("help is not supported; relax-opt --list-passes gives the arguments");
+    unsupported(name,
+                " is not supported, as no library's patterns are here; list (name, pattern) pairs");
+  if (name == "help")
+    unsupported("help is not supported; relax-opt --list-passes gives the arguments");
   if (name.find('.') != std::string_view::npos)
-    fail(name, " is not supported; list the passes to run");
+    unsupported(name, " is not supported; list the passes to run");
   auto names = pass_names();
   names.insert(names.end(), {"Sequential", "PassContext"});
   const std::string hint = did_you_mean(name, names);

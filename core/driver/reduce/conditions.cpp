@@ -8,9 +8,7 @@ namespace {
 using IsWanted = bool (*)(const Diagnostic&);
 
 bool is_error(const Diagnostic& said) { return said.severity == Severity::Error; }
-bool tells_of_ill_formed(const Diagnostic& said) {
-  return said.message.starts_with(ill_formed_after);
-}
+bool tells_of_ill_formed(const Diagnostic& said) { return said.code == codes::ill_formed; }
 
 Run run_of(const Reproducer& input) {
   return Run(input.module, input.pipeline, input.definitions, input.module_name);
@@ -19,7 +17,7 @@ Run run_of(const Reproducer& input) {
 Run first_run_of(const Reproducer& start) {
   Run run = run_of(start);
   if (run.error()) throw Diagnostic(*run.error());
-  if (run.language() == Language::Relay) fail("reducing is not supported for Relay");
+  if (run.language() == Language::Relay) unsupported("reducing is not supported for Relay");
   return run;
 }
 

@@ -27,7 +27,7 @@ Module legalize(const Module& module, Arguments arguments, PassContext& context)
   for (size_t i = 0; i < names.size(); ++i) {
     const auto* callback = values[i].as_object<LegalizeCallback>();
     if (!callback) {
-      fail_at(
+      unsupported_at(
           values[i].range,
           "Python callbacks are not supported; name one that the C++ or JavaScript API defines");
     }

@@ -77,7 +77,7 @@ class GraphWriter {
       } else if (call->op) {
         node["name"] = call->op->name;
       } else {
-        fail(
+        unsupported(
             "a call from a region to a function outside it is not supported by the built-in back "
             "end. Run MergeCompositeFunctions first");
       }
@@ -86,7 +86,7 @@ class GraphWriter {
       const size_t node = node_of(value);
       ids_[binding.var] = node;
     } else {
-      fail("a branch in a region is not supported by the built-in back end");
+      unsupported("a branch in a region is not supported by the built-in back end");
     }
   }
 

@@ -11,8 +11,8 @@ using script::Value;
 template <typename Wanted>
 const Wanted* defined_callback(const Value& value, std::string_view role) {
   if (value.is_none() || value.as_object<Wanted>()) return value.as_object<Wanted>();
-  fail_at(value.range, "Python callbacks are not supported; ", role,
-          " is None, or a name that the C++ or JavaScript API has defined as one");
+  unsupported_at(value.range, "Python callbacks are not supported; ", role,
+                 " is None, or a name that the C++ or JavaScript API has defined as one");
 }
 
 // `(name, pattern, annotation_patterns, check, attrs_getter)`, of which two are required.

@@ -60,7 +60,7 @@ class MarkRemover : public TirRewriter {
       fail("a block that repacks a weight must write a buffer that its kernel allocates, which ",
            packed->name, " is not");
     if (!as_ints(packed->shape) || !as_ints(weight->shape))
-      fail("repacking to the symbolic shape ", packed->shape, " is not supported");
+      unsupported("repacking to the symbolic shape ", packed->shape, " is not supported");
     repacks.push_back({static_cast<size_t>(param - kernel_->params.begin()), packed});
   }
 

@@ -65,7 +65,7 @@ std::vector<Pass> named_pipeline(std::string_view name, bool enable_warning) {
          "StaticPlanBlockMemory", "RewriteCUDAGraph", "LowerAllocTensor", "KillAfterLastUse",
          "LowerRuntimeBuiltin", "ComputePrimValue", "VMShapeLower", "AttachGlobalSymbol"});
   } else if (name == "static_shape_tuning") {
-    fail("the pipeline static_shape_tuning is not supported: it needs a tuner and a device");
+    unsupported("the pipeline static_shape_tuning is not supported: it needs a tuner and a device");
   } else {
     fail("there is no pipeline named ", string_literal(name),
          R"(; the pipelines are "zero", "default" and "default_build")");

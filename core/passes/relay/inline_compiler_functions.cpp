@@ -34,7 +34,8 @@ class Inliner {
 
   // The body of `function`, with the arguments of `call` for its parameters.
   static relay::Expr expand(relay::Expr function, relay::Expr call) {
-    if (!function->type->variables.empty()) fail("inlining a generic function is not supported");
+    if (!function->type->variables.empty())
+      unsupported("inlining a generic function is not supported");
     relay::Rewriter rewriter;
     // A variable is bound once in a module, so each copy gets its own.
     for (const relay::Expr variable : bound_variables(function->body()))

@@ -62,7 +62,7 @@ class Template {
     }
     if (expr->as<PrimValue>() || expr->as<ShapeExpr>()) return wildcard().has_sinfo(expr->sinfo);
     if (const auto* function = expr->as<ExternFunc>()) return is_extern(function->symbol);
-    if (!expr->is_leaf()) fail("a branch or a local function in a pattern is not supported");
+    if (!expr->is_leaf()) unsupported("a branch or a local function in a pattern is not supported");
     return is_expr(expr);
   }
 

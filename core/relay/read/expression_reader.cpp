@@ -335,7 +335,8 @@ class ExpressionReader {
     const int64_t index = scanner_.index();
     scanner_.expect("]");
     const SourceRange range = scanner_.since(start);
-    if (table != "relay.Constant") fail_at(range, "meta[", table, "] as a value is not supported");
+    if (table != "relay.Constant")
+      unsupported_at(range, "meta[", table, "] as a value is not supported");
     Expr& known = constants_[index];
     if (known) return known;
 
@@ -366,7 +367,8 @@ class ExpressionReader {
   }
 
   [[noreturn]] static void fail_without_call(SourceRange range, std::string_view name) {
-    if (find_op(name)) fail_at(range, "an operator as a value is not supported; call ", name);
+    if (find_op(name))
+      unsupported_at(range, "an operator as a value is not supported; call ", name);
     fail_at(range, name, " is not defined; a variable starts with %, and a function with @");
   }
 
@@ -381,8 +383,9 @@ class ExpressionReader {
     node.attributes = as_written(written);
     node.type = scope_.types.read_comment(scanner_);
     if (!node.type) {
-      fail_at(range, "the operator ", name, " is not supported unless a /* ty=... */ after the ",
-              "call gives its type", did_you_mean(name, op_names()));
+      unsupported_at(range, "the operator ", name,
+                     " is not supported unless a /* ty=... */ after the ", "call gives its type",
+                     did_you_mean(name, op_names()));
     }
     return node;
   }

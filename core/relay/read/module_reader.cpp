@@ -23,7 +23,8 @@ void skip_version(Scanner& scanner) {
   scanner.expect("=");
   const size_t start = scanner.position();
   if (scanner.string() != "0.0.5")
-    fail_at(scanner.since(start), "this version of Relay's text is not supported; only 0.0.5 is");
+    unsupported_at(scanner.since(start),
+                   "this version of Relay's text is not supported; only 0.0.5 is");
   scanner.expect("]");
 }
 

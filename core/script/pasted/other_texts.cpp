@@ -49,7 +49,7 @@ void explain_lack_of_module(const Excerpt& code) {
   const bool has_function = has(text, "def ") || has(text, "class ");
   for (const auto& [words, kind, advice] : wrappings) {
     if (has(text, words) && !(has_function && words.ends_with('(')))
-      fail_at(place_of(words), "this is ", kind, ", which is not supported; ", advice);
+      unsupported_at(place_of(words), "this is ", kind, ", which is not supported; ", advice);
   }
   for (const auto& [words, kind, advice] : programs) {
     if (!has(text, words)) continue;

@@ -174,7 +174,7 @@ std::vector<std::string_view> pattern_function_names() {
 bool is_pattern_function(std::string_view path) {
   const std::string_view name = without_modules(path);
   if (contains(std::array{"AttrPattern", "FunctionPattern", "PatternSeq", "PatternContext"}, name))
-    fail(name, " is not supported");
+    unsupported(name, " is not supported");
   return find_constructor(name) || contains(pattern_function_names(), name);
 }
 
@@ -219,12 +219,12 @@ Pattern use_pattern(Pattern pattern, Arguments& arguments, Evaluator& evaluator)
   if (use == "dup") return Pattern(*pattern.operator->());
   if (const Pattern narrowed = in.condition(use, pattern)) return narrowed;
   if (contains(std::array{"used_by", "only_used_by", "fork_to", "^", ">>"}, use)) {
-    fail(use,
-         " is not supported: it belongs to a PatternContext, which no pass takes. Write the "
-         "user as a call of what it uses");
+    unsupported(use,
+                " is not supported: it belongs to a PatternContext, which no pass takes. Write the "
+                "user as a call of what it uses");
   }
-  fail(use, " on a pattern is not supported",
-       did_you_mean(use, {"has_attr", "has_dtype", "has_shape", "has_struct_info", "dup"}));
+  unsupported(use, " on a pattern is not supported",
+              did_you_mean(use, {"has_attr", "has_dtype", "has_shape", "has_struct_info", "dup"}));
 }
 
 }  // namespace relax::dpl

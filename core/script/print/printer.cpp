@@ -96,7 +96,8 @@ void Printer::lacks_spelling(std::string_view what) {
   if (uses_.error) return;
   uses_.error.emplace(Severity::Error, origins_.first().value_or(SourceRange()),
                       cat(what, " is not supported by the TVMScript of ",
-                          script::name_of(dialect()), "; print the module as 0.25"));
+                          script::name_of(dialect()), "; print the module as 0.25"),
+                      codes::not_supported);
 }
 
 bool Printer::has_option(const NamedAttr& option) {

@@ -223,7 +223,7 @@ std::string decode_string(const Token& token) {
   std::string_view rest = token.text;
   const char prefix = is_quote(rest[0]) ? '\0' : rest[0];
   if (prefix == 'f' || prefix == 'F')
-    fail_at(token.range, "f-strings are not supported; write the value out");
+    unsupported_at(token.range, "f-strings are not supported; write the value out");
   if (prefix != '\0') rest.remove_prefix(1);
   const size_t quotes = rest.size() >= 6 && rest[1] == rest[0] && rest[2] == rest[0] ? 3 : 1;
   rest = rest.substr(quotes, rest.size() - 2 * quotes);

@@ -129,7 +129,7 @@ class StatementParser : ExpressionParser {
     while (!accept(")")) {
       Parameter parameter{.range = token().range};
       if (at("*") || at("**"))
-        fail_at(token().range, "a variable number of parameters is not supported");
+        unsupported_at(token().range, "a variable number of parameters is not supported");
       parameter.name = name();
       if (accept(":")) parameter.annotation = expression();
       if (accept("=")) parameter.fallback = expression();
@@ -166,8 +166,8 @@ class StatementParser : ExpressionParser {
     }
     if (at("import") || at("from")) return import_statement();
     if (contains(std::array{"try", "raise", "del", "global", "yield"}, token().text)) {
-      fail_at(token().range, "`", token().text,
-              "` is not supported: the text is read, never run as Python");
+      unsupported_at(token().range, "`", token().text,
+                     "` is not supported: the text is read, never run as Python");
     }
     return assignment_or_expression();
   }

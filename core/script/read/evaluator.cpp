@@ -38,7 +38,8 @@ Value number_from(std::string_view written) {
   }
   const auto [stop, error] =
       std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
-  if (error == std::errc::result_out_of_range) fail("an integer past 64 bits is not supported");
+  if (error == std::errc::result_out_of_range)
+    unsupported("an integer past 64 bits is not supported");
   if (stop != end || error != std::errc()) fail("'", written, "' is not a number");
   return value;
 }
@@ -259,7 +260,7 @@ Value Evaluator::dictionary(const Node* node) {
   for (size_t i = 0; i < node->children.size(); i += 2) {
     const Value key = evaluate(node->child(i));
     if (key.as<Scalar>())
-      fail_at(key.range, "a dictionary whose keys are not strings is not supported");
+      unsupported_at(key.range, "a dictionary whose keys are not strings is not supported");
     Name name = key.to_string();
     if (dialect < since::tirx && name.starts_with("tir.")) name = cat("tirx.", name.substr(4));
     const auto [position, added] = positions.try_emplace(name, keys.size());
@@ -337,7 +338,7 @@ Value Evaluator::call(const Node* node) {
 Value Evaluator::use_object(const Value& owner, Arguments& arguments) {
   if (arguments.callee() == object_call)
     fail("a pipeline only lists its passes: write `LegalizeOps()` for `mod = LegalizeOps()(mod)`");
-  fail(arguments.callee(), " on ", owner.describe(), " is not supported");
+  unsupported(arguments.callee(), " on ", owner.describe(), " is not supported");
 }
 
 Value Evaluator::operate_on_object(const Value& owner, std::string_view symbol,

@@ -8,12 +8,12 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
   const bool is_call = decorator->kind == python::Node::Kind::Call;
   const std::string name = evaluator.path_of(is_call ? decorator->child(0) : decorator);
   if (def.decorators.size() > 1 || (name != "R.function" && name != "T.prim_func")) {
-    fail_at(def.decorators[0]->range,
-            "this decorator is not supported; a function has @R.function or @T.prim_func");
+    unsupported_at(def.decorators[0]->range,
+                   "this decorator is not supported; a function has @R.function or @T.prim_func");
   }
   for (const python::Parameter& parameter : def.parameters) {
     if (parameter.fallback)
-      fail_at(parameter.fallback->range, "default values of parameters are not supported");
+      unsupported_at(parameter.fallback->range, "default values of parameters are not supported");
   }
   evaluator.declare_type_vars(def);
   Arguments arguments = evaluator.arguments_of(decorator, name);

@@ -36,8 +36,9 @@ bool makes_size(std::string_view callee) {
 Value value_of(Evaluator& evaluator, const python::Statement& assignment) {
   const Node* value = assignment.value;
   if (value->kind == Kind::Name && value->text == "...") {
-    fail("the value of ", assignment.target->text, " is not known without running Python, which ",
-         "is not supported; write the value in the module");
+    unsupported("the value of ", assignment.target->text,
+                " is not known without running Python, which ",
+                "is not supported; write the value in the module");
   }
   const std::string callee = evaluator.callee_of(value);
   if (callee != "tvm.ir.load_json" && !makes_size(callee)) return evaluator.evaluate(value);

@@ -45,7 +45,7 @@ std::vector<For> loops_of(Arguments& arguments) {
   }
   const auto kind = loop_kind_of(arguments.callee());
   if (!kind)
-    fail(
+    unsupported(
         "a loop over this is not supported; use range, T.grid, T.serial, T.parallel, T.vectorized, "
         "T.unroll or T.thread_binding");
   For loop{{}, {}, {}, nullptr, *kind};

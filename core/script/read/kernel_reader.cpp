@@ -170,7 +170,7 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
       return out.push_back(evaluation_of(intrinsic("ret", value->dtype, {value})));
     }
     case Kind::Expression: break;
-    default: fail("a definition inside a kernel is not supported");
+    default: unsupported("a definition inside a kernel is not supported");
   }
   const std::string callee = evaluator_.callee_of(statement.value);
   if (read_block_property(statement.value, callee)) return;
@@ -231,22 +231,21 @@ void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out
   if (!statement.annotation && is_mutable(statement.target->text))
     return out.push_back(read_store(statement));
   const std::string callee = evaluator_.callee_of(statement.value);
-  evaluator_.assign(statement.target, evaluator_.evaluate(statement.value),
-                    [&](std::string_view name, const Value& value) -> Value {
-                      if (!statement.annotation && is_mutable(name))
-                        fail("assigning to ", name,
-                             " along with other names is not supported; give it a line of its own");
-                      if (const auto* buffer = value.as<Buffer>();
-                          buffer && (*buffer)->name == name)
-                        out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
-                      if (callee == "T.handle" && is_var(value.to_scalar()))
-                        return variable_of_type(name, value);
-                      const bool is_python_name =
-                          callee == "T.meta_var" || (!value.is_number() && !value.as<Scalar>());
-                      return is_python_name && !statement.annotation
-                                 ? value
-                                 : define_local(name, value, statement.annotation, out);
-                    });
+  evaluator_.assign(
+      statement.target, evaluator_.evaluate(statement.value),
+      [&](std::string_view name, const Value& value) -> Value {
+        if (!statement.annotation && is_mutable(name))
+          unsupported("assigning to ", name,
+                      " along with other names is not supported; give it a line of its own");
+        if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name)
+          out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
+        if (callee == "T.handle" && is_var(value.to_scalar())) return variable_of_type(name, value);
+        const bool is_python_name =
+            callee == "T.meta_var" || (!value.is_number() && !value.as<Scalar>());
+        return is_python_name && !statement.annotation
+                   ? value
+                   : define_local(name, value, statement.annotation, out);
+      });
 }
 
 // `x: T.let[T.int32] = e` is immutable; `x: T.int32 = e` and `x = e` make a mutable variable.

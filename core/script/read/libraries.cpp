@@ -32,7 +32,7 @@ void collect_elements(const Value& value, List<int64_t> shape, std::vector<Scala
 const Constant* filled(Evaluator* evaluator, List<int64_t> shape, DType dtype,
                        FunctionRef<Scalar(size_t)> element_at) {
   if (dtype.lanes > 1 || dtype.is_handle() || dtype.is_void())
-    fail("a constant of dtype ", dtype, " is not supported");
+    unsupported("a constant of dtype ", dtype, " is not supported");
   double count = 1;
   for (const int64_t size : shape) {
     if (size < 0) fail("the size of an array cannot be ", size);
@@ -67,7 +67,7 @@ Value call_math(std::string_view name, Arguments& arguments) {
   if (name == "log2") return std::log2(x);
   if (name == "pow") return std::pow(x, float_from(arguments.required("y")));
   if ((name != "ceil" && name != "floor") || !(std::fabs(x) < 0x1p63))
-    fail(arguments.callee(), " is not supported here");
+    unsupported(arguments.callee(), " is not supported here");
   return static_cast<int64_t>(name == "ceil" ? std::ceil(x) : std::floor(x));
 }
 
@@ -145,7 +145,7 @@ const Constant* read_constant(const Value& value, DType dtype, bool is_wide) {
     if (is_wide && !dtype.is_bool()) dtype.bits = 64;
   }
   if (dtype.lanes > 1 || dtype.is_handle())
-    fail("a constant of dtype ", dtype, " is not supported");
+    unsupported("a constant of dtype ", dtype, " is not supported");
   for (const Scalar element : elements) {
     if (dtype.is_integer() && as_int(element) &&
         wrap_to(dtype, element->int_value) != element->int_value) {
@@ -179,16 +179,17 @@ Value call_library(Evaluator& evaluator, Arguments& arguments) {
     const int64_t first = arguments.required("start").to_int();
     const auto stop = arguments.optional("stop");
     if (stop && (first < INT32_MIN || stop->to_int() > INT32_MAX || stop->to_int() < first))
-      fail("this np.arange is not supported");
+      unsupported("this np.arange is not supported");
     const int64_t start = stop ? first : 0;
     return Expr{filled(&evaluator, {stop ? stop->to_int() - first : first},
                        arguments.get("dtype", "int64").to_dtype(),
                        [&](size_t index) { return int_imm(start + static_cast<int64_t>(index)); })};
   }
   if (name != "zeros" && name != "ones" && name != "full") {
-    fail(arguments.callee(),
-         " is not supported, since the text is never run as Python; use np.ones, np.zeros, np.full "
-         "or np.array, or make the tensor a parameter");
+    unsupported(
+        arguments.callee(),
+        " is not supported, since the text is never run as Python; use np.ones, np.zeros, np.full "
+        "or np.array, or make the tensor a parameter");
   }
   const auto shape = shape_in({arguments.required("shape")});
   const Value fill =

@@ -37,12 +37,12 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
   if (values.size() == 1 && values[0].as<Name>()) {
     view.dtype = values[0].to_dtype();
     if (view.dtype.bytes() != buffer->dtype.bytes())
-      fail("a view with a dtype of another width is not supported");
+      unsupported("a view with a dtype of another width is not supported");
   } else {
     view.shape = Value(Items{values}).to_scalars();
     for (const Scalar size : view.shape) {
       if (!size->dtype.is_integer() || as_int(size).value_or(0) < 0)
-        fail("this size of a view is not supported; write each size out");
+        unsupported("this size of a view is not supported; write each size out");
     }
   }
   return make_buffer(view);
@@ -58,7 +58,7 @@ Scalar vector_access(Buffer buffer, std::string_view method, Arguments& argument
   if (method == "vstore") operands.push_back(arguments.required("value").to_scalar());
   const auto predicate = arguments.optional("predicate");
   if (!predicate)
-    fail(method, " without a predicate is not supported; index the buffer with a slice");
+    unsupported(method, " without a predicate is not supported; index the buffer with a slice");
   operands.push_back(predicate->to_scalar());
   return intrinsic(method, method == "vload" ? operands[0]->dtype : DType(), operands);
 }
@@ -69,7 +69,8 @@ Scalar access_pointer(Buffer buffer, Arguments& arguments) {
   const auto has = [&](char letter) { return contains(mask.to_string(), letter) ? 1 : 0; };
   const int64_t access = mask.as<Name>() ? has('r') + 2 * has('w') : mask.to_int();
   arguments.optional("ptr_type");
-  if (arguments.get("content_lanes", 1).to_int() != 1) fail("content_lanes is not supported");
+  if (arguments.get("content_lanes", 1).to_int() != 1)
+    unsupported("content_lanes is not supported");
   const Scalar offset = arguments.get("offset", 0).to_scalar();
   Scalar size = int_imm(1, dtypes::int32);
   for (const Scalar extent : buffer->shape) size = size * extent;
@@ -104,7 +105,7 @@ Value read_member(Evaluator& evaluator, const Value& owner, std::string_view mem
   if (const auto* expr = owner.as<Expr>();
       expr && (*expr)->sinfo && our_spelling(evaluator.dialect, member) == "struct_info")
     value = (*expr)->sinfo;
-  if (!value) fail("the attribute .", member, " of ", owner.describe(), " is not supported");
+  if (!value) unsupported("the attribute .", member, " of ", owner.describe(), " is not supported");
   return *value;
 }
 
@@ -125,7 +126,7 @@ Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments
   }
   if (owner.as<Expr>() && !owner.to_expr()->as<Var>() && method == "reshape")
     return Expr{reshaped(array_in(owner), arguments.rest())};
-  fail("the method .", method, " of ", owner.describe(), " is not supported");
+  unsupported("the method .", method, " of ", owner.describe(), " is not supported");
 }
 
 }  // namespace relax::script

@@ -40,13 +40,14 @@ class ModuleReader {
       } else if (statement->kind != Kind::Class) {
         located(statement->range, [&] { read_global(*statement, module_class != nullptr); });
       } else if (std::exchange(module_class, statement)) {
-        fail_at(statement->range,
-                "a second module in one text is not supported; keep the one that you want");
+        unsupported_at(statement->range,
+                       "a second module in one text is not supported; keep the one that you want");
       }
     }
     if (module_class && !functions.empty()) {
-      fail_at(functions[0]->range,
-              "a function outside the module's class is not supported; indent it into the class");
+      unsupported_at(
+          functions[0]->range,
+          "a function outside the module's class is not supported; indent it into the class");
     }
     if (module_class) {
       read_decorator(*module_class);
@@ -80,7 +81,7 @@ class ModuleReader {
   void read_global(const Statement& statement, bool follows_class) {
     if (evaluator_.declare_type_vars(statement)) return;
     if (follows_class || statement.kind != Kind::Assign || !statement.name.empty()) {
-      fail(
+      unsupported(
           "Python code around the module is not supported; keep only the module, and give its "
           "passes as the pipeline");
     }
@@ -132,7 +133,8 @@ class ModuleReader {
       if (mentions_variables(attrs)) fail(callee, " cannot hold a variable or a buffer");
       arguments.finish();
     } else {
-      fail("this is not supported in a module's class, which holds functions and I.module_attrs");
+      unsupported(
+          "this is not supported in a module's class, which holds functions and I.module_attrs");
     }
   }
 
@@ -143,7 +145,7 @@ class ModuleReader {
     const auto read_heading = [&](const Statement* def) {
       const auto decoration = decoration_of(evaluator_, *def);
       if (!decoration)
-        fail_at(
+        unsupported_at(
             def->range,
             "a plain Python function is not supported; put @R.function or @T.prim_func above it");
       if (builder.module().find(def->name))

@@ -26,7 +26,7 @@ bool KernelReader::read_older_definition(const Node* call, const Node* target,
     memory.dtype = arguments.required("dtype").to_dtype();
     memory.scope = arguments.get("scope", "global").to_string();
     if (const auto when = arguments.optional("condition"); when && !is_int(when->to_scalar(), 1))
-      fail_at(when->range, "an allocation with a condition is not supported");
+      unsupported_at(when->range, "an allocation with a condition is not supported");
     if (const auto notes = arguments.optional("annotations"))
       memory.options = {{"annotations", notes->to_attr()}};
     const Buffer buffer = make_buffer(memory);

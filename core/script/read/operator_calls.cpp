@@ -73,7 +73,7 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   const Attrs given = attrs_for(evaluator, op, arguments);
   for (const NewFlag& flag : new_flags) {
     if (flag.op == op.name && !arguments.get(flag.name, true).to_bool())
-      fail(flag.name, "=False is not supported");
+      unsupported(flag.name, "=False is not supported");
   }
   const auto declared =
       op.name.starts_with("builtin.") ? arguments.optional("sinfo_args") : std::nullopt;

@@ -55,7 +55,8 @@ Value extreme(Arguments& arguments) {
 
 Value truncated(const Value& value) {
   if (!value.as<double>()) return value.to_int();
-  if (!(std::fabs(*value.as<double>()) < 0x1p63)) fail("an integer past 64 bits is not supported");
+  if (!(std::fabs(*value.as<double>()) < 0x1p63))
+    unsupported("an integer past 64 bits is not supported");
   return static_cast<int64_t>(*value.as<double>());
 }
 
@@ -72,7 +73,7 @@ List<Value> sequence_in(const Value& value) {
 
 Value slice_of(const Value& sequence, const std::vector<Value>& bounds) {
   const auto* items = sequence.as<Items>();
-  if (!items) fail("slicing ", sequence.describe(), " is not supported");
+  if (!items) unsupported("slicing ", sequence.describe(), " is not supported");
   const int64_t length = std::ssize(items->values);
   const int64_t step = bounds[2].is_none() ? 1 : bounds[2].to_int();
   const int64_t lowest = step < 0 ? -1 : 0;

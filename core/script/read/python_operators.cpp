@@ -77,7 +77,7 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
     if (symbol == "**") return std::pow(a, b);
     const Scalar result =
         scalar_binary(symbol, float_imm(a, dtypes::float64), float_imm(b, dtypes::float64));
-    if (!result->operands.empty()) fail(symbol, " between floats is not supported");
+    if (!result->operands.empty()) unsupported(symbol, " between floats is not supported");
     return number_from(result);
   }
   const int64_t a = left.to_int();
@@ -96,7 +96,7 @@ Value number_binary(std::string_view symbol, const Value& left, const Value& rig
   if (std::fabs(estimate) >= 0x1p63 || (symbol == "+" && __builtin_add_overflow(a, b, &exact)) ||
       (symbol == "-" && __builtin_sub_overflow(a, b, &exact)) ||
       (symbol == "*" && __builtin_mul_overflow(a, b, &exact))) {
-    fail("an integer past 64 bits is not supported");
+    unsupported("an integer past 64 bits is not supported");
   }
   if (symbol != "**") return number_from(scalar_binary(symbol, int_imm(a), int_imm(b)));
   if (std::abs(a) <= 1) return static_cast<int64_t>(estimate);
@@ -163,7 +163,7 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
   if (symbol == "@") fail("there is no operator @ between these values");
   if (left.is_number() && right.is_number()) return number_binary(symbol, left, right);
   if (const auto* items = left.as<Items>()) return items_binary(symbol, *items, right);
-  if (left.as<Name>() || right.as<Name>()) fail("operators on strings are not supported");
+  if (left.as<Name>() || right.as<Name>()) unsupported("operators on strings are not supported");
   return scalar_binary(symbol, operand_beside(left, right, whole),
                        operand_beside(right, left, whole));
 }

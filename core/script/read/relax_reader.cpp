@@ -139,7 +139,7 @@ class FunctionReader {
   Value read_macro_body(Statements body, const Node* call) {
     for (const Statement* statement : body) {
       if (!statement->body.empty())
-        fail_at(statement->range, "a block inside an @R.macro is not supported");
+        unsupported_at(statement->range, "a block inside an @R.macro is not supported");
     }
     const Statement& last = *body.back();
     if (last.kind != Kind::Return || !last.value)

@@ -82,7 +82,7 @@ IndexMap Evaluator::to_index_map(const Value& value, List<DType> dtypes) {
   if (const auto* map = value.as<IndexMap>()) return *map;
   if (!value.as<Lambda>()) value.fail_expecting("an index map such as lambda i, j: (j, i)");
   const python::Nodes parts = value.as<Lambda>()->node->children;
-  if (in_lambda_) fail_at(value.range, "an index map inside another is not supported");
+  if (in_lambda_) unsupported_at(value.range, "an index map inside another is not supported");
   const ScopedValue inside(in_lambda_, true);
   const auto scope = names.scope();
   size_t count = 0;

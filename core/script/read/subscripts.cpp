@@ -42,10 +42,10 @@ Value Evaluator::subscript(const Node* node) {
   }
   if (const auto* path = owner.as<Path>()) {
     // Only in a pipeline can a name without a dot be left undefined.
-    fail(path->text, "[...] is not supported; ",
-         path->text.find('.') == std::string_view::npos
-             ? R"(give functions and variables by name, as in Gradient("main", ["x"]))"
-             : "write its arguments in parentheses");
+    unsupported(path->text, "[...] is not supported; ",
+                path->text.find('.') == std::string_view::npos
+                    ? R"(give functions and variables by name, as in Gradient("main", ["x"]))"
+                    : "write its arguments in parentheses");
   }
   if (const auto* expr = owner.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->is_tensor())
     fail("a Relax tensor cannot be indexed or sliced with [...]; call R.take or R.strided_slice");
@@ -61,7 +61,7 @@ Value Evaluator::subscript(const Node* node) {
     if (key == dict->keys.end())
       key = std::ranges::find(dict->keys, our_spelling(dialect, index.to_string()));
     if (key == dict->keys.end())
-      fail("the entry ", string_literal(index.to_string()), " is missing or not supported");
+      unsupported("the entry ", string_literal(index.to_string()), " is missing or not supported");
     return dict->values[static_cast<size_t>(key - dict->keys.begin())];
   }
   if (const auto* region = owner.as<Region>()) return element_of(*region, index);

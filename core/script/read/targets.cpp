@@ -70,8 +70,8 @@ Attrs completed(Attrs target) {
     return text.substr(0, text.find(' '));
   });
   if (known == defaults.end()) {
-    fail("the target ", string_literal(kind->to_string()),
-         " is not supported by name; give the dictionary that TVM prints for it");
+    unsupported("the target ", string_literal(kind->to_string()),
+                " is not supported by name; give the dictionary that TVM prints for it");
   }
   const bool names_processor = kind->to_string() == "llvm" && target.has("mcpu");
   for (const NamedAttr& entry : parse_target(*known).with("tag", Name())) {

@@ -56,7 +56,7 @@ std::string_view operator_meant_by(std::string_view path) {
 
 void fail_on_unknown_name(std::string_view name, const std::vector<std::string_view>& in_scope) {
   if (name == "metadata") {
-    fail(
+    unsupported(
         "this comes from the omitted metadata, and doing without it is not supported; print the "
         "module "
         "with mod.script(show_meta=True), relax-opt --show-meta, or the page's {} button on");
@@ -73,8 +73,8 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
 
 void reject_unknown_operator(std::string_view path) {
   if (path == "R.emit_te")
-    fail("R.emit_te runs Python, which is not supported; paste the module as TVM prints it");
-  if (path.starts_with("R.ccl.")) fail("the operator ", path, " is not supported");
+    unsupported("R.emit_te runs Python, which is not supported; paste the module as TVM prints it");
+  if (path.starts_with("R.ccl.")) unsupported("the operator ", path, " is not supported");
 }
 
 void fail_on_unknown_function(std::string_view path) {
@@ -86,7 +86,8 @@ void fail_on_unknown_function(std::string_view path) {
   if (const std::string_view meant = operator_meant_by(path);
       path.starts_with("R.") && !meant.empty())
     fail("there is no ", path, "; did you mean R.", meant, "?");
-  fail(path, " is unknown or not supported", did_you_mean(path, {known.begin(), known.end()}));
+  unsupported(path, " is unknown or not supported",
+              did_you_mean(path, {known.begin(), known.end()}));
 }
 
 }  // namespace relax::script

@@ -156,7 +156,7 @@ Attr Value::to_attr() const {
   if (as<Path>()) return to_dtype();
   if (const auto* expr = as<Expr>(); expr && (*expr)->as<PrimValue>()) return to_scalar();
   if (const auto* buffer = as<Buffer>()) return buffer_reference(*buffer);
-  if (as<Expr>()) fail_at(range, describe(), " is not supported as an attribute");
+  if (as<Expr>()) unsupported_at(range, describe(), " is not supported as an attribute");
   return std::visit(
       [&]<typename T>(const T& value) -> Attr {
         if constexpr (!std::is_pointer_v<T> && std::is_constructible_v<Attr, T>) return value;
@@ -187,7 +187,8 @@ Scalar vector_of(ScalarKind kind, std::vector<Scalar> operands, Scalar lanes) {
                       length->operands[0]->kind == ScalarKind::Call &&
                       length->operands[0]->name == "vscale";
   const int64_t count = as_int(scales ? length->operands[1] : length).value_or(0);
-  if (count < 2 || count >= scalable_lanes) fail("a vector of ", lanes, " lanes is not supported");
+  if (count < 2 || count >= scalable_lanes)
+    unsupported("a vector of ", lanes, " lanes is not supported");
   const DType dtype =
       operands[0]->dtype.with_lanes(static_cast<int>(count) + (scales ? scalable_lanes : 0));
   operands.push_back(length);

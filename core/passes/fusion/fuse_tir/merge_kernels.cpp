@@ -66,7 +66,7 @@ class KernelMerger {
       return tuple_expr(map_each(tuple->fields, [&](Expr field) { return value_of(field); }));
     }
     if (leaf->as<Constant>()) {
-      fail("a constant in a Primitive function is not supported; make it a parameter");
+      unsupported("a constant in a Primitive function is not supported; make it a parameter");
     }
     return value_or(values_, leaf, leaf);
   }
@@ -175,8 +175,8 @@ class KernelMerger {
                var && !param.buffer && is_passed_as_scalar(var)) {
       inliner.bind_size(param.var, scalar_for(var));
     } else {
-      fail("passing ", given, " as the kernel's parameter ",
-           param.buffer ? param.buffer->name : param.var->name, " is not supported");
+      unsupported("passing ", given, " as the kernel's parameter ",
+                  param.buffer ? param.buffer->name : param.var->name, " is not supported");
     }
   }
 
@@ -225,7 +225,7 @@ class KernelMerger {
     if (const auto* tuple = result->as<Tuple>()) {
       for (const Expr field : tuple->fields) find_outputs(field);
     } else if (!result->as<Var>()) {
-      fail("a Primitive function that returns ", result->sinfo, " is not supported");
+      unsupported("a Primitive function that returns ", result->sinfo, " is not supported");
     } else if (written_.erase(result) > 0) {
       merged_.outputs.push_back(result->as<Var>());
     }

@@ -40,9 +40,10 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
 [[noreturn]] void fail_without_gradient(const Call* call) {
   if (!call->op) fail("a call of a function has no gradient; run InlinePrivateFunctions first");
   if (call->op == &ops::call_tir_with_grad) {
-    fail("the gradient ", string_literal(call->attrs.at("te_grad_name").to_string()),
-         " would be a Python function given to register_te_gradient, which is not supported; "
-         "write the kernel with operators, or put R.grad.no_grad around its result");
+    unsupported(
+        "the gradient ", string_literal(call->attrs.at("te_grad_name").to_string()),
+        " would be a Python function given to register_te_gradient, which is not supported; "
+        "write the kernel with operators, or put R.grad.no_grad around its result");
   }
   if (ops::as_kernel_call(call)) fail("a kernel has no gradient; run Gradient before LegalizeOps");
   fail("R.", call->op->name,

@@ -80,8 +80,8 @@ void HeapCalls::check(Expr value, StructInfo type, Rigour rigour, Expr explanati
       break;
     case StructKind::Tensor:
       if (type->shape_var) {
-        fail("checking a tensor against the shape in ", type->shape_var->name,
-             " is not supported, in TVM either; name its sizes with R.match_cast");
+        unsupported("checking a tensor against the shape in ", type->shape_var->name,
+                    " is not supported, in TVM either; name its sizes with R.match_cast");
       }
       if (rigour == Rigour::Weights && type->dims && as_ints(*type->dims)) return;
       if (needs(tensor_sinfo_of_rank(type->ndim, type->dtype)))
