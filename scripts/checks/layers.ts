@@ -5,6 +5,7 @@ import { cppFiles, projectIncludes } from "./sources.ts";
 /** The folders of core/. Each includes only itself and those before it. */
 const layers = [
   "support",
+  "python",
   "ir",
   "arith",
   "builder",

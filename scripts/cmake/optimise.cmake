@@ -50,9 +50,9 @@ set(hot_files
   script/print/names
   script/print/printer
   script/print/relax_printer
-  script/python/expression_parser
-  script/python/lexer
-  script/python/statement_parser
+  python/expression_parser
+  python/lexer
+  python/statement_parser
   script/read/annotations
   script/read/arguments
   script/read/detect_dialect

@@ -1,7 +1,7 @@
 #include "core/driver/reduce/pipeline_cuts.h"
 
+#include "core/python/ast.h"
 #include "core/script/pasted/outline.h"
-#include "core/script/python/ast.h"
 
 namespace relax {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/script/python/letters.h"
+#include "core/python/letters.h"
 
 namespace relax::script {
 namespace {

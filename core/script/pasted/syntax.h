@@ -1,8 +1,8 @@
 // Parses a script a line at a time, so that Python which we do not read spoils only its own line.
 #pragma once
 
+#include "core/python/ast.h"
 #include "core/script/pasted/outline.h"
-#include "core/script/python/ast.h"
 
 namespace relax::script {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/script/python/keywords.h"
-#include "core/script/python/letters.h"
+#include "core/python/keywords.h"
+#include "core/python/letters.h"
 
 namespace relax::script {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/python/ast.h"
 #include "core/script/dialect.h"
-#include "core/script/python/ast.h"
 
 namespace relax::script {
 

@@ -6,8 +6,8 @@
 #include "core/ir/omitted_values.h"
 #include "core/ir/tensor_attr.h"
 #include "core/ir/walk.h"
+#include "core/python/keywords.h"
 #include "core/script/metadata.h"
-#include "core/script/python/keywords.h"
 #include "core/support/limits.h"
 
 namespace relax::script {

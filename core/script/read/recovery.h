@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/script/python/ast.h"
+#include "core/python/ast.h"
 #include "core/support/function_ref.h"
 
 namespace relax::script {

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "core/ir/expr.h"
-#include "core/script/python/ast.h"
+#include "core/python/ast.h"
 #include "core/support/object.h"
 
 namespace relax::script {

@@ -1,4 +1,4 @@
-#include "core/script/python/expression_parser.h"
+#include "core/python/expression_parser.h"
 
 #include <array>
 

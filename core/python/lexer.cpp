@@ -1,9 +1,9 @@
-#include "core/script/python/lexer.h"
+#include "core/python/lexer.h"
 
 #include <array>
 #include <charconv>
 
-#include "core/script/python/letters.h"
+#include "core/python/letters.h"
 #include "core/support/utf8.h"
 
 namespace relax::python {

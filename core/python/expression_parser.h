@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/script/python/ast.h"
-#include "core/script/python/lexer.h"
+#include "core/python/ast.h"
+#include "core/python/lexer.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::python {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/script/python/ast.h"
+#include "core/python/ast.h"
 
 namespace relax::python {
 

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "core/script/python/expression_parser.h"
+#include "core/python/expression_parser.h"
 
 namespace relax::python {
 namespace {
