@@ -83,7 +83,7 @@ Expr Builder::normalize_call(const Call* call) {
   if (copy.op) {
     if (copy.attrs.size() != copy.op->attrs.size())
       copy.attrs = complete_attrs(*copy.op, copy.attrs);
-    copy.sinfo = copy.op->infer(CallSite(&copy, analyzer_));
+    copy.sinfo = infer_call(CallSite(&copy, analyzer_));
     return make(copy);
   }
   const auto* global = copy.callee->as<GlobalVar>();
@@ -157,6 +157,9 @@ bool Builder::in_dataflow() const { return scope_ && scope_->is_dataflow; }
 
 void Builder::define_sizes(StructInfo sinfo) {
   for (const Scalar var : definable_size_vars(sinfo)) defined_sizes_.set(var, true);
+  for (const Scalar size : sinfo->dims.value_or(Scalars())) {
+    if (is_var(size)) shape_sizes_.insert(size);
+  }
 }
 
 const Seq* Builder::build_seq(FunctionRef<Expr()> body) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/arith/analyzer.h"
+#include "core/builder/corrections.h"
 #include "core/ir/module.h"
 #include "core/support/name_supply.h"
 #include "core/support/scoped_map.h"
@@ -65,9 +66,13 @@ class Builder {
 
   const Analyzer& analyzer() const { return analyzer_; }
   bool is_defined(Scalar size_var) const { return defined_sizes_.contains(size_var); }
+  // Whether a shape defines `var`. One that only an R.Prim does may be negative.
+  bool is_size(Scalar var) const { return shape_sizes_.contains(var); }
 
   // Where what is now being emitted comes from.
   Origins origins;
+  // What operators' kernels and gradients have said of TVM's, for the pass to report.
+  Corrections corrections;
 
  private:
   struct OpenBlock {
@@ -99,6 +104,7 @@ class Builder {
   NameSupply names_;
   OpenScope* scope_ = nullptr;
   ScopedMap<Scalar, bool> defined_sizes_;
+  HashSet<Scalar> shape_sizes_;
   // Most passes never ask what a variable is bound to, so bindings wait until one does.
   mutable std::vector<Binding> unindexed_;
   mutable HashMap<const Var*, Bound> bound_;

@@ -7,6 +7,7 @@
 
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
+#include "core/ir/omitted_values.h"
 #include "core/support/name_supply.h"
 #include "core/support/scoped_map.h"
 
@@ -108,9 +109,15 @@ std::vector<Expr> flat_operands(const Call* call) {
   return operands;
 }
 
-Kernel::Kernel(const Call* call)
+bool is_read_when_lowering(Expr operand) {
+  const auto* literal = operand->as<Constant>();
+  return literal && (literal->data.shape.empty() || is_index(literal->data.dtype));
+}
+
+Kernel::Kernel(const Call* call, const Builder& caller)
     : CallSite(call, without_facts()),
       name(call->op->name.substr(call->op->name.rfind('.') + 1)),
+      caller(caller),
       operands_(flat_operands(call)) {}
 
 size_t Kernel::flat_position(size_t index) const {
@@ -151,6 +158,14 @@ std::vector<Tensor> Kernel::inputs(size_t index) {
   while (fields.size() < arg(index)->sinfo->fields.size())
     fields.push_back(take_operand(first + fields.size()));
   return fields;
+}
+
+std::optional<std::vector<int64_t>> Kernel::known_indices(size_t index, size_t field) const {
+  const auto* literal = operands_[flat_position(index) + field]->as<Constant>();
+  if (!literal || !is_index(literal->data.dtype) || is_omitted(literal->data)) return std::nullopt;
+  std::vector<int64_t> indices(literal->data.size());
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = literal->data.element(i)->int_value;
+  return indices;
 }
 
 Scalar Kernel::size(Scalar callers_size) {
@@ -226,6 +241,20 @@ Tensor Kernel::annotate(Tensor tensor, Name key, const Attr& value) {
       stage.annotations = stage.annotations.with(key, value);
   }
   return tensor;
+}
+
+void Kernel::keep_inferred_dtypes() {
+  const List<StructInfo> types =
+      call->sinfo->is_tuple() ? call->sinfo->fields : List<StructInfo>{call->sinfo};
+  for (size_t n = 0; n < outputs_.size(); ++n) {
+    const Tensor computed(outputs_[n]);
+    const DType dtype = types[n]->dtype;
+    if (dtype.is_void() || computed.dtype() == dtype) continue;
+    tvm_differs("gives ", computed.dtype(), " where the call's type says ", dtype);
+    outputs_[n] = map("T_cast", axes_over(computed.shape()), [&](const Index& i) {
+                    return cast(computed[i], dtype);
+                  }).buffer();
+  }
 }
 
 StructInfo Kernel::result_for_caller() const {

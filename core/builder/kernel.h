@@ -27,10 +27,12 @@ struct LoweredKernel {
 
 // A call's operands, with the fields of a tuple in the tuple's place.
 std::vector<Expr> flat_operands(const Call* call);
+// Whether a kernel may depend on the operand's values: those of a constant of rank 0, or of indices.
+bool is_read_when_lowering(Expr operand);
 
 class Kernel : public CallSite {
  public:
-  explicit Kernel(const Call* call);
+  Kernel(const Call* call, const Builder& caller);
 
   // An operand, which becomes the next parameter. An R.prim_value is written into the formula.
   Tensor input(size_t index);
@@ -40,6 +42,9 @@ class Kernel : public CallSite {
   std::vector<Tensor> inputs(size_t index);
   // The value of an operand that is an R.Prim.
   Scalar scalar(size_t index) { return input(index)[{}]; }
+
+  // The elements of an operand that is a constant of indices, and otherwise nothing.
+  std::optional<std::vector<int64_t>> known_indices(size_t index, size_t field = 0) const;
 
   // A size from the caller's types, in the kernel's own variables.
   Scalar size(Scalar callers_size);
@@ -65,11 +70,21 @@ class Kernel : public CallSite {
   // Leaves the call as it is. The reason follows "because".
   void decline(std::string reason) { declined_because = std::move(reason); }
 
+  // For a formula that is not TVM's because TVM's is wrong. The words follow "to a kernel that".
+  template <typename... Parts>
+  void tvm_differs(const Parts&... parts) {
+    tvm_faults.push_back(cat("lowers R.", call->op->name, " to a kernel that ", parts...));
+  }
+  // Converts each output that a formula has widened to the dtype that the call was inferred to have.
+  void keep_inferred_dtypes();
+
   // Stages that no output needs are left out.
   LoweredKernel finish(Origins origins) const;
 
   std::string name;  // At first the operator's, without any "nn.".
   std::string declined_because;
+  std::vector<std::string> tvm_faults;
+  const Builder& caller;
 
  private:
   Tensor take_operand(size_t position);

@@ -52,6 +52,8 @@ void CallSite::fail_with(const std::string& message, Code code) const {
   throw_error(std::nullopt, cat("R.", call->op->name, goes_on ? "" : " ", message), code);
 }
 
+StructInfo infer_call(const CallSite& site) { return site.call->op->infer(site); }
+
 Attrs complete_attrs(const Op& op, Attrs given) {
   std::vector<NamedAttr> entries;
   entries.reserve(op.attrs.size());

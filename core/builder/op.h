@@ -93,11 +93,16 @@ struct Op {
   bool allocates = false;  // Each call gives new memory, so two are never the same value.
 
   StructInfo (*infer)(const CallSite&) = nullptr;
+  // Where TVM infers a wrong type for the call, what it does, to follow "it infers that R.name";
+  // otherwise nothing. Reading a module gives it as a note.
+  std::string (*tvm_infers)(const CallSite&) = nullptr;
 
   // LegalizeOps uses one of these. `lower` writes the kernel; `expand` gives other Relax in the
   // call's place, or the call itself to leave it.
   void (*lower)(Kernel&) = nullptr;
   Expr (*expand)(const Call*, Builder&) = nullptr;
+  // Takes the place of `lower` in the interpreter, so that calls run which TVM has no kernel for.
+  void (*run)(Kernel&) = nullptr;
 
   // Gives the operands' gradients from the result's, for Gradient.
   void (*gradient)(Backward&) = nullptr;
@@ -109,6 +114,9 @@ struct Op {
   // The parser calls it, with the operands in normal form.
   const Call* (*desugar)(const CallSite&) = nullptr;
 };
+
+// The type of an operator's result. Fails on a negative size.
+StructInfo infer_call(const CallSite& site);
 
 // Every attribute of `op` in printing order: checked, converted, canonical, and with defaults for
 // those that `given` lacks.

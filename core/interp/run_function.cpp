@@ -340,7 +340,7 @@ class Interpreter {
       operands_frame->sizes = frame().sizes;
     }
     Builder builder;
-    Legalizer legalizer(builder);
+    Legalizer legalizer(builder, Legalizer::Purpose::Running);
     const Seq* lowered = builder.build_seq([&] {
       const Expr exact =
           builder.normalize(call_op(*call->op, operands, call->attrs, call->sinfo_args));

@@ -152,6 +152,13 @@ Term log_softmax_gradient(const Point& p) {
   return p.g - sum_along(p.g, p.site.attr("axis")) * op("exp", {p.y});
 }
 
+// As in a model that is not being trained, it drops nothing.
+void run_dropout(Kernel& k) {
+  const Tensor x = k.input(0);
+  k.output(each_element(k, x, std::identity()));
+  k.output(full(k, x.shape(), number(1, x.dtype())));
+}
+
 }  // namespace
 
 std::vector<Op> activation_ops() {
@@ -206,6 +213,7 @@ std::vector<Op> activation_ops() {
        .inputs = {"data"},
        .attrs = {float_attr("rate", 0.5)},
        .infer = [](const CallSite& site) { return tuple_sinfo({site.tensor(0), site.tensor(0)}); },
+       .run = run_dropout,
        .layout = layouts::unary,
        .precision = Precision::Follow},
   };

@@ -254,6 +254,12 @@ StructInfo infer_fma(const CallSite& site) {
   return with_shape(result, *operands[0]->dims);
 }
 
+void run_fma(Kernel& k) {
+  const Tensor a = k.input(0);
+  const Tensor b = k.input(1);
+  k.output(add(k, multiply(k, a, b), k.input(2)));
+}
+
 void ternary_layout(LayoutSite& site) {
   const Arrangement& chosen = site.held(site.held(1) == site.held(2) ? 1 : 0);
   if (layouts::divides(site, chosen, site.tensor(0))) site.use(chosen, {0, 1, 2});
@@ -274,6 +280,7 @@ std::vector<Op> binary_ops() {
                      .summary = "x1 * x2 + x3, on tensors of one shape.",
                      .inputs = {"x1", "x2", "x3"},
                      .infer = infer_fma,
+                     .run = run_fma,
                      .layout = ternary_layout,
                      .precision = Precision::Follow});
   return records;

@@ -12,10 +12,8 @@ namespace {
 // Equal for two calls that lower to the same kernel.
 std::string kernel_key(const Call* call) {
   std::vector<Expr> folded;
-  for (const Expr operand : flat_operands(call)) {
-    const auto* literal = operand->as<Constant>();
-    folded.push_back(literal && literal->data.shape.empty() ? operand : tuple_expr({}));
-  }
+  for (const Expr operand : flat_operands(call))
+    folded.push_back(is_read_when_lowering(operand) ? operand : tuple_expr({}));
   return structural_key(call_op(*call->op, folded, call->attrs, types_of(call->args)));
 }
 
@@ -45,10 +43,12 @@ bool has_known_operands(const Call* call) {
 Expr Legalizer::legalize(const Call* call) {
   reason_ = "it has no lowering, in TVM either";
   if (!call->op) return call;
+  const auto formula =
+      purpose_ == Purpose::Running && call->op->run ? call->op->run : call->op->lower;
   if (call->op->expand) {
     const Expr expanded = call->op->expand(call, builder_);
     if (expanded != call) return legalize_nested(expanded);
-  } else if (!call->op->lower) {
+  } else if (!formula) {
     return call;
   }
 
@@ -56,8 +56,8 @@ Expr Legalizer::legalize(const Call* call) {
     reason_ = "the shape of an operand is not known; R.match_cast can give its sizes names";
   } else if (!has_known_shape(call->sinfo)) {
     reason_ = "the shape of its result is not known; R.match_cast can say which sizes are equal";
-  } else if (call->op->lower) {
-    return lower(call);
+  } else if (formula) {
+    return lower(call, formula);
   }
   return call;
 }
@@ -73,14 +73,17 @@ Expr Legalizer::legalize_nested(Expr expr) {
   return normal->as<Call>() ? legalize(normal->as<Call>()) : normal;
 }
 
-Expr Legalizer::lower(const Call* call) {
+Expr Legalizer::lower(const Call* call, void (*formula)(Kernel&)) {
   const Call* unpacked = with_tuples_unpacked(call);
   std::string key = kernel_key(unpacked);
   if (const auto found = written_.find(key); found != written_.end()) {
     builder_.add_origins_to(found->second.name);
     return call_written(found->second, unpacked);
   }
-  const auto written = write(unpacked, [&](Kernel& kernel) { call->op->lower(kernel); });
+  const auto written = write(unpacked, [&](Kernel& kernel) {
+    formula(kernel);
+    kernel.keep_inferred_dtypes();
+  });
   if (!written) return call;
   written_.emplace(std::move(key), *written);
   return call_written(*written, unpacked);
@@ -94,24 +97,25 @@ Expr Legalizer::call_kernel(const Call* call, FunctionRef<void(Kernel&)> formula
 Expr Legalizer::call_loop_kernel(const Call* call, void (*formula)(ops::LoopKernel&)) {
   if (!has_known_operands(call) || !has_known_shape(call->sinfo)) return call;
   const Call* unpacked = with_tuples_unpacked(call);
-  ops::LoopKernel kernel(unpacked);
+  ops::LoopKernel kernel(unpacked, builder_);
   LoweredKernel lowered{};
   blaming(*call->op, [&] {
     formula(kernel);
     lowered = kernel.finish_with_loops(builder_.origins);
   });
-  return call_written({builder_.add_function(lowered.function, kernel.name), lowered}, unpacked);
+  return call_written(
+      {builder_.add_function(lowered.function, kernel.name), lowered, kernel.tvm_faults}, unpacked);
 }
 
 std::optional<Legalizer::Written> Legalizer::write(const Call* call,
                                                    FunctionRef<void(Kernel&)> formula) {
-  Kernel kernel(call);
+  Kernel kernel(call, builder_);
   std::optional<Written> written;
   blaming(*call->op, [&] {
     formula(kernel);
     if (!kernel.declined_because.empty()) return;
     const LoweredKernel lowered = kernel.finish(builder_.origins);
-    written = {builder_.add_function(lowered.function, kernel.name), lowered};
+    written = {builder_.add_function(lowered.function, kernel.name), lowered, kernel.tvm_faults};
   });
   if (!written) reason_ = kernel.declined_because;
   return written;
@@ -123,7 +127,11 @@ Expr Legalizer::call_written(const Written& written, const Call* call) {
       map_each(written.kernel.operands, [&](size_t position) { return operands[position]; });
   std::vector<Expr> args{written.name, tuple_expr(inputs)};
   if (!written.kernel.sizes.empty()) args.push_back(shape_expr(written.kernel.sizes));
-  return builder_.normalize(call_op(ops::call_tir, args, {}, {written.kernel.result}));
+  for (const std::string& fault : written.tvm_faults)
+    builder_.corrections.add(builder_.origins, fault);
+  const Expr result = call_op(ops::call_tir, args, {}, {written.kernel.result});
+  // R.call_tir cannot give a tuple of one tensor.
+  return builder_.normalize(call->sinfo->fields.size() == 1 ? tuple_expr({result}) : result);
 }
 
 // A kernel takes tensors one by one, so a variable that holds a tuple of them is taken apart.

@@ -17,7 +17,11 @@ class LoopKernel;
 // times, so each kernel is written once and remembered.
 class Legalizer {
  public:
-  explicit Legalizer(Builder& builder) : builder_(builder) {}
+  // The interpreter also needs kernels for the calls that LegalizeOps leaves, as TVM's does.
+  enum class Purpose : uint8_t { Lowering, Running };
+
+  explicit Legalizer(Builder& builder, Purpose purpose = Purpose::Lowering)
+      : builder_(builder), purpose_(purpose) {}
 
   // The replacement of `call`, which is in normal form, or `call` itself where there is none.
   Expr legalize(const Call* call);
@@ -33,15 +37,17 @@ class Legalizer {
   struct Written {
     const GlobalVar* name;
     LoweredKernel kernel;
+    std::vector<std::string> tvm_faults;
   };
 
-  Expr lower(const Call* call);
+  Expr lower(const Call* call, void (*formula)(Kernel&));
   Expr legalize_nested(Expr expr);
   std::optional<Written> write(const Call* call, FunctionRef<void(Kernel&)> formula);
   Expr call_written(const Written& written, const Call* call);
   const Call* with_tuples_unpacked(const Call* call);
 
   Builder& builder_;
+  Purpose purpose_;
   std::string reason_;
   std::unordered_map<std::string, Written> written_;
 };

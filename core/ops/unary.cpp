@@ -214,7 +214,8 @@ std::vector<Op> unary_ops() {
        .summary = "Marks a parameter that mixed precision keeps in the given dtype.",
        .inputs = {"data"},
        .attrs = {dtype_attr("dtype", dtypes::float32)},
-       .infer = infer_conversion},
+       .infer = infer_conversion,
+       .run = lower_astype},
   };
 }
 

@@ -148,6 +148,7 @@ class ConstantFolder : public PassRewriter {
     Call unpacked = *call;
     unpacked.args = rewrite_each(call->args, [&](Expr arg) { return as_written(arg); });
     Expr lowered = nullptr;
+    scratch_.corrections = {};
     scratch_.build_seq([&] {
       lowered = legalizer_.legalize(make(unpacked));
       return tuple_expr({});
@@ -183,6 +184,7 @@ class ConstantFolder : public PassRewriter {
       budget_.bytes -= static_cast<int64_t>(output.bytes.size());  // It stays until the run ends.
       results.push_back(constant(output));
     }
+    if (kernel_call != original) corrections.take(scratch_.corrections, origins);
     return kernel_call->sinfo->is_tuple() ? tuple_expr(results) : results[0];
   }
 
@@ -209,7 +211,10 @@ class ConstantFolder : public PassRewriter {
 }  // namespace
 
 Module fold_constant(const Module& module, PassContext& context) {
-  return remove_unused_bindings(ConstantFolder(module, context).rewrite_module());
+  ConstantFolder folder(module, context);
+  const Module folded = folder.rewrite_module();
+  folder.corrections.report(context.diagnostics);
+  return remove_unused_bindings(folded);
 }
 
 }  // namespace relax::passes

@@ -53,6 +53,7 @@ class OpLegalizer : public PassRewriter {
 
   Module run() {
     const Module lowered = rewrite_module({.is_alphabetical = true});
+    corrections.report(context_.diagnostics);
     // A kernel that was copied for a target may have no callers left.
     return made_targeted_kernel_ ? dead_code_elimination(lowered, {}) : lowered;
   }
