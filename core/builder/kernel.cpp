@@ -148,8 +148,8 @@ Tensor Kernel::take_operand(size_t position) {
 Tensor Kernel::input(size_t index) { return take_operand(flat_position(index)); }
 
 Tensor Kernel::folded_input(size_t index) {
-  const auto* literal = arg(index)->as<Constant>();
-  return literal && literal->data.shape.empty() ? Tensor(literal->data.element(0)) : input(index);
+  const Scalar literal = known_scalar(arg(index));
+  return literal ? Tensor(literal) : input(index);
 }
 
 std::vector<Tensor> Kernel::inputs(size_t index) {
@@ -172,7 +172,7 @@ Scalar Kernel::size(Scalar callers_size) {
   for_each_node(callers_size, [&](Scalar node) {
     if (!is_var(node) || own_vars_.contains(node)) return;
     callers_vars_.push_back(node);
-    own_vars_[node] = make_scalar(*node);
+    own_vars_[node] = scalar_var(node->name, node->dtype);
   });
   return substitute(callers_size, own_vars_);
 }

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/builder/subtyping.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/walk.h"
 #include "core/support/sorting.h"
 
@@ -65,7 +66,13 @@ Expr Rewriter::rewrite_call(const Call* call) {
   const bool is_unchanged = callee == call->callee && args.begin() == call->args.begin() &&
                             sinfo_args.begin() == call->sinfo_args.begin() &&
                             (!call->sinfo || rewrite_sinfo(call->sinfo) == call->sinfo);
-  return is_unchanged ? call : make(Call{{}, call->op, callee, args, call->attrs, sinfo_args});
+  if (is_unchanged) return call;
+  const bool keeps_type =
+      call->op && call->sinfo && sinfo_args.empty() && has_shapeless_constant(args) &&
+      std::ranges::equal(args, call->args,
+                         [](Expr now, Expr before) { return same(now->sinfo, before->sinfo); });
+  return make(Call{keeps_type ? rewrite_sinfo(call->sinfo) : nullptr, call->op, callee, args,
+                   call->attrs, sinfo_args});
 }
 
 Expr Rewriter::rewrite_parts(Expr expr) {

@@ -13,15 +13,16 @@
 #include "core/ops/cautions.h"
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
+#include "core/script/pasted/other_texts.h"
 #include "core/script/pasted/pasted.h"
-#include "core/script/read/omitted_constants.h"
 #include "core/script/read/recovery.h"
 #include "core/support/limits.h"
 
 namespace relax {
 namespace {
 
-void check_size(std::string_view text) {
+void check_text(std::string_view text) {
+  script::refuse_other_encodings(text);
   if (text.size() > limits::input_bytes)
     fail("the text is past the limit of ", limits::input_bytes >> 20, " MB");
   if (text.size() <= limits::input_lines) return;
@@ -84,7 +85,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   const Stopwatch stopwatch;
   script::PastedScript pasted;
   error_ = error_of({}, [&] {
-    check_size(module_text);
+    check_text(module_text);
     script::Excerpt code = script::without_markup(module_text);
     if (const auto found = relay::find_relay(code, notes_)) {
       language_ = Language::Relay;
@@ -96,13 +97,15 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     notes_ = pasted.notes;
     script::Script input = read_noting_errors(pasted.module, notes_);
     dialect_ = input.dialect;
-    if (const auto note = script::note_on_shapeless_constants(input.module))
-      notes_.push_back(*note);
+    std::ranges::move(input.notes, std::back_inserter(notes_));
     std::ranges::copy(ops::cautions_about(input.module), std::back_inserter(notes_));
     states_.emplace_back(std::move(input.module));
   });
   parse_milliseconds_ = stopwatch.milliseconds();
-  if (error_) return;
+  if (error_) {
+    explain_error(module_text);
+    return;
+  }
 
   if (is_blank_pipeline(pipeline_text)) {
     pipeline_text = findings_.pipeline;
@@ -111,7 +114,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   }
   Pipeline pipeline;
   error_ = error_of({.source = Source::Pipeline}, [&] {
-    check_size(pipeline_text);
+    check_text(pipeline_text);
     pipeline = read_pipeline(pipeline_text, definitions, language_ == Language::Relay);
   });
   if (error_) {
@@ -126,6 +129,16 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   for (Step& step : steps_) {
     for (Diagnostic& diagnostic : step.diagnostics) place_in_script(diagnostic, pasted.pipeline);
   }
+}
+
+void Run::explain_error(std::string_view module_text) {
+  const auto cause = error_of({}, [&] {
+    check_text(module_text);
+    script::explain_unread_text(script::without_markup(module_text));
+  });
+  if (!cause) return;
+  error_ = cause;
+  notes_.clear();
 }
 
 void Run::run_steps(const std::vector<PlannedStep>& plan) {

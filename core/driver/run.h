@@ -75,6 +75,7 @@ class Run {
   double parse_milliseconds() const { return parse_milliseconds_; }
 
  private:
+  void explain_error(std::string_view module_text);
   void run_steps(const std::vector<PlannedStep>& plan);
   void run_step(const PlannedStep& planned, Step& step);
 

@@ -20,6 +20,22 @@ inline bool is_omitted(const TensorData& data) {
   return data.bytes.empty() && !contains(data.shape, 0);
 }
 
+// The value of a constant of rank 0, where that is known. Null for anything else.
+inline Scalar known_scalar(Expr expr) {
+  const auto* constant = expr->as<Constant>();
+  return constant && constant->data.shape.empty() && !is_omitted(constant->data)
+             ? constant->data.element(0)
+             : Scalar();
+}
+
+// Whether an operand is a constant without a shape, so that only its annotation knows the call's.
+inline bool has_shapeless_constant(Exprs operands) {
+  return std::ranges::any_of(operands, [](Expr operand) {
+    if (const auto* tuple = operand->as<Tuple>()) return has_shapeless_constant(tuple->fields);
+    return operand->as<Constant>() && !operand->sinfo->dims;
+  });
+}
+
 // `data`, for what reads its values.
 inline TensorData known_values(const TensorData& data) {
   if (is_omitted(data)) {

@@ -2,6 +2,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/ir/omitted_values.h"
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_terms.h"
 #include "core/ops/inference.h"
@@ -117,9 +118,9 @@ StructInfo infer_conversion(const CallSite& site) {
 }
 
 Expr convert_scalar_constant(const Call* call, Builder&) {
-  const auto* literal = call->args[0]->as<Constant>();
-  if (!literal || !literal->data.shape.empty() || call->sinfo->dtype.is_void()) return call;
-  return scalar_constant(cast(literal->data.element(0), call->sinfo->dtype));
+  const Scalar literal = known_scalar(call->args[0]);
+  if (!literal || call->sinfo->dtype.is_void()) return call;
+  return scalar_constant(cast(literal, call->sinfo->dtype));
 }
 
 void lower_astype(Kernel& k) {

@@ -32,6 +32,36 @@ constexpr std::array<Renaming, 11> renamings{{
     {"relax.expr.Constant", "ir.GenericConst", V0_27, V0_27},
 }};
 
+// What no release prints, each with the name that we know it by: TVM's spellings after 0.27, and
+// its other names for one thing.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 25> synonyms{{
+    {"I.dynamic", "T.dynamic"},
+    {"T.Tensor", "T.Buffer"},
+    {"T.function", "T.prim_func"},
+    {"T.alloc_tensor", "T.alloc_buffer"},
+    {"T.decl_tensor", "T.decl_buffer"},
+    {"T.match_tensor", "T.match_buffer"},
+    {"T.sblock_alloc_tensor", "T.sblock_alloc_buffer"},
+    {"T.Bind", "T.bind"},
+    {"T.tvm_call_packed", "T.call_packed"},
+    {"T.tvm_call_cpacked", "T.call_cpacked"},
+    {"T.tvm_call_packed_lowered", "T.call_packed_lowered"},
+    {"T.tvm_call_cpacked_lowered", "T.call_cpacked_lowered"},
+    {"T.boolean", "T.bool"},
+    {"T.bf16", "T.bfloat16"},
+    {"T.f16", "T.float16"},
+    {"T.f32", "T.float32"},
+    {"T.f64", "T.float64"},
+    {"T.i8", "T.int8"},
+    {"T.i16", "T.int16"},
+    {"T.i32", "T.int32"},
+    {"T.i64", "T.int64"},
+    {"T.u8", "T.uint8"},
+    {"T.u16", "T.uint16"},
+    {"T.u32", "T.uint32"},
+    {"T.u64", "T.uint64"},
+}};
+
 bool holds_in(Dialect dialect, const Renaming& renaming) {
   return renaming.first <= dialect && dialect <= renaming.last;
 }
@@ -66,6 +96,10 @@ std::string_view our_spelling(Dialect dialect, std::string_view written) {
   for (const Renaming& renaming : renamings) {
     if (renaming.theirs == written && (!renaming.is_reused || holds_in(dialect, renaming)))
       return renaming.ours;
+  }
+  if (!written.starts_with("T.") && !written.starts_with("I.")) return written;
+  for (const auto& [other, ours] : synonyms) {
+    if (other == written) return ours;
   }
   return written;
 }

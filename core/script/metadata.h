@@ -13,6 +13,8 @@ namespace relax::script {
 // As in `metadata["relax.expr.Constant"][0]`.
 inline constexpr std::string_view constant_table = "relax.expr.Constant";
 inline constexpr std::string_view string_table = "ffi.String";
+// The constructor of an OpaqueAttr for an entry of any other table, by that table and its number.
+inline constexpr std::string_view omitted_entry = "metadata";
 
 struct Metadata {
   std::vector<const Constant*> constants;

@@ -13,6 +13,7 @@ namespace relax::script {
 struct Script {
   Module module;
   Dialect dialect;  // The one that its spelling points to; 0.25 where nothing does.
+  std::vector<Diagnostic> notes{};
 };
 
 // The module that `text` defines: an @I.ir_module class, or functions without one. The text is

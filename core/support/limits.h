@@ -28,6 +28,11 @@ inline constexpr int64_t split_sections = 1 << 16;
 inline constexpr size_t omitted_constants = size_t{1} << 20;
 inline constexpr size_t relay_attributes = 256;
 
+// Solving omitted constants' types. Past these, a constant keeps an unknown shape.
+inline constexpr size_t solved_operands = 64;  // Of one call, and the calls that are asked of them.
+inline constexpr int64_t inferences_per_call = 5000;
+inline constexpr int64_t inferences_per_module = 200'000;
+
 // The Python around a module. A loop or a call counts its body each time.
 inline constexpr size_t script_statements = 1'000'000;
 inline constexpr unsigned script_nesting = 32;

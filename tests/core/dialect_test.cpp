@@ -22,14 +22,21 @@ TEST(Dialect, IsToldByTheLatestMarker) {
                        "y = R.builtin.alloc_tensor(R.shape([2]), 'int8', 0, sinfo_args=R.Tensor)"),
             V0_23);
   EXPECT_EQ(dialect_of("from tvm.script import tirx as T", "y = x"), V0_24);
-  EXPECT_EQ(dialect_of("from tvm.script import tirx as T", "y: R.Any = x"), V0_26);
+  EXPECT_EQ(dialect_of("from tvm.script import tirx as T", "y: R.Any = x"), V0_27);
   EXPECT_EQ(dialect_of("n = TypeVar('n')", "y: R.Any = x"), V0_27);
 }
 
 TEST(Dialect, IsNotToldByCommentsOrByWhatAnyoneMayWrite) {
   EXPECT_EQ(dialect_of("", "y = x  # out_ty=R.Any"), V0_25);
   EXPECT_EQ(dialect_of("", "y = R.matmul(x, x, out_dtype=None)"), V0_25);
-  EXPECT_EQ(dialect_of("", "y: R.Tensor = R.matmul(x, x, out_dtype=None)"), V0_26);
+  EXPECT_EQ(dialect_of("", "y: R.Tensor = R.matmul(x, x, out_dtype=None)"), V0_27);
+}
+
+TEST(Dialect, IsTheLatestThatTheTextFits) {
+  EXPECT_EQ(dialect_of("", "y: R.Any = x"), V0_27);
+  EXPECT_EQ(dialect_of("", "y = R.match_cast(x, ty=R.Tensor(('n', 2)))\n    z: R.Any = y"), V0_26);
+  EXPECT_EQ(dialect_of("", "y: R.Any = metadata['relax.expr.Constant'][0]"), V0_26);
+  EXPECT_EQ(dialect_of("", "y: R.Any = R.bitwise_and(R.const(1), R.const(2))"), V0_27);
 }
 
 TEST(Dialect, EveryStateComesBackFromEveryDialect) {

@@ -60,6 +60,19 @@ const std::map<std::string, Way> ways{
      [](const std::string& text) {
        return "See:\n```import tvm\n" + text.substr(0, text.size() - 1) + "```\nBye";
      }},
+    {"reStructuredText",
+     [](const std::string& text) {
+       return "~~~~~\nIntro\n~~~~~\n\nFirst\n~~~~~\n\ndef initions:\n\nThe module\n``````````\n\n" +
+              with_prefix(text, "   ") + "\nEnd\n~~~~\n";
+     }},
+    {"fences of tildes",
+     [](const std::string& text) { return "Look at this:\n~~~python\n" + text + "~~~\nBye"; }},
+    {"a fenced traceback",
+     [](const std::string& text) {
+       return "```\n    f(x)\n    ~~~~^^^\n~~~\n```\nfrom\n```\n" + text + "```\n";
+     }},
+    {"below a docstring with a fence",
+     [](const std::string& text) { return "'''Usage:\n```\ndef f(): pass\n```\n'''\n" + text; }},
     {"line numbers", [](const std::string& text) { return with_prefix(text, " 12 "); }},
     {"a patch", [](const std::string& text) { return with_prefix(text, "+"); }},
     {"pytest's report", [](const std::string& text) { return with_prefix(text, "E   "); }},
@@ -328,6 +341,61 @@ TEST(Pasted, OtherTextsAreToldApart) {
   EXPECT_THAT(result_of(R"('class Module:\n    @R.function')"), HasSubstr("a Python string"));
   EXPECT_THAT(result_of("with R.dataflow():\n  y = x"), HasSubstr("a part of a function"));
   EXPECT_THAT(result_of("Hello there"), HasSubstr("there is no module here"));
+  EXPECT_THAT(result_of("@triton.jit\ndef add(x):\n  pass"), HasSubstr("a Triton kernel"));
+  EXPECT_THAT(result_of("func.func @f() {\n}"), HasSubstr("MLIR"));
+}
+
+TEST(Pasted, WhatACommentMentionsIsNotWhatTheTextIs) {
+  EXPECT_THAT(result_of("mod = from_onnx(model)"), HasSubstr("ONNX"));
+  for (const char* mention : {"# as from_onnx(model) gives", "'''See from_onnx(model).'''"})
+    EXPECT_THAT(result_of(cat(mention, "\nA = te.placeholder((4,))")), HasSubstr("tensor expr"));
+  EXPECT_THAT(result_of("# T.Kernel( in tilelang.language\n@T.prim_func\ndef f(a):\n  pass"),
+              HasSubstr("needs a type"));
+}
+
+TEST(Pasted, ALanguageThatLooksLikeTvmScriptIsNamed) {
+  EXPECT_THAT(result_of("@T.prim_func\ndef f(a: T.Tensor((4,), 'int8')):\n"
+                        "  with T.Kernel(1) as b:\n    T.fill(a, 0)"),
+              HasSubstr("TileLang"));
+  for (const char* rest : {"x: Tensor((4,), 'int8')):\n  return x",
+                           "x: R.Tensor):\n  y = R.match_shape(x, (n,))\n  return y",
+                           "x: R.Tensor):\n  return R.call_tir(g, (x,), (4,), dtype='int8')"})
+    EXPECT_THAT(result_of(cat("@R.function\ndef f(", rest)), HasSubstr("before TVM 0.15")) << rest;
+  EXPECT_THAT(result_of("#[version = \"0.0.5\"]\n@main = primfn(A_1: handle) -> ()"),
+              HasSubstr("TIR as early releases"));
+}
+
+TEST(Pasted, ATextThatIsCutInItsMetadataSaysSo) {
+  const std::string whole =
+      relax::Run("@R.function\ndef f():\n  return R.const([1, 2])", "").print(0, true).text;
+  EXPECT_THAT(result_of(whole.substr(0, 200)), HasSubstr("ends inside its metadata"));
+  EXPECT_THAT(result_of(whole.substr(200)), HasSubstr("starts inside its metadata"));
+  EXPECT_THAT(result_of("def @f() {\n  1\n}\n#[metadata]\n{\n  \"root\": 1, \"nodes\": [{"),
+              HasSubstr("ends inside its metadata"));
+}
+
+TEST(Pasted, Utf16IsNamed) {
+  std::string little;
+  for (const char letter : module_named("M")) little += {letter, 0};
+  for (const std::string& text :
+       {little, "\xFF\xFE" + little, cat("\xFE\xFF", '\0', little), "\uFFFD\uFFFD" + little})
+    EXPECT_THAT(result_of(text), HasSubstr("UTF-16"));
+  EXPECT_THAT(result_of(module_named("M"), little), HasSubstr("UTF-16"));
+}
+
+TEST(Pasted, RelayIsFoundAmidOtherText) {
+  const std::string body = "(%x: Tensor[(2), float32]) {\n  %0 = exp(%x);\n  tanh(%0)\n}";
+  const std::string clean = result_of("def @main" + body);
+  ASSERT_THAT(clean, HasSubstr("tanh(%0) /* ty="));
+  for (const std::string& text :
+       {"def @main" + body + "\nIt's done (in 3 s\n",
+        "[12:00] a.cc:1: def @main" + body + "\n[12:01] b",
+        "the fn (x) is:\nfn " + body + "\ntype help for more\n", "s = '''fn " + body + "'''\n",
+        "#[version = \"0.0.5\"]\ndef @main" + body + "\n\n#[version = \"0.0.5\"]\ndef @main" + body,
+        std::string(
+            ">>> print(y)\nfree_var %x: Tensor[(2), float32];\n%0 = exp(%x);\ntanh(%0)\nOK")})
+    EXPECT_EQ(result_of(text), clean) << text;
+  EXPECT_THAT(result_of("def @main" + body + "\ndfe @other" + body), HasSubstr("expected `def`"));
 }
 
 TEST(Pasted, AGivenPipelineWinsOverTheScripts) {

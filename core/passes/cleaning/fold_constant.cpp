@@ -61,7 +61,7 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
   std::vector<KernelArgument> arguments;
   for (const Expr input : ops::kernel_inputs_of(call)) {
     if (!input->as<Constant>()) return std::nullopt;
-    arguments.push_back({.tensor = known_values(input->as<Constant>()->data)});
+    arguments.push_back({.tensor = input->as<Constant>()->data});
   }
   for (const StructInfo output : ops::kernel_outputs_of(call)) {
     if (!output->is_tensor()) return std::nullopt;
@@ -74,6 +74,14 @@ std::optional<std::vector<KernelArgument>> constant_arguments(const Call* call) 
     for (const Scalar size : *sizes) arguments.push_back({.scalar = size});
   }
   return arguments;
+}
+
+// What omitted values give is omitted too, and prints as it would in TVM. A scalar would not.
+Expr folded_without_values(StructInfo type) {
+  if (type->is_tuple()) return tuple_expr(map_each(type->fields, folded_without_values));
+  const Constant* result = omitted_constant(type);
+  if (type->ndim == 0) known_values(result->data);
+  return result;
 }
 
 // A shape of literals as a tensor, or the reverse. Null for any other call.
@@ -111,7 +119,8 @@ class ConstantFolder : public PassRewriter {
 
  private:
   Expr fold(const Call* call) {
-    if (call->op != &ops::call_tir) call = inferred_again(call);
+    if (call->op != &ops::call_tir && !has_shapeless_constant(call->args))
+      call = inferred_again(call);
     if (const Expr converted = in_dataflow() ? fold_shape_conversion(call) : nullptr)
       return converted;
     if (!has_literal_shape(call->sinfo)) return call;
@@ -179,6 +188,9 @@ class ConstantFolder : public PassRewriter {
       explain(original, "its kernel is scheduled for a GPU");
       return nullptr;
     }
+    const auto lacks_values = [](Expr input) { return is_omitted(input->as<Constant>()->data); };
+    if (std::ranges::any_of(ops::kernel_inputs_of(kernel_call), lacks_values))
+      return folded_without_values(kernel_call->sinfo);
     std::vector<Expr> results;
     for (const TensorData& output : run_kernel(kernel, *arguments, budget_)) {
       budget_.bytes -= static_cast<int64_t>(output.bytes.size());  // It stays until the run ends.

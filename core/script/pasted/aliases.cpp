@@ -10,11 +10,12 @@ namespace {
 using Aliases = std::map<std::string_view, std::string>;
 
 std::string usual_spelling(std::string path) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> prefixes{{
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> prefixes{{
       {"tvm.script.parser", "tvm.script"},
       {"tvm.script.relax", "R"},
       {"tvm.script.tir", "T"},
       {"tvm.script.tirx", "T"},
+      {"tvm.script.s_tir", "Ts"},
       {"tvm.script.ir", "I"},
       {"tvm.script.ir_module", "I.ir_module"},
       {"tvm.relax", "relax"},

@@ -2,6 +2,7 @@
 
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/outline.h"
+#include "core/support/utf8.h"
 
 namespace relax::script {
 namespace {
@@ -87,35 +88,96 @@ std::string_view without_leading(std::string_view line, std::string_view letters
 
 std::string_view unindented(std::string_view line) { return without_leading(line, " \t"); }
 
-bool is_fence(std::string_view line) {
-  const std::string_view rest = unindented(line);
-  return rest.starts_with("~~~") ||
-         (rest.starts_with("```") && rest.find('`', rest.find_first_not_of('`')) == nowhere);
+// The run of backticks or tildes that `line` starts with, if it may be a fence.
+std::string_view fence_of(std::string_view line) {
+  line = unindented(line);
+  if (!line.starts_with("```") && !line.starts_with("~~~")) return {};
+  const std::string_view rest = without_leading(line, line.substr(0, 1));
+  // A traceback marks an expression as in `~~~~^^^^`.
+  if (has(rest, line.substr(0, 1)) || rest.starts_with('^')) return {};
+  return line.substr(0, line.size() - rest.size());
+}
+
+// reStructuredText rules a title with a line that is no shorter, below it and perhaps above it.
+bool is_rule_of(std::string_view title, std::string_view line) {
+  const auto letters = std::ranges::count_if(
+      unindented(title), [](char byte) { return byte != ' ' && !is_continuation_byte(byte); });
+  const std::string_view rule = fence_of(line);
+  return letters > 0 && rule.size() > 3 && std::cmp_less_equal(letters, rule.size()) &&
+         line.starts_with(rule) && unindented(line.substr(rule.size())).empty();
 }
 
 bool defines_something(const Excerpt& code) {
   return has(code.text(), "def ") || has(code.text(), "fn (") || has(code.text(), "free_var ");
 }
 
-// Where the fences hold no code, they are in a docstring or stray, and all of the text counts.
+bool starts_with_decorator(std::string_view text) {
+  return std::ranges::any_of(std::array{"@I.", "@R.", "@T.", "@Ts.", "@tvm."},
+                             [&](const char* start) { return text.starts_with(start); });
+}
+
+// Follows a text's fences from line to line.
+class Fences {
+ public:
+  explicit Fences(std::string_view text) : text_(text) {}
+
+  // The part of `line` that is fenced code, if any.
+  Kept code_in(std::string_view line) {
+    const std::string_view above = std::exchange(above_, line);
+    const std::string_view fence = fence_of(line);
+    is_at_fence = false;
+    if (!open_.empty()) {
+      is_at_fence = fence.starts_with(open_.substr(0, 3)) && fence.size() >= open_.size();
+      // People also put a fence on the line that their code starts or ends on.
+      const size_t last = is_at_fence ? nowhere : line.find(open_);
+      const bool closes =
+          last != nowhere && open_[0] == '`' && without_leading(line.substr(last), "` \t").empty();
+      if (is_at_fence || closes) open_ = {};
+      return is_at_fence ? std::nullopt : Kept(closes ? line.substr(0, last) : line);
+    }
+    if (fence.empty() || is_rule_of(above, line) || is_above_title(line)) return std::nullopt;
+    is_at_fence = true;
+    open_ = fence;
+    const std::string_view rest = unindented(line).substr(fence.size());
+    const bool is_code = rest.starts_with('@') || rest.starts_with("import ") ||
+                         rest.starts_with("from ") || rest.starts_with("# from ");
+    return is_code ? Kept(rest) : std::nullopt;
+  }
+
+  bool is_at_fence = false;
+
+ private:
+  std::string_view line_after(std::string_view line) const {
+    const std::string_view rest = text_.substr(next_line(text_, line.data() - text_.data()));
+    return rest.substr(0, rest.find_first_of("\r\n"));
+  }
+  bool is_above_title(std::string_view line) const {
+    return is_rule_of(line_after(line), line) && line_after(line_after(line)) == line;
+  }
+
+  std::string_view text_;
+  std::string_view above_;
+  std::string_view open_;
+};
+
+// Where the fences hold no code, or not all of it, they are in a docstring or stray.
 Excerpt fenced_code(Excerpt given) {
   if (!has(given.text(), "```") && !has(given.text(), "~~~")) return given;
-  bool is_inside = false;
-  Excerpt code = keeping_of_lines(given, [&](std::string_view line) -> Kept {
-    // People also put a fence on the line that their code starts or ends on.
-    if (is_fence(line)) {
-      is_inside = !is_inside;
-      const std::string_view rest = without_leading(unindented(line), "`");
-      const bool is_code = rest.starts_with('@') || rest.starts_with("import ") ||
-                           rest.starts_with("from ") || rest.starts_with("# from ");
-      return is_inside && is_code ? Kept(rest) : std::nullopt;
-    }
-    if (!is_inside) return std::nullopt;
-    const size_t fence = line.find("```");
-    is_inside = fence == nowhere || !without_leading(line.substr(fence), "` \t").empty();
-    return is_inside ? line : line.substr(0, fence);
+  Fences fences(given.text());
+  bool has_code_outside = false;
+  Excerpt code = keeping_of_lines(given, [&](std::string_view line) {
+    const Kept part = fences.code_in(line);
+    const std::string_view name = unindented(line.substr(0, line.find('(')));
+    if (!part && starts_with_decorator(name) && !has(name, " ")) has_code_outside = true;
+    return part;
   });
-  return defines_something(code) ? code : given;
+  if (!defines_something(code)) return given;
+  if (!has_code_outside) return code;
+  fences = Fences(given.text());
+  return keeping_of_lines(given, [&](std::string_view line) {
+    const Kept part = fences.code_in(line);
+    return part || fences.is_at_fence ? part : line;
+  });
 }
 
 // Python's prompts, and IPython's `In [1]:` and `...:`.
@@ -151,8 +213,7 @@ std::string_view after_gutter(std::string_view line, char kind) {
 Excerpt without_gutter(Excerpt given) {
   const std::string_view text = given.text();
   size_t at = text.find('@');
-  while (at != nowhere && !contains(std::array{"@I.", "@R.", "@T.", "@tv"}, text.substr(at, 3)))
-    at = text.find('@', at + 1);
+  while (at != nowhere && !starts_with_decorator(text.substr(at))) at = text.find('@', at + 1);
   if (at == nowhere) return given;
   const size_t begin = text.find_last_of("\r\n", at) + 1;
   const std::string_view start = text.substr(begin, at + 1 - begin);
@@ -169,8 +230,7 @@ Excerpt without_gutter(Excerpt given) {
 Excerpt without_underlines(Excerpt given) {
   if (!has(given.text(), "^^")) return given;
   return keeping_of_lines(given, [](std::string_view line) {
-    const bool underlines =
-        unindented(line).starts_with('^') && without_leading(line, "^ \t").empty();
+    const bool underlines = has(line, "^") && without_leading(line, "^~ \t").empty();
     return underlines ? std::nullopt : Kept(line);
   });
 }

@@ -126,6 +126,8 @@ Script read_excerpt(const Excerpt& module) {
   if (module.is_all_that_was_pasted()) return read_script(module.text());
   Script read{{}, Dialect::V0_25};
   module.placing_errors([&] { read = read_script(module.text()); });
+  for (Diagnostic& note : read.notes)
+    note.range = module.place_of(note.range.value_or(SourceRange()));
   const auto place = [&](Origins origins) {
     Origins placed;
     for (const SourceRange range : origins.ranges())

@@ -3,6 +3,7 @@
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
+#include "core/script/print/let_variables.h"
 #include "core/script/print/printer.h"
 
 namespace relax::script {
@@ -70,6 +71,7 @@ class KernelPrinter : public Printer {
       if (declare && declare->buffer->data->buffer)
         pointer_names_.try_emplace(declare->buffer->data, cat(declare->buffer->name, "_ptr"));
     });
+    let_variables_ = let_variables_by_statement(kernel->body);
     const auto params = parameters(name, kernel);
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
@@ -247,10 +249,17 @@ class KernelPrinter : public Printer {
     }
   }
 
+  void declare_let_variables(Stmt stmt) {
+    for (const Scalar var : value_or(let_variables_, stmt)) {
+      if (!names_.find(var.get())) line(define(var), " = ", declaration_of(var));
+    }
+  }
+
   void print_stmt(Stmt body) {
     const List<Stmt> stmts = statements_of(body);
     if (!relaunched_.empty()) declare_threads(stmts);
     for (size_t i = 0; i < stmts.size(); ++i) {
+      declare_let_variables(stmts[i]);
       const auto* declare = stmts[i]->as<Declare>();
       const auto* next = i + 1 < stmts.size() ? stmts[i + 1]->as<Store>() : nullptr;
       if (declare && declare->form == Declare::Form::Variable && next &&
@@ -320,7 +329,7 @@ class KernelPrinter : public Printer {
   }
 
   void print_evaluate(Scalar value) {
-    if (value->kind != ScalarKind::Call || value->name == "Let")
+    if (value->kind != ScalarKind::Call || value->name == "Let" || value->name == "Shuffle")
       return line("T.evaluate(", scalar(value), ")");
     if (value->name == "ret") return line("return ", scalar(value->operands[0]));
     line(scalar(value));
@@ -509,6 +518,7 @@ class KernelPrinter : public Printer {
   std::unordered_map<Scalar, Buffer> latest_on_memory_;
   std::unordered_map<Scalar, Name> pointer_names_;
   std::vector<const Annotated*> relaunched_;
+  HashMap<Stmt, std::vector<Scalar>> let_variables_;
   std::unordered_set<Scalar> met_in_heading_;
   int depth_ = 0;
 };

@@ -81,7 +81,7 @@ Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
   }
   printed.text += "@I.ir_module\nclass Module:\n";
   append_printed(printed, members);
-  if (!show_meta && !uses.metadata.empty()) {
+  if (!show_meta && (!uses.metadata.empty() || uses.omitted)) {
     printed.text += "\n# Metadata omitted. Use show_meta=True in script() method to show it.\n";
   }
   return printed;

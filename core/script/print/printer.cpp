@@ -240,6 +240,11 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
   const std::string dtype = is_pointer ? "T.handle().ty" : cat('"', call->dtype, '"');
   if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
   if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
+  if (call->name == "Shuffle") {
+    const std::span all(parts);
+    parts = {cat("[", join(all.first(all.size() - call->dtype.lanes)), "]"),
+             cat("[", join(all.last(call->dtype.lanes)), "]")};
+  }
   if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
   out += cat(call->name.starts_with(kernel_call_prefix) ? std::string(call->name) : tir(call->name),
              "(", join(parts), ")");
@@ -296,7 +301,11 @@ std::string Printer::lambda(const IndexMap& map, bool is_tuple) {
 }
 
 void Printer::note_if_omitted(const TensorData& data) {
-  if (!is_omitted(data) || uses_.omitted) return;
+  if (is_omitted(data)) note_omitted();
+}
+
+void Printer::note_omitted() {
+  if (uses_.omitted) return;
   uses_.omitted.emplace(
       Severity::Error, origins_.first().value_or(SourceRange()),
       "the values of this constant cannot be printed, since the input's metadata is omitted");
@@ -331,6 +340,13 @@ std::string Printer::attr(const Attr& value) {
       note_if_omitted(tensor_in(*opaque));
       uses_.metadata.tensors.push_back(*opaque);
       return cat("metadata[\"", tensor_constructor, "\"][", uses_.metadata.tensors.size() - 1, "]");
+    }
+    if (opaque->constructor == omitted_entry) {
+      note_omitted();
+      const Name table = opaque->arguments[0].to_string();
+      auto& numbers = uses_.omitted_entries[table];
+      const size_t number = numbers.try_add(opaque->arguments[1].to_int(), numbers.size()).first;
+      return cat("metadata[", string_literal(table), "][", number, "]");
     }
     const bool is_bare = opaque->constructor == "R.prim_value" && dialect() >= since::bare_scalars;
     return is_bare ? all(opaque->arguments)

@@ -24,6 +24,8 @@ struct ModuleUses {
   Metadata metadata;
   std::optional<Diagnostic> omitted;  // Why the metadata cannot be printed.
   std::unordered_map<const Constant*, size_t> constant_numbers;
+  // For each table of an omitted metadata, its entries' numbers as read and as printed.
+  HashMap<std::string_view, HashMap<int64_t, size_t>> omitted_entries;
 
   std::vector<std::string_view> import_comments() const;
 };
@@ -93,6 +95,7 @@ class Printer {
   std::unordered_map<Scalar, std::string> type_vars_;  // Of the heading being printed.
 
  private:
+  void note_omitted();
   void append_infix(std::string& out, Infix infix, Scalar value, int least_precedence);
   void append_literal(std::string& out, Scalar value);
   void append_call(std::string& out, std::string_view name, Scalars operands);

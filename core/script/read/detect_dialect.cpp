@@ -4,6 +4,7 @@
 
 #include "core/python/keywords.h"
 #include "core/python/letters.h"
+#include "core/script/metadata.h"
 
 namespace relax::script {
 namespace {
@@ -31,6 +32,42 @@ constexpr std::array<Marker, 10> markers{{
     {Kind::Attribute, "sblock", V0_24},
     {Kind::Attribute, "block", V0_22},
 }};
+
+// What 0.27 spells in another way. Text of 0.26 that has none of it may as well be of 0.27.
+constexpr std::array<std::string_view, 8> names_until_0_26{
+    "shift_left",  "shift_right", "bitwise_and", "bitwise_or",
+    "bitwise_xor", "bitwise_not", "vload",       "vstore"};
+
+bool is_spelled_as_until_0_26(const Node* node) {
+  if (node->kind == Kind::String) return node->text == constant_table;
+  if (node->kind == Kind::Keyword) return node->text == "is_size_var";
+  if (node->kind == Kind::Attribute)
+    return node->child(0)->text != "R" && contains(names_until_0_26, node->text);
+  // The one point of a block without loops.
+  return node->kind == Kind::Call && node->child(0)->text == "spatial" &&
+         node->children.size() == 3 && node->child(1)->text == "1" &&
+         node->child(2)->kind == Kind::Call;
+}
+
+// As `A[0:4]` does, where that is no region of a T.match_buffer.
+bool loads_slice(const Node* node) {
+  if (!node || (node->kind == Kind::Call && node->child(0)->text == "match_buffer")) return false;
+  return node->kind == Kind::Slice || std::ranges::any_of(node->children, loads_slice);
+}
+
+bool is_spelled_as_after_0_27(const Node* node) {
+  if (node->kind == Kind::Name) return node->text == s_tir_namespace;
+  if (node->kind == Kind::Call && node->child(0)->text == "parallel") {
+    const Node* annotations = keyword_of(node, "annotations");
+    return annotations && std::ranges::any_of(annotations->children, [](const Node* key) {
+             return key && key->text == "thread_binding";
+           });
+  }
+  if (node->kind != Kind::Attribute) return false;
+  if (node->child(0)->text == "I") return node->text == "dynamic";
+  return node->child(0)->text == "T" && (node->text == "dynamic" || node->text == "function" ||
+                                         node->text == "Tensor" || node->text.ends_with("_tensor"));
+}
 
 // In an import from TVM, as TVM prints it or among other names.
 constexpr std::array<std::pair<std::string_view, Dialect>, 3> imported_names{
@@ -67,6 +104,9 @@ class Detector {
       for (const Node* decorator : statement->decorators) visit(decorator);
       for (const python::Parameter& parameter : statement->parameters) visit(parameter.annotation);
       if (statement->kind == Statement::Kind::Def && statement->target) note(V0_27);
+      if (statement->kind == Statement::Kind::Assign && !is_before_0_27_)
+        is_before_0_27_ =
+            statement->target->kind == Kind::Subscript && loads_slice(statement->value);
       if (takes_bare_scalar(*statement)) note(V0_26);
       // Anyone may write out_dtype=None; beside an annotation, TVM printed it.
       if (statement->kind == Statement::Kind::Assign && statement->annotation &&
@@ -94,7 +134,10 @@ class Detector {
     }
   }
 
+  std::optional<SourceRange> first_newer_spelling;
+
   Dialect result() const {
+    if (first_newer_spelling || (latest_ == V0_26 && !is_before_0_27_)) return V0_27;
     return latest_ == V0_22 && has_memory_scopes_ ? since::memory_scopes : latest_.value_or(V0_25);
   }
 
@@ -107,15 +150,20 @@ class Detector {
     if (node->kind == Kind::String && node->text.starts_with("tirx.")) note(V0_24);
     if (node->kind == Kind::String && node->text.starts_with("tir.")) note(V0_22);
     if (node->kind == Kind::Call) visit_call(node);
+    is_before_0_27_ = is_before_0_27_ || is_spelled_as_until_0_26(node);
+    if (!first_newer_spelling && is_spelled_as_after_0_27(node)) first_newer_spelling = node->range;
     for (const Node* child : node->children) visit(child);
   }
 
   void visit_call(const Node* call) {
     const Node* callee = call->child(0);
     if (callee->kind != Kind::Attribute || call->children.size() < 2) return;
-    if (callee->text == "Buffer" && call->child(1)->kind != Kind::Keyword) {
+    if (contains(std::array{"Buffer", "Tensor", "Shape"}, callee->text) &&
+        call->child(1)->kind != Kind::Keyword) {
       for (const Node* size : call->child(1)->children) {
-        if (size && size->kind == Kind::String) note(V0_26);
+        if (!size || size->kind != Kind::String) continue;
+        is_before_0_27_ = true;
+        if (callee->text == "Buffer") note(V0_26);
       }
     }
     const Node* device = keyword_of(call, "vdevice");
@@ -128,14 +176,21 @@ class Detector {
 
   std::optional<Dialect> latest_;
   bool has_memory_scopes_ = false;
+  bool is_before_0_27_ = false;
 };
 
 }  // namespace
 
-Dialect detect_dialect(std::string_view text, python::Statements script) {
+Dialect detect_dialect(std::string_view text, python::Statements script,
+                       std::vector<Diagnostic>& notes) {
   Detector detector;
   detector.visit(script);
   detector.visit_imports(script.empty() ? text : text.substr(0, script.back()->range.begin));
+  if (detector.first_newer_spelling) {
+    notes.emplace_back(Severity::Note, detector.first_newer_spelling,
+                       "this spelling is newer than TVM 0.27, so the module is taken as 0.27 "
+                       "would write it");
+  }
   return detector.result();
 }
 

@@ -7,6 +7,7 @@ namespace relax::script {
 
 // The latest dialect that anything in `script` points to, or 0.25 where nothing does. Its imports
 // are looked up in `text`, since TVM prints them as comments.
-Dialect detect_dialect(std::string_view text, python::Statements script);
+Dialect detect_dialect(std::string_view text, python::Statements script,
+                       std::vector<Diagnostic>& notes);
 
 }  // namespace relax::script

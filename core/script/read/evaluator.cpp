@@ -45,7 +45,8 @@ Value number_from(std::string_view written) {
 }
 
 bool is_namespace(std::string_view name) {
-  return name == "R" || name == "T" || name == "I" || name == "tvm" || name == "relax";
+  return name == "R" || our_namespace(name) == "T" || name == "I" || name == "tvm" ||
+         name == "relax";
 }
 
 // `relax.op.add` and `relax.const` are what `R.add` and `R.const` stand for.
@@ -193,12 +194,12 @@ Value Evaluator::operand(const Node* node) {
 Value Evaluator::free_name(std::string_view name) {
   if (name == "None") return {};
   if (name == "True" || name == "False") return name == "True";
-  if (is_namespace(name)) return Path{name};
-  if (const bool is_type_var = type_vars_.contains(name); is_type_var || quoted_size_dtype_) {
+  if (is_namespace(name)) return Path{our_namespace(name)};
+  if (const Scalar* model = type_vars_.find(name); model || quoted_size_dtype_) {
     if (const Scalar* known = size_vars.find(name)) return *known;
-    const Scalar var = scalar_var(name, is_type_var ? dtypes::int64 : *quoted_size_dtype_);
-    size_vars.set(var->name, var);
-    if (!names.contains(name)) names.set(var->name, var);
+    const Scalar var = model ? make_scalar(**model) : scalar_var(name, *quoted_size_dtype_);
+    size_vars.set(Name(name), var);
+    if (!names.contains(name)) names.set(Name(name), var);
     return var;
   }
   if (name == "math" || name == "np") return Path{name};
@@ -210,7 +211,8 @@ Value Evaluator::free_name(std::string_view name) {
 }
 
 std::string Evaluator::path_of(const Node* node) const {
-  if (node->kind == Kind::Name) return names.contains(node->text) ? "" : std::string(node->text);
+  if (node->kind == Kind::Name)
+    return names.contains(node->text) ? "" : std::string(our_namespace(node->text));
   if (node->kind != Kind::Attribute) return "";
   const std::string owner = path_of(node->child(0));
   return owner.empty() ? "" : std::string(our_spelling(dialect, cat(owner, ".", node->text)));

@@ -5,6 +5,7 @@
 #include "core/builder/builder.h"
 #include "core/script/dialect.h"
 #include "core/script/read/arguments.h"
+#include "core/script/read/omitted_constants.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::script {
@@ -32,10 +33,10 @@ class Evaluator {
   void assign(const python::Node* target, const Value& value);
 
   // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something
-  // else.
-  bool declare_sizes(const python::Statement& statement);
-  // Reads `n = TypeVar("n")` and the brackets of `def f[n](...)`, after which each function that
-  // mentions `n` has a size of that name. False if `statement` is neither.
+  // else. Unless they are local, these are the sizes that the function's heading mentions.
+  bool declare_sizes(const python::Statement& statement, bool are_local = false);
+  // Reads `n = TypeVar("n")`, `n = T.dynamic("n")` and the brackets of `def f[n](...)`, after which
+  // each function that mentions `n` has a size of that name. False if `statement` is none of these.
   bool declare_type_vars(const python::Statement& statement);
   // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
   Scalar to_size(const Value& value, DType dtype = dtypes::int64);
@@ -59,6 +60,8 @@ class Evaluator {
   // What a bare integer is: int64 in Relax, int32 in a kernel.
   DType whole_dtype = dtypes::int64;
   Dialect dialect = Dialect::V0_25;
+  // Where this is set, a Relax function's values are listed here, and its annotations are believed.
+  std::vector<WrittenValue>* draft = nullptr;
   Attrs global_infos;
   Builder builder;
 
@@ -89,8 +92,8 @@ class Evaluator {
   Value dictionary(const python::Node* node);
   std::vector<Value> items(python::Nodes nodes);
 
-  std::optional<DType> quoted_size_dtype_;  // Set while a size in quotes is being read.
-  HashSet<std::string_view> type_vars_;
+  std::optional<DType> quoted_size_dtype_;       // Set while a size in quotes is being read.
+  HashMap<std::string_view, Scalar> type_vars_;  // Each function has its own copy.
   bool in_lambda_ = false;
   unsigned expansion_depth_ = 0;
   size_t expanded_values_ = 0;

@@ -6,7 +6,8 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
   if (def.decorators.empty()) return std::nullopt;
   const python::Node* decorator = def.decorators.back();
   const bool is_call = decorator->kind == python::Node::Kind::Call;
-  const std::string name = evaluator.path_of(is_call ? decorator->child(0) : decorator);
+  const python::Node* path = is_call ? decorator->child(0) : decorator;
+  const std::string name = evaluator.path_of(path);
   if (def.decorators.size() > 1 || (name != "R.function" && name != "T.prim_func")) {
     unsupported_at(def.decorators[0]->range,
                    "this decorator is not supported; a function has @R.function or @T.prim_func");
@@ -15,15 +16,16 @@ std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Stat
     if (parameter.fallback)
       unsupported_at(parameter.fallback->range, "default values of parameters are not supported");
   }
-  evaluator.declare_type_vars(def);
   Arguments arguments = evaluator.arguments_of(decorator, name);
   Decoration decoration{.is_kernel = name == "T.prim_func"};
   if (!decoration.is_kernel) decoration.is_pure = arguments.get("pure", true).to_bool();
   decoration.is_private = arguments.get("private", false).to_bool();
   decoration.check_well_formed = arguments.get("check_well_formed", true).to_bool();
-  if (decoration.is_kernel)
-    decoration.is_s_tir =
-        arguments.get("s_tir", evaluator.dialect < since::mutable_scalars).to_bool();
+  if (decoration.is_kernel) {
+    const bool has_blocks =
+        evaluator.dialect < since::mutable_scalars || path->child(0)->text == s_tir_namespace;
+    decoration.is_s_tir = arguments.get("s_tir", has_blocks).to_bool();
+  }
   arguments.finish();
   return decoration;
 }

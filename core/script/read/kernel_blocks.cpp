@@ -63,6 +63,12 @@ std::vector<For> loops_of(Arguments& arguments) {
     loop.step = cast(step, loop.range.extent->dtype);
   }
   loop.annotations = arguments.get("annotations", {}).to_attrs();
+  if (const Attr* thread = loop.annotations.find("thread_binding");
+      thread && kind == LoopKind::Parallel) {
+    loop.loop_kind = LoopKind::ThreadBinding;
+    loop.thread = thread->to_string();
+    loop.annotations = loop.annotations.without("thread_binding");
+  }
   return {loop};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/arith/regions.h"
 #include "core/ir/scalar_ops.h"
+#include "core/python/keywords.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
@@ -48,6 +49,7 @@ const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decor
   const auto names = evaluator_.names.scope();
   const auto sizes = evaluator_.size_vars.scope();
   const ScopedValue whole(evaluator_.whole_dtype, dtypes::int32);
+  evaluator_.declare_type_vars(def);
   if (evaluator_.dialect >= since::inline_buffers) declare_heading_sizes(def);
   params_ = map_each(def.parameters,
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
@@ -176,7 +178,9 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
   if (read_block_property(statement.value, callee)) return;
   if (callee != "T.func_attr" && callee != "T.evaluate") {
     const Value value = evaluator_.evaluate(statement.value);
-    if (!value.is_none()) out.push_back(evaluation_of(value.to_scalar()));
+    // A variable or a buffer by itself computes nothing.
+    const bool is_name = value.as<Buffer>() || (value.as<Scalar>() && is_var(value.to_scalar()));
+    if (!value.is_none() && !is_name) out.push_back(evaluation_of(value.to_scalar()));
     return;
   }
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
@@ -192,7 +196,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   const Node* target = statement.target;
   if (target->kind == NodeKind::Subscript || !statement.name.empty())
     return out.push_back(read_store(statement));
-  if (evaluator_.declare_sizes(statement)) return;
+  if (evaluator_.declare_sizes(statement, /*are_local=*/depth_ > 1)) return;
   const std::string callee = evaluator_.callee_of(statement.value);
   if (callee.starts_with("T.axis.")) return read_axes(statement, callee);
   if (read_older_definition(statement.value, target, out)) return;
@@ -284,8 +288,16 @@ bool KernelReader::read_buffer_definition(const Statement& statement, const std:
     return false;
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   const Name scope = is_scoped ? callee.substr(callee.find('_') + 1) : "global";
-  const Buffer buffer = callee == "T.match_buffer" ? read_match_buffer(arguments)
-                                                   : read_buffer(evaluator_, arguments, scope);
+  const Buffer buffer = [&] {
+    if (callee == "T.match_buffer") return read_match_buffer(arguments);
+    if (!keyword_of(statement.value, "ty_args")) return read_buffer(evaluator_, arguments, scope);
+    // After 0.27, the buffer is given as a type.
+    arguments.rest();
+    const Value type = arguments.required("sinfo_args");
+    if (type.to_items().size() != 1 || !type.to_items()[0].as<Buffer>())
+      type.fail_expecting("one type, as in [T.Tensor((4,), \"float32\")]");
+    return *type.to_items()[0].as<Buffer>();
+  }();
   arguments.finish();
   if (callee == "T.sblock_alloc_buffer") {
     (block_ ? block_->allocations : root_allocations_).push_back(buffer);

@@ -6,7 +6,7 @@
 #include "core/script/read/functions.h"
 #include "core/script/read/globals.h"
 #include "core/script/read/macros.h"
-#include "core/script/read/omitted_constants.h"
+#include "core/script/read/omitted_metadata.h"
 #include "core/script/read/recovery.h"
 #include "core/script/script.h"
 #include "core/script/size_passing.h"
@@ -49,6 +49,7 @@ class ModuleReader {
           functions[0]->range,
           "a function outside the module's class is not supported; indent it into the class");
     }
+    OmittedMetadata metadata(evaluator_, script);
     if (module_class) {
       read_decorator(*module_class);
       functions = read_class(*module_class);
@@ -57,17 +58,20 @@ class ModuleReader {
           SourceRange{},
           "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
     }
-    return finish(functions);
+    return finish(functions, metadata);
   }
 
   Module read_body(const Evaluator& outer, const Statement& definition) {
     evaluator_.names = outer.names;
-    return finish(read_class(definition));
+    OmittedMetadata metadata(evaluator_, definition.body);
+    return finish(read_class(definition), metadata);
   }
 
+  std::vector<Diagnostic> notes;
+
  private:
-  Module finish(const std::vector<const Statement*>& functions) {
-    read_functions(functions);
+  Module finish(const std::vector<const Statement*>& functions, OmittedMetadata& metadata) {
+    read_functions(functions, metadata);
     Module module = evaluator_.builder.finish();
     module.attrs = attrs_;
     module.global_infos = evaluator_.global_infos;
@@ -125,8 +129,6 @@ class ModuleReader {
                                          evaluator_.evaluate(member.value).to_expr());
     } else if (member.kind == Kind::Expression &&
                (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
-      const ScopedValue outer(evaluator_.names, evaluator_.names);
-      if (!evaluator_.names.contains("metadata")) define_omitted_tensors(evaluator_, member.value);
       Arguments arguments = evaluator_.arguments_of(member.value, callee);
       Attrs& attrs = callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos;
       read_func_attr(arguments, attrs);
@@ -139,7 +141,7 @@ class ModuleReader {
   }
 
   // Headings come first and then kernels, so that a function can call one that is written after it.
-  void read_functions(const std::vector<const Statement*>& definitions) {
+  void read_functions(const std::vector<const Statement*>& definitions, OmittedMetadata& metadata) {
     Builder& builder = evaluator_.builder;
     std::vector<std::pair<const Statement*, Decoration>> pending;
     const auto read_heading = [&](const Statement* def) {
@@ -168,7 +170,15 @@ class ModuleReader {
       }
     };
     read_each(true, read_kernel);
-    if (!evaluator_.names.contains("metadata")) define_omitted_constants(evaluator_, definitions);
+    const auto read_drafts = [&] {
+      for (const auto& entry : pending) {
+        if (entry.second.is_kernel) continue;
+        // A mistake is met again, and reported, when the function is read in earnest.
+        Recovery().attempt(*entry.first,
+                           [&] { read_relax_function(evaluator_, *entry.first, entry.second); });
+      }
+    };
+    metadata.solve_constants(read_drafts, notes);
     read_each(false, read_relax_function);
     recovery.throw_if_any();
   }
@@ -190,8 +200,12 @@ Script read_script(std::string_view text) {
     const ArenaScope scope(syntax);
     return python::parse_file(text, {});
   }();
-  const Dialect dialect = detect_dialect(text, script);
-  return {ModuleReader(dialect).read(script), dialect};
+  std::vector<Diagnostic> notes;
+  const Dialect dialect = detect_dialect(text, script, notes);
+  ModuleReader reader(dialect);
+  Module module = reader.read(script);
+  std::ranges::move(reader.notes, std::back_inserter(notes));
+  return {std::move(module), dialect, std::move(notes)};
 }
 
 }  // namespace relax::script

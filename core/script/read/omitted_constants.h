@@ -1,19 +1,25 @@
-// Text that ends in `# Metadata omitted` has lost its constants' values, shapes and dtypes.
+// Text that ends in `# Metadata omitted` has lost its constants' values, shapes and dtypes. The
+// types can be had back from the way that the constants are used.
 #pragma once
 
-#include "core/script/read/evaluator.h"
+#include <vector>
+
+#include "core/ir/expr.h"
+#include "core/support/diagnostic.h"
 
 namespace relax::script {
 
-// Defines `metadata` for `functions`, if they mention it. A constant has the type that an
-// annotation or a callee's signature gives it, and otherwise at most a dtype and a rank.
-void define_omitted_constants(Evaluator& evaluator,
-                              const std::vector<const python::Statement*>& functions);
+// A value as the text has it, not yet inferred.
+struct WrittenValue {
+  Expr value;
+  StructInfo type;  // What the text says that it is; may be null.
+  SourceRange range;
+};
 
-// Defines `metadata` for the tensors among a module's `attributes`.
-void define_omitted_tensors(Evaluator& evaluator, const python::Node* attributes);
-
-// At the first call with a constant whose shape nothing gives, if there is one.
-std::optional<Diagnostic> note_on_shapeless_constants(const Module& module);
+// Gives `constants`, of which nothing is known, each with the type that the `written` values call for.
+// Adds a note on those whose types are guesses, and one on those that still have no shape.
+std::vector<const Constant*> with_solved_types(const std::vector<const Constant*>& constants,
+                                               const std::vector<WrittenValue>& written,
+                                               std::vector<Diagnostic>& notes);
 
 }  // namespace relax::script

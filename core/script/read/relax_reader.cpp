@@ -63,6 +63,7 @@ StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, con
 
 // Brings the parameters and their sizes into the current scope.
 Heading read_heading(Evaluator& evaluator, const Statement& def) {
+  evaluator.declare_type_vars(def);
   // The heading may mention, in quotes, sizes that the body goes on to declare.
   for (const Statement* statement : def.body) {
     if (statement->kind == Kind::Assign && !evaluator.declare_sizes(*statement)) break;
@@ -115,14 +116,15 @@ class FunctionReader {
     const ScopedValue macros(evaluator_.read_macro_body, [&](Statements body, const Node* call) {
       return read_macro_body(body, call);
     });
-    const Seq* body = builder_.build_body(heading.params, [&] { return read_body(def); });
+    const Seq* body =
+        builder_.build_body(heading.params, [&] { return read_body(def, heading.result); });
     return infer_function(heading.params, body, heading.result, decoration.is_pure,
                           self ? attrs_ : with_linkage(attrs_, def, decoration),
                           Origins(def.range));
   }
 
  private:
-  Expr read_body(const Statement& def) {
+  Expr read_body(const Statement& def, StructInfo result) {
     const Statement& last = *def.body.back();
     const bool returns = last.kind == Kind::Return && last.value;
     read_all(def.body.slice(0, def.body.size() - (returns ? 1 : 0)));
@@ -132,8 +134,14 @@ class FunctionReader {
               " must end by returning a value; `return R.tuple()` returns nothing");
     const ScopedValue where(builder_.origins, Origins(last.range));
     return located(last.value->range, [&] {
-      return builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr()));
+      const Expr value = drafted(evaluator_.evaluate(last.value).to_expr(), result, last);
+      return builder_.to_leaf(evaluator_.normalize(value));
     });
+  }
+
+  Expr drafted(Expr value, StructInfo type, const Statement& statement) const {
+    if (evaluator_.draft) evaluator_.draft->push_back({value, type, statement.range});
+    return value;
   }
 
   Value read_macro_body(Statements body, const Node* call) {
@@ -202,6 +210,8 @@ class FunctionReader {
             return value;  // A Python name for it.
           const Expr expr =
               value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
+          drafted(expr, annotation, statement);
+          if (evaluator_.draft && annotation) return Expr{make_var(name, annotation)};
           return bind(name, located(value.range, [&] { return infer(expr, annotation); }));
         });
   }
@@ -257,6 +267,7 @@ class FunctionReader {
     const Expr value = builder_.normalize(arguments.required("value").to_expr());
     const StructInfo cast = arguments.required("struct_info").to_sinfo();
     arguments.finish();
+    drafted(value, cast, *statement_);
     if (fit(cast, value->sinfo, builder_.analyzer()) == Fit::Never) {
       fail_at(call->range, "R.match_cast can never succeed: a value of ", value->sinfo, " is not ",
               cast);
@@ -301,7 +312,8 @@ class FunctionReader {
       bind("_", value, cast);
       return;
     }
-    const Expr value = evaluator_.normalize(evaluator_.evaluate(node).to_expr());
+    const Expr value =
+        evaluator_.normalize(drafted(evaluator_.evaluate(node).to_expr(), nullptr, *statement_));
     if (!value->sinfo->is_void())
       fail("this gives a value of ", value->sinfo, ", which must be bound to a name");
     bind("_", value);

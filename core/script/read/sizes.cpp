@@ -9,30 +9,50 @@ namespace {
 using python::Node;
 using Kind = Node::Kind;
 
+python::Nodes spread(const Node* node) {
+  return node->kind == Kind::Tuple ? node->children : python::Nodes{node};
+}
+
 }  // namespace
 
 bool Evaluator::declare_type_vars(const python::Statement& statement) {
   const Node* target = statement.target;
-  const bool declares = statement.kind == python::Statement::Kind::Assign
-                            ? calls(statement.value, "TypeVar")
-                            : statement.kind == python::Statement::Kind::Def && target;
-  if (!declares) return false;
-  for (const Node* name : target->kind == Kind::Tuple ? target->children : python::Nodes{target}) {
-    if (name->kind != Kind::Name) fail_at(name->range, "expected the name of a size");
-    type_vars_.insert(name->text);
+  if (statement.kind == python::Statement::Kind::Def && target) {
+    for (const Node* name : spread(target)) {
+      const bool has_bound = name->kind == Kind::Keyword;  // As in `def f[n: T.int32]`.
+      if (name->kind != Kind::Name && !has_bound)
+        fail_at(name->range, "expected the name of a size");
+      type_vars_[name->text] =
+          scalar_var(name->text, has_bound ? evaluate(name->child(0)).to_dtype() : dtypes::int64);
+    }
+    return true;
+  }
+  if (statement.kind != python::Statement::Kind::Assign) return false;
+  const python::Nodes values = spread(statement.value);
+  const auto declares = [&](const Node* value) {
+    return calls(value, "TypeVar") || calls(value, "T.dynamic");
+  };
+  if (values.empty() || !std::ranges::all_of(values, declares)) return false;
+  const python::Nodes targets = spread(target);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (targets[i]->kind != Kind::Name || targets.size() != values.size())
+      fail_at(targets[i]->range, "expected the name of a size");
+    Scalar& model = type_vars_[targets[i]->text] = scalar_var(targets[i]->text);
+    if (calls(values[i], "TypeVar")) continue;
+    Arguments arguments = arguments_of(values[i], "T.dynamic");
+    const Name name = arguments.required("name").to_string();
+    model = scalar_var(name, arguments.get("dtype", "int64").to_dtype());
+    arguments.finish();
   }
   return true;
 }
 
-bool Evaluator::declare_sizes(const python::Statement& statement) {
+bool Evaluator::declare_sizes(const python::Statement& statement, bool are_local) {
   if (statement.kind == python::Statement::Kind::Assign && declare_type_vars(statement))
     return true;
   if (statement.kind != python::Statement::Kind::Assign || statement.annotation ||
       !statement.name.empty())
     return false;
-  const auto spread = [](const Node* node) {
-    return node->kind == Kind::Tuple ? node->children : python::Nodes{node};
-  };
   const python::Nodes values = spread(statement.value);
   const auto is_declaration = [&](const Node* node) {
     if (calls(node, "T.var")) return true;
@@ -47,11 +67,12 @@ bool Evaluator::declare_sizes(const python::Statement& statement) {
   const Value all = statement.value->kind == Kind::Tuple ? Value(Items{variables}) : variables[0];
   assign(statement.target, all, [&](std::string_view name, const Value& value) -> Value {
     ScalarNode var = *value.to_scalar();
+    var.name = name;
+    if (are_local) return make_scalar(var);
     if (const Scalar* known = size_vars.find(name)) {
       if ((*known)->dtype == var.dtype) return *known;
       fail_at(statement.range, name, " is already declared as ", (*known)->dtype);
     }
-    var.name = name;
     size_vars.set(name, make_scalar(var));
     return *size_vars.find(name);
   });

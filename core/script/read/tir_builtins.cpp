@@ -63,6 +63,13 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments, Dialect dia
   DType dtype = callee.dtype;
   const auto named = arguments.optional("dtype");
   if (named) dtype = named->to_dtype();
+  // TVM prints these two with more than it takes.
+  if (callee.name == "dp4a" && !values.empty() && !values[0].as<Name>()) {
+    values.insert(values.begin(), "int32");
+    if (values.size() == 3) values.emplace_back(0);
+  }
+  if (callee.name == "ptr_byte_offset" && !values.empty() && values.back().as<Name>())
+    values.back() = intrinsic("type_annotation", values.back().to_dtype(), {});
   if (!named && (callee.result == NamedFirst || callee.result == NamedLast)) {
     if (values.empty()) fail(arguments.callee(), " needs a dtype");
     const auto place = callee.result == NamedFirst ? values.begin() : values.end() - 1;
@@ -204,6 +211,24 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
   if (const Intrinsic* callee = find_intrinsic(name))
     return call_intrinsic(*callee, arguments, evaluator.dialect);
+  if (name == "call_intrin") {
+    const DType dtype = arguments.required("dtype").to_dtype();
+    const Name full = arguments.required("func_name").to_string();
+    const Intrinsic* callee = find_intrinsic(full.substr(full.find('.') + 1));
+    if (!callee) unsupported("the intrinsic ", string_literal(full), " is not supported");
+    return intrinsic(callee->name, dtype, Value(Items{arguments.rest()}).to_scalars());
+  }
+  if (name == "Shuffle") {
+    std::vector<Scalar> operands = arguments.required("vectors").to_scalars().to_vector();
+    const Scalars indices = arguments.required("indices").to_scalars();
+    if (operands.empty() || indices.empty() || indices.size() > UINT16_MAX)
+      fail("T.Shuffle needs a list of vectors, and one of the lanes to take from them");
+    operands.insert(operands.end(), indices.begin(), indices.end());
+    // The result's lanes say where the indices start.
+    return intrinsic("Shuffle", operands[0]->dtype.with_lanes(static_cast<int>(indices.size())),
+                     operands);
+  }
+  if (name == "StringImm") return string_imm(arguments.required("value").to_string());
   if (name == "IntImm" || name == "FloatImm")
     return typed_value(arguments.required("dtype").to_dtype(), arguments);
   if (name == "var") return typed_value(arguments.required("dtype").to_dtype(), arguments);
