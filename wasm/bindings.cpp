@@ -37,6 +37,12 @@ json reduction_json(const Reduction& reduction) {
           {"tests", reduction.tests}};
 }
 
+json arguments_json(const std::vector<WrittenArgument>& arguments) {
+  return map_each(arguments, [](const WrittenArgument& argument) {
+    return json{{"name", argument.name}, {"value", argument.value}};
+  });
+}
+
 class BoundRun {
  public:
   BoundRun(std::string module_text, std::string pipeline_text, std::string module_name,
@@ -49,12 +55,27 @@ class BoundRun {
     static constexpr std::array status_names{"changed", "unchanged", "failed", "skipped"};
     const auto steps = map_each(run_.steps(), [&](const Step& step) {
       json entry = range_in(pipeline_, step.range.begin, step.range.end);
+      const Invocation& invocation = step.invocation;
       entry.update({{"name", step.name},
+                    {"call", place_of(invocation.call)},
+                    {"arguments", arguments_json(invocation.arguments)},
+                    {"setup", invocation.setup},
+                    {"group", or_null(invocation.group)},
+                    {"context", or_null(invocation.context)},
+                    {"isEnabled", invocation.is_enabled},
                     {"status", status_names.at(static_cast<size_t>(step.status))},
                     {"diagnostics", describe(step.diagnostics)},
                     {"printed", step.printed},
                     {"milliseconds", step.milliseconds}});
       return entry;
+    });
+    static constexpr std::array group_kinds{"context", "sequential", "pipeline"};
+    const auto groups = map_each(run_.groups(), [&](const StepGroup& group) {
+      return json{{"kind", group_kinds.at(static_cast<size_t>(group.kind))},
+                  {"name", group.name},
+                  {"arguments", arguments_json(group.arguments)},
+                  {"call", place_of(group.call)},
+                  {"parent", or_null(group.parent)}};
     });
     std::vector<Diagnostic> diagnostics = run_.notes();
     if (run_.error()) diagnostics.insert(diagnostics.begin(), *run_.error());
@@ -68,7 +89,8 @@ class BoundRun {
                       {"pipeline", found.pipeline},
                       {"runsPipeline", found.runs_pipeline}}},
                     {"dialect", script::name_of(run_.dialect())},
-                    {"steps", steps}});
+                    {"steps", steps},
+                    {"groups", groups}});
   }
 
   std::string text(unsigned state, bool show_meta, const std::string& dialect) {
@@ -138,6 +160,13 @@ class BoundRun {
     } catch (const Diagnostic& error) {
       return to_text({{"error", error.message}});
     }
+  }
+
+  json place_of(SourceRange range) const {
+    const bool in_module = range.source == Source::Module;
+    json place = range_in(in_module ? module_ : pipeline_, range.begin, range.end);
+    place["source"] = in_module ? "module" : "passes";
+    return place;
   }
 
   json describe(const std::vector<Diagnostic>& diagnostics) const {

@@ -32,6 +32,7 @@ json diagnostics_in(const SourceText& module, const SourceText& pipeline,
                   {"line", source.line_of(range.begin)},
                   {"column", source.column_of(range.begin)},
                   {"message", diagnostic.message}});
+    if (!diagnostic.subject.empty()) entry["subject"] = diagnostic.subject;
     return entry;
   });
 }

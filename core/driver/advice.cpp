@@ -30,8 +30,10 @@ void remark_on_idle(const PlannedStep& step, const std::vector<std::string_view>
   if (!step.is_written || step.options.find<PassObject>(step.pass.name)) return;
   const PassRecord* record = find_pass(step.pass.name);
   if (!record || record->idle.empty()) return;
-  context.remark({}, cat(step.pass.name, " changed nothing: ", record->idle, ".",
-                         missing_passes(step.pass.name, earlier)));
+  context.remark({},
+                 cat(step.pass.name, " changed nothing: ", record->idle, ".",
+                     missing_passes(step.pass.name, earlier)),
+                 codes::idle);
 }
 
 void remark_if_not_disabled(const PlannedStep& step, PassContext& context) {

@@ -5,6 +5,11 @@
 
 namespace relax {
 
+namespace codes {
+// Why a step did nothing.
+inline constexpr Code idle{"idle"};
+}  // namespace codes
+
 // A sentence that names the passes which should have run before `pass`, and are not in `earlier`.
 // It starts with a space, and is empty where there are none.
 std::string missing_passes(std::string_view pass, const std::vector<std::string_view>& earlier);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 
+#include "core/driver/pipeline/argument_writer.h"
 #include "core/driver/pipeline/definitions.h"
 #include "core/driver/pipeline/pass_arguments.h"
 #include "core/driver/pipeline/pass_context.h"
@@ -41,8 +42,8 @@ bool is_written_in(const Pass& whole, const Pass& step) {
 
 class PipelineReader : script::Evaluator {
  public:
-  PipelineReader(const Definitions& definitions, bool for_relay)
-      : defaults{.definitions = &definitions}, for_relay_(for_relay) {}
+  PipelineReader(std::string_view text, const Definitions& definitions, bool for_relay)
+      : defaults{.definitions = &definitions}, for_relay_(for_relay), writer_(text) {}
 
   const PassOptions defaults;
   Pipeline pipeline;
@@ -65,8 +66,8 @@ class PipelineReader : script::Evaluator {
  private:
   void read_statement(const Statement& statement, const PassOptions& options) {
     if (statement.does_nothing()) return;
-    if (statement.kind == Statement::Kind::With)
-      return read(statement.body, read_options(statement.value));
+    if (statement.kind == Statement::Kind::With) return read_with(statement);
+    writer_.note_definition(statement);
     if (statement.kind == Statement::Kind::Assign && statement.name.empty()) {
       const Value value = evaluate(statement.value);
       if (statement.target->kind == python::Node::Kind::Name && value.as_object<PassObject>())
@@ -86,11 +87,40 @@ class PipelineReader : script::Evaluator {
     for (const Value& item : evaluate(statement.value).to_items()) plan(to_pass(item), options);
   }
 
+  void read_with(const Statement& statement) {
+    const PassOptions options = read_options(statement.value);
+    const ScopedValue context(context_, std::optional(pipeline.groups.size()));
+    in_group({StepGroup::Kind::Context, "PassContext", writer_.arguments_of(options),
+              statement.value->range},
+             [&] { read(statement.body, options); });
+  }
+
   void plan(const Pass& pass, const PassOptions& options) {
-    for_each_step(pass, options, [&](const Pass& step, bool enabled) {
+    const auto add_step = [&](const Pass& step, bool enabled) {
       if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
-      pipeline.steps.push_back({step, options, enabled, is_written_in(pass, step)});
+      Invocation invocation{.call = step.range.value_or(pipeline_start),
+                            .arguments = writer_.arguments_of(step),
+                            .setup = writer_.take_setup(),
+                            .group = group_,
+                            .context = context_,
+                            .is_enabled = enabled};
+      pipeline.steps.push_back({step, options, std::move(invocation), is_written_in(pass, step)});
+    };
+    for_each_step(pass, options, add_step, [&](const Pass& whole, FunctionRef<void()> inside) {
+      in_group({whole.given ? StepGroup::Kind::Pipeline : StepGroup::Kind::Sequential, whole.name,
+                writer_.arguments_of(whole), whole.range.value_or(pipeline_start)},
+               inside);
     });
+  }
+
+  // A group that gets no step is dropped.
+  void in_group(StepGroup group, FunctionRef<void()> inside) {
+    const size_t steps = pipeline.steps.size();
+    group.parent = group_;
+    const ScopedValue current(group_, std::optional(pipeline.groups.size()));
+    pipeline.groups.push_back(std::move(group));
+    inside();
+    if (pipeline.steps.size() == steps) pipeline.groups.pop_back();
   }
 
   [[noreturn]] static void fail_too_long() {
@@ -252,6 +282,9 @@ class PipelineReader : script::Evaluator {
   };
 
   bool for_relay_;
+  ArgumentWriter writer_;
+  std::optional<size_t> group_;
+  std::optional<size_t> context_;
   std::vector<NamedPass> named_passes_;
   std::set<const Object*> used_;
   PassObject* made_ = nullptr;  // The one whose arguments are being read.
@@ -260,7 +293,7 @@ class PipelineReader : script::Evaluator {
 }  // namespace
 
 Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay) {
-  PipelineReader reader(definitions, for_relay);
+  PipelineReader reader(text, definitions, for_relay);
   reader.read(python::parse_file(text, pipeline_start), reader.defaults);
   reader.warn_of_unlisted_passes();
   return std::move(reader.pipeline);

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/driver/pipeline/invocation.h"
 #include "core/passes/pass.h"
 
 namespace relax {
@@ -12,12 +13,13 @@ namespace relax {
 struct PlannedStep {
   Pass pass;
   PassOptions options;
-  bool is_enabled = true;
+  Invocation invocation;
   bool is_written = true;  // In the text, rather than brought in by another pass.
 };
 
 struct Pipeline {
   std::vector<PlannedStep> steps;
+  std::vector<StepGroup> groups;
   std::vector<Diagnostic> warnings;
   std::vector<std::unique_ptr<Object>> objects;  // What the steps' arguments point to.
 };

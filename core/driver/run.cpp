@@ -68,8 +68,10 @@ bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
 }
 
 bool apply_pass(const Pass& pass, relay::Module& module, PassContext& context) {
-  if (!pass.relay_transform)
-    fail("this pass is for Relax, but the module is Relay; ", relay_passes_hint());
+  if (!pass.relay_transform) {
+    throw_error({}, cat("this pass is for Relax, but the module is Relay; ", relay_passes_hint()),
+                codes::other_language);
+  }
   relay::Module result = module;
   pass.relay_transform(result, context);
   const bool has_changed = !looks_the_same(module, result);
@@ -120,13 +122,16 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
   if (error_) {
     states_.clear();
   } else {
+    groups_ = std::move(pipeline.groups);
     run_steps(pipeline.steps);
   }
   std::ranges::move(pipeline.warnings, std::back_inserter(notes_));
   if (!findings_.runs_pipeline) return;
   for (Diagnostic& note : notes_) place_in_script(note, pasted.pipeline);
   if (error_) place_in_script(*error_, pasted.pipeline);
+  for (StepGroup& group : groups_) group.call = pasted.pipeline.place_of(group.call);
   for (Step& step : steps_) {
+    step.invocation.call = pasted.pipeline.place_of(step.invocation.call);
     for (Diagnostic& diagnostic : step.diagnostics) place_in_script(diagnostic, pasted.pipeline);
   }
 }
@@ -145,14 +150,15 @@ void Run::run_steps(const std::vector<PlannedStep>& plan) {
   bool has_failed = false;
   for (const PlannedStep& planned : plan) {
     Step& step =
-        steps_.emplace_back(Step{planned.pass.name, planned.pass.range.value_or(SourceRange())});
+        steps_.emplace_back(Step{planned.pass.name, planned.invocation.call, planned.invocation});
     states_.push_back(states_.back());
     if (has_failed) continue;
-    if (planned.is_enabled) {
+    if (planned.invocation.is_enabled) {
       run_step(planned, step);
     } else {
       step.diagnostics.emplace_back(Severity::Note, step.range,
-                                    cat(step.name, " is switched off by its PassContext"));
+                                    cat(step.name, " is switched off by its PassContext"),
+                                    codes::idle);
     }
     has_failed = step.status == Step::Status::Failed;
   }

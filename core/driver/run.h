@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/driver/pipeline/invocation.h"
 #include "core/passes/pass.h"
 #include "core/relay/expr.h"
 #include "core/script/script.h"
@@ -27,6 +28,7 @@ struct Step {
 
   std::string name;
   SourceRange range;  // In the pipeline's text.
+  Invocation invocation{};
   Status status = Status::Skipped;
   std::vector<Diagnostic> diagnostics{};  // Each has a range.
   std::string printed{};                  // By PrintIR.
@@ -60,6 +62,7 @@ class Run {
   const std::vector<Diagnostic>& notes() const { return notes_; }
   const ScriptFindings& findings() const { return findings_; }
   const std::vector<Step>& steps() const { return steps_; }
+  const std::vector<StepGroup>& groups() const { return groups_; }
   bool succeeded() const;
 
   // State 0 is the input as read, and state k the module after step k. Throws std::out_of_range
@@ -84,6 +87,7 @@ class Run {
   std::vector<Diagnostic> notes_;
   ScriptFindings findings_;
   std::vector<Step> steps_;
+  std::vector<StepGroup> groups_;
   Language language_ = Language::Relax;
   std::vector<std::variant<Module, relay::Module>> states_;
   bool is_well_formed_ = true;

@@ -19,6 +19,12 @@ const std::vector<LeftOutPasses>& left_out_passes() {
   return all;
 }
 
+void refuse_pass(std::string_view name, std::string message) {
+  Diagnostic error(Severity::Error, std::nullopt, std::move(message), codes::not_supported);
+  error.subject = name;
+  throw error;
+}
+
 void refuse_if_left_out(std::string_view name) {
   const std::string_view last = name.substr(name.rfind('.') + 1);
   const auto matches = [&](std::string_view listed) {
@@ -27,7 +33,7 @@ void refuse_if_left_out(std::string_view name) {
   };
   for (const auto& [reason, names] : left_out_passes()) {
     if (std::ranges::any_of(names, matches))
-      unsupported("the pass ", name, " is not supported: in TVM it ", reason);
+      refuse_pass(name, cat("the pass ", name, " is not supported: in TVM it ", reason));
   }
 }
 

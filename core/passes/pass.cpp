@@ -13,20 +13,23 @@ Pass required_pass(std::string_view name, const PassOptions& options) {
 }
 
 void spread(const Pass& pass, const PassOptions& options, bool enabled, unsigned depth,
-            FunctionRef<void(const Pass&, bool)> visit) {
+            FunctionRef<void(const Pass&, bool)> visit,
+            FunctionRef<void(const Pass&, FunctionRef<void()>)> around) {
   if (pass.transform) return visit(pass, enabled);
   if (depth > limits::pass_nesting)
     fail("passes are nested deeper than the limit of ", limits::pass_nesting, " levels");
   const auto enter = [&](Pass stage, bool is_on) {
     if (!stage.range) stage.range = pass.range;
-    spread(stage, options, is_on, depth + 1, visit);
+    spread(stage, options, is_on, depth + 1, visit, around);
   };
-  for (const Pass& stage : pass.stages) {
-    const bool is_on = enabled && is_enabled(stage, options);
-    for (const std::string& name : is_on ? stage.required : std::vector<std::string>())
-      enter(required_pass(name, options), true);
-    enter(stage, is_on);
-  }
+  around(pass, [&] {
+    for (const Pass& stage : pass.stages) {
+      const bool is_on = enabled && is_enabled(stage, options);
+      for (const std::string& name : is_on ? stage.required : std::vector<std::string>())
+        enter(required_pass(name, options), true);
+      enter(stage, is_on);
+    }
+  });
 }
 
 }  // namespace
@@ -38,16 +41,20 @@ bool is_enabled(const Pass& pass, const PassOptions& options) {
 }
 
 void for_each_step(const Pass& pass, const PassOptions& options,
-                   FunctionRef<void(const Pass&, bool is_enabled)> visit) {
-  spread(pass, options, true, 0, visit);
+                   FunctionRef<void(const Pass&, bool is_enabled)> visit,
+                   FunctionRef<void(const Pass&, FunctionRef<void()>)> around) {
+  spread(pass, options, true, 0, visit, around);
 }
 
 Module run_pass(const Pass& pass, const Module& module, PassContext& context) {
   if (pass.transform) return pass.transform(module, context);
   Module result = module;
-  for_each_step(pass, context.options, [&](const Pass& step, bool enabled) {
-    if (enabled) result = step.transform(result, context);
-  });
+  for_each_step(
+      pass, context.options,
+      [&](const Pass& step, bool enabled) {
+        if (enabled) result = step.transform(result, context);
+      },
+      [](const Pass&, FunctionRef<void()> inside) { inside(); });
   return result;
 }
 

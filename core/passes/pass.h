@@ -41,6 +41,11 @@ struct PassContext {
   void remark(Origins about, std::string message, Code code = {}) {
     diagnostics.emplace_back(Severity::Note, about.first(), std::move(message), code);
   }
+  // One statement of the source may have become many; `subject` is a name in the one that is meant.
+  void remark_on(std::string_view subject, Origins about, std::string_view predicate) {
+    remark(about, cat(subject, " ", predicate));
+    diagnostics.back().subject = subject;
+  }
   void warn(Origins about, std::string message, Code code = {}) {
     diagnostics.emplace_back(Severity::Warning, about.first(), std::move(message), code);
   }
@@ -54,6 +59,8 @@ struct PassContext {
   std::string printed;  // By PrintIR.
 };
 
+struct PassArguments;
+
 // A pass with its arguments given, or with `stages`, a Sequential of them.
 struct Pass {
   std::string name;
@@ -64,14 +71,17 @@ struct Pass {
   std::vector<std::string> required;  // By name: passes that a Sequential runs before this one.
   std::string context_name;  // In a PassContext's lists, where TVM knows it by another name.
   std::function<void(relay::Module&, PassContext&)> relay_transform;  // Empty if not for Relay.
+  std::shared_ptr<const PassArguments> given;  // Without the defaults. Null unless it has a record.
 };
 
 // Whether a Sequential runs `pass`. A pass that is applied directly always runs.
 bool is_enabled(const Pass& pass, const PassOptions& options);
 
-// Spreads out each Sequential, with the passes that its stages require.
+// Spreads out each Sequential, with the passes that its stages require. `around` gets each Sequential
+// and what visits its steps.
 void for_each_step(const Pass& pass, const PassOptions& options,
-                   FunctionRef<void(const Pass&, bool is_enabled)> visit);
+                   FunctionRef<void(const Pass&, bool is_enabled)> visit,
+                   FunctionRef<void(const Pass&, FunctionRef<void()>)> around);
 
 Module run_pass(const Pass& pass, const Module& module, PassContext& context);
 

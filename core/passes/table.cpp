@@ -39,6 +39,7 @@ const PassRecord* find_pass(std::string_view name) {
 }
 
 Pass make_pass(const PassRecord& record, PassArguments arguments) {
+  const auto given = std::make_shared<const PassArguments>(arguments);
   for (const PassParameter& parameter : record.parameters) {
     if (arguments.values.contains(parameter.name)) continue;
     if (parameter.fallback.empty()) fail(record.name, " needs its argument ", parameter.name);
@@ -46,10 +47,12 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
     value = script::Evaluator().evaluate(python::parse_expression(parameter.fallback, {}));
     value.range.reset();
   }
-  if (record.stages) return {.name = std::string(record.name), .stages = record.stages(arguments)};
+  if (record.stages)
+    return {.name = std::string(record.name), .stages = record.stages(arguments), .given = given};
   Pass pass{.name = std::string(record.name),
             .opt_level = record.opt_level,
-            .context_name = std::string(record.context_name)};
+            .context_name = std::string(record.context_name),
+            .given = given};
   if (record.run_on_relay) {
     pass.relay_transform = [run = record.run_on_relay, arguments](relay::Module& module,
                                                                   PassContext& context) {
@@ -58,7 +61,8 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
   }
   pass.transform = [run = record.run, arguments = std::move(arguments)](const Module& module,
                                                                         PassContext& context) {
-    if (!run) fail("this pass is for Relay, but the module is Relax");
+    if (!run)
+      throw_error({}, "this pass is for Relay, but the module is Relax", codes::other_language);
     return run(module, arguments, context);
   };
   return pass;

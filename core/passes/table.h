@@ -8,6 +8,11 @@
 
 namespace relax {
 
+namespace codes {
+// A pass for Relax has met Relay, or the reverse.
+inline constexpr Code other_language{"other-language"};
+}  // namespace codes
+
 // A pass as a value of pipeline text.
 struct PassObject : Object {
   explicit PassObject(Pass pass = {}) : pass(std::move(pass)) {}

@@ -35,6 +35,8 @@ struct Diagnostic : std::exception {
   std::optional<SourceRange> range;
   std::string message;
   Code code;
+  // The name that it is about, where its range alone does not tell: a variable, or a refused pass.
+  std::string subject;
 };
 
 [[noreturn]] void throw_error(std::optional<SourceRange> range, std::string message,

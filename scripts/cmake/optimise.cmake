@@ -28,6 +28,8 @@ set(hot_files
   builder/rewriter
   builder/substitution
   builder/subtyping
+  driver/views/text_outline
+  driver/views/words
   interp/kernel_batches
   interp/machine
   interp/operations

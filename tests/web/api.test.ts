@@ -115,3 +115,23 @@ test("frees a forgotten run, but not one of which a method is kept", async () =>
   expect(print().text).toContain("relu");
   dispose();
 });
+
+test("gives the structure of both texts in UTF-16 positions", () => {
+  const passes = '# 😀\nwith PassContext(opt_level=3):\n    PrintIR("é")\n# FuseOps(2)\n';
+  const [block, off] = core.listPipeline(passes).listing?.entries ?? [];
+  const print = block.body?.entries[0];
+  expect(passes.slice(print?.from, print?.to)).toBe('PrintIR("é")');
+  expect(off).toMatchObject({ isEnabled: false, call: { arguments: [{ code: "2" }] } });
+  expect(core.listPipeline("A(\nB()").error).toMatchObject({ source: "passes", line: 1 });
+
+  const module = `# 😀\n${smallModule}`;
+  const { steps, groups } = core.run(module, passes);
+  expect(steps).toMatchObject([{ call: { from: print?.from }, group: 0, context: 0 }]);
+  expect(groups[0].arguments).toEqual([{ name: "opt_level", value: "3" }]);
+
+  const { functions, types, labels, mentions } = core.outline(module, { mentions: true });
+  expect(module.slice(functions[0].from, functions[0].to)).toMatch(/^@R.function.*return out$/s);
+  expect(module.slice(types[1], types[2])).toBe('R.Tensor((2, 3), "float32")');
+  expect(labels[types[3]]).toBe("f32[2,3]");
+  expect(mentions.at(-1)).toBe(module.indexOf("out = "));
+});

@@ -1,7 +1,9 @@
 import type { BoundRun } from "#relax-core";
 import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts";
 import { type Definition, forCore } from "./definitions.ts";
+import type { ListingOutcome } from "./listing.ts";
 import { loadBindings } from "./load.ts";
+import { type Outline, type OutlineOptions, outlineWith } from "./outline.ts";
 import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts";
 import {
   DIALECTS,
@@ -17,6 +19,8 @@ import type { Figures, Graph } from "./views.ts";
 
 export type { CheckedState, CheckOptions, ValueCheck } from "./check.ts";
 export type { Definition, Expression, PassOptions, PatternMatch } from "./definitions.ts";
+export type * from "./listing.ts";
+export type { Outline, OutlinedFunction, OutlineOptions } from "./outline.ts";
 export type { ReduceCondition, Reduction } from "./reduce.ts";
 export type * from "./types.ts";
 export type * from "./views.ts";
@@ -37,6 +41,10 @@ export interface Core {
   readonly maxInputBytes: number;
   /** Reads both texts and runs the pipeline. Bad input gives diagnostics, not an exception. */
   run(moduleText: string, pipelineText?: string, options?: RunOptions): Run;
+  /** A pipeline's statements, also those that a comment switches off, or its syntax error. */
+  listPipeline(pipelineText: string): ListingOutcome;
+  /** Of any text of a module, printed or written, whether or not it can be read. */
+  outline(moduleText: string, options?: OutlineOptions): Outline;
 }
 
 export interface Run extends RunSummary {
@@ -64,6 +72,11 @@ export async function loadCore(options: LoadOptions = {}): Promise<Core> {
     passes: JSON.parse(bindings.listPasses()),
     operators: JSON.parse(bindings.listOperators()),
     maxInputBytes: bindings.maxInputBytes(),
+    listPipeline(pipelineText) {
+      checkTexts({ pipelineText });
+      return JSON.parse(bindings.listPipeline(pipelineText));
+    },
+    outline: (moduleText, options = {}) => outlineWith(bindings, moduleText, options),
     run(moduleText, pipelineText = "", { module = "", define = {} } = {}) {
       checkTexts({ moduleText, pipelineText, module });
       const { listing, invoke } = forCore(define);

@@ -23,6 +23,13 @@ export interface Bindings {
   listPasses(): string;
   listOperators(): string;
   maxInputBytes(): number;
+  listPipeline(text: string): string;
+  outline(
+    text: Uint8Array,
+    isAscii: boolean,
+    isRelay: boolean,
+    withMentions: boolean,
+  ): { texts: string; functions: Uint32Array; types: Uint32Array; mentions: Uint32Array };
 }
 
 export default function instantiate(settings: {

@@ -4,12 +4,18 @@ export interface Range {
   to: number;
 }
 
-/** Something to tell the user about a place in the module's text or the pipeline's. */
-export interface Diagnostic extends Range {
+/** A range of the module's text or of the pipeline's. */
+export interface Place extends Range {
+  source: "module" | "passes";
+}
+
+/** Something to tell the user about a place. */
+export interface Diagnostic extends Place {
   severity: "error" | "warning" | "note";
   /** What kind of thing it says, for programs to read in place of `message`. */
   code: string;
-  source: "module" | "passes";
+  /** The name that it is about, where its place alone does not tell: a variable, or a refused pass. */
+  subject?: string;
   /** Of `from`, counted from 1. */
   line: number;
   column: number;
@@ -52,9 +58,42 @@ export interface OperatorInfo {
   summary: string;
 }
 
+export interface WrittenArgument {
+  name: string;
+  /** As Python. Arrays are NumPy's, and passes have their bare names. */
+  value: string;
+}
+
+/** Steps that belong together. They follow each other, and there is at least one. */
+export interface StepGroup {
+  /** A `with` block, a `Sequential`, or one of TVM's own lists of passes. */
+  kind: "context" | "sequential" | "pipeline";
+  /** `PassContext`, the Sequential's own name, or `get_pipeline`. */
+  name: string;
+  arguments: WrittenArgument[];
+  call: Place;
+  /** An index into the run's `groups`. */
+  parent: number | null;
+}
+
 /** One application of a pass. `Sequential` and `with PassContext` give a step per inner pass. */
 export interface Step extends Range {
+  /** As the catalogue has it. For a rewriter of the text's own, the expression that gives it. */
   name: string;
+  /** The call that made it, in a text that was given: a script's own steps are in the module's. */
+  call: Place;
+  /** Those that are not the default, in the order of the parameters. */
+  arguments: WrittenArgument[];
+  /**
+   * Python statements that define what `arguments` and `name` mention. What an earlier step's
+   * have defined is not repeated.
+   */
+  setup: string[];
+  /** Indices into the run's `groups`: the innermost one, and the `PassContext` in force. */
+  group: number | null;
+  context: number | null;
+  /** False where that `PassContext` switches it off. */
+  isEnabled: boolean;
   /** "skipped": switched off by a `PassContext`, or not reached because an earlier step failed. */
   status: "changed" | "unchanged" | "failed" | "skipped";
   diagnostics: Diagnostic[];
@@ -92,6 +131,7 @@ export interface RunSummary {
   dialect: Dialect;
   /** Their ranges are in the pipeline's text. */
   steps: Step[];
+  groups: StepGroup[];
 }
 
 /** A binding or kernel block of a printed module, and the source ranges that it came from. */

@@ -18,8 +18,8 @@ std::vector<std::string_view> relay_pass_names() {
 [[noreturn]] void fail_on_relay_pass(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('.') + 1);
   const std::string hint = did_you_mean(name, relay_pass_names());
-  unsupported("the pass ", name, " is not supported for Relay",
-              hint.empty() ? "; " + relay_passes_hint() : hint);
+  refuse_pass(name, cat("the pass ", name, " is not supported for Relay",
+                        hint.empty() ? "; " + relay_passes_hint() : hint));
 }
 
 [[noreturn]] void fail_on_unknown_pass(std::string_view name) {
@@ -41,7 +41,7 @@ std::vector<std::string_view> relay_pass_names() {
   if (name == "help")
     unsupported("help is not supported; relax-opt --list-passes gives the arguments");
   if (name.find('.') != std::string_view::npos)
-    unsupported(name, " is not supported; list the passes to run");
+    refuse_pass(name, cat(name, " is not supported; list the passes to run"));
   auto names = pass_names();
   names.insert(names.end(), {"Sequential", "PassContext"});
   const std::string hint = did_you_mean(name, names);

@@ -8,6 +8,7 @@
 
 #include "core/builder/op.h"
 #include "core/ir/module_walk.h"
+#include "core/passes/left_out.h"
 #include "core/passes/pipeline/pipeline.h"
 #include "core/passes/table.h"
 
@@ -65,7 +66,8 @@ std::vector<Pass> named_pipeline(std::string_view name, bool enable_warning) {
          "StaticPlanBlockMemory", "RewriteCUDAGraph", "LowerAllocTensor", "KillAfterLastUse",
          "LowerRuntimeBuiltin", "ComputePrimValue", "VMShapeLower", "AttachGlobalSymbol"});
   } else if (name == "static_shape_tuning") {
-    unsupported("the pipeline static_shape_tuning is not supported: it needs a tuner and a device");
+    refuse_pass(name,
+                "the pipeline static_shape_tuning is not supported: it needs a tuner and a device");
   } else {
     fail("there is no pipeline named ", string_literal(name),
          R"(; the pipelines are "zero", "default" and "default_build")");

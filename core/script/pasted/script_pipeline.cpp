@@ -10,6 +10,10 @@
 namespace relax::script {
 namespace {
 
+// What became of a call in a script.
+constexpr Code taken{"taken"};
+constexpr Code skipped{"skipped"};
+
 class PipelineWriter {
  public:
   PipelineWriter(const Excerpt& code, std::vector<Diagnostic>& notes)
@@ -36,7 +40,8 @@ class PipelineWriter {
     noted_.insert(stage.pass.begin);
     note(Severity::Note, stage.pass,
          cat(short_name(stage), " is taken for the pipeline",
-             stage.is_build ? ", as its passes, which stop before code generation" : ""));
+             stage.is_build ? ", as its passes, which stop before code generation" : ""),
+         taken);
     if (stage.params != Span{}) {
       note(Severity::Warning, stage.params,
            "these params are not bound: their values cannot be told without running Python");
@@ -49,7 +54,8 @@ class PipelineWriter {
       note(Severity::Note, stage.pass,
            cat(short_name(stage), " is skipped: ",
                stage.is_build ? cat("to see its passes too, add ", passes_of(stage))
-                              : "the passes that were taken do not lead through it"));
+                              : "the passes that were taken do not lead through it"),
+           skipped);
     }
     Span previous{};
     for (const Span& span : trace.lost) {
@@ -58,7 +64,8 @@ class PipelineWriter {
       previous = span;
       if (repeats || !noted_.insert(span.begin).second) continue;
       note(Severity::Warning, span,
-           "this is skipped: what it does to the module cannot be told without running Python");
+           "this is skipped: what it does to the module cannot be told without running Python",
+           skipped);
     }
     if (noted_.empty()) note_first_pass();
   }
@@ -75,7 +82,7 @@ class PipelineWriter {
       if (name.ends_with("PassContext")) return;
       noted_.insert(begin);
       note(Severity::Note, span,
-           "this is skipped: no line that can be followed applies it to the module");
+           "this is skipped: no line that can be followed applies it to the module", skipped);
     });
   }
 
@@ -102,8 +109,8 @@ class PipelineWriter {
     return cat("get_pipeline(", name.empty() ? R"("default_build")" : name, ")");
   }
 
-  void note(Severity severity, Span span, std::string message) {
-    notes_.emplace_back(severity, code_.place_of(span.begin, span.end), std::move(message));
+  void note(Severity severity, Span span, std::string message, Code code = {}) {
+    notes_.emplace_back(severity, code_.place_of(span.begin, span.end), std::move(message), code);
   }
 
   const Excerpt& code_;

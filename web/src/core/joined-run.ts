@@ -22,12 +22,21 @@ export type State =
 export const START = { from: 0, to: 0, line: 1, column: 1 };
 
 /** For a message about a text that no editor holds. */
-const NOWHERE = { ...START, source: "module" } as const;
+const NOWHERE = { ...START, source: "module", code: "general" } as const;
 
 /** A step that was not made by a pass of ours. */
 export function stepBetween(name: string, hasChanged: boolean, printed = ""): Step {
   const status = hasChanged ? "changed" : "unchanged";
-  return { name, status, printed, from: 0, to: 0, diagnostics: [], milliseconds: 0 };
+  const call = { source: "module", from: 0, to: 0 } as const;
+  const invocation = {
+    call,
+    arguments: [],
+    setup: [],
+    group: null,
+    context: null,
+    isEnabled: true,
+  };
+  return { name, status, printed, from: 0, to: 0, diagnostics: [], milliseconds: 0, ...invocation };
 }
 
 /** It has the language and the dialect of `first`. The runs stay their maker's to dispose of. */
@@ -47,7 +56,7 @@ export function joinRuns(
 
   const { ok, language, dialect, script, diagnostics } = first;
   const joined: Run = {
-    ...{ ok, language, dialect, script, diagnostics, steps },
+    ...{ ok, language, dialect, script, diagnostics, steps, groups: [] },
     print(index = steps.length, options = {}) {
       const state = stateAt(index);
       if ("problem" in state) {

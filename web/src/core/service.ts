@@ -85,11 +85,19 @@ export class CoreService {
 
   summarize(input: Input): Summary {
     const { run, first, messages, failedPass, secondScript } = this.#session(input);
-    const { ok, language, dialect, script, diagnostics } = run;
+    const { ok, language, dialect, script, diagnostics, groups } = run;
     const succeeded = ok && first.ok && first.steps.every(({ status }) => status !== "failed");
     const known = this.#fingerprints.get(run) ?? fingerprint(succeeded ? first.print().text : null);
     this.#fingerprints.set(run, known);
-    const summary = { ok, language, dialect, script, diagnostics, steps: run.steps.map(briefly) };
+    const summary = {
+      ok,
+      language,
+      dialect,
+      script,
+      diagnostics,
+      groups,
+      steps: run.steps.map(briefly),
+    };
     return { ...summary, messages, failedPass, secondScript, fingerprint: known };
   }
 

@@ -92,7 +92,7 @@ export class Session {
     );
     this.secondScript = second.script;
 
-    const inSecondModule = { ...START, source: "secondModule" } as const;
+    const inSecondModule = { ...START, source: "secondModule", code: "general" } as const;
     const places: Record<Diagnostic["source"], Pick<Message, "source">> = {
       module: { source: isOwn ? "module" : "secondModule" },
       // No editor holds the text of a script's passes.

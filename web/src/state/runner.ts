@@ -79,14 +79,14 @@ async function answer(
   isWanted: () => boolean,
 ): Promise<{ report: Report; result: Result | null }> {
   await loadCatalogue(service);
-  const { steps, messages, ...summary } = await service.summarize(input);
+  const { steps, groups, messages, ...summary } = await service.summarize(input);
   const { ok, language, script } = summary;
   const passes = script.runsPipeline ? script.pipeline : input.passes;
   const report = { ...summary, input, diagnostics: messages };
 
   // While the input is bad, the steps of the last good one can still be looked through.
-  const shown: Pick<Result, "input" | "language" | "passes" | "steps"> | null = ok
-    ? { input, language, passes, steps }
+  const shown: Pick<Result, "input" | "language" | "passes" | "steps" | "groups"> | null = ok
+    ? { input, language, passes, steps, groups }
     : store.result.value;
   if (!shown || !isWanted()) return { report, result: null };
   const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";

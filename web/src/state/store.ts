@@ -4,7 +4,14 @@
 import { batch, computed, signal } from "@preact/signals";
 import { inputOf } from "../../../wasm/src/link/workspace.ts";
 import type { ReduceCondition, Reduction } from "../../../wasm/src/reduce.ts";
-import type { Dialect, Language, Range, ScriptFindings, Step } from "../../../wasm/src/types.ts";
+import type {
+  Dialect,
+  Language,
+  Range,
+  ScriptFindings,
+  Step,
+  StepGroup,
+} from "../../../wasm/src/types.ts";
 import type { Failure } from "../core/client.ts";
 import type { Catalogue, Comparison, Input } from "../core/service.ts";
 import type { Message, Source } from "../core/session.ts";
@@ -37,6 +44,7 @@ export interface Result {
   /** The text that the steps' ranges are in, which may be a script's own passes. */
   passes: string;
   steps: Step[];
+  groups: StepGroup[];
   choice: StepChoice;
   comparison: Comparison;
 }

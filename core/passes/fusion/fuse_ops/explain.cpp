@@ -59,16 +59,16 @@ void explain(const BindingBlock& block, const Graph& graph, const Positions& lea
       if (leaders[node] == leaders[user] || !is_worth_explaining(first, second, graph[user]))
         continue;
       if (second.value->as<Tuple>()) {
-        context.remark(first.origins, cat(name_of(first),
-                                          " is not fused with the tuple that holds it: a tuple "
-                                          "with a variable of its own fuses with nothing"));
+        context.remark_on(name_of(first), first.origins,
+                          "is not fused with the tuple that holds it: a tuple "
+                          "with a variable of its own fuses with nothing");
         continue;
       }
       const std::string_view reason = reason_for(graph[node], graph[user], groups[leaders[node]],
                                                  groups[leaders[user]], max_size);
-      context.remark(first.origins, cat(name_of(first), " is not fused with ",
-                                        second.value->as<TupleItem>() ? "its field " : "",
-                                        name_of(second), ": ", reason));
+      context.remark_on(name_of(first), first.origins,
+                        cat("is not fused with ", second.value->as<TupleItem>() ? "its field " : "",
+                            name_of(second), ": ", reason));
     }
   }
 }
