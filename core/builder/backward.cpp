@@ -9,7 +9,7 @@ Backward::Backward(const Call* call, Expr result, Expr grad, Builder& builder)
       result(result),
       grad(grad),
       partials(call->args.size()),
-      flaws(call->args.size()),
+      is_wanted(call->args.size()),
       builder(builder) {}
 
 Scalars Backward::sizes(size_t operand) const {

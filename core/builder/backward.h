@@ -19,13 +19,23 @@ class Backward : public CallSite {
   Expr number(double value) const;
 
   void give(size_t operand, Expr partial) { partials[operand] = partial; }
-  // Says that what TVM gives for this operand, and we with it, is not the true gradient.
-  void admit(size_t operand, std::string flaw) { flaws[operand] = std::move(flaw); }
+  // Binds `value` without using up a name such as lv1, so that later ones stay TVM's.
+  Expr bind(Expr value, std::string_view name) {
+    return builder.emit(value, builder.fresh_name(name));
+  }
+  // For a gradient that is not TVM's because TVM's is wrong. The words follow "a gradient that".
+  template <typename... Parts>
+  void tvm_differs(size_t operand, const Parts&... parts) {
+    if (!is_wanted[operand]) return;
+    builder.corrections.add(
+        builder.origins, cat("gives the ", call->op->inputs[operand].name, " of R.", call->op->name,
+                             " a gradient that ", parts...));
+  }
 
   Expr result;
   Expr grad;
-  std::vector<Expr> partials;  // Null for an operand that the result does not vary with.
-  std::vector<std::string> flaws;
+  std::vector<Expr> partials;   // Null for an operand that the result does not vary with.
+  std::vector<bool> is_wanted;  // Whether each operand varies with a variable in require_grads.
   Builder& builder;
 };
 

@@ -36,6 +36,12 @@ Buffer buffer_over(Name name, DType dtype, const Axes& axes) {
   return make_buffer({.name = name, .dtype = dtype, .shape = shape});
 }
 
+bool has_elements(StructInfo type) {
+  if (type->is_tuple()) return std::ranges::any_of(type->fields, has_elements);
+  return std::ranges::none_of(type->dims.value_or(Scalars()),
+                              [](Scalar size) { return is_int(size, 0); });
+}
+
 Scalar identity_of(Reducer reducer, DType dtype) {
   const Scalar zero = number(0, dtype);
   switch (reducer) {
@@ -114,6 +120,15 @@ bool is_read_when_lowering(Expr operand) {
   return literal && (literal->data.shape.empty() || is_index(literal->data.dtype));
 }
 
+std::optional<std::vector<int64_t>> known_indices(Expr operand) {
+  if (const Scalar value = operand->sinfo->value) return as_ints({value});
+  const auto* literal = operand->as<Constant>();
+  if (!literal || !is_index(literal->data.dtype) || is_omitted(literal->data)) return std::nullopt;
+  std::vector<int64_t> indices(literal->data.size());
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = literal->data.element(i)->int_value;
+  return indices;
+}
+
 Kernel::Kernel(const Call* call, const Builder& caller)
     : CallSite(call, without_facts()),
       name(call->op->name.substr(call->op->name.rfind('.') + 1)),
@@ -158,14 +173,6 @@ std::vector<Tensor> Kernel::inputs(size_t index) {
   while (fields.size() < arg(index)->sinfo->fields.size())
     fields.push_back(take_operand(first + fields.size()));
   return fields;
-}
-
-std::optional<std::vector<int64_t>> Kernel::known_indices(size_t index, size_t field) const {
-  const auto* literal = operands_[flat_position(index) + field]->as<Constant>();
-  if (!literal || !is_index(literal->data.dtype) || is_omitted(literal->data)) return std::nullopt;
-  std::vector<int64_t> indices(literal->data.size());
-  for (size_t i = 0; i < indices.size(); ++i) indices[i] = literal->data.element(i)->int_value;
-  return indices;
 }
 
 Scalar Kernel::size(Scalar callers_size) {
@@ -221,13 +228,21 @@ Tensor Kernel::reduce(Name stage, Reducer reducer, const Axes& axes, const Axes&
 std::vector<Tensor> Kernel::reduce_together(
     Name stage, const Axes& axes, const Axes& reduced, const Values& initial_values,
     const Values& terms, FunctionRef<Values(const Values&, const Values&)> combine) {
-  Stage& added = add_stage(stage, axes, terms);
+  // A reduction sets its initial value in its first step, and here there is none.
+  const auto is_empty = [](const Axis& axis) { return is_int(axis.extent, 0); };
+  const bool has_no_step = std::ranges::any_of(reduced, is_empty) && has_elements(call->sinfo) &&
+                           std::ranges::none_of(axes, is_empty);
+  Stage& added = add_stage(stage, axes, has_no_step ? initial_values : terms);
   std::vector<Tensor> results;
   Values totals;
   for (const Scalar term : terms) {
     const Name own_name = terms.size() == 1 ? stage : Name(cat(stage, "_v", results.size()));
     added.outputs.push_back(buffer_over(own_name, term->dtype, axes));
     totals.push_back(results.emplace_back(added.outputs.back())[added.position]);
+  }
+  if (has_no_step) {
+    tvm_differs("never writes the result of a reduction over no elements");
+    return results;
   }
   added.reduced = reduced;
   added.initial_values = initial_values;
@@ -250,7 +265,9 @@ void Kernel::keep_inferred_dtypes() {
     const Tensor computed(outputs_[n]);
     const DType dtype = types[n]->dtype;
     if (dtype.is_void() || computed.dtype() == dtype) continue;
-    tvm_differs("gives ", computed.dtype(), " where the call's type says ", dtype);
+    // Where the formula is not TVM's, neither need its dtype be.
+    if (tvm_faults.empty())
+      tvm_differs("gives ", computed.dtype(), " where the call's type says ", dtype);
     outputs_[n] = map("T_cast", axes_over(computed.shape()), [&](const Index& i) {
                     return cast(computed[i], dtype);
                   }).buffer();

@@ -29,6 +29,8 @@ struct LoweredKernel {
 std::vector<Expr> flat_operands(const Call* call);
 // Whether a kernel may depend on the operand's values: those of a constant of rank 0, or of indices.
 bool is_read_when_lowering(Expr operand);
+// The elements of a constant of indices, or the one of a literal, and otherwise nothing.
+std::optional<std::vector<int64_t>> known_indices(Expr operand);
 
 class Kernel : public CallSite {
  public:
@@ -42,9 +44,6 @@ class Kernel : public CallSite {
   std::vector<Tensor> inputs(size_t index);
   // The value of an operand that is an R.Prim.
   Scalar scalar(size_t index) { return input(index)[{}]; }
-
-  // The elements of an operand that is a constant of indices, and otherwise nothing.
-  std::optional<std::vector<int64_t>> known_indices(size_t index, size_t field = 0) const;
 
   // A size from the caller's types, in the kernel's own variables.
   Scalar size(Scalar callers_size);

@@ -117,14 +117,26 @@ class Level {
   std::vector<BlockAxis> axes_;
 };
 
+bool depends_on(const Index& position, const Axis& axis) {
+  return any_node(Analyzer().simplify(axis.extent),
+                  [&](Scalar node) { return contains(position, node); });
+}
+
 }  // namespace
+
+bool restarts_in_tvm(const Axes& spatial, const Axes& reduced) {
+  const Index position = index_of(spatial);
+  const auto is_ragged = [&](const Axis& axis) { return depends_on(position, axis); };
+  return std::ranges::any_of(reduced, is_ragged) &&
+         std::ranges::any_of(reduced, [&](const Axis& axis) {
+           return !is_ragged(axis) && !is_int(Analyzer().simplify(axis.extent), 1);
+         });
+}
 
 Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
   const Index position = index_of(stage.spatial);
-  const auto is_ragged = [&](const Axis& axis) {
-    return any_node(Analyzer().simplify(axis.extent),
-                    [&](Scalar node) { return contains(position, node); });
-  };
+  const bool nests_all = restarts_in_tvm(stage.spatial, stage.reduced);
+  const auto is_ragged = [&](const Axis& axis) { return nests_all || depends_on(position, axis); };
   const auto block_in = [&](const Level& level, Name name, Stmt body, bool has_init) {
     Block block{{}, name, {}, body};
     if (has_init) block.init = level.assign(stage, stage.initial_values, false);

@@ -1,5 +1,7 @@
 #include "core/builder/op.h"
 
+#include <algorithm>
+
 #include "core/support/diagnostic.h"
 
 namespace relax {
@@ -35,6 +37,17 @@ std::string spelled(const Attr& value) {
   return items ? cat("[", join(map_each(*items, spelled)), "]") : "something else";
 }
 
+// Null where no tensor in `type` has one.
+StructInfo part_of_negative_size(StructInfo type) {
+  for (const StructInfo field : type->fields) {
+    if (const StructInfo part = part_of_negative_size(field)) return part;
+  }
+  const auto is_negative = [](Scalar size) { return as_int(size).value_or(0) < 0; };
+  const bool has_one =
+      type->is_tensor() && type->dims && std::ranges::any_of(*type->dims, is_negative);
+  return has_one ? type : nullptr;
+}
+
 }  // namespace
 
 StructInfo CallSite::tensor(size_t index) const {
@@ -52,7 +65,15 @@ void CallSite::fail_with(const std::string& message, Code code) const {
   throw_error(std::nullopt, cat("R.", call->op->name, goes_on ? "" : " ", message), code);
 }
 
-StructInfo infer_call(const CallSite& site) { return site.call->op->infer(site); }
+StructInfo infer_call(const CallSite& site) {
+  const StructInfo type = site.call->op->infer(site);
+  const StructInfo negative = part_of_negative_size(type);
+  // An operand that was declared with one is not this call's fault.
+  if (!negative || std::ranges::any_of(types_of(site.call->args), part_of_negative_size))
+    return type;
+  site.fail("gives the shape ", *negative->dims, ", but no size can be negative",
+            site.call->attrs.has("dilation") ? "; its window must fit in the padded data" : "");
+}
 
 Attrs complete_attrs(const Op& op, Attrs given) {
   std::vector<NamedAttr> entries;

@@ -10,7 +10,7 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/pipeline/pass_names.h"
 #include "core/driver/stopwatch.h"
-#include "core/ops/cautions.h"
+#include "core/ops/inference_notes.h"
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/other_texts.h"
@@ -100,7 +100,7 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
     script::Script input = read_noting_errors(pasted.module, notes_);
     dialect_ = input.dialect;
     std::ranges::move(input.notes, std::back_inserter(notes_));
-    std::ranges::copy(ops::cautions_about(input.module), std::back_inserter(notes_));
+    ops::note_corrected_types(input.module, notes_);
     states_.emplace_back(std::move(input.module));
   });
   parse_milliseconds_ = stopwatch.milliseconds();

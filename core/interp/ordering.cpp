@@ -104,7 +104,7 @@ class Ordering {
     values.shape[lines.axis] = k > 0 ? std::min(k, lines.length) : lines.length;
     const Lines kept(values.shape, static_cast<int64_t>(lines.axis));
     values.elements.resize(kept.count * kept.length);
-    Table indices{dtype_or(dtypes::int64), values.shape, values.elements};
+    Table indices{dtype_or(x.dtype), values.shape, values.elements};
     for (int64_t line = 0; line < lines.count; ++line) {
       const auto at = [&](int64_t step) { return x.elements[lines.position(line, step)]; };
       const std::vector<size_t> order = sorted_positions(lines.length, [&](int64_t a, int64_t b) {

@@ -332,13 +332,6 @@ class Interpreter {
       const Name name = arg->as<Var>() ? arg->as<Var>()->name : Name("operand");
       operands.push_back(arg->as<Constant>() ? arg : as_operand(args[i], name, *operands_frame));
     }
-    // TVM's kernel for these sums other elements where a size is a literal than where it is not.
-    if (call->op->name.starts_with("nn.adaptive_") && has_known_operands(call)) {
-      const Var* declared = make_var("operand", call->args[0]->sinfo);
-      operands = {declared};
-      operands_frame->variables[declared] = args[0];
-      operands_frame->sizes = frame().sizes;
-    }
     Builder builder;
     Legalizer legalizer(builder, Legalizer::Purpose::Running);
     const Seq* lowered = builder.build_seq([&] {

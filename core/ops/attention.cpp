@@ -1,4 +1,6 @@
 // softmax(Q K^T * scale + bias) V, on tensors of shape (batch, sequence, heads, features).
+#include <functional>
+
 #include "core/ir/buffer_reference.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
@@ -35,7 +37,11 @@ StructInfo infer_attention(const CallSite& site) {
   require(query[3], key[3], "as many features in the key as in the query");
   if (site.call->args.size() == 4) {
     const Scalars scores{query[0], query[2], query[1], key[1]};
-    broadcast_shapes(site, scores, known_shape(site, 3));
+    const Scalars bias = known_shape(site, 3);
+    for (size_t axis = 0; axis < 4; ++axis) {
+      if (!is_int(bias[axis], 1) && proves_different(site, bias[axis], scores[axis]))
+        site.fail("cannot broadcast a bias of shape ", bias, " to the scores, of shape ", scores);
+    }
   }
   return with_shape(site.tensor(0), with_entry(query, 3, value[3]));
 }
@@ -53,29 +59,40 @@ Tensor batch_matmul(Kernel& k, Tensor a, Tensor b, bool transposes_b) {
   return k.annotate(product, "layout_free_placeholders", List<Attr>{buffer_reference(b.buffer())});
 }
 
-// A softmax in which a query sees only the keys up to its own position.
-Tensor causal_softmax(Kernel& k, Tensor scores) {
+// Whether the query at one position sees the key at another.
+using Mask = std::function<Scalar(Scalar, Scalar)>;
+
+// Under a causal mask, a query sees the keys up to its diagonal, or the last window_size of those.
+Scalar sees(const Kernel& k, Scalar query, Scalar queries, Scalar key, Scalar keys) {
+  const Attr& window = k.attr("window_size");
+  if (k.attr("causal_mask").is_none()) {
+    if (!window.is_none()) k.unsupported("with a window_size but no causal_mask is not supported");
+    return bool_imm(true);
+  }
   const bool from_top = choice_attr(k, "causal_mask", {"TopLeft", "BottomRight"}) == "TopLeft";
-  const Scalar diagonal = from_top ? int_imm(0) : absolute(scores.shape()[1] - scores.shape()[2]);
-  const auto masked = [&](Tensor x) {
-    return k.map("trilu", axes_over(x.shape(), "i"), [&](const Index& i) {
-      return select(i[1] >= i[2] - diagonal, x[i], number(0, x.dtype()));
-    });
-  };
-  const Tensor seen = masked(scores);
-  const Tensor peak = reduce_along(k, Reducer::Max, seen, {2}, true);
-  const Tensor e = masked(apply(k, "exp", subtract(k, seen, peak)));
-  return divide(k, e, reduce_along(k, Reducer::Sum, e, {2}, true));
+  const Scalar last = from_top ? query : query + absolute(queries - keys);
+  return window.is_none() ? key <= last : logical_and(key <= last, last - window.to_int() < key);
 }
 
-void lower_attention(Kernel& k) {
-  if (!k.attr("window_size").is_none()) k.fail("has no kernel for a window_size, in TVM either");
-  const Tensor query = k.input(0);
-  const Tensor key = k.input(1);
-  const Tensor value = k.input(2);
+// Neighbouring heads of the query share one of `x`.
+Tensor with_heads(Kernel& k, Tensor x, Scalar heads) {
+  if (k.analyzer.proves_equal(x.shape()[2], heads)) return x;
+  // With one head and one sequence, TVM's reshape happens to wrap around to it.
+  if (is_int(x.shape()[2], 1) && is_int(x.shape()[0], 1)) return x;
+  k.tvm_differs("pairs the wrong heads where the key or the value has fewer than the query");
+  return k.map("T_repeat", axes_over(with_entry(x.shape(), 2, heads)), [&](const Index& i) {
+    return x[with_entry(i, 2, floor_div(i[2], floor_div(heads, x.shape()[2])))];
+  });
+}
+
+// `operands` are the query, the key, the value and perhaps a bias. `mask` may be empty.
+Tensor attend(Kernel& k, const std::vector<Tensor>& operands, const Mask& mask) {
+  const Tensor query = operands[0];
   const Scalar batch = query.shape()[0];
   const Scalar queries = query.shape()[1];
   const Scalar heads = query.shape()[2];
+  const Tensor key = with_heads(k, operands[1], heads);
+  const Tensor value = with_heads(k, operands[2], heads);
   const std::vector<size_t> swap_heads{0, 2, 1, 3};
   // One matrix for each head of each sequence.
   const auto by_head = [&](Tensor x) {
@@ -85,16 +102,61 @@ void lower_attention(Kernel& k) {
   const Tensor query_matrices = by_head(query);
   Tensor scores = batch_matmul(k, query_matrices, by_head(key), true);
   const Attr& scale = k.attr("scale");
+  if (!scale.is_none() && scores.dtype().bits < 32)
+    k.tvm_differs("gives float32 for ", scores.dtype(), " where there is a scale");
   scores = scale.is_none() ? divide(k, scores, math("sqrt", cast(query.shape()[3], scores.dtype())))
                            : multiply(k, scores, number(scale.to_float(), scores.dtype()));
-  if (k.call->args.size() > 3) {
+  if (operands.size() > 3) {
     const Tensor apart = reshape(k, scores, {batch, heads, queries, key.shape()[1]});
-    scores = reshape(k, add(k, apart, k.input(3)), scores.shape());
+    scores = reshape(k, add(k, apart, operands[3]), scores.shape());
   }
-  const Tensor weights =
-      k.attr("causal_mask").is_none() ? softmax(k, scores, 2) : causal_softmax(k, scores);
+  if (mask) {
+    k.tvm_differs(
+        "masks scores with 0, and so gives NaN where all that a query sees are far below 0");
+    scores = k.map("trilu", axes_over(scores.shape(), "i"), [&](const Index& i) {
+      return select(mask(i[1], i[2]), scores[i], lowest_value(scores.dtype()));
+    });
+  }
+  const Tensor weights = softmax(k, scores, 2);
   const Tensor mixed = batch_matmul(k, weights, by_head(value), false);
-  k.output(transpose(k, reshape(k, mixed, {batch, heads, queries, value.shape()[3]}), swap_heads));
+  return transpose(k, reshape(k, mixed, {batch, heads, queries, value.shape()[3]}), swap_heads);
+}
+
+void run_attention(Kernel& k) {
+  const auto operands =
+      map_each(all_axes(k.call->args.size()), [&](size_t index) { return k.input(index); });
+  const Mask mask = [&](Scalar query, Scalar key) {
+    return sees(k, query, operands[0].shape()[1], key, operands[1].shape()[1]);
+  };
+  const bool sees_all = k.attr("causal_mask").is_none() && k.attr("window_size").is_none();
+  k.output(attend(k, operands, sees_all ? nullptr : mask));
+}
+
+void lower_attention(Kernel& k) {
+  if (!k.attr("window_size").is_none()) k.fail("has no kernel for a window_size, in TVM either");
+  run_attention(k);
+}
+
+// One long sequence, in which a query sees only the keys of its own part.
+void run_packed_attention(Kernel& k) {
+  const auto operands = map_each(all_axes(3), [&](size_t index) { return k.input(index); });
+  tensor_of_rank(k, 3, 1);
+  tensor_of_rank(k, 4, 1);
+  const Tensor query_starts = k.input(3);
+  const Tensor key_starts = k.input(4);
+  const Tensor parts =
+      k.reduce("part", Reducer::Sum, {{"i", operands[0].shape()[1]}},
+               {{"k", query_starts.shape()[0] - 1}}, [&](const Index& query, const Index& part) {
+                 return cast(query_starts[{part[0] + 1}] <= query[0], dtypes::int64);
+               });
+  k.output(attend(k, operands, [&](Scalar query, Scalar key) {
+    const Scalar part = parts[{query}];
+    const auto length = [&](Tensor starts) { return starts[{part + 1}] - starts[{part}]; };
+    const Scalar own_key = key - key_starts[{part}];
+    return all_of(
+        {own_key >= 0, own_key < length(key_starts),
+         sees(k, query - query_starts[{part}], length(query_starts), own_key, length(key_starts))});
+  }));
 }
 
 Attrs with_typed_scale(Attrs attrs) {
@@ -133,6 +195,7 @@ Op attention(std::string_view name, std::string_view summary) {
           .attrs = attention_attrs(),
           .infer = infer_attention,
           .lower = lower_attention,
+          .run = run_attention,
           .precision = Precision::Half,
           .desugar = desugar_attention};
 }
@@ -154,6 +217,7 @@ std::vector<Op> attention_ops() {
            .attrs = attention_attrs(),
            .infer = infer_attention,
            .lower = [](Kernel& k) { k.fail("has no kernel, in TVM either"); },
+           .run = run_packed_attention,
            .precision = Precision::Half,
            .desugar = desugar_packed_attention}};
 }

@@ -68,6 +68,18 @@ Scalar floor_remainder(Scalar a, Scalar b) {
   return a->dtype.is_float() ? a - floor_quotient(a, b) * b : floor_mod(a, b);
 }
 
+// Taking out the larger operand keeps the exponential from overflowing. Equal operands may be
+// infinite, and so have no difference.
+Scalar log_add_exp(Scalar a, Scalar b) {
+  const Scalar gap = select(equal(a, b), number(0, a->dtype), absolute(a - b));
+  return maximum(a, b) + math("log", 1 + math("exp", -gap));
+}
+
+Scalar logical_xor(Scalar a, Scalar b) {
+  if (!a->dtype.is_integer()) return call_on(false, "bitwise_xor", a, b);
+  return cast(not_equal(not_equal(a, 0), not_equal(b, 0)), a->dtype);
+}
+
 Partials add_gradient(const Point& p) { return {p.g, p.g}; }
 Partials subtract_gradient(const Point& p) { return {p.g, -p.g}; }
 Partials multiply_gradient(const Point& p) { return {p.g * p.w, p.g * p.x}; }
@@ -106,13 +118,11 @@ constexpr Pairwise arithmetic[] = {
    [](Scalar a, Scalar b) { return call_on(true, "pow", a, b); }, by_both<power_gradient>},
   {"atan2", "The angle of the point (x2, x1).",
    [](Scalar a, Scalar b) { return call_on(true, "atan2", a, b); }},
-  {"log_add_exp", "log(exp(x1) + exp(x2)).",
-   [](Scalar a, Scalar b) { return math("log", math("exp", a) + math("exp", b)); }},
+  {"log_add_exp", "log(exp(x1) + exp(x2)).", log_add_exp},
 
   {"logical_and", "True where both are.", logical_and},
   {"logical_or", "True where either is.", logical_or},
-  {"logical_xor", "True where exactly one is.",
-   [](Scalar a, Scalar b) { return call_on(false, "bitwise_xor", a, b); }},
+  {"logical_xor", "True where exactly one is.", logical_xor},
   {"bitwise_and", "The bits set in both.",
    [](Scalar a, Scalar b) { return call_on(false, "bitwise_and", a, b); }},
   {"bitwise_or", "The bits set in either.",
@@ -143,6 +153,10 @@ void lower_pairwise(Kernel& k, std::span<const Pairwise> table) {
   const Tensor a = second && second->data.shape.empty() ? k.input(0) : k.folded_input(0);
   const Tensor b = k.folded_input(1);
   const Formula formula = std::ranges::find(table, k.call->op->name, &Pairwise::name)->formula;
+  if (formula == log_add_exp)
+    k.tvm_differs("overflows where exp of an operand does, as from 89 on in float32");
+  if (formula == logical_xor && a.dtype().is_integer())
+    k.tvm_differs("works on each bit of an integer");
   k.output(each_pair(k, cat("T_", k.name), a, b, std::ref(*formula)));
 }
 
@@ -220,10 +234,11 @@ void where_gradient(Backward& b) {
   const Expr zero = scalar_constant(literal(0, b.tensor(1)->dtype));
   b.give(1, op("where", {b.arg(0), b.grad, zero}));
   b.give(2, op("where", {b.arg(0), zero, b.grad}));
+  const std::optional<Scalars> whole = b.call->sinfo->dims;
   for (const size_t i : {1, 2}) {
-    const std::optional<Scalars> whole = b.call->sinfo->dims;
-    if (whole && b.tensor(i)->dims && !proves_equal(b.analyzer, *whole, b.sizes(i)))
-      b.admit(i, "is not summed over the axes that were broadcast; use R.broadcast_to first");
+    if (!b.tensor(i)->dims || (whole && proves_equal(b.analyzer, *whole, b.sizes(i)))) continue;
+    b.tvm_differs(i, "is not summed over the axes that were broadcast");
+    give_summed(b, i, b.bind(b.partials[i], "unsummed"));
   }
 }
 

@@ -1,6 +1,7 @@
 // Convolutions in one, two and three dimensions, and their transposes.
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_terms.h"
@@ -61,20 +62,13 @@ StructInfo infer_convolution(const CallSite& site) {
   });
 }
 
-void lower_convolution(Kernel& k) {
+// The layouts have no blocks, and the result is in that of the data.
+Tensor convolve(Kernel& k, Tensor x, std::string_view data_layout, Tensor weight,
+                std::string_view weight_layout) {
   const std::string space = spatial_letters(k);
-  const Layout data_layout(k, "data_layout", cat("NC", space));
-  const Layout weight_layout(k, "kernel_layout", cat("OI", space));
-  if (declines_other_layout(k, "data_layout")) return;
-  if (data_layout.has_blocks() || weight_layout.has_blocks()) {
-    k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
-    return;
-  }
-  const Tensor x = k.input(0);
-  const Tensor weight = k.input(1);
   const int64_t groups = k.attr("groups").to_int();
-  const Scalar filters = weight.shape()[weight_layout.position_of('O')];
-  const Scalar group_channels = floor_div(x.shape()[data_layout.position_of('C')], groups);
+  const Scalar filters = weight.shape()[weight_layout.find('O')];
+  const Scalar group_channels = floor_div(x.shape()[data_layout.find('C')], groups);
   const std::vector<Sliding> sliding = sliding_of(k);
 
   // Loops follow the data's layout. Each axis gives an index into the padded data, and perhaps one
@@ -84,10 +78,10 @@ void lower_convolution(Kernel& k) {
   Axes reduced;
   Index in_data;
   Index in_weight(weight.rank());
-  in_weight[weight_layout.position_of('O')] = filter.var;
+  in_weight[weight_layout.find('O')] = filter.var;
   std::vector<Margin> margins(x.rank());
   size_t spatial_axes = 0;
-  for (const char letter : data_layout.letters()) {
+  for (const char letter : data_layout) {
     const Scalar size = x.shape()[axes.size()];
     if (letter == 'N') {
       in_data.push_back(axes.emplace_back("nn", size).var);
@@ -98,26 +92,76 @@ void lower_convolution(Kernel& k) {
                             ? channel
                             : floor_div(filter.var, floor_div(filters, groups)) * group_channels +
                                   channel);
-      in_weight[weight_layout.position_of('I')] = channel;
+      in_weight[weight_layout.find('I')] = channel;
     } else {
       const Sliding& slide = sliding[space.find(letter)];
-      const Scalar window = weight.shape()[weight_layout.position_of(letter)];
+      const Scalar window = weight.shape()[weight_layout.find(letter)];
       const char name = "yxz"[spatial_axes++];
       margins[axes.size()] = slide.padding;
       const Scalar place =
           axes.emplace_back(cat(name, name), output_size(k, slide, size, window)).var;
       const Scalar tap = reduced.emplace_back(cat('r', name), window).var;
       in_data.push_back(place * slide.stride + tap * slide.dilation);
-      in_weight[weight_layout.position_of(letter)] = tap;
+      in_weight[weight_layout.find(letter)] = tap;
     }
   }
 
   const Tensor padded = pad(k, "pad_temp", x, margins, number(0, x.dtype()));
   std::string stage = cat(groups == 1 ? "" : "group_", k.name, "_");
-  for (const char letter : data_layout.letters()) stage += static_cast<char>(std::tolower(letter));
-  k.output(k.reduce(stage, Reducer::Sum, axes, reduced, [&](const Index&, const Index&) {
+  for (const char letter : data_layout) stage += static_cast<char>(std::tolower(letter));
+  return k.reduce(stage, Reducer::Sum, axes, reduced, [&](const Index&, const Index&) {
     return cast(padded[in_data], k.result_dtype()) * cast(weight[in_weight], k.result_dtype());
-  }));
+  });
+}
+
+// TVM pairs the spatial axes of the data, of the weight and of the attributes by their order, and
+// not by their letters.
+bool mixes_up_axes_in_tvm(const Kernel& k, std::string data, std::string weight) {
+  const std::string space = spatial_letters(k);
+  const auto is_not_spatial = [&](char letter) { return !contains(space, letter); };
+  std::erase_if(data, is_not_spatial);
+  std::erase_if(weight, is_not_spatial);
+  const std::vector<Sliding> sliding = sliding_of(k);
+  return data != weight || std::ranges::any_of(all_axes(space.size()), [&](size_t n) {
+           const Sliding& taken = sliding[n];
+           const Sliding& meant = sliding[space.find(data[n])];
+           return taken.stride != meant.stride || taken.dilation != meant.dilation ||
+                  !same(taken.padding.before, meant.padding.before) ||
+                  !same(taken.padding.after, meant.padding.after);
+         });
+}
+
+void lower_convolution(Kernel& k) {
+  const std::string space = spatial_letters(k);
+  const Layout data_layout(k, "data_layout", cat("NC", space));
+  const Layout weight_layout(k, "kernel_layout", cat("OI", space));
+  if (declines_other_layout(k, "data_layout")) return;
+  if (data_layout.has_blocks() || weight_layout.has_blocks())
+    return k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+  if (mixes_up_axes_in_tvm(k, data_layout.letters(), weight_layout.letters()))
+    k.tvm_differs("mixes up the spatial axes where a layout has them in another order than ",
+                  space);
+  const Tensor x = k.input(0);
+  k.output(convolve(k, x, data_layout.letters(), k.input(1), weight_layout.letters()));
+}
+
+// Gives `convolution` its operands in the standard layouts, and takes its result from there.
+void run_in_any_layout(Kernel& k, std::string_view weight_channels,
+                       FunctionRef<Tensor(Tensor, Tensor)> convolution) {
+  const std::string space = spatial_letters(k);
+  const Tensor x = Layout(k, "data_layout", cat("NC", space)).to_standard(k, k.input(0));
+  const Tensor weight =
+      Layout(k, "kernel_layout", cat(weight_channels, space)).to_standard(k, k.input(1));
+  k.output(Layout(k, "out_layout", cat("NC", space)).from_standard(k, convolution(x, weight)));
+}
+
+void run_convolution(Kernel& k) {
+  // Where there is a kernel, it gives the order of the sums, and so the last bits.
+  lower_convolution(k);
+  if (std::exchange(k.declined_because, {}).empty()) return;
+  run_in_any_layout(k, "OI", [&](Tensor x, Tensor weight) {
+    return convolve(k, x, standard_layout(k), weight, cat("OI", spatial_letters(k)));
+  });
 }
 
 // By the data, the filters run backwards. By the filters, the result's gradient slides over the
@@ -203,19 +247,9 @@ Tensor spread_out(Kernel& k, Tensor x, const std::vector<Sliding>& sliding) {
 }
 
 // A plain convolution of the data, spread out and padded, with the weight turned round.
-void lower_transposed(Kernel& k) {
+Tensor convolve_transposed(Kernel& k, Tensor x, Tensor weight) {
   const std::string space = spatial_letters(k);
   const std::vector<Sliding> sliding = sliding_of(k);
-  if (declines_other_layout(k, "data_layout")) return;
-  if (k.attr("data_layout").to_string() != cat("NC", space) ||
-      k.attr("kernel_layout").to_string() != cat("IO", space) ||
-      std::ranges::any_of(sliding, [](const Sliding& slide) { return slide.dilation != 1; })) {
-    k.decline(cat("only the layouts NC", space, " and IO", space,
-                  " without dilation have a kernel, in TVM too"));
-    return;
-  }
-  const Tensor x = k.input(0);
-  const Tensor weight = k.input(1);
   const int64_t groups = k.attr("groups").to_int();
   const Scalar group_filters = weight.shape()[1];
   const Scalar group_channels = floor_div(x.shape()[1], groups);
@@ -230,8 +264,8 @@ void lower_transposed(Kernel& k) {
     const char letter = static_cast<char>(std::tolower(space[n]));
     const Scalar window = weight.shape()[n + 2];
     const auto [before, after] = sliding[n].padding;
-    margins.push_back(
-        {window - 1 - before, window - 1 - after + k.attr("output_padding").to_ints()[n]});
+    const Scalar reach = (window - 1) * sliding[n].dilation;
+    margins.push_back({reach - before, reach - after + k.attr("output_padding").to_ints()[n]});
     weight_axes.emplace_back(cat(letter), window);
     axes.emplace_back(cat(letter), transposed_size(k, n, x.shape()[n + 2], window));
     reduced.emplace_back(cat('d', letter), window);
@@ -245,14 +279,33 @@ void lower_transposed(Kernel& k) {
         for (size_t axis = 2; axis < i.size(); ++axis) i[axis] = weight.shape()[axis] - 1 - i[axis];
         return weight[i];
       });
-  k.output(k.reduce("compute", Reducer::Sum, axes, reduced, [&](Index i, Index tap) {
+  return k.reduce("compute", Reducer::Sum, axes, reduced, [&](Index i, Index tap) {
     const Scalar filter = groups == 1 ? i[1] : floor_mod(i[1], group_filters);
     if (groups != 1) tap[0] = floor_div(i[1], group_filters) * group_channels + tap[0];
     i[1] = tap[0];
-    for (size_t axis = 2; axis < i.size(); ++axis) i[axis] = i[axis] + tap[axis - 1];
+    for (size_t axis = 2; axis < i.size(); ++axis)
+      i[axis] = i[axis] + tap[axis - 1] * sliding[axis - 2].dilation;
     return cast(padded[i], k.result_dtype()) *
            cast(turned[with_inserted(tap, 0, filter)], k.result_dtype());
-  }));
+  });
+}
+
+void run_transposed(Kernel& k) {
+  run_in_any_layout(k, "IO",
+                    [&](Tensor x, Tensor weight) { return convolve_transposed(k, x, weight); });
+}
+
+void lower_transposed(Kernel& k) {
+  const std::string space = spatial_letters(k);
+  if (declines_other_layout(k, "data_layout")) return;
+  if (k.attr("data_layout").to_string() != cat("NC", space) ||
+      k.attr("kernel_layout").to_string() != cat("IO", space) ||
+      std::ranges::any_of(sliding_of(k),
+                          [](const Sliding& slide) { return slide.dilation != 1; })) {
+    return k.decline(cat("only the layouts NC", space, " and IO", space,
+                         " without dilation have a kernel, in TVM too"));
+  }
+  run_transposed(k);
 }
 
 void convolution_layout(LayoutSite& site) {
@@ -291,6 +344,7 @@ Op convolution(std::string_view name, std::string_view summary, std::string_view
           .canonicalize = canonicalize,
           .infer = infer_convolution,
           .lower = lower_convolution,
+          .run = run_convolution,
           .layout = convolution_layout,
           .precision = Precision::Half};
 }
@@ -304,6 +358,7 @@ Op transposed(std::string_view name, std::string_view summary, std::string_view 
                       ints_attr("output_padding", 0));
   record.infer = infer_transposed;
   record.lower = lower_transposed;
+  record.run = run_transposed;
   return record;
 }
 

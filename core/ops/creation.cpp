@@ -57,7 +57,13 @@ void lower_zeros(Kernel& k) { fill(k, "zeros", number(0, k.result_dtype())); }
 void lower_ones(Kernel& k) { fill(k, "ones", number(1, k.result_dtype())); }
 void lower_full(Kernel& k) { fill(k, "full", k.folded_input(1)[{}]); }
 
-void full_gradient(Backward& b) { b.admit(1, "is taken to be zero; use R.broadcast_to"); }
+void full_gradient(Backward& b) {
+  const DType dtype = b.tensor(1)->dtype;
+  if (!b.is_wanted[1] || !dtype.is_float() || !b.call->sinfo->dtype.is_float()) return;
+  b.tvm_differs(1, "is zero");
+  const bool converts = b.call->sinfo->dtype != dtype;
+  b.give(1, op("sum", {converts ? op("astype", {b.grad}, {{"dtype", dtype}}) : b.grad}));
+}
 
 // The operand's value, which must be an expression that is known here.
 Scalar known_value(const CallSite& site, size_t index) {
@@ -106,6 +112,15 @@ StructInfo infer_arange(const CallSite& site) {
     site.fail("needs a step other than 0");
   const Scalar count = count_steps(site.analyzer, start, end, step);
   return tensor_sinfo({as_int(count).value_or(0) < 0 ? int_imm(0) : count}, required_dtype(site));
+}
+
+std::string arange_in_tvm(const CallSite& site) {
+  const auto bound = [&](size_t index) { return known_value(site, index); };
+  if (as_int(count_steps(site.analyzer, bound(0), bound(1), bound(2))).value_or(0) < 0)
+    return "has a negative size where it is empty";
+  const bool descends =
+      (bound(1) - bound(0))->dtype.is_integer() && as_int(bound(2)).value_or(0) < 0;
+  return descends ? "has more elements than it has, where the step is negative" : "";
 }
 
 // TVM's last bits: the step is the gap between the first two values once they are rounded.
@@ -177,6 +192,8 @@ StructInfo infer_eye_like(const CallSite& site) {
 void lower_eye(Kernel& k) {
   const Scalar diagonal = k.scalar(k.call->args.size() - 1);
   const Scalars shape = k.result_shape();
+  const StructInfo like = k.arg(0)->sinfo;
+  if (like->is_tensor() && like->dtype != k.result_dtype()) k.tvm_differs("ignores dtype");
   k.output(k.map("eye", {{"i", shape[0]}, {"j", shape[1]}}, [&](const Index& i) {
     return if_then_else(equal(i[0], i[1] - diagonal), number(1, k.result_dtype()),
                         number(0, k.result_dtype()));
@@ -304,6 +321,7 @@ std::vector<Op> creation_ops() {
        .inputs = {"start", {"end", Input::Form::Value, none}, {"step", Input::Form::Value, 1}},
        .attrs = {dtype_attr("dtype", none)},
        .infer = infer_arange,
+       .tvm_infers = arange_in_tvm,
        .lower = lower_arange,
        .expand = arange_as_constant,
        .precision = Precision::Follow,

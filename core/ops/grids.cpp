@@ -11,16 +11,32 @@
 namespace relax::ops {
 namespace {
 
-// TVM infers as if the grid were (batch, height, width, 2), though its kernel reads it as
-// (batch, 2, height, width). So lowering changes the result's shape, there as here.
+// A grid is (batch, height, width, 2). One that can only be (batch, 2, height, width), which is what
+// R.image.affine_grid gives and TVM's kernel reads, is taken as that.
+size_t coordinate_axis(const CallSite& site) {
+  const Scalars shape = *site.tensor(1)->dims;
+  if (!is_int(shape[3], 2) && is_int(shape[1], 2)) return 1;
+  if (proves_different(site, shape[3], int_imm(2)))
+    site.fail("needs a grid of shape (batch, height, width, 2), but got ", shape);
+  return 3;
+}
+
 StructInfo infer_grid_sample(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const StructInfo grid = tensor_of_rank(site, 1, 4);
   const Layout layout(site, "layout", "NCHW");
   const auto sizes = layout.standard_sizes(site, 0);
   if (!sizes || !grid->dims) return with_rank(x, layout.rank());
-  return with_shape(
-      x, layout.shape_of(site, {(*sizes)[0], (*sizes)[1], (*grid->dims)[1], (*grid->dims)[2]}));
+  require_size(site, 1, 0, sizes->front());
+  const Scalars places = without_entry(*grid->dims, coordinate_axis(site));
+  return with_shape(x, layout.shape_of(site, {(*sizes)[0], (*sizes)[1], places[1], places[2]}));
+}
+
+std::string grid_sample_in_tvm(const CallSite& site) {
+  const bool is_known = site.tensor(0)->dims && site.tensor(1)->dims;
+  return is_known && coordinate_axis(site) == 1 ? "has a height of 2 where its grid is (batch, 2, "
+                                                  "height, width), which its kernel does not give"
+                                                : "";
 }
 
 Scalar whole(Name rounding, Scalar position) {
@@ -70,8 +86,8 @@ class Sampler {
 
   Scalar reflected(Scalar position, Scalar size) const {
     const Scalar edge = aligns_corners_ ? int_imm(0, dtypes::int32) : float_imm(-0.5);
-    const Scalar span = aligns_corners_ ? size - 1 : size;
-    if (is_int(span, 0)) return position;
+    if (aligns_corners_ && is_int(size, 1)) return position;
+    const Scalar span = aligns_corners_ ? maximum(size - 1, 1) : size;
     const Scalar distance = absolute(edge - position);
     const Scalar bounces = cast(cast(distance, dtypes::int32) / span, dtypes::int32);
     const Scalar rest = distance - bounces * span;
@@ -97,7 +113,7 @@ class Sampler {
     const Scalar left = whole("floor", x);
     const Scalar down = y - top;
     const Scalar across = x - left;
-    // As in TVM, these are float32 at least, and so is the result.
+    // These are float32 at least.
     const Scalar up = float_imm(1) - down;
     const Scalar back = float_imm(1) - across;
     return pixel(top, left) * up * back + pixel(top, left + 1) * up * across +
@@ -133,18 +149,22 @@ class Sampler {
 };
 
 void lower_grid_sample(Kernel& k) {
-  choice_attr(k, "layout", {"NCHW"});
+  const Layout layout(k, "layout", "NCHW");
   const Name method = choice_attr(k, "method", {"bilinear", "nearest", "bicubic"});
-  const Tensor image = k.input(0);
+  const Tensor image = layout.to_standard(k, k.input(0));
   const Tensor grid = k.input(1);
-  const Axes axes{{"n", image.shape()[0]},
-                  {"c", image.shape()[1]},
-                  {"h", grid.shape()[2]},
-                  {"w", grid.shape()[3]}};
-  k.output(k.map("compute", axes, [&](const Index& i) {
-    const auto coordinate = [&](int64_t which) { return grid[with_entry(i, 1, int_imm(which))]; };
+  const size_t axis = coordinate_axis(k);
+  if (axis == 3 && layout.letters() == "NCHW")
+    k.tvm_differs("reads a grid of (batch, height, width, 2) as (batch, 2, height, width)");
+  const Scalars places = without_entry(grid.shape(), axis);
+  const Axes axes{
+      {"n", image.shape()[0]}, {"c", image.shape()[1]}, {"h", places[1]}, {"w", places[2]}};
+  k.output(layout.from_standard(k, k.map("compute", axes, [&](const Index& i) {
+    const auto coordinate = [&](int64_t which) {
+      return grid[with_inserted(without_entry(i, 1), axis, int_imm(which))];
+    };
     return Sampler(k, image, i).sample(method, coordinate(1), coordinate(0));
-  }));
+  })));
 }
 
 StructInfo infer_affine_grid(const CallSite& site) {
@@ -187,6 +207,7 @@ std::vector<Op> grid_ops() {
        .attrs = {string_attr("method", "bilinear"), string_attr("layout", "NCHW"),
                  string_attr("padding_mode", "zeros"), bool_attr("align_corners", false)},
        .infer = infer_grid_sample,
+       .tvm_infers = grid_sample_in_tvm,
        .lower = lower_grid_sample,
        .precision = Precision::Follow},
       {.name = "image.affine_grid",

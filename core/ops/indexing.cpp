@@ -3,6 +3,7 @@
 
 #include "core/ops/attributes.h"
 #include "core/ops/gradient_terms.h"
+#include "core/ops/indices.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
@@ -56,8 +57,13 @@ void lower_take(Kernel& k) {
 }
 
 void take_gradient(Backward& b) {
-  b.give(0, op("grad.take_backward", {b.grad, b.arg(0), b.arg(1)}, {{"axis", b.attr("axis")}}));
-  if (b.attr("mode").to_string() != "fast") b.admit(0, "holds only for indices that are in range");
+  Attrs attrs{{"axis", b.attr("axis")}};
+  const Name mode = b.attr("mode").to_string();
+  if (mode != "fast" && !are_within(b.arg(1), b.sizes(0)[taken_axis(b, b.tensor(0)->ndim)])) {
+    b.tvm_differs(0, "ignores mode=", string_literal(mode), ", and writes out of bounds");
+    attrs = attrs.with("mode", mode);
+  }
+  b.give(0, op("grad.take_backward", {b.grad, b.arg(0), b.arg(1)}, attrs));
 }
 
 StructInfo infer_gather_elements(const CallSite& site) {
@@ -73,7 +79,9 @@ void lower_gather_elements(Kernel& k) {
   k.name = "gather";
   const Tensor x = k.input(0);
   const Tensor indices = k.input(1);
-  k.output(gather(k, x, axis_attr(k, x.rank()), indices));
+  const size_t axis = axis_attr(k, x.rank());
+  require_indices_within(k, axis);
+  k.output(gather(k, x, axis, indices));
 }
 
 StructInfo infer_gather_nd(const CallSite& site) {
@@ -139,7 +147,9 @@ StructInfo infer_index_tensor(const CallSite& site) {
   return with_shape(x, concatenated({*shape, x->dims->slice(indexed, x->ndim)}));
 }
 
-void lower_index_tensor(Kernel& k) {
+void lower_index_tensor(Kernel& k, bool may_be_negative) {
+  if (may_be_negative)
+    k.tvm_differs("reads out of bounds at a negative index, which counts from the end");
   const Tensor x = k.input(0);
   std::vector<Tensor> indices = k.inputs(1);
   const Scalars shape = k.result_shape();
@@ -149,8 +159,10 @@ void lower_index_tensor(Kernel& k) {
   }
   k.output(k.map("advanced_index", axes_over(shape), [&](const Index& position) {
     const Scalars i = position;
-    const Index source =
-        map_each(indices, [&](Tensor index) { return index[i.slice(0, picked).to_vector()]; });
+    const Index source = map_each(all_axes(indices.size()), [&](size_t axis) {
+      const Scalar index = indices[axis][i.slice(0, picked).to_vector()];
+      return may_be_negative ? from_start(index, x.shape()[axis]) : index;
+    });
     return x[concatenated({source, i.slice(picked, i.size())})];
   }));
 }
@@ -158,12 +170,17 @@ void lower_index_tensor(Kernel& k) {
 // TVM binds each tensor of indices to a variable first, even where the tuple is written out.
 Expr expand_index_tensor(const Call* call, Builder& builder) {
   if (!has_known_operands(call) || !has_known_shape(call->sinfo)) return call;
+  const auto* written = builder.resolve(call->args[1])->as<Tuple>();
+  bool may_be_negative = false;
   std::vector<Expr> indices;
-  while (indices.size() < call->args[1]->sinfo->fields.size())
+  for (const StructInfo type : call->args[1]->sinfo->fields) {
+    may_be_negative |= !type->dtype.is_uint() &&
+                       !(written && are_within(written->fields[indices.size()], Scalar()));
     indices.push_back(builder.emit(tuple_item(call->args[1], indices.size())));
+  }
   const Expr bound = builder.normalize(call_op(*call->op, {call->args[0], tuple_expr(indices)}));
   return Legalizer(builder).call_kernel(bound->as<Call>(),
-                                        [](Kernel& k) { lower_index_tensor(k); });
+                                        [&](Kernel& k) { lower_index_tensor(k, may_be_negative); });
 }
 
 StructInfo infer_one_hot(const CallSite& site) {

@@ -73,6 +73,23 @@ StructInfo tensor_of_rank(const CallSite& site, size_t index, int ndim) {
   return x;
 }
 
+void require_size(const CallSite& site, size_t index, size_t axis, Scalar size) {
+  const StructInfo x = site.tensor(index);
+  if (x->dims && proves_different(site, (*x->dims)[axis], size)) {
+    site.fail("needs the size ", size, " on axis ", axis, " of ", input_name(site, index),
+              ", but got ", x);
+  }
+}
+
+void require_indices_within(const CallSite& site, size_t axis) {
+  const Scalars data = *site.tensor(0)->dims;
+  const Scalars indices = *site.tensor(1)->dims;
+  for (size_t other = 0; other < data.size(); ++other) {
+    if (other != axis && site.analyzer.proves(indices[other] > data[other]))
+      site.fail("has indices of shape ", indices, ", which reach past axis ", other, " of ", data);
+  }
+}
+
 StructInfo same_as_input(const CallSite& site) { return site.tensor(0); }
 
 StructInfo same_as_float_input(const CallSite& site) { return float_tensor(site, 0); }
@@ -171,6 +188,15 @@ StructInfo infer_reduction(const CallSite& site) {
   std::vector<Scalar> shape = x->dims->to_vector();
   for (const size_t axis : axes) shape[axis] = int_imm(1);
   return with_shape(x, shape);
+}
+
+StructInfo infer_choice(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  for (const size_t axis : x->dims ? reduced_axes(site, x->ndim) : std::vector<size_t>()) {
+    if (is_int((*x->dims)[axis], 0))
+      site.fail("has no element to choose, since axis ", axis, " of ", *x->dims, " is empty");
+  }
+  return infer_reduction(site);
 }
 
 }  // namespace relax::ops

@@ -38,6 +38,11 @@ List<StructInfo> tensor_tuple(const CallSite& site, size_t index);
 // Also passes a tensor of unknown rank.
 StructInfo tensor_of_rank(const CallSite& site, size_t index, int ndim);
 
+// Fails where the operand is known to have another size on `axis`.
+void require_size(const CallSite& site, size_t index, size_t axis, Scalar size);
+// For indices along `axis` of the first operand: they cannot reach past its other axes.
+void require_indices_within(const CallSite& site, size_t axis);
+
 StructInfo same_as_input(const CallSite& site);
 StructInfo same_as_float_input(const CallSite& site);
 
@@ -51,6 +56,8 @@ inline size_t axis_attr(const CallSite& site, int ndim) {
 // By the attributes axis and keepdims.
 std::vector<size_t> reduced_axes(const CallSite& site, int ndim);
 StructInfo infer_reduction(const CallSite& site);
+// The same for one that picks an element, and so needs at least one.
+StructInfo infer_choice(const CallSite& site);
 
 // The attribute `name`, or `otherwise` where that is void.
 DType dtype_or(const CallSite& site, std::string_view name, DType otherwise);

@@ -130,7 +130,7 @@ Expr offset_kernel(bool in_elements) {
     offset = k.let("elem_offset", floor_div(offset, bytes));
   }
   k.give(offset);
-  return k.finish(dtypes::int64, false);
+  return k.finish(uint64, false);
 }
 
 Expr kernel_for(std::string_view property, DType dtype) {

@@ -245,6 +245,11 @@ void lower_split(Kernel& k) {
   const Tensor x = k.input(0);
   const size_t axis = axis_attr(k, x.rank());
   std::vector<Scalar> bounds = piece_bounds(k, x.shape()[axis]);
+  const auto is_inner_cut = [](Scalar bound) { return as_int(bound).value_or(0) > 0; };
+  const bool may_cut_outside =
+      !splits_evenly(k) && !as_int(bounds.back()) && std::ranges::any_of(bounds, is_inner_cut);
+  if (may_cut_outside)
+    k.tvm_differs("reads out of bounds where a symbolic size is less than a position to cut at");
   // A position outside the axis cuts at its end, as inference has it.
   for (Scalar& bound : bounds) {
     if (as_int(bound))
@@ -253,15 +258,35 @@ void lower_split(Kernel& k) {
   for (size_t piece = 1; piece < bounds.size(); ++piece) {
     const Scalar begin = bounds[piece - 1];
     const Scalar length = bounds[piece] - begin;
-    const Scalars shape = with_entry(x.shape(), axis, as_int(length) ? maximum(length, 0) : length);
+    const Scalars shape =
+        may_cut_outside
+            ? k.sizes(*k.call->sinfo->fields[piece - 1]->dims)
+            : Scalars(with_entry(x.shape(), axis, as_int(length) ? maximum(length, 0) : length));
     k.output(k.map(splits_evenly(k) ? "T_split_sections" : "T_split", axes_over(shape),
                    [&](const Index& i) { return x[with_entry(i, axis, i[axis] + begin)]; }));
   }
 }
 
 void split_gradient(Backward& b) {
-  const bool is_whole = !b.call->sinfo->is_tuple();
-  b.give(0, is_whole ? b.grad : op("concat", {b.grad}, {{"axis", b.attr("axis")}}));
+  if (!b.call->sinfo->is_tuple()) return b.give(0, b.grad);
+  const auto cuts = map_each(b.attr("indices_or_sections").to_ints(),
+                             [](int64_t cut) { return std::max<int64_t>(cut, 0); });
+  if (std::ranges::is_sorted(cuts))
+    return b.give(0, op("concat", {b.grad}, {{"axis", b.attr("axis")}}));
+
+  b.tvm_differs(0, "joins pieces end to end where they overlap");
+  const Expr zeros = op("zeros_like", {b.arg(0)});
+  const Scalar size = b.sizes(0)[axis_attr(b, b.tensor(0)->ndim)];
+  Expr sum = nullptr;
+  for (size_t piece = 0; piece <= cuts.size(); ++piece) {
+    const Expr begin = prim_value(int_imm(piece == 0 ? 0 : cuts[piece - 1]));
+    const Expr end = prim_value(piece == cuts.size() ? size : int_imm(cuts[piece]));
+    const Term placed =
+        op("slice_scatter", {zeros, tuple_item(b.grad, piece), begin, end, prim_value(int_imm(1))},
+           {{"axis", b.attr("axis")}});
+    sum = sum ? Term(sum) + placed : placed;
+  }
+  b.give(0, sum);
 }
 
 void split_layout(LayoutSite& site) {
@@ -287,16 +312,28 @@ size_t grid_axis(const CallSite& site, size_t vector, size_t count) {
 StructInfo infer_meshgrid(const CallSite& site) {
   const List<StructInfo> vectors = tensor_tuple(site, 0);
   const StructInfo shared = shared_type(site, vectors, 1);
-  const auto sizes = map_each(
-      vectors, [](StructInfo vector) { return vector->dims ? vector->dims->front() : Scalar(); });
+  const auto sizes = map_each(all_axes(vectors.size()), [&](size_t axis) {
+    const StructInfo vector = vectors[grid_axis(site, axis, vectors.size())];
+    return vector->dims ? vector->dims->front() : Scalar();
+  });
   const StructInfo grid = contains(sizes, Scalar())
                               ? with_rank(shared, static_cast<int>(sizes.size()))
                               : with_shape(shared, sizes);
   return tuple_sinfo(std::vector(vectors.size(), grid));
 }
 
+std::string meshgrid_in_tvm(const CallSite& site) {
+  const std::optional<Scalars> shape = infer_meshgrid(site)->fields[0]->dims;
+  if (!shape || grid_axis(site, 0, shape->size()) == 0 ||
+      site.analyzer.proves_equal((*shape)[0], (*shape)[1]))
+    return {};
+  return "keeps the order of the first two sizes, which \"xy\" exchanges";
+}
+
 void lower_meshgrid(Kernel& k) {
   const std::vector<Tensor> vectors = k.inputs(0);
+  if (vectors.size() == 1)
+    k.tvm_differs("gives a tensor where the call's type says a tuple of one");
   std::vector<Scalar> shape(vectors.size());
   for (size_t n = 0; n < vectors.size(); ++n)
     shape[grid_axis(k, n, vectors.size())] = vectors[n].shape()[0];
@@ -343,6 +380,7 @@ std::vector<Op> joining_ops() {
        .inputs = {"tensors"},
        .attrs = {string_attr("indexing", "ij")},
        .infer = infer_meshgrid,
+       .tvm_infers = meshgrid_in_tvm,
        .lower = lower_meshgrid,
        .precision = Precision::Follow},
   };

@@ -9,12 +9,13 @@ namespace {
 
 class BlockFiller : public TirRewriter {
  public:
-  BlockFiller(Name name, Stmt body) : name_(name), body_(body) {}
+  BlockFiller(Name placeholder, Name name, Stmt body)
+      : placeholder_(placeholder), name_(name), body_(body) {}
 
   using TirRewriter::rewrite;
   Stmt rewrite(Stmt stmt) override {
     const auto* block = stmt->as<Block>();
-    if (!block || block->name != name_) return TirRewriter::rewrite(stmt);
+    if (!block || block->name != placeholder_) return TirRewriter::rewrite(stmt);
     Block filled{{}, name_, {}, rewrite(body_)};
     filled.reads = filled.writes = List<Region>();
     filled.origins = block->origins;
@@ -22,6 +23,7 @@ class BlockFiller : public TirRewriter {
   }
 
  private:
+  Name placeholder_;
   Name name_;
   Stmt body_;
 };
@@ -38,6 +40,7 @@ void LoopKernel::redeclare(Tensor tensor, const BufferNode& declaration) {
 }
 
 Tensor LoopKernel::at_any_offset(Tensor operand) {
+  if (!operand.buffer()) return operand;
   BufferNode declaration = *operand.buffer();
   declaration.elem_offset = scalar_var(cat(declaration.name, "_elem_offset"));
   declaration.offset_factor = 1;
@@ -46,19 +49,20 @@ Tensor LoopKernel::at_any_offset(Tensor operand) {
 }
 
 Tensor LoopKernel::opaque(const BufferNode& result, const std::vector<Tensor>& sources,
-                          FunctionRef<Stmt(Tensor)> statements) {
+                          FunctionRef<Stmt(Tensor)> statements, Name block) {
   // Until the kernel is finished, a formula that reads the same tensors holds the block's place.
   const Scalars reads = map_each(sources, [](Tensor x) { return x[first_position(x.shape())]; });
   const Tensor filled =
       scatter(result, {}, first_position(result.shape), intrinsic("opaque", result.dtype, reads));
-  block_name_ = result.name;
+  placeholder_ = result.name;
+  block_name_ = block.empty() ? result.name : block;
   block_body_ = statements(filled);
   return filled;
 }
 
 LoweredKernel LoopKernel::finish_with_loops(Origins origins) const {
   LoweredKernel lowered = finish(origins);
-  BlockFiller filler(block_name_, block_body_);
+  BlockFiller filler(placeholder_, block_name_, block_body_);
   filler.buffers = redeclared_;
   const PrimFunc* filled = filler.rewrite_kernel(lowered.function);
   // Alone in its kernel, the block serves as the root.
@@ -79,10 +83,24 @@ Stmt loop(LoopKind kind, Scalar extent, FunctionRef<Stmt(Scalar)> body) {
   return make(For{{}, var, {int_imm(0), Analyzer().simplify(extent)}, body(var), kind});
 }
 
+Stmt when(Scalar condition, const std::vector<Stmt>& body) {
+  return make(IfElse{{}, condition, sequence(body), nullptr});
+}
+
+Stmt write(Tensor x, const Index& index, Scalar value) {
+  return make(Store{{}, x.buffer(), index, cast(value, x.dtype())});
+}
+
+Tensor local(Name name, DType dtype, Scalar size) {
+  return Tensor(make_buffer({.name = name, .dtype = dtype, .shape = {size}, .scope = "local"}));
+}
+
+Stmt declare(Tensor local) { return make(Declare{{}, local.buffer(), Declare::Form::Allocation}); }
+
 Scalar read_flat(Tensor x, Scalar offset) { return x[unwrapped_index_at(offset, x.shape())]; }
 
 Stmt write_flat(Tensor x, Scalar offset, Scalar value) {
-  return make(Store{{}, x.buffer(), unwrapped_index_at(offset, x.shape()), cast(value, x.dtype())});
+  return write(x, unwrapped_index_at(offset, x.shape()), value);
 }
 
 void output_in_steps(LoopKernel& k, Name block, Tensor like, const std::vector<Tensor>& sources,

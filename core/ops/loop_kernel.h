@@ -19,15 +19,17 @@ class LoopKernel : public Kernel {
   // An operand that may begin anywhere in its memory.
   Tensor at_any_offset(Tensor operand);
 
-  // The block `result.name`, whose statements fill the tensor that they are given from `sources`.
+  // A block whose statements fill the tensor that they are given from `sources`. Unless it is named,
+  // it is called as that tensor is.
   Tensor opaque(const BufferNode& result, const std::vector<Tensor>& sources,
-                FunctionRef<Stmt(Tensor)> statements);
+                FunctionRef<Stmt(Tensor)> statements, Name block = {});
 
   // Takes the place of `finish`.
   LoweredKernel finish_with_loops(Origins origins) const;
 
  private:
   std::unordered_map<Buffer, Buffer> redeclared_;
+  Name placeholder_;
   Name block_name_;
   Stmt block_body_ = nullptr;
 };
@@ -48,6 +50,13 @@ struct Lines {
 };
 
 Stmt loop(LoopKind kind, Scalar extent, FunctionRef<Stmt(Scalar)> body);
+
+Stmt when(Scalar condition, const std::vector<Stmt>& body);
+Stmt write(Tensor x, const Index& index, Scalar value);
+
+// Memory of a loop's own, which `declare` must allocate before it is used.
+Tensor local(Name name, DType dtype, Scalar size = int_imm(1));
+Stmt declare(Tensor local);
 
 // By an element's offset in row-major order.
 Scalar read_flat(Tensor x, Scalar offset);

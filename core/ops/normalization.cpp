@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/ir/numbers.h"
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
@@ -62,6 +63,29 @@ std::vector<size_t> sorted_axes(const Kernel& k, size_t rank) {
   return axes;
 }
 
+// The axes that a scale or a shift runs along, in the order of its own.
+std::vector<size_t> parameter_axes(Kernel& k, Tensor x) {
+  const std::vector<size_t> given = checked_axes(k, k.attr("axes").to_ints(), x.rank());
+  std::vector<size_t> sorted = sorted_axes(k, x.rank());
+  const auto are_alike = [&](size_t a, size_t b) {
+    return a == b || (is_int(x.shape()[a], 1) && is_int(x.shape()[b], 1));
+  };
+  const bool is_read =
+      !k.call->attrs.has("scale") || k.attr("scale").to_bool() || k.attr("center").to_bool();
+  if (!is_read || std::ranges::equal(given, sorted, are_alike)) return sorted;
+  k.tvm_differs(
+      "indexes its parameters by the axes in ascending order, and not in the order given");
+  return given;
+}
+
+Scalar scaled_and_shifted(Kernel& k, Scalar normal, Scalar gamma, Scalar beta) {
+  const bool scales = k.attr("scale").to_bool();
+  const bool shifts = k.attr("center").to_bool();
+  if (!scales || !shifts) k.tvm_differs("applies gamma and beta whatever scale and center say");
+  if (scales) normal = normal * gamma;
+  return shifts ? normal + beta : normal;
+}
+
 // Sums of half floats would lose too much.
 DType accumulator_for(DType dtype) { return dtype.bits < 32 ? dtypes::float32 : dtype; }
 
@@ -71,7 +95,7 @@ StructInfo infer_batch_norm(const CallSite& site) {
       {operand_type(site, 0, fits), operand_type(site, 3, fits), operand_type(site, 4, fits)});
 }
 
-// As in TVM, its constants are float32, and so widen a result of half floats.
+// Its constants are float32, so half floats are normalised in that.
 void lower_batch_norm(Kernel& k) {
   const Tensor x = k.input(0);
   const Tensor gamma = k.input(1);
@@ -126,6 +150,7 @@ void lower_layer_norm(Kernel& k) {
   const ReductionAxes loops(x.shape(), axes, false);
   const Scalar element = cast(x[loops.source], wide);
   const Name name = x.buffer()->name;
+  const std::vector<size_t> along = parameter_axes(k, x);
 
   const Tensor sum = k.reduce(cat(name, "_sum"), Reducer::Sum, loops.kept, loops.reduced,
                               [&](const Index&, const Index&) { return element; });
@@ -139,26 +164,25 @@ void lower_layer_norm(Kernel& k) {
     const Index row = entries_except(i, axes);
     const Scalar normal =
         (cast(x[i], wide) - mean[row]) * math("rsqrt", squares[row] / count + epsilon(k, wide));
-    return cast(normal, x.dtype()) * gamma[entries_at(i, axes)] + beta[entries_at(i, axes)];
+    return scaled_and_shifted(k, cast(normal, x.dtype()), gamma[entries_at(i, along)],
+                              beta[entries_at(i, along)]);
   }));
-}
-
-Tensor converted(Kernel& k, Tensor x, DType dtype) {
-  return each_element(k, "T_cast", x, [&](Scalar element) { return cast(element, dtype); });
 }
 
 void lower_rms_norm(Kernel& k) {
   const Tensor input = k.input(0);
-  const Tensor x = converted(k, input, dtypes::float32);
-  const Tensor weight = converted(k, k.input(1), dtypes::float32);
+  const DType wide = accumulator_for(input.dtype());
+  if (wide != dtypes::float32) k.tvm_differs("computes float64 in float32");
+  const Tensor x = converted(k, input, wide);
+  const Tensor weight = converted(k, k.input(1), wide);
+  const std::vector<size_t> along = parameter_axes(k, x);
   const std::vector<size_t> axes = sorted_axes(k, x.rank());
   const Tensor squares = reduce_along(k, Reducer::Sum, multiply(k, x, x), axes);
   const Tensor scale = each_element(k, "rsqrt", squares, [&](Scalar total) {
-    return math("rsqrt", total / count_along(x, axes, x.dtype()) +
-                             epsilon(k, accumulator_for(input.dtype())));
+    return math("rsqrt", total / count_along(x, axes, x.dtype()) + epsilon(k, wide));
   });
   const Tensor result = k.map("T_rms_norm", axes_over(x.shape()), [&](const Index& i) {
-    return scale[entries_except(i, axes)] * x[i] * weight[entries_at(i, axes)];
+    return scale[entries_except(i, axes)] * x[i] * weight[entries_at(i, along)];
   });
   k.output(converted(k, result, input.dtype()));
 }
@@ -176,14 +200,20 @@ Tensor normalize_by_moments(Kernel& k, Name data_name, Tensor x, const std::vect
   const std::vector<Tensor> sums =
       k.reduce_together(cat(data_name, "_red_temp"), loops.kept, loops.reduced,
                         {number(0, wide), number(0, wide)}, {element, element * element}, add_up);
+  const Scalar exact = count_along(x, axes, dtypes::float64);
+  const bool is_count_exact =
+      x.dtype() == wide || (exact->kind == ScalarKind::Float &&
+                            round_to(x.dtype(), exact->float_value) == exact->float_value);
+  if (!is_count_exact)
+    k.tvm_differs("counts the elements in ", x.dtype(), ", which rounds the count or overflows");
+  const Scalar count = cast(count_along(x, axes, is_count_exact ? x.dtype() : wide), wide);
   return k.map(cat("T_", k.name), axes_over(x.shape()), [&](const Index& i) {
     const Index group = entries_except(i, axes);
-    const Scalar count = cast(count_along(x, axes, x.dtype()), wide);
     const Scalar mean = sums[0][group] / count;
     const Scalar variance = sums[1][group] / count - mean * mean;
     const Scalar normal = (cast(x[i], wide) - mean) * math("rsqrt", variance + epsilon(k, wide));
     const Index channel = entries_at(i, channel_axes);
-    return cast(normal, gamma.dtype()) * gamma[channel] + beta[channel];
+    return scaled_and_shifted(k, cast(normal, gamma.dtype()), gamma[channel], beta[channel]);
   });
 }
 

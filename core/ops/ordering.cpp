@@ -12,13 +12,21 @@ namespace {
 
 StructInfo infer_along_axis(const CallSite& site) {
   const StructInfo x = site.tensor(0);
+  if (has_rank(x) && !site.attr("axis").is_none()) axis_attr(site, x->ndim);
   return site.call->attrs.has("dtype") ? with_dtype(x, dtype_or(site, "dtype", x->dtype)) : x;
 }
 
 StructInfo infer_scan(const CallSite& site) {
   const StructInfo x = infer_along_axis(site);
   if (!site.attr("axis").is_none()) return x;
-  return x->dims ? with_shape(x, {product_of(*x->dims)}) : with_rank(x, x->ndim);
+  return x->dims ? with_shape(x, {product_of(*x->dims)})
+                 : with_rank(x, has_rank(x) ? 1 : unknown_rank);
+}
+
+std::string scan_in_tvm(const CallSite& site) {
+  const StructInfo x = site.tensor(0);
+  const bool keeps_rank = site.attr("axis").is_none() && !x->dims && has_rank(x) && x->ndim != 1;
+  return keeps_rank ? "keeps its operand's rank, though without an axis it gives a vector" : "";
 }
 
 Op scan(std::string_view name, std::string_view summary) {
@@ -27,23 +35,28 @@ Op scan(std::string_view name, std::string_view summary) {
       .summary = summary,
       .inputs = {"data"},
       .attrs = {int_attr("axis", none), dtype_attr("dtype", none), bool_attr("exclusive", false)},
-      .infer = infer_scan};
+      .infer = infer_scan,
+      .tvm_infers = scan_in_tvm};
 }
 
-// An element counts in its own sum and in all later ones.
+// An element counts in all later sums, and in its own unless that is exclusive.
 void cumsum_gradient(Backward& b) {
   const Attr& axis = b.attr("axis");
   const Term g = b.grad;
-  const Term later = sum_along(g, axis) - Term(op("cumsum", {g}, {{"axis", axis}}));
-  const Term partial =
-      axis.is_none() ? Term(op("reshape", {later + op("flatten", {g}), b.shape(0)})) : later + g;
+  Term partial = sum_along(g, axis) - Term(op("cumsum", {g}, {{"axis", axis}}));
+  if (b.is_wanted[0] && b.call->attrs.is_set("exclusive")) {
+    b.tvm_differs(0, "is that of a sum that is not exclusive");
+  } else {
+    partial = partial + (axis.is_none() ? Term(op("flatten", {g})) : g);
+  }
+  if (axis.is_none()) partial = op("reshape", {partial, b.shape(0)});
   b.give(0, op("astype", {partial}, {{"dtype", b.tensor(0)->dtype}}));
-  if (b.call->attrs.is_set("exclusive")) b.admit(0, "is that of a sum that is not exclusive");
 }
 
 StructInfo infer_topk(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const int64_t count = site.attr("k").to_int();
+  if (has_rank(x)) axis_attr(site, x->ndim);
   StructInfo values = x;
   if (x->dims && count > 0) {
     const size_t axis = axis_attr(site, x->ndim);

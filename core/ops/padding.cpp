@@ -1,4 +1,6 @@
 // Adds elements around a tensor's edges.
+#include <algorithm>
+
 #include "core/ops/attributes.h"
 #include "core/ops/inference.h"
 #include "core/ops/stages.h"
@@ -23,6 +25,11 @@ StructInfo infer_pad(const CallSite& site) {
   if (!has_rank(x)) return x;
   const std::vector<Margin> margins = margins_of(site, x->ndim);
   if (!x->dims) return with_rank(x, x->ndim);
+  for (size_t axis = 0; axis < margins.size(); ++axis) {
+    if (is_int((*x->dims)[axis], 0) && !margins[axis].is_empty() &&
+        site.attr("pad_mode").to_string() != "constant")
+      site.fail("has no element to repeat, since axis ", axis, " of ", *x->dims, " is empty");
+  }
   return with_shape(x, map_each(all_axes(x->ndim), [&](size_t axis) {
                       return (*x->dims)[axis] + (margins[axis].before + margins[axis].after);
                     }));
@@ -41,9 +48,25 @@ void pad_from_inside(Kernel& k, Name stage, FunctionRef<Scalar(Scalar, Scalar)> 
   }));
 }
 
+// Whether each margin is shorter than its axis, so that one reflection fills it.
+bool is_reflected_once(const Kernel& k) {
+  const Scalars shape = *k.tensor(0)->dims;
+  const std::vector<Margin> margins = margins_of(k, shape.size());
+  return std::ranges::all_of(all_axes(shape.size()), [&](size_t axis) {
+    const Scalar widest = maximum(margins[axis].before, margins[axis].after);
+    return widest->int_value <= 0 || k.analyzer.proves(widest < shape[axis]);
+  });
+}
+
 void lower_pad(Kernel& k) {
   const Name mode = choice_attr(k, "pad_mode", {"constant", "reflect", "replicate", "circular"});
-  if (mode == "reflect") {
+  if (mode == "reflect" && !is_reflected_once(k)) {
+    k.tvm_differs("reads out of bounds where a margin is as wide as its axis");
+    pad_from_inside(k, "ReflectPadInput", [](Scalar at, Scalar size) {
+      const Scalar period = maximum(2 * size - 2, 1);
+      return minimum(floor_mod(at, period), floor_mod(-at, period));
+    });
+  } else if (mode == "reflect") {
     pad_from_inside(k, "ReflectPadInput", [](Scalar at, Scalar size) {
       return if_then_else(at < 0, -at, if_then_else(at >= size, 2 * size - 2 - at, at));
     });

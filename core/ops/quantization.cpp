@@ -71,6 +71,10 @@ void lower_with(Kernel& k, Name stage, FunctionRef<Scalar(Scalar, Scalar, Scalar
 
 void lower_quantize(Kernel& k) {
   lower_with(k, "quantized", [&](Scalar x, Scalar scale, Scalar zero_point) {
+    if (x->dtype.bits == 16 && scale->dtype.bits == 16 && k.result_dtype().bits == 16) {
+      k.tvm_differs("counts in float16, which lacks most values of ", k.result_dtype());
+      x = cast(x, dtypes::float32);
+    }
     const Scalar steps = k.result_dtype().is_integer() ? math("round", x / scale) : x / scale;
     return saturated(steps + zero_point, k.result_dtype());
   });
@@ -78,7 +82,13 @@ void lower_quantize(Kernel& k) {
 
 void lower_dequantize(Kernel& k) {
   lower_with(k, "dequantized", [&](Scalar x, Scalar scale, Scalar zero_point) {
-    const DType wide = x->dtype.is_float() ? dtypes::float32 : dtypes::int32;
+    DType wide = x->dtype.is_float() ? dtypes::float32 : dtypes::int32;
+    const DType zero = zero_point->dtype;
+    if (x->dtype.is_integer() &&
+        (zero.is_float() ? x->dtype.bits > 8 : zero.is_uint() && zero.bits == 32)) {
+      k.tvm_differs("subtracts the zero point in ", zero, ", which cannot hold the difference");
+      wide = zero.is_float() ? dtypes::float32 : dtypes::int64;
+    }
     const Scalar value = (cast(x, wide) - zero_point) * cast(scale, dtypes::float32);
     return k.result_dtype() == dtypes::float32 ? value : saturated(value, k.result_dtype());
   });

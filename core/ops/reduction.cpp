@@ -21,12 +21,13 @@ void reduction_layout(LayoutSite& site) {
   if (!site.attr("keepdims").to_bool()) site.result = data.without_axes(axes);
 }
 
-Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
+Op reduction(std::string_view name, std::string_view summary, void (*lower)(Kernel&),
+             StructInfo (*infer)(const CallSite&) = infer_reduction) {
   return {.name = name,
           .summary = summary,
           .inputs = {"x"},
           .attrs = {ints_attr("axis", none), bool_attr("keepdims", false)},
-          .infer = infer_reduction,
+          .infer = infer,
           .lower = lower,
           .layout = reduction_layout};
 }
@@ -37,12 +38,12 @@ void lower_with(Kernel& k, Reducer reducer) {
 }
 
 void lower_mean(Kernel& k) {
-  const Tensor x = k.input(0);
+  const Tensor x = wide_enough_to_average(k, k.input(0));
   k.output(mean_along(k, x, reduced_axes(k, x.rank()), keeps_dims(k)));
 }
 
 Tensor variance(Kernel& k) {
-  const Tensor x = k.input(0);
+  const Tensor x = wide_enough_to_average(k, k.input(0));
   const std::vector<size_t> axes = reduced_axes(k, x.rank());
   const Tensor deviation = subtract(k, x, mean_along(k, x, axes, true));
   return mean_along(k, multiply(k, deviation, deviation), axes, keeps_dims(k));
@@ -100,13 +101,13 @@ void lower_position_of_best(Kernel& k, ScalarKind beats) {
 }
 
 Op best_position(std::string_view name, std::string_view summary, void (*lower)(Kernel&)) {
-  return {.name = name,
-          .summary = summary,
-          .inputs = {"x"},
-          .attrs = {int_attr("axis", none), bool_attr("keepdims", false)},
-          .infer =
-              [](const CallSite& site) { return with_dtype(infer_reduction(site), dtypes::int64); },
-          .lower = lower};
+  return {
+      .name = name,
+      .summary = summary,
+      .inputs = {"x"},
+      .attrs = {int_attr("axis", none), bool_attr("keepdims", false)},
+      .infer = [](const CallSite& site) { return with_dtype(infer_choice(site), dtypes::int64); },
+      .lower = lower};
 }
 
 StructInfo infer_size(const CallSite& site) {
@@ -174,10 +175,12 @@ std::vector<Op> reduction_ops() {
                                             [](Kernel& k) { lower_with(k, Reducer::Sum); })),
       reduction("prod", "The product along some axes.",
                 [](Kernel& k) { lower_with(k, Reducer::Product); }),
-      reduction("max", "The largest element along some axes.",
-                [](Kernel& k) { lower_with(k, Reducer::Max); }),
-      reduction("min", "The smallest element along some axes.",
-                [](Kernel& k) { lower_with(k, Reducer::Min); }),
+      reduction(
+          "max", "The largest element along some axes.",
+          [](Kernel& k) { lower_with(k, Reducer::Max); }, infer_choice),
+      reduction(
+          "min", "The smallest element along some axes.",
+          [](Kernel& k) { lower_with(k, Reducer::Min); }, infer_choice),
       with_gradient(mean_gradient, reduction("mean", "The average along some axes.", lower_mean)),
       with_gradient(
           variance_gradient,

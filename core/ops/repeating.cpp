@@ -30,9 +30,11 @@ void lower_repeat(Kernel& k) {
   if (k.attr("axis").is_none()) x = reshape(k, x, {product_of(x.shape())});
   const size_t axis = k.attr("axis").is_none() ? 0 : axis_attr(k, x.rank());
   const int64_t repeats = k.attr("repeats").to_int();
-  k.output(
-      k.map("T_repeat", axes_over(with_entry(x.shape(), axis, repeats * x.shape()[axis])),
-            [&](const Index& i) { return x[with_entry(i, axis, floor_div(i[axis], repeats))]; }));
+  k.output(k.map("T_repeat", axes_over(with_entry(x.shape(), axis, repeats * x.shape()[axis])),
+                 [&](const Index& i) {
+                   return repeats == 0 ? number(0, x.dtype())
+                                       : x[with_entry(i, axis, floor_div(i[axis], repeats))];
+                 }));
 }
 
 void repeat_layout(LayoutSite& site) {

@@ -125,12 +125,18 @@ void expand_dims_layout(LayoutSite& site) {
   site.result = site.taken[0]->with_axes(added);
 }
 
-// A symbolic size on a named axis is taken to be 1; a larger literal one stays.
+// A symbolic size on a named axis is taken to be 1.
 std::vector<size_t> squeezed_axes(const CallSite& site, Scalars shape) {
   const Attr& axis = site.attr("axis");
   std::vector<size_t> axes =
       axis.is_none() ? all_axes(shape.size()) : checked_axes(site, axis.to_ints(), shape.size());
-  std::erase_if(axes, [&](size_t position) { return as_int(shape[position]).value_or(1) != 1; });
+  std::erase_if(axes, [&](size_t position) {
+    if (as_int(shape[position]).value_or(1) == 1) return false;
+    if (!axis.is_none())
+      site.fail("can remove only an axis of size 1, but axis ", position, " of ", shape,
+                " has size ", shape[position]);
+    return true;
+  });
   return axes;
 }
 

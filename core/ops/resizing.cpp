@@ -13,7 +13,6 @@
 namespace relax::ops {
 namespace {
 
-Scalar real(Scalar value) { return cast(value, dtypes::float32); }
 Scalar whole(Scalar value) { return cast(value, dtypes::int32); }
 
 const Call* desugar_resize(const CallSite& site) {
@@ -37,6 +36,11 @@ StructInfo infer_resize(const CallSite& site) {
   return with_shape(like, layout.shape_of(site, *sizes));
 }
 
+// A float that holds the elements.
+DType working_dtype(DType dtype) {
+  return dtype.bits <= 16 || dtype == dtypes::float32 ? dtypes::float32 : dtypes::float64;
+}
+
 // One spatial axis of a resize.
 struct Stretch {
   size_t axis;
@@ -46,6 +50,7 @@ struct Stretch {
   Scalar crop_start;
   Scalar crop_end;
 
+  Scalar real(Scalar value) const { return cast(value, crop_start->dtype); }
   Scalar inside(Scalar position) const { return maximum(minimum(position, from - 1), 0); }
 };
 
@@ -55,14 +60,18 @@ Scalar source_of(const Kernel& k, const Stretch& stretch, Scalar i) {
                                 {"half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel",
                                  "tf_half_pixel_for_nn", "tf_crop_and_resize"});
   if (mode == "tf_crop_and_resize") {
-    const Scalar last = real(stretch.from - 1);
-    if (is_int(stretch.to, 1)) return (stretch.crop_start + stretch.crop_end) * last / 2;
-    return stretch.crop_start * last +
-           i * (stretch.crop_end - stretch.crop_start) * last / real(stretch.to - 1);
+    const Scalar last = stretch.real(stretch.from - 1);
+    const Scalar middle = (stretch.crop_start + stretch.crop_end) * last / 2;
+    if (is_int(stretch.to, 1)) return middle;
+    return if_then_else(equal(stretch.to, 1), middle,
+                        stretch.crop_start * last + i * (stretch.crop_end - stretch.crop_start) *
+                                                        last / stretch.real(stretch.to - 1));
   }
   if (mode == "align_corners")
-    return is_int(stretch.to, 1) ? float_imm(0) : real(stretch.from - 1) / real(stretch.to - 1) * i;
-  const Scalar scale = real(stretch.from) / real(stretch.to);
+    return is_int(stretch.to, 1)
+               ? float_imm(0)
+               : stretch.real(stretch.from - 1) / stretch.real(maximum(stretch.to - 1, 1)) * i;
+  const Scalar scale = stretch.real(stretch.from) / stretch.real(stretch.to);
   if (mode == "asymmetric") return scale * i;
   const Scalar half = float_imm(0.5);
   if (mode == "tf_half_pixel_for_nn") return (i + half) * scale;
@@ -95,7 +104,7 @@ Scalar nearest_source(const Kernel& k, const Stretch& stretch, Scalar i) {
 
 // Blends the two neighbours along each of `stretches` in turn.
 Scalar interpolate(const Kernel& k, Tensor x, std::span<const Stretch> stretches, const Index& i) {
-  if (stretches.empty()) return real(x[i]);
+  if (stretches.empty()) return cast(x[i], working_dtype(x.dtype()));
   const Stretch& stretch = stretches.front();
   const Scalar source = source_of(k, stretch, i[stretch.axis]);
   const Scalar below = whole(math("floor", source));
@@ -133,7 +142,7 @@ std::vector<Scalar> cubic_weights(const Kernel& k, const Stretch& stretch, Scala
 
 Scalar interpolate_cubic(const Kernel& k, Tensor x, std::span<const Stretch> stretches,
                          const Index& i) {
-  if (stretches.empty()) return real(x[i]);
+  if (stretches.empty()) return cast(x[i], working_dtype(x.dtype()));
   const Stretch& stretch = stretches.front();
   const Scalar source = source_of(k, stretch, i[stretch.axis]);
   const Scalar below = whole(math("floor", source));
@@ -152,7 +161,7 @@ Scalar resample(const Kernel& k, Tensor x, std::span<const Stretch> stretches, I
   if (method == "cubic") return interpolate_cubic(k, x, stretches, i);
   for (const Stretch& stretch : stretches)
     i[stretch.axis] = stretch.inside(nearest_source(k, stretch, i[stretch.axis]));
-  return real(x[i]);
+  return working_dtype(x.dtype()) == dtypes::float32 ? cast(x[i], dtypes::float32) : x[i];
 }
 
 std::vector<Stretch> stretches_of(const Kernel& k, Scalars from, Scalars to) {
@@ -161,31 +170,54 @@ std::vector<Stretch> stretches_of(const Kernel& k, Scalars from, Scalars to) {
   const List<Attr> roi = *k.attr("roi").as<List<Attr>>();
   if (roi.size() != 2 * space.size())
     k.fail("needs ", 2 * space.size(), " numbers for roi, but got ", roi.size());
+  const bool blends = k.attr("method").to_string() != "nearest_neighbor";
+  const DType dtype = blends ? working_dtype(k.tensor(0)->dtype) : dtypes::float32;
   return map_each(all_axes(space.size()), [&](size_t n) {
     if (contains(layout.letters(), std::tolower(space[n])))
       k.fail("cannot resize along ", space[n], ", which its layout splits into blocks");
     const size_t axis = layout.position_of(space[n]);
-    // A volume's corners begin with the width, and an image's with the height.
-    const size_t corner = space.size() == 3 ? 2 - n : n;
-    return Stretch{axis, from[axis], to[axis], float_imm(roi[corner].to_float()),
-                   float_imm(roi[space.size() + corner].to_float())};
+    return Stretch{axis, from[axis], to[axis], float_imm(roi[n].to_float(), dtype),
+                   float_imm(roi[space.size() + n].to_float(), dtype)};
   });
+}
+
+bool reaches_outside(const Stretch& stretch) {
+  const auto [low, high] =
+      std::minmax(stretch.crop_start->float_value, stretch.crop_end->float_value);
+  return low < 0 || high > 1;
+}
+
+void note_faults(Kernel& k, Tensor x, const std::vector<Stretch>& stretches) {
+  const Name mode = k.attr("coordinate_transformation_mode").to_string();
+  if (k.result_dtype() != x.dtype()) k.tvm_differs("ignores out_dtype");
+  if (working_dtype(x.dtype()) != dtypes::float32)
+    k.tvm_differs("rounds ", x.dtype(), " to float32");
+  if (mode == "align_corners" &&
+      std::ranges::any_of(stretches, [](const Stretch& each) { return !as_int(each.to); }))
+    k.tvm_differs("divides by zero where a symbolic size of the result is 1");
+  if (mode != "tf_crop_and_resize" || stretches.size() != 3) return;
+  const Stretch& depth = stretches.front();
+  const Stretch& width = stretches.back();
+  if (!same(depth.crop_start, width.crop_start) || !same(depth.crop_end, width.crop_end))
+    k.tvm_differs("exchanges the depth and the width in roi");
+  if (reaches_outside(depth)) k.tvm_differs("does not extrapolate along the depth");
 }
 
 void lower_resize(Kernel& k) {
   const Tensor x = k.input(0);
   const Scalars shape = k.result_shape();
   const std::vector<Stretch> stretches = stretches_of(k, x.shape(), shape);
+  note_faults(k, x, stretches);
   const bool crops = k.attr("coordinate_transformation_mode").to_string() == "tf_crop_and_resize";
-  const Scalar fill = float_imm(k.attr("extrapolation_value").to_float());
+  const size_t cropped_axes = reaches_outside(stretches[0]) ? stretches.size() : 2;
   k.output(k.map("resize", axes_over(shape, "i"), [&](const Index& i) {
     Scalar value = resample(k, x, stretches, i);
-    // A crop may reach past the height and the width.
-    for (const Stretch& stretch : std::span(stretches).last(crops ? 2 : 0)) {
+    const Scalar fill = number(k.attr("extrapolation_value").to_float(), value->dtype);
+    for (const Stretch& stretch : std::span(stretches).last(crops ? cropped_axes : 0)) {
       const Scalar source = source_of(k, stretch, i[stretch.axis]);
       value = if_then_else(source < 0, fill, if_then_else(source > stretch.from - 1, fill, value));
     }
-    return cast(value, x.dtype());
+    return cast(value, k.result_dtype());
   }));
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/ops/attributes.h"
+#include "core/ops/indices.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/loop_kernel.h"
@@ -24,11 +25,6 @@ Stmt combine_into(Tensor out, Scalar offset, Name reduction, Scalar update) {
   if (reduction == "min") update = minimum(old, update);
   if (reduction == "max") update = maximum(old, update);
   return write_flat(out, offset, update);
-}
-
-// A negative index counts from the end.
-Scalar from_start(Scalar index, Scalar size) {
-  return index + cast(index < 0, dtypes::int64) * size;
 }
 
 StructInfo infer_scatter_elements(const CallSite& site) {
@@ -58,6 +54,14 @@ void lower_scatter_elements(LoopKernel& k) {
       choice_attr(k, "reduction", {"update", "add", "mul", "mean", "min", "max"});
   const Lines from(indices.shape(), axis);
   const Lines to(x.shape(), axis);
+  require_indices_within(k, axis);
+  // An offset before the axis, or after it, means the same in both if only its first size differs.
+  const bool lines_agree = std::ranges::all_of(all_axes(x.rank()), [&](size_t n) {
+    return n == 0 || n == axis || n == axis + 1 ||
+           k.analyzer.proves_equal(indices.shape()[n], x.shape()[n]);
+  });
+  if (!lines_agree)
+    k.tvm_differs("writes to the wrong places where the indices are smaller than the data");
 
   const auto scatter_line = [&](Tensor out, Scalar line) {
     const Scalar outer = floor_div(line, from.stride);
@@ -65,7 +69,10 @@ void lower_scatter_elements(LoopKernel& k) {
     return loop(LoopKind::Serial, from.length, [&](Scalar step) {
       const Scalar source = outer * (from.length * from.stride) + inner + step * from.stride;
       const Scalar index = from_start(read_flat(indices, source), to.length);
-      const Scalar target = outer * (to.length * to.stride) + inner + index * to.stride;
+      const Scalar target =
+          lines_agree
+              ? outer * (to.length * to.stride) + inner + index * to.stride
+              : offset_of(with_entry(index_at(source, indices.shape()), axis, index), x.shape());
       return combine_into(out, target, reduction, read_flat(updates, source));
     });
   };
@@ -180,6 +187,9 @@ void lower_index_put(LoopKernel& k) {
       values.rank() <= shape.size() && !k.analyzer.proves_equal(product_of(values.shape()), count);
   if (repeats_values) broadcast_shapes(k, shape, values.shape());
   const Name reduction = k.attr("accumulate").to_bool() ? "add" : "update";
+  const bool may_collide = reduction == "add" && as_int(count).value_or(2) > 1;
+  if (may_collide)
+    k.tvm_differs("accumulates in a parallel loop, which can lose values whose positions repeat");
 
   const auto put = [&](Tensor out, Scalar i) {
     Scalar target = int_imm(0);
@@ -195,44 +205,38 @@ void lower_index_put(LoopKernel& k) {
   };
   output_in_steps(k, "index_put_generic", x, {}, [&](Tensor out) {
     return std::vector{copy_all(LoopKind::Parallel, x, out),
-                       loop(LoopKind::Parallel, count, [&](Scalar i) { return put(out, i); })};
+                       loop(may_collide ? LoopKind::Serial : LoopKind::Parallel, count,
+                            [&](Scalar i) { return put(out, i); })};
   });
 }
 
-struct Slice {
-  int64_t start;
-  int64_t end;
-  int64_t step;
-};
-
-std::optional<Slice> literal_slice(const CallSite& site) {
-  std::vector<int64_t> bounds;
+// Nothing where a bound is known only at run time.
+std::optional<Slice> replaced_slice(const CallSite& site, Scalar size) {
+  std::vector<Scalar> bounds;
   for (size_t index = 2; index < 5; ++index) {
     const StructInfo bound = prim_operand(site, index);
     if (!bound->dtype.is_integer())
       site.fail("needs an integer for ", input_name(site, index), ", but got ", bound);
-    if (bound->value && as_int(bound->value)) bounds.push_back(bound->value->int_value);
+    if (bound->value) bounds.push_back(cast(bound->value, dtypes::int64));
   }
   if (bounds.size() < 3) return std::nullopt;
-  if (bounds[2] < 1) site.fail("needs a step of at least 1, but got ", bounds[2]);
-  if (bounds[1] < bounds[0])
-    site.fail("needs a start no later than the end, but got ", bounds[0], " and ", bounds[1]);
-  return Slice{bounds[0], bounds[1], bounds[2]};
+  if (as_int(bounds[2]).value_or(1) < 1)
+    site.fail("needs a step of at least 1, but got ", bounds[2]);
+  return Slice{size, bounds[0], bounds[1], bounds[2]};
 }
 
 StructInfo infer_slice_scatter(const CallSite& site) {
   const StructInfo x = site.tensor(0);
   const StructInfo source = site.tensor(1);
-  const std::optional<Slice> slice = literal_slice(site);
+  std::optional<Slice> slice = replaced_slice(site, Scalar());
   common_dtype(site, x, source);
   if (!has_rank(x)) return x;
   tensor_of_rank(site, 1, x->ndim);
   const size_t axis = axis_attr(site, x->ndim);
   if (!x->dims || !source->dims) return x;
-  const Scalar length =
-      slice ? floor_div(int_imm(slice->end) - slice->start + (slice->step - 1), slice->step)
-            : (*source->dims)[axis];
-  const Scalars expected = with_entry(*x->dims, axis, length);
+  if (slice) slice->size = (*x->dims)[axis];
+  const Scalar length = slice ? maximum(slice->signed_length(), 0) : (*source->dims)[axis];
+  const Scalars expected = with_entry(*x->dims, axis, site.analyzer.simplify(length));
   if (!std::ranges::equal(expected, *source->dims,
                           [&](Scalar a, Scalar b) { return !proves_different(site, a, b); })) {
     site.fail("needs src in the shape of the slice, ", expected, ", but got ", *source->dims);
@@ -241,55 +245,77 @@ StructInfo infer_slice_scatter(const CallSite& site) {
 }
 
 // Which of the `positions` along the axis the slice covers.
-Tensor slice_mask(Kernel& k, Tensor positions, Slice slice) {
+Tensor slice_mask(Kernel& k, Tensor positions, const Slice& slice) {
   Tensor mask = full(k, positions.shape(), bool_imm(true));
   const auto require = [&](Name stage, Tensor x, FunctionRef<Scalar(Scalar)> test) {
     mask = each_pair(k, "T_logical_and", mask, each_element(k, stage, x, test),
                      [](Scalar a, Scalar b) { return logical_and(a, b); });
   };
-  if (slice.start != 0)
-    require("T_greater_equal", positions, [&](Scalar i) { return i >= slice.start; });
-  if (!is_int(positions.shape()[0], slice.end))
+  if (!is_int(slice.begin, 0))
+    require("T_greater_equal", positions, [&](Scalar i) { return i >= slice.begin; });
+  if (!same(slice.size, slice.end))
     require("T_less", positions, [&](Scalar i) { return i < slice.end; });
-  if (slice.step != 1) {
-    const Tensor past_step =
-        each_element(k, "T_floor_mod", subtract(k, positions, int_imm(slice.start)),
-                     [&](Scalar i) { return floor_mod(i, slice.step); });
+  if (!is_int(slice.stride, 1)) {
+    const Tensor past_step = each_element(k, "T_floor_mod", subtract(k, positions, slice.begin),
+                                          [&](Scalar i) { return floor_mod(i, slice.stride); });
     require("T_equal", past_step, [](Scalar i) { return equal(i, 0); });
   }
   return mask;
+}
+
+// TVM's way: stretches the source over the whole axis, and chooses between that and `x`.
+Tensor blend_by_mask(Kernel& k, Tensor x, Tensor source, size_t axis, const Slice& slice) {
+  if (is_int(slice.begin, 0) && same(slice.end, slice.size) && is_int(slice.stride, 1))
+    return each_element(k, source, std::identity());
+  const Tensor positions = k.map("T_arange", axes_over({cast(slice.size, dtypes::int32)}),
+                                 [](const Index& i) { return cast(i[0], dtypes::int64); });
+  const Scalars along_axis = with_entry(std::vector(x.rank(), int_imm(1)), axis, slice.size);
+  const Tensor mask =
+      broadcast_to(k, reshape(k, slice_mask(k, positions, slice), along_axis), x.shape());
+  const Tensor rounded_up = add(k, subtract(k, positions, slice.begin), slice.stride - 1);
+  const Tensor steps = each_element(k, "T_floor_divide", rounded_up,
+                                    [&](Scalar i) { return floor_div(i, slice.stride); });
+  const Tensor clipped =
+      each_element(k, steps, [&](Scalar i) { return maximum(minimum(i, slice.size - 1), 0); });
+  const Tensor spread = k.map("T_take", axes_over(x.shape()), [&](const Index& i) {
+    return source[with_entry(i, axis, clipped[{i[axis]}])];
+  });
+  return k.map("T_where", axes_over(x.shape()), [&](const Index& i) {
+    return select(cast(mask[i], dtypes::int32) > 0, spread[i], x[i]);
+  });
+}
+
+// TVM has a kernel only where all is literal, and the bounds as written span the source.
+bool has_kernel_in_tvm(const Slice& slice, Scalar length) {
+  return as_ints({slice.size, slice.begin, slice.end, slice.stride, length}) &&
+         slice.begin->int_value <= slice.end->int_value &&
+         same(floor_div(slice.end - slice.begin + slice.stride - 1, slice.stride), length);
 }
 
 void lower_slice_scatter(Kernel& k) {
   const Tensor x = k.input(0);
   const Tensor source = k.input(1);
   const size_t axis = axis_attr(k, x.rank());
-  const Scalar size = x.shape()[axis];
-  const std::optional<Slice> literal = literal_slice(k);
-  if (!literal || !as_int(size))
-    k.fail("can be lowered only for a literal slice of an axis of literal size");
-  const Slice slice = *literal;
-  if (slice.start == 0 && slice.end == size->int_value && slice.step == 1) {
-    k.output(each_element(k, source, std::identity()));
-    return;
+  const Scalar length = source.shape()[axis];
+  const auto bound = [&](size_t index) { return cast(k.scalar(index), dtypes::int64); };
+  const Slice slice{x.shape()[axis], bound(2), bound(3), bound(4)};
+  if (has_kernel_in_tvm(slice, length)) {
+    const Scalar last_read = floor_div(slice.size - slice.begin + slice.stride - 2, slice.stride);
+    if (slice.begin->int_value < 0 && !is_int(length, 0)) {
+      k.tvm_differs("does not count a negative start or end from the end of the axis");
+    } else if (!is_empty(x.shape()) &&
+               k.analyzer.proves(maximum(minimum(last_read, slice.size - 1), 0) >= length)) {
+      k.tvm_differs("reads past the end of src");
+    } else {
+      return k.output(blend_by_mask(k, x, source, axis, slice));
+    }
   }
-
-  const Tensor positions = k.map("T_arange", axes_over({cast(size, dtypes::int32)}),
-                                 [](const Index& i) { return cast(i[0], dtypes::int64); });
-  const Scalars along_axis = with_entry(std::vector(x.rank(), int_imm(1)), axis, size);
-  const Tensor mask =
-      broadcast_to(k, reshape(k, slice_mask(k, positions, slice), along_axis), x.shape());
-  const Tensor rounded_up =
-      add(k, subtract(k, positions, int_imm(slice.start)), int_imm(slice.step - 1));
-  const Tensor steps = each_element(k, "T_floor_divide", rounded_up,
-                                    [&](Scalar i) { return floor_div(i, slice.step); });
-  const Tensor clipped =
-      each_element(k, steps, [&](Scalar i) { return maximum(minimum(i, size - 1), 0); });
-  const Tensor spread = k.map("T_take", axes_over(x.shape()), [&](const Index& i) {
-    return source[with_entry(i, axis, clipped[{i[axis]}])];
-  });
-  k.output(k.map("T_where", axes_over(x.shape()), [&](const Index& i) {
-    return select(cast(mask[i], dtypes::int32) > 0, spread[i], x[i]);
+  k.output(k.map("T_slice_scatter", axes_over(x.shape()), [&](const Index& i) {
+    const Scalar distance = i[axis] - slice.first();
+    const Scalar step = floor_div(distance, slice.stride);
+    const Scalar is_replaced = all_of(
+        {distance >= 0, step < slice.signed_length(), equal(floor_mod(distance, slice.stride), 0)});
+    return if_then_else(is_replaced, source[with_entry(i, axis, step)], x[i]);
   }));
 }
 

@@ -15,7 +15,7 @@ bool has_one_axis(const CallSite& site) {
 
 // Along one axis, it also says where each median is.
 StructInfo infer_median(const CallSite& site) {
-  const StructInfo values = infer_reduction(site);
+  const StructInfo values = infer_choice(site);
   return has_one_axis(site) ? tuple_sinfo({values, with_dtype(values, dtypes::int64)}) : values;
 }
 
@@ -74,8 +74,13 @@ void lower_median(LoopKernel& k) {
   const Tensor middle =
       full(k, with_entry(x.shape(), axis, int_imm(1)), floor_div(x.shape()[axis] - 1, 2));
 
-  // Without `axis`, TVM's kernel keeps one axis where inference keeps them all.
-  const bool keeps_one_axis = has_one_axis(k) || k.attr("axis").is_none();
+  const bool keeps_one_axis =
+      has_one_axis(k) || (k.attr("axis").is_none() && k.tensor(0)->ndim == 1);
+  if (!k.attr("axis").is_none() && !has_one_axis(k)) {
+    k.tvm_differs("sorts along the first of its axes alone");
+  } else if (!keeps_one_axis && k.attr("keepdims").to_bool()) {
+    k.tvm_differs("keeps one axis where the call's type keeps them all");
+  }
   const auto middle_of = [&](Tensor lines) {
     const Tensor picked = gather(k, lines, axis, middle);
     if (k.attr("keepdims").to_bool())
@@ -93,11 +98,6 @@ StructInfo infer_bucketize(const CallSite& site) {
                     site.attr("out_int32").to_bool() ? dtypes::int32 : dtypes::int64);
 }
 
-Tensor local_variable(DType dtype) {
-  return Tensor(
-      make_buffer({.name = "buffer", .dtype = dtype, .shape = {int_imm(1)}, .scope = "local"}));
-}
-
 Scalar halved(Scalar value) {
   return intrinsic("shift_right", value->dtype, {value, int_imm(1, value->dtype)});
 }
@@ -108,13 +108,15 @@ void lower_bucketize(LoopKernel& k) {
   const Tensor boundaries = k.at_any_offset(k.input(1));
   const Tensor x = k.at_any_offset(k.input(0));
   const DType dtype = k.result_dtype();
+  if (x.dtype().is_integer() && x.dtype() != dtype)
+    k.tvm_differs("gives ", x.dtype(), " where the call's type says ", dtype);
   const ScalarKind comes_before =
       k.attr("right").to_bool() ? ScalarKind::LessEqual : ScalarKind::Less;
 
   const auto search = [&](Tensor out, Scalar i) {
     const Scalar only = int_imm(0);
-    const Tensor first = local_variable(dtype);
-    const Tensor last = local_variable(dtype);
+    const Tensor first = local("buffer", dtype);
+    const Tensor last = local("buffer", dtype);
     const Scalar low = first[{only}];
     const Scalar high = last[{only}];
     const Scalar middle = low + halved(high - low);
@@ -124,9 +126,7 @@ void lower_bucketize(LoopKernel& k) {
                                     binary(comes_before, boundary, read_flat(x, i)),
                                     write_flat(first, only, middle + 1),
                                     write_flat(last, only, middle)});
-    return sequence({make(Declare{{}, first.buffer(), Declare::Form::Allocation}),
-                     make(Declare{{}, last.buffer(), Declare::Form::Allocation}),
-                     write_flat(first, only, int_imm(0)),
+    return sequence({declare(first), declare(last), write_flat(first, only, int_imm(0)),
                      write_flat(last, only, boundaries.shape()[0]),
                      make(While{{}, low < high, narrow}), write_flat(out, i, low)});
   };

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/ops/attributes.h"
+#include "core/ops/indices.h"
 #include "core/ops/inference.h"
 #include "core/ops/layout_rules.h"
 #include "core/ops/legalize_call.h"
@@ -13,36 +14,36 @@
 namespace relax::ops {
 namespace {
 
-struct Slice {
-  Scalar begin;
-  Scalar end;
-  Scalar stride;
-};
-
-using Choice = Scalar (*)(Scalar condition, Scalar then_value, Scalar else_value);
-
-// A negative position counts from the end, and one outside the axis stops at its edge.
-Scalar clamped(Scalar position, Scalar size, bool descends, Choice choose = if_then_else) {
-  if (is_var(size) && position == size) return size;
-  const Scalar from_start = choose(position < 0, position + size, position);
-  return descends ? minimum(maximum(from_start, -1), size - 1)
-                  : minimum(maximum(from_start, 0), size);
+// With assume_inbound, TVM takes the bounds as they are.
+Scalar unclamped_length(const Slice& slice) {
+  return floor_div(slice.end - slice.begin + slice.stride - 1, slice.stride);
 }
 
-Scalar ceil_div(Scalar a, Scalar b) { return floor_div(a + b - 1, b); }
+bool is_negative(Scalar bound) { return as_int(bound).value_or(0) < 0; }
 
-Scalar length_of(const Slice& slice, Scalar size, Choice choose = if_then_else) {
-  const auto distance = [&](Scalar from, Scalar to, bool descends) {
-    return clamped(to, size, descends, choose) - clamped(from, size, descends, choose);
-  };
-  return choose(slice.stride < 0, ceil_div(distance(slice.end, slice.begin, true), -slice.stride),
-                ceil_div(distance(slice.begin, slice.end, false), slice.stride));
+// What is wrong with the length that TVM gives the slice, or nothing.
+std::string_view fault_in_length(const CallSite& site, const Slice& slice, bool is_in_bounds) {
+  if (!is_in_bounds) {
+    if (slice.may_be_reversed()) return "has a negative size where its end comes before its begin";
+    const bool begins_past_the_end =
+        is_negative(slice.stride) && is_var(slice.size) && slice.begin == slice.size;
+    return begins_past_the_end ? "has an element too many where it descends from the axis's size"
+                               : "";
+  }
+  const Scalar unclamped = site.analyzer.simplify(unclamped_length(slice));
+  const auto length = as_int(slice.signed_length());
+  const bool is_right = length ? is_int(unclamped, std::max<int64_t>(*length, 0))
+                               : !is_negative(unclamped) && !is_negative(slice.stride) &&
+                                     is_negative(slice.begin) == is_negative(slice.end);
+  return is_right ? ""
+                  : "has a size that it has not, where assume_inbound meets a negative number or a "
+                    "bound outside the axis";
 }
 
-Scalar simplified_length(const CallSite& site, const Slice& slice, Scalar size, bool is_in_bounds) {
-  const Scalar length = site.analyzer.simplify(
-      is_in_bounds ? ceil_div(slice.end - slice.begin, slice.stride) : length_of(slice, size));
-  return as_int(length) ? maximum(length, 0) : length;
+Scalar length_of(const CallSite& site, const Slice& slice, bool is_in_bounds) {
+  if (!fault_in_length(site, slice, is_in_bounds).empty())
+    return site.analyzer.simplify(maximum(slice.signed_length(), 0));
+  return site.analyzer.simplify(is_in_bounds ? unclamped_length(slice) : slice.signed_length());
 }
 
 // The numbers in the tuple at `index`, where all are known.
@@ -81,7 +82,7 @@ std::optional<std::vector<std::optional<Slice>>> slices_of(const CallSite& site)
   const std::vector<size_t> positions = checked_axes(site, *as_ints(*axes), x->ndim);
   for (size_t i = 0; i < positions.size(); ++i) {
     if (is_int((*strides)[i], 0)) site.fail("needs strides other than 0");
-    slices[positions[i]] = {(*begins)[i], (*ends)[i], (*strides)[i]};
+    slices[positions[i]] = {(*x->dims)[positions[i]], (*begins)[i], (*ends)[i], (*strides)[i]};
   }
   return slices;
 }
@@ -93,30 +94,53 @@ StructInfo infer_slice(const CallSite& site) {
   std::vector<Scalar> shape = x->dims->to_vector();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (const auto& slice = (*slices)[axis])
-      shape[axis] =
-          simplified_length(site, *slice, shape[axis], site.attr("assume_inbound").to_bool());
+      shape[axis] = length_of(site, *slice, site.attr("assume_inbound").to_bool());
   }
   return with_shape(x, shape);
+}
+
+std::string slice_in_tvm(const CallSite& site) {
+  for (const auto& slice : slices_of(site).value_or(std::vector<std::optional<Slice>>())) {
+    const std::string_view fault =
+        slice ? fault_in_length(site, *slice, site.attr("assume_inbound").to_bool()) : "";
+    if (!fault.empty()) return std::string(fault);
+  }
+  return {};
+}
+
+// Whether the begin, in the caller's variables, is where the first element is, if there is one.
+bool begins_as_written(const Kernel& k, const Slice& slice) {
+  if (k.attr("assume_inbound").to_bool()) return !is_negative(slice.begin);
+  Analyzer facts;
+  for (const Scalar part : {slice.size, slice.begin, slice.stride}) {
+    for_each_node(part, [&](Scalar node) {
+      if (is_var(node) && k.caller.is_size(node)) facts.assume_non_negative(node - 1);
+    });
+  }
+  return facts.proves(slice.begin >= 0) &&
+         (facts.proves(slice.stride > 0) || facts.proves(slice.begin < slice.size));
 }
 
 void lower_slice(Kernel& k) {
   const Tensor x = k.input(0);
   std::vector<std::optional<Slice>> slices = *slices_of(k);
-  bool is_static = as_ints(x.shape()).has_value();
-  for (auto& slice : slices) {
-    if (!slice) continue;
-    slice = {k.size(slice->begin), k.size(slice->end), k.size(slice->stride)};
-    is_static &= as_ints({slice->begin, slice->end, slice->stride}).has_value();
-  }
+  const bool is_static = as_ints(x.shape()) && std::ranges::all_of(slices, [](const auto& slice) {
+                           return !slice || as_ints({slice->begin, slice->end, slice->stride});
+                         });
 
   std::vector<Scalar> shape = x.shape().to_vector();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     auto& slice = slices[axis];
     if (!slice) continue;
-    shape[axis] =
-        simplified_length(k, *slice, shape[axis], !is_static && k.attr("assume_inbound").to_bool());
-    if (is_static)
-      slice->begin = clamped(slice->begin, x.shape()[axis], slice->stride->int_value < 0);
+    const bool keeps_begin = !is_static && begins_as_written(k, *slice);
+    slice = {shape[axis], k.size(slice->begin), k.size(slice->end), k.size(slice->stride)};
+    shape[axis] = length_of(k, *slice, k.attr("assume_inbound").to_bool());
+    if (keeps_begin || (!is_static && is_int(shape[axis], 0))) continue;
+    if (!is_static)
+      k.tvm_differs(
+          "reads out of bounds from a begin that is negative or past the end, where a size or a "
+          "bound is symbolic");
+    slice->begin = slice->first();
   }
   k.output(k.map(is_static ? "T_strided_slice_with_axes" : "T_dynamic_strided_slice_with_axes",
                  axes_over(shape), [&](Index i) {
@@ -154,30 +178,51 @@ StructInfo infer_dynamic_slice(const CallSite& site) {
   return with_rank(x, x->ndim);
 }
 
+// Whether the bounds are constants, and no end can come before its begin.
+bool has_ordered_bounds(const Kernel& k) {
+  const auto begins = known_indices(k.arg(1));
+  const auto ends = known_indices(k.arg(2));
+  const auto strides = known_indices(k.arg(3));
+  if (strides && contains(*strides, 0)) k.fail("needs strides other than 0");
+  const Scalars shape = *k.tensor(0)->dims;
+  return begins && ends && strides && std::ranges::none_of(all_axes(shape.size()), [&](size_t n) {
+           return Slice{shape[n], int_imm((*begins)[n]), int_imm((*ends)[n]),
+                        int_imm((*strides)[n])}
+               .may_be_reversed();
+         });
+}
+
 void write_slice_shape(Kernel& k) {
   k.name = "shape_func";
   const Tensor x = k.input(0);
   const Tensor begins = k.input(1);
   const Tensor ends = k.input(2);
   const Tensor strides = k.input(3);
+  const bool is_ordered = has_ordered_bounds(k);
+  if (!is_ordered) k.tvm_differs("gives a negative size where an end comes before its begin");
   k.output(
       k.map("T_shape_func_strided_slice_dynamic", {{"i", begins.shape()[0]}}, [&](const Index& i) {
         Scalar size = int_imm(-1);
         for (size_t axis = 0; axis < x.rank(); ++axis)
           size = select(equal(i[0], axis), x.shape()[axis], size);
-        return length_of({begins[i], ends[i], strides[i]}, size, select);
+        const Scalar length = Slice{size, begins[i], ends[i], strides[i]}.signed_length(select);
+        return is_ordered ? length : maximum(length, 0);
       }));
 }
 
 void write_dynamic_slice(Kernel& k, Scalars shape) {
   const Tensor x = k.input(0);
   const Tensor begins = k.input(1);
-  k.input(2);
+  const Tensor ends = k.input(2);
   const Tensor strides = k.input(3);
+  const bool may_be_negative = !are_within(k.arg(1), Scalar());
+  if (may_be_negative) k.tvm_differs("reads out of bounds from a negative begin");
   k.output(k.map("T_strided_slice_dynamic", axes_over(k.sizes(shape)), [&](Index i) {
     for (size_t axis = 0; axis < i.size(); ++axis) {
       const Index at{int_imm(static_cast<int64_t>(axis))};
-      i[axis] = i[axis] * strides[at] + minimum(begins[at], x.shape()[axis] - 1);
+      const Slice slice{x.shape()[axis], begins[at], ends[at], strides[at]};
+      i[axis] = i[axis] * slice.stride +
+                (may_be_negative ? slice.first(select) : minimum(slice.begin, slice.size - 1));
     }
     return x[i];
   }));
@@ -204,6 +249,7 @@ std::vector<Op> slicing_ops() {
        .inputs = {"x", "axes", "begin", "end", {"strides", Input::Form::Value, none}},
        .attrs = {bool_attr("assume_inbound", false)},
        .infer = infer_slice,
+       .tvm_infers = slice_in_tvm,
        .lower = lower_slice,
        .layout = strided_slice_layout,
        .precision = Precision::Follow},

@@ -31,6 +31,16 @@ Tensor error_function(Kernel& k, Tensor x) {
                       [](Scalar element) { return cast(element, dtypes::float16); });
 }
 
+Tensor converted(Kernel& k, Tensor x, DType dtype) {
+  return each_element(k, "T_cast", x, [&](Scalar element) { return cast(element, dtype); });
+}
+
+Tensor wide_enough_to_average(Kernel& k, Tensor x) {
+  if (!x.dtype().is_integer() || x.dtype().bits >= 32) return x;
+  k.tvm_differs("sums in ", x.dtype(), ", which overflows, and gives a wider dtype");
+  return converted(k, x, dtypes::int64);
+}
+
 Index broadcast_index(Scalars sizes, Scalars shape, const Index& index) {
   Index own;
   for (size_t axis = shape.size() - sizes.size(); axis < shape.size(); ++axis) {
@@ -122,8 +132,12 @@ Tensor position_of_best(Kernel& k, Name stage, ScalarKind beats, const Axes& kep
     return Kernel::Values{select(logical_or(is_better, wins_tie), best[0], next[0]),
                           select(is_better, best[1], next[1])};
   };
-  return k.reduce_together(stage, kept, reduced, {int_imm(-1), worst}, {position, element},
-                           keep_better)[0];
+  // TVM starts from a position of -1, which wins every tie with the dtype's worst value.
+  const bool worst_is_common =
+      !worst->dtype.is_float() && (worst->dtype.bits < 32 || is_int(worst, 0));
+  if (worst_is_common) k.tvm_differs("finds the position -1 where every element is ", worst);
+  return k.reduce_together(stage, kept, reduced, {int_imm(worst_is_common ? 0 : -1), worst},
+                           {position, element}, keep_better)[0];
 }
 
 Tensor reduce_lines(Kernel& k, Name stage, Reducer reducer, Scalars shape, size_t axis,

@@ -12,6 +12,9 @@ Tensor each_element(Kernel& k, Name stage, Tensor x, FunctionRef<Scalar(Scalar)>
 // The intrinsic `function`, such as "sqrt", of each element.
 Tensor apply(Kernel& k, Name function, Tensor x);
 Tensor error_function(Kernel& k, Tensor x);
+Tensor converted(Kernel& k, Tensor x, DType dtype);
+// `x`, or as int64 where a sum of its integers would soon overflow.
+Tensor wide_enough_to_average(Kernel& k, Tensor x);
 
 // `x` at position `index` of a result of `shape` that it is broadcast to.
 Scalar read_broadcast(Tensor x, Scalars shape, const Index& index);

@@ -10,34 +10,15 @@ std::vector<Op> all_families() {
 
   using namespace ops;
   std::vector<Op> records;
-  for (const auto family : {unary_ops,
-                            binary_ops,
-                            activation_ops,
-                            reduction_ops,
-                            linear_algebra_ops,
-                            creation_ops,
-                            reshaping_ops,
-                            permuting_ops,
-                            joining_ops,
-                            repeating_ops,
-                            indexing_ops,
-                            slicing_ops,
-                            layout_transform_ops,
-                            normalization_ops,
-                            convolution_ops,
-                            pooling_ops,
-                            padding_ops,
-                            resizing_ops,
-                            einsum_ops,
-                            attention_ops,
-                            quantization_ops,
-                            ordering_ops,
-                            training_ops,
-                            gradient_ops,
-                            scattering_ops,
-                            searching_ops,
-                            grid_ops,
-                            vision_ops}) {
+  for (
+      const auto family :
+      {unary_ops,        binary_ops,    activation_ops,       reduction_ops,     linear_algebra_ops,
+       creation_ops,     reshaping_ops, permuting_ops,        joining_ops,       repeating_ops,
+       indexing_ops,     slicing_ops,   layout_transform_ops, normalization_ops, convolution_ops,
+       pooling_ops,      padding_ops,   resizing_ops,         einsum_ops,        attention_ops,
+       quantization_ops, ordering_ops,  training_ops,         gradient_ops,      scattering_ops,
+       searching_ops,    grid_ops,      pooling_backward_ops, suppression_ops,   box_decoding_ops,
+       region_ops}) {
     for (Op& record : family()) records.push_back(std::move(record));
   }
   return records;

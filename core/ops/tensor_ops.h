@@ -38,7 +38,10 @@ std::vector<Op> gradient_ops();
 std::vector<Op> scattering_ops();
 std::vector<Op> searching_ops();
 std::vector<Op> grid_ops();
-std::vector<Op> vision_ops();
+std::vector<Op> pooling_backward_ops();
+std::vector<Op> suppression_ops();
+std::vector<Op> box_decoding_ops();
+std::vector<Op> region_ops();
 
 }  // namespace ops
 }  // namespace relax

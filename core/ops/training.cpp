@@ -105,11 +105,34 @@ void lower_nll_loss(Kernel& k) {
   k.output(reduction_of(k) == "mean" ? divide(k, loss, for_each_target(weight)) : loss);
 }
 
+// With weights of 1, the gradient by the predictions marks each target. A class's weight scales
+// the predictions at its marks, and in a mean it also counts in the divisor.
+Expr nll_loss_by_weights(const Backward& b) {
+  const Term predictions = b.arg(0);
+  const bool is_mean = reduction_of(b) == "mean";
+  const Attrs undivided = is_mean ? b.call->attrs.with("reduction", Name("sum")) : b.call->attrs;
+  const Term marks = op("grad.nll_loss_backward", {b.grad, predictions, b.arg(1)}, undivided);
+  const size_t rank = b.sizes(0).size();
+  std::vector<int64_t> others;
+  for (const size_t axis : all_axes(rank)) {
+    if (axis != class_axis(rank)) others.push_back(static_cast<int64_t>(axis));
+  }
+  const auto by_class = [&](Term x) -> Term {
+    return rank == 1 ? Expr(x) : op("sum", {x}, {{"axis", others}});
+  };
+  if (!is_mean) return by_class(marks * predictions);
+  const Term divisor =
+      -Term(op("nn.nll_loss", {op("ones_like", {predictions}), b.arg(1), b.arg(2)}, undivided));
+  return by_class(marks * (predictions + b.result)) / divisor;
+}
+
 void nll_loss_gradient(Backward& b) {
   std::vector<Expr> args = b.call->args.to_vector();
   args.insert(args.begin(), b.grad);
   b.give(0, op("grad.nll_loss_backward", args, b.call->attrs));
-  if (b.call->args.size() > 2) b.admit(2, "is taken to be zero");
+  if (b.call->args.size() < 3 || !b.is_wanted[2]) return;
+  b.tvm_differs(2, "is zero");
+  b.give(2, nll_loss_by_weights(b));
 }
 
 StructInfo infer_checkpoint(const CallSite& site) {

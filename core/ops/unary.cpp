@@ -1,4 +1,5 @@
 // Operators that work on each element of one tensor.
+#include <cmath>
 #include <functional>
 #include <limits>
 
@@ -105,10 +106,21 @@ StructInfo infer_clip(const CallSite& site) {
   return site.tensor(0);
 }
 
+// A literal that an integer dtype cannot hold stands for that dtype's end.
+Scalar bound_in(DType dtype, Scalar bound) {
+  const Scalar real = cast(bound, dtypes::float64);
+  if (dtype.is_integer() && real->kind == ScalarKind::Float) {
+    const double past_highest = std::ldexp(1, dtype.bits - (dtype.is_int() ? 1 : 0));
+    if (real->float_value >= past_highest) return highest_value(dtype);
+    if (real->float_value < (dtype.is_int() ? -past_highest : 0)) return lowest_value(dtype);
+  }
+  return cast(bound, dtype);
+}
+
 void lower_clip(Kernel& k) {
   const Tensor x = k.input(0);
-  const Scalar low = cast(k.scalar(1), x.dtype());
-  const Scalar high = cast(k.scalar(2), x.dtype());
+  const Scalar low = bound_in(x.dtype(), k.scalar(1));
+  const Scalar high = bound_in(x.dtype(), k.scalar(2));
   output_each(
       k, each_element(k, x, [&](Scalar element) { return maximum(minimum(element, high), low); }));
 }
@@ -129,6 +141,9 @@ void lower_astype(Kernel& k) {
 }
 
 void astype_gradient(Backward& b) {
+  if (b.is_wanted[0] && b.tensor(0)->dtype.is_float() && !b.call->sinfo->dtype.is_float())
+    return b.tvm_differs(0, "passes through a conversion to ", b.call->sinfo->dtype,
+                         ", which has no slope");
   b.give(0, op("astype", {b.grad}, {{"dtype", b.tensor(0)->dtype}}));
 }
 

@@ -75,6 +75,41 @@ std::vector<Scalar> Layout::shape_of(const CallSite& site, const std::vector<Sca
   return map_each(shape, [&](Scalar size) { return site.analyzer.simplify(size); });
 }
 
+Tensor Layout::to_standard(Kernel& k, Tensor x) const {
+  if (letters_ == standard_) return x;
+  std::vector<Scalar> sizes(standard_.size(), int_imm(1));
+  for (size_t axis = 0; axis < letters_.size(); ++axis) {
+    Scalar& size = sizes[standard_.find(capital(letters_[axis]))];
+    size = size * (block_sizes_[axis] == 0 ? x.shape()[axis] : int_imm(block_sizes_[axis]));
+  }
+  return k.map("T_layout_trans", axes_over(sizes), [&](const Index& i) {
+    Index source =
+        map_each(letters_, [&](char letter) { return i[standard_.find(capital(letter))]; });
+    for (size_t axis = 0; axis < letters_.size(); ++axis) {
+      if (block_sizes_[axis] == 0) continue;
+      source[position_of(capital(letters_[axis]))] = floor_div(source[axis], block_sizes_[axis]);
+      source[axis] = floor_mod(source[axis], block_sizes_[axis]);
+    }
+    return x[source];
+  });
+}
+
+Tensor Layout::from_standard(Kernel& k, Tensor x) const {
+  if (letters_ == standard_) return x;
+  return k.map(
+      "T_layout_trans", axes_over(shape_of(k, x.shape().to_vector())), [&](const Index& i) {
+        Index source = map_each(standard_, [&](char letter) { return i[position_of(letter)]; });
+        Scalar is_inside = bool_imm(true);  // A last block may be only partly filled.
+        for (size_t axis = 0; axis < letters_.size(); ++axis) {
+          if (block_sizes_[axis] == 0) continue;
+          const size_t whole = standard_.find(capital(letters_[axis]));
+          source[whole] = source[whole] * block_sizes_[axis] + i[axis];
+          is_inside = logical_and(is_inside, source[whole] < x.shape()[whole]);
+        }
+        return if_then_else(is_inside, x[source], number(0, x.dtype()));
+      });
+}
+
 std::string spatial_letters(const CallSite& site) {
   const std::string_view name = site.call->op->name;
   return std::string("DHW").substr('3' - name[name.find_first_of("123")]);
@@ -94,6 +129,35 @@ std::vector<Sliding> sliding_of(const CallSite& site) {
                        {int_imm(padding[axis]), int_imm(padding[axis + dilation.size()])}});
   }
   return sliding;
+}
+
+// In ceil mode a last window may hang over the edge, unless it would begin outside the data.
+Scalar Pooled::count(const Analyzer& analyzer) const {
+  const Scalar reach = room(size, int_imm(window));
+  if (!rounds_up) return analyzer.simplify(floor_div(reach, stride) + 1);
+  const Scalar count = floor_div(reach + (stride - 1), stride) + 1;
+  const Scalar begins_outside = (count - 1) * stride >= size + padding.before;
+  return analyzer.simplify(if_then_else(begins_outside, count - 1, count));
+}
+
+Scalar Pooled::divisor(Scalar i) const {
+  Scalar first = i * stride - padding.before;
+  const Scalar last =
+      minimum(first + (window - 1) * dilation, (counts_padding ? size + padding.after : size) - 1);
+  if (!counts_padding) first = first + dilation * maximum((dilation - 1 - first) / dilation, 0);
+  return (last - first) / dilation + 1;
+}
+
+std::vector<Pooled> pooled_axes(const CallSite& site, Scalars sizes) {
+  const std::vector<int64_t> windows = site.attr("pool_size").to_ints();
+  std::vector<Pooled> axes;
+  for (const Sliding& sliding : sliding_of(site)) {
+    const int64_t window = windows[axes.size()];
+    if (window < 1) site.fail("needs a pool_size of at least 1, but got ", window);
+    axes.push_back({sliding, sizes[axes.size()], window, site.attr("ceil_mode").to_bool(),
+                    site.attr("count_include_pad").to_bool()});
+  }
+  return axes;
 }
 
 Attrs canonicalize_window(Attrs attrs, size_t spatial_rank, std::string_view layout_name) {

@@ -27,6 +27,11 @@ class Layout {
   // From sizes in the standard order.
   std::vector<Scalar> shape_of(const CallSite& site, const std::vector<Scalar>& sizes) const;
 
+  // A stage that moves a tensor from this layout to the standard one, and one that moves it back.
+  // Each gives `x` itself where the two are the same.
+  Tensor to_standard(Kernel& k, Tensor x) const;
+  Tensor from_standard(Kernel& k, Tensor x) const;
+
  private:
   std::string_view attribute_;
   std::string standard_;
@@ -53,6 +58,21 @@ struct Sliding {
   }
 };
 std::vector<Sliding> sliding_of(const CallSite& site);
+
+// How a pooling's windows lie along one spatial axis of `size`.
+struct Pooled : Sliding {
+  // How many windows there are.
+  Scalar count(const Analyzer& analyzer) const;
+  // How many elements window `i` averages.
+  Scalar divisor(Scalar i) const;
+
+  Scalar size;
+  int64_t window;
+  bool rounds_up;
+  bool counts_padding;
+};
+// `sizes` are those of the spatial axes.
+std::vector<Pooled> pooled_axes(const CallSite& site, Scalars sizes);
 
 // Gives each attribute that has a value per spatial axis that many, the padding twice as many, and
 // out_layout the value of `layout_name` where it has none.

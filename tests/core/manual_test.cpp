@@ -19,17 +19,19 @@ std::string operator_table() {
   std::ranges::sort(ops, {}, &Op::name);
   std::string page =
       "# Operators\n\n"
-      "Each has TVM's attributes and type inference. LegalizeOps lowers those that are marked,\n"
-      "except that for `R.vision` and `R.nn.attention_var_len` it says why it does not.\n"
+      "Each has TVM's attributes and type inference, but for [TVM's "
+      "faults](differences.md#tvms-faults).\n"
+      "LegalizeOps lowers those that are marked, and Gradient differentiates those that are "
+      "marked.\n"
       "`npm test -- core --update-expected` writes this page from the records in `core/ops/`.\n\n"
-      "| Operator | Operands | Attributes | LegalizeOps | Summary |\n"
-      "| --- | --- | --- | --- | --- |\n";
+      "| Operator | Operands | Attributes | LegalizeOps | Gradient | Summary |\n"
+      "| --- | --- | --- | --- | --- | --- |\n";
   for (const Op* op : ops) {
     const auto inputs = map_each(op->inputs, [](const Input& input) { return input.name; });
     const auto attrs = map_each(op->attrs, [](const AttrSpec& attr) { return attr.name; });
-    page +=
-        cat("| `R.", op->name, "` | ", join(inputs), op->is_variadic ? ", …" : "", " | ",
-            join(attrs), " | ", op->lower || op->expand ? "yes" : "", " | ", op->summary, " |\n");
+    page += cat("| `R.", op->name, "` | ", join(inputs), op->is_variadic ? ", …" : "", " | ",
+                join(attrs), " | ", op->lower || op->expand ? "yes" : "", " | ",
+                op->gradient ? "yes" : "", " | ", op->summary, " |\n");
   }
   return page;
 }

@@ -32,15 +32,9 @@ bool mentions(std::string_view text, std::string_view words) {
   return text.find(words) != std::string_view::npos;
 }
 
-// The recipes also cover operators that have no kernel. Only those may be refused, and in words.
-bool is_beyond_us(const Program& program, const Report& report) {
-  constexpr std::string_view without_kernel[] = {"R.vision.", "R.nn.attention_var_len(",
-                                                 "R.nn.dropout(", "R.ewise_fma(", "R.wrap_param("};
-  return !report.succeeded &&
-         (mentions(report.messages, "not supported") ||
-          mentions(report.messages, "has no kernel")) &&
-         std::ranges::any_of(without_kernel,
-                             [&](std::string_view call) { return mentions(program.text, call); });
+// As TVM's does, LegalizeOps refuses one operator.
+bool is_refused(const Report& report) {
+  return !report.succeeded && mentions(report.messages, "R.nn.attention_var_len has no kernel");
 }
 
 // Python reads `(a, b)[0]` as `a`, and attention_var_len prints its operands in another order than
@@ -63,7 +57,7 @@ TEST(RandomPrograms, PrintThenParseIsTheIdentity) {
   for (const Program& program : programs()) {
     for (const char* passes : {"", "LegalizeOps"}) {
       const Report printed = report_on(program.text, passes, {.show_meta = true});
-      if (is_beyond_us(program, printed) || !can_be_read_back(printed.module)) continue;
+      if (is_refused(printed) || !can_be_read_back(printed.module)) continue;
       ++checked;
       EXPECT_TRUE(printed.succeeded) << program.text << printed.messages;
       const Report again = report_on(printed.module, "", {.show_meta = true});
@@ -78,17 +72,17 @@ TEST(RandomPrograms, LegalizingAndFusingKeepTheValues) {
   for (const Program& program : programs()) {
     const ReportOptions options{.execute = ExecuteOptions{.inputs = {.sizes = program.sizes}}};
     const Report before = report_on(program.text, "", options);
-    if (is_beyond_us(program, before)) continue;
-    ++checked;
     EXPECT_TRUE(before.succeeded) << program.text << before.messages;
     for (const char* passes :
          {"LegalizeOps", "LegalizeOps, AnnotateTIROpPattern, FoldConstant, FuseOps, FuseTIR"}) {
       const Report after = report_on(program.text, passes, options);
+      if (is_refused(after)) continue;
+      ++checked;
       EXPECT_EQ(after.module, before.module) << program.text << passes << after.messages;
       EXPECT_FALSE(mentions(after.messages, "ill-formed")) << program.text << after.messages;
     }
   }
-  EXPECT_GT(checked, programs().size() * 2 / 3);
+  EXPECT_GT(checked, programs().size() * 3 / 2);
 }
 
 }  // namespace

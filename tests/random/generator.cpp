@@ -135,7 +135,7 @@ class Generator {
     }
     if (!is_small(type)) {
       draft_ = before;
-    } else if (entry.recipe->has_usable_result) {
+    } else {
       offer(type->is_tuple() ? cat(name, "[0]") : name, type->is_tuple() ? type->fields[0] : type);
     }
     return true;

@@ -8,7 +8,6 @@ namespace relax::random_programs {
 const std::vector<Recipe>& recipes() {
   using enum Elements;
   constexpr bool literal = true;
-  constexpr bool unusable = false;
   // clang-format off
   static const std::vector<Recipe> table{
       // Element by element.
@@ -43,10 +42,9 @@ const std::vector<Recipe>& recipes() {
 
       // Reductions and products.
       {"sum prod max min", {Numbers, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
-      {"mean std variance", {Floats, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
+      {"mean std variance", {Numbers, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
       {"argmax argmin", {Numbers, 1}, "$x<|, axis=$axis><|, keepdims=True>"},
-      {"median", {Floats, 1}, "$x<|, axis=$axis<|, keepdims=True>>"},
-      {"median", {Floats, 1}, "$x, keepdims=True", unusable},
+      {"median", {Floats, 1}, "$x<|, axis=$axis|, axis=$axes><|, keepdims=True>"},
       {"size", {Any}, "$x"},
       {"collapse_sum_like", {Numbers}, "$x, {$like}"},
       {"collapse_sum_to", {Numbers}, "$x, R.shape([$like])"},
@@ -78,14 +76,14 @@ const std::vector<Recipe>& recipes() {
       {"squeeze", {Any, 0, 4, literal}, "$x"},
       {"broadcast_to", {Any, 0, 3}, "<$x|{$like}>, R.shape([<|$k, >$shape])"},
       {"flip", {Any, 1}, "$x, $axis"},
-      {"layout_transform", {Numbers, 2, 2, literal},
+      {"layout_transform", {Numbers, 2, 2},
        "$x, lambda i, j: <(j, i)|(i, j // 2, j % 2), pad_value=0>"},
       {"concat", {Any, 1}, "($x, {$resized}<|, $x>), axis=$axis"},
       {"stack", {Any, 1, 3}, "($x, {$shape}), axis=$axis"},
       {"split", {Any, 1, 4, false, 3}, "$x, <2|[1]|[1, 2]>, axis=$axis"},
       {"repeat", {Any, 1}, "$x, $k<|, axis=$axis>"},
       {"tile", {Any, 0, 3}, "$x, <$k|[$k, $j]>"},
-      {"meshgrid", {Numbers, 1, 1}, "<($x, {$k})|($x, {$shape}), 'xy'>"},
+      {"meshgrid", {Numbers, 1, 1}, "($x, <{$k}|{$shape}>)<|, 'xy'>"},
       {"nn.pad", {Floats, 1, 3, false, 3},
        "$x, $pads<|, pad_value=1.5|, 'reflect'|, 'replicate'|, 'circular'>"},
       {"nn.pixel_shuffle", {Floats}, "{$k, <4|8>, $j, 2}, 2"},
@@ -97,12 +95,11 @@ const std::vector<Recipe>& recipes() {
       // Indexing.
       {"strided_slice", {Any, 1, 4, false, 3},
        "$x, [$axis], <[<0|1>], [<2|-1|9>]<|, [2]>|[2], [0], [<-1|-2>]>"},
-      // On a symbolic axis, TVM's kernel does not count a negative begin from the end.
-      {"strided_slice", {Any, 1, 4, literal, 3}, "$x, [$axis], [-1], [0], [<-1|-2>]"},
+      {"strided_slice", {Any, 1, 4, false, 3}, "$x, [$axis], <[-1], [0], [<-1|-2>]|[-2], [<-1|9>]>"},
       {"dynamic_strided_slice", {Numbers, 2, 2, false, 3},
-       "$x, R.const([0, 1], 'int64'), R.const([$k, 3], 'int64'), R.const([1, $j], 'int64')"},
-      // With other sizes, TVM's kernel reads past the end of the source.
-      {"slice_scatter", {Numbers}, "{$k, 3}, {$k, 2}, <0, 3, 2|1, 3, 1>, axis=1"},
+       "$x, R.const([0, <1|-2>], 'int64'), R.const([$k, 3], 'int64'), R.const([1, $j], 'int64')"},
+      {"slice_scatter", {Numbers}, "{$k, <3|4|5>}, {$k, 2}, <0, 3, 2|1, 3, 1|-3, -1, 1>, axis=1"},
+      {"slice_scatter", {Numbers, 2, 2, false, 3}, "$x, {$rows, 2}, <0, 2|-3, -1>, 1, axis=1"},
       {"take", {Numbers, 1, 3}, "$x, {<$k|$k, $j>:int64}, axis=$axis, mode='<clip|wrap>'"},
       {"take", {Any, 1, 3, false, 2}, "$x, R.clip({<$k|$k, $j|>:int32}, 0, 1), axis=$axis"},
       {"gather_elements", {Numbers, 1, 4, false, 2}, "$x, R.clip({$resized:int64}, 0, 1), axis=$axis"},
@@ -129,7 +126,7 @@ const std::vector<Recipe>& recipes() {
 
       // Layers.
       {"nn.softmax nn.log_softmax", {Floats, 1}, "$x<|, axis=$axis>"},
-      {"nn.layer_norm", {Floats, 1, 4, false, 3}, "$x, {$last}, {$last}, axes=[-1]<|, epsilon=0.01>"},
+      {"nn.layer_norm", {Floats, 1, 4, false, 3}, "$x, {$last}, {$last}, axes=[-1]<|, epsilon=0.01><|, center=False><|, scale=False>"},
       {"nn.rms_norm", {Floats, 1}, "$x, {$last}, axes=[-1]<|, epsilon=0.01>"},
       {"nn.batch_norm", {Floats, 2, 4, false, 3},
        "$x, {$size}, {$size}, {$size}, R.sigmoid({$size}), axis=$positive_axis<|, training=False><|, center=False><|, scale=False>"},
@@ -154,7 +151,8 @@ const std::vector<Recipe>& recipes() {
       {"nn.adaptive_avg_pool1d", {Floats, 3, 3}, "$x<|, $k>"},
       {"nn.adaptive_avg_pool2d", {Floats, 4, 4}, "$x<|, [$k, $j]><|, layout='NHWC'>"},
       {"nn.adaptive_avg_pool3d", {Floats, 5, 5}, "$x, [$k, 1, $j]"},
-      {"nn.attention", {Floats, 4, 4, literal}, "$x, {$shape}, {$shape}<|, causal_mask='<TopLeft|BottomRight>'>"},
+      {"nn.attention", {Floats, 4, 4}, "$x, {$shape}, {$shape}<|, causal_mask='<TopLeft|BottomRight>'>"},
+      {"nn.attention", {Floats}, "{$k, 2, 4, 3}, {$k, $j, <1|2>, 3}, {$k, $j, 2, 2}"},
       {"nn.attention_bias", {Floats}, "{1, $k, 2, 3}, {1, $j, 2, 3}, {1, $j, 2, 4}, {1, 2, $k, $j}"},
       {"nn.attention_var_len", {Floats},
        "{1, 4, $k, 2}, {1, 4, $k, 2}, {1, 4, $k, 2}, R.const([0, 4], 'int32'), R.const(4, 'int32')"},
@@ -163,8 +161,7 @@ const std::vector<Recipe>& recipes() {
       {"image.resize3d", {Floats, 5, 5}, "$x, [2, $j, $k], method='<linear|nearest_neighbor>'"},
       {"image.affine_grid", {Floats}, "{$k, 2, 3}, [<2|3>, 4]"},
       {"image.grid_sample", {Floats, 4, 4, false, 2},
-       "$x, {$rows, 2, $k, $j}<|, method='nearest'><|, padding_mode='<border|reflection>'><|, align_corners=True>",
-       unusable},
+       "$x, <{$rows, $k, $j, 2}|{$rows, 2, $k, 3}><|, method='nearest'><|, padding_mode='<border|reflection>'><|, align_corners=True>"},
 
       // Detection.
       {"vision.get_valid_counts", {Floats}, "{$k, $j, 6}<|, score_threshold=0.25>"},
@@ -184,11 +181,8 @@ const std::vector<Recipe>& recipes() {
       {"grad.nll_loss_backward", {Floats, 2, 2, false, 2},
        "{}, $x, R.clip({$rows:int64}, 0, 1)<|, R.sigmoid({$last})>, reduction='<mean|sum>'"},
       {"grad.take_backward", {Floats, 2, 2, false, 2}, "{$k, $last}, $x, R.clip({$k:int64}, 0, 1), axis=0"},
-      // Where windows overlap, TVM's kernel reads past the end of its own buffer.
-      {"grad.max_pool2d_backward", {Floats},
-       "{$k, $j, 2, 2}, {$k, $j, 4, 4}, strides=(2, 2), pool_size=(2, 2)"},
-      {"grad.avg_pool2d_backward", {Floats},
-       "{$k, $j, 2, 2}, <{$k, $j, 3, 3}|{$k, $j, 4, 4}, strides=(2, 2)>, pool_size=(2, 2)"},
+      {"grad.max_pool2d_backward grad.avg_pool2d_backward", {Floats},
+       "{$k, $j, 2, 2}, <{$k, $j, 3, 3}|{$k, $j, 4, 4}, <strides|dilation>=(2, 2)>, pool_size=(2, 2)"},
   };
   // clang-format on
   return table;

@@ -28,8 +28,6 @@ struct Recipe {
   std::string_view operators;  // Their names after `R.`, with spaces between.
   Wanted wanted;
   std::string_view arguments;
-  // False where TVM infers one shape and its kernel gives another, so that no call can use it.
-  bool has_usable_result = true;
 };
 
 const std::vector<Recipe>& recipes();

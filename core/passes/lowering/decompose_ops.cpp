@@ -19,7 +19,7 @@
 //   bn = R.nn.batch_norm(                    v = R.variance(x, axis=[0, 2, 3])
 //       x, gamma, beta, mean, var,    =>     b = R.nn.batch_norm(x, gamma, beta, m, v, axis=1)
 //       axis=1, momentum=0.1)                bn = (b[0], 0.9 * mean + 0.1 * m, 0.9 * var + 0.1 * v)
-#include <functional>
+#include <algorithm>
 
 #include "core/builder/rewriter.h"
 #include "core/ir/scalar_ops.h"
@@ -27,6 +27,7 @@
 #include "core/ops/registry.h"
 #include "core/ops/runtime.h"
 #include "core/passes/lowering/lowering.h"
+#include "core/support/sorting.h"
 
 namespace relax::passes {
 namespace {
@@ -69,11 +70,33 @@ Expr decompose_batch_norm(const Call* call) {
   return tuple_expr({result, call->args[3], call->args[4]});
 }
 
-Expr decompose_layer_norm(const Call* call) {
+// Broadcasting lines gamma and beta up with the data's last axes, so for others they are moved.
+Expr decompose_layer_norm(const Call* call, Builder& builder) {
   const Exprs data = call->args.slice(0, 1);
+  const int rank = data[0]->sinfo->ndim;
+  std::vector<int64_t> axes = call->attrs.at("axes").to_ints();
+  for (int64_t& axis : axes) axis += axis < 0 ? rank : 0;
+  const auto order =
+      sorted_positions(axes.size(), [&](size_t a, size_t b) { return axes[a] < axes[b]; });
+  std::vector<int64_t> gaps;
+  for (int64_t axis = axes.empty() ? rank : axes[order[0]]; axis < rank; ++axis) {
+    if (!contains(axes, axis)) gaps.push_back(axis - rank);
+  }
+  const auto lined_up = [&](Expr parameter) {
+    if (!std::ranges::is_sorted(axes))
+      parameter = op("permute_dims", {parameter},
+                     {{"axes", std::vector<int64_t>(order.begin(), order.end())}});
+    return gaps.empty() ? parameter : op("expand_dims", {parameter}, {{"axis", gaps}});
+  };
+  const Expr gamma = lined_up(call->args[1]);
+  if (gamma != call->args[1] && (call->attrs.is_set("scale") || call->attrs.is_set("center"))) {
+    builder.corrections.add(
+        builder.origins,
+        "lines the gamma and beta of R.nn.layer_norm up with the last axes, whatever its axes are");
+  }
   const Attrs along{{"axis", call->attrs.at("axes")}, {"keepdims", true}};
-  return normalized(call, op("mean", data, along), op("variance", data, along), call->args[1],
-                    call->args[2]);
+  return normalized(call, op("mean", data, along), op("variance", data, along), gamma,
+                    lined_up(call->args[2]));
 }
 
 Expr with_batch_statistics(const Call* call) {
@@ -115,20 +138,29 @@ Expr decompose(Expr value, Builder& builder) {
   return value;
 }
 
-Expr prepare_for_training(Expr value, Builder& /*builder*/) {
+Expr prepare_for_training(Expr value, Builder& builder) {
   if (const Call* call = as_call_of(op_named("nn.batch_norm"), value))
     return with_batch_statistics(call);
   if (const Call* call = as_call_of(op_named("nn.layer_norm"), value))
-    return decompose_layer_norm(call);
+    return decompose_layer_norm(call, builder);
   return value;
 }
 
-Module sweep(const Module& module, const std::optional<std::string>& func_name,
-             Expr (*change)(Expr, Builder&)) {
+Module change_values(const Module& module, PassContext& context,
+                     const std::optional<std::string>& func_name, Expr (*change)(Expr, Builder&)) {
   const auto is_chosen = [&](const Global& global) {
     return !func_name || global.name == *func_name;
   };
-  return rewrite_values(module, std::ref(*change), {.restarts_names = true, .selects = is_chosen});
+  Corrections corrections;
+  const auto change_and_note = [&](Expr value, Builder& builder) {
+    const Expr changed = change(value, builder);
+    corrections.take(builder.corrections, builder.origins);
+    return changed;
+  };
+  const Module changed =
+      rewrite_values(module, change_and_note, {.restarts_names = true, .selects = is_chosen});
+  corrections.report(context.diagnostics);
+  return changed;
 }
 
 }  // namespace
@@ -139,15 +171,16 @@ Module decompose_ops_for_inference(const Module& module, PassContext& context,
     context.remark({}, cat("the module has no Relax function ", *func_name,
                            did_you_mean(*func_name, module.names())));
   }
-  return sweep(module, func_name, decompose);
+  return change_values(module, context, func_name, decompose);
 }
 
 // In TVM the two sweeps are passes, which a PassContext can disable by name.
 Module decompose_ops_for_training(const Module& module, PassContext& context,
                                   const std::optional<std::string>& func_name) {
   const auto runs = [&](const char* name) { return is_enabled({.name = name}, context.options); };
-  const Module prepared =
-      runs("MutateOpsForTraining") ? sweep(module, func_name, prepare_for_training) : module;
+  const Module prepared = runs("MutateOpsForTraining")
+                              ? change_values(module, context, func_name, prepare_for_training)
+                              : module;
   return runs("DecomposeOps") ? decompose_ops_for_inference(prepared, context, func_name)
                               : prepared;
 }

@@ -71,6 +71,7 @@ class Differentiator : PassRewriter {
       const auto gradients = map_each(forward_.wanted, [&](const Var* var) { return output(var); });
       return tuple_expr({function->body->result, tuple_expr(gradients)});
     });
+    corrections.report(context_.diagnostics);
     return infer_function(function->params, body, nullptr, function->is_pure(), function->attrs,
                           function->origins);
   }
@@ -129,13 +130,20 @@ class Differentiator : PassRewriter {
     for_each_use(call, [&](const Var* operand) { recompute(operand); });
     const Expr available = rewrite(call);
     Backward site(available->as<Call>(), rewrite(result), adjoints_.at(result), *this);
+    site.is_wanted = map_each(call->args, [&](Expr arg) { return varies(arg); });
     call->op->gradient(site);
     for (size_t i = 0; i < call->args.size(); ++i) {
-      if (site.partials[i]) hand_back(call->args[i], normalize(site.partials[i]));
-      if (site.flaws[i].empty() || !varies(call->args[i])) continue;
-      warn("as in TVM, the gradient of R.", call->op->name, " by its ", call->op->inputs[i].name,
-           " ", site.flaws[i]);
+      if (site.partials[i]) hand_back(call->args[i], in_dtype_of_operand(site, i));
     }
+  }
+
+  // An operator with an out_dtype computes its gradients in that.
+  Expr in_dtype_of_operand(Backward& site, size_t operand) {
+    const Expr partial = normalize(site.partials[operand]);
+    const DType dtype = site.arg(operand)->sinfo->dtype;
+    if (!dtype.is_float() || partial->sinfo->dtype == dtype) return partial;
+    site.tvm_differs(operand, "is of ", partial->sinfo->dtype, " and not of ", dtype);
+    return normalize(op("astype", {site.bind(partial, "unconverted")}, {{"dtype", dtype}}));
   }
 
   // Adds `partial` to the adjoint of `value`, or of each variable in it.
