@@ -6,6 +6,7 @@ import { cppFiles } from "../checks/sources.ts";
 import { buildNative, buildSanitized } from "../cmake.ts";
 import { choose, Failure, run, runPackage } from "../command.ts";
 import { chromium } from "../toolchain/chromium.ts";
+import { condaProgram } from "../toolchain/conda.ts";
 import { clangTool } from "../toolchain/cpp.ts";
 import { firefox } from "../toolchain/firefox.ts";
 import { build } from "./build.ts";
@@ -26,6 +27,10 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
       ["--gtest_brief=1"],
       updateExpected ? { UPDATE_EXPECTED: "1" } : {},
     );
+  },
+  async operators() {
+    await buildNative("relax-opt");
+    run(await condaProgram("numpy", "python"), ["tests/operators/main.py"]);
   },
   async sanitizers() {
     // The fuzzer too, so that it keeps building.
@@ -58,6 +63,11 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   },
   "clang-tidy": checkClangTidy,
   biome: ({ fix }) => runPackage("biome", ["check", ...(fix ? ["--write"] : []), "."]),
+  async ruff({ fix }) {
+    const ruff = await condaProgram("ruff", "ruff");
+    run(ruff, ["format", ...(fix ? [] : ["--check"])]);
+    run(ruff, ["check", ...(fix ? ["--fix"] : [])]);
+  },
   tsc() {
     for (const project of ["web", "tests"]) runPackage("tsc", ["--project", project]);
   },
@@ -76,7 +86,7 @@ export async function test(args: string[]): Promise<void> {
     else names.push(arg);
   }
   const defaults = options.fix
-    ? ["clang-format", "biome"]
+    ? ["clang-format", "biome", "ruff"]
     : Object.keys(stages).filter((name) => !onRequest.includes(name));
   const chosen = (names.length > 0 ? names : defaults).map((name) => ({
     name,

@@ -11,5 +11,7 @@ export const versions = {
   micromamba: "2.9.0-0",
   ninja: "1.13.2",
   nlohmann_json: "3.12.0",
+  numpy: "2.3",
   python: "3.12",
+  ruff: "0.16.9",
 } as const;

@@ -8,6 +8,8 @@ export async function compare(args: string[]): Promise<void> {
     throw new Failure(`${python} cannot import tvm; set TVM_PYTHON to a Python that can`);
   }
   await buildNative("relax-opt", "relax-random");
-  if (args[0] === "pipelines") run(python, ["tests/random/compare_pipelines.py", ...args.slice(1)]);
+  const [kind, ...rest] = args;
+  if (kind === "pipelines") run(python, ["tests/random/compare_pipelines.py", ...rest]);
+  else if (kind === "operators") run(python, ["tests/operators/compare_with_tvm.py", ...rest]);
   else run(python, ["tests/random/compare_with_tvm.py", ...args]);
 }

@@ -76,7 +76,9 @@ def without_local_names(text):
     for function in text.split("\n    @"):
         names = dict.fromkeys(re.findall(r"(\w+): [RT]\.", function))
         numbers = {name: f"v{index}" for index, name in enumerate(names)}
-        functions.append(re.sub(r'(?<![\w."])\w+', lambda m: numbers.get(m[0], m[0]), function))
+        functions.append(
+            re.sub(r'(?<![\w."])\w+', lambda m, new=numbers: new.get(m[0], m[0]), function)
+        )
     return functions
 
 
@@ -108,7 +110,9 @@ def main():
         outcome, details = judge(options.tools, text, passes)
         tally[outcome] += 1
         if outcome != "exact":
-            print(f"== seed {seed}: {outcome}\n{textwrap.indent(passes, '> ')}{details}", flush=True)
+            print(
+                f"== seed {seed}: {outcome}\n{textwrap.indent(passes, '> ')}{details}", flush=True
+            )
     agreeing, counted = (sum(tally[name] for name in names) for names in (AGREEING, COUNTED))
     print(", ".join(f"{count} {name}" for name, count in tally.most_common()))
     print(f"{agreeing} of {counted} agree where TVM's answer is well-formed")
