@@ -4,7 +4,8 @@ if(RELAX_SANITIZE)
 endif()
 
 add_library(random_programs STATIC
-  random/generator.cpp random/pipelines.cpp random/recipes.cpp random/structured.cpp)
+  random/generator.cpp random/pipelines.cpp random/recipes.cpp random/rewrites.cpp
+  random/structured.cpp)
 target_link_libraries(random_programs PUBLIC relax_core)
 target_compile_options(random_programs PRIVATE -O0)
 add_executable(relax-random random/main.cpp)

@@ -35,8 +35,20 @@ void check_names(const Module& module, const std::vector<std::string_view>& entr
   if (!unused.values.empty()) fail("there is no parameter named ", unused.values.begin()->first);
 }
 
+// A function that can be given no inputs at all is passed over, but the user's own must fit.
+void check_given_values(const Function* function, const ExecuteOptions& options) {
+  interp::InputOptions given = options_for(function, options.inputs);
+  if (given.values.empty()) return;
+  Budget budget = options.budget;
+  const auto error = error_of({}, [&] { random_inputs(function, given, budget); });
+  given.values.clear();
+  if (error && !error_of({}, [&] { random_inputs(function, given, budget); }))
+    fail_at(function->origins.first(), error->message);
+}
+
 void merge(CheckedState& whole, const CheckedState& part) {
   whole.outputs += part.outputs;
+  whole.has_comparison = whole.has_comparison || part.has_comparison;
   if (part.verdict <= whole.verdict) return;
   whole.verdict = part.verdict;
   whole.reason = part.reason;
@@ -47,6 +59,8 @@ std::vector<CheckedState> follow(const Module& input, const std::vector<ModuleAf
                                  const ExecuteOptions& options) {
   const std::vector<std::string_view> entries = first_entries(input, options);
   check_names(input, entries, options.inputs);
+  for (const std::string_view name : entries)
+    check_given_values(input.find_as<Function>(name), options);
   if (entries.empty())
     return {steps.size() + 1, {Verdict::NotComparable, "the module has no Relax function to run"}};
   Budget budget = options.budget;

@@ -8,6 +8,7 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/reduce/module_cuts.h"
 #include "core/driver/reduce/pipeline_cuts.h"
+#include "core/driver/reduce/soundness.h"
 #include "core/driver/run.h"
 
 namespace relax {
@@ -33,6 +34,7 @@ class Reducer {
 
   void run() {
     count_passes(result.smallest.pipeline);  // Bad syntax is refused before the first test.
+    stays_well_formed_ = !turns_ill_formed(result.smallest);
     if (!accepts(result.smallest))
       fail("the condition does not hold at the start, so there is nothing to keep while reducing");
     // Until a whole round gains nothing, since one cut may make room for another.
@@ -83,7 +85,9 @@ class Reducer {
     try {
       Arena scratch;
       const ArenaScope scope(scratch);
-      text = text_of(cut.apply(module(), begin, end));
+      const Module smaller = cut.apply(module(), begin, end);
+      if (breaks_a_reshape(module(), smaller)) return false;
+      text = text_of(smaller);
     } catch (const Diagnostic&) {
       return false;  // The types no longer fit.
     }
@@ -97,10 +101,14 @@ class Reducer {
   bool accepts(const Reproducer& candidate, std::unique_ptr<Run> read_module = nullptr) {
     const size_t hash = std::hash<std::string>()(cat(candidate.module, '\0', candidate.pipeline));
     if (!tried_.insert(hash).second) return false;
+    if (stays_well_formed_ && turns_ill_formed(candidate)) return false;
+    const bool stops = read_module ? stops_when_run(read_module->module(0)) : stops_;
+    if (stops && !stops_) return false;
     ++result.tests;
     const bool holds = holds_(candidate);
     if (holds) {
       ++accepted_;
+      stops_ = stops;
       if (read_module) current_ = std::move(read_module);
       result.smallest = candidate;
       result.bindings = count_bindings(module());
@@ -114,6 +122,8 @@ class Reducer {
   const std::function<void(const Reduction&)>& on_progress_;
   std::unique_ptr<Run> current_;
   script::Dialect dialect_ = current_->dialect();
+  bool stays_well_formed_ = false;
+  bool stops_ = stops_when_run(module());
   std::unordered_set<size_t> tried_;
   size_t accepted_ = 0;
 };

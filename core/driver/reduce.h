@@ -27,8 +27,8 @@ struct Reduction {
   size_t tests = 0;
 };
 
-// Every candidate that `holds` sees is well-formed. The pipeline is only cut, never run, so it may
-// name passes that we lack. Fails where the module cannot be read, or `holds` is false at the start.
+// Every candidate that `holds` sees is well-formed, and is sound in the ways that `start` is (see
+// reduce/soundness.h). The pipeline may name passes that we lack. Fails where the module cannot be read, or `holds` is false at the start.
 Reduction reduce(const Reproducer& start, const Condition& holds,
                  const std::function<void(const Reduction&)>& on_progress = {});
 

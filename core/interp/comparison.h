@@ -16,15 +16,41 @@ using Outputs = std::vector<Output>;
 
 Outputs outputs_of(const Value& result, const std::string& name);
 
-// The relative error that is put down to rounding, in a program that computes in `dtype`.
-double tolerance_of(DType dtype);
+// Relative errors, in a program that computes in one float dtype.
+struct Precision {
+  double roundoff;   // Of one operation.
+  double noise;      // What is tried in its place, to see what it does to a result.
+  double tolerance;  // Below this, a difference needs no explaining.
+  double slight;     // Below this, one that rounding explains leaves the values the same.
+};
+Precision precision_of(DType dtype);
 
-// Says how the two differ, unless they agree. A float may be off by `tolerance` times the sum of
-// its own magnitude and its tensor's mean magnitude. NaN agrees with NaN.
-std::optional<std::string> find_difference(const Output& expected, const Output& actual,
-                                           double tolerance);
+// How an output differs from what it should be, and how much of that rounding could explain. Each
+// element is judged by its own size, so a large one hides nothing beside it. NaN agrees with NaN.
+class Difference {
+ public:
+  // The two must outlive this. `dtype` is the coarsest that either was computed in.
+  Difference(const Output& expected, const Output& actual, DType dtype);
 
-// The sum of the errors. Infinite where the forms differ, or only one side of a pair is finite.
-double distance(const Output& expected, const Output& actual);
+  // Learns from what a run with noise gave in place of `quiet`, which is one of the two.
+  void allow_for(const Output& quiet, const Output& noisy);
+
+  bool is_explained() const;
+  bool is_slight() const;
+  bool is_finite() const;
+  // As in "main differs in 3 of 8 elements; element 0 was 1.5 and is now 2".
+  std::string description() const;
+
+ private:
+  double error_at(size_t index) const;
+  double scale_at(size_t index) const;
+  std::vector<size_t> unexplained() const;
+
+  const Output* expected_;
+  const Output* actual_;
+  Precision precision_;
+  double usual_ = 1;            // The magnitude that an element near zero is judged by.
+  std::vector<double> noises_;  // The most that noise has moved each element; empty before any.
+};
 
 }  // namespace relax::interp

@@ -17,13 +17,18 @@ std::string naming_kernel(std::string_view message, std::string_view name) {
 Value call_kernel(const PrimFunc* kernel, const Values& args, Runtime& runtime) {
   spend(runtime.budget, steps_per_kernel);
   // What cannot fit is refused before anything is copied.
+  std::vector<double> sizes;
   for (const Value& arg : args) {
-    if (const auto* array = arg.as<Array>()) runtime.budget.check_room(array->size());
+    if (!arg.as<Array>()) continue;
+    runtime.budget.check_room(arg.array().size());
+    sizes.push_back(static_cast<double>(arg.array().size()));
   }
+  const double terms = terms_per_sum(std::move(sizes));
+  if (runtime.before_kernel) runtime.before_kernel(kernel, args);
   const auto given = map_each(args, [&](const Value& arg) -> KernelArgument {
     if (arg.as<Number>()) return {.scalar = make_scalar(*arg.as<Number>())};
     const Array& array = arg.array();
-    return {.tensor = runtime.noise.disturb(array.read()),
+    return {.tensor = runtime.noise.disturb(array.read(), terms),
             .is_output = true,
             .address = array.storage->bytes.data() + array.offset};
   });

@@ -88,8 +88,13 @@ class Interpreter {
       : module_(module), runtime_(runtime), budget_(runtime.budget), lowered_(lowered) {}
 
   Value run(std::string_view name, const Values& arguments) {
-    const std::optional<Value> result = begin_call(global(name), arguments);
-    return result ? *result : run_scopes();
+    const std::optional<Value> at_once = begin_call(global(name), arguments);
+    Value result = at_once ? *at_once : run_scopes();
+    for (const auto& [constant, tensor] : constants_) {
+      if (!std::ranges::equal(tensor.array().storage->bytes, constant->data.bytes))
+        runtime_.has_overwritten_constant = true;
+    }
+    return result;
   }
 
  private:
@@ -330,7 +335,8 @@ class Interpreter {
     for (size_t i = 0; i < args.size(); ++i) {
       const Expr arg = call->args[i];
       const Name name = arg->as<Var>() ? arg->as<Var>()->name : Name("operand");
-      operands.push_back(arg->as<Constant>() ? arg : as_operand(args[i], name, *operands_frame));
+      // A formula may have a scalar's value written in.
+      operands.push_back(known_scalar(arg) ? arg : as_operand(args[i], name, *operands_frame));
     }
     Builder builder;
     Legalizer legalizer(builder, Legalizer::Purpose::Running);

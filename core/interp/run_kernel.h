@@ -18,10 +18,14 @@ struct Budget {
   void check_room(int64_t elements, int64_t bytes_used = 0) const;
 };
 
+namespace codes {
+inline constexpr Code over_budget{"over-budget"};
+}
+
 // The error for a budget that has run out, which says nothing against the program.
 struct OverBudget : Diagnostic {
   explicit OverBudget(std::string message)
-      : Diagnostic(Severity::Error, std::nullopt, std::move(message)) {}
+      : Diagnostic(Severity::Error, std::nullopt, std::move(message), codes::over_budget) {}
 };
 
 // A literal `scalar`, or else a tensor. An output without bytes starts as zeros.

@@ -1,19 +1,22 @@
 // What has no kernel, because the runtime does it itself: shapes as values, memory and printing.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "core/interp/noise.h"
 
 namespace relax::interp {
 
+using Values = std::vector<Value>;
+
 struct Runtime {
   Budget& budget;
   std::string& printed;  // By R.print.
   Noise noise{};
+  std::function<void(const PrimFunc*, const Values& arguments)> before_kernel{};
+  bool has_overwritten_constant = false;
 };
-
-using Values = std::vector<Value>;
 
 struct RuntimeFunction {
   size_t least_arguments;

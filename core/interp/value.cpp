@@ -146,6 +146,13 @@ StructInfo Value::type() const {
   return object_sinfo();
 }
 
+std::vector<Value> copies_of(const std::vector<Value>& values, Budget& budget) {
+  return map_each(values, [&](const Value& value) -> Value {
+    if (value.as<Fields>()) return tuple_of(copies_of(value.fields(), budget));
+    return value.as<Array>() ? Value{value.array().copy(budget)} : value;
+  });
+}
+
 Value tuple_of(std::vector<Value> fields) {
   Value tuple;
   for (const Value& field : fields) count_part(tuple, field);

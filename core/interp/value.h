@@ -106,6 +106,9 @@ struct Closure {
   std::vector<Value> trailing{};  // From R.make_closure: arguments that follow the caller's.
 };
 
+// With memory of their own, for a function that may write to its arguments.
+std::vector<Value> copies_of(const std::vector<Value>& values, Budget& budget);
+
 Value tuple_of(std::vector<Value> fields);
 Value function_value(Closure closure);
 

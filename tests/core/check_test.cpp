@@ -137,6 +137,95 @@ TEST(Check, AllowsForRounding) {
             Verdict::Same);
 }
 
+TEST(Check, AllowsForLongSumsInAnotherOrder) {
+  for (const char* dtype : {"float16", "float32"}) {
+    const std::string params = cat("x: R.Tensor((8, 4096), '", dtype, "')");
+    for (const char* term : {"x", "R.abs(x)"}) {
+      const std::string flipped = returning(cat("R.sum(R.flip(", term, ", 1), 1)"), params);
+      EXPECT_NE(verdict_on(returning(cat("R.sum(", term, ", 1)"), params), flipped).verdict,
+                Verdict::Differs);
+    }
+  }
+}
+
+TEST(Check, SeesPastAMaskThatCoversMostOfATensor) {
+  const auto masked = [](std::string_view x) {
+    return returning(cat(x, " + R.const([0.0] * 2 + [-1e9] * 62)"));
+  };
+  EXPECT_EQ(verdict_on(masked("x"), masked("x * R.const(1.01)")).verdict, Verdict::Differs);
+}
+
+TEST(Check, SeesASmallFactorAtTheStartOfADeepModel) {
+  const auto deep = [](std::string_view factor) {
+    std::string params = "x: R.Tensor((2, 32), 'float32')";
+    std::string result = cat("x * R.const(", factor, ")");
+    for (int i = 0; i < 40; ++i) {
+      params += cat(", w", i, ": R.Tensor((32, 32), 'float32'), b", i, ": R.Tensor((32,), 'float32')");
+      result = cat("R.nn.relu(R.linear(", result, ", w", i, ", b", i, "))");
+    }
+    return returning(cat("R.nn.softmax(", result, ")"), params);
+  };
+  EXPECT_EQ(verdict_on(deep("1.0"), deep("1.01")).verdict, Verdict::Differs);
+}
+
+TEST(Check, DrawsInputsWithinEachOperatorsDomainAtAnyStage) {
+  const std::string params =
+      cat(one_vector, ", v: R.Tensor((64,), 'float32'), i: R.Tensor((64,), 'int64')");
+  for (const char* result :
+       {"R.log(x)", "x * R.rsqrt(v + R.const(1e-5))", "R.power(x, v)", "R.acosh(x)",
+        "R.floor_divide(R.const(7, 'int64'), i)", "R.take(R.const([1.0, 2.0]), i, axis=0)",
+        "R.nn.softmax(x + (R.const(1.0) - R.astype(i, 'float32')) * R.const(-3e38))",
+        "R.nn.dropout(x)[0]"}) {
+    const relax::Run run(returning(result, params), join(build));
+    for (const size_t state : {size_t{0}, size_t{1}, build.size()}) {
+      const CheckedState ran = check_values(run.module(state), {}).states.at(0);
+      EXPECT_EQ(ran.reason, "") << result;
+      EXPECT_THAT(ran.outputs, testing::Not(HasSubstr("nan"))) << result;
+    }
+  }
+}
+
+TEST(Check, SeesAStepThatOverwritesWhatTheNextCallReads) {
+  const auto module = [](std::string_view operand, bool is_in_place) {
+    return cat(R"(@I.ir_module
+class Module:
+    @T.prim_func(private=True, s_tir=True)
+    def bump(a: T.Buffer((2,), "float32"))",
+               is_in_place ? "" : R"(, b: T.Buffer((2,), "float32"))", R"():
+        for i in range(2):
+            )",
+               is_in_place ? "a" : "b", R"([i] = a[i] + T.float32(1)
+
+    @R.function
+    def main(x: R.Tensor((2,), "float32"), w: R.Tensor((2,), "float32")):
+        R.func_attr({"num_input": 1})
+        return R.call_tir)",
+               is_in_place ? "_inplace" : "", "(Module.bump, (", operand, ",), ",
+               is_in_place ? "[0], " : "", R"(R.Tensor((2,), "float32"))
+)");
+  };
+  for (const auto& [operand, words] : {std::pair("R.const([1.0, 2.0])", "a constant"),
+                                       std::pair("w", "its weight w"), std::pair("x", "its input x")}) {
+    const CheckedState state = verdict_on(module(operand, false), module(operand, true));
+    EXPECT_EQ(state.verdict, Verdict::Differs);
+    EXPECT_THAT(state.reason, HasSubstr(cat("now overwrites ", words)));
+    EXPECT_EQ(verdict_on(module(operand, true), module(operand, false)).verdict, Verdict::Same);
+  }
+}
+
+TEST(Check, TheCommandFailsWhereItComparedNothing) {
+  const auto report = [](const std::string& module, const std::string& passes,
+                         const ExecuteOptions& options = {}) {
+    const Report made = run_and_report({"m", module}, {"passes", passes}, {.check = options});
+    return made.succeeded ? "" : made.messages;
+  };
+  EXPECT_THAT(report(returning("x"), ""), HasSubstr("nothing to compare"));
+  EXPECT_THAT(report(returning("x", "x: R.Tensor"), "Normalize"), HasSubstr("compare nothing"));
+  EXPECT_THAT(report(returning("x"), "Normalize", {.inputs = {.values = {{"x", {1, 2}}}}}),
+              HasSubstr("m:2:1: error: x is R.Tensor((64,)"));
+  EXPECT_EQ(report(returning("x") + "@R.function\ndef vague(x: R.Tensor):\n    return x\n", "Normalize"), "");
+}
+
 TEST(Check, RaisesNoAlarmWhereRoundingDecidesTheResult) {
   const std::string many = R"(x: R.Tensor((2000,), "float32"))";
   const auto floored = [&](std::string_view x) {

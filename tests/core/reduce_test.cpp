@@ -73,6 +73,41 @@ TEST(Reduce, EveryCandidateIsWellFormedAndOneCallIsLeft) {
   EXPECT_GT(reduced, 10);
 }
 
+TEST(Reduce, NoCandidateHasAnImpossibleReshape) {
+  const std::string module = R"(@R.function
+def main(x: R.Tensor(("n", 4, 6), "float32")):
+    n = T.int64()
+    return R.reshape(R.exp(x), (n, 24))
+)";
+  for (const char* passes : {"", "LegalizeOps()"}) {
+    const relax::Run run(module, passes);
+    const Reduction reduction =
+        reduce({run.print(run.steps().size()).text, ""},
+               [](const Reproducer& candidate) { return has(candidate.module, "cls.reshape") || has(candidate.module, "R.reshape"); });
+    EXPECT_EQ(reduction.bindings, 1);
+    EXPECT_THAT(reduction.smallest.module, HasSubstr(R"(("n", 4, 6))"));
+    EXPECT_THAT(reduction.smallest.module, HasSubstr(R"(("n", 24))"));
+  }
+}
+
+TEST(Reduce, NoCandidateReadsOutOfBounds) {
+  const relax::Run run(R"(@R.function
+def main(x: R.Tensor((1, 1, 9), "float32"), w: R.Tensor((1, 1, 3), "float32")):
+    return R.nn.conv1d(x, w)
+)",
+                       "LegalizeOps()");
+  const Reduction reduction = reduce({run.print(1).text, ""}, prints("cls.conv1d"));
+  EXPECT_FALSE(execute(relax::Run(reduction.smallest.module, "").module(0), {}).error);
+}
+
+TEST(Reduce, KeepsThePassesThatALaterOneNeeds) {
+  const Reduction reduction =
+      reduce({short_chain, "LegalizeOps(); Normalize(); RemovePurityChecking(); CallTIRRewrite()"},
+             prints("R.builtin.alloc_tensor"));
+  EXPECT_THAT(reduction.smallest.pipeline, HasSubstr("RemovePurityChecking"));
+  EXPECT_EQ(reduction.passes, 3);
+}
+
 TEST(Reduce, KeepsAnErrorAndRefusesWhereThereIsNone) {
   const Reproducer start{long_chain(), R"(Normalize()
 UpdateParamStructInfo({"w": R.Tensor((5,), "float32")}))"};

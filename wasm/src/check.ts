@@ -3,7 +3,7 @@ import type { Diagnostic } from "./types.ts";
 export interface CheckOptions {
   /** The function to follow; by default every public Relax function. */
   entry?: string;
-  /** Chooses the random inputs; by default 0. */
+  /** Chooses the random inputs, which are drawn to suit the function; by default 0. */
   seed?: number;
   /** The values of the parameters' symbolic sizes; by default 4 each. */
   sizes?: Record<string, number>;

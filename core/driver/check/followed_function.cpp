@@ -1,13 +1,15 @@
-// A false alarm would cost all trust in the check. So before a difference is reported, the earlier
-// module runs again with noise, and a difference that noise alone could make is not the pass's.
+// A false alarm would cost all trust in the check. So before a difference is reported, both modules
+// run again with noise, and a difference that noise alone could make is not the pass's.
 
 #include "core/driver/check/followed_function.h"
 
 #include <cmath>
 #include <utility>
 
+#include "core/analysis/num_input.h"
 #include "core/interp/matching.h"
 #include "core/interp/run_function.h"
+#include "core/interp/suitable_inputs.h"
 #include "core/interp/value_text.h"
 #include "core/ir/spelling.h"
 
@@ -17,12 +19,11 @@ namespace {
 using namespace interp;
 using Verdict = CheckedState::Verdict;
 
-// A function may write to its arguments.
-Values copies_of(const Values& values, Budget& budget) {
-  return map_each(values, [&](const Value& value) -> Value {
-    if (value.as<Fields>()) return tuple_of(copies_of(value.fields(), budget));
-    return value.as<Array>() ? Value{value.array().copy(budget)} : value;
-  });
+bool has_same_bytes(const Value& a, const Value& b) {
+  if (a.as<Fields>()) return std::ranges::equal(a.fields(), b.fields(), has_same_bytes);
+  if (!a.as<Array>()) return true;
+  const std::vector<std::byte>& copy = b.array().storage->bytes;
+  return std::equal(copy.begin(), copy.end(), a.array().storage->bytes.begin() + a.array().offset);
 }
 
 bool is_all_nan(const Outputs& outputs) {
@@ -53,9 +54,6 @@ FollowedFunction::Attempt FollowedFunction::attempt(
   Runtime runtime{*budget_, made.text};
   try {
     action(made, runtime);
-  } catch (const OverBudget& error) {
-    made.error = error;
-    made.is_over_budget = true;
   } catch (const Diagnostic& error) {
     made.error = error;
   }
@@ -66,7 +64,16 @@ FollowedFunction::Attempt FollowedFunction::call(const Module& module, const Val
                                                  Noise noise) const {
   return attempt([&](Attempt& made, Runtime& runtime) {
     runtime.noise = noise;
-    const Value result = run_function(module, name_, copies_of(inputs, *budget_), runtime);
+    const Values copies = copies_of(inputs, *budget_);
+    const Value result = run_function(module, name_, copies, runtime);
+    const auto* function = module.find_as<Function>(name_);
+    const size_t first_weight = inputs.size() - hinted_weights(function).size();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (has_same_bytes(inputs[i], copies[i])) continue;
+      if (i < first_weight) made.overwritten_input = cat("its input ", function->params[i]->name);
+      if (i >= first_weight) made.overwritten_state = cat("its weight ", function->params[i]->name);
+    }
+    if (runtime.has_overwritten_constant) made.overwritten_state = "a constant";
     made.outputs = outputs_of(result, name_);
     made.text += listing_of(result, name_);
   });
@@ -84,15 +91,22 @@ CheckedState FollowedFunction::start(const Module& module) {
   latest_ = attempt([&](Attempt&, Runtime&) {
     inputs_ =
         located(function->origins, [&] { return random_inputs(function, options, *budget_); });
+    const auto is_given = map_each(function->params, [&](const Var* param) {
+      return options.values.contains(std::string(param->name));
+    });
+    const auto run = [&](const Values& arguments, Runtime& runtime) {
+      run_function(module, name_, arguments, runtime);
+    };
+    make_suitable(*inputs_, is_given, options.seed, run, *budget_);
   });
-  if (inputs_) latest_ = call(module, *inputs_);
+  if (!latest_.error) latest_ = call(module, *inputs_);
   if (latest_.error) return unjudged(cat(name_, " does not run"), latest_);
   return {.outputs = latest_.text};
 }
 
 CheckedState FollowedFunction::advance(const Transition& step) {
   // Each further try would use up the budget again.
-  if (latest_.is_over_budget) return unjudged(cat(name_, " does not run"), latest_);
+  if (latest_.error && latest_.error->code == codes::over_budget) return unjudged(cat(name_, " does not run"), latest_);
   if (&step.before == &step.after) return compare(step, latest_, inputs_.value_or(Values()));
 
   const Attempt earlier = latest_;
@@ -119,54 +133,72 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
   const auto judged = [&](Verdict verdict, std::string reason) {
     if (const auto excuse = step.excuse(); excuse && verdict == Verdict::Differs)
       return CheckedState{Verdict::NotComparable, *excuse, {}, latest_.text};
-    return CheckedState{verdict, std::move(reason), latest_.error, latest_.text};
+    return CheckedState{verdict, std::move(reason), latest_.error, latest_.text,
+                        verdict != Verdict::NotComparable};
   };
   if (const auto& error = latest_.error) {
-    const bool is_beyond_us = latest_.is_over_budget || error->code == codes::not_supported;
+    const bool is_beyond_us = error->code == codes::over_budget || error->code == codes::not_supported;
     return judged(is_beyond_us ? Verdict::NotComparable : Verdict::Differs,
                   cat(name_, " no longer runs: ", error->message));
   }
 
-  const double tolerance = std::max(step.tolerance_before, step.tolerance_after);
-  const bool narrows = step.tolerance_after > step.tolerance_before;
   const bool keeps_dtypes = has_same_parameters(step.before.find_as<Function>(name_),
                                                 step.after.find_as<Function>(name_));
   std::string doubt = is_all_nan(earlier.outputs) ? cat(name_, " gives only NaN") : "";
-  // A tuple comes before its fields, so lists of different lengths differ before either ends.
-  for (size_t i = 0; i < earlier.outputs.size(); ++i) {
+  const std::vector<Difference> differences =
+      differences_after_noise(step, earlier, earlier_inputs);
+  for (size_t i = 0; i < differences.size(); ++i) {
     const Output& old = earlier.outputs[i];
     const Output& now = latest_.outputs[i];
-    const auto difference = find_difference(old, now, tolerance);
     if (old.form == now.form && old.dtype != now.dtype && keeps_dtypes)
       return judged(Verdict::Differs, cat(old.name, " was ", old.dtype, " and is now ", now.dtype));
-    if (!difference) continue;
-    if (narrows && std::isinf(distance(old, now))) {
+    if (step.narrows && !differences[i].is_finite()) {
       doubt = cat(old.name, " may have left the range of the narrower dtype");
-    } else if (is_within_noise(step.before, earlier_inputs, earlier, i, narrows ? tolerance : 0)) {
+    } else if (!differences[i].is_explained()) {
+      return judged(Verdict::Differs, differences[i].description());
+    } else if (!differences[i].is_slight()) {
       doubt = cat(old.name, " depends too much on rounding, or on memory that nothing wrote");
-    } else {
-      return judged(Verdict::Differs, *difference);
     }
-    if (old.form != now.form) break;
+  }
+  if (earlier.overwritten_state.empty()) {
+    const bool kept_inputs = earlier.overwritten_input.empty();
+    const std::string& lost = latest_.overwritten_state.empty() && kept_inputs
+                                  ? latest_.overwritten_input
+                                  : latest_.overwritten_state;
+    if (!lost.empty()) {
+      return judged(Verdict::Differs, cat(name_, " now overwrites ", lost,
+                                          ", so a second call would start from other values"));
+    }
   }
   return judged(doubt.empty() ? Verdict::Same : Verdict::NotComparable, doubt);
 }
 
-bool FollowedFunction::is_within_noise(const Module& module, const Values& inputs,
-                                       const Attempt& earlier, size_t output,
-                                       double least_tolerance) const {
-  constexpr double margin = 4;
-  const Output& expected = earlier.outputs[output];
-  const double observed = distance(expected, latest_.outputs[output]);
+std::vector<Difference> FollowedFunction::differences_after_noise(
+    const Transition& step, const Attempt& earlier, const Values& earlier_inputs) const {
+  std::vector<Difference> differences;
+  // A tuple comes before its fields, so lists of different lengths differ before either ends.
+  for (size_t i = 0; i < earlier.outputs.size(); ++i) {
+    differences.emplace_back(earlier.outputs[i], latest_.outputs[i], step.coarsest);
+    if (earlier.outputs[i].form != latest_.outputs[i].form) break;
+  }
+  const auto try_noise = [&](const Module& module, const Values& inputs, const Attempt& quiet,
+                             Noise noise) {
+    if (std::ranges::all_of(differences, &Difference::is_explained)) return;
+    const Outputs noisy = call(module, inputs, noise).outputs;
+    for (size_t i = 0; i < differences.size(); ++i)
+      differences[i].allow_for(quiet.outputs[i], i < noisy.size() ? noisy[i] : Output());
+  };
   // Both signs of each pattern, so that a number at a jump, as of floor, is pushed over it.
   for (const uint64_t pattern : {0x9e3779b97f4a7c15ULL, 0xc2b2ae3d27d4eb4fULL, 0ULL}) {
-    for (const double amplitude : {1 / margin, -1 / margin}) {
-      const Attempt noisy = call(module, inputs, {amplitude, pattern, least_tolerance});
-      if (noisy.outputs.size() != earlier.outputs.size()) return true;
-      if (distance(expected, noisy.outputs[output]) * margin >= observed) return true;
+    for (const int direction : {1, -1}) {
+      try_noise(step.before, earlier_inputs, earlier,
+                {direction, pattern, step.narrows ? step.coarsest : dtypes::float64, true});
     }
   }
-  return false;
+  // The step may have chosen a formula that rounds worse. Memory that it leaves unwritten is its fault.
+  for (const int direction : {1, -1})
+    try_noise(step.after, *inputs_, latest_, {direction, 0x9e3779b97f4a7c15ULL});
+  return differences;
 }
 
 }  // namespace relax

@@ -25,7 +25,10 @@ class FollowedFunction {
     interp::Outputs outputs{};
     std::string text{};
     std::optional<Diagnostic> error{};
-    bool is_over_budget = false;
+    // What it has written to, in words: a constant or a weight, which the next call reads too, and
+    // an input.
+    std::string overwritten_state{};
+    std::string overwritten_input{};
   };
 
   Attempt attempt(FunctionRef<void(Attempt&, interp::Runtime&)> action) const;
@@ -33,8 +36,8 @@ class FollowedFunction {
   CheckedState unjudged(std::string_view subject, const Attempt& cause) const;
   CheckedState compare(const Transition& step, const Attempt& earlier,
                        const interp::Values& earlier_inputs) const;
-  bool is_within_noise(const Module& module, const interp::Values& inputs, const Attempt& earlier,
-                       size_t output, double least_tolerance) const;
+  std::vector<interp::Difference> differences_after_noise(const Transition& step, const Attempt& earlier,
+                       const interp::Values& earlier_inputs) const;
 
   std::string name_;
   const ExecuteOptions* options_;

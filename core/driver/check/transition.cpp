@@ -16,10 +16,14 @@ namespace {
 using interp::Value;
 using interp::Values;
 
-double tolerance_in(const Module& module) {
-  double tolerance = interp::tolerance_of(dtypes::float64);
+DType coarser_of(DType a, DType b) {
+  return interp::precision_of(b).roundoff > interp::precision_of(a).roundoff ? b : a;
+}
+
+DType coarsest_in(const Module& module) {
+  DType coarsest = dtypes::float64;
   const auto note = [&](DType dtype) {
-    if (dtype.is_float()) tolerance = std::max(tolerance, interp::tolerance_of(dtype));
+    if (dtype.is_float()) coarsest = coarser_of(coarsest, dtype.element());
   };
   for (const auto& [name, function] : module.functions()) {
     if (const auto* kernel = function->as<PrimFunc>()) {
@@ -30,7 +34,7 @@ double tolerance_in(const Module& module) {
       if (expr->sinfo) note(expr->sinfo->dtype);
     });
   }
-  return tolerance;
+  return coarsest;
 }
 
 bool calls_batch_norm(const Global& global) {
@@ -71,11 +75,11 @@ Value take(StructInfo type, std::deque<Value>& leaves, Budget& budget) {
 }  // namespace
 
 Transition::Transition(std::string_view pass, const Module& before, const Module& after)
-    : pass(pass),
-      before(before),
-      after(after),
-      tolerance_before(tolerance_in(before)),
-      tolerance_after(tolerance_in(after)) {}
+    : pass(pass), before(before), after(after) {
+  const DType earlier = coarsest_in(before);
+  coarsest = coarser_of(earlier, coarsest_in(after));
+  narrows = coarsest != earlier;
+}
 
 std::optional<std::string> Transition::excuse() const {
   const auto may_be = [&](std::string_view start) {

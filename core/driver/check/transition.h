@@ -21,9 +21,8 @@ struct Transition {
   std::string_view pass;
   const Module& before;
   const Module& after;
-  // By the coarsest float dtype that each module computes in.
-  double tolerance_before;
-  double tolerance_after;
+  DType coarsest;  // Of the float dtypes that the two compute in.
+  bool narrows;    // That dtype is new.
 };
 
 }  // namespace relax
