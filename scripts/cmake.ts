@@ -1,8 +1,9 @@
+import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { type Environment, run } from "./command.ts";
 import { cmake, jsonPrefix, nativeToolchain, ninja } from "./toolchain/cpp.ts";
-import { emscripten } from "./toolchain/emscripten.ts";
+import { emscripten, emscriptenRoot } from "./toolchain/emscripten.ts";
 import { sanitizerToolchain } from "./toolchain/sanitizers.ts";
 
 async function configureArguments(folder: string, prefixes: string[]): Promise<string[]> {
@@ -43,6 +44,10 @@ export async function buildSanitized(...targets: string[]): Promise<Environment>
 export async function configureWasm(): Promise<void> {
   const { folder, env } = await emscripten();
   const args = await configureArguments("build/wasm", [await jsonPrefix()]);
+  // CMake would keep the compiler of an earlier attempt.
+  const cache = "build/wasm/CMakeCache.txt";
+  const toolchain = `=${join(await emscriptenRoot(), "cmake")}`;
+  if (existsSync(cache) && !readFileSync(cache, "utf8").includes(toolchain)) args.push("--fresh");
   run(join(folder, "emcmake"), [await cmake(), ...args], env);
 }
 

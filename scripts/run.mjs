@@ -11,10 +11,13 @@ const lock = readFileSync(inRoot("package-lock.json"), "utf8");
 const installedLock = inRoot("node_modules/.installed-lock.json");
 if (!existsSync(installedLock) || readFileSync(installedLock, "utf8") !== lock) {
   console.log("Installing the packages of package-lock.json into node_modules");
-  const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
-    cwd: inRoot(""),
-    stdio: "inherit",
-  });
+  // `npm run` hands on the user's allow-scripts as a variable, in which form `npm ci` refuses it. None
+  // of the packages needs its install script.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_config_allow[-_]scripts$/i.test(name)),
+  );
+  const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+  const { status } = spawnSync("npm", args, { cwd: inRoot(""), env, stdio: "inherit" });
   if (status !== 0) process.exit(1);
   writeFileSync(installedLock, lock);
 }

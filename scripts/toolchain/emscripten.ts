@@ -10,12 +10,19 @@ export interface Emscripten {
   env: Environment;
 }
 
-function fromPath(): Emscripten | undefined {
+/** Only the pinned version will do: others compile for minutes, and then fail to link or to bundle. */
+export function fromPath(): Emscripten | undefined {
   const emcc = findOnPath("emcc");
-  if (!emcc) return undefined;
-  const major = Number.parseInt(outputOf(emcc, ["-dumpversion"]) ?? "", 10);
-  return major >= 4 ? { folder: dirname(emcc), env: {} } : undefined;
+  if (!emcc || outputOf(emcc, ["-dumpversion"])?.split("-")[0] !== versions.emscripten)
+    return undefined;
+  const folder = dirname(emcc);
+  const binaryen = outputOf(join(folder, "em-config"), ["BINARYEN_ROOT"]) ?? "";
+  const version = /\d+/.exec(outputOf(join(binaryen, "bin/wasm-opt"), ["--version"]) ?? "");
+  return Number(version?.[0]) >= Number(versions.binaryen) ? { folder, env: {} } : undefined;
 }
+
+export const hasCondaPackage = (platform: string, arch: string) =>
+  platform === "linux" && arch === "x64";
 
 async function fromConda(): Promise<Emscripten> {
   const prefix = await condaPackage("emscripten");
@@ -48,5 +55,12 @@ async function fromEmsdk(): Promise<Emscripten> {
 }
 
 export async function emscripten(): Promise<Emscripten> {
-  return fromPath() ?? (systemConda ? fromConda() : fromEmsdk());
+  const hasConda = systemConda && hasCondaPackage(process.platform, process.arch);
+  return fromPath() ?? (hasConda ? fromConda() : fromEmsdk());
+}
+
+/** The folder of Emscripten's own files, which its programs may only be links to. */
+export async function emscriptenRoot(): Promise<string> {
+  const { folder, env } = await emscripten();
+  return outputOf(join(folder, "em-config"), ["EMSCRIPTEN_ROOT"], env) ?? folder;
 }

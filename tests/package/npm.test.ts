@@ -29,7 +29,7 @@ async function installPacked() {
 beforeAll(async () => {
   write("package.json", '{ "type": "module" }');
   const { GIT_URL, CHROMIUM = findOnPath("chromium") } = process.env;
-  await (GIT_URL ? run("npm", ["install", GIT_URL]) : installPacked());
+  await (GIT_URL ? run("npm", ["install", "--allow-git=root", GIT_URL]) : installPacked());
   browser = await chromium.launch({ executablePath: CHROMIUM });
 });
 
@@ -60,6 +60,9 @@ const serveFolder = (outDir: string) => preview({ ...vite, build: { outDir }, pr
 test("brings one library, and the WebAssembly once beside the command", () => {
   const manifest = JSON.parse(read("node_modules/relax-playground/package.json"));
   expect(Object.keys(manifest.dependencies)).toEqual(["sirv"]);
+  expect(manifest.license).toBe("Apache-2.0");
+  expect(read("node_modules/relax-playground/LICENSE")).toContain("Apache License");
+  expect(read("node_modules/relax-playground/dist/site/licences.txt")).toContain("Niels Lohmann");
   const files = readdirSync(installed, { recursive: true, encoding: "utf8" });
   expect(files.filter((file) => /\.(wasm|html|cpp)$/.test(file)).sort()).toEqual([
     expect.stringMatching(/^dist\/site\/assets\/relax-core-.*\.wasm$/),

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import sirv from "sirv";
+import { siteHandler } from "./site-handler.ts";
 
 const USAGE = `usage: relax-playground [--port NUMBER]
 
@@ -32,7 +32,7 @@ function serve(port: string) {
     refuse(`--port needs a number from 0 to 65535, but got "${port}"`, 2);
   }
   const site = fileURLToPath(new URL("site", import.meta.url));
-  const server = createServer(sirv(site, { etag: true, maxAge: 0 }));
+  const server = createServer(siteHandler(site));
   server.on("error", ({ message }) => refuse(`${message}. Choose another port with --port.`, 1));
   server.listen(Number(port), "localhost", () => {
     const { port } = server.address() as AddressInfo;
