@@ -42,7 +42,7 @@ void remark_if_not_disabled(const PlannedStep& step, PassContext& context) {
   context.remark({}, cat(pass.name, " runs although it is in disabled_pass: ",
                          pass.context_name.empty()
                              ? "that list only chooses among the passes of a Sequential"
-                             : cat("there, as in TVM, its name is ", pass.context_name)));
+                             : cat("there, as in TVM 0.25, its name is ", pass.context_name)));
 }
 
 }  // namespace relax

@@ -129,8 +129,8 @@ bool Difference::is_explained() const {
   const std::vector<size_t> elements = unexplained();
   if (elements.empty() || noises_.empty()) return elements.empty();
   // At a jump, as of floor, noise pushes other elements over than rounding did, but no fewer.
-  const auto errors =
-      map_each(elements, [&](size_t index) { return std::min(error_at(index) / scale_at(index), 1.0); });
+  const auto errors = map_each(
+      elements, [&](size_t index) { return std::min(error_at(index) / scale_at(index), 1.0); });
   const auto [least, most] = std::ranges::minmax(errors);
   size_t jumps = 0;
   bool jumps_as_far = false;

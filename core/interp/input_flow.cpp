@@ -80,7 +80,8 @@ class InputFlows::Call {
         define(param.var, static_cast<int64_t>(*value));
       return;
     }
-    for (size_t axis = 0; axis < std::min(argument.shape.size(), param.buffer->shape.size()); ++axis)
+    for (size_t axis = 0; axis < std::min(argument.shape.size(), param.buffer->shape.size());
+         ++axis)
       define(param.buffer->shape[axis], argument.shape[axis]);
   }
 
@@ -138,7 +139,8 @@ class InputFlows::Call {
     const Scalar memory = memory_of(store->buffer);
     const Scalar product = product_added_to(memory, store->value);
     const double* starts = stores_.find(memory);
-    Flow flow = product && starts ? sum_of_products(product, trips_ / *starts) : flow_of(store->value);
+    Flow flow =
+        product && starts ? sum_of_products(product, trips_ / *starts) : flow_of(store->value);
     if (starts && !product) flow = either(values_[memory], flow);
     if (!flow.is_copy) flow.identity = ++flows_.identities_;
     values_[memory] = flow;
@@ -198,7 +200,8 @@ class InputFlows::Call {
       const Flow index = flow_of(indices[axis]);
       const auto size = index.terms.empty() ? std::nullopt : size_of(buffer->shape[axis]);
       if (!size) continue;
-      const auto steps = static_cast<int64_t>(static_cast<double>(*size) / std::max(index.stride, 1.0));
+      const auto steps =
+          static_cast<int64_t>(static_cast<double>(*size) / std::max(index.stride, 1.0));
       const int64_t bound = index.is_copy ? *size : std::min(steps, computed_index_bound);
       for (const size_t input : index.terms)
         flows_.needs[input].bound = std::min(flows_.needs[input].bound.value_or(bound), bound);

@@ -24,15 +24,15 @@ using InputSet = std::vector<size_t>;
 
 // How a tensor or a scalar depends on the inputs.
 struct Flow {
-  InputSet terms{};             // It is a polynomial in these,
-  InputSet signs{};             // is positive if these are,
-  InputSet scales{};            // and grows in proportion to these.
-  bool is_copy = false;         // Its elements are an input's own.
-  bool is_activation = false;   // It has come through a sum of products.
-  double magnitude = 1;         // Of a usual element.
-  double stride = 1;            // What `terms` have been multiplied by.
+  InputSet terms{};               // It is a polynomial in these,
+  InputSet signs{};               // is positive if these are,
+  InputSet scales{};              // and grows in proportion to these.
+  bool is_copy = false;           // Its elements are an input's own.
+  bool is_activation = false;     // It has come through a sum of products.
+  double magnitude = 1;           // Of a usual element.
+  double stride = 1;              // What `terms` have been multiplied by.
   std::optional<double> value{};  // Where it is one number throughout.
-  size_t identity = 0;          // The same for a value and its casts; 0 for none.
+  size_t identity = 0;            // The same for a value and its casts; 0 for none.
 };
 
 struct FlowArgument {

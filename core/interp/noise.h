@@ -13,8 +13,8 @@ struct Noise {
   // Of zeros, or else of rubbish.
   Array new_array(DType dtype, const Shape& shape, Budget& budget) const;
 
-  int direction = 0;     // 1 or -1; 0 for no noise.
-  uint64_t pattern = 0;  // Chooses the signs. Equal numbers stay equal.
+  int direction = 0;               // 1 or -1; 0 for no noise.
+  uint64_t pattern = 0;            // Chooses the signs. Equal numbers stay equal.
   DType finest = dtypes::float64;  // A finer dtype is disturbed as this one is.
   bool leaves_rubbish = false;
 };

@@ -62,7 +62,8 @@ int64_t integer_in(const InputNeed& need, DType dtype, double draw) {
   const int64_t room = int64_t{1} << std::min(dtype.bits - 1, 30);
   const int64_t end = std::min(need.bound.value_or(4), is_mask ? 2 : room);
   const int64_t begin = need.domain == Domain::Any || need.domain == Domain::ZeroOrOne ? 0 : 1;
-  return begin + static_cast<int64_t>(draw * static_cast<double>(std::max<int64_t>(end - begin, 0)));
+  return begin +
+         static_cast<int64_t>(draw * static_cast<double>(std::max<int64_t>(end - begin, 0)));
 }
 
 void draw(const Array& array, const InputNeed& need, std::mt19937& random) {
@@ -91,7 +92,8 @@ class Watcher {
   Watcher(const std::vector<Array>& inputs, const Values& copies, std::vector<bool> is_fixed)
       : flows(std::move(is_fixed)), inputs_(inputs) {
     for (const Value& copy : copies) add_arrays(copy, copies_);
-    for (size_t i = 0; i < copies_.size(); ++i) note(copies_[i], flows.of_input(i, copies_[i].dtype));
+    for (size_t i = 0; i < copies_.size(); ++i)
+      note(copies_[i], flows.of_input(i, copies_[i].dtype));
   }
 
   void before_kernel(const PrimFunc* kernel, const Values& args) {
@@ -124,7 +126,9 @@ class Watcher {
   };
 
   static Place place_of(const Array& array) { return {array.storage.get(), array.offset}; }
-  void note(const Array& array, const Flow& flow) { known_[place_of(array)] = {array.storage, flow}; }
+  void note(const Array& array, const Flow& flow) {
+    known_[place_of(array)] = {array.storage, flow};
+  }
 
   FlowArgument argument_of(const Value& arg) const {
     if (const auto* number = arg.as<Number>()) {

@@ -133,7 +133,8 @@ void run_attention(Kernel& k) {
 }
 
 void lower_attention(Kernel& k) {
-  if (!k.attr("window_size").is_none()) k.fail("has no kernel for a window_size, in TVM either");
+  if (!k.attr("window_size").is_none())
+    k.fail("has no kernel for a window_size, in TVM 0.25 either");
   run_attention(k);
 }
 
@@ -216,7 +217,7 @@ std::vector<Op> attention_ops() {
                       {"max_seqlen_k", Input::Form::Value, none}},
            .attrs = attention_attrs(),
            .infer = infer_attention,
-           .lower = [](Kernel& k) { k.fail("has no kernel, in TVM either"); },
+           .lower = [](Kernel& k) { k.fail("has no kernel, in TVM 0.25 either"); },
            .run = run_packed_attention,
            .precision = Precision::Half,
            .desugar = desugar_packed_attention}};

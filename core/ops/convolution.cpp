@@ -137,7 +137,8 @@ void lower_convolution(Kernel& k) {
   const Layout weight_layout(k, "kernel_layout", cat("OI", space));
   if (declines_other_layout(k, "data_layout")) return;
   if (data_layout.has_blocks() || weight_layout.has_blocks())
-    return k.decline("a layout splits an axis into blocks, which TVM has no kernel for either");
+    return k.decline(
+        "a layout splits an axis into blocks, which TVM 0.25 has no kernel for either");
   if (mixes_up_axes_in_tvm(k, data_layout.letters(), weight_layout.letters()))
     k.tvm_differs("mixes up the spatial axes where a layout has them in another order than ",
                   space);
@@ -303,7 +304,7 @@ void lower_transposed(Kernel& k) {
       std::ranges::any_of(sliding_of(k),
                           [](const Sliding& slide) { return slide.dilation != 1; })) {
     return k.decline(cat("only the layouts NC", space, " and IO", space,
-                         " without dilation have a kernel, in TVM too"));
+                         " without dilation have a kernel, in TVM 0.25 too"));
   }
   run_transposed(k);
 }

@@ -41,7 +41,7 @@ bool has_known_operands(const Call* call) {
 }
 
 Expr Legalizer::legalize(const Call* call) {
-  reason_ = "it has no lowering, in TVM either";
+  reason_ = "it has no lowering, in TVM 0.25 either";
   if (!call->op) return call;
   const auto formula =
       purpose_ == Purpose::Running && call->op->run ? call->op->run : call->op->lower;

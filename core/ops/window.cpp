@@ -190,7 +190,8 @@ Op with_pooling_attrs(Name layout, bool counts_padding, Op record) {
 
 bool declines_other_layout(Kernel& k, std::string_view layout_name) {
   if (k.attr("out_layout").to_string() == k.attr(layout_name).to_string()) return false;
-  k.decline(cat("out_layout differs from ", layout_name, ", which TVM has no kernel for either"));
+  k.decline(
+      cat("out_layout differs from ", layout_name, ", which TVM 0.25 has no kernel for either"));
   return true;
 }
 

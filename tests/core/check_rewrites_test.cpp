@@ -43,7 +43,8 @@ uint32_t count_judged(Rewrite (*rewrite_of)(uint32_t), Verdict wanted, std::stri
 
 TEST(CheckOfRewrites, CatchesNearlyEveryWrongOne) {
   std::string missed;
-  EXPECT_GE(count_judged(random_programs::wrong_rewrite, Verdict::Differs, missed), count * 98 / 100)
+  EXPECT_GE(count_judged(random_programs::wrong_rewrite, Verdict::Differs, missed),
+            count * 98 / 100)
       << missed;
 }
 

@@ -160,7 +160,8 @@ TEST(Check, SeesASmallFactorAtTheStartOfADeepModel) {
     std::string params = "x: R.Tensor((2, 32), 'float32')";
     std::string result = cat("x * R.const(", factor, ")");
     for (int i = 0; i < 40; ++i) {
-      params += cat(", w", i, ": R.Tensor((32, 32), 'float32'), b", i, ": R.Tensor((32,), 'float32')");
+      params +=
+          cat(", w", i, ": R.Tensor((32, 32), 'float32'), b", i, ": R.Tensor((32,), 'float32')");
       result = cat("R.nn.relu(R.linear(", result, ", w", i, ", b", i, "))");
     }
     return returning(cat("R.nn.softmax(", result, ")"), params);
@@ -204,8 +205,9 @@ class Module:
                is_in_place ? "[0], " : "", R"(R.Tensor((2,), "float32"))
 )");
   };
-  for (const auto& [operand, words] : {std::pair("R.const([1.0, 2.0])", "a constant"),
-                                       std::pair("w", "its weight w"), std::pair("x", "its input x")}) {
+  for (const auto& [operand, words] :
+       {std::pair("R.const([1.0, 2.0])", "a constant"), std::pair("w", "its weight w"),
+        std::pair("x", "its input x")}) {
     const CheckedState state = verdict_on(module(operand, false), module(operand, true));
     EXPECT_EQ(state.verdict, Verdict::Differs);
     EXPECT_THAT(state.reason, HasSubstr(cat("now overwrites ", words)));
@@ -223,7 +225,9 @@ TEST(Check, TheCommandFailsWhereItComparedNothing) {
   EXPECT_THAT(report(returning("x", "x: R.Tensor"), "Normalize"), HasSubstr("compare nothing"));
   EXPECT_THAT(report(returning("x"), "Normalize", {.inputs = {.values = {{"x", {1, 2}}}}}),
               HasSubstr("m:2:1: error: x is R.Tensor((64,)"));
-  EXPECT_EQ(report(returning("x") + "@R.function\ndef vague(x: R.Tensor):\n    return x\n", "Normalize"), "");
+  EXPECT_EQ(
+      report(returning("x") + "@R.function\ndef vague(x: R.Tensor):\n    return x\n", "Normalize"),
+      "");
 }
 
 TEST(Check, RaisesNoAlarmWhereRoundingDecidesTheResult) {

@@ -82,8 +82,9 @@ def main(x: R.Tensor(("n", 4, 6), "float32")):
   for (const char* passes : {"", "LegalizeOps()"}) {
     const relax::Run run(module, passes);
     const Reduction reduction =
-        reduce({run.print(run.steps().size()).text, ""},
-               [](const Reproducer& candidate) { return has(candidate.module, "cls.reshape") || has(candidate.module, "R.reshape"); });
+        reduce({run.print(run.steps().size()).text, ""}, [](const Reproducer& candidate) {
+          return has(candidate.module, "cls.reshape") || has(candidate.module, "R.reshape");
+        });
     EXPECT_EQ(reduction.bindings, 1);
     EXPECT_THAT(reduction.smallest.module, HasSubstr(R"(("n", 4, 6))"));
     EXPECT_THAT(reduction.smallest.module, HasSubstr(R"(("n", 24))"));

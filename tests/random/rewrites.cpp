@@ -59,7 +59,8 @@ class Model {
  private:
   std::string text() const {
     std::string text = cat("@R.function\ndef main(", join(params_), "):\n  with R.dataflow():\n");
-    for (size_t i = 0; i < lines_.size(); ++i) text += cat("    v", i, " = ", lines_[i].value, "\n");
+    for (size_t i = 0; i < lines_.size(); ++i)
+      text += cat("    v", i, " = ", lines_[i].value, "\n");
     return cat(text, "    R.output(", latest(), ")\n  return ", latest(), "\n");
   }
 
@@ -104,11 +105,12 @@ class Model {
 
   std::string product(const std::string& x, size_t width) {
     const std::string weight = param(cat(width, ", ", width_));
-    return add_scalable({cat("R.linear(", x, ", ", weight, ")"),
-                         {},
-                         {cat("R.linear(R.flip(", x, ", 1), R.flip(", weight, ", 1))"),
-                          cat("R.linear(", x, " * ", number("3"), ", ", weight, " / ", number("3"), ")"),
-                          cat("R.sum(R.flip(R.expand_dims(", x, ", 1) * ", weight, ", 2), axis=2)")}});
+    return add_scalable(
+        {cat("R.linear(", x, ", ", weight, ")"),
+         {},
+         {cat("R.linear(R.flip(", x, ", 1), R.flip(", weight, ", 1))"),
+          cat("R.linear(", x, " * ", number("3"), ", ", weight, " / ", number("3"), ")"),
+          cat("R.sum(R.flip(R.expand_dims(", x, ", 1) * ", weight, ", 2), axis=2)")}});
   }
 
   void linear(size_t width) {
@@ -123,7 +125,8 @@ class Model {
     const std::string half = number("0.5");
     const std::vector<std::pair<std::string, std::string>> known{
         {"R.nn.relu", cat("(", x, " + R.abs(", x, ")) * ", half)},
-        {"R.nn.gelu", cat(x, " * ", half, " * (", one, " + R.erf(", x, " / ", number("2 ** 0.5"), "))")},
+        {"R.nn.gelu",
+         cat(x, " * ", half, " * (", one, " + R.erf(", x, " / ", number("2 ** 0.5"), "))")},
         {"R.nn.silu", cat(x, " / (", one, " + R.exp(-", x, "))")},
         {"R.sigmoid", cat(half, " + ", half, " * R.tanh(", x, " * ", half, ")")},
         {"R.tanh", cat("R.sigmoid(", x, " + ", x, ") * ", number("2"), " - ", one)}};
@@ -140,7 +143,8 @@ class Model {
   void combine(const std::string& earlier) {
     const std::string x = latest();
     if (dice_.one_in(2)) {
-      add_scalable({cat(x, " - ", earlier), {cat(earlier, " - ", x)}, {cat("-", earlier, " + ", x)}});
+      add_scalable(
+          {cat(x, " - ", earlier), {cat(earlier, " - ", x)}, {cat("-", earlier, " + ", x)}});
       return;
     }
     const std::string divisor = param(cat(width_, ","));
@@ -155,8 +159,8 @@ class Model {
     Texts given;
     while (given.size() < 4) given.push_back(param(cat(channels, ",")));
     const auto norm = [&](const Texts& operands) {
-      return cat("R.nn.batch_norm(", x, ", ", join(operands), ", axis=1, training=",
-                 is_training ? "True" : "False", ")[0]");
+      return cat("R.nn.batch_norm(", x, ", ", join(operands),
+                 ", axis=1, training=", is_training ? "True" : "False", ")[0]");
     };
     Line line{norm(given), {norm({given[1], given[0], given[2], given[3]})}};
     if (!is_training) {

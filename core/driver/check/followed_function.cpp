@@ -106,7 +106,8 @@ CheckedState FollowedFunction::start(const Module& module) {
 
 CheckedState FollowedFunction::advance(const Transition& step) {
   // Each further try would use up the budget again.
-  if (latest_.error && latest_.error->code == codes::over_budget) return unjudged(cat(name_, " does not run"), latest_);
+  if (latest_.error && latest_.error->code == codes::over_budget)
+    return unjudged(cat(name_, " does not run"), latest_);
   if (&step.before == &step.after) return compare(step, latest_, inputs_.value_or(Values()));
 
   const Attempt earlier = latest_;
@@ -137,7 +138,8 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
                         verdict != Verdict::NotComparable};
   };
   if (const auto& error = latest_.error) {
-    const bool is_beyond_us = error->code == codes::over_budget || error->code == codes::not_supported;
+    const bool is_beyond_us =
+        error->code == codes::over_budget || error->code == codes::not_supported;
     return judged(is_beyond_us ? Verdict::NotComparable : Verdict::Differs,
                   cat(name_, " no longer runs: ", error->message));
   }

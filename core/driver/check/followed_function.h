@@ -36,8 +36,8 @@ class FollowedFunction {
   CheckedState unjudged(std::string_view subject, const Attempt& cause) const;
   CheckedState compare(const Transition& step, const Attempt& earlier,
                        const interp::Values& earlier_inputs) const;
-  std::vector<interp::Difference> differences_after_noise(const Transition& step, const Attempt& earlier,
-                       const interp::Values& earlier_inputs) const;
+  std::vector<interp::Difference> differences_after_noise(
+      const Transition& step, const Attempt& earlier, const interp::Values& earlier_inputs) const;
 
   std::string name_;
   const ExecuteOptions* options_;

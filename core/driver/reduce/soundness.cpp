@@ -30,7 +30,8 @@ size_t count_unsure_reshapes(const Module& module) {
     const auto* builtin = call->callee ? call->callee->as<ExternFunc>() : nullptr;
     const bool is_reshape =
         call->op ? call->op->name == "reshape" : builtin && builtin->symbol == "vm.builtin.reshape";
-    if (is_reshape && !hold_as_many(call->args[0]->sinfo->dims, call->args[1]->sinfo->dims)) ++count;
+    if (is_reshape && !hold_as_many(call->args[0]->sinfo->dims, call->args[1]->sinfo->dims))
+      ++count;
   });
   return count;
 }

@@ -166,7 +166,7 @@ class ConstantFolder : public PassRewriter {
     if (kernel_call) return fold_kernel_call(kernel_call, scratch_.module(), /*original=*/call);
     if (!has_constant_operands(call)) return nullptr;
     explain(call, lowered && lowered->as<Constant>()
-                      ? "as in TVM, it is LegalizeOps that converts a scalar"
+                      ? "as in TVM 0.25, it is LegalizeOps that makes it a constant"
                       : "it does not lower to one kernel");
     return nullptr;
   }

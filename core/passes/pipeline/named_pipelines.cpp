@@ -24,8 +24,9 @@ Pass stand_in_for_dispatch(std::string name, const std::vector<std::string_view>
     for_each_binding(module, [&](const Binding& binding) {
       const auto* call = binding.value->as<Call>();
       if (!call || !call->op || !contains(ops, call->op->name)) return;
-      context.warn(binding.origins, cat("R.", call->op->name, " stays as it is: TVM hands it to ",
-                                        "a library of the target, and there is no target here"));
+      context.warn(binding.origins,
+                   cat("R.", call->op->name, " stays as it is: TVM 0.25 hands it to ",
+                       "a library of the target, and there is no target here"));
     });
     // TVM's step also names functions after their symbols, even where it hands nothing over.
     // That it finds none to rename is no news to someone who never named that pass.

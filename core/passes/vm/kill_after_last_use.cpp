@@ -70,7 +70,7 @@ class Killer : public PassRewriter {
   void rewrite_binding(const Binding& binding) override {
     Rewriter::rewrite_binding(binding);
     if ((binding.value->as<If>() || binding.value->as<Function>()) && met_ < deaths_.size()) {
-      remark("as in TVM, a scope releases nothing more after an `if` or a local function");
+      remark("as in TVM 0.25, a scope releases nothing more after an `if` or a local function");
       deaths_ = {};
     }
     const auto* dying = deaths_.find(binding.var);

@@ -63,7 +63,7 @@ const Function* adjust(const Function* function, Refusals& decline) {
     const Pattern outer = match.find(on_right) ? on_right : others;
     if (const Call* last = match.call(q);
         outer == on_right && last && last->op == match.call(inner)->op)
-      return refuse("TVM leaves a(b(cd)) as it is");
+      return refuse("TVM 0.25 leaves a(b(cd)) as it is");
     std::vector<Factor> factors;
     for (const Pattern part : {p, q, other}) {
       if (!match[part]->sinfo->dims) return refuse("the shape of a factor is not known");

@@ -47,7 +47,7 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
   }
   if (ops::as_kernel_call(call)) fail("a kernel has no gradient; run Gradient before LegalizeOps");
   fail("R.", call->op->name,
-       " has no gradient, in TVM either; write it with other operators, or put R.grad.no_grad "
+       " has no gradient, in TVM 0.25 either; write it with other operators, or put R.grad.no_grad "
        "around its result");
 }
 

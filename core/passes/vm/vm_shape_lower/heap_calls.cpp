@@ -81,7 +81,7 @@ void HeapCalls::check(Expr value, StructInfo type, Rigour rigour, Expr explanati
     case StructKind::Tensor:
       if (type->shape_var) {
         unsupported("checking a tensor against the shape in ", type->shape_var->name,
-                    " is not supported, in TVM either; name its sizes with R.match_cast");
+                    " is not supported, in TVM 0.25 either; name its sizes with R.match_cast");
       }
       if (rigour == Rigour::Weights && type->dims && as_ints(*type->dims)) return;
       if (needs(tensor_sinfo_of_rank(type->ndim, type->dtype)))
