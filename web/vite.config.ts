@@ -18,6 +18,8 @@ export default defineConfig({
     outDir: "../dist/site",
     emptyOutDir: true,
     target: "es2022",
+    // The oldest that have light-dark(). Safari's gets the prefixes that it needs, as of user-select.
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
     cssCodeSplit: false,
     // Slower than the default, and 4% smaller. The licences are in licences.txt.
     minify: "terser",

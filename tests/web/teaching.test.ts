@@ -1,11 +1,12 @@
 // Runs every example and every step of every lesson on the core.
 
-import { walkTokens } from "marked";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { CoreService } from "../../web/src/core/service.ts";
 import type { LessonStep } from "../../web/src/lessons/lesson.ts";
 import { examples, lessons } from "../../web/src/lessons/library.ts";
+import { everyToken } from "../../web/src/lessons/markdown.ts";
 
 const core = await loadCore();
 const service = new CoreService(core);
@@ -23,12 +24,21 @@ function shown({ input, view }: LessonStep, edits: Partial<LessonStep["input"]> 
 /** Code in the text must be somewhere on the page, so a renamed kernel cannot outdate it unseen. */
 function expectQuotesOnPage(step: LessonStep) {
   const { before, after } = shown(step);
-  const page = [step.input.module, step.input.passes, before, after].join("\n");
-  const quotes: string[] = [];
-  walkTokens(step.prose, (token) => void (token.type === "codespan" && quotes.push(token.text)));
+  const page = [...Object.values(step.input), before, after].join("\n");
+  const quotes = everyToken(step.prose).flatMap((token) =>
+    token.type === "codespan" ? token.text : [],
+  );
+  expect(before + after).toContain(step.at);
   expect(quotes.filter((quote) => !page.includes(quote))).toEqual([]);
   expect(after).not.toBe("");
 }
+
+test("the manual has each field of a part's view", () => {
+  const manual = readFileSync(new URL("../../docs/teaching.md", import.meta.url), "utf8");
+  const fields = [...Object.keys(lessons.get("fusion")?.steps[0].view ?? {}), "at"];
+  expect(fields).toContain("step");
+  expect(fields.filter((field) => !manual.includes(`\n| \`${field}\` `))).toEqual([]);
+});
 
 test("every pass has an example, and every example a pass", () => {
   expect([...examples.keys()].sort()).toEqual(core.passes.map(({ name }) => name).sort());
@@ -174,5 +184,7 @@ describe("what the lessons claim", () => {
     const passes = `EliminateCommonSubexpr()\n${late.input.passes}`;
     const sums = (text: string) => count(text, "x[v_ax0] + y[v_ax0]");
     expect([sums(shown(late).after), sums(shown(late, { passes }).after)]).toEqual([2, 1]);
+    const { before, after } = shown(at("Side by side"));
+    expect([sums(before), sums(after)]).toEqual([2, 1]);
   });
 });

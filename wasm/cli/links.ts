@@ -4,7 +4,13 @@
 import { spawnSync } from "node:child_process";
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { isWorkspace, type Link, readFragment, writeFragment } from "../src/link/fragment.ts";
+import {
+  isWorkspace,
+  type Link,
+  readFragment,
+  troubleWithLength,
+  writeFragment,
+} from "../src/link/fragment.ts";
 import {
   describeDifference,
   FormatError,
@@ -160,7 +166,10 @@ async function execute(command: ReturnType<typeof parseCommand>, name: string): 
     const view = { ...(isWorkspace(work) ? work.view : {}), ...showMeta, ...dialect };
     const fragment = writeFragment({ ...input, view, release, result });
     if (fragment === null) throw new FormatError("This is too long for a link; send the file.");
-    return writeResult(`${new URL(`#${fragment}`, command.site).href}\n`, 0);
+    const link = new URL(`#${fragment}`, command.site).href;
+    const trouble = troubleWithLength(link);
+    if (trouble) console.error(`${name}:1:1: note: The link is long. ${trouble}`);
+    return writeResult(`${link}\n`, 0);
   }
   const isSameRun = passes === work.passes && !values["show-meta"] && !values.module;
   const difference = isSameRun && result && isWorkspace(work) && describeDifference(work, result);

@@ -1,8 +1,9 @@
 import { render } from "preact";
 import { CoreClient } from "./core/client.ts";
+import type { LessonKey } from "./lessons/lesson.ts";
 import { coreFiles, packed } from "./offline/parts.ts";
 import { keepOffline } from "./offline/updates.ts";
-import { fetchLaterParts, firstResult } from "./state/later.ts";
+import { fetchLaterParts, firstResult, later } from "./state/later.ts";
 import { keepLineageCurrent } from "./state/lineage.ts";
 import { followParameters } from "./state/parameters.ts";
 import { followPresentationKeys } from "./state/presentation.ts";
@@ -20,13 +21,20 @@ import "./styles/views.css";
 import "./styles/graph.css";
 import "./styles/lineage.css";
 
+async function findLesson(key: LessonKey) {
+  const library = await later.library.demand();
+  if (!library)
+    throw new Error("The lessons could not be loaded. Check the connection, and reload.");
+  return library.findLesson(key);
+}
+
 async function start() {
   const client = new CoreClient(coreFiles());
   client.prepare();
   const shown = firstResult();
   if (!packed) keepOffline(shown);
-  restoreWork(packed?.workspace ?? null);
-  await followParameters();
+  await restoreWork({ packed: packed?.workspace ?? null, findLesson });
+  followParameters();
   followHistory();
   followPresentationKeys();
   keepResultCurrent(client);

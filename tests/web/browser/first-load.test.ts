@@ -79,7 +79,7 @@ test("the check fails past the budget", () => {
   const site = mkdtempSync(join(tmpdir(), "relax-budget-"));
   onTestFinished(() => rmSync(site, { recursive: true }));
   mkdirSync(join(site, "assets"));
-  writeFileSync(join(site, "assets/relax-core-1.wasm"), randomBytes(990_000));
+  writeFileSync(join(site, "assets/relax-core-1.wasm"), randomBytes(1_790_000));
   writeFileSync(join(site, "index.html"), "");
   checkFirstLoad(site);
   writeFileSync(join(site, "index.html"), randomBytes(10_000));

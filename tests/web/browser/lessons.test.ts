@@ -1,18 +1,33 @@
 import { expect } from "vitest";
+import { loadCore } from "../../../wasm/src/index.ts";
+import { CoreService } from "../../../web/src/core/service.ts";
+import { lessons } from "../../../web/src/lessons/library.ts";
+import { everyToken } from "../../../web/src/lessons/markdown.ts";
 import { smallModule } from "../modules.ts";
 import { type Playground, test } from "./playground.ts";
+import { reload } from "./sharing.ts";
+
+const service = new CoreService(await loadCore());
 
 const lesson = (app: Playground) => app.page.getByRole("region", { name: "Lesson", exact: true });
 
-async function openFile(app: Playground, text: string) {
+const picture = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>';
+const moduleBlock = `\n\`\`\`python module\n${smallModule}\`\`\`\n`;
+
+/** Of the pictures that have loaded. */
+const pictureWidths = (app: Playground) =>
+  lesson(app)
+    .getByRole("img")
+    .evaluateAll((all) => all.flatMap((image) => (image as HTMLImageElement).naturalWidth || []));
+
+async function openFile(app: Playground, text: string, ...pictures: string[]) {
   await app.button("Learn").click();
   const chooser = app.page.waitForEvent("filechooser");
   await app.button("Open a lesson file").click();
-  await (await chooser).setFiles({
-    name: "mine.md",
-    mimeType: "text/markdown",
-    buffer: Buffer.from(text),
-  });
+  await (await chooser).setFiles([
+    { name: "mine.md", mimeType: "text/markdown", buffer: Buffer.from(text) },
+    ...pictures.map((name) => ({ name, mimeType: "image/svg+xml", buffer: Buffer.from(picture) })),
+  ]);
 }
 
 test("opens a pass's example in one click, and returns to the user's work", async ({ app }) => {
@@ -29,7 +44,7 @@ test("opens a pass's example in one click, and returns to the user's work", asyn
   expect(await app.downloaded("before")).toContain("R.nn.relu(R.add(");
 
   await app.button("Close and return to my work").click();
-  expect(await app.lines("Module source")).toEqual(own);
+  await expect.poll(() => app.lines("Module source")).toEqual(own);
   expect(await app.pipelineLines()).toEqual(["FuseOps()"]);
 });
 
@@ -40,7 +55,7 @@ test("goes through a lesson, and can bring back what the reader tried", async ({
   await app.button("Next part of the lesson").click();
   await expect.poll(() => app.region("After").textContent()).toContain("R.const(6.0");
   await app.button("Undo").click();
-  expect(await lesson(app).textContent()).toContain("1 of 5");
+  await expect.poll(() => lesson(app).textContent()).toContain("1 of 5");
   expect(await app.downloaded("before")).toContain("unused");
 });
 
@@ -65,6 +80,87 @@ test("keeps markup in a lesson and its module as text", async ({ app }) => {
   expect(await app.page.title()).toBe("Relax Playground");
 });
 
+test("shows a file's pictures, tables and formulas, also after a reload", async ({ app }) => {
+  await app.open(smallModule);
+  await openFile(
+    app,
+    String.raw`# Mine
+## One${moduleBlock}## Two
+![chosen](figures/a%20b.svg) ![inside](data:image/svg+xml,${encodeURIComponent(picture)}) ![lost](c.svg)
+
+| Size | Cost |
+| ---- | ---: |
+| $n_1 * n_2$ | $5 or $10 |
+
+$$
+\frac{a}{b}
+- c
+$$
+
+$\nonsense$ $\href{https://example.org/}{x}$`,
+    "a b.svg",
+  );
+  await expect.poll(() => app.notice()).toContain("To see c.svg");
+  await app.button("Next part of the lesson").click();
+  await reload(app);
+  await expect.poll(() => pictureWidths(app)).toEqual([30, 30]);
+  await expect.poll(() => lesson(app).locator("math").allTextContents()).toEqual(["n1∗n2", "ab−c"]);
+  expect(await lesson(app).getByRole("columnheader").allTextContents()).toEqual(["Size", "Cost"]);
+  expect(await lesson(app).getByRole("cell").last().textContent()).toBe("$5 or $10");
+  expect(await lesson(app).textContent()).toMatch(/\$\\nonsense\$.*Unsupported function name/);
+  expect(await lesson(app).locator("[href]").count()).toBe(0);
+});
+
+test("compares two modules in a part", async ({ app }) => {
+  await app.visit("?lesson=symbolic-shapes&part=5");
+  await expect.poll(() => app.region("Before").textContent()).toContain("T.match_buffer");
+  expect(await app.region("After").textContent()).toContain("T.int64(16)");
+  await app.button("Previous part of the lesson").click();
+  await expect.poll(() => app.region("After").textContent()).toContain("(64,)");
+});
+
+/** The lines of a pane that a reader can see, with nothing over their starts. */
+const linesInView = (app: Playground, side: "Before" | "After") =>
+  app
+    .region(side)
+    .locator(".cm-line")
+    .evaluateAll((lines) =>
+      lines.flatMap((line) => {
+        const { left, top, width } = line.getBoundingClientRect();
+        const seen = document.elementFromPoint(left + Math.min(width / 2, 100), top + 6);
+        return line.contains(seen) ? line.textContent : [];
+      }),
+    );
+
+test.for([...lessons])(
+  "opens each part of %s at what it names",
+  async ([name, { steps }], { app }) => {
+    await app.page.setViewportSize({ width: 1366, height: 1200 });
+    await app.visit(`?lesson=${name}`);
+    for (const [index, { title, prose, at, input, view }] of steps.entries()) {
+      if (index > 0) await app.button("Next part of the lesson").click();
+      const last = service.summarize(input).steps.length;
+      const [from, to] = view.step === "all" ? [0, last] : [view.step, view.step + 1];
+      const { before, after } = service.compare(input, from, to, view);
+      const quotes = everyToken(prose).flatMap((token) =>
+        token.type === "codespan" ? token.text : [],
+      );
+      // What the part's step brings about, where its text quotes any of that.
+      const isNew = (quote: string) => after.includes(quote) && !before.includes(quote);
+      const named = at ? [at] : quotes.filter(isNew);
+      if (named.length === 0) continue;
+      await app.settled();
+      const isShown = async () => {
+        const shown = [await linesInView(app, "Before"), await linesInView(app, "After")].join(
+          "\n",
+        );
+        return named.some((text) => shown.includes(text));
+      };
+      await expect.poll(isShown, { message: `${title}: ${named}`, timeout: 10_000 }).toBe(true);
+    }
+  },
+);
+
 test("refuses a bad or huge lesson file, and leaves the work alone", async ({ app }) => {
   await app.open(smallModule);
   await openFile(app, "# Mine\n## Start\nNo module.");
@@ -76,11 +172,15 @@ test("refuses a bad or huge lesson file, and leaves the work alone", async ({ ap
 
 test("opens a lesson that is served beside the page, and from nowhere else", async ({ app }) => {
   const context = app.page.context();
-  const body = `# Week 3\n\`\`\`python module\n${smallModule}\`\`\``;
+  const body = `# Week 3\n![here](figures/a.svg) ![there](//localhost/a.svg)${moduleBlock}`;
+  await context.route("**/path/figures/a.svg", (route) =>
+    route.fulfill({ contentType: "image/svg+xml", body: picture }),
+  );
   await context.route("**/week3.md", (route) => route.fulfill({ body }));
   await context.route("**/gone.md", (route) => route.fulfill({ status: 404 }));
   await app.visit("?lesson=week3.md");
-  expect(await lesson(app).textContent()).toContain("Week 3");
+  expect(await lesson(app).textContent()).toMatch(/Week 3.*!\[there]/);
+  await expect.poll(() => pictureWidths(app)).toEqual([30]);
 
   // The test's own server, by a name that makes it another origin.
   const elsewhere = new URL("week3.md", app.page.url().replace("127.0.0.1", "localhost"));
@@ -88,6 +188,7 @@ test("opens a lesson that is served beside the page, and from nowhere else", asy
     ["?lesson=gone.md", "the server answered 404"],
     [`?lesson=${encodeURIComponent(elsewhere.href)}`, "it is on another site"],
     ["?lesson=fuson", "the lessons are reading-relax, cleaning-up"],
+    ["?lesson=file:mine.md", "choose its file under Learn"],
     ["?example=FuseOp", "There is no example for FuseOp."],
   ]) {
     await app.visit(query);
@@ -137,4 +238,5 @@ test("fits an iframe, and stores nothing", async ({ app }) => {
   await expect.poll(() => frame.getByLabel("Module after").textContent()).toContain("multiply");
   await app.page.goto(address);
   expect(await app.page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+  expect(await app.page.evaluate(() => indexedDB.databases())).toEqual([]);
 });

@@ -1,11 +1,11 @@
-import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
 import { readFragment, writeFragment } from "../../../wasm/src/link/fragment.ts";
 import { damagedFragments } from "../links/damage.ts";
 import released from "../links/released.json";
 import { markup, markupModule, smallModule } from "../modules.ts";
 import { test } from "./playground.ts";
-import { copied, goTo, moduleOf, newTab, reload, saved, siteOf, workOf } from "./sharing.ts";
+import { copied, goTo, moduleOf, newTab, noise, reload, saved, siteOf, workOf } from "./sharing.ts";
 
 const mine = smallModule.replaceAll("total", "mine");
 const sent = { module: smallModule, passes: "LegalizeOps()", view: {}, release: "0.0.1" };
@@ -62,86 +62,38 @@ test("answers 200 damaged links with a message, and loses nothing", { timeout: 6
   expect(await moduleOf(await goTo(await newTab(app), site))).toBe(mine);
 });
 
-test.for(["works", "is forbidden"])(
-  "goes Back to a draft where storage %s",
-  async (storage, { app }) => {
-    if (storage !== "works") {
-      await app.page.addInitScript(`Object.defineProperty(window, "localStorage", {
-      get() { throw new DOMException("no", "SecurityError"); } })`);
-    }
-    await app.open();
-    await app.write("Module source", mine);
-    await goTo(app, `${siteOf(app)}#${fragment}`);
-    expect(await moduleOf(app)).toBe(smallModule);
-    await app.write("Module source", markupModule);
-    await app.page.goBack();
-    await expect.poll(() => moduleOf(app)).toBe(mine);
-    expect(await app.page.getByText("did not store this draft").count()).toBe(
-      storage === "works" ? 0 : 1,
-    );
-    await app.page.goForward();
-    await expect.poll(() => moduleOf(app)).toBe(markupModule);
-  },
-);
-
-test("keeps each tab's draft through a reload", async ({ app }) => {
-  await app.open();
-  await app.write("Module source", mine);
-  await reload(app);
-  expect(await moduleOf(app)).toBe(mine);
-  const second = await goTo(await newTab(app), siteOf(app));
-  expect(await moduleOf(second)).toBe(mine);
-  await second.write("Module source", markupModule);
-  for (const tab of [second, app]) await reload(tab);
-  expect([await moduleOf(app), await moduleOf(second)]).toEqual([mine, markupModule]);
-
-  // Opened from the list, the first tab's draft is in both tabs.
-  await second.button("Drafts").click();
-  await second.button(/main · 11 lines/).click();
-  expect(await moduleOf(second)).toBe(mine);
-  const entry = () => app.page.evaluate(() => history.state.draft);
-  const shared = await entry();
-  await second.write("Module source", smallModule);
-  await expect.poll(entry).not.toBe(shared);
-  for (const tab of [second, app]) await reload(tab);
-  expect([await moduleOf(app), await moduleOf(second)]).toEqual([mine, smallModule]);
-});
-
-test("opens a stored draft of version 1, and deletes it with a way back", async ({ app }) => {
-  await app.open();
-  const { key, value } = released.draft;
-  await app.page.evaluate(([k = "", v = ""]) => localStorage.setItem(k, v), [key, value]);
-  const tab = await goTo(await newTab(app), siteOf(app));
-  expect(await moduleOf(tab)).toBe(released.links[0]?.holds.module);
-  await tab.button("Drafts").click();
-  await tab.button("Delete this draft").click();
-  expect(await tab.page.evaluate(() => localStorage.length)).toBe(0);
-  await tab.button("Undo").click();
-  expect(await tab.page.evaluate((k) => localStorage.getItem(k), key)).toContain("@R.function");
-});
-
-test("does not rerun a draft that took its tab down", async ({ app }) => {
+test("opens a link that took the punctuation of its sentence along", async ({ app }) => {
   await app.open();
   const site = siteOf(app);
-  await app.page.workers()[0]?.evaluate("void (JSON.parse = () => { for (;;); })");
-  await app.write("Module source", mine);
-  await expect
-    .poll(() => app.page.evaluate(() => Object.values(localStorage).join()))
-    .toContain("mine");
-  const crashed = app.page.waitForEvent("crash");
-  const session = await app.page.context().newCDPSession(app.page);
-  session.send("Page.crash").catch(() => {});
-  await crashed;
+  for (const ending of [".", ")", ").", ",", ">", '"', "`", "。"]) {
+    await app.visit("#module=other");
+    await expect.poll(() => moduleOf(app)).toBe("other");
+    await goTo(app, `${site}#${fragment}${ending}`);
+    await expect.poll(() => moduleOf(app)).toBe(smallModule);
+  }
+});
 
-  const tab = await goTo(await newTab(app), site);
-  await reload(tab);
-  expect(await tab.alert()).toContain("has not been started again");
-  await tab.button("Example of FuseOps").waitFor();
-  expect(await tab.page.getByRole("radio", { name: /FuseOps/ }).count()).toBe(0);
-  await tab.button("Run it").click();
-  expect(await tab.downloaded("before")).toContain("mine");
-  await reload(tab);
-  expect(await tab.page.getByRole("alert").count()).toBe(0);
+test("says where a long link may break, and offers the file", async ({ app }) => {
+  const copiedWith = async (length: number, choice: string) => {
+    await app.drop(`${length}.py`, smallModule + noise(length));
+    await expect.poll(() => app.notice()).toContain(`Opened ${length}.py`);
+    const text = await copied(app, choice);
+    await expect.poll(() => app.notice()).toContain("Copied");
+    return { text, notice: await app.notice() };
+  };
+  await app.open();
+  expect((await copiedWith(3000, "Copy link")).notice).toBe("Copied the link.");
+  const { text, notice } = await copiedWith(8000, "Copy link");
+  expect(notice).toContain(`${text.length.toLocaleString("en")} characters: Slack splits`);
+  expect(notice).not.toContain("GitHub");
+  expect((await copiedWith(20_000, "Copy link")).notice).toMatch(/Slack.*GitHub/);
+  const download = app.page.waitForEvent("download");
+  await app.button("Save workspace").click();
+  expect(await readFile(await (await download).path(), "utf8")).toContain(noise(63).trim());
+
+  const markdown = await copiedWith(21_000, "Copy as Markdown");
+  expect(markdown.notice).toContain("too long for GitHub");
+  expect(markdown.text).toMatch(/^<details>.*\n\n```text\nhttp.*#v1\./);
 });
 
 test("updates the address after a pause, not for each key", async ({ app }) => {
@@ -163,7 +115,7 @@ test("updates the address after a pause, not for each key", async ({ app }) => {
 });
 
 test("sends what is too long for a link as a workspace file", async ({ app, profile }) => {
-  const long = `${smallModule}${randomBytes(30_000).toString("hex").replace(/.{60}/g, "# $&\n")}`;
+  const long = smallModule + noise(63_000);
   await app.open(smallModule, "LegalizeOps()");
   await app.drop("long.py", long);
   await expect.poll(() => app.notice()).toContain("Opened");
@@ -193,27 +145,4 @@ test("copies the run as Markdown, Python and a command", async ({ app }) => {
     "relax.transform.DeadCodeElimination()(mod)",
   );
   expect(await copied(app, "Copy as command")).toContain(`\n${markupModule}MODULE_2\n`);
-});
-
-test("keeps the draft apart from an example, and from edits to it", async ({ app }) => {
-  await app.open();
-  const site = siteOf(app);
-  await app.write("Module source", mine);
-  await goTo(app, `${site}?example=FuseOps`);
-  await goTo(app, `${site}?example=FuseTIR&mode=embed`);
-  expect(await moduleOf(await goTo(app, site))).toBe(mine);
-
-  await app.write("Module source", `# still\n${mine}`);
-  await app.button(/^Learn/).click();
-  await app
-    .button(/^FuseOps/)
-    .first()
-    .click();
-  await app.settled();
-  await app.write("Module source", smallModule);
-  await reload(app);
-  expect(await moduleOf(app)).toBe(smallModule);
-  const stored: string[] = await app.page.evaluate(() => Object.values(localStorage));
-  const modules = stored.map((text) => JSON.parse(text).module);
-  expect(modules.sort()).toEqual([`# still\n${mine}`, mine, smallModule].sort());
 });

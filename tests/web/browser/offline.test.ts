@@ -7,7 +7,7 @@ import { afterAll, expect, onTestFinished } from "vitest";
 import { release } from "../../../wasm/src/link/workspace.ts";
 import { markup, markupModule, smallModule } from "../modules.ts";
 import { type Playground, test } from "./playground.ts";
-import { goTo, moduleOf, newTab, reload, saved, workOf } from "./sharing.ts";
+import { expectStored, goTo, moduleOf, newTab, reload, saved, workOf } from "./sharing.ts";
 
 const inProject = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "relax-offline-"));
@@ -55,6 +55,16 @@ async function runsInjectedScript(app: Playground) {
   });
 }
 
+async function expectLessonsWhole(app: Playground, page: string) {
+  await goTo(app, `${page}?lesson=fusion`);
+  const picture = app.page.getByRole("img", { name: /^Apart/ });
+  await picture.evaluate((image) => (image as HTMLImageElement).decode());
+  await goTo(app, `${page}?lesson=gradients`);
+  await app.button("Next part of the lesson").click();
+  await reload(app);
+  await app.page.locator("math", { hasText: "guess" }).waitFor();
+}
+
 function fileHolding(name: string, html: string) {
   writeFileSync(join(scratch, name), html);
   return pathToFileURL(join(scratch, name)).href;
@@ -83,6 +93,7 @@ test("stays below its own path, and works with the server stopped", async ({ pro
     fileHolding("offline.html", await saved(app, "Save as HTML")),
   );
   expect(await moduleOf(copy)).toBe(mine);
+  await expectLessonsWhole(app, server.url);
   expect(strays).toEqual([]);
   expect(await runsInjectedScript(app)).toBe(false);
 });
@@ -111,12 +122,14 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   await copy.write("Module source", mine);
   await reload(copy);
   expect(await moduleOf(copy)).toBe(mine);
+  await expectStored(copy, mine);
   expect(strays).toEqual([]);
   expect(await runsInjectedScript(copy)).toBe(false);
 
   await goTo(app, `${home}/product.html?example=FuseOps`);
   await app.page.getByLabel("View", { exact: true }).selectOption("graphs");
   await app.page.locator(".view svg text").first().waitFor();
+  await expectLessonsWhole(app, `${home}/product.html`);
   expect(strays).toEqual([]);
 });
 

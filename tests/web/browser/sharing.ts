@@ -1,6 +1,8 @@
 // What the tests of links, drafts and offline use do again and again.
 
+import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import type { CDPSession } from "playwright-core";
 import { expect } from "vitest";
 import { readWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
 import { Playground } from "./playground.ts";
@@ -48,3 +50,38 @@ export const workOf = async (app: Playground) =>
   readWorkspaceFile(await saved(app, "Save workspace"));
 
 export const moduleOf = async (app: Playground) => (await workOf(app)).module;
+
+/** Ends the tab as running out of memory would, without any event. */
+export async function crash({ page }: Playground, session?: CDPSession) {
+  const crashed = page.waitForEvent("crash");
+  (session ?? (await page.context().newCDPSession(page))).send("Page.crash").catch(() => {});
+  await crashed;
+}
+
+/** The modules of the drafts that are in IndexedDB, sorted. */
+export async function storedModules({ page }: Playground): Promise<string[]> {
+  const texts = await page.evaluate<string[]>(`new Promise((resolve) => {
+    indexedDB.open("relax-playground").onsuccess = ({ target: { result: database } }) => {
+      const all = database.transaction("texts").objectStore("texts").getAll();
+      all.onsuccess = () => resolve(all.result);
+    };
+  })`);
+  return texts.map((text) => readWorkspaceFile(text).module).sort();
+}
+
+export const expectStored = (app: Playground, ...modules: string[]) =>
+  expect.poll(() => storedModules(app)).toEqual(modules.sort());
+
+/** Opens the list of drafts, and gives its rows. */
+export async function drafts(app: Playground) {
+  const list = app.page.getByRole("list", { name: "Drafts" });
+  if (!(await list.isVisible())) await app.button("Drafts").click();
+  await list.waitFor();
+  return list.getByRole("listitem");
+}
+
+/** Comments that no compression shortens, of about this many characters. */
+export const noise = (length: number) =>
+  createHash("shake256", { outputLength: 30 * Math.ceil(length / 63) })
+    .digest("hex")
+    .replace(/.{60}/g, "# $&\n");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readLesson } from "../../../web/src/lessons/lesson.ts";
+import { everyToken, tokensOf } from "../../../web/src/lessons/markdown.ts";
 
 const block = (role: string, text: string) => `\n~~~${role}\n${text}\n~~~\n`;
 const start = `# Title\n## One${block("python module", "M")}`;
@@ -18,7 +19,32 @@ test("carries the module and the passes from step to step, but not the view", ()
   ]);
 });
 
+test("carries a comparison on until a part has a text of its own", () => {
+  const { steps } = readLesson(
+    `${start}${block("python second-module", "N")}## Two${block("view", '{"at": "x"}')}` +
+      `## Three${block("second-passes", "Q")}## Four${block("passes", "P")}`,
+  );
+  expect(steps.map(({ input, at }) => [input.secondModule, input.secondPasses, at])).toEqual([
+    ["N\n", undefined, ""],
+    ["N\n", undefined, "x"],
+    [undefined, "Q\n", ""],
+    [undefined, undefined, ""],
+  ]);
+});
+
+test.for<[string, string[]]>([
+  ["$a_1 * b_2$ and $$c$$", ["a_1 * b_2", "c"]],
+  ["$5 or $10, $ 3 $", []],
+  ["\\$a$ `$b$` $c `d$`", []],
+  ["$$\na\n- b\n$$", ["\na\n- b\n"]],
+])("finds the formulas in %j", ([text, formulas]) => {
+  const tokens = everyToken(tokensOf(text));
+  expect(tokens.flatMap((token) => (token.type === "formula" ? token.tex : []))).toEqual(formulas);
+});
+
 test.for([
+  [start + block("second-module", "N") + block("second-passes", "Q"), "only one of the two"],
+  [start + block("view", '{"at": 3}'), `cannot have 3 as its view's "at"`],
   ["", "must start with a title"],
   ["# Title", "has no steps"],
   ["# Title\n## One\nText", 'the step "One" needs a "python module" block'],

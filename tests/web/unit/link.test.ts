@@ -74,6 +74,15 @@ test("refuses every cut and every changed character", () => {
   }
 });
 
+test.for([".", ")", ").", "),then", "%3E", "%22", "|see", "%E3%80%82", "_", "**"])(
+  "passes over %s after a link, and not over a cut before it",
+  (ending) => {
+    const fragment = writeFragment(work) ?? "";
+    expect(readFragment(fragment + ending)).toEqual(work);
+    expect(() => readFragment(fragment.slice(0, -1) + ending)).toThrow(FormatError);
+  },
+);
+
 test("refuses a sound wrapping around something else", () => {
   for (const text of ["", "{}\n", "null\n", '{"passes":1,"release":""}\n', Buffer.of(255)]) {
     expect(() => readFragment(pack(text))).toThrow("altered");

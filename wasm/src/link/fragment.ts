@@ -20,12 +20,18 @@ export const dictionary = new TextEncoder().encode(dictionaryLines.join("\n"));
 /** Half of what a GitHub issue holds, which leaves room for a diff. Longer links still open. */
 export const MAX_FRAGMENT_LENGTH = 32_000;
 
+/** As users of these sites report them; neither documents such a limit. */
+export const SLACK_LINK_LENGTH = 4000;
+export const GITHUB_LINK_LENGTH = 11_000;
+
 /** More text is not worth the wait for deflate to find that it does not fit. */
 const MAX_PACKED_LENGTH = 2 ** 21;
 
 /** Deflate grows at most 1,032-fold, so one piece overshoots the limit by 4 MB at most. */
 const PIECE_BYTES = 4096;
 
+const CUT_SHORT =
+  "This link is cut short, so it cannot be opened. Ask its sender for the workspace file.";
 const ALTERED = "This link has been altered, so it cannot be opened.";
 
 /** What a fragment sets. One that a script wrote has no view or release, and may have no module. */
@@ -45,6 +51,15 @@ export function writeFragment(workspace: Workspace): string | null {
   return fragment.length <= MAX_FRAGMENT_LENGTH ? fragment : null;
 }
 
+/** A sentence on what may become of a whole link where it is pasted, or "". */
+export function troubleWithLength({ length }: string): string {
+  if (length <= SLACK_LINK_LENGTH) return "";
+  const count = (characters: number) => characters.toLocaleString("en");
+  const slack = `Slack splits messages at about ${count(SLACK_LINK_LENGTH)}`;
+  const github = `, and GitHub may not show a link of over ${count(GITHUB_LINK_LENGTH)}`;
+  return `It has ${count(length)} characters: ${slack}${length > GITHUB_LINK_LENGTH ? github : ""}.`;
+}
+
 /** Takes what follows the `#`, and throws a FormatError unless that is a whole link. */
 export function readFragment(fragment: string): Link {
   // Percent-encoded, and not a form: `a+b` is a sum.
@@ -54,10 +69,12 @@ export function readFragment(fragment: string): Link {
   if (module !== null) return { module, passes: passes ?? "" };
   if (passes !== null) return { passes };
 
-  if (/^v\d*(\.[\w-]*(\.[\da-f]{0,7})?)?$/.test(fragment)) {
-    throw new FormatError("This link is cut short, so it cannot be opened.");
+  // A link that ends a sentence takes its punctuation along. The checksum says where it ends.
+  const [, version, data = "", sum] =
+    /^v(\d+)\.([\w-]+)\.([\da-f]{8})(?![\da-z])/.exec(fragment) ?? [];
+  if (/^v\d*(\.[\w-]*(\.[\da-f]{0,7})?)?([^\w%]|%[\dA-F]{2}){0,16}$/.test(fragment)) {
+    throw new FormatError(CUT_SHORT);
   }
-  const [, version, data = "", sum] = /^v(\d+)\.([\w-]+)\.([\da-f]{8})$/.exec(fragment) ?? [];
   if (sum !== checksum(`v${version}.${data}`)) throw new FormatError(ALTERED);
   if (version !== "1") throw new FormatError(`This link needs a later release than ${release}.`);
 

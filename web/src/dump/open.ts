@@ -39,6 +39,7 @@ export async function openFiles(files: File[]) {
   openWorkspace(
     { module: dump[0]?.text ?? "", passes: "", dump, view: {}, release },
     `Opened a dump of ${dump.length} files${leftOut && `, and left out ${leftOut}`}.`,
+    "Dump",
   );
 }
 

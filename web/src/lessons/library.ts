@@ -1,20 +1,29 @@
 // The Markdown files in web/examples/ and web/lessons/, which are built into the page.
 
-import { type Lesson, readLesson } from "./lesson.ts";
+import { type LessonKey, type NamedLesson, readLesson } from "./lesson.ts";
+
+/** As data, so that they are in the single file too. */
+const pictures = import.meta.glob<string>("../../lessons/*.{svg,png,jpg,webp}", {
+  query: "?inline",
+  import: "default",
+  eager: true,
+});
 
 /** By file name, less the number that orders the files. */
-function shelve(files: Record<string, string>): Map<string, Lesson> {
+function shelve(kind: LessonKey["kind"], files: Record<string, string>): Map<string, NamedLesson> {
   const paths = Object.keys(files).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   return new Map(
-    paths.map((path) => [
-      path.replace(/^.*\/(\d+-)?|\.md$/g, ""),
-      readLesson(files[path] as string),
-    ]),
+    paths.map((path) => {
+      const name = path.replace(/^.*\/(\d+-)?|\.md$/g, "");
+      const lesson = readLesson(files[path] as string, (file) => pictures[`../../lessons/${file}`]);
+      return [name, { ...lesson, key: { kind, name } }];
+    }),
   );
 }
 
 /** By the name of the pass. */
 export const examples = shelve(
+  "example",
   import.meta.glob<string>("../../examples/*.md", {
     query: "?raw",
     import: "default",
@@ -23,6 +32,7 @@ export const examples = shelve(
 );
 
 export const lessons = shelve(
+  "lesson",
   import.meta.glob<string>("../../lessons/*.md", {
     query: "?raw",
     import: "default",

@@ -2,7 +2,13 @@
 
 import { sha256 } from "@noble/hashes/sha2.js";
 import { base64 } from "@scure/base";
-import type { Workspace } from "../../../wasm/src/link/workspace.ts";
+import {
+  FormatError,
+  parseJson,
+  release,
+  toWorkspace,
+  type Workspace,
+} from "../../../wasm/src/link/workspace.ts";
 
 export interface Parts {
   script: string;
@@ -67,4 +73,16 @@ export function writeSingleFile(parts: Parts, workspace: Workspace | null): stri
 <body><noscript>Relax Playground runs in your browser, so it needs JavaScript.</noscript></body>
 </html>
 `;
+}
+
+/** The work in a file that any release wrote. Undefined where the text is no such file. */
+export function readSingleFile(text: string): Workspace | undefined {
+  if (!/^<!doctype html>/i.test(text)) return undefined;
+  const json = /<script type="application\/json" id="packed">([^<]*)/.exec(text)?.[1];
+  if (json === undefined) return undefined;
+  const packed = Object(parseJson(json));
+  if (packed.version > 1) throw new FormatError(`It needs a later release than ${release}.`);
+  const workspace = toWorkspace(packed.workspace);
+  if (!workspace) throw new FormatError("It holds no work, or is damaged.");
+  return workspace;
 }

@@ -1,23 +1,25 @@
 // What the Share menu does with the work on screen.
 
+import { GITHUB_LINK_LENGTH } from "../../../wasm/src/link/fragment.ts";
 import { sameInput } from "../core/service.ts";
 import { isComparison } from "../core/session.ts";
 import { ownParts } from "../offline/own-parts.ts";
 import { writeSingleFile } from "../offline/single-file.ts";
-import { copy, download } from "../state/files.ts";
+import { download } from "../state/files.ts";
 import { askCore } from "../state/runner.ts";
 import { passesThatRun } from "../state/script.ts";
 import { store, tell } from "../state/store.ts";
 import { currentReport, currentWorkspace } from "../work/current.ts";
+import { copy } from "./clipboard.ts";
 import { asCommand } from "./command.ts";
-import { currentLink, linkCaveat, SEND_A_FILE } from "./link.ts";
+import { currentLink, linkCaveat, offerFile } from "./link.ts";
 import { asMarkdown } from "./markdown.ts";
 import { asPython, isPlainPython } from "./python.ts";
 import { isSpelledAs } from "./python-dialects.ts";
 
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 
-export function copyMarkdown() {
+export async function copyMarkdown() {
   if (store.busy.value) return tell(STILL_RUNNING);
   const { value: input } = store.input;
   const { value: result } = store.result;
@@ -37,11 +39,11 @@ export function copyMarkdown() {
   const passes =
     input.dump?.map(({ name }) => `# ${name}\n`).join("") ?? passesThatRun.value + second;
   const link = currentLink();
-  copy(
-    link
-      ? `the Markdown with its link${linkCaveat()}`
-      : "the Markdown, but it is too long for a link",
-    asMarkdown({ link, passes, errors, change }),
+  const isLinked = link !== null && link.length <= GITHUB_LINK_LENGTH;
+  const description = isLinked ? `the Markdown with its link${linkCaveat()}` : "the Markdown";
+  if (!(await copy(description, asMarkdown({ link, passes, errors, change }))) || isLinked) return;
+  offerFile(
+    `Copied the Markdown. ${link ? "Its link is too long for GitHub to show" : "This is too long for a link"}.`,
   );
 }
 
@@ -52,7 +54,7 @@ function partCaveat() {
   return isComparison(input) ? ", of the first run alone" : "";
 }
 
-export async function copyPython() {
+export function copyPython() {
   if (!store.catalogue.value) return tell("The compiler has not loaded yet.");
   if (store.busy.value) return tell(STILL_RUNNING);
   const input = { ...store.input.value, passes: passesThatRun.value };
@@ -71,17 +73,21 @@ export async function copyPython() {
     showMeta: store.showMeta.value,
     wasRead: report?.ok ?? false,
   };
-  const bareModule =
-    isAsWritten || !dialect ? null : await askCore((core) => core.bareModule(input, dialect));
-  if (bareModule === undefined) return tell("The module could not be printed. Copy it again.");
-  copy(`the Python script${partCaveat()}`, asPython(input, { ...options, bareModule }));
+  async function write() {
+    const bareModule =
+      isAsWritten || !dialect ? null : await askCore((core) => core.bareModule(input, dialect));
+    if (bareModule === undefined)
+      throw new Error("The module could not be printed. Copy it again.");
+    return asPython(input, { ...options, bareModule });
+  }
+  copy(`the Python script${partCaveat()}`, write());
 }
 
 export function copyCommand() {
   const dialect = store.language.value === "relax" ? store.dialect.value : "";
   const command = asCommand(currentWorkspace(), store.showMeta.value, dialect);
   if (command) copy(`the command${partCaveat()}`, command);
-  else tell(`This text has a control character, which a terminal would act on. ${SEND_A_FILE}`);
+  else offerFile("This text has a control character, which a terminal would act on.");
 }
 
 export async function saveHtml() {

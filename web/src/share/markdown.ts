@@ -1,5 +1,6 @@
 // A report for an issue tracker. All of the user's text stands inside code fences.
 
+import { GITHUB_LINK_LENGTH } from "../../../wasm/src/link/fragment.ts";
 import { release } from "../../../wasm/src/link/workspace.ts";
 import { unifiedDiff } from "../diff/unified.ts";
 
@@ -17,15 +18,22 @@ export interface Findings {
 
 export function asMarkdown({ link, passes, errors, change }: Findings): string {
   const blocks = [
-    link
-      ? `[Open in Relax Playground ${release}](<${link}>)`
-      : `Made with Relax Playground ${release}. Too long for a link: attach the workspace file.`,
+    ...describeLink(link),
     "Pipeline:",
     fenced("python", passes),
     ...(errors.length > 0 ? ["Errors:", fenced("text", errors.join("\n"))] : []),
     ...(change ? describeChange(change) : []),
   ];
   return `${blocks.join("\n\n")}\n`;
+}
+
+function describeLink(link: string | null): string[] {
+  const product = `Relax Playground ${release}`;
+  if (!link) return [`Made with ${product}. Too long for a link: attach the workspace file.`];
+  if (link.length <= GITHUB_LINK_LENGTH) return [`[Open in ${product}](<${link}>)`];
+  // GitHub would show the link's whole text in its place.
+  const summary = `<summary>To open this in ${product}, paste this address into a browser</summary>`;
+  return [`<details>${summary}`, fenced("text", link), "</details>"];
 }
 
 function describeChange({ subject, before, after }: NonNullable<Findings["change"]>): string[] {

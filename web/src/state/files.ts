@@ -5,6 +5,7 @@ import {
   MAX_INPUT_BYTES,
   readWorkspaceFile,
 } from "../../../wasm/src/link/workspace.ts";
+import { readSingleFile } from "../offline/single-file.ts";
 import { openWorkspace } from "../work/history.ts";
 import { editWithUndo, tell } from "./store.ts";
 
@@ -20,7 +21,8 @@ export async function openModuleFile(file: File) {
     const text = await file.text();
     const message = `Opened ${file.name}.`;
     // No module starts with a brace.
-    if (text.startsWith("{")) openWorkspace(readWorkspaceFile(text), message);
+    const saved = text.startsWith("{") ? readWorkspaceFile(text) : readSingleFile(text);
+    if (saved) openWorkspace(saved, message, file.name);
     else editWithUndo({ module: text, moduleName: undefined, dump: undefined }, message);
   } catch (error) {
     const reason = error instanceof FormatError ? error.message : "Choose one text file.";
@@ -34,13 +36,4 @@ export function download(fileName: string, text: string, type = "text/x-python")
   link.href = URL.createObjectURL(new Blob([text], { type }));
   link.click();
   URL.revokeObjectURL(link.href);
-}
-
-export async function copy(description: string, text: string) {
-  try {
-    await navigator.clipboard.writeText(text);
-    tell(`Copied ${description}.`);
-  } catch {
-    tell("The browser did not allow copying. Select the text, or download it.");
-  }
 }

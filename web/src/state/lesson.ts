@@ -1,56 +1,45 @@
-// The lesson or example that is open, and the user's own work, which waits meanwhile.
+// Moves into a lesson or an example, through its parts, and back to the user's own work.
 
-import { batch, signal } from "@preact/signals";
-import { type Input, sameInput } from "../core/service.ts";
-import type { Lesson } from "../lessons/lesson.ts";
-import { changeView, replaceWork, store } from "./store.ts";
-import type { View } from "./view.ts";
+import type { Side } from "../diff/align.ts";
+import type { NamedLesson } from "../lessons/lesson.ts";
+import { goHome, isPartUntouched, offerBack, openPart } from "../work/history.ts";
+import { reading, visit } from "../work/visit.ts";
+import { isEmbedded } from "./mode.ts";
+import { store, tell } from "./store.ts";
 
-export interface Work {
-  input: Input;
-  view: View;
-}
+export { reading };
 
-interface Reading {
-  lesson: Lesson;
-  index: number;
-  ownWork: Work;
-}
+const KEPT = "Your changes to that part are kept under Drafts.";
 
-export const reading = signal<Reading | null>(null);
-
-const currentWork = (): Work => ({ input: store.input.value, view: store.view.value });
-
-/** Offers to undo if the reader had changed the step that is now left. */
-function moveTo(next: Reading | null, input: Input, view: Partial<View>) {
-  const left = reading.value;
-  const work = currentWork();
-  const step = left?.lesson.steps[left.index];
-  batch(() => {
-    reading.value = next;
-    replaceWork(input);
-    changeView({ ...view, mode: work.view.mode });
-    if (!step || sameInput(step.input, work.input)) return;
-    offerSetAsideStep(() => moveTo(left, work.input, work.view));
-  });
-}
-
-export function offerSetAsideStep(undo: () => void) {
-  store.notice.value = { message: "Your changes to the last step were set aside.", undo };
-}
-
-export function openLesson(lesson: Lesson, index = 0) {
-  const step = lesson.steps[index];
-  if (!step) return;
-  const ownWork = reading.value?.ownWork ?? currentWork();
-  moveTo({ lesson, index, ownWork }, step.input, step.view);
+export function openLesson(lesson: NamedLesson, index = 0) {
+  if (!lesson.steps[index]) return;
+  const left = visit.value;
+  const wasEdited = isEmbedded ? !isPartUntouched() : left.draft.hasWork.value;
+  openPart({ lesson, index });
+  if (left.reading && wasEdited) offerBack(isEmbedded ? "Your changes were set aside." : KEPT);
+  else if (!left.reading && store.mode.value === "edit") {
+    tell(`Your work is kept. Close the ${lesson.key.kind} to return to it.`);
+  }
 }
 
 export function turnLesson(by: -1 | 1) {
   if (reading.value) openLesson(reading.value.lesson, reading.value.index + by);
 }
 
-export function closeLesson() {
-  const ownWork = reading.value?.ownWork;
-  if (ownWork) moveTo(null, ownWork.input, ownWork.view);
+export async function closeLesson() {
+  const left = visit.value;
+  await goHome();
+  if (left !== visit.value && left.draft.hasWork.value) offerBack(KEPT);
+}
+
+/** The line that the open part names, while its own step is the chosen one. */
+export function placeOfPart(texts: Record<Side, string>): { side: Side; line: number } | undefined {
+  const part = reading.value?.lesson.steps[reading.value.index];
+  if (!part?.at || part.view.step !== store.view.value.step) return undefined;
+  return (["after", "before"] as const)
+    .map((side) => ({
+      side,
+      line: texts[side].split("\n").findIndex((line) => line.includes(part.at)),
+    }))
+    .find(({ line }) => line >= 0);
 }

@@ -64,6 +64,7 @@ export interface Search {
 export interface Notice {
   message: string;
   undo?: () => void;
+  action?: [label: string, onClick: () => void];
 }
 
 const input = signal<Input>(example);

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isRewrite } from "../diff/rewrite.ts";
 import { DiffView } from "../editor/diff-view.ts";
 import { Scrollers } from "../editor/scrollers.ts";
+import { placeOfPart, reading } from "../state/lesson.ts";
 import { lit, remarks } from "../state/lineage.ts";
 import { store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
@@ -40,7 +41,19 @@ export function ComparisonPanes() {
   };
   useLayoutEffect(() => {
     keepsPlace.current = false;
-  }, [result?.choice, result?.input.passes, foldsUnchanged, store.onlyFunction.value]);
+  }, [
+    result?.choice,
+    result?.input.passes,
+    foldsUnchanged,
+    store.onlyFunction.value,
+    reading.value,
+  ]);
+
+  function goToOpeningPlace() {
+    const place = result && placeOfPart(result.comparison);
+    if (place) view.current?.showLine(place.side, place.line);
+    else view.current?.scrollToMainChange();
+  }
 
   const shownModule = useRef("");
   useLayoutEffect(() => {
@@ -52,12 +65,18 @@ export function ComparisonPanes() {
   useLayoutEffect(() => {
     if (!result) return;
     view.current?.show(result.comparison, foldsUnchanged);
-    if (!keepsPlace.current) view.current?.scrollToMainChange();
-  }, [result?.comparison.before, result?.comparison.after, rowKinds, foldsUnchanged]);
+    if (!keepsPlace.current) goToOpeningPlace();
+  }, [
+    result?.comparison.before,
+    result?.comparison.after,
+    rowKinds,
+    foldsUnchanged,
+    reading.value,
+  ]);
 
   useLayoutEffect(() => {
     const hasUnfolded = view.current?.mark(lit.value, remarks.value);
-    if (hasUnfolded && !keepsPlace.current) view.current?.scrollToMainChange();
+    if (hasUnfolded && !keepsPlace.current) goToOpeningPlace();
     const isReadersPlace =
       store.selectedIn.value === "before" || store.selectedIn.value === "after";
     if (!lit.value || isReadersPlace) return;

@@ -1,6 +1,6 @@
 import { GraduationCap } from "lucide-preact";
 import { useRef } from "preact/hooks";
-import type { Lesson } from "../lessons/lesson.ts";
+import type { NamedLesson } from "../lessons/lesson.ts";
 import { searchPasses } from "../pipeline/search.ts";
 import { later } from "../state/later.ts";
 import { openLesson } from "../state/lesson.ts";
@@ -11,7 +11,7 @@ export function LearnMenu() {
   const menu = useRef<HTMLElement>(null);
   const library = later.library.value;
 
-  const entry = (lesson: Lesson | undefined, hint?: string) =>
+  const entry = (lesson: NamedLesson | undefined, hint?: string) =>
     lesson && (
       <button
         type="button"
@@ -43,10 +43,11 @@ export function LearnMenu() {
           <OpenFileButton
             label="Open a lesson file"
             class="open-lesson"
-            accept=".md,text/markdown"
-            onOpen={(file) => {
+            accept=".md,text/markdown,image/*"
+            takes="files"
+            onOpen={(...files) => {
               menu.current?.hidePopover();
-              library?.openLessonFile(file);
+              library?.openLessonFiles(files);
             }}
           />
         </section>

@@ -2,8 +2,7 @@ import { Code, ExternalLink, Moon, Presentation, Sun, SunMoon } from "lucide-pre
 import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { chooseTheme, theme } from "../state/theme.ts";
-import { addressNamesLesson, addressOf } from "../work/address.ts";
-import { currentWorkspace } from "../work/current.ts";
+import { currentAddress } from "../work/history.ts";
 import { IconButton } from "./IconButton.tsx";
 
 const THEME_BUTTONS = {
@@ -13,7 +12,7 @@ const THEME_BUTTONS = {
 } as const;
 
 function openOutsideFrame() {
-  const address = new URL(addressNamesLesson() ? location.href : addressOf(currentWorkspace()));
+  const address = currentAddress();
   address.searchParams.set("mode", "edit");
   open(address, "_blank", "noopener");
 }

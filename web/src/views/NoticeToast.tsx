@@ -11,10 +11,11 @@ function dismiss() {
 
 export function NoticeToast() {
   const notice = store.notice.value;
+  const [label, act] = notice?.action ?? ["Undo", notice?.undo];
 
   useEffect(() => {
-    // An offer to undo stays until the next edit.
-    if (!notice || notice.undo) return;
+    // An offer stays until the next edit.
+    if (!notice || act) return;
     const timer = setTimeout(dismiss, READING_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [notice]);
@@ -24,9 +25,9 @@ export function NoticeToast() {
       {notice && (
         <div class="toast">
           <span>{notice.message}</span>
-          {notice.undo && (
-            <button type="button" class="text-button accent" onClick={notice.undo}>
-              Undo
+          {act && (
+            <button type="button" class="text-button accent" onClick={act}>
+              {label}
             </button>
           )}
           <IconButton icon={X} label="Dismiss" onClick={dismiss} />

@@ -2,7 +2,8 @@ import { Copy, Download } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { isComparison } from "../core/session.ts";
 import { isChange, lineCount, type Side } from "../diff/align.ts";
-import { copy, download } from "../state/files.ts";
+import { copy } from "../share/clipboard.ts";
+import { download } from "../state/files.ts";
 import { type Result, store } from "../state/store.ts";
 import { IconButton } from "./IconButton.tsx";
 

@@ -1,7 +1,7 @@
 import type { Reduction } from "../../../wasm/src/index.ts";
 import { WORKSPACE_SUFFIX, writeWorkspaceFile } from "../../../wasm/src/link/workspace.ts";
-import { linkTo } from "../share/link.ts";
-import { copy, download } from "../state/files.ts";
+import { copyLinkTo, linkTo } from "../share/link.ts";
+import { download } from "../state/files.ts";
 import { startReducing, stopReducing, workspaceOf } from "../state/reduction.ts";
 import { type Keep, type Result, type Search, store } from "../state/store.ts";
 import { CodeListing } from "./CodeListing.tsx";
@@ -126,7 +126,7 @@ function Outcome({ smallest, view }: { smallest: Reduction; view: Search["view"]
       <button
         type="button"
         class="text-button accent"
-        onClick={() => copy("the result's link", link)}
+        onClick={() => copyLinkTo(workspace, "the result's link")}
       >
         Copy its link
       </button>

@@ -3,7 +3,9 @@ import { saveWorkspace } from "../share/link.ts";
 import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { differenceFromSender } from "../work/current.ts";
-import { isUnsaved } from "../work/own-work.ts";
+import { runHeldInput } from "../work/history.ts";
+import { isUnsaved } from "../work/visit.ts";
+import { CopyByHand } from "./CopyByHand.tsx";
 
 interface Props {
   message: string;
@@ -28,10 +30,6 @@ function dismissLinkProblem() {
   store.linkProblem.value = null;
 }
 
-function runHeldInput() {
-  store.heldInput.value = null;
-}
-
 /** What there is to say about the link, the draft and the release. */
 export function WorkBanners() {
   const linkProblem = store.linkProblem.value;
@@ -39,11 +37,7 @@ export function WorkBanners() {
   return (
     <>
       {linkProblem && (
-        <Banner
-          isProblem
-          message={`${linkProblem} Your own work is untouched.`}
-          action={["Dismiss", dismissLinkProblem]}
-        />
+        <Banner isProblem message={linkProblem} action={["Dismiss", dismissLinkProblem]} />
       )}
       {store.heldInput.value === store.input.value && (
         <Banner
@@ -61,6 +55,7 @@ export function WorkBanners() {
       )}
       {differenceFromSender.value && <Banner message={differenceFromSender.value} />}
       {update && <Banner message="A new release is ready." action={["Reload", update]} />}
+      <CopyByHand />
     </>
   );
 }

@@ -1,103 +1,97 @@
-// Ties the work to the tab's history. Each entry has a draft of its own, so opening a link, which
-// is a new entry, overwrites nothing, and Back returns to what was there.
+// Ties the work to the tab's history. A link, a file, a draft and each part of a lesson opens in an
+// entry of its own, so it overwrites nothing, and Back returns to what was there.
 
 import { batch, effect, untracked } from "@preact/signals";
-import { isWorkspace } from "../../../wasm/src/link/fragment.ts";
-import type { Workspace } from "../../../wasm/src/link/workspace.ts";
-import { sameInput } from "../core/service.ts";
-import { offerSetAsideStep, reading } from "../state/lesson.ts";
+import { writeFragment } from "../../../wasm/src/link/fragment.ts";
+import { sameInput, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { attempt } from "../state/attempt.ts";
 import { isEmbedded } from "../state/mode.ts";
-import { store } from "../state/store.ts";
-import { addressOf, dropLessonFromAddress, readAddress } from "./address.ts";
+import { store, tell } from "../state/store.ts";
+import { writeView } from "../state/view.ts";
+import { addressWith } from "./address.ts";
+import { findVisit, type Sources } from "./arrival.ts";
 import { currentWorkspace, showWorkspace } from "./current.ts";
-import { isMarkedRunning, listDrafts, readDraft } from "./drafts.ts";
-import {
-  asWorkspace,
-  entryDrafts,
-  ownWork,
-  ownWorkspace,
-  switchDraftForLesson,
-  untouchedLesson,
-} from "./own-work.ts";
+import type { Draft } from "./drafts/draft.ts";
+import { tookTabDown } from "./running.ts";
+import { afterPause, keepSaving, saveChanges, settle } from "./saving.ts";
 import { TabDraft } from "./tab-draft.ts";
+import {
+  entryOf,
+  isUnsaved,
+  nameOfPart,
+  openDrafts,
+  partWorkspace,
+  type Reading,
+  type Visit,
+  visit,
+  visits,
+} from "./visit.ts";
 
-/** Shorter than the pause before a run, so that the text is stored before it can do harm. */
-const DRAFT_PAUSE_MILLISECONDS = 100;
 /** Safari throws after too many updates of the address in a short time. */
 const ADDRESS_PAUSE_MILLISECONDS = 1000;
 
-const draft = () => entryDrafts.peek().active;
-let saved = ownWork();
-let isAddressStale = false;
-/** The work of a first visit. */
-let initial: Workspace = blankWorkspace();
+let sources: Sources;
+/** The latest move, while its visit is looked for. The entry is then not that of the screen. */
+let move: object | undefined;
+/** What the address was written for, or what it opened. */
+let inAddress: unknown[] = [];
 
-/**
- * The entries that this page has left. Their work is for Back where there is no storage, and their
- * drafts know what they last wrote, and so whether another tab has written since.
- */
-const left = new Map<string, { draft: TabDraft; workspace: Workspace; editedStep?: Workspace }>();
-
-const entryState = () => ({ version: 1, draft: draft().id, from: draft().from });
-
-/** `packed` is the work that a saved HTML file holds. */
-export function restoreWork(packed: Workspace | null) {
-  initial = packed ?? initial;
-  arrive(() => (packed ? showWorkspace(packed) : showNewestDraft()));
+export async function restoreWork(given: Sources) {
+  sources = given;
+  await arrive();
 }
 
 export function followHistory() {
   // The mode that the query has chosen since is no change by the user.
-  saved = ownWork();
-  addEventListener("popstate", () => {
-    leave();
-    arrive();
-    if (!reading.value) dropLessonFromAddress();
-    branchIfTakenOver();
-  });
-  addEventListener("storage", branchIfTakenOver);
-  addEventListener("pagehide", () => {
-    saveDraft();
-    draft().markRunning(isHeld());
-  });
-  addEventListener("beforeunload", (event) => {
-    saveDraft();
-    const inMemory = [
-      ...Object.values(entryDrafts.value),
-      ...[...left.values()].map((entry) => entry.draft),
-    ];
-    if (inMemory.some(({ isUnsaved }) => isUnsaved.value)) event.preventDefault();
-  });
-
-  // Not after a pause: a reload must find the entry already naming the draft that takes the edit.
+  settle();
+  inAddress = onScreen();
+  keepSaving();
+  addEventListener("popstate", () => arrive(leave()));
+  // At once, since a reload may follow: where the work is, and work that only the address can keep.
   effect(() => {
-    const switchedTo = switchDraftForLesson();
-    if (switchedTo === "own") saved = ownWork();
-    if (switchedTo) isAddressStale = true;
-    nameDraftInEntry();
+    for (const { id, isRefused } of openDrafts()) void [id.value, isRefused.value];
+    if (visit.value.reading) void store.view.value;
+    untracked(() => {
+      write("replaceState");
+      if (isUnsaved.value) updateAddress();
+    });
   });
-  // The cleanup runs when the lesson is edited, closed or replaced.
-  effect(() => (untouchedLesson.value ? dropLessonFromAddress : undefined));
-  afterPause(DRAFT_PAUSE_MILLISECONDS, saveNow);
   afterPause(ADDRESS_PAUSE_MILLISECONDS, updateAddress);
-  effect(noteRunning);
 }
 
-/** Opens a file's or a draft's work in a new entry, as a link would be. */
-export function openWorkspace(workspace: Workspace, message: string, draftId?: string) {
-  dropLessonFromAddress();
+/** Opens a file's work as a link would be. `name` is for its draft. */
+export function openWorkspace(workspace: Workspace, message: string, name?: string) {
+  const draft = new TabDraft({ name });
+  // It may be too long for the address, and a reload would then lose it.
+  if (!isEmbedded) draft.save(workspace);
+  go({ draft, workspace });
+  offerBack(message);
+}
+
+export async function openDraft(stored: Draft, workspace: Workspace) {
+  const isHeld = await tookTabDown(stored.id, runHeldInput);
+  go({ draft: new TabDraft({ stored }), workspace }, { isHeld });
+  offerBack(`Opened ${stored.name}.`);
+}
+
+export function openPart(reading: Reading) {
   updateAddress();
-  leave();
-  entryDrafts.value = { active: new TabDraft(draftId) };
-  history.pushState(entryState(), "", addressOf(workspace));
-  batch(() => {
-    reading.value = null;
-    showWorkspace(workspace);
-    settle();
-    offerBack(message);
-  });
-  // A file may be too long for the address, and a reload would then lose it.
-  if (!draftId) saveNow({ evenIfUnchanged: true });
+  const left = visit.value;
+  const home = left.home ?? { entry: entryOf(left), fragment: location.hash };
+  const draft = new TabDraft({ name: nameOfPart(reading) });
+  // An embedded lesson's parts would fill the history of the page around it.
+  const how = isEmbedded && isPartUntouched() ? "replaceState" : "pushState";
+  go({ draft, workspace: partWorkspace(reading), reading, home }, { how });
+}
+
+/** From a lesson to the user's own work. */
+export async function goHome() {
+  const { home } = visit.value;
+  if (!home || move) return;
+  updateAddress();
+  const left = leave();
+  attempt(() => history.pushState(home.entry, "", addressWith(undefined, home.fragment)));
+  await arrive(left);
 }
 
 export function reloadKeepingWork() {
@@ -105,127 +99,96 @@ export function reloadKeepingWork() {
   location.reload();
 }
 
-export const currentDraftId = () => draft().id;
-
-function afterPause(milliseconds: number, action: () => void) {
-  effect(() => {
-    void [store.input.value, store.view.value, store.report.value];
-    const timer = setTimeout(() => untracked(action), milliseconds);
-    return () => clearTimeout(timer);
-  });
+export function offerBack(message: string) {
+  store.notice.value = { message, undo: () => history.back() };
 }
 
-function saveDraft({ evenIfUnchanged = false } = {}) {
-  const now = ownWork();
-  const isEdited = !sameInput(now.input, saved.input);
-  const isChanged = isEdited || now.view !== saved.view;
-  saved = now;
-  isAddressStale ||= isChanged;
-  // Looking around in what was opened makes no draft of it.
-  const isWorthSaving = evenIfUnchanged || isEdited || (isChanged && draft().exists);
-  if (isWorthSaving && !isEmbedded) draft().save(ownWorkspace());
+/** Whether a lesson's part is on screen, with the texts that its author wrote. */
+export function isPartUntouched(): boolean {
+  const { reading } = visit.value;
+  return reading !== undefined && sameInput(partWorkspace(reading), store.input.value);
 }
 
-/** Only while the entry is still the draft's own, since it may have to learn a new id. */
-function saveNow(options?: { evenIfUnchanged: boolean }) {
-  saveDraft(options);
-  noteRunning();
-  nameDraftInEntry();
+/** The address that opens what is on screen. */
+export function currentAddress(): URL {
+  const fragment = isPartUntouched() ? null : writeFragment(currentWorkspace());
+  return addressWith(visit.value.reading, fragment ?? "");
 }
 
-function nameDraftInEntry() {
-  if (history.state?.draft !== draft().id) history.replaceState(entryState(), "");
-}
+const onScreen = () => [store.input.value, store.view.value];
 
-function branchIfTakenOver() {
-  if (draft().exists && draft().isTakenOver) saveNow({ evenIfUnchanged: true });
+type How = "pushState" | "replaceState";
+
+function write(how: How, address?: URL) {
+  if (move) return;
+  const view = visit.value.reading && writeView(store.view.value);
+  attempt(() => history[how]({ ...entryOf(visit.value), view }, "", address));
 }
 
 function updateAddress() {
-  saveNow();
-  if (!isAddressStale) return;
-  history.replaceState(entryState(), "", addressOf(ownWorkspace()));
+  if (move || onScreen().every((part, index) => part === inAddress[index])) return;
+  write("replaceState", currentAddress());
   // Once more when the result is known, which the link records.
-  isAddressStale = store.busy.value;
+  inAddress = store.busy.value ? [] : onScreen();
 }
 
-function leave() {
-  const { active, setAside } = entryDrafts.value;
-  const { id } = active;
-  saveDraft();
-  active.markRunning(isHeld());
-  const workspace = ownWorkspace();
-  const waiting = reading.value?.ownWork;
-  left.set(
-    id,
-    setAside && waiting
-      ? { draft: setAside, workspace: asWorkspace(waiting), editedStep: workspace }
-      : { draft: active, workspace },
-  );
+function leave(): Visit {
+  saveChanges();
+  visit.value.workspace = currentWorkspace();
+  return visit.value;
 }
 
-/** `showDefault` is given as the page loads; later, a new entry starts from the work on screen. */
-function arrive(showDefault?: () => void) {
-  const state: { draft?: string; from?: string } = history.state ?? {};
-  const remembered = left.get(state.draft ?? "");
-  left.delete(state.draft ?? "");
-  const previous = draft().exists ? draft().id : draft().from;
-  const active =
-    remembered?.draft ?? new TabDraft(state.draft, state.draft ? state.from : previous);
-  entryDrafts.value = { active };
-  const own = remembered?.workspace ?? readDraft(active.id)?.workspace;
-
+function go(
+  next: Visit,
+  { how = "pushState", isHeld = false }: { how?: How; isHeld?: boolean } = {},
+) {
+  updateAddress();
+  leave();
+  move = undefined;
+  // In one batch, so that nothing is written about the new visit before it has its entry.
   batch(() => {
-    const { link, damage } = own ? { link: own, damage: null } : readAddress();
-    if (link?.module === undefined) {
-      const origin = state.from === undefined ? undefined : readDraft(state.from);
-      if (state.draft) reading.value = null;
-      if (origin) showWorkspace(origin.workspace);
-      else if (showDefault) showDefault();
-      else if (state.draft) showWorkspace(initial);
-    } else if (!own) {
-      draft().from = undefined;
-    }
-    if (link) {
-      reading.value = null;
-      showWorkspace(isWorkspace(link) ? link : { ...blankWorkspace(), ...link });
-      if (!showDefault && !state.draft) offerBack("Opened the link.");
-    }
-    settle();
-    const step = remembered?.editedStep;
-    if (step) offerSetAsideStep(() => openWorkspace(step, "Opened your changes to the step."));
-    store.linkProblem.value = damage;
+    show(next, isHeld);
+    write(how, currentAddress());
   });
-  history.replaceState(entryState(), "");
 }
 
-function blankWorkspace(): Workspace {
-  const { module, passes, release } = currentWorkspace();
-  return { module, passes, release, view: {} };
+/** `previous` is absent as the page loads. */
+async function arrive(previous?: Visit) {
+  const thisMove = {};
+  move = thisMove;
+  const isNew = history.state === null;
+  const found = await findVisit(history.state ?? {}, sources, isNew ? previous : undefined);
+  const isHeld = !isEmbedded && (await tookTabDown(found.visit.draft.shownId, runHeldInput));
+  if (move !== thisMove) return;
+  // The editors went on working meanwhile.
+  if (previous) leave();
+  move = undefined;
+  const { draft, reading } = found.visit;
+  batch(() => {
+    show(found.visit, isHeld);
+    store.linkProblem.value = found.problem ?? null;
+    if (found.notice) tell(found.notice);
+    else if (previous && isNew && location.hash && !found.problem) offerBack("Opened the link.");
+    // It may have been left before its address was written.
+    write("replaceState", reading || draft.hasWork.value ? currentAddress() : undefined);
+  });
+  if (draft.hasWork.value) inAddress = [];
+  if (previous && !isEmbedded) draft.keep();
 }
 
-function showNewestDraft() {
-  if (isEmbedded) return;
-  const [newest] = listDrafts();
-  if (!newest) return;
-  draft().from = newest.id;
-  showWorkspace({ ...newest.workspace, view: { ...newest.workspace.view, mode: "edit" } });
+function show(next: Visit, isHeld: boolean) {
+  // Presenting goes on from part to part, and into a lesson and out of it.
+  const keepsMode = visits.size > 0 && (next.reading ?? visit.value.reading);
+  const { mode } = store.view.value;
+  visits.add(next);
+  visit.value = next;
+  showWorkspace(next.workspace);
+  if (keepsMode) store.mode.value = mode;
+  store.heldInput.value = isHeld ? store.input.value : null;
+  settle();
+  inAddress = onScreen();
 }
 
-/** Takes what is on screen as the entry's starting point. */
-function settle() {
-  saved = ownWork();
-  isAddressStale = false;
-  store.linkProblem.value = null;
-  store.heldInput.value = isMarkedRunning(draft().shownId) ? saved.input : null;
-}
-
-function noteRunning() {
-  if (!isEmbedded) draft().markRunning(store.busy.value || isHeld());
-}
-
-const isHeld = () => store.heldInput.value === store.input.value;
-
-function offerBack(message: string) {
-  store.notice.value = { message, undo: () => history.back() };
+export function runHeldInput() {
+  store.heldInput.value = null;
 }

@@ -1,0 +1,56 @@
+import { expect } from "vitest";
+import { script } from "../modules.ts";
+import { test } from "./playground.ts";
+import { copied } from "./sharing.ts";
+
+/** Safari's rule: a write must start while the click is being handled. */
+const ONLY_IN_A_CLICK = `for (const name of ["write", "writeText"]) {
+  const original = Clipboard.prototype[name];
+  Clipboard.prototype[name] = function (content) {
+    const isAllowed = content === "" || window.event?.type === "click";
+    return isAllowed ? original.call(this, content) : Promise.reject(new DOMException("", "NotAllowedError"));
+  };
+}`;
+
+const CHOICES = [
+  ["Copy link", "#v1."],
+  ["Copy as Markdown", "```diff"],
+  ["Copy as Python", "relax.transform.LegalizeOps()"],
+  ["Copy as command", "relax-opt --"],
+];
+
+test("starts each write within its click", async ({ app }) => {
+  await app.page.addInitScript(ONLY_IN_A_CLICK);
+  await app.open(script(""), "LegalizeOps()");
+  for (const [choice, text] of CHOICES) expect(await copied(app, choice)).toContain(text);
+});
+
+test.for([
+  ["is none", "delete Navigator.prototype.clipboard; delete window.ClipboardItem"],
+  ["refuses", "Clipboard.prototype.write = Clipboard.prototype.writeText = () => Promise.reject()"],
+])("shows the text, selected, where the clipboard %s", async ([, setUp], { app }) => {
+  await app.page.addInitScript(setUp);
+  await app.open(script(""), "LegalizeOps()");
+  const field = app.page.getByRole("dialog").getByRole("textbox", { name: "Text to copy" });
+  for (const [choice, text] of CHOICES) {
+    if (choice !== "Copy link") await app.button("Share").click();
+    await app.button(new RegExp(`^${choice}`)).click();
+    const whole = await field.inputValue();
+    expect(whole).toContain(text);
+    expect(await app.page.evaluate(() => getSelection()?.toString())).toBe(whole);
+    await app.page.keyboard.press("Escape");
+    await field.waitFor({ state: "detached" });
+  }
+  expect(await app.notice()).not.toContain("Copied");
+});
+
+test("gives Safari its own spelling of each user-select", async ({ app }) => {
+  await app.open();
+  const address = await app.page
+    .locator("link[rel=stylesheet]")
+    .evaluate((e) => (e as HTMLLinkElement).href);
+  const styles = await (await app.page.request.get(address)).text();
+  const values = (pattern: RegExp) => [...styles.matchAll(pattern)].map(([, value]) => value);
+  expect(values(/[;{]user-select:(\w+)/g)).toContain("none");
+  expect(values(/-webkit-user-select:(\w+)/g)).toEqual(values(/[;{]user-select:(\w+)/g));
+});
