@@ -44,25 +44,33 @@ void for_each_global(Expr function, FunctionRef<void(std::string_view)> visit) {
 // Kosaraju's algorithm: searching the callers, latest finished first, finds one cycle at a time.
 std::unordered_set<std::string_view> recursive_functions(const Module& module) {
   std::unordered_set<std::string_view> recursive;
-  Edges callees;
   Edges callers;
   for (const Global& global : module.functions()) {
     for_each_global(global.function, [&](std::string_view callee) {
-      callees[global.name].push_back(callee);
       callers[callee].push_back(global.name);
       if (callee == global.name) recursive.insert(callee);
     });
   }
-  Names finished;
   std::unordered_set<std::string_view> seen;
-  for (const Global& global : module.functions()) search(global.name, callees, seen, finished);
-  seen.clear();
-  for (; !finished.empty(); finished.pop_back()) {
+  for (Names finished = callees_first(module); !finished.empty(); finished.pop_back()) {
     Names cycle;
     search(finished.back(), callers, seen, cycle);
     if (cycle.size() > 1) recursive.insert(cycle.begin(), cycle.end());
   }
   return recursive;
+}
+
+std::vector<std::string_view> callees_first(const Module& module) {
+  Edges callees;
+  for (const Global& global : module.functions()) {
+    for_each_global(global.function, [&](std::string_view callee) {
+      if (module.find(callee)) callees[global.name].push_back(callee);
+    });
+  }
+  Names finished;
+  std::unordered_set<std::string_view> seen;
+  for (const Global& global : module.functions()) search(global.name, callees, seen, finished);
+  return finished;
 }
 
 const GlobalVar* global_callee(Expr expr) {

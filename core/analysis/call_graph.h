@@ -13,6 +13,9 @@ void for_each_global(Expr function, FunctionRef<void(std::string_view)> visit);
 // The functions that can reach themselves, directly or through others.
 std::unordered_set<std::string_view> recursive_functions(const Module& module);
 
+// All the functions, each after those that it names, except where it closes a recursion.
+std::vector<std::string_view> callees_first(const Module& module);
+
 // Null unless `expr` is a direct call of one of the module's functions.
 const GlobalVar* global_callee(Expr expr);
 

@@ -28,6 +28,10 @@ std::vector<Scalar> size_vars_defined_in(const Function* function) {
   return definable_size_vars(tuple_sinfo(types));
 }
 
+const Function* as_function(const Seq* seq, List<const Var*> params) {
+  return make_function(params, seq, object_sinfo(), false);
+}
+
 StructInfo types_of(List<const Var*> vars) {
   return tuple_sinfo(map_each(vars, [](const Var* var) { return var->sinfo; }));
 }

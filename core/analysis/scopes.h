@@ -16,6 +16,9 @@ std::vector<const Var*> free_vars(Expr expr);
 // in one local to it. Each comes once.
 std::vector<Scalar> size_vars_defined_in(const Function* function);
 
+// `seq` as the body of a function, for what only takes functions. Its free variables stay free.
+const Function* as_function(const Seq* seq, List<const Var*> params = {});
+
 // The types of `vars`, as one tuple.
 StructInfo types_of(List<const Var*> vars);
 

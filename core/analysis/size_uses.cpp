@@ -37,4 +37,18 @@ std::vector<Scalar> sizes_not_given_by(List<const Var*> params, const Seq* body)
   return {missing.rbegin(), missing.rend()};
 }
 
+std::vector<Scalar> sizes_written_in(const Function* function) {
+  std::vector<StructInfo> written;
+  for_each_expr(function->body, [&](Expr part) {
+    if (part->as<ShapeExpr>() || part->as<PrimValue>() || part->as<Function>())
+      written.push_back(part->sinfo);
+    if (const auto* call = part->as<Call>())
+      written.insert(written.end(), call->sinfo_args.begin(), call->sinfo_args.end());
+  });
+  for_each_binding(function, [&](const Binding& binding) {
+    if (binding.cast) written.push_back(binding.cast);
+  });
+  return size_vars_in(tuple_sinfo(written));
+}
+
 }  // namespace relax

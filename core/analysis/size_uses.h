@@ -15,4 +15,7 @@ void for_each_size_var(Expr expr, FunctionRef<void(Scalar)> visit);
 // is its usual one.
 std::vector<Scalar> sizes_not_given_by(List<const Var*> params, const Seq* body);
 
+// Those that the body writes out, as opposed to having types that can be inferred without them.
+std::vector<Scalar> sizes_written_in(const Function* function);
+
 }  // namespace relax

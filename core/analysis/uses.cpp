@@ -1,5 +1,6 @@
 #include "core/analysis/uses.h"
 
+#include "core/analysis/aliasing/aliasing.h"
 #include "core/analysis/call_graph.h"
 #include "core/builder/builder.h"
 #include "core/builder/op.h"
@@ -12,6 +13,9 @@ namespace {
 // Walks scopes backwards, so that a binding is met after everything that might use it.
 class BindingSweeper {
  public:
+  BindingSweeper(const Function* function, const Surroundings& surroundings)
+      : aliasing_(surroundings, function) {}
+
   const Function* sweep(const Function* function) {
     return with_body(function, function->params, sweep(function->body), function->result_sinfo());
   }
@@ -43,8 +47,24 @@ class BindingSweeper {
   }
 
   // A match_cast checks a shape at run time, and may define sizes.
-  bool is_needed(const Binding& binding) const {
-    return binding.cast || used_.contains(binding.var) || has_effects(binding.value);
+  bool is_needed(const Binding& binding) {
+    if (binding.cast || used_.contains(binding.var) || has_effects(binding.value)) return true;
+    if (binding.value->is_leaf() || !writes_what_is_needed(binding.var)) return false;
+    aliasing_.tvm_differs(binding.origins,
+                          "removes this call, although the tensor that it overwrites is needed");
+    return true;
+  }
+
+  bool writes_what_is_needed(const Var* binding) {
+    if (!aliasing_.has_writes()) return false;
+    for (const Var* reader : std::exchange(readers_, {})) {
+      for (const Aliasing::Access& access : aliasing_.accesses_of(reader))
+        read_.insert(access.memory);
+    }
+    return std::ranges::any_of(aliasing_.accesses_of(binding), [&](const Aliasing::Access& access) {
+      return access.is_write &&
+             (read_.contains(access.memory) || aliasing_.outlives_the_call(access.memory));
+    });
   }
 
   Binding keep(Binding binding) {
@@ -61,6 +81,7 @@ class BindingSweeper {
       mark_used(binding.value);
     }
     for_each_shape_var(binding.var->sinfo, [&](const Var* shape) { used_.insert(shape); });
+    readers_.push_back(binding.var);
     return binding;
   }
 
@@ -68,7 +89,10 @@ class BindingSweeper {
     for_each_use(expr, [&](const Var* var) { used_.insert(var); });
   }
 
+  Aliasing aliasing_;
   HashSet<const Var*> used_;
+  HashSet<Aliasing::Memory> read_;
+  std::vector<const Var*> readers_;  // Kept bindings whose reads are not in `read_` yet.
 };
 
 }  // namespace
@@ -86,12 +110,20 @@ bool has_effects(Expr expr) {
 }
 
 const Function* remove_unused_bindings(const Function* function) {
-  return BindingSweeper().sweep(function);
+  const Module none;
+  ModuleMemory memory(none);
+  return remove_unused_bindings(function, {memory});
 }
 
-Module remove_unused_bindings(const Module& module) {
-  return map_functions(module,
-                       [](const Function* function) { return remove_unused_bindings(function); });
+const Function* remove_unused_bindings(const Function* function, const Surroundings& surroundings) {
+  return BindingSweeper(function, surroundings).sweep(function);
+}
+
+Module remove_unused_bindings(const Module& module, FaultNotes notes) {
+  return map_in_surroundings(module, notes,
+                             [](const Function* function, const Surroundings& around) {
+                               return remove_unused_bindings(function, around);
+                             });
 }
 
 Module remove_unused_functions(Module module, const std::vector<std::string_view>& entries) {

@@ -38,8 +38,8 @@ class LayoutSite : public CallSite {
   Attrs attrs;
   Expr new_axes = nullptr;  // In place of the second operand.
   bool has_asked = false;
-  std::string remark;   // Why a desired layout is not used.
-  std::string warning;  // Where following TVM changes the result.
+  std::string remark;  // Why a desired layout is not used.
+  std::string fault;   // What TVM does in its place, where that changes the result.
 };
 
 }  // namespace relax

@@ -30,6 +30,7 @@ Module Rewriter::rewrite_module(const Sweep& sweep) {
   for (const Global& global : globals) {
     const auto* function = global.function->as<Function>();
     if (!function || (sweep.selects && !sweep.selects(global))) continue;
+    name_at_hand = global.name;
     const size_t count = module().functions().size();
     const auto update = [&] { update_function(global.name, rewrite_function(function)); };
     if (sweep.restarts_names) {

@@ -44,6 +44,8 @@ class Rewriter : public Builder {
   // Set by a pass that changes no types: a declared result then stands whatever the body gives.
   bool keeps_declared_results = false;
 
+  Name name_at_hand;  // Of the function that `rewrite_module` has come to.
+
   // `rewrite_binding`, with the binding's origins current and its place on any error.
   void rewrite_located(const Binding& binding);
   // Emits `binding` with `value`. If that is a new value, the variable takes its struct info.

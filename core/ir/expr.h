@@ -73,6 +73,7 @@ struct DTypeValue : ExprOf<ExprKind::DTypeValue> {
 // A function that the runtime finds by name.
 struct ExternFunc : ExprOf<ExprKind::ExternFunc> {
   Name symbol;
+  Expr hidden = nullptr;  // The function that it stands in for, under ApplyPassToFunction.
 };
 
 struct Tuple : ExprOf<ExprKind::Tuple> {

@@ -184,16 +184,6 @@ std::optional<size_t> input_under(const Call* call, size_t output) {
   return index < 0 ? std::nullopt : std::optional(static_cast<size_t>(index));
 }
 
-std::vector<Expr> overwritten_inputs(Expr value) {
-  const Call* call = as_call_of(call_tir_inplace, value);
-  if (!call) return {};
-  std::vector<Expr> inputs;
-  for (const int64_t index : call->attrs.at("inplace_indices").to_ints()) {
-    if (index >= 0) inputs.push_back(kernel_inputs_of(call)[index]);
-  }
-  return inputs;
-}
-
 const Call* with_kernel(const Call* call, Expr kernel, std::optional<Exprs> inputs) {
   std::vector<Expr> args = call->args.to_vector();
   args[0] = kernel;

@@ -39,8 +39,6 @@ inline const PrimFunc* kernel_of(const Call* call, const Module& module) {
 }
 // The position of the input that output number `output` is written over; nothing for a fresh one.
 std::optional<size_t> input_under(const Call* call, size_t output);
-// The inputs that `value` writes over. None unless it is a call_tir_inplace.
-std::vector<Expr> overwritten_inputs(Expr value);
 // The same call of another kernel, on other inputs where they are given.
 const Call* with_kernel(const Call* call, Expr kernel, std::optional<Exprs> inputs = std::nullopt);
 

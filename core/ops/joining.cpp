@@ -300,6 +300,7 @@ void split_layout(LayoutSite& site) {
   const Attr& cuts = site.attr("indices_or_sections");
   const int64_t block = data.block_of(site.attr("axis").to_int());
   if (block == 1 || !cuts.as<List<Attr>>()) return;
+  site.fault = "cuts a packed R.split at positions that count elements, and not blocks";
   site.set("indices_or_sections", map_each(cuts.to_ints(), [&](int64_t at) { return at / block; }));
 }
 

@@ -199,6 +199,20 @@ bool is_view(const Op* op) {
   return contains(views, op);
 }
 
+bool only_names_memory(const Op* op) {
+  static const std::array names{&view,
+                                &ensure_zero_offset,
+                                &plan_tensor,
+                                &vm_tensor,
+                                &to_vdevice,
+                                &hint_on_device,
+                                &stop_lift_params,
+                                &op_named("grad.no_grad"),
+                                &op_named("grad.start_checkpoint"),
+                                &op_named("grad.end_checkpoint")};
+  return contains(names, op);
+}
+
 bool may_become_view(const Op* op) {
   static const std::array reshapes{&op_named("expand_dims"), &op_named("squeeze"),
                                    &op_named("flatten"), &op_named("nn.batch_flatten"),

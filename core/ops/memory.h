@@ -26,7 +26,9 @@ std::vector<const Op*> memory_ops();
 
 // Whether a call of `op`, which may be null, gives its first operand's memory and copies nothing.
 bool is_view(const Op* op);
-// The same, or it may once its kernel is seen to move no element.
+// Whether it does so without a look at the elements: a view, a tensor in storage, or a marker.
+bool only_names_memory(const Op* op);
+// A view, or it may be one once its kernel is seen to move no element.
 bool may_become_view(const Op* op);
 
 }  // namespace relax::ops

@@ -39,9 +39,8 @@ void lower_repeat(Kernel& k) {
 
 void repeat_layout(LayoutSite& site) {
   if (!site.attr("axis").is_none()) return layouts::along_axis(site);
-  site.taken[0] = layouts::unpacked(site.held(0));
-  if (site.taken[0]->axes != Arrangement::as_written(site.held(0).rank()).axes)
-    site.warning = "flattens its data in the new layout";
+  if (layouts::unpacked(site.held(0)).axes != Arrangement::as_written(site.held(0).rank()).axes)
+    site.fault = "flattens the data of R.repeat in the new layout";
 }
 
 // The shorter of the shape and the repeats gains leading ones.

@@ -139,7 +139,9 @@ void scatter_nd_layout(LayoutSite& site) {
   // The axes that the indices stand for have to stay where they are.
   const int64_t indexed = as_int(indices->dims->back()).value_or(data.rank());
   for (int64_t axis = 0; axis < indexed; ++axis) {
-    if (data.position_of(axis) != axis) return;
+    if (data.position_of(axis) == axis) continue;
+    site.fault = "moves axes that the indices of R.scatter_nd stand for";
+    return;
   }
   site.use(data, {0, 2});
 }

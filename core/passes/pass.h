@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/fault_notes.h"
 #include "core/ir/module.h"
 #include "core/support/object.h"
 
@@ -53,6 +54,8 @@ struct PassContext {
   void tvm_differs(Origins about, std::string_view fault) {
     diagnostics.push_back(relax::tvm_differs(about.first(), fault));
   }
+
+  operator FaultNotes() { return {&diagnostics}; }
 
   PassOptions options;
   std::vector<Diagnostic> diagnostics;

@@ -14,6 +14,11 @@ Module plain(const Module& module, Arguments /*none*/, PassContext& /*context*/)
   return pass(module);
 }
 
+template <Module (*pass)(const Module&, FaultNotes)>
+Module plain(const Module& module, Arguments /*none*/, PassContext& context) {
+  return pass(module, context);
+}
+
 template <Module (*pass)(const Module&, PassContext&)>
 Module plain(const Module& module, Arguments /*none*/, PassContext& context) {
   return pass(module, context);

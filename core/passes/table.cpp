@@ -2,6 +2,7 @@
 
 #include "core/passes/left_out.h"
 #include "core/passes/records.h"
+#include "core/passes/repeated_faults.h"
 #include "core/script/read/evaluator.h"
 
 namespace relax {
@@ -63,7 +64,10 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
                                                                         PassContext& context) {
     if (!run)
       throw_error({}, "this pass is for Relay, but the module is Relax", codes::other_language);
-    return run(module, arguments, context);
+    const size_t said = context.diagnostics.size();
+    Module result = run(module, arguments, context);
+    drop_repeated_faults(context.diagnostics, said);
+    return result;
   };
   return pass;
 }

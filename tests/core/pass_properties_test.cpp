@@ -1,5 +1,6 @@
 // What must hold of every pass: the module stays well-formed, computes the same values, and knows
-// where each of its parts came from. TRIALS=5000 in the environment tries more random programs.
+// where each of its parts came from. TRIALS=5000 in the environment tries more random programs,
+// and FIRST_SEED others.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,11 +8,13 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <set>
 #include <sstream>
 
 #include "core/analysis/well_formed.h"
 #include "core/driver/check.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ir/walk.h"
 #include "core/passes/table.h"
@@ -34,15 +37,17 @@ const Names without_comparison{"BindParams",          "LazyGetInput", "LazySetOu
                                "LazyTransformParams", "RunCodegen",   "UpdateParamStructInfo"};
 
 // What the random pipelines may ask in vain, of TVM too.
-const auto is_fair_refusal =
-    testing::AnyOf(testing::HasSubstr("no gradient"), testing::HasSubstr("run LambdaLift first"),
-                   testing::HasSubstr("only kernels can be merged"),
-                   testing::HasSubstr("a constant in a Primitive function"));
+const auto is_fair_refusal = testing::AnyOf(
+    testing::HasSubstr("no gradient"), testing::HasSubstr("run LambdaLift first"),
+    testing::HasSubstr("run RunCodegen first"), testing::HasSubstr("only kernels can be merged"),
+    testing::HasSubstr("a constant in a Primitive function"));
 
 // The passes that have changed a module, and those of them whose values were then found the same.
 struct Coverage {
   Names changed;
   Names compared;
+  size_t trials_in_place = 0;  // Those that held an in-place call at some step.
+  size_t steps_compared = 0;
 };
 
 std::vector<std::string> parts_without_origins(const Module& module) {
@@ -78,15 +83,30 @@ void check_step(const Step& step, const Module& result, const CheckedState& valu
   coverage.changed.insert(step.name);
   if (without_comparison.contains(step.name)) return;
   EXPECT_NE(values.verdict, Verdict::Differs) << values.reason;
-  if (values.verdict == Verdict::Same) coverage.compared.insert(step.name);
+  if (values.verdict != Verdict::Same) return;
+  coverage.compared.insert(step.name);
+  ++coverage.steps_compared;
+}
+
+bool has_inplace_call(const Module& module) {
+  bool found = false;
+  for_each_binding(module, [&](const Binding& binding) {
+    const auto* call = binding.value->as<Call>();
+    found = found || (call && call->attrs.has("inplace_indices"));
+  });
+  return found;
 }
 
 void check_trial(const Trial& trial, Coverage& coverage) {
   const Run run(trial.program.text, trial.passes);
   const ValueCheck values = check_values(run, {.inputs = {.sizes = trial.program.sizes}});
   ASSERT_FALSE(values.error) << values.error->message;
-  for (size_t i = 0; i < run.steps().size(); ++i)
+  bool is_in_place = has_inplace_call(run.module(0));
+  for (size_t i = 0; i < run.steps().size(); ++i) {
     check_step(run.steps()[i], run.module(i + 1), values.states[i + 1], coverage);
+    is_in_place = is_in_place || has_inplace_call(run.module(i + 1));
+  }
+  if (is_in_place) ++coverage.trials_in_place;
 }
 
 // What stands in the block of Markdown that opens with `label`.
@@ -113,9 +133,16 @@ void check_examples(Coverage& coverage) {
 void check_random_trials(Coverage& coverage) {
   const char* wanted = std::getenv("TRIALS");
   const uint32_t count = wanted ? std::stoul(wanted) : 100;
-  for (uint32_t seed = 0; seed < count; ++seed) {
+  const char* start = std::getenv("FIRST_SEED");
+  const uint32_t first = start ? std::stoul(start) : 0;
+  for (uint32_t seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE(cat("relax-random ", seed, " 1 pipelines"));
     check_trial(random_programs::generate_trial(seed), coverage);
+  }
+  EXPECT_GT(coverage.trials_in_place, count / 4);
+  if (wanted) {
+    std::cout << count << " pipelines, " << coverage.trials_in_place << " with an in-place call, "
+              << coverage.steps_compared << " changes compared\n";
   }
 }
 

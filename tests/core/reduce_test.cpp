@@ -6,6 +6,7 @@
 #include "core/driver/reduce/test_command.h"
 #include "core/driver/report.h"
 #include "core/driver/text_callbacks.h"
+#include "core/passes/pipeline/user_passes.h"
 #include "core/passes/table.h"
 #include "tests/random/structured.h"
 
@@ -103,9 +104,9 @@ def main(x: R.Tensor((1, 1, 9), "float32"), w: R.Tensor((1, 1, 3), "float32")):
 
 TEST(Reduce, KeepsThePassesThatALaterOneNeeds) {
   const Reduction reduction =
-      reduce({short_chain, "LegalizeOps(); Normalize(); RemovePurityChecking(); CallTIRRewrite()"},
-             prints("R.builtin.alloc_tensor"));
-  EXPECT_THAT(reduction.smallest.pipeline, HasSubstr("RemovePurityChecking"));
+      reduce({short_chain, "LegalizeOps(); Normalize(); CallTIRRewrite(); LowerAllocTensor()"},
+             prints("R.memory.alloc_tensor"));
+  EXPECT_THAT(reduction.smallest.pipeline, HasSubstr("CallTIRRewrite"));
   EXPECT_EQ(reduction.passes, 3);
 }
 
@@ -132,13 +133,14 @@ TEST(Reduce, KeepsTheValuesThatAProgramsOwnPassChanges) {
 }
 
 TEST(Reduce, KeepsAnIllFormedResult) {
-  const Reproducer start{R"(@R.function
-def main(x: R.Tensor(("n",), "float32")):
-    n = T.int64()
-    y = R.zeros((n,), "float32")
-    return R.exp(y)
-)",
-                         R"(Normalize(); UpdateParamStructInfo({"x": R.Tensor((4,), "float32")}))"};
+  const Pass mistake =
+      function_pass({.name = "Mistake"}, [](const Function* function, auto&, auto&) {
+        return with_attrs(function, function->attrs.with("global_symbol", Name("other")))
+            ->as<Function>();
+      });
+  const Reproducer start{.module = short_chain,
+                         .pipeline = "Normalize(); Mistake()",
+                         .definitions = {{"Mistake", std::make_shared<PassObject>(mistake)}}};
   const Reduction reduction = reduce(start, goes_wrong_as(start));
   EXPECT_LT(reduction.bindings, 2);
   EXPECT_EQ(reduction.passes, 1);

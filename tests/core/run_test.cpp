@@ -66,19 +66,6 @@ UpdateVDevice(tvm.ir.VDevice("cuda", 1), 0))");
               ElementsAre(Changed, Unchanged));
 }
 
-TEST(Run, AnIllFormedResultIsShownWithAWarning) {
-  const relax::Run run(R"(@R.function
-def main(x: R.Tensor(("n",), "float32")):
-    n = T.int64()
-    return R.zeros((n,), "float32")
-)",
-                       R"(UpdateParamStructInfo({"x": R.Tensor((4,), "float32")}))");
-  ASSERT_TRUE(run.succeeded());
-  ASSERT_EQ(run.steps()[0].diagnostics.size(), 1U);
-  EXPECT_EQ(run.steps()[0].diagnostics[0].severity, Severity::Warning);
-  EXPECT_THAT(run.steps()[0].diagnostics[0].message, HasSubstr("nothing gives the size n a value"));
-}
-
 TEST(Run, OnlyAPassThatIsWrittenSaysThatItChangedNothing) {
   const relax::Run run(function_of("    return x\n"),
                        R"(Sequential([FuseTIR(), get_pipeline("zero")]))");

@@ -65,6 +65,18 @@ TEST(UserPasses, AModulePassIsAStepOfThePipeline) {
   }
 }
 
+TEST(UserPasses, AnIllFormedResultIsShownWithAWarning) {
+  const Pass pass = function_pass({.name = "Rename"}, [](const Function* function, auto&, auto&) {
+    return with_attrs(function, function->attrs.with("global_symbol", Name("other")))
+        ->as<Function>();
+  });
+  const relax::Run run(model, "Rename", defining(pass));
+  ASSERT_TRUE(run.succeeded());
+  ASSERT_EQ(run.steps()[0].diagnostics.size(), 1U);
+  EXPECT_EQ(run.steps()[0].diagnostics[0].severity, Severity::Warning);
+  EXPECT_THAT(run.steps()[0].diagnostics[0].message, HasSubstr("must be its name"));
+}
+
 TEST(UserPasses, AFunctionPassMeetsEachRelaxFunction) {
   const Pass pass = function_pass({.name = "Mark"}, [](const Function* function, auto&, auto&) {
     return with_attrs(function, function->attrs.with("seen", true))->as<Function>();

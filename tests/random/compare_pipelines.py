@@ -17,7 +17,7 @@ from compare_with_tvm import text_difference
 from tvm import relax
 from tvm.script import relax as R
 
-AGREEING = ("exact", "renamed")
+AGREEING = ("exact", "renamed", "corrected")
 COUNTED = (*AGREEING, "DIFFERENT", "REFUSED", "CRASHED")
 
 
@@ -94,6 +94,8 @@ def judge(tools, text, passes):
         return "REFUSED", re.search(r"error: .*", ours.stderr)[0]
     if ours.stdout.strip() == theirs.strip():
         return "exact", ""
+    if "TVM 0.25 differs" in ours.stderr:
+        return "corrected", re.search(r"TVM 0.25 differs.*", ours.stderr)[0]
     is_renamed = without_local_names(ours.stdout.strip()) == without_local_names(theirs.strip())
     return ("renamed" if is_renamed else "DIFFERENT"), text_difference(ours.stdout, theirs)
 

@@ -1,4 +1,4 @@
-// A few graph passes in any order, and then often a part of a build, with steps left out.
+// A few graph passes in any order, and then often a part of a build, with steps left out or repeated.
 
 #include "core/support/text.h"
 #include "tests/random/structured.h"
@@ -66,9 +66,16 @@ const Words parameter_passes{
     "LegalizeOps()\nAttachAttrLayoutFreeBuffers()\nSplitLayoutRewritePreproc()",
 };
 
+// These may come at any point of a build.
+const Words cleaning_passes{
+    "CanonicalizeBindings()", "EliminateCommonSubexpr()", "DeadCodeElimination()",
+    "FoldConstant()",         "InlinePrivateFunctions()",
+};
+
 struct Stage {
   const char* passes;
   bool is_optional;
+  bool is_repeatable = true;
 };
 const std::vector<Stage> build{
     {"DecomposeOpsForInference()\nLegalizeOps()", false},
@@ -79,15 +86,17 @@ const std::vector<Stage> build{
     {"SpecializePrimFuncBasedOnCallSite()", true},
     {"RewriteDataflowReshape()", true},
     {"LambdaLift()", true},
-    {"ToNonDataflow()\nRemovePurityChecking()\nCallTIRRewrite()", false},
+    {"ToNonDataflow()", true},
+    {"RemovePurityChecking()", true},
+    {"CallTIRRewrite()", false},
     {"StaticPlanBlockMemory()", true},
     {"with PassContext(config={\"relax.backend.use_cuda_graph\": True}):\n    RewriteCUDAGraph()",
      true},
     {"LowerAllocTensor()", false},
     {"KillAfterLastUse()", true},
     {"LowerRuntimeBuiltin()", false},
-    {"ComputePrimValue()\nVMShapeLower()", false},
-    {"AttachGlobalSymbol()", false},
+    {"ComputePrimValue()\nVMShapeLower()", false, false},
+    {"AttachGlobalSymbol()", false, false},
 };
 
 }  // namespace
@@ -100,10 +109,19 @@ std::string random_pipeline(Dice& dice, const Traits& traits) {
   const bool builds = dice.one_in(2);
   const size_t count = builds ? dice.below(3) : 1 + dice.below(4);
   const size_t parameters_at = traits.has_weights ? dice.below(count + 1) : count;
-  for (size_t i = 0; i < count; ++i)
-    passes.push_back(dice.pick(i == parameters_at ? parameter_passes : graph_passes));
+  if (dice.one_in(3)) passes.emplace_back("DataflowUseInplaceCalls()");
+  Words used;
+  for (size_t i = 0; i < count; ++i) {
+    passes.push_back(i == parameters_at ? dice.pick(parameter_passes)
+                                        : used.emplace_back(dice.pick(graph_passes)));
+    if (!used.empty() && dice.one_in(4)) passes.push_back(dice.pick(used));
+  }
   for (size_t i = 0, end = builds ? 1 + dice.below(build.size()) : 0; i < end; ++i) {
-    if (!build[i].is_optional || dice.one_in(2)) passes.emplace_back(build[i].passes);
+    if (build[i].is_optional && dice.one_in(2)) continue;
+    passes.emplace_back(build[i].passes);
+    if (!build[i].is_repeatable) continue;
+    if (dice.one_in(10)) passes.emplace_back(build[i].passes);
+    if (dice.one_in(10)) passes.push_back(dice.pick(cleaning_passes));
   }
   return join(passes, "\n");
 }

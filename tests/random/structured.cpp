@@ -12,8 +12,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// In a step, $a and $b are values in scope, $w is a weight, $v a vector, $t a new name and $shape
-// the values' shape. The last line is the step's result.
+// In a step, $a and $b are values in scope, $w is a weight, $v a vector, $t a new name, $shape
+// the values' shape, and $S and $V the types of a value and of a vector. The last line is the step's result.
 const Words common_steps{
     "R.nn.relu($a)",
     "R.tanh($a)",
@@ -35,12 +35,51 @@ const Words common_steps{
     "R.reshape(R.tanh(R.flatten($a)), R.shape([$shape]))",
     "R.squeeze(R.expand_dims($a, axis=[0]), axis=[0])",
     "R.reshape($a, R.shape([$shape]))",
+    "R.astype($a, 'float32')",
+    "R.ones(R.shape([$shape]), 'float32')",
+    "R.broadcast_to(R.tanh($v), R.shape([$shape]))",
     "$a",
     "$t = ($a, $b)\n$t[1]",
     "$t = R.split($a, 2, axis=1)\nR.concat(($t[1], $t[0]), axis=1)",
     "R.match_cast($a, R.Tensor(($shape), 'float32'))",
     "$t: R.Tensor = R.tanh($a)\nR.match_cast($t, R.Tensor(($shape), 'float32'))",
 };
+// Nothing keeps later steps from reading what these overwrite, under any of its names.
+const Words overwriting_steps{
+    "R.call_tir_inplace(cls.shift, ($a,), inplace_indices=[0], out_sinfo=$S)",
+    "R.call_tir_inplace(cls.shift, ($b,), inplace_indices=[0], out_sinfo=$S)",
+    "R.call_tir_inplace(cls.blend, ($a, $b), inplace_indices=[0], out_sinfo=$S)",
+    "R.call_tir_inplace(cls.blend_mirrored, ($a, $b), inplace_indices=[0], out_sinfo=$S)",
+    "$t = R.call_tir_inplace(cls.shift, ($b,), inplace_indices=[0], out_sinfo=$S)\n$a",
+    "$t = R.call_inplace_packed('shift', $a, inplace_indices=[0], sinfo_args=$S)\nR.tanh($b)",
+    "R.call_tir(cls.take_and_shift, ($a,), out_sinfo=$S)",
+    "$t = R.tanh($b)\nR.add(R.call_tir_inplace(cls.shift, ($t,), inplace_indices=[0], "
+    "out_sinfo=$S), R.tanh($b))",
+    "$t = R.call_tir_inplace(cls.shift_vector, ($v,), inplace_indices=[0], "
+    "out_sinfo=$V)\nR.add($a, $t)",
+    "$t = R.tanh($v)\nR.add(R.add($a, $t), R.call_tir_inplace(cls.shift_vector, ($t,), "
+    "inplace_indices=[0], out_sinfo=$V))",
+    "R.memory.view($a)",
+    "R.memory.ensure_zero_offset($b)",
+    "R.astype($b, 'float32')",
+    "R.reshape($b, R.shape([$shape]))",
+};
+
+// $i is an element's index, and $m that of the element across from it in its row.
+struct Kernel {
+  std::string name;
+  Words buffers;
+  Words stores;
+};
+
+const std::vector<Kernel> kernels{
+    {"shift", {"A"}, {"A[$i] = A[$i] * T.float32(0.5) + T.float32(0.25)"}},
+    {"shift_vector", {"A"}, {"A[$i] = A[$i] * T.float32(0.5) + T.float32(0.25)"}},
+    {"blend", {"A", "B"}, {"A[$i] = A[$i] * T.float32(0.5) - B[$i]"}},
+    {"blend_mirrored", {"A", "B"}, {"A[$i] = A[$i] * T.float32(0.5) - B[$m]"}},
+    {"take_and_shift", {"A", "B"}, {"B[$i] = A[$i]", "A[$i] = A[$i] + T.float32(0.25)"}},
+};
+
 const Words matrix_steps{
     "R.matmul($a, $w)",
     "R.nn.relu(R.add(R.matmul($a, $w), $v))",
@@ -71,6 +110,7 @@ const std::vector<Helper> helpers{
     {"p: $T, q: $T", "$a", "($a, $b)"},
     {"pair: R.Tuple($T, $T)", "$a", "(($a, $b))"},
     {"p: $T", "($a, $b)", "($a)[1]"},
+    {"p: $T, q: $T", "($a, $b)", "($b, $a)[0]"},
 };
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
@@ -82,11 +122,17 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 class Generator {
  public:
   explicit Generator(uint32_t seed)
-      : dice_(seed), traits_{dice_.one_in(3), dice_.one_in(4), dice_.one_in(8), dice_.one_in(3)} {}
+      : dice_(seed),
+        traits_{dice_.one_in(3), dice_.one_in(4), dice_.one_in(8), dice_.one_in(3),
+                dice_.one_in(2)} {
+    if (traits_.is_loss) traits_.overwrites = false;
+  }
 
   Trial generate() {
     line("@I.ir_module\nclass Module:");
     indented([&] {
+      if (traits_.overwrites)
+        std::ranges::for_each(kernels, [&](const Kernel& kernel) { write_kernel(kernel); });
       for (size_t count = traits_.is_loss ? 0 : dice_.below(3); count > 0; --count) write_helper();
       write_main();
     });
@@ -112,17 +158,20 @@ class Generator {
     const Words operands{dice_.one_in(4) ? dice_.pick(values_) : values_.back(),
                          dice_.pick(values_), dice_.pick({"w0", "w1"})};
     text = replace_all(text, "$T", cat("R.Tensor((", shape("'n'"), "), 'float32')"));
+    text = replace_all(text, "$S", "R.Tensor(($shape), 'float32')");
+    text = replace_all(text, "$V", "R.Tensor((4,), 'float32')");
     text = replace_all(text, "$shape", shape("n"));
     text = replace_all(replace_all(text, "$a", operands[0]), "$b", operands[1]);
     return replace_all(replace_all(text, "$w", operands[2]), "$v", "bias");
   }
 
   std::string random_step() {
-    if (sees_weights_ && !calls_.empty() && dice_.one_in(4)) return dice_.pick(calls_);
+    if (!calls_.empty() && dice_.one_in(4)) return dice_.pick(calls_);
     if (sees_weights_ && dice_.one_in(3))
       return dice_.pick(traits_.is_image ? image_steps : matrix_steps);
-    std::string step = dice_.pick(common_steps);
-    while (!sees_weights_ && step.find("$v") != std::string::npos) step = dice_.pick(common_steps);
+    const Words& steps = traits_.overwrites && dice_.one_in(3) ? overwriting_steps : common_steps;
+    std::string step = dice_.pick(steps);
+    while (!sees_weights_ && step.find("$v") != std::string::npos) step = dice_.pick(steps);
     return step;
   }
 
@@ -183,7 +232,11 @@ class Generator {
       write_section();
       line(cat("return ", values_.back()));
     });
-    write_step(cat(name, "($a)"), fresh("y"));
+    // What it captures may be overwritten before a call, or between two.
+    do {
+      if (dice_.one_in(3)) write_steps(2);
+      write_step(cat(name, "($a)"), fresh("y"));
+    } while (dice_.one_in(3));
   }
 
   void write_section() {
@@ -196,13 +249,46 @@ class Generator {
   void write_preamble() {
     if (traits_.is_symbolic) line("n = T.int64()");
     if (sees_weights_ && traits_.has_weights) line("R.func_attr({'num_input': 2})");
-    if (sees_weights_ && !calls_.empty()) line("cls = Module");
+    if (traits_.overwrites || !calls_.empty()) line("cls = Module");
+  }
+
+  void write_kernel(const Kernel& kernel) {
+    const bool is_vector = kernel.name.ends_with("vector");
+    Words sizes(is_vector ? 1 : traits_.is_image ? 4 : 2, "T.int64(4)");
+    if (!is_vector) sizes[0] = traits_.is_symbolic ? "n" : "T.int64(2)";
+    Words loops;
+    Words axes;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      loops.push_back(cat("i", i));
+      axes.push_back(cat("v", i));
+    }
+    Words mirrored = axes;
+    mirrored.back() = cat("T.int64(3) - ", axes.back());
+    // The runtime finds `shift` by its symbol too.
+    line(kernel.name == "shift" ? "@T.prim_func(s_tir=True)"
+                                : "@T.prim_func(private=True, s_tir=True)");
+    const auto handle = [](const std::string& buffer) { return cat("p", buffer, ": T.handle"); };
+    line(cat("def ", kernel.name, "(", join(map_each(kernel.buffers, handle)), "):"));
+    const ScopedValue inside(depth_, depth_ + 1);
+    if (sizes[0] == "n") line("n = T.int64()");
+    for (const std::string& buffer : kernel.buffers)
+      line(cat(buffer, " = T.match_buffer(p", buffer, ", (", join(sizes), ",))"));
+    for (const std::string& store : kernel.stores) {
+      line(cat("for ", join(loops), " in T.grid(", join(sizes), "):"));
+      line(cat("    with T.sblock('", fresh("store"), "'):"));
+      line(cat("        ", join(axes), " = T.axis.remap('", std::string(axes.size(), 'S'), "', [",
+               join(loops), "])"));
+      line(
+          cat("        ", replace_all(replace_all(store, "$i", join(axes)), "$m", join(mirrored))));
+    }
   }
 
   void write_helper() {
     const Helper& helper = helpers[dice_.below(helpers.size())];
     const std::string name = fresh("helper");
     values_ = {helper.parameters.starts_with("pair") ? "pair[0]" : "p"};
+    if (helper.parameters.find("q:") != std::string::npos && dice_.one_in(2))
+      values_.insert(values_.begin(), "q");
     line("@R.function(private=True)");
     line(cat("def ", name, "(", expand(helper.parameters), "):"));
     indented([&] {

@@ -1,5 +1,5 @@
 // Random modules with few operators and much structure, for testing passes: branches, closures,
-// private functions, tuples, casts and repeated work. Each comes with a random pipeline.
+// private functions, tuples, casts, in-place calls and repeated work. Each comes with a random pipeline.
 #pragma once
 
 #include <random>
@@ -28,6 +28,7 @@ struct Traits {
   bool is_image;     // Values have four axes and meet convolutions; else two, and matmuls.
   bool is_loss;      // One dataflow block that ends in a scalar, as Gradient wants.
   bool has_weights;  // `num_input` marks the later parameters as weights.
+  bool overwrites;   // It has in-place calls and views.
 };
 
 struct Trial {

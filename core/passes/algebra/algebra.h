@@ -26,6 +26,6 @@ Module reorder_take_after_matmul(const Module& module, PassContext& context);
 Module fuse_transpose_matmul(const Module& module, PassContext& context);
 Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context);
 Module optimize_layout_transform(const Module& module, PassContext& context);
-Module remove_redundant_reshape(const Module& module);
+Module remove_redundant_reshape(const Module& module, FaultNotes notes = {});
 
 }  // namespace relax::passes

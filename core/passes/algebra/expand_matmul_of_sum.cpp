@@ -29,7 +29,7 @@ bool has_all_rows(StructInfo term, StructInfo sum, bool is_permuted) {
   return true;
 }
 
-const Function* expand(const Function* function, Refusals& decline) {
+const Function* expand(const Function* function, const Surroundings& around, Refusals& decline) {
   const Pattern x = wildcard();
   const Pattern a = wildcard();
   const Pattern b = wildcard();
@@ -42,12 +42,16 @@ const Function* expand(const Function* function, Refusals& decline) {
     if (weights.contains(match[a]) && weights.contains(match[b]))
       return decline(match.origins, "both terms are weights, which can be added ahead of time");
     if (!keeps_dtype(match.call(product)))
-      return decline(match.origins, "out_dtype would have the terms added in another dtype");
+      return decline.unlike_tvm(match.origins,
+                                "out_dtype would have the terms added in another dtype");
     const Call* permute = match.call(permuted);
     std::vector<Expr> products;
     const Expr input = operand(match, x);
     for (const Pattern part : {a, b}) {
       Expr term = operand(match, part);
+      if (term->sinfo->ndim == 1 && match[sum]->sinfo->ndim > 1 && !permute)
+        return decline.unlike_tvm(match.origins,
+                                  "a term is a vector, which alone gives another product");
       if (!term->sinfo->is_tensor() ||
           !has_all_rows(term->sinfo, match[sum]->sinfo, permute != nullptr))
         return decline(match.origins, "a term is broadcast, and does not fit the product alone");
@@ -56,14 +60,17 @@ const Function* expand(const Function* function, Refusals& decline) {
     }
     return op("add", products);
   };
-  return apply_rules(function, {{product, distribute}});
+  return apply_rules(function, {{product, distribute}}, around);
 }
 
 }  // namespace
 
 Module expand_matmul_of_sum(const Module& module, PassContext& context) {
   Refusals decline(context, "this product is not expanded");
-  return map_functions(module, [&](const Function* function) { return expand(function, decline); });
+  return map_in_surroundings(module, context,
+                             [&](const Function* function, const Surroundings& around) {
+                               return expand(function, around, decline);
+                             });
 }
 
 }  // namespace relax::passes

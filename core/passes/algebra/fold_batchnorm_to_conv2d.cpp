@@ -25,20 +25,13 @@ Expr along(size_t axis, Expr vector, Scalar length) {
 
 size_t channel_axis(const Call* conv) { return conv->attrs.at("out_layout").to_string().find('C'); }
 
-// Empty where nothing stands in the way.
-std::string_view obstacle(const Call* conv, const Call* norm, Exprs constants) {
-  const Name kernel_layout = conv->attrs.at("kernel_layout").to_string();
-  if (!std::ranges::all_of(constants, [](Expr value) { return value->as<Constant>(); }))
-    return "the weights and statistics are not all constants; BindParams can make them so";
+// Why folding would compute something else; empty where it would not.
+std::string_view obstacle(const Call* conv, const Call* norm) {
   if (norm->attrs.is_set("training"))
     return "it normalises by each batch's own statistics; for inference, write training=False";
-  if (kernel_layout != "OIHW" && kernel_layout != "IOHW")
-    return "the kernel's layout is neither OIHW nor IOHW";
   if (conv->sinfo->ndim != 4 ||
       static_cast<size_t>(norm->attrs.at("axis").to_int() + 4) % 4 != channel_axis(conv))
     return "its axis is not that of the convolution's channels";
-  if (constants[0]->sinfo->dtype != constants[1]->sinfo->dtype)
-    return "the weights and the statistics have different dtypes";
   return {};
 }
 
@@ -58,9 +51,22 @@ Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context) {
   const auto fold = [&](const MatchSite& match) -> Expr {
     const Call* conv = match.call(convolved);
     const Call* norm = match.call(normalized);
-    const std::string_view reason =
-        obstacle(conv, norm, {match[w], match[gamma], match[beta], match[mean], match[variance]});
-    if (!reason.empty()) return decline(match.origins, reason);
+    const auto is_constant = [&](Pattern part) { return match[part]->as<Constant>() != nullptr; };
+    if (!std::ranges::all_of(std::array{w, gamma, beta, mean, variance}, is_constant))
+      return decline(
+          match.origins,
+          "the weights and statistics are not all constants; BindParams can make them so");
+    const Name kernel_layout = conv->attrs.at("kernel_layout").to_string();
+    if (kernel_layout != "OIHW" && kernel_layout != "IOHW")
+      return decline(match.origins, "the kernel's layout is neither OIHW nor IOHW");
+    if (match[w]->sinfo->dtype != match[gamma]->sinfo->dtype)
+      return decline(match.origins, "the weights and the statistics have different dtypes");
+    if (const std::string_view reason = obstacle(conv, norm); !reason.empty())
+      return decline.unlike_tvm(match.origins, reason);
+    if (!norm->attrs.is_set("center") || !norm->attrs.is_set("scale"))
+      context.tvm_differs(match.origins, "folds gamma and beta in, whatever center and scale say");
+    if (channel_axis(conv) != 1)
+      context.tvm_differs(match.origins, "adds the shift along axis 1, which is not the channels'");
 
     const DType dtype = match[variance]->sinfo->dtype;
     const Scalar channels = match[variance]->sinfo->dims->front();
@@ -72,12 +78,12 @@ Module fold_batchnorm_to_conv2d(const Module& module, PassContext& context) {
     const Expr scale = op("divide", {or_else("scale", gamma, 1), deviation});
     const Expr shift =
         op("subtract", {or_else("center", beta, 0), op("multiply", {match[mean], scale})});
-    const size_t filters = conv->attrs.at("kernel_layout").to_string().find('O');
+    const size_t filters = kernel_layout.find('O');
     const Expr weights = op("multiply", {match[w], along(filters, scale, channels)});
     return op("add", {op("nn.conv2d", {operand(match, x), weights}, conv->attrs),
                       along(channel_axis(conv), shift, channels)});
   };
-  return apply_outside_groups(module, {{normalized.item(0), fold}});
+  return apply_outside_groups(module, {{normalized.item(0), fold}}, context);
 }
 
 }  // namespace relax::passes

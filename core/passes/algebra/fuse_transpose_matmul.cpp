@@ -98,6 +98,9 @@ Module fuse_transpose_matmul(const Module& module, PassContext& context) {
   PassContext quiet{context.options};
   const Module grouped = fuse_ops_by_pattern(module, quiet, {{pattern_name, pair, {}, &check}},
                                              {.bind_constants = false});
+  for (const Diagnostic& note : quiet.diagnostics) {
+    if (note.code == codes::tvm_differs) context.diagnostics.push_back(note);
+  }
   return rewrite_values(grouped, [&](Expr value, Builder& builder) {
     const Call* product = product_in(value, builder);
     if (!product) return value;

@@ -24,10 +24,18 @@ Expr Refusals::operator()(Origins about, std::string_view reason) {
   return nullptr;
 }
 
-Module apply_outside_groups(const Module& module, const std::vector<dpl::Rule>& rules) {
-  return map_functions(module, [&](const Function* function) {
-    return function->attrs.is_set(primitive_attr) ? function : apply_rules(function, rules);
-  });
+Expr Refusals::unlike_tvm(Origins about, std::string_view reason) {
+  context_.tvm_differs(about, cat("rewrites this, although ", reason));
+  return nullptr;
+}
+
+Module apply_outside_groups(const Module& module, const std::vector<dpl::Rule>& rules,
+                            FaultNotes notes) {
+  return map_in_surroundings(
+      module, notes, [&](const Function* function, const Surroundings& around) {
+        return function->attrs.is_set(primitive_attr) ? function
+                                                      : apply_rules(function, rules, around);
+      });
 }
 
 std::unordered_set<Expr> known_weights(const Function* function) {

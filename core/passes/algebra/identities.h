@@ -21,6 +21,8 @@ class Refusals {
 
   // Gives null, which is how a rule declines. The reason follows "because".
   Expr operator()(Origins about, std::string_view reason);
+  // The same, where TVM goes ahead and gets a wrong result.
+  Expr unlike_tvm(Origins about, std::string_view reason);
 
  private:
   PassContext& context_;
@@ -29,7 +31,8 @@ class Refusals {
 };
 
 // `apply_rules`, but not to the functions that fusion has made.
-Module apply_outside_groups(const Module& module, const std::vector<dpl::Rule>& rules);
+Module apply_outside_groups(const Module& module, const std::vector<dpl::Rule>& rules,
+                            FaultNotes notes);
 
 // The parameters after the first "num_input", also under a match_cast. None without the attribute.
 std::unordered_set<Expr> known_weights(const Function* function);

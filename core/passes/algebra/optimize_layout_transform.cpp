@@ -56,16 +56,17 @@ Module optimize_layout_transform(const Module& module, PassContext& context) {
     if (match.find(kernel)) {
       if (!removes_padding(module.find(match[kernel]->as<GlobalVar>()->name))) return nullptr;
       if (!back.at("pad_value").is_none())
-        return decline(match.origins, "the padding has to be filled with pad_value again");
+        return decline.unlike_tvm(match.origins,
+                                  "the padding has to be filled with pad_value again");
     }
     if (!may_have_same_shape(match[x]->sinfo, match[second]->sinfo, match.analyzer))
       return decline(match.origins, "together they change the shape");
     if (!undoes(*back.at("index_map").as<IndexMap>(), *there.at("index_map").as<IndexMap>(),
                 match[x]->sinfo))
-      return decline(match.origins, "together they may move elements");
+      return decline.unlike_tvm(match.origins, "together they may move elements");
     return operand(match, x);
   };
-  return apply_outside_groups(module, {{second, cancel}});
+  return apply_outside_groups(module, {{second, cancel}}, context);
 }
 
 }  // namespace relax::passes

@@ -10,7 +10,7 @@ namespace relax::passes {
 using namespace algebra;
 using namespace dpl;
 
-Module remove_redundant_reshape(const Module& module) {
+Module remove_redundant_reshape(const Module& module, FaultNotes notes) {
   const Pattern reshape = is_op("reshape");
   const Pattern x = wildcard();
   const Pattern shape = wildcard();
@@ -25,7 +25,7 @@ Module remove_redundant_reshape(const Module& module) {
   };
   const std::vector<Rule> rules{{reshape(reshape(x, wildcard()), shape), skip_first},
                                 {reshape(x, shape), skip_if_idle}};
-  return apply_outside_groups(module, rules);
+  return apply_outside_groups(module, rules, notes);
 }
 
 }  // namespace relax::passes

@@ -49,7 +49,7 @@ Module reorder_permute_dims_after_concat(const Module& module, PassContext& cont
                        return join_first(match, concat, permutes, decline);
                      }});
   }
-  return apply_rules(module, rules);
+  return apply_rules(module, rules, context);
 }
 
 }  // namespace relax::passes

@@ -47,10 +47,18 @@ Module reorder_take_after_matmul(const Module& module, PassContext& context) {
     const int rank = table->sinfo->ndim;
     if (matmul->sinfo->ndim == unknown_rank) return refuse("a rank is not known");
     if (picks->sinfo->ndim != 1) return refuse("its indices are not a vector");
-    if (rank < 2) return refuse("it picks along the axis that the product sums over");
+    if (rank < 2)
+      return decline.unlike_tvm(match.origins,
+                                "R.take picks along the axis that the product sums over");
 
     const int64_t axis = take->attrs.at("axis").to_int();
+    const auto note_lost_attrs = [&] {
+      if (take->attrs.at("mode").to_string() != "fast" || !keeps_dtype(matmul))
+        context.tvm_differs(match.origins,
+                            "forgets the mode of R.take and the out_dtype of R.matmul");
+    };
     if (axis == rank - 1) {
+      note_lost_attrs();
       return op("take", {op("matmul", {x, table}, matmul->attrs), picks},
                 take->attrs.with("axis", int64_t{matmul->sinfo->ndim - 1}));
     }
@@ -61,9 +69,10 @@ Module reorder_take_after_matmul(const Module& module, PassContext& context) {
       return refuse("a shape is not known");
     if (!match.analyzer.proves_equal(x->sinfo->dims->front(), picks->sinfo->dims->front()))
       return refuse("the batch may not have one item for each index");
+    note_lost_attrs();
     return pick_matrices(x, table, picks, matmul, take);
   };
-  return apply_rules(module, {{product, reorder}});
+  return apply_rules(module, {{product, reorder}}, context);
 }
 
 }  // namespace relax::passes

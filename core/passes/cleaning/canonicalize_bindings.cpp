@@ -11,6 +11,7 @@
 
 #include <unordered_map>
 
+#include "core/analysis/aliasing/aliasing.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/scalar_ops.h"
@@ -21,16 +22,17 @@
 namespace relax::passes {
 namespace {
 
-// First stage: a size that a match_cast takes from a known shape is replaced by what it takes. As
-// in TVM, that goes for a parameter's size too, and the cast's check at run time goes with it.
+// First stage: a size that a match_cast defines from a known shape is replaced by what it takes.
+// One that is defined already stays, since the cast then checks it.
 class SizePropagator : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  SizePropagator(const Module& module, FaultNotes notes) : Rewriter(module), notes_(notes) {}
 
  private:
   // What a cast says holds to the end of its scope.
   Expr rewrite_scope(const Seq* seq) override {
     const ScopedValue own(replaced_, {});
+    const auto scope = equated_.scope();
     const Expr result = Rewriter::rewrite_scope(seq);
     for (const Scalar var : replaced_) replace_size(var, var);
     return result;
@@ -43,16 +45,27 @@ class SizePropagator : public Rewriter {
     for (const Scalar var :
          sizes.empty() ? std::vector<Scalar>() : definable_size_vars(binding.cast)) {
       const Scalar size = value_or(sizes, var);
-      const Scalar earlier = rewrite_size(var);
-      if (size && earlier == var) replace_size(replaced_.emplace_back(var), size);
-      if (size && earlier != var && analyzer().proves(not_equal(earlier, size))) {
-        fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ",
-             earlier);
-      }
+      if (size) equate(var, size);
     }
     rebind(binding, value);
   }
 
+  void equate(Scalar var, Scalar size) {
+    if (size == var) return;
+    if (const Scalar* earlier = equated_.find(var)) {
+      if (!analyzer().proves(not_equal(*earlier, size))) return;
+      fail("this R.match_cast makes ", var, " equal to ", size, ", but an earlier one made it ",
+           *earlier);
+    }
+    equated_.set(var, size);
+    if (!is_defined(var)) return replace_size(replaced_.emplace_back(var), size);
+    if (analyzer().proves_equal(var, size)) return;
+    notes_.tvm_differs(origins, cat("writes ", size, " for ", var,
+                                    " from here on, and so drops the check that they are equal"));
+  }
+
+  FaultNotes notes_;
+  ScopedMap<Scalar, Scalar> equated_;
   std::vector<Scalar> replaced_;  // In this scope.
 };
 
@@ -167,19 +180,27 @@ class Aliases {
 // Last stage: as in TVM, a value that is only cast to an output is written inside the match_cast.
 class CastInliner : public Rewriter {
  public:
-  explicit CastInliner(const Function* function) {
+  CastInliner(const Function* function, const Surroundings& surroundings) {
+    Aliasing aliasing(surroundings, function);
     keeps_declared_results = true;
     std::unordered_map<Expr, size_t> uses;
     for_each_use(function, [&](const Var* var) { ++uses[var]; });
     std::unordered_map<Expr, Binding> movable;
     for_each_binding(function, [&](const Binding& binding) {
-      const auto* call = binding.value->as<Call>();
-      // Nothing moves below a call that may overwrite its operands.
-      if (call && call->attrs.has("inplace_indices")) movable.clear();
       if (!binding.cast && binding.var->is_dataflow && !binding.value->as<Function>())
         movable[binding.var] = binding;
-      if (binding.cast && !binding.var->is_dataflow && uses[binding.value] == 1)
-        moved_.insert(movable.extract(binding.value));
+      if (!binding.cast || binding.var->is_dataflow || uses[binding.value] != 1 ||
+          !movable.contains(binding.value))
+        return;
+      const Var* source = binding.value->as<Var>();
+      if (aliasing.can_delay(source, binding.var)) {
+        moved_.insert(movable.extract(source));
+      } else {
+        aliasing.tvm_differs(
+            binding.origins,
+            cat("moves ", source->name,
+                " down into this R.match_cast, past an in-place call or a reader of one"));
+      }
     });
   }
 
@@ -201,14 +222,11 @@ bool has_casts(Expr function) {
   return casts;
 }
 
-const Function* with_values_in_casts(const Function* function) {
-  return has_casts(function) ? CastInliner(function).rewrite_function(function) : function;
-}
-
 // Third stage: drops the aliases.
 class AliasRemover : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  AliasRemover(const Module& module, const Surroundings& surroundings)
+      : Rewriter(module), surroundings_(surroundings) {}
 
   bool keeps_casts_of_calls = false;
 
@@ -216,7 +234,11 @@ class AliasRemover : public Rewriter {
     if (aliases_) return Rewriter::rewrite_function(function);
     const Aliases aliases(function);
     const ScopedValue outermost(aliases_, &aliases);
-    return with_values_in_casts(Rewriter::rewrite_function(function));
+    function = Rewriter::rewrite_function(function);
+    if (!has_casts(function)) return function;
+    Surroundings around = surroundings_;
+    if (!name_at_hand.empty()) around.function = name_at_hand;
+    return CastInliner(function, around).rewrite_function(function);
   }
 
  private:
@@ -249,20 +271,24 @@ class AliasRemover : public Rewriter {
     return Rewriter::rewrite_definition(stays_inside ? make_var(var->name, var->sinfo, true) : var);
   }
 
+  const Surroundings& surroundings_;
   const Aliases* aliases_ = nullptr;
 };
 
 }  // namespace
 
-Module canonicalize_bindings(const Module& module) {
+Module canonicalize_bindings(const Module& module, FaultNotes notes) {
   const Sweep casting{.selects = [](const Global& global) { return has_casts(global.function); }};
-  return AliasRemover(SizePropagator(module).rewrite_module(casting)).rewrite_module();
+  ModuleMemory memory(module, notes);
+  return AliasRemover(SizePropagator(module, notes).rewrite_module(casting), {memory})
+      .rewrite_module();
 }
 
-const Function* canonicalize_bindings(const Function* function) {
-  AliasRemover remover;
+const Function* canonicalize_bindings(const Function* function, const Surroundings& surroundings) {
+  AliasRemover remover({}, surroundings);
   remover.keeps_casts_of_calls = true;  // As in TVM, those that an @R.rewriter leaves stay.
-  return remover.rewrite_function(SizePropagator().rewrite_function(function));
+  return remover.rewrite_function(
+      SizePropagator({}, surroundings.module.notes).rewrite_function(function));
 }
 
 }  // namespace relax::passes

@@ -21,22 +21,23 @@ void explain_survivors(Expr function, PassContext& context) {
     if (used.contains(binding.var) || binding.var->sinfo->is_void() ||
         binding.var->name.starts_with('_'))
       return;
-    context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ",
-                                        binding.cast ? "R.match_cast checks a shape at run time"
-                                                     : "computing it is impure"));
+    const char* reason = binding.cast                 ? "R.match_cast checks a shape at run time"
+                         : has_effects(binding.value) ? "computing it is impure"
+                                                      : "it overwrites a tensor that is needed";
+    context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ", reason));
   });
 }
 
 }  // namespace
 
-Module dead_code_elimination(const Module& module,
-                             const std::vector<std::string>& entry_functions) {
+Module dead_code_elimination(const Module& module, const std::vector<std::string>& entry_functions,
+                             FaultNotes notes) {
   for (const std::string& name : entry_functions) {
     if (!module.find(name))
       fail("the module has no function ", name, " to take as an entry; it has ",
            join(module.names()));
   }
-  return remove_unused_functions(remove_unused_bindings(module),
+  return remove_unused_functions(remove_unused_bindings(module, notes),
                                  {entry_functions.begin(), entry_functions.end()});
 }
 
@@ -48,7 +49,7 @@ Module dead_code_elimination(const Module& module, const std::vector<std::string
                    "every function is private, so all are dead; make one public, or name it "
                    "in entry_functions");
   }
-  Module result = dead_code_elimination(module, entry_functions);
+  Module result = dead_code_elimination(module, entry_functions, FaultNotes(context));
   for (const Global& global : result.functions()) explain_survivors(global.function, context);
   return result;
 }

@@ -19,7 +19,7 @@ namespace relax::passes {
 namespace {
 
 // Null where the function takes no tuple.
-const Function* with_spread_params(const Function* function) {
+const Function* with_spread_params(const Function* function, FaultNotes notes) {
   std::vector<const Var*> params;
   std::vector<Binding> packing;
   for (const Var* param : function->params) {
@@ -30,8 +30,13 @@ const Function* with_spread_params(const Function* function) {
   std::vector<BindingBlock> blocks = function->body->blocks.to_vector();
   blocks.insert(blocks.begin(), {false, packing});
   const Seq* body = make(Seq{function->body->sinfo, blocks, function->body->result});
-  return make_function(params, body, function->result_sinfo(), function->is_pure(), function->attrs,
-                       function->origins);
+  const auto count_fields = [](const Var* input) {
+    std::vector<const Var*> fields;
+    spread_param(input, fields);
+    return fields.size();
+  };
+  return make_function(params, body, function->result_sinfo(), function->is_pure(),
+                       with_inputs_counted(function, count_fields, notes), function->origins);
 }
 
 class ArgumentSpreader : public CallUpdater {
@@ -61,10 +66,10 @@ class ArgumentSpreader : public CallUpdater {
   std::unordered_set<const Seq*> changed_bodies_;
 };
 
-Module spread_parameters(const Module& module) {
+Module spread_parameters(const Module& module, FaultNotes notes) {
   std::vector<Global> changed;
   for (const Global& global : changeable_functions(module)) {
-    if (const Function* function = with_spread_params(global.function->as<Function>())) {
+    if (const Function* function = with_spread_params(global.function->as<Function>(), notes)) {
       changed.push_back({global.name, function});
     }
   }
@@ -75,7 +80,7 @@ Module spread_parameters(const Module& module) {
 }  // namespace
 
 Module expand_tuple_arguments(const Module& module, PassContext& context) {
-  return tidy_up(spread_parameters(module), context);
+  return tidy_up(spread_parameters(module, context), context);
 }
 
 }  // namespace relax::passes

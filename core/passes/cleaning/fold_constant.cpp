@@ -109,6 +109,7 @@ class ConstantFolder : public PassRewriter {
   void rewrite_binding(const Binding& binding) override {
     Expr value = rewrite(binding.value);
     if (const auto* call = value->as<Call>(); call && call->op) {
+      binding_ = &binding;
       value = fold(call);
       // As in TVM, an operator inside a match_cast gets a binding of its own, folded or not.
       if (binding.cast && call->op != &ops::call_tir) value = to_leaf(value);
@@ -122,7 +123,7 @@ class ConstantFolder : public PassRewriter {
     if (call->op != &ops::call_tir && !has_shapeless_constant(call->args))
       call = inferred_again(call);
     if (const Expr converted = in_dataflow() ? fold_shape_conversion(call) : nullptr)
-      return converted;
+      return meets_a_write() ? call : converted;
     if (!has_literal_shape(call->sinfo)) return call;
     try {
       const Expr folded =
@@ -188,6 +189,7 @@ class ConstantFolder : public PassRewriter {
       explain(original, "its kernel is scheduled for a GPU");
       return nullptr;
     }
+    if (meets_a_write()) return nullptr;
     const auto lacks_values = [](Expr input) { return is_omitted(input->as<Constant>()->data); };
     if (std::ranges::any_of(ops::kernel_inputs_of(kernel_call), lacks_values))
       return folded_without_values(kernel_call->sinfo);
@@ -198,6 +200,21 @@ class ConstantFolder : public PassRewriter {
     }
     if (kernel_call != original) corrections.take(scratch_.corrections, origins);
     return kernel_call->sinfo->is_tuple() ? tuple_expr(results) : results[0];
+  }
+
+  // A constant is one tensor on every call of its function, so nothing may overwrite it.
+  bool meets_a_write() {
+    Aliasing& memory = aliasing();
+    if (!memory.has_writes()) return false;
+    bool has_changing_operand = false;
+    for (const Expr operand : binding_->value->as<Call>()->args)
+      has_changing_operand = has_changing_operand || memory.is_overwritten_constant(operand);
+    if (!has_changing_operand && !memory.is_overwritten(binding_->var)) return false;
+    memory.tvm_differs(origins, has_changing_operand
+                                    ? "folds this, although an in-place call overwrites its operand"
+                                    : "folds this into a constant, which an in-place call then "
+                                      "overwrites for every later call");
+    return true;
   }
 
   // A variable that holds a tuple, as that tuple.
@@ -215,6 +232,7 @@ class ConstantFolder : public PassRewriter {
     remark("R.", call->op->name, " is not folded: ", reason);
   }
 
+  const Binding* binding_ = nullptr;  // The one being folded.
   Budget budget_;
   Builder scratch_;  // Keeps the kernels of folded operators out of the module.
   Legalizer legalizer_{scratch_};
@@ -226,7 +244,7 @@ Module fold_constant(const Module& module, PassContext& context) {
   ConstantFolder folder(module, context);
   const Module folded = folder.rewrite_module();
   folder.corrections.report(context.diagnostics);
-  return remove_unused_bindings(folded);
+  return remove_unused_bindings(folded, context);
 }
 
 }  // namespace relax::passes

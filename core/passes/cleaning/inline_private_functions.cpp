@@ -11,8 +11,10 @@
 
 #include <unordered_set>
 
+#include "core/analysis/aliasing/module_memory.h"
 #include "core/analysis/call_graph.h"
 #include "core/analysis/scopes.h"
+#include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"
 #include "core/builder/restore_outputs.h"
 #include "core/builder/substitution.h"
@@ -21,24 +23,14 @@
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
+#include "core/passes/pass_rewriter.h"
 #include "core/support/limits.h"
 
 namespace relax::passes {
 namespace {
 
-// Whether the body writes out a size, as opposed to having types that can be inferred without it.
 bool spells_out(const Function* function, const std::unordered_set<Scalar>& sizes) {
-  std::vector<StructInfo> written;
-  for_each_expr(function->body, [&](Expr part) {
-    if (part->as<ShapeExpr>() || part->as<PrimValue>() || part->as<Function>())
-      written.push_back(part->sinfo);
-    if (const auto* call = part->as<Call>())
-      written.insert(written.end(), call->sinfo_args.begin(), call->sinfo_args.end());
-  });
-  for_each_binding(function, [&](const Binding& binding) {
-    if (binding.cast) written.push_back(binding.cast);
-  });
-  return std::ranges::any_of(size_vars_in(tuple_sinfo(written)),
+  return std::ranges::any_of(sizes_written_in(function),
                              [&](Scalar size) { return sizes.contains(size); });
 }
 
@@ -67,10 +59,11 @@ void check_copies(const Module& module, const std::unordered_set<std::string_vie
   }
 }
 
-class Inliner : public Rewriter {
+class Inliner : public PassRewriter {
  public:
-  Inliner(const Module& module, const std::unordered_set<std::string_view>& inlined)
-      : Rewriter(module), inlined_(inlined) {}
+  Inliner(const Module& module, const std::unordered_set<std::string_view>& inlined,
+          PassContext& context)
+      : PassRewriter(module, context), inlined_(inlined) {}
 
  private:
   // A binding that is still to be emitted. These are kept on a stack of our own, so that a long
@@ -123,6 +116,10 @@ class Inliner : public Rewriter {
     for (const Scalar size : definable_size_vars(types_of(callee->params))) {
       if (!sizes.contains(size)) unknown.insert(size);
     }
+    const std::vector<Scalar> own = definable_size_vars(types_of(callee->params));
+    if (!own.empty() && spells_out(callee, {own.begin(), own.end()}))
+      tvm_differs("leaves the symbolic sizes of ", global_callee(call)->name,
+                  " undefined where it inlines it");
     const bool needs_casts = !unknown.empty() && spells_out(callee, unknown);
     for (const Scalar size : size_vars_defined_in(callee)) sizes.try_emplace(size, make(*size));
 
@@ -157,12 +154,20 @@ Module inline_private_functions(const Module& module, PassContext& context) {
   check_copies(module, inlined);
 
   const auto is_inlined = [&](const Global& global) { return inlined.contains(global.name); };
-  Module result = Inliner(module, inlined)
+  Module result = Inliner(module, inlined, context)
                       .rewrite_module({.restarts_names = true, .selects = std::not_fn(is_inlined)});
   result.remove_if(is_inlined);
-  return map_functions(std::move(result), [](const Function* function) {
-    return restore_outputs(remove_unused_bindings(canonicalize_bindings(function)));
-  });
+  return map_in_surroundings(
+      result, context, [&](const Function* function, const Surroundings& around) {
+        function = remove_unused_bindings(canonicalize_bindings(function, around), around);
+        const Function* mended = restore_outputs(function);
+        if (mended != function) {
+          context.tvm_differs(
+              function->origins,
+              "cuts a dataflow block in two, and uses the first part's variables in the second");
+        }
+        return mended;
+      });
 }
 
 }  // namespace relax::passes

@@ -23,7 +23,7 @@ std::vector<PassRecord> cleaning_records() {
        .run =
            [](const Module& module, Arguments, PassContext& context) {
              // In TVM it is a Sequential at level 0, of stages at level 1.
-             if (context.options.opt_level >= 1) return canonicalize_bindings(module);
+             if (context.options.opt_level >= 1) return canonicalize_bindings(module, context);
              context.remark({}, "CanonicalizeBindings does nothing below opt_level 1");
              return module;
            }},

@@ -10,6 +10,7 @@
 // CanonicalizeBindings and DeadCodeElimination then remove it, and the work that is now unused.
 
 #include "core/analysis/call_graph.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
@@ -51,6 +52,12 @@ FieldsRead find_fields_read(const Module& module, PassContext& context) {
     });
   }
   std::erase_if(read, [](const auto& entry) { return !contains(entry.second, false); });
+  for (const auto& [name, function] : relax_functions(module)) {
+    if (read.contains(name) && !contains(read.at(name), true) && !function->is_pure())
+      context.tvm_differs(
+          function->origins,
+          cat("drops the calls of ", name, ", whose outputs are not read, and so its effects"));
+  }
   return read;
 }
 

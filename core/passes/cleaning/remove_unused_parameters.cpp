@@ -26,7 +26,7 @@ struct Trimming {
   std::vector<Scalar> sizes;  // Passed after those.
 };
 
-std::optional<Trimming> trim(const Function* function) {
+std::optional<Trimming> trim(const Function* function, FaultNotes notes) {
   const std::unordered_set<const Var*> used = used_vars(function);
 
   Trimming trimming{function};
@@ -55,8 +55,14 @@ std::optional<Trimming> trim(const Function* function) {
   const auto if_kept = [&](Scalar var) { return lost_sizes.contains(var) ? Scalar() : var; };
   const StructInfo result =
       erase_undefined(function->result_sinfo(), if_kept, [](const Var*) { return true; });
-  trimming.after = make_function(params, function->body, result, function->is_pure(),
-                                 function->attrs, function->origins);
+  if (!same(result, function->result_sinfo())) {
+    notes.tvm_differs(function->origins,
+                      "leaves a size in the result's type that went with its parameter");
+  }
+  const Attrs attrs = with_inputs_counted(
+      function, [&](const Var* input) { return used.contains(input) ? 1 : 0; }, notes);
+  trimming.after =
+      make_function(params, function->body, result, function->is_pure(), attrs, function->origins);
   return trimming;
 }
 
@@ -85,11 +91,11 @@ class ArgumentTrimmer : public CallUpdater {
 
 }  // namespace
 
-Module remove_unused_parameters(const Module& module) {
+Module remove_unused_parameters(const Module& module, FaultNotes notes) {
   std::unordered_map<std::string_view, Trimming> trimmings;
   std::vector<Global> changed;
   for (const Global& global : changeable_functions(module)) {
-    const std::optional<Trimming> trimming = trim(global.function->as<Function>());
+    const std::optional<Trimming> trimming = trim(global.function->as<Function>(), notes);
     if (!trimming) continue;
     trimmings.emplace(global.name, *trimming);
     changed.push_back({global.name, trimming->after});
@@ -98,7 +104,7 @@ Module remove_unused_parameters(const Module& module) {
 
   ArgumentTrimmer trimmer(with_changed_last(module, changed));
   trimmer.trimmings = std::move(trimmings);
-  return remove_unused_bindings(trimmer.rewrite_module());
+  return remove_unused_bindings(trimmer.rewrite_module(), notes);
 }
 
 }  // namespace relax::passes

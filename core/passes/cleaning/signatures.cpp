@@ -1,6 +1,10 @@
 #include "core/passes/cleaning/signatures.h"
 
 #include "core/analysis/call_graph.h"
+#include "core/analysis/num_input.h"
+#include "core/analysis/rename_globals.h"
+#include "core/builder/substitution.h"
+#include "core/ir/function_attrs.h"
 #include "core/ir/module_walk.h"
 
 namespace relax {
@@ -56,6 +60,44 @@ Module with_changed_last(Module module, const std::vector<Global>& changed) {
   module.remove_if([&](const Global& global) { return names.contains(global.name); });
   for (const Global& global : changed) module.set(global.name, global.function);
   return module;
+}
+
+Attrs with_inputs_counted(const Function* function, FunctionRef<size_t(const Var*)> count_for,
+                          FaultNotes notes) {
+  if (!has_num_input(function)) return function->attrs;
+  const size_t before = function->params.size() - hinted_weights(function).size();
+  size_t after = 0;
+  for (const Var* input : function->params.slice(0, before)) after += count_for(input);
+  if (after == before) return function->attrs;
+  notes.tvm_differs(
+      function->origins,
+      cat("leaves num_input as it was, although the function now has ", counted(after, "input")));
+  return with_num_input(function->attrs, after);
+}
+
+Module with_copies_for_callers(const Module& before, Module after, FaultNotes notes) {
+  HashSet<std::string_view> called;
+  NameSupply names;
+  for (const Global& global : after.functions()) names.fresh(global.name);
+  for (const auto& [name, function] : relax_functions(before))
+    for_each_global(function, [&](std::string_view callee) { called.insert(callee); });
+  NewNames renamed;
+  for (const auto& [name, original] : relax_functions(before)) {
+    const auto* changed = after.find_as<Function>(name);
+    if (!called.contains(name) || !changed || changed->params == original->params) continue;
+    const Name copy = names.fresh(cat(name, "_original"));
+    // The two trade places, so that renaming takes the calls along with the copy.
+    after.set(copy, after.find(name));
+    after.set(name, without_attr(without_attr(with_fresh_variables(original), symbol_attr),
+                                 num_input_attr));
+    renamed[name] = copy;
+    renamed[copy] = name;
+    notes.tvm_differs(
+        original->origins,
+        cat("changes what ", name, " takes, but not its calls in the module; here they go to ",
+            copy, ", which is the function as it was"));
+  }
+  return renamed.empty() ? after : rename_globals(after, renamed);
 }
 
 Expr CallUpdater::rewrite(Expr expr) {

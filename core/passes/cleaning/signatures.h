@@ -19,6 +19,15 @@ void remark_on_unchangeable_functions(const Module& module, PassContext& context
 // the names that later passes give.
 Module with_changed_last(Module module, const std::vector<Global>& changed);
 
+// The attributes of `function`, with its "num_input" right for a signature in which each input has
+// become as many parameters as `count_for` says.
+Attrs with_inputs_counted(const Function* function, FunctionRef<size_t(const Var*)> count_for,
+                          FaultNotes notes);
+
+// `after`, in which some functions have other parameters than in `before`. What calls such a
+// function within the module now calls a private copy of it as it was.
+Module with_copies_for_callers(const Module& before, Module after, FaultNotes notes);
+
 // Brings the calls of functions whose signatures have changed up to date.
 class CallUpdater : public Rewriter {
  public:

@@ -137,14 +137,12 @@ class Lifter : public PassRewriter {
     const bool has_type = callee->sinfo->kind == StructKind::Func;
     if (has_type && !(maker && closure_makers_.contains(maker->name)))
       return Rewriter::rewrite_binding(binding);
-    // As in TVM, a closure that has lost its type is taken to be pure.
-    if (!has_type && !call->callee->sinfo->is_pure) {
-      warn(
-          "this closure is impure, but is now invoked as a pure one, so a later "
-          "pass may drop or repeat its effects; pass it what it captures");
-    }
-    const Op& invoke =
-        has_type && !callee->sinfo->is_pure ? ops::invoke_closure : ops::invoke_pure_closure;
+    // A closure that has lost its type is as pure as the function that it was.
+    const bool is_pure = (has_type ? callee : call->callee)->sinfo->is_pure;
+    if (!has_type && !is_pure)
+      tvm_differs(
+          "invokes this impure closure as a pure one, so that a later pass may drop its effects");
+    const Op& invoke = is_pure ? ops::invoke_pure_closure : ops::invoke_closure;
     rebind(binding,
            call_op(invoke, {callee, tuple_expr(args)}, {}, {rewrite_sinfo(binding.var->sinfo)}));
   }
@@ -156,6 +154,8 @@ class Lifter : public PassRewriter {
     std::vector<Expr> outer_values;
     for (const Var* var : free_vars(function)) {
       if (var == binding.var) continue;
+      if (names_.contains(var) && var != self_.var)
+        tvm_differs("captures the local function ", var->name, ", which is no longer defined");
       const Expr value = rewrite(var);
       if (!value->as<Var>() && var != self_.var) continue;  // A function that is now global.
       outer_vars.push_back(var);

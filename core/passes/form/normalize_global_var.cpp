@@ -7,15 +7,17 @@
 // A private function that is in the way gets a number after its name, and private functions that
 // are the same become one.
 
+#include "core/analysis/call_graph.h"
 #include "core/analysis/rename_globals.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/structural_key.h"
 #include "core/passes/form/form.h"
 #include "core/support/name_supply.h"
+#include "core/support/scoped_map.h"
 
 namespace relax::passes {
 
-Module normalize_global_var(const Module& module) {
+Module normalize_global_var(const Module& module, FaultNotes notes) {
   NameSupply supply;
   NewNames names;
   bool is_in_step = true;
@@ -36,6 +38,15 @@ Module normalize_global_var(const Module& module) {
     Name& name = by_structure[structural_key(global.function)];
     if (name.empty()) name = supply.fresh(global.name);
     names[global.name] = name;
+  }
+  for (const Global& global : module.functions()) {
+    const auto* kernel = global.function->as<PrimFunc>();
+    if (!kernel) continue;
+    for_each_global(kernel, [&](std::string_view callee) {
+      if (value_or(names, callee, callee) != callee)
+        notes.tvm_differs(kernel->origins,
+                          cat("renames ", callee, ", but not where this kernel calls it"));
+    });
   }
   return rename_globals(module, names);
 }

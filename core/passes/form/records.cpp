@@ -28,7 +28,7 @@ Module sort_blocks(const Module& module, Arguments arguments, PassContext& conte
                    "TopologicalSort changed nothing: it sorts only dataflow blocks. Run "
                    "ConvertToDataflow first.");
   }
-  return topological_sort(module, order);
+  return topological_sort(module, order, context);
 }
 
 Module dissolve_blocks(const Module& module, Arguments /*none*/, PassContext& context) {

@@ -68,8 +68,8 @@ class PurityRemover : public Rewriter {
 
 }  // namespace
 
-Module remove_purity_checking(const Module& module) {
-  return PurityRemover(module).rewrite_module();
+Module remove_purity_checking(const Module& module, FaultNotes notes) {
+  return admit_effects(PurityRemover(module).rewrite_module(), notes);
 }
 
 }  // namespace relax::passes

@@ -12,6 +12,7 @@
 #include <deque>
 #include <set>
 
+#include "core/analysis/aliasing/aliasing.h"
 #include "core/analysis/dependencies.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/walk.h"
@@ -100,14 +101,14 @@ class Graph {
 
 class Sorter : public Rewriter {
  public:
-  Sorter(const Module& module, SortOrder order) : Rewriter(module), order_(order) {}
+  Sorter(Aliasing& aliasing, SortOrder order) : aliasing_(aliasing), order_(order) {}
 
- private:
   const Function* rewrite_function(const Function* function) override {
     const ScopedValue own(ranks_, Graph(function).ranks(order_));
     return Rewriter::rewrite_function(function);
   }
 
+ private:
   // By rank, except that a binding also waits for what it needs without naming it.
   void rewrite_block(const BindingBlock& block) override {
     if (!block.is_dataflow) return Rewriter::rewrite_block(block);
@@ -117,7 +118,10 @@ class Sorter : public Rewriter {
     const auto offer = [&](size_t position) {
       if (waiting[position] == 0) ready.emplace(ranks_.at(block.bindings[position].var), position);
     };
-    for (const Dependencies& needs : find_dependencies(block, *this)) {
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this, &aliasing_);
+    const auto rank_of = [&](size_t position) { return ranks_.at(block.bindings[position].var); };
+    note_broken_waits(block, dependencies, rank_of, aliasing_);
+    for (const Dependencies& needs : dependencies) {
       for (const size_t earlier : needs.operands) followers[earlier].push_back(waiting.size());
       for (const size_t earlier : needs.awaited) followers[earlier].push_back(waiting.size());
       waiting.push_back(needs.operands.size() + needs.awaited.size());
@@ -133,14 +137,19 @@ class Sorter : public Rewriter {
     }
   }
 
+  Aliasing& aliasing_;
   SortOrder order_;
   std::unordered_map<const Var*, int64_t> ranks_;
 };
 
 }  // namespace
 
-Module topological_sort(const Module& module, SortOrder order) {
-  return Sorter(module, order).rewrite_module();
+Module topological_sort(const Module& module, SortOrder order, FaultNotes notes) {
+  return map_in_surroundings(module, notes,
+                             [&](const Function* function, const Surroundings& around) {
+                               Aliasing aliasing(around, function);
+                               return Sorter(aliasing, order).rewrite_function(function);
+                             });
 }
 
 }  // namespace relax::passes

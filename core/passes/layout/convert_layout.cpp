@@ -96,7 +96,7 @@ class LayoutRewriter : public PassRewriter {
     if (!is_converting_) return Rewriter::rewrite_binding(binding);
     if (binding.cast) return rewrite_cast(binding);
     const Expr value = binding.value;
-    const bool may_differ = binding.var->is_dataflow;
+    const bool may_differ = may_be_rearranged(binding.var);
     Storage storage;
     Expr converted = nullptr;
     if (const auto* call = value->as<Call>()) {
@@ -116,11 +116,20 @@ class LayoutRewriter : public PassRewriter {
       converted = normalize(as_written(value));
     }
     if (!may_differ) {
+      if (binding.var->is_dataflow && differs(storage))
+        aliasing().tvm_differs(
+            origins, cat("lets an in-place call overwrite a rearranged copy of ", binding.var->name,
+                         ", which its later readers do not see"));
       converted = rearranged(converted, storage);
     } else if (differs(storage)) {
       stored_[binding.var] = std::move(storage);
     }
     rebind(binding, converted);
+  }
+
+  // Each use that wants it as written gets a copy, which would hide an in-place call from the rest.
+  bool may_be_rearranged(const Var* var) {
+    return var->is_dataflow && !aliasing().is_seen_to_change(var);
   }
 
   // A cast to known sizes can check them in their new order.
@@ -132,7 +141,7 @@ class LayoutRewriter : public PassRewriter {
     }
     const std::optional<Arrangement> held = storage_of(binding.value).tensor;
     const StructInfo cast = binding.cast;
-    if (!held || held->has_blocks() || !binding.var->is_dataflow || !cast->is_tensor() ||
+    if (!held || held->has_blocks() || !may_be_rearranged(binding.var) || !cast->is_tensor() ||
         !cast->dims || cast->ndim != held->rank()) {
       rebind(binding, as_written(binding.value));
       return;
@@ -190,9 +199,7 @@ class LayoutRewriter : public PassRewriter {
       }
     }
     if (!site.remark.empty()) remark("R.", op.name, " keeps its layout: ", site.remark);
-    if (!site.warning.empty()) {
-      warn("as in TVM, R.", op.name, " now ", site.warning, ", which changes the result");
-    }
+    if (!site.fault.empty()) tvm_differs(site.fault);
   }
 
   std::vector<Arrangement> held_by_field(Expr operand) const {

@@ -62,12 +62,8 @@ std::vector<PassRecord> layout_records() {
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {
              const DType out_dtype = arguments["out_dtype"].to_dtype();
-             if (out_dtype != dtypes::float16 && out_dtype != dtypes::float32) {
-               context.warn(
-                   {},
-                   cat("out_dtype is ", out_dtype,
-                       ", but what uses a product is only converted between float16 and float32"));
-             }
+             if (!out_dtype.is_float())
+               arguments["out_dtype"].fail_expecting(R"(a float dtype, such as "float32")");
              return to_mixed_precision(module, context, out_dtype,
                                        arguments.strings("fp16_input_names"));
            }},

@@ -30,6 +30,28 @@ constexpr double largest_half = 65504;
 
 bool is_convertible(DType dtype) { return dtype == dtypes::float16 || dtype == dtypes::float32; }
 
+bool is_attention(const Call* call) { return call->op->name.starts_with("nn.attention"); }
+
+// Why a product cannot take halves; empty where it can.
+std::string_view obstacle_to_halves(const Call* product) {
+  const size_t factors = is_attention(product) ? 3 : product->args.size();
+  for (const Expr arg : product->args.slice(0, factors)) {
+    const DType dtype = arg->sinfo->dtype;
+    if (!dtype.is_void() && !is_convertible(dtype)) return "its operands are not float32";
+  }
+  // A row that is masked throughout would hold only -inf.
+  return factors < product->args.size() && product->args[3]->sinfo->dtype == dtypes::float32
+             ? "its bias may be a mask, such as -1e9, which float16 cannot hold"
+             : "";
+}
+
+Precision precision_of(const Call* call) {
+  if (!call || !call->op) return Precision::Full;
+  const Precision precision = call->op->precision;
+  return precision == Precision::Half && !obstacle_to_halves(call).empty() ? Precision::Full
+                                                                           : precision;
+}
+
 // Finds the variables that dataflow blocks use only as halves. Reading one field of a tuple counts
 // as another use of the rest, so a variable has at most one such tensor.
 class HalfOnlyValues {
@@ -52,7 +74,7 @@ class HalfOnlyValues {
   void note_uses_in(const Binding& binding) {
     std::optional<FieldPath> path = binding.cast ? std::nullopt : in(binding.var);
     const auto* call = binding.value->as<Call>();
-    if (call && call->op && call->op->precision == Precision::Half && !binding.cast) {
+    if (precision_of(call) == Precision::Half && !binding.cast) {
       for (const Expr arg : call->args) note(arg, FieldPath());
     } else if (const auto* item = binding.value->as<TupleItem>()) {
       if (path) path->insert(path->begin(), item->index);
@@ -133,6 +155,9 @@ class PrecisionRewriter : public PassRewriter {
     for (const Var* param : function->params) {
       if (half_only_.in(param)) half_only_params_.push_back(param);
       if (!is_half_input(param)) continue;
+      if (aliasing().is_seen_to_change(param))
+        unsupported("making ", param->name,
+                    " float16 is not supported: an in-place call overwrites it");
       narrowed_.insert(param);
       narrowed_names.insert(param->name);
     }
@@ -172,24 +197,54 @@ class PrecisionRewriter : public PassRewriter {
     if (!in_dataflow()) return rewrite_outside_dataflow(binding);
     const Expr value = binding.value;
     const auto* call = value->as<Call>();
+    note_open_dtype(binding);
     const bool is_wrapper = call && call->op && call->op->name == "wrap_param";
     Expr mixed = nullptr;
     if (is_wrapper) {
-      mixed = rewrite(call->args[0]);
+      mixed = kept_apart(binding, rewrite(call->args[0]));
+      if (aliasing().is_seen_to_change(binding.var))
+        mixed = restored(normalize(mixed), value->sinfo);
     } else if (binding.cast && call) {
       mixed = rewrite_call(call, /*may_use_halves=*/false);
     } else if (binding.cast || value->as<Var>()) {
-      mixed = restored(rewrite(value), value->sinfo);
+      mixed = restored_as_written(rewrite(value), value);
     } else {
       mixed = call ? rewrite_call(call) : rewrite(value);
-      if (!binding.var->is_dataflow) {
-        mixed = restored(mixed, value->sinfo);
-      } else if (call && call->op && call->op->precision == Precision::Half) {
+      // A use that gets a converted copy would hide an in-place call from the others.
+      if (!binding.var->is_dataflow || aliasing().is_seen_to_change(binding.var)) {
+        const bool is_half =
+            precision_of(call) == Precision::Half || mixed->sinfo->dtype != value->sinfo->dtype;
+        if (binding.var->is_dataflow && is_half)
+          aliasing().tvm_differs(origins,
+                                 cat("lets an in-place call overwrite a converted copy of ",
+                                     binding.var->name, ", which its later readers do not see"));
+        mixed = restored(mixed, value_or(inferred_, binding.var, value->sinfo));
+      } else if (precision_of(call) == Precision::Half) {
         mixed = all_as(mixed, dtypes::float16);
       }
     }
     rebind(binding, mixed);
     convert_once(binding.var);
+  }
+
+  // An annotation may leave out the dtype that a value has to get back.
+  void note_open_dtype(const Binding& binding) {
+    const StructInfo written = binding.var->sinfo;
+    const auto* call = binding.value->as<Call>();
+    if (binding.cast || !call || !call->op || !written->is_tensor() || !written->dtype.is_void())
+      return;
+    const Exprs args = rewrite_each(call->args, [&](Expr arg) -> Expr {
+      return inferred_.contains(arg) ? make_var({}, *inferred_.find(arg)) : arg;
+    });
+    inferred_[binding.var] =
+        Builder().normalize(call_op(*call->op, args, call->attrs, call->sinfo_args))->sinfo;
+  }
+
+  Expr restored_as_written(Expr value, Expr written) {
+    const Expr result = restored(value, value_or(inferred_, written, written->sinfo));
+    if (result != value && inferred_.contains(written))
+      tvm_differs(R"(converts a value whose annotation has no dtype to "void", which cannot run)");
+    return result;
   }
 
   // Halves from the parameters flow on only as far as the code there can take them.
@@ -211,19 +266,22 @@ class PrecisionRewriter : public PassRewriter {
           narrowed_.contains(arg->as<Var>()) && passes_half_input(copy, args.size());
       args.push_back(stays_half ? Rewriter::rewrite(arg) : rewrite(arg));
     }
-    const Precision precision = call->op && may_use_halves ? call->op->precision : Precision::Full;
+    const Precision precision = may_use_halves ? precision_of(call) : Precision::Full;
+    if (may_use_halves && call->op && precision != call->op->precision) explain_full_product(call);
     const bool uses_halves =
         precision == Precision::Half ||
         (precision == Precision::Follow && std::ranges::all_of(args, is_as_good_as_half));
     for (size_t i = 0; i < args.size(); ++i) {
       if (uses_halves || passes_half_input(copy, i)) {
+        if (!uses_halves && !is_as_good_as_half(args[i]))
+          tvm_differs("still passes float32 to a parameter that is now float16");
         args[i] = all_as(args[i], dtypes::float16);
       } else {
         args[i] = precision == Precision::Follow ? all_as(args[i], dtypes::float32)
-                                                 : restored(args[i], call->args[i]->sinfo);
+                                                 : restored_as_written(args[i], call->args[i]);
       }
     }
-    if (precision == Precision::Half) set_up_product(copy, args);
+    if (precision == Precision::Half) set_up_product(copy);
     copy.args = map_each(args, [&](Expr arg) { return to_leaf(arg); });
 
     // What gets the dtypes that it had gives the type that it gave. So does any function.
@@ -231,7 +289,10 @@ class PrecisionRewriter : public PassRewriter {
     if (precision != Precision::Full ||
         (call->op && !std::ranges::equal(copy.args, call->args, {}, dtype_of, dtype_of)))
       copy.sinfo = nullptr;
-    const Expr mixed = normalize(make(copy));
+    Expr mixed = normalize(make(copy));
+    if (precision == Precision::Half && !is_convertible(accumulator_) &&
+        copy.attrs.has("out_dtype"))
+      mixed = normalize(op("astype", {mixed}, {{"dtype", dtypes::float32}}));
     const bool is_unchanged = precision != Precision::Half && copy.args == call->args &&
                               copy.callee == call->callee && same(mixed->sinfo, call->sinfo);
     return is_unchanged ? call : mixed;
@@ -245,28 +306,23 @@ class PrecisionRewriter : public PassRewriter {
     return function && is_half_input(function->params[index]);
   }
 
-  void set_up_product(Call& call, std::vector<Expr>& args) {
-    for (const Expr arg : call.args) {
-      if (is_convertible(arg->sinfo->dtype) || call.op->name.starts_with("nn.attention")) continue;
-      warn("R.", call.op->name, " gets ", arg->sinfo,
-           ", but ToMixedPrecision takes every product for a float32 one");
-      break;
-    }
+  void explain_full_product(const Call* call) {
+    remark("R.", call->op->name, " keeps its precision: ", obstacle_to_halves(call));
+    tvm_differs(is_attention(call) && call->args.size() > 3
+                    ? "drops the bias of this attention"
+                    : "takes this for a product of float32 tensors, and changes its dtype");
+  }
+
+  void set_up_product(Call& call) {
     if (call.attrs.has("out_dtype")) call.attrs = call.attrs.with("out_dtype", accumulator_);
-    if (!call.op->name.starts_with("nn.attention")) return;
     const auto is_given = [](const NamedAttr& attr) { return !attr.value.is_none(); };
-    if (args.size() > 3 || std::ranges::any_of(call.attrs, is_given)) {
-      warn("as in TVM, R.", call.op->name,
-           " keeps only its query, key and value, which changes the result");
-    }
-    call.op = &op_named("nn.attention");
-    call.attrs = {};
-    args.resize(3);
+    if (is_attention(&call) && (call.args.size() > 3 || std::ranges::any_of(call.attrs, is_given)))
+      tvm_differs("keeps only the query, key and value of R.", call.op->name);
   }
 
   void convert_once(const Var* var) {
     const std::optional<FieldPath> path = half_only_.in(var);
-    if (!path) return;
+    if (!path || aliasing().is_seen_to_change(var)) return;
     const Expr value = rewrite(var);
     const Expr half =
         rewrite_leaves(value, value->sinfo, [&](Expr leaf, StructInfo type, const FieldPath& here) {
@@ -282,6 +338,7 @@ class PrecisionRewriter : public PassRewriter {
   bool has_met_dataflow_ = false;
   std::vector<const Var*> half_only_params_;
   std::unordered_set<const Var*> narrowed_;
+  HashMap<Expr, StructInfo> inferred_;  // For variables whose annotations have no dtype.
   HalfOnlyValues half_only_;
   std::unordered_map<const Var*, const Var*> halves_;  // For the rest of the block.
 };

@@ -21,12 +21,12 @@
 //       axis=1, momentum=0.1)                bn = (b[0], 0.9 * mean + 0.1 * m, 0.9 * var + 0.1 * v)
 #include <algorithm>
 
-#include "core/builder/rewriter.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
 #include "core/ops/runtime.h"
 #include "core/passes/lowering/lowering.h"
+#include "core/passes/pass_rewriter.h"
 #include "core/support/sorting.h"
 
 namespace relax::passes {
@@ -157,8 +157,8 @@ Module change_values(const Module& module, PassContext& context,
     corrections.take(builder.corrections, builder.origins);
     return changed;
   };
-  const Module changed =
-      rewrite_values(module, change_and_note, {.restarts_names = true, .selects = is_chosen});
+  const Module changed = rewrite_values_apart(module, context, change_and_note,
+                                              {.restarts_names = true, .selects = is_chosen});
   corrections.report(context.diagnostics);
   return changed;
 }

@@ -60,7 +60,9 @@ class OpLegalizer : public PassRewriter {
 
  protected:
   void rewrite_binding(const Binding& binding) override {
-    rebind(binding, legalize(rewrite(binding.value)));
+    const Expr value = legalize(rewrite(binding.value));
+    rebind(binding,
+           value->as<Constant>() ? legalize(normalize(kept_apart(binding, value))) : value);
   }
 
  private:

@@ -7,14 +7,15 @@
 //   B = T.match_buffer(b, (n,))          B = T.match_buffer(b, (8,))
 //
 // Passes on Relax choose where tensors live, and a kernel's code depends on that: a texture is not
-// read as ordinary memory is. A kernel is not copied for each call, so the last call decides, and a
-// size that its calls disagree on stays symbolic.
+// read as ordinary memory is. Calls that differ in scopes get a copy of the kernel each, and a size
+// that a kernel's calls disagree on stays symbolic.
 #include "core/builder/rewriter.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
 #include "core/passes/lowering/lowering.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -87,9 +88,9 @@ class Specializer : public TirRewriter {
       } else if (is_agreed) {
         formulas.push_back(var);
       } else {
-        context_.remark(uses_.back().origins,
-                        cat("the size ", var, " of ", name_,
-                            " stays symbolic, because its calls differ in it"));
+        context_.tvm_differs(uses_.back().origins,
+                             cat("makes the size ", var, " of ", name_,
+                                 " that of its last call, although its calls differ in it"));
       }
     }
     for (const Scalar var : formulas) {
@@ -117,25 +118,81 @@ class Specializer : public TirRewriter {
   PassContext& context_;
 };
 
+// Finds the calls of each kernel, and sends those that want other scopes than its first to a copy.
+class UseCollector : public PassRewriter {
+ public:
+  using PassRewriter::PassRewriter;
+
+  // Only for a kernel that an R.call_tir calls; the last is such a call.
+  std::unordered_map<std::string_view, std::vector<Use>> uses;
+  bool has_copied = false;
+
+  Module collect() {
+    Module separated = rewrite_module();
+    for (const auto& [name, use] : other_uses_) {
+      if (uses.contains(name)) uses[name].insert(uses[name].begin(), use);
+    }
+    return separated;
+  }
+
+ private:
+  void rewrite_binding(const Binding& binding) override {
+    Expr value = rewrite(binding.value);
+    const auto* call = value->as<Call>();
+    if (const Call* plain = as_call_of(ops::call_tir, value);
+        plain && ops::kernel_of(call, module())) {
+      value = with_own_kernel(call);
+    } else if (const auto outside = call ? memory::as_outside_call(call, module()) : std::nullopt) {
+      const auto* kernel = (call->op ? call->args[0] : call->callee)->as<GlobalVar>();
+      if (kernel)
+        other_uses_.emplace_back(kernel->name,
+                                 Use{types_of(outside->operands).to_vector(), origins});
+    }
+    rebind(binding, value);
+  }
+
+  Expr with_own_kernel(const Call* call) {
+    Use use{types_of(ops::kernel_inputs_of(call)).to_vector(), origins};
+    Name earlier_scope = "global";
+    for (const StructInfo output : ops::kernel_outputs_of(call)) {
+      use.operands.push_back(output);
+      if (output->vdevice.empty() && earlier_scope != "global")
+        tvm_differs("gives an output without a virtual device the scope of the output before it");
+      earlier_scope = scope_of(output->vdevice);
+    }
+    const Name name = ops::kernel_name_of(call);
+    const std::string scopes =
+        join(map_each(use.operands, [](StructInfo type) { return scope_of(type->vdevice); }));
+    Name& kernel = kernels_[{name, scopes}];
+    if (kernel.empty()) kernel = uses.contains(name) ? copy(name) : name;
+    uses[kernel].push_back(std::move(use));
+    if (kernel == name) return call;
+    tvm_differs("gives ", name, " the scopes of its last call, although its calls differ in them");
+    return ops::with_kernel(call, global_var(kernel, call->args[0]->sinfo));
+  }
+
+  Name copy(Name kernel) {
+    has_copied = true;
+    std::string name = fresh_name(kernel);
+    while (module().find(name)) name = fresh_name(kernel);
+    const Name kept = name;
+    update_function(kept, without_attr(module().find(kernel), symbol_attr));
+    return kept;
+  }
+
+  std::map<std::pair<std::string_view, std::string>, Name> kernels_;  // By name and scopes.
+  std::vector<std::pair<Name, Use>>
+      other_uses_;  // In-place and direct calls, which limit sizes too.
+};
+
 }  // namespace
 
 Module specialize_prim_func_based_on_call_site(const Module& module, PassContext& context) {
-  std::unordered_map<std::string_view, std::vector<Use>> uses;
-  rewrite_values(module, [&](Expr value, Builder& builder) {
-    if (const Call* call = as_call_of(ops::call_tir, value)) {
-      auto operands =
-          map_each(ops::kernel_inputs_of(call), [](Expr input) { return input->sinfo; });
-      Name vdevice;  // As in TVM, an output that names none has that of the output before it.
-      for (const StructInfo output : ops::kernel_outputs_of(call)) {
-        if (!output->vdevice.empty()) vdevice = output->vdevice;
-        operands.push_back(tensor_sinfo(*output->dims, output->dtype, vdevice));
-      }
-      uses[ops::kernel_name_of(call)].push_back({operands, builder.origins});
-    }
-    return value;
-  });
-  Module result = module;
-  for (const Global& global : module.functions()) {
+  UseCollector collector(module, context);
+  const Module separated = collector.collect();
+  const auto& uses = collector.uses;
+  Module result = collector.has_copied ? separated : module;
+  for (const Global& global : separated.functions()) {
     if (uses.contains(global.name) && global.function->as<PrimFunc>())
       result.set(global.name, Specializer(global, uses.at(global.name), context).run());
   }

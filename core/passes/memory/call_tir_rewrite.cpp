@@ -10,6 +10,7 @@
 #include "core/ir/vdevice.h"
 #include "core/ops/calls.h"
 #include "core/ops/memory.h"
+#include "core/passes/form/form.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
 #include "core/passes/pass_rewriter.h"
@@ -34,11 +35,6 @@ class OutputAllocator : public PassRewriter {
   }
 
   Expr spell_out(const Call* call) {
-    if (in_dataflow() && !std::exchange(has_remarked_, true)) {
-      remark(
-          "writing to memory is an effect, which a dataflow block may not have; run "
-          "ToNonDataflow and RemovePurityChecking first");
-    }
     const Exprs inputs = ops::kernel_inputs_of(call);
     std::vector<Expr> arguments = inputs.to_vector();
     std::vector<Expr> outputs;
@@ -67,13 +63,12 @@ class OutputAllocator : public PassRewriter {
   }
 
   std::vector<VDevice> devices_ = declared_vdevices(module().global_infos);
-  bool has_remarked_ = false;
 };
 
 }  // namespace
 
 Module call_tir_rewrite(const Module& module, PassContext& context) {
-  return OutputAllocator(module, context).rewrite_module();
+  return admit_effects(OutputAllocator(module, context).rewrite_module(), context);
 }
 
 }  // namespace relax::passes

@@ -8,7 +8,8 @@ namespace relax::passes {
 
 Module realize_vdevice(const Module& module);
 // `index` counts among the devices that the module declares.
-Module update_vdevice(const Module& module, const VDevice& device, int64_t index);
+Module update_vdevice(const Module& module, const VDevice& device, int64_t index,
+                      FaultNotes notes = {});
 Module dataflow_use_inplace_calls(const Module& module, PassContext& context);
 Module rewrite_dataflow_reshape(const Module& module, PassContext& context);
 Module call_tir_rewrite(const Module& module, PassContext& context);

@@ -18,12 +18,12 @@ std::vector<PassRecord> memory_records() {
                       {"index", Type::Int, "Which of the module's devices, counted from 0.", "",
                        "0"}},
        .run =
-           [](const Module& module, Arguments arguments, PassContext&) {
+           [](const Module& module, Arguments arguments, PassContext& context) {
              const script::Value& written = arguments["new_vdevice"];
              const auto device =
                  written.as<OpaqueAttr>() ? as_vdevice(*written.as<OpaqueAttr>()) : std::nullopt;
              if (!device) written.fail_expecting(R"(a device, such as tvm.ir.VDevice("cuda", 0))");
-             return update_vdevice(module, *device, arguments["index"].to_int());
+             return update_vdevice(module, *device, arguments["index"].to_int(), context);
            }},
       {.name = "DataflowUseInplaceCalls",
        .summary = "Writes an elementwise result over an operand that nothing reads again.",

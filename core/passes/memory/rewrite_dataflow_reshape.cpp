@@ -4,7 +4,8 @@
 //
 // This undoes LegalizeOps for each kernel that turns out to keep its elements in order, whatever
 // operator it came from. At run time R.reshape is a view of the same memory, and costs nothing.
-// The output of a dataflow block keeps its copy, so that a result never aliases an argument.
+// The output of a dataflow block keeps its copy, so that a result never aliases an argument,
+// and so does a tensor that an in-place call could tell from its source.
 
 #include "core/analysis/copying_kernels.h"
 #include "core/ops/calls.h"
@@ -31,8 +32,10 @@ class ReshapeRestorer : public PassRewriter {
     const Call* call = as_call_of(ops::call_tir, value);
     if (call && only_reshapes(call)) {
       if (binding.var->is_dataflow && !is_under_effects_) {
-        value = call_op(op_named("reshape"),
-                        {ops::kernel_inputs_of(call)[0], shape_expr(*call->sinfo->dims)});
+        if (can_be_a_view(binding)) {
+          value = call_op(op_named("reshape"),
+                          {ops::kernel_inputs_of(call)[0], shape_expr(*call->sinfo->dims)});
+        }
       } else {
         remark(binding.var->name, " only reshapes, but keeps its copy: it is ",
                is_under_effects_ ? "not in one of the function's own dataflow blocks"
@@ -40,6 +43,15 @@ class ReshapeRestorer : public PassRewriter {
       }
     }
     rebind(binding, value);
+  }
+
+  bool can_be_a_view(const Binding& copy) {
+    const Expr source = ops::kernel_inputs_of(copy.value->as<Call>())[0];
+    if (aliasing().try_to_share(copy.var, source, copy.var)) return true;
+    aliasing().tvm_differs(origins,
+                           "makes this copy a view, although it or its source is then overwritten "
+                           "while the other is needed");
+    return false;
   }
 
   bool only_reshapes(const Call* call) {

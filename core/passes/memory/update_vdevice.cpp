@@ -6,6 +6,7 @@
 // A type names a device by its kind and its rank among those of that kind, so the names of the
 // other devices may shift too. Nothing else changes, and nothing is inferred again.
 
+#include "core/ir/module_walk.h"
 #include "core/ops/runtime.h"
 #include "core/passes/memory/memory.h"
 #include "core/support/scoped_map.h"
@@ -86,7 +87,8 @@ class DeviceRenamer {
 
 }  // namespace
 
-Module update_vdevice(const Module& module, const VDevice& device, int64_t index) {
+Module update_vdevice(const Module& module, const VDevice& device, int64_t index,
+                      FaultNotes notes) {
   const std::vector<VDevice> before = declared_vdevices(module.global_infos);
   if (index < 0 || index >= std::ssize(before)) {
     fail("there is no device ", index, " to replace: the module declares ",
@@ -98,6 +100,13 @@ Module update_vdevice(const Module& module, const VDevice& device, int64_t index
   result.global_infos = module.global_infos.with("vdevice", List<Attr>(records));
 
   const std::vector<VDevice> after = declared_vdevices(result.global_infos);
+  for_each_binding(module, [&](const Binding& binding) {
+    const Call* move = as_call_of(ops::to_vdevice, binding.value);
+    const auto position = static_cast<size_t>(index);
+    if (move && move->sinfo->vdevice == before[position].name &&
+        after[position].name != before[position].name)
+      notes.tvm_differs(binding.origins, "leaves the old device in this R.to_vdevice");
+  });
   DeviceRenamer renamer;
   for (size_t i = 0; i < before.size(); ++i) renamer.names[before[i].name] = after[i].name;
   for (const auto& [name, function] : module.functions())

@@ -15,6 +15,7 @@
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/offloading/regions.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -26,10 +27,10 @@ bool asks_for_workspace(Expr function) {
          attrs_of(function).has(size_attr);
 }
 
-class WorkspaceProvider : public Rewriter {
+class WorkspaceProvider : public PassRewriter {
  public:
-  WorkspaceProvider(const Module& module, int64_t bytes)
-      : Rewriter(module), shape_{int_imm(bytes)} {}
+  WorkspaceProvider(const Module& module, int64_t bytes, PassContext& context)
+      : PassRewriter(module, context), shape_{int_imm(bytes)} {}
 
   Module provide() {
     const std::vector<Global> globals = module().functions();
@@ -78,6 +79,8 @@ class WorkspaceProvider : public Rewriter {
     if (!successor && !(call && local_askers_.contains(call->callee)))
       return Rewriter::rewrite_binding(binding);
     std::vector<Expr> args = map_each(call->args, [&](Expr arg) { return rewrite(arg); });
+    if (!workspace_)
+      tvm_differs("passes a workspace here that only the first dataflow block defines");
     args.push_back(workspace());
     rebind(binding, call_function(successor ? successor : rewrite(call->callee), args));
   }
@@ -108,7 +111,7 @@ Module allocate_workspace(const Module& module, PassContext& context) {
     bytes = std::max(
         bytes, located(region->origins, [&] { return region->attrs.at(size_attr).to_int(); }));
   }
-  if (bytes > 0) return WorkspaceProvider(module, bytes).provide();
+  if (bytes > 0) return WorkspaceProvider(module, bytes, context).provide();
   context.remark({},
                  "AllocateWorkspace changed nothing: no region of the module has a WorkspaceSize "
                  "attribute.");

@@ -85,7 +85,7 @@ class Regions {
 
 class Merger : public fusion::GroupRewriter {
  public:
-  Merger(const Module& module, PassContext& context) : GroupRewriter(module), context_(context) {
+  Merger(const Module& module, PassContext& context) : GroupRewriter(module, context) {
     groups_inner_blocks = true;
   }
 
@@ -93,13 +93,14 @@ class Merger : public fusion::GroupRewriter {
 
  private:
   void group_block(const BindingBlock& block) override {
-    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this, &aliasing());
     Regions regions;
     for (size_t i = 0; i < dependencies.size(); ++i)
       place(block.bindings[i], dependencies[i], regions);
     Positions labels;
     for (size_t i = 0; i < dependencies.size(); ++i) labels.push_back(regions.of(i));
 
+    note_wrong_order(block, dependencies, labels);
     const auto groups = fusion::schedule_groups(block, dependencies, labels);
     for (const fusion::Group& group : groups.value()) {
       const Name backend = regions.backend(group.members[0]);
@@ -134,8 +135,6 @@ class Merger : public fusion::GroupRewriter {
     }
     for (const size_t neighbour : neighbours) regions.join(neighbour, position);
   }
-
-  PassContext& context_;
 };
 
 // A back end sees only its region, so the composites have to be inside.

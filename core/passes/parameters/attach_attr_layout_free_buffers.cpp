@@ -64,9 +64,13 @@ class FreeBufferMarker : public PassRewriter {
 
   const GlobalVar* marked_copy(Name name, const std::vector<int64_t>& positions) {
     const GlobalVar*& copy = copies_[{name, positions}];
-    if (!copy)
-      copy = add_function(with_attr(module().find(name), "layout_free_buffers", positions), name);
-    return copy;
+    if (copy) return copy;
+    const Expr kernel = module().find(name);
+    if (is_public(kernel))
+      tvm_differs("gives the copy of ", name, " the same global_symbol as the kernel itself");
+    const Expr marked =
+        with_attr(without_attr(kernel, symbol_attr), "layout_free_buffers", positions);
+    return copy = add_function(marked, name);
   }
 
   std::unordered_set<Expr> weights_;

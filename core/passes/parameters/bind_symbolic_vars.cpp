@@ -11,10 +11,32 @@
 #include "core/builder/substitution.h"
 #include "core/ir/module_walk.h"
 #include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/ir/walk.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::passes {
+
+namespace {
+
+// A variable that is only the value of an R.Prim may be negative.
+void refuse_negative_sizes(const Function* function, const ScalarMap& sizes) {
+  const auto check = [&](StructInfo part) {
+    for (const Scalar var : part->dims.value_or(Scalars())) {
+      const Scalar given = value_or(sizes, var);
+      if (given && as_int(given).value_or(0) < 0)
+        fail(var->name, " is given ", given, ", which no tensor's size can be");
+    }
+    return part;
+  };
+  rewrite_types(types_of(function->params), check);
+  for_each_binding(function, [&](const Binding& binding) {
+    if (binding.cast) rewrite_types(binding.cast, check);
+  });
+}
+
+}  // namespace
 
 Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& values,
                           const std::optional<std::string>& function) {
@@ -38,7 +60,9 @@ Module bind_symbolic_vars(const Module& module, const std::vector<SizeValue>& va
         fail(var->name, " is ", var->dtype, ", so it must be given a whole number");
       sizes[var] = cast(given, var->dtype);
     }
-    if (!sizes.empty()) result.set(name, substitute(before, {}, sizes));
+    if (sizes.empty()) continue;
+    refuse_negative_sizes(before, sizes);
+    result.set(name, substitute(before, {}, sizes));
   }
   for (const SizeValue& given : values) {
     if (met.contains(given.name)) continue;

@@ -19,7 +19,8 @@ namespace {
 
 class Bundler : public CallUpdater {
  public:
-  Bundler(const Module& module, Name tuple_name) : CallUpdater(module) {
+  Bundler(const Module& module, Name tuple_name, FaultNotes notes)
+      : CallUpdater(module), notes_(notes) {
     for (const Global& global : module.functions()) {
       if (!has_num_input(global.function)) continue;
       const auto* function = global.function->as<Function>();
@@ -34,6 +35,7 @@ class Bundler : public CallUpdater {
 
   const Function* rewrite_function(const Function* function) override {
     const auto scope = reads_.scope();
+    const ScopedValue deeper(depth_, depth_ + 1);
     size_t index = 0;
     for (const Var* weight : value_or(weights_, function))
       reads_.set(weight, tuple_item(function->params.back(), index++));
@@ -42,6 +44,8 @@ class Bundler : public CallUpdater {
 
   Expr rewrite(Expr expr) override {
     const Expr* read = reads_.find(expr);
+    if (read && depth_ > 1)
+      notes_.tvm_differs(origins, "leaves a weight undefined in this local function");
     return read ? emit(*read, fresh_name(expr->as<Var>()->name)) : CallUpdater::rewrite(expr);
   }
 
@@ -52,6 +56,7 @@ class Bundler : public CallUpdater {
 
   Expr update_call(Name callee, const Call* call) override {
     const auto* function = module().find_as<Function>(callee);
+    notes_.tvm_differs(origins, cat("still passes the weights of ", callee, " one by one"));
     const size_t inputs = std::min(function->params.size() - 1, call->args.size());
     std::vector<Expr> args = call->args.slice(0, inputs).to_vector();
     args.push_back(tuple_expr(call->args.slice(inputs, call->args.size())));
@@ -61,12 +66,14 @@ class Bundler : public CallUpdater {
  private:
   std::unordered_map<const Function*, List<const Var*>> weights_;
   ScopedMap<Expr, Expr> reads_;
+  FaultNotes notes_;
+  unsigned depth_ = 0;
 };
 
 }  // namespace
 
-Module bundle_model_params(const Module& module, Name tuple_name) {
-  return Bundler(module, tuple_name).rewrite_module();
+Module bundle_model_params(const Module& module, Name tuple_name, FaultNotes notes) {
+  return Bundler(module, tuple_name, notes).rewrite_module();
 }
 
 }  // namespace relax::passes

@@ -12,6 +12,7 @@
 #include "core/analysis/uses.h"
 #include "core/ir/module_walk.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/signatures.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weight_fetcher.h"
 
@@ -22,7 +23,8 @@ class CallbackFetcher : public WeightFetcher {
  public:
   using WeightFetcher::WeightFetcher;
 
-  const Function* make_lazy(const Function* function) {
+  const Function* make_lazy(const Function* function, Aliasing& aliasing) {
+    fetch_overwritten_once(function, aliasing, [&](Expr value) { return index_of(value); });
     std::vector<const Var*> params = inputs_of(function).to_vector();
     params.push_back(callback_);
     return with_fetches(function, params, with_num_input(function->attrs, params.size()));
@@ -44,12 +46,14 @@ class CallbackFetcher : public WeightFetcher {
 
 }  // namespace
 
-Module lazy_get_input(const Module& module) {
-  return map_functions(module, [](const Function* function) {
+Module lazy_get_input(const Module& module, FaultNotes notes) {
+  const auto make_lazy = [&](const Function* function, const Surroundings& around) {
     if (!is_public(function)) return function;
-    function = CallbackFetcher(weights_of(function)).make_lazy(function);
-    return remove_unused_bindings(eliminate_common_subexpr(function));
-  });
+    Aliasing aliasing(around, function);
+    function = CallbackFetcher(weights_of(function), notes).make_lazy(function, aliasing);
+    return remove_unused_bindings(eliminate_common_subexpr(function, around), around);
+  };
+  return with_copies_for_callers(module, map_in_surroundings(module, notes, make_lazy), notes);
 }
 
 }  // namespace relax::passes

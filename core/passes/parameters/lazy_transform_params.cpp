@@ -16,6 +16,7 @@
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
+#include "core/passes/cleaning/signatures.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weight_fetcher.h"
 #include "core/passes/parameters/weights.h"
@@ -39,10 +40,14 @@ Expr call_accessor(const ItemAccessor& accessor, size_t index, Expr value = null
 // First stage: stores the results in place of returning them, and frees the weights.
 class ItemSetter : public Builder {
  public:
-  ItemSetter(const Function* function, const ItemAccessor& setter)
-      : function_(function), setter_(setter), bundle_(bundle_of(function)) {
+  ItemSetter(const Function* function, const ItemAccessor& setter, Aliasing& aliasing)
+      : aliasing_(aliasing), function_(function), setter_(setter), bundle_(bundle_of(function)) {
     for (const BindingBlock& block : function->body->blocks)
       bindings_.insert(bindings_.end(), block.bindings.begin(), block.bindings.end());
+    for_each_expr(function, [&](Expr part) {
+      const auto* item = part->as<TupleItem>();
+      if (item && item->tuple == bundle_) ++read_counts_[item->index];
+    });
     origins = function->origins;
   }
 
@@ -59,13 +64,17 @@ class ItemSetter : public Builder {
       fail_at(origins.first(), "a transform of the weights must return a tuple, but this returns ",
               result->sinfo);
     }
+    if (!result->as<Var>() || contains(function_->params, result))
+      aliasing_.tvm_differs(origins,
+                            "stores no result unless the tuple of them has a binding of its own");
     // The tuple that only gathers the results is needed no longer.
-    if (!bindings_.empty() && bindings_.back().var == result &&
-        bindings_.back().value->as<Tuple>()) {
-      result = bindings_.back().value;
+    size_t uses = 0;
+    for_each_use(function_, [&](const Var* var) { uses += var == result ? 1 : 0; });
+    const auto gatherer = std::ranges::find(bindings_, result, &Binding::var);
+    if (gatherer != bindings_.end() && gatherer->value->as<Tuple>() && uses == 1) {
+      result = gatherer->value;
       const Expr nothing = tuple_expr({});
-      bindings_.back() = {make_var("_", nothing->sinfo), nothing, nullptr,
-                          bindings_.back().origins};
+      *gatherer = {make_var("_", nothing->sinfo), nothing, nullptr, gatherer->origins};
     }
     const auto* tuple = result->as<Tuple>();
     for (size_t i = 0; i < result->sinfo->fields.size(); ++i) {
@@ -97,33 +106,58 @@ class ItemSetter : public Builder {
       const ScopedValue where(origins, bindings_[i].origins);
       emit_binding(bindings_[i]);
       for (const Var* var : last[i]) {
+        if (aliasing_.is_overwritten_after(var, bindings_[i].var)) {
+          if (!positions_[var].empty())
+            aliasing_.tvm_differs(
+                origins, cat("stores ", var->name, " before an in-place call has overwritten it"));
+          continue;
+        }
         for (const size_t position : std::exchange(positions_[var], {}))
           emit(call_accessor(setter_, position, var), fresh_name("_"));
         const auto* item = value_of(var) ? value_of(var)->as<TupleItem>() : nullptr;
-        if (item && item->tuple == bundle_) emit(call_op(ops::kill_object, {var}), fresh_name("_"));
+        if (item && item->tuple == bundle_ && !is_shared(item))
+          emit(call_op(ops::kill_object, {var}), fresh_name("_"));
       }
     }
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      if (!positions_[outputs_[i]].empty()) emit(call_accessor(setter_, i, outputs_[i]), "_");
+      if (positions_[outputs_[i]].empty()) continue;
+      emit(call_accessor(setter_, i, outputs_[i]), "_");
     }
     return tuple_expr({});
   }
 
+  // An overwritten weight is loaded once for all its reads, so no one of them may free it.
+  bool is_shared(const TupleItem* read) {
+    if (!aliasing_.is_overwritten(read)) return false;
+    const size_t reads = read_counts_[read->index];
+    if (reads > 1)
+      aliasing_.tvm_differs(
+          origins, "loads a weight anew for each read, although an in-place call overwrites it");
+    return reads > 1;
+  }
+
+  Aliasing& aliasing_;
   const Function* function_;
   const ItemAccessor& setter_;
   const Var* bundle_;
   std::vector<Binding> bindings_;
   std::vector<Expr> outputs_;
+  HashMap<size_t, size_t> read_counts_;                      // For each field of the bundle.
   std::unordered_map<Expr, std::vector<size_t>> positions_;  // Of the outputs not yet stored.
 };
 
 // Second stage: loads the weights in place of taking them.
 class ItemGetter : public WeightFetcher {
  public:
-  ItemGetter(const Function* function, const ItemAccessor& getter)
-      : WeightFetcher(items_of(function)), getter_(getter), bundle_(bundle_of(function)) {}
+  ItemGetter(const Function* function, const ItemAccessor& getter, FaultNotes notes)
+      : WeightFetcher(items_of(function), notes), getter_(getter), bundle_(bundle_of(function)) {}
 
-  const Function* make_lazy(const Function* function, List<const Var*> extra_params) {
+  const Function* make_lazy(const Function* function, List<const Var*> extra_params,
+                            Aliasing& aliasing) {
+    fetch_overwritten_once(function, aliasing, [&](Expr value) {
+      const auto* item = value->as<TupleItem>();
+      return item && item->tuple == bundle_ ? item->index : index_of(value);
+    });
     std::vector<const Var*> params = inputs_of(function).to_vector();
     params.insert(params.end(), extra_params.begin(), extra_params.end());
     const List<const Var*> inputs = params;
@@ -182,6 +216,7 @@ Module lazy_transform_params(const Module& module, const ItemAccessor& getter,
     if (!contains(extra_params, param)) extra_params.push_back(param);
   }
   Module result = module;
+  ModuleMemory memory(module, context);
   bool has_transform = false;
   for (auto [name, function] : relax_functions(module)) {
     if (!name.ends_with(transform_suffix)) continue;
@@ -191,15 +226,17 @@ Module lazy_transform_params(const Module& module, const ItemAccessor& getter,
               "loading a weight is an effect, which this function's dataflow block cannot hold; "
               "run ToNonDataflow first");
     }
-    if (setter) function = ItemSetter(function, *setter).make_lazy();
-    result.set(name, ItemGetter(function, getter).make_lazy(function, extra_params));
+    Aliasing aliasing({memory, name}, function);
+    if (setter) function = ItemSetter(function, *setter, aliasing).make_lazy();
+    result.set(name,
+               ItemGetter(function, getter, context).make_lazy(function, extra_params, aliasing));
   }
   if (!has_transform) {
     context.remark({},
                    "LazyTransformParams changed nothing: no function's name ends in "
                    "transform_params. Run LiftTransformParams first.");
   }
-  return result;
+  return with_copies_for_callers(module, result, context);
 }
 
 }  // namespace relax::passes

@@ -1,5 +1,6 @@
 #include "core/passes/records.h"
 
+#include "core/analysis/well_formed.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
 #include "core/script/read/libraries.h"
@@ -8,24 +9,33 @@
 namespace relax::passes {
 namespace {
 
+// New types may contradict a call, or the kernel that it calls.
+Module if_well_formed(Module module) {
+  if (const auto flaw = find_ill_formed(module)) throw_error(flaw->range, flaw->message);
+  return module;
+}
+
 Module update_params(const Module& module, Arguments arguments, PassContext& context) {
   const script::Value& given = arguments["sinfo_func"];
   if (const auto* callback = given.as_object<ParamTypeCallback>())
-    return update_param_struct_info(module, callback->call);
+    return if_well_formed(update_param_struct_info(module, callback->call, context));
   const script::Dict& table = *given.as<script::Dict>();
   std::unordered_map<std::string_view, const script::Value*> types;
   for (size_t i = 0; i < table.keys.size(); ++i) types.emplace(table.keys[i], &table.values[i]);
   std::vector<std::string_view> met;
-  Module result = update_param_struct_info(module, [&](const Var* param) -> StructInfo {
-    const script::Value* type = value_or(types, met.emplace_back(param->name));
-    return type ? type->to_sinfo() : nullptr;
-  });
+  Module result = update_param_struct_info(
+      module,
+      [&](const Var* param) -> StructInfo {
+        const script::Value* type = value_or(types, met.emplace_back(param->name));
+        return type ? type->to_sinfo() : nullptr;
+      },
+      context);
   for (const std::string_view name : met) types.erase(name);
   for (const Name name : table.keys) {
     if (types.contains(name))
       context.remark({}, cat("no function has a parameter named ", name, did_you_mean(name, met)));
   }
-  return result;
+  return if_well_formed(result);
 }
 
 const script::Dict& by_name(const script::Value& value, std::string_view example) {
@@ -47,7 +57,7 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
   return bind_params(module, arguments["func_name"].to_string(), values, context);
 }
 
-Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& context) {
+Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*context*/) {
   const script::Dict& table = by_name(arguments["binding_map"], sizes_example);
   std::vector<SizeValue> values;
   for (const script::Value& value : table.values) {
@@ -55,16 +65,14 @@ Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& con
     if (size->kind != ScalarKind::Int && size->kind != ScalarKind::Float)
       value.fail_expecting("a number");
     values.push_back({table.keys[values.size()], size});
-    if (size->kind == ScalarKind::Int && size->int_value < 0)
-      context.warn({}, cat(values.back().name, " is given ", size->int_value,
-                           ", which no tensor's size can be"));
   }
-  return bind_symbolic_vars(module, values, arguments.string("func_name"));
+  return if_well_formed(bind_symbolic_vars(module, values, arguments.string("func_name")));
 }
 
 Module bundle(const Module& module, Arguments arguments, PassContext& context) {
   remark_if_no_weights(module, "BundleModelParams", context);
-  return bundle_model_params(module, arguments.string("param_tuple_name").value_or("model_params"));
+  return bundle_model_params(module, arguments.string("param_tuple_name").value_or("model_params"),
+                             context);
 }
 
 Module lift(const Module& module, Arguments arguments, PassContext& context) {
@@ -102,14 +110,14 @@ Module make_lazy(const Module& module, Arguments arguments, PassContext& context
   return lazy_transform_params(module, getter, setter, context);
 }
 
-template <Module (*pass)(const Module&)>
+template <Module (*pass)(const Module&, FaultNotes)>
 Module on_public_functions(const Module& module, Arguments /*none*/, PassContext& context) {
   const auto is_open = [](const Global& global) {
     return global.function->as<Function>() && is_public(global.function);
   };
   if (std::ranges::none_of(module.functions(), is_open))
     context.remark({}, "no Relax function is public, and a private one keeps its signature");
-  return pass(module);
+  return pass(module, context);
 }
 
 }  // namespace

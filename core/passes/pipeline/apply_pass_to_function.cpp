@@ -10,7 +10,12 @@
 
 #include <unordered_set>
 
+#include "core/analysis/aliasing/outside_calls.h"
+#include "core/analysis/scopes.h"
 #include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
+#include "core/passes/cleaning/signatures.h"
+#include "core/passes/parameters/weights.h"
 #include "core/passes/pipeline/pipeline.h"
 #include "core/support/regex.h"
 
@@ -33,6 +38,26 @@ std::unordered_set<std::string_view> functions_matching(const Module& module,
 
 }  // namespace
 
+namespace {
+
+// `before`, brought up to date but for the functions that now take something else.
+Module callers_view(const Module& before, const Module& after) {
+  const auto signature = [](const Function* function) {
+    return signature_key(function->params, tuple_sinfo({}), function->is_pure());
+  };
+  Module view = before;
+  for (const auto& [name, old] : relax_functions(before)) {
+    const auto* now = after.find_as<Function>(name);
+    if (!now || now == old) continue;
+    const std::string transform = cat(name, "_", transform_suffix);
+    const bool is_lifted = after.find(transform) != before.find(transform);
+    if (!is_lifted && signature(now) == signature(old)) view.set(name, now);
+  }
+  return view;
+}
+
+}  // namespace
+
 Module apply_pass_to_function(const Module& module, PassContext& context, const Pass& pass,
                               const std::string& func_name_regex,
                               bool error_if_no_function_matches) {
@@ -48,7 +73,7 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
   Module view = module;
   for (const auto& [name, function] : module.functions()) {
     if (!chosen.contains(name)) {
-      view.set(name, make(ExternFunc{function->sinfo, name}));
+      view.set(name, make(ExternFunc{function->sinfo, name, memory::definition_of(module, name)}));
     } else if (!is_public(function)) {
       view.set(name, with_attr(function, symbol_attr, name));
     }
@@ -63,7 +88,7 @@ Module apply_pass_to_function(const Module& module, PassContext& context, const 
     const bool was_private = original && !is_public(original);
     result.set(name, was_private ? without_attr(function, symbol_attr) : function);
   }
-  return result;
+  return with_copies_for_callers(callers_view(module, result), result, context);
 }
 
 }  // namespace relax::passes

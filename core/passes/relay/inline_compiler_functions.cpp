@@ -96,18 +96,23 @@ Functions functions_named(const relay::Module& module, const std::vector<std::st
   return chosen;
 }
 
-void warn_of_uses(const relay::Definition& user, const Functions& removed, PassContext& context) {
-  std::unordered_set<std::string_view> told;
-  walk(user.function, [&](relay::Expr node) {
-    if (node->kind != relay::Kind::Global || !removed.contains(node->name) ||
-        !told.insert(node->name).second)
-      return;
-    context.warn(node->origins.empty() ? user.function->origins : node->origins,
-                 cat("@", node->name, " is removed, but @", user.name, " still uses it: ",
-                     is_off_limits(user.function)
-                         ? "nothing is inlined into a function marked Compiler or Extern"
-                         : "only direct calls are inlined, and not those in an inlined body"));
-  });
+// Puts back each of `removed` that a definition of `module` still uses.
+void restore_used(relay::Module& module, Functions removed, PassContext& context) {
+  // NOLINTNEXTLINE(modernize-loop-convert): the definitions grow.
+  for (size_t i = 0; i < module.definitions.size(); ++i) {
+    const relay::Definition user = module.definitions[i];
+    walk(user.function, [&](relay::Expr node) {
+      if (node->kind != relay::Kind::Global || !removed.contains(node->name)) return;
+      module.definitions.push_back({node->name, removed.extract(node->name).mapped()});
+      context.remark(node->origins.empty() ? user.function->origins : node->origins,
+                     cat("TVM differs: it removes @", node->name, ", although @", user.name,
+                         " still uses it, since ",
+                         is_off_limits(user.function)
+                             ? "nothing is inlined into a function marked Compiler or Extern"
+                             : "only direct calls are inlined, and not those in an inlined body"),
+                     codes::tvm_differs);
+    });
+  }
 }
 
 }  // namespace
@@ -144,8 +149,8 @@ relay::Module inline_compiler_functions_bound_to(const relay::Module& module, Pa
     if (chosen.contains(name)) continue;
     if (!is_off_limits(function)) function = relay::Rewriter().rewrite(function, inline_call);
     result.definitions.push_back({name, function});
-    warn_of_uses(result.definitions.back(), chosen, context);
   }
+  restore_used(result, chosen, context);
   return result;
 }
 

@@ -8,7 +8,7 @@
 //     %f(%x)                                     def @main(%x) { @dnnl(%x) }
 //   }
 //
-// A name is defined once: the first function to ask for it has it. A function that is not called
+// A name is defined once: the first function to ask for it has it, and another gets a number. A function that is not called
 // but passed on stays where it is.
 
 #include <cctype>
@@ -81,15 +81,29 @@ class Outliner {
       std::string& key = keys_[name];
       if (key.empty()) key = structural_key(with_symbol(entry->second, name));
       if (key != structural_key(named)) {
-        context_.warn(function->origins,
-                      cat("@", name,
-                          " is already a different function, which is kept and now "
-                          "called in place of this one"));
+        context_.remark(function->origins,
+                        cat("TVM differs: it calls the @", name,
+                            " that is there already, which is another function"),
+                        codes::tvm_differs);
+        return outline_under_free_name(function, name);
       }
     }
     return relay::make_node({.kind = relay::Kind::Global, .name = name, .type = function->type});
   }
 
+  relay::Expr outline_under_free_name(relay::Expr function, std::string_view taken) {
+    std::string name;
+    do {
+      name = cat(taken, "_", ++clashes_);
+    } while (defined_.contains(name));
+    module_.definitions.push_back({name, with_symbol(function, name)});
+    const relay::Definition& added = module_.definitions.back();
+    defined_.emplace(added.name, added.function);
+    return relay::make_node(
+        {.kind = relay::Kind::Global, .name = added.name, .type = function->type});
+  }
+
+  size_t clashes_ = 0;
   relay::Module module_;
   std::unordered_map<std::string_view, relay::Expr> defined_;
   PassContext& context_;

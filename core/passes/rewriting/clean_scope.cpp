@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "core/analysis/scopes.h"
 #include "core/analysis/size_uses.h"
 #include "core/analysis/uses.h"
 #include "core/builder/restore_outputs.h"
@@ -10,7 +11,7 @@
 
 namespace relax::dpl {
 
-const Seq* clean_scope(const Seq* seq, const Builder& builder) {
+const Seq* clean_scope(const Seq* seq, const Builder& builder, const Surroundings& surroundings) {
   // The cleaning passes take functions. This one's parameter stands for the sizes in scope.
   std::vector<Scalar> sizes;
   std::unordered_set<Scalar> seen;
@@ -18,16 +19,22 @@ const Seq* clean_scope(const Seq* seq, const Builder& builder) {
     if (builder.is_defined(var) && seen.insert(var).second) sizes.push_back(var);
   });
   const auto shapes = map_each(sizes, [](Scalar size) { return shape_sinfo({size}); });
-  const Function* function =
-      make_function({make_var("sizes", tuple_sinfo(shapes))}, seq, object_sinfo(), false);
+  const Function* function = as_function(seq, {make_var("sizes", tuple_sinfo(shapes))});
 
   for (std::string before, after = structural_key(function); before != after;) {
-    function = remove_unused_bindings(
-        passes::eliminate_common_subexpr(passes::canonicalize_bindings(function)));
+    function = passes::canonicalize_bindings(function, surroundings);
+    function = passes::eliminate_common_subexpr(function, surroundings);
+    function = remove_unused_bindings(function, surroundings);
     before = std::exchange(after, structural_key(function));
   }
   // A replacement that is no dataflow block cuts the one that it lands in.
-  return restore_outputs(function)->body;
+  const Function* mended = restore_outputs(function);
+  if (mended != function) {
+    surroundings.module.notes.tvm_differs(
+        builder.origins,
+        "cuts a dataflow block in two, and uses the first part's variables in the second");
+  }
+  return mended->body;
 }
 
 }  // namespace relax::dpl

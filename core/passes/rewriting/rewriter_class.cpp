@@ -10,6 +10,8 @@
 // body of `replacement` is inlined, with its parameters bound to what the wildcards matched.
 #include "core/passes/rewriting/rewriter_class.h"
 
+#include <deque>
+
 #include "core/analysis/patterns/explain.h"
 #include "core/analysis/rename_globals.h"
 #include "core/analysis/scopes.h"
@@ -19,6 +21,9 @@
 #include "core/builder/subtyping.h"
 #include "core/ir/structural_key.h"
 #include "core/ir/walk.h"
+#include "core/ops/calls.h"
+#include "core/ops/legalize_call.h"
+#include "core/passes/repeated_faults.h"
 #include "core/passes/rewriting/rules.h"
 #include "core/support/limits.h"
 #include "core/support/name_supply.h"
@@ -29,10 +34,41 @@ namespace {
 
 using namespace dpl;
 
+// Empty where `call` has no kernel.
+std::string kernel_key(const Call* call, Attrs attrs) {
+  Builder scratch;
+  std::string key;
+  try {
+    scratch.build_seq([&] {
+      const Expr typed = scratch.normalize(call_op(*call->op, call->args, attrs, call->sinfo_args));
+      const Call* lowered = ops::as_kernel_call(Legalizer(scratch).legalize(typed->as<Call>()));
+      if (lowered) key = structural_key(ops::kernel_of(lowered, scratch.module()));
+      return tuple_expr({});
+    });
+  } catch (const Diagnostic&) {
+    return {};  // The attributes do not fit these operands.
+  }
+  return key;
+}
+
+// An attribute by which `met` computes something else than `wanted` would. Two spellings, such as
+// axis=-1 and axis=1 of a matrix, are the same where they give the same kernel.
+std::optional<Name> differing_attr(const Call* wanted, const Call* met) {
+  for (const NamedAttr& attr : wanted->attrs) {
+    if (same_attr(attr.value, met->attrs.at(attr.name))) continue;
+    const std::string own = met->op ? kernel_key(met, met->attrs) : "";
+    if (own.empty() || own != kernel_key(met, wanted->attrs)) return attr.name;
+    break;
+  }
+  return std::nullopt;
+}
+
 // A function's body, read as a pattern.
 class Template {
  public:
-  explicit Template(const Function* function) {
+  // Without `compares_attrs`, it matches what TVM's does.
+  explicit Template(const Function* function, bool compares_attrs)
+      : compares_attrs_(compares_attrs) {
     for (const Var* param : function->params) {
       inputs.push_back(wildcard().has_sinfo(param->sinfo));
       patterns_[param] = inputs.back();
@@ -58,7 +94,8 @@ class Template {
     if (const auto* item = expr->as<TupleItem>()) return read(item->tuple).item(item->index);
     if (const auto* call = expr->as<Call>()) {
       const Pattern callee = call->op ? is_op(call->op->name) : read(call->callee);
-      return calls.emplace_back(callee.call(each(call->args)), call).first;
+      const Pattern part = calls.emplace_back(callee.call(each(call->args)), call).first;
+      return compares_attrs_ && !call->attrs.empty() ? part.has_attrs(call->attrs) : part;
     }
     if (expr->as<PrimValue>() || expr->as<ShapeExpr>()) return wildcard().has_sinfo(expr->sinfo);
     if (const auto* function = expr->as<ExternFunc>()) return is_extern(function->symbol);
@@ -66,27 +103,24 @@ class Template {
     return is_expr(expr);
   }
 
+  bool compares_attrs_;
   std::unordered_map<Expr, Pattern> patterns_;
 };
 
-// The two things that TVM's rewriters take on trust, and so ours do.
-void warn_of_loose_match(const Template& pattern, const MatchSite& match, Name rewriter,
-                         PassContext& context) {
+// What TVM's rewriters take on trust about `match`, and is not so or not proved. Empty for nothing.
+std::string loose_end(const Template& pattern, const MatchSite& match) {
   for (const auto& [part, call] : pattern.calls) {
     const Call* met = match.call(part);
-    for (const NamedAttr& attr : met ? call->attrs : Attrs()) {
-      if (same_attr(attr.value, met->attrs.at(attr.name))) continue;
-      context.warn(match.origins,
-                   cat(rewriter, " rewrote this although the ", attr.name, " of R.", call->op->name,
-                       " is not the pattern's: a rewriter does not compare attributes"));
-    }
+    if (const auto name = met ? differing_attr(call, met) : std::nullopt)
+      return cat("the ", *name, " of R.", call->op->name, " is not the pattern's");
   }
-  for (const Pattern input : pattern.inputs) {
-    const StructInfo wanted = substitute(input->sinfo, match.sizes);
-    if (fit(wanted, match[input]->sinfo, match.analyzer) == Fit::Always) continue;
-    context.warn(match.origins, cat(rewriter, " rewrote this although it is not proved that ",
-                                    match[input]->sinfo, " is ", wanted));
+  for (const Capture& capture : match.captures) {
+    if (capture.pattern->kind != PatternKind::HasSinfo) continue;
+    const StructInfo wanted = substitute(capture.pattern->sinfo, match.sizes);
+    if (fit(wanted, capture.value->sinfo, match.analyzer) != Fit::Always)
+      return cat("it is not proved that ", capture.value->sinfo, " is ", wanted);
   }
+  return {};
 }
 
 // The body of `replacement`, after a block that binds its parameters to `values`.
@@ -131,6 +165,42 @@ Module adopt(const Module& functions, const Module& module, NameSupply& names) {
   return adopted;
 }
 
+// One rewriter at work on one module.
+struct Applier {
+  Applier(const RewriterClass& rewriter, Module adopted, PassContext& context)
+      : name(rewriter.name),
+        exact(rewriter.functions.find_as<Function>("pattern"), /*compares_attrs=*/true),
+        loose(rewriter.functions.find_as<Function>("pattern"), /*compares_attrs=*/false),
+        functions(std::move(adopted)),
+        context(context) {}
+
+  Expr replace(const Template& pattern, const MatchSite& match) {
+    has_matched = true;
+    if (const std::string reason = loose_end(pattern, match); !reason.empty()) {
+      context.tvm_differs(match.origins, cat("lets ", name, " rewrite this, although ", reason));
+      return nullptr;
+    }
+    const auto* replacement = functions.find_as<Function>("replacement");
+    if (!std::exchange(has_replaced, true) && match.in_dataflow &&
+        !std::ranges::all_of(replacement->body->blocks, &BindingBlock::is_dataflow)) {
+      context.remark(match.origins,
+                     cat("the replacement of ", name,
+                         " cuts this dataflow block, and nothing fuses across a cut. Write it "
+                         "in `with R.dataflow():` to keep the block whole."));
+    }
+    return instantiate(replacement,
+                       map_each(pattern.inputs, [&](Pattern input) { return match[input]; }));
+  }
+
+  Name name;
+  Template exact;
+  Template loose;
+  Module functions;
+  PassContext& context;
+  bool has_matched = false;
+  bool has_replaced = false;
+};
+
 }  // namespace
 
 void check_rewriter(const RewriterClass& rewriter) {
@@ -150,7 +220,7 @@ void check_rewriter(const RewriterClass& rewriter) {
     if (is_helper(global.name) && is_public(global.function))
       fail("a rewriter's other functions must have private=True, but ", global.name, " does not");
   }
-  const Template read(pattern);
+  const Template read(pattern, false);
   const std::vector<const Var*> used = free_vars(remove_unused_bindings(pattern)->body);
   for (const Var* param : pattern->params) {
     if (!contains(used, param)) {
@@ -164,30 +234,18 @@ Module apply_rewriters(const Module& module, PassContext& context,
                        const std::vector<RewriterClass>& rewriters) {
   NameSupply names("_");
   for (const Global& global : module.functions()) names.fresh(global.name);
-  std::vector<Global> helpers;
-  std::vector<size_t> matches(rewriters.size());
+  std::deque<Applier> appliers;
   std::vector<Rule> rules;
   for (const RewriterClass& rewriter : rewriters) {
-    const Template pattern(rewriter.functions.find_as<Function>("pattern"));
-    const auto replace =
-        [&, pattern, &count = matches[rules.size()],
-         functions = adopt(rewriter.functions, module, names)](const MatchSite& match) -> Expr {
-      warn_of_loose_match(pattern, match, rewriter.name, context);
-      const auto* replacement = functions.find_as<Function>("replacement");
-      if (count++ == 0) {
-        helpers.insert(helpers.end(), functions.functions().begin(), functions.functions().end());
-        if (match.in_dataflow &&
-            !std::ranges::all_of(replacement->body->blocks, &BindingBlock::is_dataflow)) {
-          context.remark(match.origins,
-                         cat("the replacement of ", rewriter.name,
-                             " cuts this dataflow block, and nothing fuses across a cut. Write it "
-                             "in `with R.dataflow():` to keep the block whole."));
-        }
-      }
-      return instantiate(replacement,
-                         map_each(pattern.inputs, [&](Pattern input) { return match[input]; }));
-    };
-    rules.push_back({pattern.result, replace, pattern.result->kind == PatternKind::Tuple});
+    Applier& applier =
+        appliers.emplace_back(rewriter, adopt(rewriter.functions, module, names), context);
+    // The first finds the right order of operands that commute, and the second other spellings.
+    for (const Template* pattern : {&applier.exact, &applier.loose}) {
+      rules.push_back(
+          {pattern->result,
+           [&applier, pattern](const MatchSite& match) { return applier.replace(*pattern, match); },
+           pattern->result->kind == PatternKind::Tuple});
+    }
     rules.back().on_giving_up = [&, has_warned = false](Origins binding) mutable {
       if (std::exchange(has_warned, true)) return;
       context.warn(
@@ -197,17 +255,19 @@ Module apply_rewriters(const Module& module, PassContext& context,
     };
   }
 
-  Module rewritten = apply_rules(module, rules);
-  for (const Global& helper : helpers) {
-    if (is_helper(helper.name) && !rewritten.find(helper.name))
-      rewritten.set(helper.name, helper.function);
-  }
-  for (size_t i = 0; i < rules.size(); ++i) {
-    if (matches[i] > 0) continue;
-    const NearestMiss miss = nearest_miss(rules[i].pattern, module);
+  const size_t said = context.diagnostics.size();
+  Module rewritten = apply_rules(module, rules, context);
+  drop_repeated_faults(context.diagnostics, said);
+  for (const Applier& applier : appliers) {
+    for (const Global& helper : applier.functions.functions()) {
+      if (applier.has_replaced && is_helper(helper.name) && !rewritten.find(helper.name))
+        rewritten.set(helper.name, helper.function);
+    }
+    if (applier.has_matched) continue;
+    const NearestMiss miss = nearest_miss(applier.loose.result, module);
     context.remark(
         miss.origins,
-        cat(rewriters[i].name, " matched nothing: ",
+        cat(applier.name, " matched nothing: ",
             miss.match ? "it matches here, but not within one scope, or another rewriter came first"
                        : miss.reason));
   }

@@ -4,6 +4,7 @@
 #include "core/ir/module_walk.h"
 #include "core/ir/structural_key.h"
 #include "core/passes/rewriting/clean_scope.h"
+#include "core/passes/rewriting/match_safety.h"
 #include "core/passes/rewriting/several_results.h"
 #include "core/support/limits.h"
 
@@ -23,13 +24,16 @@ size_t count_bindings(const Seq* seq) {
 
 // A round matches the bindings of a scope as they were when it began, and does not look into one
 // that it has replaced.
-class RuleApplier : public Rewriter {
+class RuleApplier : public InputReuser {
  public:
-  explicit RuleApplier(const std::vector<Rule>& rules) : rules_(rules) {}
+  RuleApplier(const Function* function, const std::vector<Rule>& rules,
+              const Surroundings& surroundings)
+      : rules_(rules), whole_(surroundings, function) {}
 
  private:
   // The scope's own state, which an inner scope does not share.
   struct Scope {
+    MatchSafety safety;
     KnownValues known;
     std::unordered_map<const Var*, std::pair<const Rule*, JointMatch>> joint_matches;
     std::unordered_map<const Var*, Expr> planned;  // Values that a joint match has given.
@@ -41,10 +45,11 @@ class RuleApplier : public Rewriter {
   Expr rewrite_scope(const Seq* seq) override {
     if (is_matching_) return Rewriter::rewrite_scope(seq);
     const ScopedValue idle(at_hand_, nullptr);
+    const Surroundings surroundings = whole_.surroundings_of(seq);
     seq = build_seq([&] { return Rewriter::rewrite_scope(seq); });
     size_t allowance = count_bindings(seq) * limits::replacements_per_binding;
     for (size_t round = 0;; ++round) {
-      Scope scope;
+      Scope scope{{seq, surroundings}};
       const Seq* replaced = replace_once(seq, scope);
       if (scope.replacements == 0) break;
       if (round == limits::rewriting_rounds)
@@ -53,7 +58,8 @@ class RuleApplier : public Rewriter {
         fail_as_endless(scope.latest,
                         cat(limits::replacements_per_binding, " replacements for each binding"));
       allowance -= scope.replacements;
-      const Seq* tidied = clean_scope(replaced, *this);
+      const ScopedValue where(origins, scope.latest);
+      const Seq* tidied = clean_scope(replaced, *this, surroundings);
       if (structural_key(tidied) == structural_key(seq)) break;  // A rule may restate its match.
       seq = tidied;
     }
@@ -95,7 +101,8 @@ class RuleApplier : public Rewriter {
     if (const auto found = scope.joint_matches.find(binding.var);
         found != scope.joint_matches.end()) {
       const auto& [rule, joint] = found->second;
-      if (const Expr tuple = apply(*rule, joint.match)) {
+      const auto vars = map_each(joint.results, [](const Binding* result) { return result->var; });
+      if (const Expr tuple = apply(*rule, joint.match, vars, binding, scope.safety)) {
         const Expr results = tuple->as<Var>() ? tuple : emit_output(tuple, "gv");
         for (size_t i = 0; i < joint.results.size(); ++i)
           scope.planned.try_emplace(joint.results[i]->var, tuple_item(results, i));
@@ -109,7 +116,8 @@ class RuleApplier : public Rewriter {
     for (const Rule& rule : rules_) {
       const auto match =
           rule.has_several_results ? std::nullopt : matcher.match(rule.pattern, binding.value);
-      const Expr value = match ? apply(rule, *match) : nullptr;
+      const Expr value =
+          match ? apply(rule, *match, {binding.var}, binding, scope.safety) : nullptr;
       if (!value) continue;
       if (!rule.leaves_old_value_in_sight) scope.known.forget(binding.var);
       return value;
@@ -117,9 +125,12 @@ class RuleApplier : public Rewriter {
     return nullptr;
   }
 
-  Expr apply(const Rule& rule, const Match& match) {
+  Expr apply(const Rule& rule, const Match& match, List<const Var*> results, const Binding& place,
+             MatchSafety& safety) {
     const Expr value = rule.replace({match, origins, in_dataflow(), analyzer()});
-    if (!value) return nullptr;
+    if (!value || !safety.can_move_calls(match, results, place)) return nullptr;
+    const ScopedValue these(reused, safety.inputs_to_reuse(match, place));
+    if (!safety.can_stand_in(value, reused, results, place)) return nullptr;
     for (const Capture& capture : match.captures) {
       if (capture.binding && capture.pattern->kind == PatternKind::Call)
         origins = merge(origins, capture.binding->origins);
@@ -133,14 +144,16 @@ class RuleApplier : public Rewriter {
   Expr bind_nested(Expr value, std::unordered_map<Expr, Expr>& bound) {
     const auto bind = [&](Expr operand) {
       if (!bound.contains(operand)) {
-        const Expr leaf = to_leaf(bind_nested(operand, bound));
+        // A reused input takes up a name too, as it does in TVM.
+        const Expr nested = bind_nested(operand, bound);
+        const Expr leaf = reused.contains(operand) ? emit(nested) : to_leaf(nested);
         bound.emplace(operand, leaf);
       }
       return bound.at(operand);
     };
     if (const auto* tuple = value->as<Tuple>())
       return rewrite(tuple_expr(rewrite_each(tuple->fields, bind)));
-    if (!value->as<Call>()) return rewrite(value);
+    if (!value->as<Call>() || reused.contains(value)) return rewrite(value);
     Call call = *value->as<Call>();
     call.args = rewrite_each(call.args, bind);
     if (call.args == value->as<Call>()->args) return rewrite(value);
@@ -159,6 +172,7 @@ class RuleApplier : public Rewriter {
   }
 
   const std::vector<Rule>& rules_;
+  Aliasing whole_;
   bool is_matching_ = false;
   Scope* at_hand_ = nullptr;  // Null where bindings are only copied.
 };
@@ -166,12 +180,21 @@ class RuleApplier : public Rewriter {
 }  // namespace
 
 const Function* apply_rules(const Function* function, const std::vector<Rule>& rules) {
-  return RuleApplier(rules).rewrite_function(function);
+  const Module none;
+  ModuleMemory memory(none);
+  return apply_rules(function, rules, {memory});
 }
 
-Module apply_rules(Module module, const std::vector<Rule>& rules) {
-  return map_functions(std::move(module),
-                       [&](const Function* function) { return apply_rules(function, rules); });
+const Function* apply_rules(const Function* function, const std::vector<Rule>& rules,
+                            const Surroundings& surroundings) {
+  return RuleApplier(function, rules, surroundings).rewrite_function(function);
+}
+
+Module apply_rules(const Module& module, const std::vector<Rule>& rules, FaultNotes notes) {
+  return map_in_surroundings(module, notes,
+                             [&](const Function* function, const Surroundings& around) {
+                               return apply_rules(function, rules, around);
+                             });
 }
 
 }  // namespace relax::dpl

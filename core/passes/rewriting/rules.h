@@ -7,6 +7,7 @@
 
 #include <functional>
 
+#include "core/analysis/aliasing/module_memory.h"
 #include "core/analysis/patterns/matcher.h"
 #include "core/ir/module.h"
 
@@ -34,7 +35,11 @@ struct Rule {
 // Gives each binding the replacement from the first rule that takes it, in rounds until none does.
 // A match sees the bindings of one scope, in any kind of block. After each round, a scope that
 // changed loses its aliases, its repeated values and what has become unused.
+// A match is left alone where an in-place call would make its replacement compute something else.
+// Without surroundings, no callee is taken to overwrite anything.
 const Function* apply_rules(const Function* function, const std::vector<Rule>& rules);
-Module apply_rules(Module module, const std::vector<Rule>& rules);
+const Function* apply_rules(const Function* function, const std::vector<Rule>& rules,
+                            const Surroundings& surroundings);
+Module apply_rules(const Module& module, const std::vector<Rule>& rules, FaultNotes notes = {});
 
 }  // namespace relax::dpl

@@ -13,6 +13,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/memory.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/form/form.h"
 #include "core/passes/pass_rewriter.h"
 #include "core/passes/vm/vm.h"
 
@@ -90,7 +91,8 @@ class Killer : public PassRewriter {
 }  // namespace
 
 Module kill_after_last_use(const Module& module, PassContext& context) {
-  return Killer(canonicalize_bindings(module), context).rewrite_module();
+  return admit_effects(Killer(canonicalize_bindings(module, context), context).rewrite_module(),
+                       context);
 }
 
 }  // namespace relax::passes

@@ -14,11 +14,13 @@
 
 namespace relax::passes {
 
-Module lower_alloc_tensor(const Module& module) {
-  const auto lower = [](Expr value, Builder& builder) {
+Module lower_alloc_tensor(const Module& module, FaultNotes notes) {
+  const auto lower = [&](Expr value, Builder& builder) {
     const Call* call = as_call_of(ops::alloc_tensor, value);
     if (!call) return value;
     const Allocation allocation(call);
+    if (allocation.dtype.lanes > 1)
+      notes.tvm_differs(builder.origins, "allocates room for only one lane of each element");
     Scalar bytes = int_imm(static_cast<int64_t>(allocation.dtype.bytes()));
     for (const Scalar size : allocation.shape->dims) bytes = bytes * size;
     return tensor_in(builder, emit_storage(builder, allocation, bytes, dtypes::uint8), allocation);

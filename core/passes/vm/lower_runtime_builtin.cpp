@@ -12,6 +12,7 @@
 #include "core/ir/vdevice.h"
 #include "core/ops/memory.h"
 #include "core/ops/runtime.h"
+#include "core/passes/form/form.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/vm/builtins.h"
 #include "core/passes/vm/vm.h"
@@ -53,7 +54,7 @@ Expr lower_copy(const Call* call, const Module& module) {
   return make(copy);
 }
 
-Expr lower(Expr value, Builder& builder) {
+Expr lower(Expr value, Builder& builder, bool keeps_types) {
   const auto* call = value->as<Call>();
   if (!call || !call->op) return value;
   const Op* op = call->op;
@@ -71,7 +72,8 @@ Expr lower(Expr value, Builder& builder) {
   if (op == &ops::make_closure)
     return call_builtin("make_closure", spread(args[0], args[1]), call->sinfo);
   if (op == &ops::invoke_closure)
-    return call_builtin_with_machine("invoke_closure", spread(args[0], args[1]), object_sinfo());
+    return call_builtin_with_machine("invoke_closure", spread(args[0], args[1]),
+                                     keeps_types ? call->sinfo : object_sinfo());
   if (op == &ops::call_py_func) return call_builtin(op->name, {tuple_expr(args)}, call->sinfo);
   if (op == &ops::to_vdevice) return lower_copy(call, builder.module());
   if (op->name == "reshape" || op == &ops::shape_of || op == &ops::tensor_to_shape)
@@ -81,8 +83,19 @@ Expr lower(Expr value, Builder& builder) {
 
 }  // namespace
 
-Module lower_runtime_builtin(const Module& module) {
-  return rewrite_values(module, std::ref(lower));
+// As in TVM, the result of a closure becomes an R.Object, unless what uses it needs to know more.
+Module lower_runtime_builtin(const Module& module, FaultNotes notes) {
+  const auto lower_all = [&](bool keeps_types) {
+    const auto change = [&](Expr value, Builder& builder) {
+      return lower(value, builder, keeps_types);
+    };
+    return admit_effects(rewrite_values(module, change), notes);
+  };
+  try {
+    return lower_all(false);
+  } catch (const Diagnostic&) {
+    return lower_all(true);
+  }
 }
 
 }  // namespace relax::passes

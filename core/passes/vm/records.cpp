@@ -33,8 +33,8 @@ std::vector<PassRecord> vm_records() {
                        "Give each check the text that says what failed.", "True"}},
        .after = {"LowerRuntimeBuiltin", "ComputePrimValue"},
        .run =
-           [](const Module& module, Arguments arguments, PassContext&) {
-             return vm_shape_lower(module, arguments["emit_err_ctx"].to_bool());
+           [](const Module& module, Arguments arguments, PassContext& context) {
+             return vm_shape_lower(module, arguments["emit_err_ctx"].to_bool(), context);
            }},
   };
 }

@@ -5,11 +5,11 @@
 
 namespace relax::passes {
 
-Module lower_alloc_tensor(const Module& module);
+Module lower_alloc_tensor(const Module& module, FaultNotes notes = {});
 Module kill_after_last_use(const Module& module, PassContext& context);
-Module lower_runtime_builtin(const Module& module);
+Module lower_runtime_builtin(const Module& module, FaultNotes notes = {});
 Module compute_prim_value(const Module& module);
 // With `explains_errors`, each check carries the text that it fails with.
-Module vm_shape_lower(const Module& module, bool explains_errors = true);
+Module vm_shape_lower(const Module& module, bool explains_errors = true, FaultNotes notes = {});
 
 }  // namespace relax::passes

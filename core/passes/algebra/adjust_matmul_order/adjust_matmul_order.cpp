@@ -33,6 +33,15 @@ bool is_transpose(Expr permute) {
   return axes == ops::transposition(rank);
 }
 
+// All that TVM asks of a permutation.
+bool has_shape_of_transpose(Expr permute) {
+  if (is_transpose(permute)) return true;
+  const StructInfo before = permute->as<Call>()->args[0]->sinfo;
+  if (before->ndim < 2 || !before->dims || !permute->sinfo->dims) return false;
+  const auto size_of = [&](int64_t axis) { return (*before->dims)[axis]; };
+  return same(*permute->sinfo->dims, Scalars(map_each(ops::transposition(before->ndim), size_of)));
+}
+
 struct Factor {
   Expr value;
   Scalars shape;
@@ -44,13 +53,13 @@ Factor transposed(const Factor& factor) {
           map_each(axes, [&](int64_t axis) { return factor.shape[axis]; })};
 }
 
-const Function* adjust(const Function* function, Refusals& decline) {
+const Function* adjust(const Function* function, const Surroundings& around, Refusals& decline) {
   const Pattern matmul = is_op("matmul");
   const Pattern p = wildcard();
   const Pattern q = wildcard();
   const Pattern other = wildcard();
   const Pattern inner = matmul(p, q);
-  const Pattern flipped = is_op("permute_dims")(inner).where(is_transpose);
+  const Pattern flipped = is_op("permute_dims")(inner).where(has_shape_of_transpose);
   const Pattern flipped_on_left = matmul(flipped, other);
   const Pattern on_left = matmul(inner, other);
   const Pattern others = flipped_on_left | matmul(other, flipped) | on_left;
@@ -69,20 +78,18 @@ const Function* adjust(const Function* function, Refusals& decline) {
       if (!match[part]->sinfo->dims) return refuse("the shape of a factor is not known");
       factors.push_back({operand(match, part), *match[part]->sinfo->dims});
     }
-    if (!keeps_dtype(match.call(inner)) || !keeps_dtype(match.call(outer)))
-      return refuse("out_dtype makes one of the products convert its operands");
     if (match.find(flipped)) {
       if (factors[0].shape.size() < 2 || factors[1].shape.size() < 2)
         return refuse("a vector cannot be transposed");
       factors = {transposed(factors[1]), transposed(factors[0]), factors[2]};
     }
-    if (!match.find(on_left) && !match.find(flipped_on_left))
-      factors = {factors[2], factors[0], factors[1]};
+    const bool is_left_first = match.find(on_left) || match.find(flipped_on_left);
+    if (!is_left_first) factors = {factors[2], factors[0], factors[1]};
     const Factor& a = factors[0];
     const Factor& b = factors[1];
     const Factor& c = factors[2];
-    if (!is_associative(a.shape.size(), b.shape.size(), c.shape.size()))
-      return refuse("with a vector in this place the other order computes something else");
+    if (b.shape.size() < 2)
+      return refuse("with a vector in the middle the other order computes something else");
 
     const bool left_is_known = weights.contains(a.value) && weights.contains(b.value);
     const bool right_is_known = weights.contains(b.value) && weights.contains(c.value);
@@ -92,21 +99,35 @@ const Function* adjust(const Function* function, Refusals& decline) {
                             ? weights_first
                             : cheaper_order(a.shape, b.shape, c.shape, limits);
     if (order == Order::Undecided) return refuse("neither order is sure to be cheaper");
+    if (!keeps_dtype(match.call(inner)) || !keeps_dtype(match.call(outer)))
+      return decline.unlike_tvm(match.origins,
+                                "out_dtype makes one of the products convert its operands");
+    if (match.find(flipped) && !is_transpose(match[flipped]))
+      return decline.unlike_tvm(match.origins, "the permutation is no transpose");
+    if (!is_associative(a.shape.size(), b.shape.size(), c.shape.size())) {
+      if ((order == Order::LeftFirst) == is_left_first) return nullptr;
+      return decline.unlike_tvm(
+          match.origins, "with a vector in this place the other order computes something else");
+    }
     return order == Order::LeftFirst ? op("matmul", {op("matmul", {a.value, b.value}), c.value})
                                      : op("matmul", {a.value, op("matmul", {b.value, c.value})});
   };
   // In a longer chain the result depends on what a match sees of its neighbours, and TVM's goes on
   // seeing an a(bc) that it has replaced.
-  return apply_rules(
-      function, {{others, reorder},
-                 {.pattern = on_right, .replace = reorder, .leaves_old_value_in_sight = true}});
+  return apply_rules(function,
+                     {{others, reorder},
+                      {.pattern = on_right, .replace = reorder, .leaves_old_value_in_sight = true}},
+                     around);
 }
 
 }  // namespace
 
 Module adjust_matmul_order(const Module& module, PassContext& context) {
   Refusals decline(context, "these products keep their order");
-  return map_functions(module, [&](const Function* function) { return adjust(function, decline); });
+  return map_in_surroundings(module, context,
+                             [&](const Function* function, const Surroundings& around) {
+                               return adjust(function, around, decline);
+                             });
 }
 
 }  // namespace relax::passes

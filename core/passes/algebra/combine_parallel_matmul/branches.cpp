@@ -69,6 +69,7 @@ class FanExtender {
 
   void extend(Branch& branch, size_t position) const {
     branch.result = position;
+    branch.members.push_back(position);
     branch.origins = merge(branch.origins, bindings_[position].origins);
   }
 
@@ -105,7 +106,7 @@ std::vector<Fan> find_fans(const BindingBlock& block) {
     if (call->op->name != "matmul" || !call->args[0]->as<Var>()) continue;
     const auto [found, is_new] = fan_of.try_emplace(call->args[0], fans.size());
     if (is_new) fans.push_back({call->args[0], {}});
-    fans[found->second].branches.push_back({call, i, binding.origins});
+    fans[found->second].branches.push_back({call, i, binding.origins, {i}});
   }
   std::erase_if(fans, [](const Fan& fan) { return fan.branches.size() < 2; });
   const FanExtender extender(block.bindings, users);
@@ -134,6 +135,11 @@ std::vector<Fan> joinable_parts(const Fan& fan, Refusals& decline) {
     if (rank < 2) {
       decline(first.origins, "a vector has no columns to join along");
     } else if (branches.size() < 2 || !std::ranges::all_of(branches, fits)) {
+      const auto is_alike = [&](const Branch& branch) {
+        return are_alike(branch.weight()->sinfo, first.weight()->sinfo);
+      };
+      if (branches.size() > 1 && std::ranges::all_of(branches, is_alike))
+        decline.unlike_tvm(first.origins, "the products have different dtypes");
       decline(first.origins, "the weights differ in rank, batch or dtype");
     } else {
       // R.split takes literal positions, so only the last piece can have a symbolic width.

@@ -7,6 +7,7 @@
 //
 // x is read once, and one kernel is launched. Where every product is followed by a bias or by the
 // same activation, those are done once too, before the split.
+#include "core/analysis/dependencies.h"
 #include "core/analysis/uses.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/module_walk.h"
@@ -39,8 +40,12 @@ std::set<Kind, std::greater<>> kinds_in(const Function* function) {
 // Combines the fans of one kind.
 class Combiner : public Rewriter {
  public:
-  Combiner(const Function* function, Kind wanted, const CombineCheck* check, Refusals& decline)
-      : wanted_(std::move(wanted)), check_(check), decline_(decline) {
+  Combiner(const Function* function, const Surroundings& surroundings, Kind wanted,
+           const CombineCheck* check, Refusals& decline)
+      : aliasing_(surroundings, function),
+        wanted_(std::move(wanted)),
+        check_(check),
+        decline_(decline) {
     for_each_binding(function, [&](const Binding& binding) {
       values_[binding.var] = binding.value;
       const auto* call = binding.value->as<Call>();
@@ -54,7 +59,7 @@ class Combiner : public Rewriter {
   void rewrite_block(const BindingBlock& block) override {
     std::vector<Fan> fans = choose_fans(block);
     if (fans.empty()) return Rewriter::rewrite_block(block);
-    const std::vector<size_t> order = order_around(fans, block, *this, decline_);
+    const std::vector<size_t> order = order_around(fans, block, *this, aliasing_, decline_);
     std::unordered_map<size_t, std::pair<size_t, size_t>> pieces;  // A fan, and a branch of it.
     for (size_t fan = 0; fan < fans.size(); ++fan) {
       for (size_t i = 0; i < fans[fan].branches.size(); ++i)
@@ -83,7 +88,12 @@ class Combiner : public Rewriter {
         continue;
       }
       for (const Fan& part : joinable_parts(fan, decline_)) {
-        if (!check_ || check_->call({part.input, weights_of(part), biases_of(part), values_})) {
+        if (!reads_the_same_throughout(part, block)) {
+          aliasing_.tvm_differs(
+              part.branches[0].origins,
+              "combines these products, although one of their tensors is overwritten between them");
+        } else if (!check_ ||
+                   check_->call({part.input, weights_of(part), biases_of(part), values_})) {
           chosen.push_back(part);
         } else {
           decline_(part.branches[0].origins, "the check turned them down");
@@ -91,6 +101,20 @@ class Combiner : public Rewriter {
       }
     }
     return chosen;
+  }
+
+  // The joint product reads all its operands at one time, between the first member and the last.
+  bool reads_the_same_throughout(const Fan& fan, const BindingBlock& block) {
+    if (!aliasing_.has_writes()) return true;
+    Positions members;
+    for (const Branch& branch : fan.branches)
+      members.insert(members.end(), branch.members.begin(), branch.members.end());
+    const auto [first, last] = std::ranges::minmax(members);
+    return std::ranges::all_of(members, [&, first = first, last = last](size_t member) {
+      const Var* var = block.bindings[member].var;
+      return aliasing_.are_operands_kept(var, block.bindings[first].var) &&
+             aliasing_.are_operands_kept(var, block.bindings[last].var);
+    });
   }
 
   static std::vector<Expr> weights_of(const Fan& fan) {
@@ -125,6 +149,7 @@ class Combiner : public Rewriter {
     return emit(op("split", {wide}, {{"indices_or_sections", cuts}, {"axis", axis}}));
   }
 
+  Aliasing aliasing_;
   Kind wanted_;
   const CombineCheck* check_;
   Refusals& decline_;
@@ -137,16 +162,17 @@ class Combiner : public Rewriter {
 Module combine_parallel_matmul(const Module& module, PassContext& context,
                                const CombineCheck* check) {
   Refusals decline(context, "this product is not combined with the others of its left operand");
-  return map_functions(module, [&](const Function* function) {
-    for (const Kind& kind : kinds_in(function)) {
-      Combiner combiner(function, kind, check, decline);
-      const Function* combined = combiner.rewrite_function(function);
-      if (combiner.has_combined)
-        function =
-            remove_unused_bindings(eliminate_common_subexpr(canonicalize_bindings(combined)));
-    }
-    return function;
-  });
+  return map_in_surroundings(
+      module, context, [&](const Function* function, const Surroundings& around) {
+        for (const Kind& kind : kinds_in(function)) {
+          Combiner combiner(function, around, kind, check, decline);
+          const Function* combined = combiner.rewrite_function(function);
+          if (!combiner.has_combined) continue;
+          function = eliminate_common_subexpr(canonicalize_bindings(combined, around), around);
+          function = remove_unused_bindings(function, around);
+        }
+        return function;
+      });
 }
 
 }  // namespace relax::passes

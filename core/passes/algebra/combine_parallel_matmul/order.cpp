@@ -28,8 +28,8 @@ struct Agenda {
 };
 
 // Nothing moves across an effect.
-void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block, const Builder& builder) {
-  const auto dependencies = find_dependencies(block, builder);
+void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block,
+                  const std::vector<Dependencies>& dependencies) {
   std::optional<size_t> effect;
   for (size_t i = 0; i < block.bindings.size(); ++i) {
     for (const size_t earlier : dependencies[i].operands)
@@ -42,15 +42,33 @@ void add_bindings(Agenda& agenda, size_t first, const BindingBlock& block, const
   }
 }
 
+// What overwrites an operand of a fan has to wait for the joint product, which may be put off.
+void add_waits_of_fans(Agenda& agenda, const std::vector<Fan>& fans,
+                       const std::vector<Dependencies>& dependencies) {
+  HashMap<size_t, size_t> fan_of;
+  for (size_t fan = 0; fan < fans.size(); ++fan) {
+    for (const Branch& branch : fans[fan].branches) {
+      for (const size_t member : branch.members) fan_of[member] = fan;
+    }
+  }
+  for (size_t i = 0; i < dependencies.size(); ++i) {
+    for (const size_t awaited : dependencies[i].awaited) {
+      if (const size_t* fan = fan_of.find(awaited)) agenda.require(*fan, fans.size() + i);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& block,
-                                 const Builder& builder, Refusals& decline) {
+                                 const Builder& builder, Aliasing& aliasing, Refusals& decline) {
   // The tasks are the fans and then the bindings. The lowest that is ready goes next.
   const size_t first = fans.size();
   const size_t end = first + block.bindings.size();
   Agenda agenda(end);
-  add_bindings(agenda, first, block, builder);
+  const std::vector<Dependencies> dependencies = find_dependencies(block, builder, &aliasing);
+  add_bindings(agenda, first, block, dependencies);
+  if (aliasing.has_writes()) add_waits_of_fans(agenda, fans, dependencies);
   std::unordered_map<Expr, size_t> definitions;
   for (size_t task = first; task < end; ++task)
     definitions[block.bindings[task - first].var] = task;
@@ -73,7 +91,9 @@ std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& blo
     if (agenda.is_done[earliest]) {
       ++earliest;
     } else if (agenda.ready.empty()) {
-      const size_t stuck = fan_of.at(earliest);
+      size_t stuck = value_or(fan_of, earliest);
+      if (agenda.is_done[stuck])
+        stuck = std::ranges::find(agenda.is_done, false) - agenda.is_done.begin();
       decline(fans[stuck].branches[0].origins, "the operands of one have to wait for another");
       fans[stuck].branches.clear();
       agenda.finish(stuck);

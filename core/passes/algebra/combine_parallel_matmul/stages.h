@@ -1,6 +1,7 @@
 // The stages of CombineParallelMatmul, in the order that they run.
 #pragma once
 
+#include "core/analysis/aliasing/aliasing.h"
 #include "core/builder/builder.h"
 #include "core/passes/algebra/algebra.h"
 #include "core/passes/algebra/identities.h"
@@ -14,6 +15,7 @@ struct Branch {
   const Call* product;
   size_t result;  // The position, in the block, of its last binding.
   Origins origins;
+  std::vector<size_t> members;  // The positions of all its bindings.
   Expr bias = nullptr;
   bool adds_to_bias = false;  // Written `bias + product`.
 
@@ -40,6 +42,6 @@ std::vector<Fan> joinable_parts(const Fan& fan, Refusals& decline);
 // until its operands are there. A fan that would wait for itself loses its branches. `builder`
 // stands at the start of the block.
 std::vector<size_t> order_around(std::vector<Fan>& fans, const BindingBlock& block,
-                                 const Builder& builder, Refusals& decline);
+                                 const Builder& builder, Aliasing& aliasing, Refusals& decline);
 
 }  // namespace relax::passes::algebra

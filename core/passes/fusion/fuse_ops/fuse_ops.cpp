@@ -30,7 +30,7 @@ size_t max_group_size(const PassOptions& options) {
 class Fuser : public GroupRewriter {
  public:
   Fuser(const Module& module, size_t max_size, PassContext& context)
-      : GroupRewriter(module), max_size_(max_size), context_(context) {}
+      : GroupRewriter(module, context), max_size_(max_size) {}
 
   bool found_group = false;
 
@@ -54,10 +54,11 @@ class Fuser : public GroupRewriter {
 
  private:
   std::vector<Group> choose_groups(const BindingBlock& block) {
-    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this, &aliasing());
     Graph graph = build_graph(module(), weights_, block, dependencies);
     Positions leaders = partition(graph, max_size_);
     auto groups = schedule_groups(block, dependencies, leaders);
+    note_wrong_order(block, dependencies, leaders);
     if (!groups) {
       end_groups_at_hidden_dependencies(graph, block, dependencies);
       leaders = partition(graph, max_size_);
@@ -69,7 +70,6 @@ class Fuser : public GroupRewriter {
 
   size_t max_size_;
   Weights weights_;
-  PassContext& context_;
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ Module merge_groups(const Module& module, PassContext& context) {
       kernels[global.name] = merge_kernels(module, function);
     }
   }
-  return kernels.empty() ? module : redirect_calls(module, kernels);
+  return kernels.empty() ? module : redirect_calls(module, kernels, context);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ Module fuse_tir(const Module& module, PassContext& context) {
   const auto runs = [&](const char* name) { return is_enabled({.name = name}, context.options); };
   Module result = module;
   if (runs("ExpandTupleArguments")) result = expand_tuple_arguments(result, context);
-  if (runs("RemoveUnusedParameters")) result = remove_unused_parameters(result);
+  if (runs("RemoveUnusedParameters")) result = remove_unused_parameters(result, context);
   return eliminate_dead_code_if_enabled(fusion::merge_groups(result, context), context);
 }
 

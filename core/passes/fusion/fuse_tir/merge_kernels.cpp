@@ -56,6 +56,10 @@ class KernelMerger {
     }
     merged_.result = value_of(function->body->result);
     find_outputs(merged_.result);
+    // A kernel needs an output, also where all that it does is to overwrite an input.
+    for (const Var* param : merged_.params) {
+      if (merged_.outputs.empty()) find_outputs(param);
+    }
     if (!merged_.outputs.empty()) merged_.kernel = assemble();
     return merged_;
   }

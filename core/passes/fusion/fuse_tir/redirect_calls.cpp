@@ -15,7 +15,8 @@ namespace {
 // One call of a function that has become a kernel.
 class Redirection {
  public:
-  Redirection(const MergedKernel& merged, Builder& builder) : merged_(merged), builder_(builder) {}
+  Redirection(const MergedKernel& merged, Builder& builder, FaultNotes notes)
+      : merged_(merged), builder_(builder), notes_(notes) {}
 
   Expr run(Name name, const Call* call) {
     const std::vector<Expr> arguments = spread_tuples(call, builder_);
@@ -29,6 +30,10 @@ class Redirection {
     const Call* kernel_call = call_kernel(name);
     if (returns_just_outputs()) return kernel_call;
 
+    if (!returns_an_input())
+      notes_.tvm_differs(
+          builder_.origins,
+          cat("takes what ", name, " returns for a flat tuple of two or more different tensors"));
     const Var* written = builder_.emit(kernel_call);
     for (size_t i = 0; i < merged_.outputs.size(); ++i) {
       values_[merged_.outputs[i]] =
@@ -87,8 +92,15 @@ class Redirection {
   // A kernel call gives one tensor, or a flat tuple of two or more.
   bool returns_just_outputs() const {
     const auto* tuple = merged_.result->as<Tuple>();
-    return !tuple ||
-           (tuple->fields.size() > 1 && std::ranges::equal(tuple->fields, merged_.outputs));
+    if (!tuple) return merged_.result == merged_.outputs[0];
+    return tuple->fields.size() > 1 && std::ranges::equal(tuple->fields, merged_.outputs);
+  }
+
+  bool returns_an_input() const {
+    bool found = false;
+    for_each_use(merged_.result,
+                 [&](const Var* var) { found = found || contains(merged_.params, var); });
+    return found;
   }
 
   Expr rebuild(Expr result) {
@@ -99,34 +111,38 @@ class Redirection {
 
   const MergedKernel& merged_;
   Builder& builder_;
+  FaultNotes notes_;
   std::unordered_map<Expr, Expr> values_;
   std::unordered_map<Expr, StructInfo> types_;
 };
 
 class CallRedirector : public CallUpdater {
  public:
-  CallRedirector(Module module, const std::map<std::string_view, MergedKernel>& kernels)
-      : CallUpdater(std::move(module)), kernels_(kernels) {}
+  CallRedirector(Module module, const std::map<std::string_view, MergedKernel>& kernels,
+                 FaultNotes notes)
+      : CallUpdater(std::move(module)), kernels_(kernels), notes_(notes) {}
 
  protected:
   bool has_changed(Name callee) const override { return kernels_.contains(callee); }
 
   Expr update_call(Name callee, const Call* call) override {
-    return Redirection(kernels_.at(callee), *this).run(callee, call);
+    return Redirection(kernels_.at(callee), *this, notes_).run(callee, call);
   }
 
  private:
   const std::map<std::string_view, MergedKernel>& kernels_;
+  FaultNotes notes_;
 };
 
 }  // namespace
 
-Module redirect_calls(Module module, const std::map<std::string_view, MergedKernel>& kernels) {
+Module redirect_calls(Module module, const std::map<std::string_view, MergedKernel>& kernels,
+                      FaultNotes notes) {
   module.remove_if([&](const Global& global) { return kernels.contains(global.name); });
   for (const auto& [name, merged] : kernels) {
     if (merged.kernel) module.set(name, merged.kernel);
   }
-  return CallRedirector(std::move(module), kernels).rewrite_module();
+  return CallRedirector(std::move(module), kernels, notes).rewrite_module();
 }
 
 }  // namespace relax::fusion

@@ -4,18 +4,19 @@
 //   b = R.nn.relu(a)      =>     b = R.call_tir_inplace(cls.relu_inplace, (a,), ...)
 //
 // The operand must have the result's shape, and must have been made in the same dataflow block: a
-// parameter belongs to the caller. It is the memory that must be dead, not just the variable, so
-// aliases.cpp follows second names, tuples and views.
+// parameter belongs to the caller. It is the memory that must be dead, not just the variable, under
+// whatever second names, tuples and views.
 
 #include <array>
 #include <unordered_set>
 
+#include "core/analysis/aliasing/liveness.h"
 #include "core/builder/shared_origins.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/ops/calls.h"
 #include "core/ops/legalize_call.h"
-#include "core/passes/memory/dataflow_use_inplace_calls/aliases.h"
+#include "core/passes/memory/dataflow_use_inplace_calls/taken_for_spent.h"
 #include "core/passes/memory/memory.h"
 #include "core/passes/outside_dataflow.h"
 #include "core/passes/pass_rewriter.h"
@@ -47,28 +48,42 @@ class InplaceInserter : public PassRewriter {
 
  private:
   void rewrite_block(const BindingBlock& block) override {
-    if (!block.is_dataflow) return Rewriter::rewrite_block(block);
-    const BlockAliases aliases(block);
-    for (size_t position = 0; position < block.bindings.size(); ++position) {
-      const Binding& binding = block.bindings[position];
-      if (const auto operand = operand_to_overwrite(binding, aliases, position))
+    const auto may_overwrite = [](const Binding& binding) {
+      const auto* call = binding.value->as<Call>();
+      return call && call->op && contains(overwriting_ops, call->op->name) && call->sinfo->dims &&
+             has_known_operands(call);
+    };
+    if (!block.is_dataflow || std::ranges::none_of(block.bindings, may_overwrite))
+      return Rewriter::rewrite_block(block);
+    if (std::exchange(analysed_, name_at_hand) != name_at_hand)
+      liveness_.emplace(input_.find_as<Function>(name_at_hand), input_memory_);
+    const TakenForSpent by_tvm(block);
+    for (const Binding& binding : block.bindings) {
+      if (const auto operand =
+              may_overwrite(binding) ? operand_to_overwrite(binding, by_tvm) : std::nullopt)
         overwritten_[binding.var] = *operand;
       rewrite_located(binding);
     }
   }
 
   // Of two that would do, the second.
-  std::optional<size_t> operand_to_overwrite(const Binding& binding, const BlockAliases& aliases,
-                                             size_t position) {
+  std::optional<size_t> operand_to_overwrite(const Binding& binding, const TakenForSpent& by_tvm) {
     const auto* call = binding.value->as<Call>();
-    if (!call || !call->op || !contains(overwriting_ops, call->op->name)) return std::nullopt;
-    if (!call->sinfo->dims || !has_known_operands(call)) return std::nullopt;
     const Exprs args = call->args;
     for (size_t i = args.size(); i-- > 0;) {
       if (fit(call->sinfo, args[i]->sinfo, analyzer()) != Fit::Always) continue;
-      if (!aliases.is_spent(args[i], position)) continue;
+      if (!liveness_->is_spent(args[i], binding.var)) {
+        if (by_tvm.contains(binding.var, i)) {
+          context_.tvm_differs(
+              binding.origins,
+              cat("overwrites ", args[i]->as<Var>()->name,
+                  " here, whose memory is a constant's or is needed under another name"));
+        }
+        continue;
+      }
       // A view of the operand may order its elements otherwise, and read what is already written.
-      if (args.front() == args.back() || !aliases.may_overlap(args.front(), args.back())) return i;
+      if (args.front() == args.back() || !liveness_->may_overlap(args.front(), args.back()))
+        return i;
     }
     context_.remark(binding.origins, cat(binding.var->name,
                                          " needs new memory: each operand is read later, comes "
@@ -101,6 +116,9 @@ class InplaceInserter : public PassRewriter {
   }
 
   const Module& input_;
+  ModuleMemory input_memory_{input_};
+  std::optional<Liveness> liveness_;
+  Name analysed_;
   Legalizer legalizer_{*this};
   std::unordered_map<const Var*, size_t> overwritten_;
   std::unordered_set<std::string_view> templates_;  // Kernels that were made only to be copied.

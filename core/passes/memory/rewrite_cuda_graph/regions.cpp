@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/analysis/num_input.h"
+#include "core/analysis/scopes.h"
 #include "core/analysis/size_limits.h"
 #include "core/analysis/size_uses.h"
 #include "core/ir/walk.h"
@@ -15,38 +16,30 @@ namespace {
 
 using VarSet = std::unordered_set<const Var*>;
 
-bool only_names_memory(const Op* op) { return ops::is_view(op) || op->name.starts_with("memory."); }
+bool launches_nothing(const Op* op) { return ops::is_view(op) || op->name.starts_with("memory."); }
 
 // The variables whose memory the function returns. The caller keeps it, so it cannot be cached.
-VarSet returned_memory(const Function* function) {
-  std::vector<const Binding*> bindings;
-  // What a second name or a tuple read stands for, so that one field does not bring the others.
-  std::unordered_map<Expr, Expr> sources;
-  const auto source_of = [&](Expr value) { return value_or(sources, value, value); };
-  for_each_binding(function, [&](const Binding& binding) {
-    bindings.push_back(&binding);
-    const auto* item = binding.value->as<TupleItem>();
-    const auto* tuple = item ? source_of(item->tuple)->as<Tuple>() : nullptr;
-    if (tuple || binding.value->is_leaf())
-      sources[binding.var] = source_of(tuple ? tuple->fields[item->index] : binding.value);
-  });
+VarSet returned_memory(const Function* function, ModuleMemory& module) {
+  const memory::Trace trace = memory::trace(function, module);
+  const std::vector<memory::Time> needed_until = memory::last_uses_through_links(trace);
   VarSet returned;
-  const auto add = [&](Expr value) {
-    for_each_use(value, [&](const Var* var) { returned.insert(var); });
-  };
-  add(function->body->result);
+  for (const auto& [value, site] : trace.sites) {
+    if (site.place.piece != memory::no_piece && needed_until[site.place.piece] == memory::forever)
+      returned.insert(value->as<Var>());
+  }
+  return returned;
+}
+
+// The storages of the tensors that the function returns under their own names, which TVM sees.
+VarSet plainly_returned_storage(const Function* function) {
+  std::vector<const Binding*> bindings;
+  for_each_binding(function, [&](const Binding& binding) { bindings.push_back(&binding); });
+  VarSet returned = used_vars(function->body->result);
   for (size_t i = bindings.size(); i-- > 0;) {
-    if (!returned.contains(bindings[i]->var)) continue;
-    const Expr value = value_or(sources, bindings[i]->var, bindings[i]->value);
-    const auto* call = value->as<Call>();
-    if (const auto* branch = value->as<If>()) {
-      add(branch->then_branch->result);
-      add(branch->else_branch->result);
-    } else if (!call) {
-      add(value);
-    } else if (call->op && only_names_memory(call->op)) {
-      add(call->args[0]);
-    }
+    const Expr value = bindings[i]->value;
+    if (returned.contains(bindings[i]->var) &&
+        (!value->as<Call>() || as_call_of(ops::plan_tensor, value)))
+      returned.merge(used_vars(value));
   }
   return returned;
 }
@@ -59,8 +52,12 @@ enum class Role : uint8_t {
 
 class RegionFinder {
  public:
-  RegionFinder(const Module& module, const Function* function)
-      : module_(module), returned_(returned_memory(function)) {
+  RegionFinder(const Function* function, ModuleMemory& module, bool may_cache)
+      : module_(module.module()),
+        notes_(module.notes),
+        may_cache_(may_cache),
+        returned_(returned_memory(function, module)),
+        plainly_returned_(plainly_returned_storage(function)) {
     // Weights stay where they are from call to call.
     for (const Var* weight : hinted_weights(function)) static_vars_.insert(weight);
     const auto named = names_in_attr(function, "relax.rewrite_cuda_graph.capture_symbolic_vars");
@@ -81,13 +78,20 @@ class RegionFinder {
       for (const Binding& binding : block.bindings) scan(binding);
       is_open_ = false;
     }
+    for_each_use(seq->result, [&](const Var* var) {
+      if (!region_of_.contains(var) || outputs_seen_.contains(var)) return;
+      notes_.tvm_differs(
+          found.regions[region_of_.at(var)].bindings.back().origins,
+          cat("leaves ", var->name, " undefined, which is captured and is a result"));
+    });
     note_uses(seq->result, false);
   }
 
   void scan(const Binding& binding) {
     const Expr value = binding.value;
     if (const auto* branch = value->as<If>()) {
-      is_open_ = false;
+      if (std::exchange(is_open_, false))
+        notes_.tvm_differs(binding.origins, "goes on capturing into this `if`");
       note_uses(branch->condition, false);
       scan(branch->then_branch);
       scan(branch->else_branch);
@@ -137,11 +141,22 @@ class RegionFinder {
 
   bool is_static_storage(const Binding& binding) const {
     const Call* call = as_call_of(ops::plan_storage, binding.value);
-    if (!call || returned_.contains(binding.var)) return false;
+    if (!call) return false;
     const auto* bytes = call->args[0]->as<ShapeExpr>();
-    return bytes && bytes->dims.size() == 1 && as_int(bytes->dims[0]) &&
-           std::ranges::none_of(call->args, [](Expr arg) { return arg->as<Var>(); }) &&
-           is_static(call);
+    const bool is_fixed =
+        bytes && bytes->dims.size() == 1 && as_int(bytes->dims[0]) &&
+        std::ranges::none_of(call->args, [](Expr arg) { return arg->as<Var>(); }) &&
+        is_static(call);
+    if (!is_fixed) return false;
+    const bool is_returned = returned_.contains(binding.var);
+    if (!is_returned && may_cache_) return true;
+    if (!plainly_returned_.contains(binding.var)) {
+      notes_.tvm_differs(
+          binding.origins,
+          is_returned ? "keeps this storage for the next call, although a view of it is returned"
+                      : "shares this storage with a caller that is still using it");
+    }
+    return false;
   }
 
   bool is_static(Expr value) const {
@@ -159,7 +174,7 @@ class RegionFinder {
           op->name.starts_with("builtin.")) {
         return Role::Host;
       }
-      return only_names_memory(op) ? Role::Bookkeeping : Role::Launch;
+      return launches_nothing(op) ? Role::Bookkeeping : Role::Launch;
     }
     if (const auto* external = call->callee->as<ExternFunc>())
       return external->symbol.starts_with(builtin_prefix) ? Role::Host : Role::Launch;
@@ -168,7 +183,10 @@ class RegionFinder {
   }
 
   const Module& module_;
+  FaultNotes notes_;
+  bool may_cache_;
   VarSet returned_;
+  VarSet plainly_returned_;
   VarSet static_vars_;
   std::unordered_set<Scalar> static_sizes_;
   bool is_open_ = false;  // Whether the last region can still grow.
@@ -180,8 +198,9 @@ class RegionFinder {
 
 }  // namespace
 
-StaticParts find_static_parts(const Module& module, const Function* function) {
-  return located(function->origins, [&] { return RegionFinder(module, function).found; });
+StaticParts find_static_parts(const Function* function, ModuleMemory& module, bool may_cache) {
+  return located(function->origins,
+                 [&] { return RegionFinder(function, module, may_cache).found; });
 }
 
 }  // namespace relax::passes

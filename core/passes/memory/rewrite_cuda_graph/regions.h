@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/analysis/aliasing/module_memory.h"
 #include "core/ir/module.h"
 
 namespace relax::passes {
@@ -20,6 +21,7 @@ struct StaticParts {
   std::vector<CaptureRegion> regions;
 };
 
-StaticParts find_static_parts(const Module& module, const Function* function);
+// Storage is cached only if it `may_cache`.
+StaticParts find_static_parts(const Function* function, ModuleMemory& module, bool may_cache);
 
 }  // namespace relax::passes

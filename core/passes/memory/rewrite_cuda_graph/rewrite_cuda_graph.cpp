@@ -12,10 +12,14 @@
 #include <map>
 #include <unordered_set>
 
+#include "core/analysis/call_graph.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/module_walk.h"
 #include "core/ir/structural_key.h"
+#include "core/ir/walk.h"
+#include "core/ops/memory.h"
+#include "core/passes/form/form.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
 #include "core/passes/memory/rewrite_cuda_graph/regions.h"
@@ -51,7 +55,32 @@ int64_t bytes_of(const Binding& storage) {
   return *as_int(storage.value->as<Call>()->args[0]->sinfo->dims->front());
 }
 
-// The storages that are kept. Functions run one at a time, so they share: in each place, the
+// The functions that may run while a tensor in a caller's storage is still needed.
+HashSet<std::string_view> called_beside_live_storage(ModuleMemory& memory) {
+  HashSet<std::string_view> called;
+  const Module& module = memory.module();
+  for (auto names = callees_first(module); !names.empty(); names.pop_back()) {
+    const auto* function = module.find_as<Function>(names.back());
+    if (!function) continue;
+    const memory::Trace trace = memory::trace(function, memory);
+    const std::vector<memory::Time> needed_until = memory::last_uses_through_links(trace);
+    std::map<memory::Time, memory::Time> lives;  // From each birth, the latest use of any so far.
+    memory::Time latest = called.contains(names.back()) ? memory::forever : 0;
+    lives[0] = latest;
+    for_each_binding(function, [&](const Binding& binding) {
+      if (!as_call_of(ops::plan_tensor, binding.value)) return;
+      const memory::Piece piece = trace.place_of(binding.var).piece;
+      if (needed_until[piece] != memory::forever) latest = std::max(latest, needed_until[piece]);
+      lives[trace.lives[piece].born] = latest;
+    });
+    for (const memory::Trace::FunctionCall& call : trace.calls) {
+      if (std::prev(lives.lower_bound(call.end))->second > call.end) called.insert(call.callee);
+    }
+  }
+  return called;
+}
+
+// The storages that are kept. Functions that run one at a time share: in each place, the
 // largest of every function is one storage, the second largest another, and so on.
 struct Cache {
   explicit Cache(const std::vector<StaticParts>& functions) {
@@ -97,9 +126,11 @@ class GraphLauncher : public Rewriter {
   Module run(PassContext& context) {
     std::vector<StaticParts> functions;
     std::vector<Name> names;
+    ModuleMemory memory(module(), context);
+    const HashSet<std::string_view> nested = called_beside_live_storage(memory);
     for (const auto& [name, function] : relax_functions(module())) {
       names.push_back(name);
-      functions.push_back(find_static_parts(module(), function));
+      functions.push_back(find_static_parts(function, memory, !nested.contains(name)));
       if (functions.back().regions.empty()) {
         context.remark(function->origins, cat("nothing in ", name,
                                               " is captured: no kernel keeps to weights and "
@@ -191,7 +222,7 @@ class GraphLauncher : public Rewriter {
 
 Module rewrite_cuda_graph(const Module& module, PassContext& context) {
   if (context.options.config.is_set("relax.backend.use_cuda_graph"))
-    return GraphLauncher(module).run(context);
+    return admit_effects(GraphLauncher(module).run(context), context);
   return module;
 }
 

@@ -33,7 +33,9 @@ class PlanWriter : public PassRewriter {
     if (limits_) return Rewriter::rewrite_function(function);  // A local one is planned already.
     const auto limits = located(function->origins, [&] { return SizeLimits(function); });
     const ScopedValue current(limits_, &limits);
-    plan_ = plan_storage(find_lifetimes(module(), function), limits);
+    const Lifetimes lifetimes = find_lifetimes(function, memory());
+    plan_ = plan_storage(lifetimes, limits);
+    note_wrong_sharing(function, lifetimes);
     storage_vars_.assign(plan_.bytes.size(), nullptr);
     plans_outputs_ = function->attrs.is_set(plans_outputs_attr);
     function = Rewriter::rewrite_function(function);
@@ -49,6 +51,35 @@ class PlanWriter : public PassRewriter {
         value = tensor_in(*this, storage, allocation);
     }
     rebind(binding, value);
+  }
+
+  // Replays TVM's plan against the true lifetimes.
+  void note_wrong_sharing(const Function* function, const Lifetimes& lifetimes) {
+    if (!lifetimes.has_hidden_uses && !plan_.has_places_apart) return;
+    const StoragePlan plan =
+        plan_storage(find_lifetimes(function, memory(), /*sees_hidden_uses=*/false), *limits_,
+                     /*keeps_apart=*/false);
+    for (const Binding* tensor : plan.misplaced) {
+      context_.tvm_differs(
+          tensor->origins,
+          cat("puts ", tensor->var->name, " in the storage of another scope, function or device"));
+    }
+    std::vector<const Var*> tenants(plan.bytes.size());
+    for (const auto [kind, index] : lifetimes.events) {
+      if (kind != Lifetimes::Event::Kind::Allocate && kind != Lifetimes::Event::Kind::Release)
+        continue;
+      const Binding& tensor = *lifetimes.tensors[index].binding;
+      if (!plan.storage_of.contains(tensor.var)) continue;
+      const Var*& tenant = tenants[plan.storage_of.at(tensor.var)];
+      if (kind == Lifetimes::Event::Kind::Release) {
+        if (tenant == tensor.var) tenant = nullptr;
+      } else if (const Var* earlier = std::exchange(tenant, tensor.var)) {
+        context_.tvm_differs(
+            tensor.origins,
+            cat("puts ", tensor.var->name, " in the storage of ", earlier->name,
+                ", which may live on as the result of an R.match_cast or of an external function"));
+      }
+    }
   }
 
   // Null for a tensor that is left to be allocated on its own.

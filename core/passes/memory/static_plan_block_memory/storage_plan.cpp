@@ -28,23 +28,29 @@ Scalar bytes_for(const Allocation& allocation, const SizeLimits& limits) {
 
 class Planner {
  public:
-  explicit Planner(const SizeLimits& limits) : limits_(limits) {}
+  Planner(const SizeLimits& limits, bool keeps_apart)
+      : limits_(limits), keeps_apart_(keeps_apart) {}
 
   void allocate(const Binding& binding) {
     const Allocation allocation(binding.value->as<Call>());
     const Scalar bytes = bytes_for(allocation, limits_);
-    Shelf& shelf = shelves_[cat(scopes_.back().function, " ", allocation.device->sinfo->value, " ",
-                                allocation.dtype, " ", allocation.scope)];
+    const Place place{scopes_.back().function,
+                      as_int(allocation.device->sinfo->value).value_or(-1)};
+    if (place != Place()) plan.has_places_apart = true;
+    Shelf& shelf =
+        shelves_[{keeps_apart_ ? place : Place(), cat(allocation.dtype, " ", allocation.scope)}];
     const int64_t label = label_of(bytes);
     const auto spot = as_int(bytes) ? best_fit(shelf, label) : exact_fit(shelf, label);
     size_t index = storages_.size();
     if (spot == shelf.end()) {
-      storages_.push_back({&shelf, label});
+      storages_.push_back({&shelf, label, place});
       plan.bytes.push_back(bytes);
       scopes_.back().storages.push_back(index);
     } else {
       index = spot->second;
       take_off_shelf(storages_[index]);
+      if (storages_[index].is_out_of_scope || storages_[index].place != place)
+        plan.misplaced.push_back(&binding);
       if (label > storages_[index].label) {
         storages_[index].label = label;
         plan.bytes[index] = bytes;
@@ -56,17 +62,22 @@ class Planner {
   void release(const Var* tensor) {
     const size_t index = plan.storage_of.at(tensor);
     Storage& storage = storages_[index];
+    if (keeps_apart_ && storage.is_out_of_scope) return;
     storage.spot = storage.shelf->emplace(storage.label, index);
   }
 
   // A branch may use what is free around it. A local function may not: it runs at other times.
   void enter(bool is_function) {
-    const size_t function = is_function ? ++functions_seen_ : scopes_.back().function;
+    const size_t function = is_function ? functions_seen_++ : scopes_.back().function;
     scopes_.push_back({function});
   }
 
   void leave() {
-    for (const size_t index : scopes_.back().storages) take_off_shelf(storages_[index]);
+    for (const size_t index : scopes_.back().storages) {
+      storages_[index].is_out_of_scope = true;
+      if (keeps_apart_) take_off_shelf(storages_[index]);
+      if (scopes_.size() > 1) plan.has_places_apart = true;
+    }
     scopes_.pop_back();
   }
 
@@ -75,9 +86,13 @@ class Planner {
  private:
   // The free storage of one dtype in one place, by label, and then in the order of release.
   using Shelf = std::multimap<int64_t, size_t>;
+  using Place = std::pair<size_t, int64_t>;  // A function and a device.
+
   struct Storage {
     Shelf* shelf;
     int64_t label;
+    Place place;
+    bool is_out_of_scope = false;
     std::optional<Shelf::iterator> spot{};
   };
   struct Scope {
@@ -128,7 +143,8 @@ class Planner {
   }
 
   const SizeLimits& limits_;
-  std::map<std::string, Shelf> shelves_;
+  bool keeps_apart_;
+  std::map<std::pair<Place, std::string>, Shelf> shelves_;
   std::vector<Storage> storages_;
   std::vector<Scope> scopes_;
   ScalarMap samples_;
@@ -139,10 +155,9 @@ class Planner {
 
 }  // namespace
 
-StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits) {
-  Planner planner(limits);
-  for (size_t now = 0; now < lifetimes.events.size(); ++now) {
-    const auto [kind, index] = lifetimes.events[now];
+StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits, bool keeps_apart) {
+  Planner planner(limits, keeps_apart);
+  for (const auto [kind, index] : lifetimes.events) {
     if (kind == Kind::Leave) {
       planner.leave();
     } else if (kind == Kind::EnterScope || kind == Kind::EnterFunction) {
@@ -150,7 +165,7 @@ StoragePlan plan_storage(const Lifetimes& lifetimes, const SizeLimits& limits) {
     } else if (const Lifetimes::Tensor& tensor = lifetimes.tensors[index]; tensor.escape.empty()) {
       const Binding& binding = *tensor.binding;
       if (kind == Kind::Allocate) located(binding.origins, [&] { planner.allocate(binding); });
-      if (now == tensor.last_use) planner.release(binding.var);
+      if (kind == Kind::Release) planner.release(binding.var);
     } else {
       planner.plan.escapes[tensor.binding->var] = tensor.escape;
     }

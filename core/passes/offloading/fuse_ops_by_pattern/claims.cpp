@@ -2,6 +2,7 @@
 
 #include "core/analysis/patterns/matcher.h"
 #include "core/ir/function_attrs.h"
+#include "core/ir/module_walk.h"
 #include "core/ir/walk.h"
 #include "core/support/sorting.h"
 
@@ -23,6 +24,10 @@ class Claimer {
  public:
   Claimer(const Function* function, const FusionPattern& pattern, PassContext& context)
       : pattern_(pattern), context_(context) {
+    for_each_block(function, [&](const BindingBlock& block) {
+      for (const Binding& binding : block.bindings)
+        blocks_[binding.var] = block.is_dataflow ? &block : nullptr;
+    });
     if (!pattern.check && !pattern.attrs_getter) return;
     for_each_binding(function, [&](const Binding& binding) {
       for_each_use(without_nested_bindings(binding.value), [&](const Var* var) {
@@ -51,15 +56,23 @@ class Claimer {
     };
     if (pattern_.check && !pattern_.check->call(seen)) return decline("its check said no");
     for (const Binding& member : seen.matched_bindings) {
-      if (can_take(member.var, seen.matched_bindings)) continue;
+      if (can_take(member.var, seen.matched_bindings, /*spared=*/1)) continue;
       return decline(cat(member.var->name, " belongs to an earlier match"));
+    }
+    for (const Binding& member : seen.matched_bindings) {
+      const bool is_free = can_take(member.var, seen.matched_bindings, /*spared=*/0);
+      if (is_free && blocks_[member.var] == blocks_[last.var]) continue;
+      decline(
+          cat(member.var->name, is_free ? " is in another block" : " belongs to an earlier match"));
+      return context_.tvm_differs(
+          last.origins, cat("makes a composite that holds only a part of ", pattern_.name));
     }
     Attrs attrs{{composite_attr, pattern_.name}, {primitive_attr, true}};
     if (pattern_.attrs_getter) {
       for (const NamedAttr& extra : pattern_.attrs_getter->call(seen))
         attrs = attrs.with(extra.name, extra.value);
     }
-    claims.all.push_back({{}, seen.matched_bindings.size(), attrs, last.origins});
+    claims.all.push_back({{}, attrs, last.origins});
     for (const Binding& member : seen.matched_bindings) take(member.var);
   }
 
@@ -80,11 +93,12 @@ class Claimer {
     return seen;
   }
 
-  bool can_take(const Var* var, const std::vector<Binding>& wanted) const {
+  // Whether `wanted` has all of the match that holds `var`, but for its last `spared` members.
+  bool can_take(const Var* var, const std::vector<Binding>& wanted, ptrdiff_t spared) const {
     const auto earlier = claims.by_member.find(var);
     if (earlier == claims.by_member.end()) return true;
     const std::vector<const Var*>& members = claims.all[earlier->second].members;
-    return std::all_of(members.begin(), members.end() - 1, [&](const Var* member) {
+    return std::all_of(members.begin(), members.end() - spared, [&](const Var* member) {
       return std::ranges::find(wanted, member, &Binding::var) != wanted.end();
     });
   }
@@ -101,6 +115,7 @@ class Claimer {
   PassContext& context_;
   Analyzer analyzer_;
   dpl::KnownValues known_;
+  HashMap<const Var*, const BindingBlock*> blocks_;  // Null outside dataflow blocks.
   std::unordered_map<const Var*, size_t> positions_;
   std::unordered_map<const Var*, std::vector<const Var*>> users_;
 };

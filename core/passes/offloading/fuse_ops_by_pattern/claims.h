@@ -6,8 +6,7 @@
 namespace relax::passes {
 
 struct Claim {
-  std::vector<const Var*> members;  // In order, and without those that later matches took.
-  size_t matched;                   // How many there were.
+  std::vector<const Var*> members;  // In order. None where a later match took them all.
   Attrs attrs;                      // For the function that they are to become.
   Origins origins;                  // Of the match's last call.
 };
@@ -18,7 +17,7 @@ struct Claims {
 };
 
 // Matches `pattern` at each call of `function`, in order. A match may take bindings from an earlier
-// one only if it takes them all, or as in TVM all but the last.
+// one only if it takes them all, and no match leaves its dataflow block.
 Claims claim_matches(const Function* function, const FusionPattern& pattern, PassContext& context);
 
 }  // namespace relax::passes

@@ -42,7 +42,7 @@ class PatternFuser : public fusion::GroupRewriter {
  public:
   PatternFuser(const Module& module, const FusionPattern& pattern, bool bind_constants,
                PassContext& context)
-      : GroupRewriter(module), pattern_(pattern), context_(context) {
+      : GroupRewriter(module, context), pattern_(pattern) {
     groups_inner_blocks = true;
     keeps_constants = bind_constants;
   }
@@ -53,31 +53,25 @@ class PatternFuser : public fusion::GroupRewriter {
     const size_t remarks = context_.diagnostics.size();
     claims_ = claim_matches(function, pattern_, context_);
     if (claims_.all.empty()) return context_.diagnostics.size() > remarks;
-    fused_.assign(claims_.all.size(), 0);
+    is_fused_.assign(claims_.all.size(), false);
     group_function(name);
-    for (size_t i = 0; i < fused_.size(); ++i) {
-      const Claim& claim = claims_.all[i];
-      if (claim.members.empty() || fused_[i] == claim.matched) continue;
-      if (fused_[i] == 0) {
-        context_.remark(claim.origins, cat(pattern_.name,
-                                           " matches here, but is not fused: this is not in a "
-                                           "dataflow block. Run ConvertToDataflow first."));
-      } else {
-        context_.warn(
-            claim.origins,
-            cat("the function for this match holds only a part of ", pattern_.name, ": ",
-                claim.members.size() < claim.matched ? "a later match took the rest"
-                                                     : "the rest is outside its dataflow block"));
-      }
+    for (size_t i = 0; i < is_fused_.size(); ++i) {
+      if (is_fused_[i] || claims_.all[i].members.empty()) continue;
+      context_.remark(claims_.all[i].origins,
+                      cat(pattern_.name,
+                          " matches here, but is not fused: this is not in a "
+                          "dataflow block. Run ConvertToDataflow first."));
     }
     return true;
   }
 
  private:
   void group_block(const BindingBlock& block) override {
-    const std::vector<Dependencies> dependencies = find_dependencies(block, *this);
-    const auto groups = schedule(block, dependencies, claims_.all.size());
-    if (!groups) fail_on_cycle(block, dependencies);
+    const std::vector<Dependencies> dependencies = find_dependencies(block, *this, &aliasing());
+    note_wrong_order(block, dependencies, labels_of(block, dependencies, claims_.all.size()));
+    std::optional<std::vector<Group>> groups;
+    while (!(groups = schedule(block, dependencies, claims_.all.size())))
+      break_cycle(block, dependencies);
     for (const Group& group : *groups) {
       const Binding& last = block.bindings[group.members.back()];
       const auto claim = claims_.by_member.find(last.var);
@@ -85,18 +79,19 @@ class PatternFuser : public fusion::GroupRewriter {
         rewrite_located(last);
         continue;
       }
-      const auto members = std::ranges::count_if(group.members, [&](size_t member) {
-        return claims_.by_member.contains(block.bindings[member].var);
-      });
-      fused_[claim->second] = members;
+      is_fused_[claim->second] = true;
+      if (group.members.size() > claims_.all[claim->second].members.size()) {
+        context_.tvm_differs(
+            last.origins,
+            "leaves a second name or a tuple between the calls of this match outside its function");
+      }
       call_group(block, group, claims_.all[claim->second].attrs);
     }
   }
 
   // With only the first `count` claims as groups.
-  std::optional<std::vector<Group>> schedule(const BindingBlock& block,
-                                             const std::vector<Dependencies>& dependencies,
-                                             size_t count) const {
+  Positions labels_of(const BindingBlock& block, const std::vector<Dependencies>& dependencies,
+                      size_t count) const {
     Positions labels;
     std::unordered_map<size_t, size_t> label_of_claim;
     for (const Binding& binding : block.bindings) {
@@ -105,25 +100,39 @@ class PatternFuser : public fusion::GroupRewriter {
       labels.push_back(claim < count ? label_of_claim.try_emplace(claim, own).first->second : own);
     }
     absorb_links(block, dependencies, claims_, labels);
-    return fusion::schedule_groups(block, dependencies, labels);
+    return labels;
   }
 
-  [[noreturn]] void fail_on_cycle(const BindingBlock& block,
-                                  const std::vector<Dependencies>& dependencies) const {
+  std::optional<std::vector<Group>> schedule(const BindingBlock& block,
+                                             const std::vector<Dependencies>& dependencies,
+                                             size_t count) const {
+    return fusion::schedule_groups(block, dependencies, labels_of(block, dependencies, count));
+  }
+
+  // Gives up the first match that would have to wait for itself.
+  void break_cycle(const BindingBlock& block, const std::vector<Dependencies>& dependencies) {
     size_t harmless = 0;
-    for (size_t too_many = claims_.all.size(); harmless + 1 < too_many;) {
+    size_t too_many = claims_.all.size();
+    while (harmless + 1 < too_many) {
       const size_t middle = (harmless + too_many) / 2;
       (schedule(block, dependencies, middle) ? harmless : too_many) = middle;
     }
-    fail_at(claims_.all[harmless].origins.first(), "this match of ", pattern_.name,
+    Claim& claim = claims_.all[harmless];
+    if (schedule(block, operands_only(dependencies), too_many)) {
+      for (const Var* member : std::exchange(claim.members, {})) claims_.by_member.erase(member);
+      return context_.remark(claim.origins,
+                             cat(pattern_.name,
+                                 " matches here, but is not fused: an in-place call or an "
+                                 "R.match_cast has to come between its calls"));
+    }
+    fail_at(claim.origins.first(), "this match of ", pattern_.name,
             " cannot be one call, because one of its inputs is computed from a value inside it. "
             "Add that computation to the pattern, or narrow the pattern");
   }
 
   const FusionPattern& pattern_;
-  PassContext& context_;
   Claims claims_;
-  std::vector<size_t> fused_;  // For each claim, how many of its members the latest group holds.
+  std::vector<bool> is_fused_;  // For each claim.
 };
 
 // A region that only calls `composite`, which becomes local to it.

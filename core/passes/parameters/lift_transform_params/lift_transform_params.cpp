@@ -18,6 +18,7 @@
 #include "core/ir/spelling.h"
 #include "core/ops/calls.h"
 #include "core/passes/cleaning/cleaning.h"
+#include "core/passes/cleaning/signatures.h"
 #include "core/passes/form/form.h"
 #include "core/passes/parameters/lift_transform_params/stages.h"
 #include "core/passes/parameters/parameters.h"
@@ -29,7 +30,8 @@ namespace {
 using lifting::Member;
 
 // `earlier`, going on to do what `later` does with its result.
-const Function* chain(Name name, Expr earlier_function, const Function* later) {
+const Function* chain(Name name, Expr earlier_function, const Function* later,
+                      ModuleMemory& memory) {
   const auto* earlier = earlier_function->as<Function>();
   if (!earlier) fail("the transform would be named ", name, ", like a kernel; rename that");
   const Expr handed = earlier->body->result;
@@ -53,7 +55,7 @@ const Function* chain(Name name, Expr earlier_function, const Function* later) {
   const Function* chained =
       with_fresh_variables(make_function(earlier->params, make(body), object_sinfo(),
                                          earlier->is_pure(), earlier->attrs, earlier->origins));
-  return remove_unused_bindings(canonicalize_bindings(chained));
+  return remove_unused_bindings(canonicalize_bindings(chained, {memory}), {memory});
 }
 
 // Empties each field of the tuple of weights once it is read, so that a weight can be freed as soon
@@ -84,13 +86,14 @@ class WeightConsumer : public Rewriter {
   std::unordered_map<size_t, const Var*> reads_;
 };
 
-void lift(Module& module, std::vector<Member> members, Name name, PassContext& context) {
-  const lifting::Plan plan = lifting::plan_lifting(std::move(members), context);
-  const lifting::Halves halves = lifting::split(plan, name);
+void lift(Module& module, std::vector<Member> members, Name name, ModuleMemory& memory,
+          PassContext& context) {
+  const lifting::Plan plan = lifting::plan_lifting(std::move(members), memory, context);
+  const lifting::Halves halves = lifting::split(plan, name, memory);
   for (size_t i = 0; i < plan.members.size(); ++i)
     module.set(plan.members[i].name, halves.remainders[i]);
   const Function* transform = halves.transform;
-  if (const Expr earlier = module.find(name)) transform = chain(name, earlier, transform);
+  if (const Expr earlier = module.find(name)) transform = chain(name, earlier, transform, memory);
   if (context.options.config.is_set("relax.lift_transform_params.consume_params"))
     transform = WeightConsumer(transform).rewrite_function(transform);
   module.set(name, transform);
@@ -111,9 +114,10 @@ std::vector<Member> functions_with_weights(const Module& module) {
 Module lift_transform_params(const Module& module, PassContext& context) {
   remark_if_no_weights(module, "LiftTransformParams", context);
   Module result = module;
+  ModuleMemory memory(module, context);
   for (const Member& member : functions_with_weights(module))
-    lift(result, {member}, cat(member.name, "_", transform_suffix), context);
-  return lambda_lift(result, context);
+    lift(result, {member}, cat(member.name, "_", transform_suffix), memory, context);
+  return lambda_lift(with_copies_for_callers(module, result, context), context);
 }
 
 Module lift_shared_transform(const Module& module, const std::vector<std::string>& functions,
@@ -131,8 +135,9 @@ Module lift_shared_transform(const Module& module, const std::vector<std::string
   if (members.empty())
     fail(R"(no function has weights to share; give each R.func_attr({"num_input": ...}))");
   Module result = module;
-  lift(result, std::move(members), transform_suffix, context);
-  return lambda_lift(result, context);
+  ModuleMemory memory(module, context);
+  lift(result, std::move(members), transform_suffix, memory, context);
+  return lambda_lift(with_copies_for_callers(module, result, context), context);
 }
 
 }  // namespace relax::passes

@@ -38,8 +38,13 @@ std::vector<Binding> find_liftable(const Function* function, bool is_shared, Pas
     for (const Binding& binding : block.bindings) {
       const std::vector<const Var*> operands = operands_of(binding);
       if (!std::ranges::all_of(operands, [&](const Var* var) { return known.contains(var); }) ||
-          as_call_of(ops::stop_lift_params, binding.value) ||
-          (binding.value->as<Function>() && !operands.empty())) {
+          as_call_of(ops::stop_lift_params, binding.value)) {
+        continue;
+      }
+      if (binding.value->as<Function>() && !operands.empty()) {
+        if (block.is_dataflow)
+          context.tvm_differs(binding.origins,
+                              "lifts this local function away from what it captures");
         continue;
       }
       std::string obstacle;
@@ -107,7 +112,7 @@ class Matcher : Rewriter {
 
 }  // namespace
 
-Plan plan_lifting(std::vector<Member> members, PassContext& context) {
+Plan plan_lifting(std::vector<Member> members, ModuleMemory& memory, PassContext& context) {
   const bool is_shared = members.size() > 1;
   const Member& first = members[0];
   std::vector<Binding> candidates;
@@ -115,7 +120,8 @@ Plan plan_lifting(std::vector<Member> members, PassContext& context) {
   Matcher matcher;
   for (Member& member : members) {
     member.prepared = weights_of(member.function).to_vector();
-    const std::vector<Binding> liftable = find_liftable(member.function, is_shared, context);
+    const std::vector<Binding> liftable = without_overwritten(
+        find_liftable(member.function, is_shared, context), member.function, is_shared, memory);
     if (&member == &first) candidates = liftable;
     if (!is_shared) continue;
     check_same_weights(first, member);

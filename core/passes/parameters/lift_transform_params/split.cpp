@@ -84,10 +84,22 @@ Handover find_handover(const Plan& plan, const std::vector<const Seq*>& bodies) 
   return handover;
 }
 
+// TVM hands over only what a binding uses.
+void note_returned_values(const Member& member, const Seq* body, FaultNotes notes) {
+  std::unordered_set<const Var*> only_returned = used_vars(body->result);
+  for_each_use(make(Seq{body->sinfo, body->blocks, tuple_expr({})}),
+               [&](const Var* var) { only_returned.erase(var); });
+  for (const Var* var : member.prepared) {
+    if (only_returned.contains(var))
+      notes.tvm_differs(member.function->origins,
+                        cat("leaves ", var->name, " undefined in what ", member.name, " returns"));
+  }
+}
+
 class RemainderWriter : Rewriter {
  public:
   const Function* write(const Member& member, const Member& first, const Seq* remaining,
-                        const Handover& handover) {
+                        const Handover& handover, ModuleMemory& memory) {
     const Function* function = member.function;
     std::vector<const Var*> params;
     const auto add_param = [&](const Var* var) {
@@ -101,9 +113,10 @@ class RemainderWriter : Rewriter {
 
     origins = function->origins;
     const Seq* body = build_body(params, [&] { return emit(rewrite_scope(remaining)); });
-    return canonicalize_bindings(infer_function(params, body,
-                                                in_terms_of(params, function->result_sinfo()),
-                                                function->is_pure(), function->attrs, origins));
+    return canonicalize_bindings(
+        infer_function(params, body, in_terms_of(params, function->result_sinfo()),
+                       function->is_pure(), function->attrs, origins),
+        {memory});
   }
 
  private:
@@ -118,7 +131,8 @@ class RemainderWriter : Rewriter {
   }
 };
 
-const Function* write_transform(const Plan& plan, const Handover& handover, Name name) {
+const Function* write_transform(const Plan& plan, const Handover& handover, Name name,
+                                ModuleMemory& memory) {
   const Member& first = plan.members[0];
   std::vector<Expr> outputs;
   const std::vector<Scalar> sizes = chosen(weight_sizes(first), handover.sizes);
@@ -135,6 +149,9 @@ const Function* write_transform(const Plan& plan, const Handover& handover, Name
   // A weight's shape may use a size that only the inputs give, and the transform has no inputs.
   const List<const Var*> weights = weights_of(first.function);
   const List<StructInfo> types = in_terms_of(weights, types_of(weights))->fields;
+  if (types != types_of(weights)->fields)
+    memory.notes.tvm_differs(origins,
+                             "gives the transform a weight whose size only an input defines");
   std::vector<const Var*> params;
   VarMap renewed;
   for (const Var* weight : weights)
@@ -146,18 +163,21 @@ const Function* write_transform(const Plan& plan, const Handover& handover, Name
   Module alone;
   alone.set(name, with_fresh_variables(substitute(transform, renewed)));
   return remove_unused_bindings(
-      canonicalize_bindings(bundle_model_params(alone).find_as<Function>(name)));
+      canonicalize_bindings(bundle_model_params(alone).find_as<Function>(name), {memory}),
+      {memory});
 }
 
 }  // namespace
 
-Halves split(const Plan& plan, Name transform_name) {
+Halves split(const Plan& plan, Name transform_name, ModuleMemory& memory) {
   const std::vector<const Seq*> bodies = map_each(plan.members, remaining_body);
   const Handover handover = find_handover(plan, bodies);
-  Halves halves{write_transform(plan, handover, transform_name), {}};
+  for (const Member& member : plan.members)
+    note_returned_values(member, bodies[&member - plan.members.data()], memory.notes);
+  Halves halves{write_transform(plan, handover, transform_name, memory), {}};
   for (size_t m = 0; m < bodies.size(); ++m) {
     halves.remainders.push_back(
-        RemainderWriter().write(plan.members[m], plan.members[0], bodies[m], handover));
+        RemainderWriter().write(plan.members[m], plan.members[0], bodies[m], handover, memory));
   }
   return halves;
 }

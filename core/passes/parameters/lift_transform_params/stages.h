@@ -1,6 +1,7 @@
 // The stages of LiftTransformParams, in the order that they run.
 #pragma once
 
+#include "core/analysis/aliasing/module_memory.h"
 #include "core/passes/pass.h"
 
 namespace relax::passes::lifting {
@@ -23,7 +24,13 @@ struct Plan {
   std::vector<Binding> bindings{};
 };
 
-Plan plan_lifting(std::vector<Member> members, PassContext& context);
+Plan plan_lifting(std::vector<Member> members, ModuleMemory& memory, PassContext& context);
+
+// overwritten.cpp: a lifted binding runs once and not on every call, and before all the others.
+
+// `liftable`, without the bindings for which an in-place call makes that matter.
+std::vector<Binding> without_overwritten(std::vector<Binding> liftable, const Function* function,
+                                         bool is_shared, ModuleMemory& memory);
 
 // split.cpp: writes the transform, and what is left of its functions.
 
@@ -33,6 +40,6 @@ struct Halves {
   std::vector<const Function*> remainders;  // One for each member.
 };
 
-Halves split(const Plan& plan, Name transform_name);
+Halves split(const Plan& plan, Name transform_name, ModuleMemory& memory);
 
 }  // namespace relax::passes::lifting

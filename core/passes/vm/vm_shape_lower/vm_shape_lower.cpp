@@ -13,6 +13,8 @@
 #include "core/builder/rewriter.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/module_walk.h"
+#include "core/ir/walk.h"
+#include "core/passes/form/form.h"
 #include "core/passes/vm/builtins.h"
 #include "core/passes/vm/vm.h"
 #include "core/passes/vm/vm_shape_lower/heap_calls.h"
@@ -23,8 +25,8 @@ namespace {
 
 class ShapeLowerer : public Rewriter {
  public:
-  ShapeLowerer(const Module& module, bool explains_errors)
-      : Rewriter(module), explains_errors_(explains_errors) {}
+  ShapeLowerer(const Module& module, bool explains_errors, FaultNotes notes)
+      : Rewriter(module), explains_errors_(explains_errors), notes_(notes) {}
 
   Module run() {
     for (const NamedFunction& global : relax_functions(module())) {
@@ -38,6 +40,7 @@ class ShapeLowerer : public Rewriter {
  private:
   const Function* lower(Name name, const Function* function) {
     heap_.emplace(function);
+    cast_sizes_ = {};
     const StructInfo result_type = function->result_sinfo();
     const Seq* body = build_body(function->params, [&] {
       calls_.emplace(*this, *heap_);
@@ -77,6 +80,11 @@ class ShapeLowerer : public Rewriter {
 
   void rewrite_binding(const Binding& binding) override {
     if (binding.cast) {
+      for (const Scalar size : definable_size_vars(binding.cast)) {
+        if (!is_defined(size) && !cast_sizes_.insert(size))
+          notes_.tvm_differs(
+              origins, cat("compares ", size->name, " with a slot that only another branch fills"));
+      }
       calls_->check(rewrite(binding.value), binding.cast, Rigour::Unproved,
                     explain("match_cast, struct_info=", binding.cast));
       calls_->emit_matches();
@@ -125,14 +133,16 @@ class ShapeLowerer : public Rewriter {
   }
 
   bool explains_errors_;
+  FaultNotes notes_;
+  HashSet<Scalar> cast_sizes_;  // Those that a match_cast has defined, in any branch.
   std::optional<ShapeHeap> heap_;
   std::optional<HeapCalls> calls_;
 };
 
 }  // namespace
 
-Module vm_shape_lower(const Module& module, bool explains_errors) {
-  return ShapeLowerer(module, explains_errors).run();
+Module vm_shape_lower(const Module& module, bool explains_errors, FaultNotes notes) {
+  return admit_effects(ShapeLowerer(module, explains_errors, notes).run(), notes);
 }
 
 }  // namespace relax::passes
