@@ -104,6 +104,16 @@ Scalar count_steps(const Analyzer& analyzer, Scalar start, Scalar end, Scalar st
       cast(math("ceil", cast(distance, dtypes::float32) / step), dtypes::int64));
 }
 
+// For a count in whole numbers, or a literal one.
+bool may_be_negative(Scalar count) {
+  const bool is_whole = !any_node(count, [](Scalar node) { return node->dtype.is_float(); });
+  return is_whole && !with_positive_sizes({count}).proves(count >= 0);
+}
+
+Scalar size_from(const Analyzer& analyzer, Scalar count) {
+  return may_be_negative(count) ? analyzer.simplify(maximum(count, 0)) : count;
+}
+
 StructInfo infer_arange(const CallSite& site) {
   const Scalar start = known_value(site, 0);
   const Scalar end = known_value(site, 1);
@@ -111,12 +121,12 @@ StructInfo infer_arange(const CallSite& site) {
   if (is_int(step, 0) || (step->kind == ScalarKind::Float && step->float_value == 0))
     site.fail("needs a step other than 0");
   const Scalar count = count_steps(site.analyzer, start, end, step);
-  return tensor_sinfo({as_int(count).value_or(0) < 0 ? int_imm(0) : count}, required_dtype(site));
+  return tensor_sinfo({size_from(site.analyzer, count)}, required_dtype(site));
 }
 
 std::string arange_in_tvm(const CallSite& site) {
   const auto bound = [&](size_t index) { return known_value(site, index); };
-  if (as_int(count_steps(site.analyzer, bound(0), bound(1), bound(2))).value_or(0) < 0)
+  if (may_be_negative(count_steps(site.analyzer, bound(0), bound(1), bound(2))))
     return "has a negative size where it is empty";
   const bool descends =
       (bound(1) - bound(0))->dtype.is_integer() && as_int(bound(2)).value_or(0) < 0;
@@ -166,7 +176,7 @@ void lower_arange(Kernel& k) {
   const Scalar step = k.scalar(2);
   const Scalar count =
       count_steps(k.analyzer, start, end, as_int(step) ? step : cast(step, dtypes::float32));
-  k.output(k.map("T_arange", axes_over({count}),
+  k.output(k.map("T_arange", axes_over({size_from(k.analyzer, count)}),
                  [&](const Index& i) { return cast(start + step * i[0], k.result_dtype()); }));
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/builder/kernel.h"
+#include "core/ops/shapes.h"
 
 namespace relax::ops {
 namespace {
@@ -44,12 +45,7 @@ Scalar Slice::signed_length(Choice choose) const {
 
 bool Slice::may_be_reversed() const {
   if (const auto length = as_int(signed_length())) return *length < 0;
-  Analyzer facts;
-  for (const Scalar part : {size, begin, end, stride}) {
-    for_each_node(part, [&](Scalar node) {
-      if (is_var(node)) facts.assume_non_negative(node - 1);
-    });
-  }
+  const Analyzer facts = with_positive_sizes({size, begin, end, stride});
   const bool descends = facts.proves(stride < 0);
   const Scalar low = descends ? end : begin;
   const Scalar high = descends ? begin : end;

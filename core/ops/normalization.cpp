@@ -65,7 +65,7 @@ std::vector<size_t> sorted_axes(const Kernel& k, size_t rank) {
 
 // The axes that a scale or a shift runs along, in the order of its own.
 std::vector<size_t> parameter_axes(Kernel& k, Tensor x) {
-  const std::vector<size_t> given = checked_axes(k, k.attr("axes").to_ints(), x.rank());
+  std::vector<size_t> given = checked_axes(k, k.attr("axes").to_ints(), x.rank());
   std::vector<size_t> sorted = sorted_axes(k, x.rank());
   const auto are_alike = [&](size_t a, size_t b) {
     return a == b || (is_int(x.shape()[a], 1) && is_int(x.shape()[b], 1));

@@ -44,7 +44,8 @@ class Bins {
   Bins(Kernel& k, Name layout)
       : image_(k.input(0)),
         regions_(k.input(1)),
-        scale_(number(k.attr("spatial_scale").to_float(), regions_.dtype())),
+        scale_(number(k.attr("spatial_scale").to_float(),
+                      regions_.dtype().is_float() ? regions_.dtype() : dtypes::float32)),
         channel_axis_(layout == "NCHW" ? 1 : 3) {
     const Scalars shape = k.result_shape();
     const auto bins_along = [&](size_t n) { return cast(shape[spatial_axis(n)], dtypes::int32); };
@@ -63,7 +64,7 @@ class Bins {
     return image_[with_inserted({cast(field(0), dtypes::int32), y, x}, channel_axis_,
                                 axes[channel_axis_].var)];
   }
-  Scalar real(Scalar value) const { return cast(value, regions_.dtype()); }
+  Scalar real(Scalar value) const { return cast(value, scale_->dtype); }
   DType dtype() const { return image_.dtype(); }
 
   Axes axes;
@@ -89,7 +90,7 @@ void lower_roi_pool(Kernel& k) {
   std::vector<Scalar> is_in_bin;
   Scalar is_empty = bool_imm(false);
   for (size_t n = 0; n < 2; ++n) {
-    const auto rounded = [&](Scalar at) { return whole("floor", at + bins.real(float_imm(0.5))); };
+    const auto rounded = [&](Scalar at) { return whole("floor", at + float_imm(0.5)); };
     const Scalar first = rounded(bins.region_start(n));
     const Scalar step =
         bins.real(maximum(rounded(bins.region_end(n)) - first + 1, 1)) / bins.real(bins.count(n));

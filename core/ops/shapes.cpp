@@ -28,6 +28,16 @@ bool plainly_hold_as_many(Scalars a, Scalars b) {
   return numbers && numbers == numbers_in(b, a);
 }
 
+Analyzer with_positive_sizes(Scalars parts) {
+  Analyzer facts;
+  for (const Scalar part : parts) {
+    for_each_node(part, [&](Scalar node) {
+      if (is_var(node)) facts.assume_non_negative(node - 1);
+    });
+  }
+  return facts;
+}
+
 bool proves_equal(const Analyzer& analyzer, Scalars a, Scalars b) {
   return std::ranges::equal(a, b, [&](Scalar x, Scalar y) { return analyzer.proves_equal(x, y); });
 }

@@ -12,6 +12,8 @@ Scalar product_of(Scalars sizes);
 // Whether two shapes have the same symbolic sizes, and numbers with the same product. This settles
 // most reshapes without the analyzer.
 bool plainly_hold_as_many(Scalars a, Scalars b);
+// Takes each variable in `parts` to be a size of at least 1.
+Analyzer with_positive_sizes(Scalars parts);
 bool proves_equal(const Analyzer& analyzer, Scalars a, Scalars b);
 
 std::vector<size_t> all_axes(size_t rank);

@@ -118,7 +118,7 @@ Expr nll_loss_by_weights(const Backward& b) {
     if (axis != class_axis(rank)) others.push_back(static_cast<int64_t>(axis));
   }
   const auto by_class = [&](Term x) -> Term {
-    return rank == 1 ? Expr(x) : op("sum", {x}, {{"axis", others}});
+    return rank == 1 ? x.expr : op("sum", {x}, {{"axis", others}});
   };
   if (!is_mean) return by_class(marks * predictions);
   const Term divisor =

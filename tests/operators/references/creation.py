@@ -31,8 +31,8 @@ def arange(d, _):
     if d.chance(0.3):
         bounds = [number / 4 for number in d.ints(2, -9, 9)]
         return Case(reference, *bounds, d.one_of(0.5, -0.75, 2.0), dtype=d.dtype())
-    size, step = d.int(0, 6), d.one_of(1, 2, 3, -1, -2, -3)
-    bounds = [d.int(-3, 0), Size(size)][:: np.sign(step)] if d.chance() else d.ints(2, -9, 9)
+    size, step = d.int(1, 6), d.one_of(1, 2, 3, -1, -2, -3)
+    bounds = d.shuffled([d.int(-3, 6), Size(size)]) if d.chance() else d.ints(2, -9, 9)
     case = Case(reference, *bounds, step, dtype=d.dtype((*FLOATS, "int32", "int64")))
     return case.where(parameters=[d.tensor((size,), "int32")])
 
