@@ -111,10 +111,18 @@ void lower_selu(Kernel& k) {
 }
 
 void lower_softplus(Kernel& k) {
-  k.output(each_element(k, k.input(0), [&](Scalar x) {
-    const Scalar beta = number(k.attr("beta").to_float(), x->dtype);
-    const Scalar threshold = number(k.attr("threshold").to_float(), x->dtype);
-    return select(beta * x > threshold, x, 1 / beta * math("log", 1 + math("exp", beta * x)));
+  const Tensor data = k.input(0);
+  const Scalar beta = number(k.attr("beta").to_float(), data.dtype());
+  const Scalar threshold = number(k.attr("threshold").to_float(), data.dtype());
+  const bool may_overflow =
+      threshold->float_value > std::log(highest_value(data.dtype())->float_value);
+  if (may_overflow) k.tvm_differs("overflows in ", data.dtype(), " below its threshold");
+  const auto smooth = [&](Scalar z) {
+    if (!may_overflow) return math("log", 1 + math("exp", z));
+    return maximum(z, 0) + math("log", 1 + math("exp", -absolute(z)));
+  };
+  k.output(each_element(k, data, [&](Scalar x) {
+    return select(beta * x > threshold, x, 1 / beta * smooth(beta * x));
   }));
 }
 

@@ -104,6 +104,7 @@ TEST(TvmFaults, InKernels) {
     {"R.image.resize3d(volume, 3, roi=[0, 0, 0.5, 1, 1, 1], coordinate_transformation_mode='tf_crop_and_resize')", "depth and the width",
      "R.image.resize3d(volume, 3, roi=[0, 0.5, 0, 1, 1, 1], coordinate_transformation_mode='tf_crop_and_resize')"},
     {"R.image.grid_sample(image, R.ones((1, 3, 3, 2), 'float32'))", "reads a grid", "R.image.affine_grid(R.ones((1, 2, 3), 'float32'), 3)"},
+    {"R.nn.softplus(R.astype(v, 'float16'))", "overflows in float16", "R.nn.softplus(v)"},
     {"R.log_add_exp(v, v)", "overflows", "R.add(v, v)"},
     {"R.logical_xor(at, at)", "each bit", "R.logical_xor(v < one, v > one)"},
   }, "LegalizeOps");

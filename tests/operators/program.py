@@ -22,7 +22,8 @@ class Program:
         self.names = {id(array): f"x{n}" for n, array in enumerate(case.parameters)}
         sizes = {size for array in case.parameters for size in array.shape}
         # A 1 that is broadcast against another operand has to be a literal.
-        literal = {0, *case.literal_sizes, *([1] if len(case.args) > 1 else [])}
+        is_alone = len(case.args) == len(case.parameters) == 1
+        literal = {0, *case.literal_sizes, *([] if is_alone else [1])}
         free = sorted(sizes - literal) if symbolic else []
         self.sizes = {f"n{size}": size for size in free if draw.chance(0.75)}
         arguments = [*map(self.spell, case.args)]
