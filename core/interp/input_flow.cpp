@@ -218,10 +218,10 @@ class InputFlows::Call {
       case ScalarKind::Int: return literal_flow(static_cast<double>(scalar->int_value));
       case ScalarKind::Float: return literal_flow(scalar->float_value);
       case ScalarKind::Var:
-        return sizes_.contains(scalar) ? flow_of(sizes_.at(scalar)) : value_or(values_, scalar);
+        return sizes_.contains(scalar) ? flow_of(sizes_.at(scalar)) : values_[scalar];
       case ScalarKind::Load:
         note_indices(scalar->buffer, scalar->operands);
-        return value_or(values_, memory_of(scalar->buffer));
+        return values_[memory_of(scalar->buffer)];
       default: break;
     }
     const std::vector<Flow> parts =

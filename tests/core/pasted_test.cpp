@@ -391,7 +391,7 @@ TEST(Pasted, RelayIsFoundAmidOtherText) {
        {"def @main" + body + "\nIt's done (in 3 s\n",
         "[12:00] a.cc:1: def @main" + body + "\n[12:01] b",
         "the fn (x) is:\nfn " + body + "\ntype help for more\n", "s = '''fn " + body + "'''\n",
-        "#[version = \"0.0.5\"]\ndef @main" + body + "\n\n#[version = \"0.0.5\"]\ndef @main" + body,
+        join(std::vector(2, "#[version = \"0.0.5\"]\ndef @main" + body), "\n\n"),
         std::string(
             ">>> print(y)\nfree_var %x: Tensor[(2), float32];\n%0 = exp(%x);\ntanh(%0)\nOK")})
     EXPECT_EQ(result_of(text), clean) << text;

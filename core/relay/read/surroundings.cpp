@@ -36,8 +36,8 @@ size_t skip(std::string_view text, size_t at) {
   if (rest.starts_with("/*")) return std::min(text.find("*/", at), text.size() - 2) + 2;
   if (rest.starts_with("//")) return std::min(text.find_first_of("\r\n", at), text.size());
   if (rest[0] != '"') return at + 1;
-  while (++at < text.size() && text[at] != '"' && !python::is_line_end(text[at]))
-    at += text[at] == '\\' ? 1 : 0;
+  for (++at; at < text.size() && text[at] != '"' && !python::is_line_end(text[at]);)
+    at += text[at] == '\\' ? 2 : 1;
   return std::min(at + 1, text.size());
 }
 

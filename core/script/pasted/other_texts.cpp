@@ -112,7 +112,7 @@ class Searched {
 void explain_cut_metadata(const Excerpt& code) {
   constexpr std::string_view quotes = R"(""")";
   constexpr std::string_view opening = R"(load_json(""")";
-  constexpr std::string_view closing = "}\"\"\")";
+  constexpr std::string_view closing = R"py(}"""))py";
   const std::string_view text = code.text();
   const size_t begin = text.find(opening);
   const size_t end = text.find(quotes, begin == nowhere ? 0 : begin + opening.size());

@@ -40,10 +40,11 @@ std::string first_few(const std::vector<std::string>& items, std::string_view se
 
 class Solver {
  public:
-  Solver(const std::vector<const Constant*>& constants, const std::vector<WrittenValue>& written)
+  Solver(const NumberedConstants& constants, const std::vector<WrittenValue>& written)
       : written_(written) {
-    for (const Constant* constant : constants) {
-      numbers_[constant] = findings_.size();
+    for (const auto& [number, constant] : constants) {
+      positions_[constant] = findings_.size();
+      numbers_.push_back(number);
       findings_.push_back({constant->sinfo});
     }
     for (const WrittenValue& use : written) {
@@ -55,7 +56,7 @@ class Solver {
     }
   }
 
-  std::vector<const Constant*> solve(std::vector<Diagnostic>& notes) {
+  NumberedConstants solve(std::vector<Diagnostic>& notes) {
     for (const WrittenValue& use : written_) {
       if (is_typed_call(use)) solve_call(use);
     }
@@ -69,7 +70,10 @@ class Solver {
     }
     note_guesses(notes);
     note_failures(notes);
-    return map_each(findings_, [](const Finding& found) { return omitted_constant(found.type); });
+    NumberedConstants solved;
+    for (size_t i = 0; i < findings_.size(); ++i)
+      solved[numbers_[i]] = omitted_constant(findings_[i].type);
+    return solved;
   }
 
  private:
@@ -81,7 +85,7 @@ class Solver {
     std::vector<const WrittenValue*> calls{};
   };
 
-  Finding& finding_of(Expr constant) { return findings_[*numbers_.find(constant)]; }
+  Finding& finding_of(Expr constant) { return findings_[*positions_.find(constant)]; }
 
   static bool is_typed_call(const WrittenValue& use) {
     const auto* call = use.value->as<Call>();
@@ -92,7 +96,7 @@ class Solver {
   std::vector<Expr> constants_in(Exprs operands) const {
     std::vector<Expr> found;
     for (const Expr operand : operands) {
-      if (numbers_.contains(operand)) found.push_back(operand);
+      if (positions_.contains(operand)) found.push_back(operand);
       if (const auto* tuple = operand->as<Tuple>())
         std::ranges::copy(constants_in(tuple->fields), std::back_inserter(found));
     }
@@ -110,7 +114,7 @@ class Solver {
 
   // An annotation or a callee's signature says the type outright.
   void hand_down(Expr value, StructInfo expected) {
-    if (numbers_.contains(value)) return take(finding_of(value), expected);
+    if (positions_.contains(value)) return take(finding_of(value), expected);
     if (const auto* tuple = value->as<Tuple>())
       return hand_down_each(tuple->fields, expected ? expected->fields : List<StructInfo>());
     if (const auto* item = value->as<TupleItem>()) return hand_down(item->tuple, nullptr);
@@ -166,7 +170,8 @@ class Solver {
     if (const auto found = std::ranges::find(open, operand); found != open.end())
       return stand_ins_[found - open.begin()];
     if (!operand->sinfo->is_tensor()) return operand;
-    const StructInfo type = numbers_.contains(operand) ? finding_of(operand).type : operand->sinfo;
+    const StructInfo type =
+        positions_.contains(operand) ? finding_of(operand).type : operand->sinfo;
     return values_by_type_
         .try_emplace(structural_key(call_function(stand_ins_[0], {}, {type})), make_var({}, type))
         .first->second;
@@ -239,7 +244,7 @@ class Solver {
       first = first ? first : finding.first_use;
       const std::string type = cat(*finding.type->dims, " ", finding.type->dtype);
       if (!numbers.contains(type)) types.push_back(type);
-      numbers[type].push_back(cat(&finding - findings_.data()));
+      numbers[type].push_back(cat(numbers_[&finding - findings_.data()]));
     }
     if (!first) return;
     const auto lists = map_each(types, [&](const std::string& type) {
@@ -265,7 +270,8 @@ class Solver {
   }
 
   const std::vector<WrittenValue>& written_;
-  HashMap<Expr, size_t> numbers_;
+  HashMap<Expr, size_t> positions_;  // In the next two.
+  std::vector<size_t> numbers_;
   std::vector<Finding> findings_;
   SourceRange place_;
   std::vector<Expr> stand_ins_;
@@ -277,9 +283,9 @@ class Solver {
 
 }  // namespace
 
-std::vector<const Constant*> with_solved_types(const std::vector<const Constant*>& constants,
-                                               const std::vector<WrittenValue>& written,
-                                               std::vector<Diagnostic>& notes) {
+NumberedConstants with_solved_types(const NumberedConstants& constants,
+                                    const std::vector<WrittenValue>& written,
+                                    std::vector<Diagnostic>& notes) {
   return Solver(constants, written).solve(notes);
 }
 

@@ -12,10 +12,7 @@ OmittedMetadata::OmittedMetadata(Evaluator& evaluator, python::Statements statem
     : evaluator_(evaluator) {
   if (evaluator.names.contains("metadata")) return;
   count_entries(statements);
-  if (sizes_.empty()) return;
-  while (constants_.size() < value_or(sizes_, constant_table))
-    constants_.push_back(omitted_constant(tensor_sinfo_of_rank(unknown_rank, dtypes::unknown)));
-  define();
+  if (!sizes_.empty()) define();
 }
 
 void OmittedMetadata::count_entries(python::Statements statements) {
@@ -35,7 +32,10 @@ void OmittedMetadata::count_entries(const python::Node* node) {
     return;
   }
   const int64_t number = evaluator_.evaluate(node->child(1)).to_int();
-  size_t& size = sizes_[our_spelling(Dialect::V0_25, table->child(1)->text)];
+  const std::string_view name = our_spelling(Dialect::V0_25, table->child(1)->text);
+  if (name == constant_table)
+    constants_[number] = omitted_constant(tensor_sinfo_of_rank(unknown_rank, dtypes::unknown));
+  size_t& size = sizes_[name];
   if (std::cmp_less(number, size)) return;
   if (std::cmp_greater_equal(number, limits::omitted_constants - (entries_ - size)))
     fail_at(node->range, "this is past the limit of ", limits::omitted_constants, " constants");
@@ -51,7 +51,7 @@ void OmittedMetadata::define() {
     std::vector<Value> entries;
     for (size_t i = 0; i < size; ++i) {
       if (table == constant_table) {
-        entries.emplace_back(Expr{constants_[i]});
+        entries.push_back(constants_.contains(i) ? Value(Expr{constants_[i]}) : Value());
       } else if (table == tensor_constructor) {
         entries.emplace_back(tensor_attr({dtypes::uint8, {-1}, {}}));
       } else {

@@ -21,7 +21,7 @@ class OmittedMetadata {
   Evaluator& evaluator_;
   HashMap<std::string_view, size_t> sizes_;  // Of each table.
   size_t entries_ = 0;
-  std::vector<const Constant*> constants_;
+  NumberedConstants constants_;
 };
 
 }  // namespace relax::script
