@@ -43,6 +43,12 @@ json arguments_json(const std::vector<WrittenArgument>& arguments) {
   });
 }
 
+json setup_json(const std::vector<SetupStatement>& setup) {
+  return map_each(setup, [](const SetupStatement& statement) {
+    return json{{"name", statement.name}, {"value", statement.value}, {"module", statement.module}};
+  });
+}
+
 class BoundRun {
  public:
   BoundRun(std::string module_text, std::string pipeline_text, std::string module_name,
@@ -59,7 +65,9 @@ class BoundRun {
       entry.update({{"name", step.name},
                     {"call", place_of(invocation.call)},
                     {"arguments", arguments_json(invocation.arguments)},
-                    {"setup", invocation.setup},
+                    {"ownPass", invocation.own_pass},
+                    {"setup", setup_json(invocation.setup)},
+                    {"lacks", invocation.lacks},
                     {"group", or_null(invocation.group)},
                     {"context", or_null(invocation.context)},
                     {"isEnabled", invocation.is_enabled},
@@ -96,6 +104,7 @@ class BoundRun {
   std::string text(unsigned state, bool show_meta, const std::string& dialect) {
     script::Printed printed = run_.print(state, show_meta, script::dialect_named(dialect));
     print_error_ = printed.error;
+    stand_ins_ = std::move(printed.stand_ins);
     return std::move(printed.text);
   }
 
@@ -103,6 +112,7 @@ class BoundRun {
   std::string print_errors() const {
     return to_text(print_error_ ? describe({*print_error_}) : json::array());
   }
+  std::string stand_ins() const { return stand_ins_; }
 
   std::string spans(unsigned state, bool show_meta, const std::string& dialect) const {
     const script::Printed printed = run_.print(state, show_meta, script::dialect_named(dialect));
@@ -178,6 +188,7 @@ class BoundRun {
   SourceText module_{input_.module};
   SourceText pipeline_{run_.findings().runs_pipeline ? run_.findings().pipeline : input_.pipeline};
   std::optional<Diagnostic> print_error_;
+  std::string stand_ins_;
 };
 
 }  // namespace
@@ -188,6 +199,7 @@ EMSCRIPTEN_BINDINGS(run) {
                    const emscripten::val&>()
       .function("summary", &BoundRun::summary)
       .function("text", &BoundRun::text)
+      .function("standIns", &BoundRun::stand_ins)
       .function("printErrors", &BoundRun::print_errors)
       .function("spans", &BoundRun::spans)
       .function("check", &BoundRun::check)

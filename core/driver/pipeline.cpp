@@ -42,8 +42,8 @@ bool is_written_in(const Pass& whole, const Pass& step) {
 
 class PipelineReader : script::Evaluator {
  public:
-  PipelineReader(std::string_view text, const Definitions& definitions, bool for_relay)
-      : defaults{.definitions = &definitions}, for_relay_(for_relay), writer_(text) {}
+  PipelineReader(const Definitions& definitions, bool for_relay)
+      : defaults{.definitions = &definitions}, for_relay_(for_relay) {}
 
   const PassOptions defaults;
   Pipeline pipeline;
@@ -67,7 +67,6 @@ class PipelineReader : script::Evaluator {
   void read_statement(const Statement& statement, const PassOptions& options) {
     if (statement.does_nothing()) return;
     if (statement.kind == Statement::Kind::With) return read_with(statement);
-    writer_.note_definition(statement);
     if (statement.kind == Statement::Kind::Assign && statement.name.empty()) {
       const Value value = evaluate(statement.value);
       if (statement.target->kind == python::Node::Kind::Name && value.as_object<PassObject>())
@@ -100,7 +99,9 @@ class PipelineReader : script::Evaluator {
       if (pipeline.steps.size() >= limits::pipeline_passes) fail_too_long();
       Invocation invocation{.call = step.range.value_or(pipeline_start),
                             .arguments = writer_.arguments_of(step),
+                            .own_pass = writer_.own_pass(step),
                             .setup = writer_.take_setup(),
+                            .lacks = writer_.take_lacks(),
                             .group = group_,
                             .context = context_,
                             .is_enabled = enabled};
@@ -293,7 +294,7 @@ class PipelineReader : script::Evaluator {
 }  // namespace
 
 Pipeline read_pipeline(std::string_view text, const Definitions& definitions, bool for_relay) {
-  PipelineReader reader(text, definitions, for_relay);
+  PipelineReader reader(definitions, for_relay);
   reader.read(python::parse_file(text, pipeline_start), reader.defaults);
   reader.warn_of_unlisted_passes();
   return std::move(reader.pipeline);

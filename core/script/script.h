@@ -33,6 +33,9 @@ struct Printed {
   std::vector<PrintedSpan> spans;
   // The first thing that could not be written as asked. The text has it as 0.25 would.
   std::optional<Diagnostic> error{};
+  // Where `show_meta` meets constants without values: Python that defines `metadata` with random
+  // ones. Empty if even their types are not known.
+  std::string stand_ins{};
 };
 
 // With `show_meta`, the values of the constants come first, so that the text can be read back.

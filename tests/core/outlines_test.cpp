@@ -45,22 +45,45 @@ TEST(Invocation, WritesArgumentsFromTheirValues) {
       R"(transform=Sequential([FuseOps(fuse_opt_level=1), Normalize()]), func_name_regex="m")");
 }
 
-TEST(Invocation, DefinesWhatOtherArgumentsMentionOnce) {
+std::vector<std::string> setup_of(const Step& step) {
+  return map_each(step.invocation.setup,
+                  [](const SetupStatement& each) { return cat(each.name, " = ", each.value); });
+}
+
+TEST(Invocation, DefinesEachPartOfAPatternOnce) {
   const relax::Run run(module, R"(
     a = wildcard()
     unused = 1
-    p = is_op("relax.exp")(
-        a)
+    p = is_op("relax.exp")(a + a)
     FuseOpsByPattern([("npu.p", p)])
     FuseOpsByPattern([("npu.q", p)])
     p = p | a
     FuseOpsByPattern([("npu.r", p)]))");
   ASSERT_EQ(run.steps().size(), 3);
-  EXPECT_EQ(spelled(run.steps()[0].invocation.arguments), R"(patterns=[("npu.p", p)])");
-  EXPECT_THAT(run.steps()[0].invocation.setup,
-              ElementsAre("a = wildcard()", "p = is_op(\"relax.exp\")(\n    a)"));
-  EXPECT_THAT(run.steps()[1].invocation.setup, IsEmpty());
-  EXPECT_THAT(run.steps()[2].invocation.setup, ElementsAre("p = p | a"));
+  EXPECT_EQ(spelled(run.steps()[0].invocation.arguments), R"(patterns=[("npu.p", pattern_3)])");
+  EXPECT_THAT(setup_of(run.steps()[0]),
+              ElementsAre("pattern_1 = wildcard()",
+                          R"x(pattern_2 = is_op("relax.add")(pattern_1, pattern_1))x",
+                          R"x(pattern_3 = is_op("relax.exp")(pattern_2))x"));
+  EXPECT_THAT(setup_of(run.steps()[1]), IsEmpty());
+  EXPECT_THAT(setup_of(run.steps()[2]), ElementsAre("pattern_4 = (pattern_3 | pattern_1)"));
+}
+
+TEST(Invocation, WritesNothingOfTheText) {
+  const relax::Run run(module, R"(
+    RunCodegen({"npu": {"a": lambda: never_run(), "b": R.Tensor(("n",), "int8")}}))");
+  const Invocation& invocation = run.steps().at(0).invocation;
+  EXPECT_EQ(
+      spelled(invocation.arguments),
+      R"(target_options={"npu": {"a": None, "b": struct_info(R.Tensor(("n",), dtype="int8"))}})");
+  EXPECT_EQ(invocation.lacks.size(), 1);
+}
+
+TEST(Invocation, WritesALongValueOnce) {
+  std::string pipeline = "a = [1, 1]\n";
+  for (int doubling = 0; doubling < 12; ++doubling) pipeline += "a = [a, a]\n";
+  const relax::Run run(module, pipeline + R"(RunCodegen({"npu": {"a": a}}))");
+  EXPECT_LT(join(setup_of(run.steps().at(0))).size(), 2000);
 }
 
 TEST(Invocation, NestsGroups) {

@@ -1,13 +1,15 @@
 // Runs "Copy as Python" of every example and lesson step on real TVM, and compares the results.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, outputOf } from "../../scripts/command.ts";
-import type { Input } from "../../web/src/core/service.ts";
+import type { Input } from "../../wasm/src/link/workspace.ts";
+import { DIALECTS } from "../../wasm/src/types.ts";
 import { readLesson } from "../../web/src/lessons/lesson.ts";
-import { asPython, NOT_IN_TVM } from "../../web/src/share/python.ts";
-import { spellings } from "./spellings.ts";
+import { recordOf } from "../../web/src/share/python/record.ts";
+import { asPython } from "../../web/src/share/python/script.ts";
+import { spellings, strangers } from "./spellings.ts";
 
 const scriptFolder = "build/check-python";
 
@@ -23,40 +25,53 @@ function stepsIn(folder: string): [string, Input][] {
 /** Takes the groups to check, or checks them all. */
 export async function checkPython(names: string[]): Promise<void> {
   const python = process.env.TVM_PYTHON || "python3";
-  if (!outputOf(python, ["-c", "import tvm; print(tvm.__version__)"])?.startsWith("0.25.")) {
-    throw new Failure("this needs a Python that imports TVM 0.25; name it in TVM_PYTHON");
-  }
+  const version = outputOf(python, ["-c", "import tvm; print(tvm.__version__)"]);
+  const dialect = DIALECTS.find((known) => version?.startsWith(`${known}.`));
+  if (!dialect) throw new Failure("this needs a Python that imports TVM; name it in TVM_PYTHON");
   // Imported late: the other tasks run before the core is built.
   const core = await import("../../wasm/src/index.ts").then(
     ({ loadCore }) => loadCore(),
     (error) => Promise.reject(new Failure(`run npm run build first (${error.message})`)),
   );
-  const passNames = core.passes.map(({ name }) => name);
   const cases = (names.length > 0 ? names : ["examples", "lessons", "spellings"]).flatMap((name) =>
-    name === "spellings" ? Object.entries(spellings) : stepsIn(name),
+    name === "spellings" ? Object.entries({ ...spellings, ...strangers }) : stepsIn(name),
   );
   mkdirSync(scriptFolder, { recursive: true });
 
-  function verdictOn(name: string, input: Input): string {
-    const lacking = NOT_IN_TVM.find((pass) => input.passes.includes(pass));
-    if (lacking) return `left out: TVM 0.25 has no ${lacking}`;
-    const run = core.run(input.module, input.passes);
-    const failed = !run.ok || run.steps.some(({ status }) => status === "failed");
-    const ours = failed ? null : run.print().text.trim();
-    run.dispose();
+  const scripts = cases.flatMap(([name, { module, passes }]) => {
+    const run = core.run(module, passes);
+    if (!run.ok) throw new Failure(`${name}: ${run.diagnostics[0]?.message}`);
+    // These releases have no Relay.
+    if (run.language === "relay") return [];
+    const { text, lacks } = asPython(recordOf(core, run, dialect), { showMeta: false });
     const file = join(scriptFolder, `${name}.py`);
-    writeFileSync(file, asPython(input, { passNames, showMeta: false, wasRead: run.ok }));
-    const { status, stdout, stderr } = spawnSync(python, [file], { encoding: "utf8" });
-    if (ours === null) return status === 0 ? "DIFFERS: only we refuse it" : "same: both refuse it";
-    if (status !== 0) return `DIFFERS: ${stderr.trim().split("\n").at(-1)}`;
-    return stdout.trim() === ours ? "same" : `DIFFERS: ${file} prints another module`;
+    writeFileSync(file, text);
+    const mayFail = run.steps.some(
+      (step) => step.status === "failed" || step.name === "RunCodegen",
+    );
+    const ours = run.print(undefined, { dialect }).text.trim();
+    run.dispose();
+    return { name, file, lacks, mayFail, ours };
+  });
+  const files = scripts.map(({ file }) => file);
+  const statuses = execFileSync(python, ["tests/tvm/run_scripts.py", ...files], {
+    encoding: "utf8",
+  }).split("\n");
+
+  function verdictOn({ file, lacks, mayFail, ours }: (typeof scripts)[number], status: string) {
+    const [out, err] = [".out", ".err"].map((end) => readFileSync(file + end, "utf8").trim());
+    if (/^RAN$/m.test(out)) return "WRONG: it ran a stranger's code";
+    if (status !== "0") {
+      return mayFail && lacks.length > 0 ? "fails, as it says" : `WRONG: ${err.split("\n").at(-1)}`;
+    }
+    if (out === ours) return "same";
+    if (lacks.length > 0) return "runs, with notes";
+    // Our passes are those of 0.25.
+    return dialect === "0.25" ? `WRONG: ${file} prints another module` : "runs";
   }
 
-  let differing = 0;
-  for (const [name, input] of cases) {
-    const verdict = verdictOn(name, input);
-    console.log(`${name.padEnd(44)} ${verdict}`);
-    if (verdict.startsWith("DIFFERS")) differing++;
-  }
-  if (differing > 0) throw new Failure(`${differing} of ${cases.length} differ from TVM`);
+  const verdicts = scripts.map((script, index) => verdictOn(script, statuses[index]));
+  for (const [index, { name }] of scripts.entries()) console.log(name.padEnd(44), verdicts[index]);
+  const wrong = verdicts.filter((verdict) => verdict.startsWith("WRONG")).length;
+  if (wrong > 0) throw new Failure(`${wrong} of ${scripts.length} scripts are wrong`);
 }

@@ -9,8 +9,7 @@ import { Session } from "../../web/src/core/session.ts";
 import { areOfSeveralDumps, toDump, withoutFoldedKernels } from "../../web/src/dump/files.ts";
 import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
 import { asCommand } from "../../web/src/share/command.ts";
-import { asPython, isPlainPython } from "../../web/src/share/python.ts";
-import { isSpelledAs } from "../../web/src/share/python-dialects.ts";
+import { asPython } from "../../web/src/share/python/script.ts";
 import { defaultView, readView } from "../../web/src/state/view.ts";
 import { script, smallModule } from "./modules.ts";
 
@@ -51,37 +50,11 @@ describe("whole scripts", () => {
   });
 
   test("Python gets the module alone, in the dialect", () => {
-    const input = { module, passes: 'get_pipeline("zero")\nVMBuiltinLower' };
-    const python = asPython(input, {
-      dialect: "0.22",
-      bareModule: service.bareModule(input, "0.22"),
-      passNames: core.passes.map(({ name }) => name),
-      showMeta: false,
-      wasRead: true,
-    });
+    const record = service.record({ module, passes: "VMBuiltinLower" }, "0.22");
+    const python = record && asPython(record, { showMeta: false }).text;
     expect(python).toContain("from tvm.script import tir as T");
-    expect(python).toContain('mod = Module\nmod = relax.get_pipeline("zero")(mod)\n');
     expect(python).toContain("relax.transform.LowerRuntimeBuiltin()(mod)");
-    expect(python).not.toMatch(/UNREAD|Other|Read it/);
-  });
-
-  test("markup is not taken for Python", () => {
-    const marked = [`\`\`\`py\n${smallModule}\`\`\``, smallModule.replaceAll('"', "”")];
-    expect([smallModule, ...marked].map(isPlainPython)).toEqual([true, false, false]);
-  });
-
-  test("Python gets NumPy where it is used", () => {
-    const options = { passNames: ["BindParams"], showMeta: false, wasRead: true };
-    const python = (passes: string) => asPython({ module: smallModule, passes }, options);
-    expect(python('BindParams("main", {"x": np.ones(4)})')).toContain("import numpy as np\n");
-    expect(python("")).not.toContain("numpy");
-  });
-
-  test("mixed spellings are not handed to TVM as they are", () => {
-    expect(isSpelledAs("0.22", "@T.prim_func\nwith T.block('b')")).toBe(true);
-    expect(isSpelledAs("0.25", "@T.prim_func(s_tir=True)\nout_sinfo=")).toBe(true);
-    expect(isSpelledAs("0.25", "@T.prim_func(s_tir=True)\nwith T.block('b')")).toBe(false);
-    expect(isSpelledAs("0.26", "R.Any, out_sinfo=")).toBe(false);
+    expect(python).not.toMatch(/UNREAD|Other|numpy/);
   });
 
   test("the command names the module and the dialect", () => {

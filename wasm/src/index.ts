@@ -176,7 +176,7 @@ function wrapRun(bound: BoundRun, reducer: Reducer): Run {
       const text = bound.text(state, showMeta, dialect);
       const [error]: Diagnostic[] = JSON.parse(bound.printErrors());
       const spans = origins ? JSON.parse(bound.spans(state, showMeta, dialect)) : [];
-      return error ? { text, spans, error } : { text, spans };
+      return error ? { text, spans, error, standIns: bound.standIns() } : { text, spans };
     },
     check(options = {}) {
       checkAlive();

@@ -4,6 +4,7 @@ export interface BoundRun {
   summary(): string;
   text(state: number, showMeta: boolean, dialect: string): string;
   printErrors(): string;
+  standIns(): string;
   spans(state: number, showMeta: boolean, dialect: string): string;
   check(options: string): string;
   graph(state: number, name: string): string;

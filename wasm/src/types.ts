@@ -60,8 +60,16 @@ export interface OperatorInfo {
 
 export interface WrittenArgument {
   name: string;
-  /** As Python. Arrays are NumPy's, and passes have their bare names. */
+  /** As Python, written from the value and never from the text. docs/javascript-api.md has its names. */
   value: string;
+}
+
+/** `name = value`, in Python. */
+export interface SetupStatement {
+  name: string;
+  value: string;
+  /** Where `value` mentions `Module`, its TVMScript; else "". */
+  module: string;
 }
 
 /** Steps that belong together. They follow each other, and there is at least one. */
@@ -84,11 +92,12 @@ export interface Step extends Range {
   call: Place;
   /** Those that are not the default, in the order of the parameters. */
   arguments: WrittenArgument[];
-  /**
-   * Python statements that define what `arguments` and `name` mention. What an earlier step's
-   * have defined is not repeated.
-   */
-  setup: string[];
+  /** As Python, where the pass is the text's own; else "". */
+  ownPass: string;
+  /** What `arguments` and `ownPass` mention, unless an earlier step has it. */
+  setup: SetupStatement[];
+  /** What those leave out, each as a noun phrase. */
+  lacks: string[];
   /** Indices into the run's `groups`: the innermost one, and the `PassContext` in force. */
   group: number | null;
   context: number | null;
@@ -145,6 +154,11 @@ export interface PrintedModule {
   spans: PrintedSpan[];
   /** The first thing that could not be written as asked. The text has it as 0.25 would. */
   error?: Diagnostic;
+  /**
+   * Where `showMeta` meets constants without values: Python that defines `metadata` with random
+   * ones. Empty if even their types are not known.
+   */
+  standIns?: string;
 }
 
 export interface PrintOptions {

@@ -1,41 +1,51 @@
-// The arguments of passes as Python, for a script that repeats a run on TVM.
+// A pass and its arguments as Python, for a script that repeats a run on TVM.
 #pragma once
 
 #include <map>
 
+#include "core/analysis/patterns/pattern.h"
 #include "core/driver/pipeline/invocation.h"
 #include "core/passes/table.h"
 
 namespace relax {
 
-// Numbers, strings, arrays, passes and collections of them are written from their values. Anything
-// else, such as a pattern, is written as the text has it, after the statements that it needs.
+// All is written from values and nothing from the user's text, in which Python would also run what
+// we never evaluate. So a stranger's pipeline can put only data into a script.
 class ArgumentWriter {
  public:
-  explicit ArgumentWriter(std::string_view text) : text_(text) {}
-
-  // Statements come in the order of the text.
-  void note_definition(const python::Statement& statement);
-
+  // Python for a pass that has no record. Empty for one that has, or that a program defined.
+  std::string own_pass(const Pass& pass);
   std::vector<WrittenArgument> arguments_of(const Pass& pass);
   std::vector<WrittenArgument> arguments_of(const PassOptions& options);
-  // What the arguments written since the last call need.
-  std::vector<std::string> take_setup() { return std::exchange(setup_, {}); }
+  // What all that was written since the last call needs, and what it leaves out.
+  std::vector<SetupStatement> take_setup() { return std::exchange(setup_, {}); }
+  std::vector<std::string> take_lacks() { return std::exchange(lacks_, {}); }
 
  private:
-  // False where the value is not of those kinds, or its text would be long.
-  bool append_value(std::string& out, const script::Value& value);
-  bool append_values(std::string& out, List<script::Value> values, List<Name> keys = {});
-  bool append_pass(std::string& out, const Pass& pass);
-  std::string write(std::string_view name, const script::Value& value);
-  // Adds to the setup what defines the names in `code`, which stands at `offset`.
-  void define_names_in(std::string_view code, size_t offset);
+  // An address, and a length where a slice may start at the same one.
+  struct Identity {
+    Identity(const void* address, size_t length = 0) : address(address), length(length) {}
+    auto operator<=>(const Identity&) const = default;
 
-  std::string_view text_;
-  std::map<std::string_view, std::vector<SourceRange>> definitions_;
-  std::map<std::string_view, SourceRange> in_force_;   // In the setup so far.
-  std::map<SourceRange, std::string> long_arguments_;  // The variable that holds each.
-  std::vector<std::string> setup_;
+    const void* address;
+    size_t length;
+  };
+
+  std::string write(const script::Value& value);
+  std::string write_all(List<script::Value> values, List<Name> keys = {});
+  std::string write_expr(const script::Value& value, Expr expr);
+  std::string write_pass(const Pass& pass);
+  std::string write_pattern(dpl::Pattern pattern);
+  // A name lets a short text stand for a great deal, many times over, so what `write` gives for
+  // `identity` gets a variable if it is long.
+  std::string once(Identity identity, FunctionRef<std::string()> write);
+  std::string define(Identity identity, std::string_view stem, SetupStatement statement);
+  std::string lacking(std::string what);
+
+  std::map<Identity, std::string> variables_;
+  std::map<std::string_view, size_t> counts_;  // By stem.
+  std::vector<SetupStatement> setup_;
+  std::vector<std::string> lacks_;
 };
 
 }  // namespace relax

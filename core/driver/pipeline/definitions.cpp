@@ -20,10 +20,7 @@ struct RewriterObject : PassObject {
     if (rewriters.size() > limits::pipeline_passes)
       fail("this is past the limit of ", limits::pipeline_passes, " rewriters");
     pass.name = std::move(name);
-    pass.transform = [rewriters](const Module& module, PassContext& context) {
-      return passes::apply_rewriters(module, context,
-                                     map_each(rewriters, [](const auto& each) { return *each; }));
-    };
+    pass.transform = passes::Rewriting{rewriters};
   }
 
   Rewriters rewriters;

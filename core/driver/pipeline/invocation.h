@@ -16,6 +16,13 @@ struct WrittenArgument {
   friend bool operator==(const WrittenArgument&, const WrittenArgument&) = default;
 };
 
+// `name = value`, in Python.
+struct SetupStatement {
+  std::string name{};
+  std::string value;
+  std::string module{};  // Where `value` mentions `Module`, its TVMScript.
+};
+
 // Steps that belong together. They follow each other, and there is at least one.
 struct StepGroup {
   enum class Kind : uint8_t { Context, Sequential, Pipeline };
@@ -30,12 +37,12 @@ struct StepGroup {
 struct Invocation {
   SourceRange call;                        // In the text that the user gave, which may be a script.
   std::vector<WrittenArgument> arguments;  // Those that are not the default.
-  // Python statements that define what the arguments mention, and the pass where it is the text's
-  // own. What an earlier step's setup has defined is not repeated.
-  std::vector<std::string> setup;
-  std::optional<size_t> group;    // The innermost.
-  std::optional<size_t> context;  // The group of the PassContext in force.
-  bool is_enabled = true;         // By that PassContext.
+  std::string own_pass;                    // As Python, where the pass is the text's own.
+  std::vector<SetupStatement> setup;       // What those mention, unless an earlier step has it.
+  std::vector<std::string> lacks;          // What they leave out, each as a noun phrase.
+  std::optional<size_t> group;             // The innermost.
+  std::optional<size_t> context;           // The group of the PassContext in force.
+  bool is_enabled = true;                  // By that PassContext.
 };
 
 }  // namespace relax

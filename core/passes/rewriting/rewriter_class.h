@@ -18,4 +18,14 @@ void check_rewriter(const RewriterClass& rewriter);
 Module apply_rewriters(const Module& module, PassContext& context,
                        const std::vector<RewriterClass>& rewriters);
 
+// The `transform` of such a pass, from which its rewriters can be had again.
+struct Rewriting {
+  Module operator()(const Module& module, PassContext& context) const {
+    return apply_rewriters(module, context,
+                           map_each(rewriters, [](const auto& each) { return *each; }));
+  }
+
+  std::vector<std::shared_ptr<const RewriterClass>> rewriters;
+};
+
 }  // namespace relax::passes

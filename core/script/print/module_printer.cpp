@@ -2,6 +2,7 @@
 
 #include "core/script/metadata.h"
 #include "core/script/print/printer.h"
+#include "core/script/print/python_values.h"
 #include "core/support/sorting.h"
 
 namespace relax::script {
@@ -58,6 +59,24 @@ std::string metadata_line(const ModuleUses& uses) {
   return line + "\"\"\")\n";
 }
 
+std::string stand_in_metadata(const ModuleUses& uses) {
+  const Metadata& metadata = uses.metadata;
+  const auto has_no_type = [](const Constant* constant) {
+    return !constant->sinfo->dims || constant->sinfo->dtype.is_void();
+  };
+  if (uses.omitted_entries.size() > 0 || !metadata.tensors.empty() ||
+      std::ranges::any_of(metadata.constants, has_no_type))
+    return "";
+  std::string text = cat("metadata = {\"", spelling_in(uses.dialect, constant_table), "\": [\n");
+  for (const Constant* constant : metadata.constants)
+    text += cat("    relax.const(", numpy_array(constant->data), "),\n");
+  if (!metadata.strings.empty()) {
+    text += cat("], \"", string_table, "\": [\n");
+    for (const Name string : metadata.strings) text += cat("    ", string_literal(string), ",\n");
+  }
+  return text + "]}";
+}
+
 }  // namespace
 
 Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
@@ -71,6 +90,7 @@ Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
   Printed printed{.error = uses.error};
   if (show_meta && uses.omitted) {
     printed.error = uses.error ? uses.error : uses.omitted;
+    printed.stand_ins = stand_in_metadata(uses);
     show_meta = false;
   }
   if (show_meta && !uses.metadata.empty()) printed.text = metadata_line(uses);

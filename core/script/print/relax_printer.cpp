@@ -3,6 +3,7 @@
 #include "core/ops/calls.h"
 #include "core/script/metadata.h"
 #include "core/script/print/printer.h"
+#include "core/script/print/python_values.h"
 
 namespace relax::script {
 namespace {
@@ -81,7 +82,8 @@ class RelaxPrinter : public Printer {
     put(body);
   }
 
-  std::string type_alone(StructInfo type) {
+  std::string type_alone(StructInfo type, bool quotes_sizes = false) {
+    const ScopedValue quoting(quotes_sizes_, quotes_sizes);
     const Names::Scope scope(names_);
     return sinfo(type);
   }
@@ -470,6 +472,11 @@ class RelaxPrinter : public Printer {
 std::string print_type(StructInfo sinfo) {
   ModuleUses uses;
   return RelaxPrinter(uses).type_alone(sinfo);
+}
+
+std::string print_annotation(StructInfo sinfo) {
+  ModuleUses uses;
+  return RelaxPrinter(uses).type_alone(sinfo, /*quotes_sizes=*/true);
 }
 
 Printed print_function(ModuleUses& uses, Name name, const Function* function) {

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { spellings } from "../../tvm/spellings.ts";
 import { script } from "../modules.ts";
 import { test } from "./playground.ts";
 import { copied } from "./sharing.ts";
@@ -53,4 +54,21 @@ test("gives Safari its own spelling of each user-select", async ({ app }) => {
   const values = (pattern: RegExp) => [...styles.matchAll(pattern)].map(([, value]) => value);
   expect(values(/[;{]user-select:(\w+)/g)).toContain("none");
   expect(values(/-webkit-user-select:(\w+)/g)).toEqual(values(/[;{]user-select:(\w+)/g));
+});
+
+test("copies Python from what ran, and points to what it lacks", async ({ app }) => {
+  await app.open(spellings["without-metadata"].module, "    zero_pipeline()");
+  const python = await copied(app, "Copy as Python");
+  expect(python).toMatch(
+    /^# For Apache TVM 0.25.*\n#\n# NOTE: The module came without its metadata/,
+  );
+  expect(python).toMatch(/^mod = relax.transform.FuseTIR\(\)\(mod\)$/m);
+  await expect.poll(() => app.notice()).toContain("Read the notes at its top");
+
+  await app.write("Module source", 'print("not a module")');
+  await app.settled();
+  await app.button("Share").click();
+  await app.button(/^Copy as Python/).click();
+  await expect.poll(() => app.notice()).toContain("mend the error first");
+  expect(await app.page.evaluate(() => navigator.clipboard.readText())).toBe(python);
 });

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { functionNames, onlyFunction, withoutRelayTypes } from "../../../web/src/diff/narrow.ts";
-import { asPython } from "../../../web/src/share/python.ts";
 
 const last = `def @main(%x: (int32,) /* ty=(int32,) */, note="a -> b") -> int32 {
   let %g: fn () -> int32 /* ty=fn () -> int32 */ = @f;
@@ -33,23 +32,4 @@ test("hides Relay's types", () => {
     "  if (True) {",
     "    @f()",
   ]);
-});
-
-test("writes Python that parses Relay from a string", () => {
-  const passNames = ["InferType", "InlineCompilerFunctionsBoundTo"];
-  const script = asPython(
-    {
-      module: 'def @f() { 1 } // """ \\',
-      passes: 'InferType\nInlineCompilerFunctionsBoundTo(["f"])',
-    },
-    { language: "relay", passNames, showMeta: false, wasRead: true },
-  );
-  expect(script).toContain(
-    'RELAY_TEXT = """#[version = "0.0.5"]\ndef @f() { 1 } // \\""" \\\\\n"""',
-  );
-  expect(script).toContain("def InlineCompilerFunctionsBoundTo(global_vars):");
-  expect(script).toContain(`mod = relay.parse(RELAY_TEXT)
-mod = relay.transform.InferType()(mod)
-mod = InlineCompilerFunctionsBoundTo(["f"])(mod)
-print(mod.astext(show_meta_data=False))`);
 });

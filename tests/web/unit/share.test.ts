@@ -3,7 +3,6 @@ import { lexer, marked } from "marked";
 import { expect, test } from "vitest";
 import { asCommand } from "../../../web/src/share/command.ts";
 import { asMarkdown } from "../../../web/src/share/markdown.ts";
-import { asPython } from "../../../web/src/share/python.ts";
 import { chainModule, markup, markupModule, smallModule } from "../modules.ts";
 
 test("gives a shell the pipeline and the module as they are", () => {
@@ -35,43 +34,6 @@ test("cuts a diff that an issue could not hold", () => {
   expect(markdown).toMatch(/```\n\nThe diff is cut here/);
 });
 
-const options = { passNames: ["FuseOps", "FuseTIR", "ApplyPassToFunction"], showMeta: false };
-const python = (passes: string, wasRead = true) =>
-  asPython({ module: smallModule, passes }, { ...options, wasRead });
-
-test("writes a pipeline as Python applies one", () => {
-  const passes = `both = Sequential([FuseOps, transform.FuseTIR()])
-with PassContext(opt_level=3):
-    FuseOps(2), both  # FuseTIR
-`;
-  expect(python(passes).split(smallModule)[1]).toBe(`
-
-mod = Module
-both = tvm.transform.Sequential([relax.transform.FuseOps(), relax.transform.FuseTIR()])
-with tvm.transform.PassContext(opt_level=3):
-    mod = relax.transform.FuseOps(2)(mod)
-    mod = both(mod)  # FuseTIR
-print(mod.script())
-`);
-});
-
-test("leaves a rewriter's class as it is, and applies joined rewriters as one", () => {
-  const rewriter = "@R.rewriter\nclass A:\n    def pattern(a):\n        R.output(a)\n";
-  expect(python(`${rewriter}A | A`)).toContain(`${rewriter}mod = (A | A)(mod)`);
-});
-
-test("brings the pattern language only to a script that uses it", () => {
-  expect(python("FuseOps")).not.toContain("dpl");
-  expect(python("p = wildcard()")).toMatch(/dpl import \*(?!.*__add__)/s);
-  expect(python("p = wildcard() + is_const()")).toContain("DFPattern.__add__");
-});
-
-test("says in the script what may not run, or should not", () => {
-  expect(python('ApplyPassToFunction(FuseOps, "f")')).toContain("has no ApplyPassToFunction");
-  expect(python("FuseOps(", false)).toContain("Read it before you run it");
-  expect(python("FuseOps")).not.toMatch(/has no|Read it/);
-});
-
 test("pairs a function with its namesake in Markdown's diff", () => {
   const body = ["a", "b", "c", "d", "e"].map((name) => `        ${name} = x\n`).join("");
   const define = (name: string, text: string) => `    @R.function\n    def ${name}(x):\n${text}`;
@@ -87,24 +49,6 @@ test("pairs a function with its namesake in Markdown's diff", () => {
     "-        return e",
     "+        return d",
   ]);
-});
-
-const script = (module: string) => asPython({ module, passes: "" }, { ...options, wasRead: true });
-
-test.for([
-  "import gone",
-  "import gone; import gone.too",
-  "from gone import (a,\n  b)  # why",
-  "def f():\n    if x:\n        import gone",
-])("leaves the import out of the script: %j", (line) => {
-  expect(script(`${line}\n${smallModule}`)).not.toMatch(/gone|Read it/);
-});
-
-test("makes no statement of what follows an import, and warns of what it cannot parse", () => {
-  const written = script(`import a print("RAN")\n${smallModule}`);
-  expect(written).not.toMatch(/^\s*print\("RAN/m);
-  expect(written).toContain("Read it before you run it");
-  expect(python('import a print("RAN")')).toMatch(/Read it before you run it.*\npass mod = /s);
 });
 
 test.for(["\x00", "\x03", "\r", "\x1b[201~", "\x7f", "\x9b"])("makes no command of %j", (key) => {

@@ -31,7 +31,9 @@ export function stepBetween(name: string, hasChanged: boolean, printed = ""): St
   const invocation = {
     call,
     arguments: [],
+    ownPass: "",
     setup: [],
+    lacks: [],
     group: null,
     context: null,
     isEnabled: true,

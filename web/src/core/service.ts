@@ -22,8 +22,9 @@ import {
 import { alignIgnoringNumbers } from "../diff/renumbering.ts";
 import { briefly, placeRemarks } from "../lineage/remarks.ts";
 import { nextChange, printedStatements, sourceStatements, type Trace } from "../lineage/trace.ts";
+import { type RunRecord, recordOf } from "../share/python/record.ts";
 import type { View } from "../state/view.ts";
-import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
+import { isComparison, type Message, Session } from "./session.ts";
 
 export { type Input, sameInput };
 
@@ -63,12 +64,6 @@ export interface RemarkedTrace extends Trace {
   remarks: Map<number, string[]>;
 }
 
-/** The module alone, without the script or the markup around it. */
-export interface BareModule {
-  text: string;
-  problem?: string;
-}
-
 export class CoreService {
   #core: Core;
   #lastGood?: { input: Input; session: Session };
@@ -101,12 +96,10 @@ export class CoreService {
     return { ...summary, messages, failedPass, secondScript, fingerprint: known };
   }
 
-  /** Null where it cannot be read. The pipeline need not be readable. */
-  bareModule({ module, moduleName }: Input, dialect: Dialect): BareModule | null {
-    const session = new Session(this.#core, { module, moduleName, passes: NO_PASSES });
-    const printed = session.run.ok ? session.run.print(0, { showMeta: true, dialect }) : null;
-    session.dispose();
-    return printed && { text: printed.text, problem: printed.error?.message };
+  /** Of the module and the passes alone. Null where they cannot be read. */
+  record(input: Input, dialect: Dialect | ""): RunRecord | null {
+    const { run, first } = this.#session(input);
+    return run.ok && first.ok ? recordOf(this.#core, first, dialect || first.dialect) : null;
   }
 
   compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {

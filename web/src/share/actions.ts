@@ -14,8 +14,7 @@ import { copy } from "./clipboard.ts";
 import { asCommand } from "./command.ts";
 import { currentLink, linkCaveat, offerFile } from "./link.ts";
 import { asMarkdown } from "./markdown.ts";
-import { asPython, isPlainPython } from "./python.ts";
-import { isSpelledAs } from "./python-dialects.ts";
+import { asPython } from "./python/script.ts";
 
 const STILL_RUNNING = "The passes are still running. Copy when they have ended.";
 
@@ -54,33 +53,27 @@ function partCaveat() {
   return isComparison(input) ? ", of the first run alone" : "";
 }
 
-export function copyPython() {
-  if (!store.catalogue.value) return tell("The compiler has not loaded yet.");
+export async function copyPython() {
   if (store.busy.value) return tell(STILL_RUNNING);
-  const input = { ...store.input.value, passes: passesThatRun.value };
-  const report = currentReport.value;
-  const dialect = store.dialect.value || report?.dialect;
-  const isAsWritten =
-    report?.language !== "relax" ||
-    (dialect === report.dialect &&
-      report.script.modules.length === 0 &&
-      isPlainPython(input.module) &&
-      isSpelledAs(report.dialect, input.module));
-  const options = {
-    language: store.language.value,
-    dialect,
-    passNames: store.fittingPasses.value.map(({ name }) => name),
-    showMeta: store.showMeta.value,
-    wasRead: report?.ok ?? false,
-  };
-  async function write() {
-    const bareModule =
-      isAsWritten || !dialect ? null : await askCore((core) => core.bareModule(input, dialect));
-    if (bareModule === undefined)
-      throw new Error("The module could not be printed. Copy it again.");
-    return asPython(input, { ...options, bareModule });
-  }
-  copy(`the Python script${partCaveat()}`, write());
+  const description = `the Python script${partCaveat()}`;
+  const script = pythonScript();
+  if (
+    !(await copy(
+      description,
+      script.then(({ text }) => text),
+    ))
+  )
+    return;
+  if ((await script).lacks.length > 0) tell(`Copied ${description}. Read the notes at its top.`);
+}
+
+async function pythonScript() {
+  const { value: input } = store.input;
+  const record = await askCore((core) => core.record(input, store.dialect.value));
+  if (record === undefined) throw new Error("The script could not be written. Copy it again.");
+  if (!record) throw new Error("The script is written from what has run, so mend the error first.");
+  const leftOut = partCaveat() && `This is a script${partCaveat().slice(1)}.`;
+  return asPython(record, { showMeta: store.showMeta.value, leftOut });
 }
 
 export function copyCommand() {

@@ -1,13 +1,24 @@
-// The parts of "Copy as Python" that differ for Relay, which left TVM in 0.20.
+// How a script is spelled for Relay, which left TVM in 0.20.
 
-export const RELAY_HEADING = "# For Apache TVM 0.15 to 0.19, the last releases with Relay.";
+import { calledIn, pythonString, type Release } from "./release.ts";
 
-export const RELAY_IMPORTS = `import re
+export const relayRelease: Release = {
+  heading: "For Apache TVM 0.15 to 0.19, the last releases with Relay.",
+  imports: () => "import re\n\nimport tvm\nfrom tvm import relay",
+  module({ text, error }, variable, _, lacks) {
+    if (error) lacks.add(`TVM may not read the module: ${error.message}.`);
+    return `${variable} = relay.parse(${pythonString(text)})`;
+  },
+  helpers: (steps) => calledIn(steps, HELPERS),
+  passName(name) {
+    if (Object.hasOwn(HELPERS, name)) return name;
+    return `${name === "PrintIR" ? "tvm" : "relay"}.transform.${name}`;
+  },
+  refusal: () => undefined,
+  print: (showMeta) => `print(mod.astext(show_meta_data=${showMeta ? "True" : "False"}))`,
+};
 
-import tvm
-from tvm import relay`;
-
-export const RELAY_ADAPTERS: Record<string, string> = {
+const HELPERS: Record<string, string> = {
   InlineCompilerFunctionsBoundTo: `def InlineCompilerFunctionsBoundTo(global_vars):
     """TVM's pass takes the module's own variables, where the playground's takes their names."""
 
@@ -62,20 +73,3 @@ export const RELAY_ADAPTERS: Record<string, string> = {
 
     return tvm.transform.module_pass(run, opt_level=0, name="OutlineCompilerFunctions")`,
 };
-
-/** The module's text as a Python string, and an expression for its IRModule. */
-export function relayModule(pasted: string): { code: string; value: string; isRead: boolean } {
-  const written = /^ *```.*\n([\s\S]*?)^ *```/m.exec(pasted)?.[1] ?? pasted;
-  const version = /^\s*#\[version/m.test(written) ? "" : '#[version = "0.0.5"]\n';
-  const text = `${version}${written.trim()}\n`.replaceAll("\\", "\\\\").replace(/"(?="")/g, '\\"');
-  const lacksValues = written.includes("meta[") && !written.includes("#[metadata]");
-  const caveat =
-    "# TVM cannot read this text without its #[metadata], which holds the constants.\n";
-  return {
-    code: `${lacksValues ? caveat : ""}RELAY_TEXT = """${text}"""`,
-    value: /\bdef\s+@/.test(written)
-      ? "relay.parse(RELAY_TEXT)"
-      : "relay.transform.InferType()(tvm.IRModule.from_expr(relay.parse_expr(RELAY_TEXT)))",
-    isRead: true,
-  };
-}
