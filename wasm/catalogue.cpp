@@ -31,6 +31,7 @@ std::string list_passes() {
       if (parameter.type == PassParameter::Type::Callback) continue;
       arguments.push_back(
           {{"name", parameter.name},
+           {"position", &parameter - record.parameters.data()},
            {"type", name_of(parameter.type)},
            {"summary", parameter.summary},
            {"default", parameter.fallback.empty() ? json() : json(parameter.fallback)},

@@ -28,6 +28,8 @@ export type ArgumentType =
 
 export interface PassArgument {
   name: string;
+  /** In a call, from 0. Parameters that take a callback are not listed, but count. */
+  position: number;
   type: ArgumentType;
   summary: string;
   /** As pipeline text, such as `False`, `-1` or `None`; null where the argument is required. */

@@ -59,7 +59,7 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
     unsupported(
         "this comes from the omitted metadata, and doing without it is not supported; print the "
         "module "
-        "with mod.script(show_meta=True), relax-opt --show-meta, or the page's {} button on");
+        "with mod.script(show_meta=True), relax-opt --show-meta, or the page's Display menu");
   }
   if (name == "cls")
     fail("cls is not defined; start the function with `cls = Module`, using the name of its class");
