@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 import { checkLessons } from "./lesson-plugin.ts";
@@ -9,6 +10,7 @@ const licences = licencePlugins();
 export default defineConfig({
   root: fileURLToPath(new URL(".", import.meta.url)),
   base: "./",
+  define: { CORE_BYTES: statSync(new URL("../build/wasm/relax-core.wasm", import.meta.url)).size },
   plugins: [
     checkLessons(fileURLToPath(new URL(".", import.meta.url))),
     offlinePlugins(),
@@ -26,6 +28,12 @@ export default defineConfig({
     terserOptions: { compress: { passes: 2 }, format: { comments: false } },
     reportCompressedSize: false,
     modulePreload: false,
+    // A library that two later parts share is named after its file, and must not pass for the page's.
+    rollupOptions: {
+      output: {
+        chunkFileNames: ({ name }) => `assets/${name === "index" ? "shared" : name}-[hash].js`,
+      },
+    },
     chunkSizeWarningLimit: 1200,
   },
   // One classic script: from file://, Chromium refuses a module worker made from a Blob.

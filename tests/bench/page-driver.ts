@@ -22,7 +22,10 @@ declare const watch: Watch;
 /** As text, since a function would be compiled with helpers that the page lacks. */
 const WATCH = `
   const watch = (window.watch = { workersStarted: 0, frames: [] });
-  addEventListener("keydown", ({ timeStamp }) => Object.assign(watch, { edited: timeStamp, asked: 0 }), true);
+  addEventListener("keydown", ({ timeStamp }) => {
+    console.timeStamp("edited");
+    Object.assign(watch, { edited: timeStamp, asked: 0 });
+  }, true);
   window.Worker = class extends Worker {
     constructor(...args) {
       super(...args);
@@ -45,7 +48,10 @@ const WATCH = `
       const observer = new MutationObserver(() => {
         if (!document.querySelector(selector)) return;
         observer.disconnect();
-        const after = () => resolve(performance.now());
+        const after = () => {
+          console.timeStamp("painted");
+          resolve(performance.now());
+        };
         requestAnimationFrame(() => scheduler.postTask(after, { priority: "user-blocking" }));
       });
       observer.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
@@ -139,6 +145,7 @@ export class Driver {
 
   /** Until the workers and then the page have nothing to do. */
   async rest() {
+    await this.page.waitForSelector('[data-counting="false"]');
     for (const worker of this.page.workers()) await worker.evaluate("0");
     await this.page.evaluate(
       "new Promise((resolve) => setTimeout(requestIdleCallback, 200, resolve))",

@@ -7,9 +7,9 @@ import { launch } from "puppeteer-core";
 import { preview } from "vite";
 import { choose, Failure } from "../../scripts/command.ts";
 import { chromium } from "../../scripts/toolchain/chromium.ts";
-import { TYPING_PAUSE_MILLISECONDS } from "../../web/src/state/typing-pause.ts";
 import { sharedModels } from "./measure.ts";
 import { DIFF, Driver, profile, splitByLanguage } from "./page-driver.ts";
+import { processorTimes } from "./page-trace.ts";
 
 const read = (name: string) => readFileSync(join(sharedModels, name), "utf8");
 
@@ -60,17 +60,20 @@ async function editModel(visit: Visit, model: string, target: number) {
     return times;
   };
   await repeat(WARMING_EDITS, editAndRest);
-  const start = await driver.processorMilliseconds();
   const edits = await repeat(TIMED_EDITS, editAndRest);
-  const processor = (await driver.processorMilliseconds()) - start;
-  const totals = edits.map(({ edited, painted }) => painted - edited - TYPING_PAUSE_MILLISECONDS);
-  report(`${model}: edit to painted diff`, median(totals), "ms", target);
+  const totals = edits.map(({ edited, painted }) => painted - edited);
+  report(`${model}: key press to painted diff`, median(totals), "ms", target);
+
+  const threads = await processorTimes(driver.page, () => repeat(TIMED_EDITS, editAndRest));
+  report("  processor time in between: the page", median(threads.map(({ page }) => page)), "ms");
+  report("  and the worker", median(threads.map(({ worker }) => worker)), "ms");
 
   // Profiling slows a run, so the parts come from edits of their own.
   let profiled = edits;
   const inWorker = splitByLanguage(
     await profile(driver.worker, async () => {
-      profiled = await repeat(TIMED_EDITS, editAndRest);
+      // Without a rest, in which the worker would count the rail's lines.
+      profiled = await repeat(TIMED_EDITS, (number) => driver.edit(number));
     }),
   );
   const waited = profiled.reduce((sum, { asked, answered }) => sum + answered - asked, 0);
@@ -83,14 +86,13 @@ async function editModel(visit: Visit, model: string, target: number) {
     median(edits.map(({ answered, painted }) => painted - answered)),
     "ms",
   );
-  report("  main thread's processor time, with the key press", processor / TIMED_EDITS, "ms");
   report("  workers started", await driver.workersStarted(), "", 1);
   await driver.close();
 }
 
 async function edit(visit: Visit) {
-  await editModel(visit, "resnet18.py", 100);
-  await editModel(visit, "llama32.py", 400);
+  await editModel(visit, "resnet18.py", 60);
+  await editModel(visit, "llama32.py", 120);
 }
 
 async function reportFrames(driver: Driver, what: string, action: () => Promise<unknown>) {
@@ -130,7 +132,7 @@ async function graph(visit: Visit) {
   const gaps = await driver.frameGaps(async () => {
     await driver.expect('[aria-busy="false"] .graph .node');
     const start = await driver.page.evaluate(() => performance.now());
-    await driver.page.select('[aria-label="View"]', "graphs");
+    await driver.page.click("#tab-graphs");
     time = (await driver.result()) - start;
   });
   report("llama32.py: opening the graphs", time, "ms", 2000);

@@ -46,11 +46,11 @@ test("the main job runs in Firefox", async () => {
     await page.keyboard.press("Enter");
   }
   await expect
-    .poll(() => texts(".step"))
+    .poll(() => page.$$eval("[role=treeitem]", (rows) => rows.map((row) => row.ariaLabel)))
     .toEqual(["Whole run", "DeadCodeElimination changed", "LegalizeOps changed"]);
   await expect.poll(() => pane("after")).toContain("R.call_tir(cls.multiply, (total, again)");
 
-  await page.click(".step.changed input");
+  await page.click('[aria-label="DeadCodeElimination changed"] .row-name');
   await expect.poll(() => texts(".changed-line")).toEqual([expect.stringContaining("unused")]);
   expect(await pane("after")).toContain("R.multiply(total, again)");
   expect(uncaught).toEqual([]);

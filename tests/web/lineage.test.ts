@@ -1,16 +1,31 @@
 import { describe, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
-import { CoreService, type Display } from "../../web/src/core/service.ts";
+import { type Display, outlined } from "../../web/src/core/comparison.ts";
+import { CoreService } from "../../web/src/core/service.ts";
 import { isChange } from "../../web/src/diff/align.ts";
-import { alignIgnoringMoves } from "../../web/src/diff/moves.ts";
-import { alignIgnoringNumbers } from "../../web/src/diff/renumbering.ts";
-import { findDefinition } from "../../web/src/lineage/definition.ts";
-import { placeRemarks } from "../../web/src/lineage/remarks.ts";
+import { withMovesIgnored } from "../../web/src/diff/moves.ts";
+import { alignIgnoringNumbers as alignOutlined } from "../../web/src/diff/renumbering.ts";
+import { placeNotes } from "../../web/src/lineage/notes.ts";
 import { comingFrom, originsAt } from "../../web/src/lineage/trace.ts";
 import { defaultView } from "../../web/src/state/view.ts";
 import { residualBlock } from "./modules.ts";
 
-const service = new CoreService(await loadCore());
+const core = await loadCore();
+const service = new CoreService(core);
+const outline = (text: string) => outlined(core, text, "relax", true);
+const pair = (before: string, after: string) => ({
+  before: outline(before),
+  after: outline(after),
+});
+const alignIgnoringNumbers = (before: string, after: string) => alignOutlined(pair(before, after));
+const NOTE = {
+  severity: "note",
+  code: "general",
+  source: "module",
+  line: 1,
+  column: 1,
+  message: "why",
+} as const;
 const input = {
   module: residualBlock,
   passes: "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()\nFuseTIR()\nDeadCodeElimination()",
@@ -45,32 +60,40 @@ describe("a trace", () => {
     expect(follow(0, 4, { only: "absent" }).lit("after")).toEqual([]);
   });
 
-  test("puts a remark on the binding and not in the kernel", () => {
+  test("puts a note on the binding and not in the kernel", () => {
     const { comparison, trace, selection } = follow(2, 3);
-    const remarks = selection.map((range) => ({ ...range, message: "why" }));
-    const lines = [...placeRemarks(trace.before, [], remarks).keys()];
+    const notes = selection.map((range) => ({ ...NOTE, ...range }));
+    const lines = placeNotes(trace.before, outline(comparison.before), notes).map(
+      ({ line }) => line ?? -1,
+    );
     expect(lines.map((line) => comparison.before.split("\n")[line])).toEqual([
       expect.stringContaining("conv2 = R.call_tir"),
     ]);
   });
 
-  test("gives every remark a line, while the summary lists repeats once", () => {
+  test("gives every note a line, while the summary only counts them", () => {
     const body = Array.from({ length: 50 }, (_, n) => `        v${n + 1} = R.matmul(v${n}, v0)\n`);
     const module = `@R.function\ndef main(v0: R.Tensor((4, 4), "float32")):\n    with R.dataflow():\n${body.join("")}        R.output(v50)\n    return v50\n`;
     const chain = { module, passes: "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()" };
-    expect(service.trace(chain, { before: 2, after: 3 }, defaultView).remarks.size).toBe(49);
-    expect(service.summarize(chain).messages.map(({ message }) => message)).toEqual([
-      expect.stringContaining("matmul is not fused with matmul"),
-      expect.stringContaining("FuseOps has 48 more"),
-    ]);
+    const { notes } = service.trace(chain, { before: 2, after: 3 }, defaultView);
+    expect(new Set(notes.flatMap(({ line }) => line ?? [])).size).toBe(49);
+    const { messages, steps } = service.summarize(chain);
+    expect([messages, steps[2].noteCount]).toEqual([[], 49]);
   });
 
-  test("puts a remark on the call that it names, of several from one statement", () => {
-    const origins = [{ from: 0, to: 9 }];
-    const statements = [0, 1].map((from) => ({ from, to: from + 1, origins, isBlock: false }));
-    const lines = ["  a = R.call_tir(cls.add1, (x,))", "  b = R.call_tir(cls.add, (a,))"];
-    const remark = { from: 0, to: 9, message: "add is not fused with exp" };
-    expect([...placeRemarks(statements, lines, [remark]).keys()]).toEqual([1]);
+  test("puts a note on the call that it is about, of several from one statement", () => {
+    const module = residualBlock.replace(
+      "R.add(conv2, x)",
+      "R.matmul(R.matmul(R.add(conv2, x), x), x)",
+    );
+    const nested = { ...input, module };
+    const { before } = service.compare(nested, 2, 3, defaultView);
+    const { notes } = service.trace(nested, { before: 2, after: 3 }, defaultView);
+    const subjects = notes.map(({ diagnostic }) => diagnostic.subject);
+    expect(subjects).toEqual(expect.arrayContaining(["add", "matmul"]));
+    for (const { line, diagnostic } of notes) {
+      expect(before.split("\n")[line ?? -1]).toContain(`cls.${diagnostic.subject},`);
+    }
   });
 
   test("the next change passes over steps that change something else", () => {
@@ -90,10 +113,11 @@ test.each([
   ["conv2 = R.call_tir", "call_tir", null],
   ["conv2 = R.call_tir", "out_sinfo", null],
 ])("in %s, %s is defined at %s", (lineText, name, expected) => {
-  const lines = follow(0, 1).comparison.after.split("\n");
-  const line = lines.findIndex((text) => text.includes(lineText));
-  const spot = findDefinition(lines, { line, column: lines[line]?.lastIndexOf(name) ?? 0 });
-  expect(spot && lines[spot.line]?.slice(spot.column, spot.column + (expected ?? " ").length)).toBe(
+  const text = follow(0, 1).comparison.after;
+  const start = text.lastIndexOf("\n", text.indexOf(lineText)) + 1;
+  const position = start + text.slice(start, text.indexOf("\n", start)).lastIndexOf(name);
+  const from = service.mentionAt(text, "relax", position)?.definition;
+  expect(from === undefined ? null : text.slice(from, from + (expected ?? " ").length)).toBe(
     expected,
   );
 });
@@ -131,7 +155,11 @@ describe("ignoring moves", () => {
     `    @R.function\n    def ${name}(x):\n        y = R.${op}(x)\n        return y\n`;
   const moduleOf = (...functions: string[]) => `class Module:\n${functions.join("\n")}`;
   const marked = (before: string, after: string) => {
-    const rows = alignIgnoringMoves(before, after, alignIgnoringNumbers);
+    const rows = withMovesIgnored(
+      alignIgnoringNumbers(before, after),
+      pair(before, after),
+      alignIgnoringNumbers,
+    );
     return Object.entries({ before, after }).flatMap(([key, text]) => {
       const [side, lines] = [key as "before" | "after", text.trimEnd().split("\n")];
       const linesOf = (row: (typeof rows)[0]) => lines.slice(row[side].from, row[side].to);

@@ -58,3 +58,33 @@ class Module:
             R.output(out)
         return out
 `;
+
+const BLOCKS = Array.from({ length: 8 }, (_, block) => block);
+const NORM = ["gamma", "beta", "mean", "variance"];
+
+const layerParameters = (layer: string) => [
+  `${layer}_weight: R.Tensor((16, 16, 3, 3), "float32")`,
+  ...NORM.map((name) => `${layer}_${name}: R.Tensor((16,), "float32")`),
+];
+
+const layer = (name: string, input: string) =>
+  `R.nn.batch_norm(R.nn.conv2d(${input}, ${name}_weight, padding=[1, 1]), ${NORM.map((own) => `${name}_${own}`).join(", ")}, axis=1, training=False)[0]`;
+
+/** With a model's long signature and long lines. */
+export const residualNetwork = `@I.ir_module
+class Module:
+    @R.function
+    def forward(x0: R.Tensor((1, 16, 56, 56), "float32"), ${BLOCKS.flatMap((n) => [`a${n}`, `b${n}`].flatMap(layerParameters)).join(", ")}):
+        R.func_attr({"num_input": 1})
+        with R.dataflow():
+${BLOCKS.map(
+  (n) => `            h${n} = R.nn.relu(${layer(`a${n}`, `x${n}`)})
+            x${n + 1} = R.nn.relu(R.add(${layer(`b${n}`, `h${n}`)}, x${n}))\n`,
+).join("")}            R.output(x${BLOCKS.length})
+        return x${BLOCKS.length}
+`;
+
+export const BUILD_PASSES = `DecomposeOpsForInference LegalizeOps AnnotateTIROpPattern FoldConstant
+FuseOps FuseTIR DeadCodeElimination RewriteDataflowReshape ToNonDataflow RemovePurityChecking
+CallTIRRewrite StaticPlanBlockMemory LowerAllocTensor KillAfterLastUse LowerRuntimeBuiltin
+ComputePrimValue VMShapeLower AttachGlobalSymbol`.replace(/\s/g, "\n");

@@ -6,8 +6,9 @@ import { readFragment, writeFragment } from "../../wasm/src/link/fragment.ts";
 import { toWorkspace } from "../../wasm/src/link/workspace.ts";
 import { CoreService, type Input, sameInput } from "../../web/src/core/service.ts";
 import { Session } from "../../web/src/core/session.ts";
-import { areOfSeveralDumps, toDump, withoutFoldedKernels } from "../../web/src/dump/files.ts";
-import { refusedPass, withoutPass } from "../../web/src/pipeline/unsupported.ts";
+import { areOfSeveralDumps, toDump, withoutInnerModules } from "../../web/src/dump/files.ts";
+import { identified, writePipeline } from "../../web/src/pipeline/entries.ts";
+import { withoutPass } from "../../web/src/pipeline/unsupported.ts";
 import { asCommand } from "../../web/src/share/command.ts";
 import { asPython } from "../../web/src/share/python/script.ts";
 import { defaultView, readView } from "../../web/src/state/view.ts";
@@ -74,7 +75,9 @@ describe("whole scripts", () => {
     );
     const refused = service.summarize({ module, passes: "" });
     const error = refused.messages.find(({ severity }) => severity === "error");
-    const passes = withoutPass(refused.script.pipeline, refusedPass(error?.message ?? "") ?? "?");
+    const { listing } = core.listPipeline(refused.script.pipeline);
+    const rest = listing && withoutPass(identified(listing), error?.subject ?? "?");
+    const passes = rest ? writePipeline(rest) : "?";
     expect(service.summarize({ module, passes }).steps).toMatchObject([{ name: "LegalizeOps" }]);
   });
 });
@@ -110,12 +113,20 @@ describe("a dump", () => {
     expect(problems[0].message).toMatch(/^999_tirx.Strange.py is shown as text only.*at line 2/);
   });
 
-  test("leaves out the kernels that FoldConstant compiles, and no others", () => {
-    const files = ["LegalizeOps", "tirx.A", "sequential", "FoldConstant", "tirx.B"].map(
-      (pass, at) => ({ name: `00${at}_${pass}.py`, text: at % 3 ? "@T.prim_func" : first }),
-    );
-    expect(withoutFoldedKernels(files)).toEqual([files[0], files[3], files[4]]);
-    expect(withoutFoldedKernels(files.slice(1, 4))).toHaveLength(3);
+  test("leaves out the modules that passes make for themselves, and no others", () => {
+    const [kernel, empty] = ["@T.prim_func\ndef f():", "@I.ir_module\nclass Module:\n    pass"];
+    const files = Object.entries({
+      LegalizeOps: first,
+      "tirx.Inner": kernel,
+      FoldConstant: first,
+      NormalizeGlobalVar: empty,
+      ComputePrimValue: first,
+      "tirx.BindTarget": kernel,
+      "tirx.Filter": empty,
+      "tirx.LowerIntrin": kernel,
+    }).map(([pass, text], at) => ({ name: `00${at}_${pass}.py`, text }));
+    expect(withoutInnerModules(files)).toEqual([0, 2, 4, 5, 7].map((at) => files[at]));
+    expect(withoutInnerModules(files.slice(1, 4))).toHaveLength(3);
   });
 
   test("is not mixed with another run's files", () => {
@@ -130,7 +141,7 @@ describe("a dump", () => {
     expect(service.summarize(late)).toMatchObject({ ok: true, steps: [{ name: "LegalizeOps" }] });
     const { whole, problems } = service.compare(late, 0, 1, defaultView);
     expect(whole).toEqual({ before: module, after: lowered });
-    expect(problems[0].message).toContain("packed calling convention");
+    expect(problems[0].message).toContain("000_A.py is shown as text only");
   });
 
   test("shows TVM's own spelling until a dialect is chosen", () => {

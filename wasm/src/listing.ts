@@ -47,5 +47,8 @@ export interface PipelineListing {
   tail: string;
 }
 
-export type ListingOutcome =
-  { listing: PipelineListing; error?: undefined } | { listing?: undefined; error: Diagnostic };
+/** It has one of the two. */
+export interface ListingOutcome {
+  listing?: PipelineListing;
+  error?: Diagnostic;
+}

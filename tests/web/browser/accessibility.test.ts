@@ -1,9 +1,15 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
-import { chainModule, smallModule } from "../modules.ts";
+import { chainModule, residualBlock, smallModule } from "../modules.ts";
 import { seriousFindings } from "./axe.ts";
 import { test } from "./playground.ts";
+
+const GROUPED = `n = 1
+# Normalize()
+with PassContext(opt_level=3):
+    get_pipeline("zero")
+`;
 
 test.for([
   ["light", 1280],
@@ -16,10 +22,31 @@ test.for([
     const { page } = app;
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
+    const openSheet = async (name: string) => {
+      if (width < 700) await app.button(`Show the ${name}`).click();
+    };
     const scenes = {
       start: () => app.open(),
-      arguments: () => app.button("Arguments of FuseOps").click(),
+      async arguments() {
+        await openSheet("passes");
+        await (await app.control("Arguments of", "FuseOps")).click();
+      },
       picker: () => page.getByRole("combobox", { name: "Add a pass" }).click(),
+      async display() {
+        await page.keyboard.press("Escape");
+        await app.button("Display").click();
+      },
+      async outline() {
+        await page.keyboard.press("Escape");
+        await app.button("Outline").click();
+      },
+      async groups() {
+        await app.open(residualBlock, GROUPED);
+        await app.choose("FuseOps");
+        await openSheet("passes");
+        await app.button(/^Notes/).click();
+        await page.locator("[data-note]").first().waitFor();
+      },
       menu: () => app.button("Learn").click(),
       lesson: () => app.button("Cleaning up").click(),
       async error() {
@@ -57,8 +84,8 @@ test("the main job can be done by keyboard alone", async ({ app }) => {
     await keyboard.press("Enter");
   }
   await app.settled();
-  await tabTo(page.getByRole("radio", { name: "Whole run" }));
-  await keyboard.press("ArrowRight");
+  await tabTo(app.row("Whole run"));
+  await keyboard.press("ArrowDown");
   await app.settled();
   await tabTo(page.getByLabel("Module before"));
   await tabTo(app.button("Download after"));

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { smallModule } from "../modules.ts";
+import { chainModule, smallModule } from "../modules.ts";
 import { test } from "./playground.ts";
 
 const UNDERLINE = ".cm-lintRange-error";
@@ -12,7 +12,7 @@ test("underlines an error in the module and keeps the last good result", async (
   expect(await app.region("Module").locator(UNDERLINE).allTextContents()).toEqual(["missing"]);
   expect(await app.downloaded("after")).toBe(good);
 
-  await app.page.getByRole("radio", { name: /DeadCodeElimination/ }).check();
+  await app.choose("DeadCodeElimination");
   expect(await app.downloaded("after")).toContain("R.multiply");
 
   await app.button(/^8:\d+ error/).click();
@@ -25,7 +25,7 @@ test("underlines an error in the module and keeps the last good result", async (
 test("leads from an unknown pass in the list to its place in the text", async ({ app }) => {
   await app.open(smallModule, "Normalize()\r\nFuseOp()");
   expect(await app.region("Passes").textContent()).toContain("did you mean FuseOps?");
-  expect(await app.page.locator(".has-error").textContent()).toBe("FuseOp()");
+  expect(await app.page.locator(".has-error .row-name").textContent()).toBe("FuseOp()");
   await app.button("Go to line 2").click();
   await expect
     .poll(() => app.region("Passes").locator(UNDERLINE).first().textContent())
@@ -49,6 +49,44 @@ test("shows the steps before one that fails", async ({ app }) => {
   ]);
   expect(await app.alert()).toContain("ApplyPassToFunction failed");
   expect(await app.downloaded("after")).not.toContain("unused");
+
+  const caption = () => app.region("After").locator(".caption").textContent();
+  const notice = () => app.page.locator(".step-notice").textContent();
+  expect(await caption()).toBe("1 pass, until ApplyPassToFunction failed");
+  await app.choose("ApplyPassToFunction");
+  expect([await caption(), await notice()]).toEqual([
+    "ApplyPassToFunction: failed",
+    expect.stringContaining('"absent"'),
+  ]);
+  await app.choose("LegalizeOps");
+  expect([await caption(), await notice()]).toEqual([
+    "LegalizeOps: skipped",
+    expect.stringContaining("since ApplyPassToFunction failed"),
+  ]);
+});
+
+test("says that a PassContext has skipped a step", async ({ app }) => {
+  await app.open(
+    smallModule,
+    'with PassContext(disabled_pass=["FuseOps"]):\n    get_pipeline("zero")',
+  );
+  await app.choose("FuseOps");
+  expect(await app.region("After").locator(".caption").textContent()).toBe("FuseOps: skipped");
+  expect(await app.page.locator(".step-notice").textContent()).toContain("switched off");
+});
+
+test("an error leaves the line that is being typed in sight", async ({ app }) => {
+  await app.open(chainModule(60));
+  await app.editor("Module source").press("ControlOrMeta+End");
+  await app.page.keyboard.press("ArrowLeft");
+  await app.page.keyboard.type(" + R.nn.softmux(v0)");
+  await app.region("Module").getByText("did you mean").waitFor();
+  const line = app.region("Module").locator(".cm-line", { hasText: "softmux" });
+  const isSeen = (own: Element) => {
+    const { left, bottom } = own.getBoundingClientRect();
+    return own.contains(document.elementFromPoint(left + 20, bottom - 4));
+  };
+  await expect.poll(() => line.evaluate(isSeen)).toBe(true);
 });
 
 test("undoes a dropped file by button or by key", async ({ app }) => {
@@ -87,6 +125,6 @@ test("keeps markup in the user's text as text", async ({ app }) => {
   await app.open(`# ${markup}\n${smallModule}`, `PrintIR("${markup}")`);
   await app.drop(markup, `# ${markup}\n${smallModule}`);
   await expect.poll(() => app.notice()).toContain(markup);
-  expect(await app.page.getByRole("list", { name: "Pipeline" }).textContent()).toContain(markup);
+  expect(await app.page.getByRole("tree", { name: "Steps" }).textContent()).toContain(markup);
   expect(await app.page.locator("#injected").count()).toBe(0);
 });

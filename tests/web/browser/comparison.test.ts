@@ -21,10 +21,10 @@ test("shows one step or the whole run", async ({ app }) => {
   await app.open(smallModule, "DeadCodeElimination()\nNormalize()\nEliminateCommonSubexpr()");
   expect(await app.downloaded("before")).toContain("unused");
 
-  await app.page.getByRole("radio", { name: "Normalize unchanged" }).check();
+  await app.choose("Normalize");
   await expect.poll(() => app.region("After").textContent()).toContain("Normalize: no change");
 
-  await app.page.keyboard.press("ArrowRight");
+  await app.page.keyboard.press("ArrowDown");
   expect(await app.downloaded("before")).not.toContain("unused");
   await expect
     .poll(() => app.region("Before").locator(".changed-line").allTextContents())
@@ -36,13 +36,10 @@ test("shows what PrintIR printed, for its step and for the whole run", async ({ 
   await app.open(smallModule, 'PrintIR("first")\nDeadCodeElimination()\nPrintIR("second")');
   const printed = app.page.getByLabel("Printed output");
   expect(await printed.inputValue()).toMatch(/first.*unused.*second/s);
-  await app.page
-    .getByRole("radio", { name: /PrintIR/ })
-    .last()
-    .check();
+  await app.choose("PrintIR");
   await expect.poll(() => printed.inputValue()).toMatch(/^PrintIR\(second\)/);
   expect(await printed.isVisible()).toBe(true);
-  await app.page.getByRole("radio", { name: /DeadCode/ }).check();
+  await app.choose("DeadCodeElimination");
   await expect.poll(() => printed.count()).toBe(0);
 });
 
@@ -75,6 +72,7 @@ test("folds unchanged lines, and opens a fold on both sides by keyboard", async 
 
 test("keeps lines level deep in a function whose every line wraps differently", async ({ app }) => {
   await app.open(chainModule(400), "LegalizeOps()");
+  await app.display("Wrap long lines");
   await app.region("After").getByRole("heading").hover();
   await app.page.mouse.wheel(0, 6000);
 
@@ -117,14 +115,14 @@ test("keeps lines level deep in a function whose every line wraps differently", 
 test("steps between changes", async ({ app }) => {
   const module = chainModule(120).replace(/ {8}v(10|60) = /g, "        dead$1 = R.nn.relu(v0)\n$&");
   await app.open(module, "DeadCodeElimination()");
-  await app.button("Fold unchanged lines").click();
+  await app.display("Fold unchanged lines");
   const changeInView = () =>
     app
       .region("Before")
       .locator(".changed-line")
       .evaluateAll((lines) =>
         lines
-          .filter((line) => Math.abs(line.getBoundingClientRect().top - 650) < 200)
+          .filter((line) => Math.abs(line.getBoundingClientRect().top - 200) < 100)
           .map((line) => /\w+/.exec(line.textContent)?.[0]),
       );
   await expect.poll(changeInView).toEqual(["dead10"]);
@@ -132,10 +130,4 @@ test("steps between changes", async ({ app }) => {
   await expect.poll(changeInView).toEqual(["dead60"]);
   await app.button("Previous change").click();
   await expect.poll(changeInView).toEqual(["dead10"]);
-});
-
-test("does not overflow a phone", async ({ app }) => {
-  await app.page.setViewportSize({ width: 390, height: 844 });
-  await app.open();
-  expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });

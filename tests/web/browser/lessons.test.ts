@@ -119,19 +119,6 @@ test("compares two modules in a part", async ({ app }) => {
   await expect.poll(() => app.region("After").textContent()).toContain("(64,)");
 });
 
-/** The lines of a pane that a reader can see, with nothing over their starts. */
-const linesInView = (app: Playground, side: "Before" | "After") =>
-  app
-    .region(side)
-    .locator(".cm-line")
-    .evaluateAll((lines) =>
-      lines.flatMap((line) => {
-        const { left, top, width } = line.getBoundingClientRect();
-        const seen = document.elementFromPoint(left + Math.min(width / 2, 100), top + 6);
-        return line.contains(seen) ? line.textContent : [];
-      }),
-    );
-
 test.for([...lessons])(
   "opens each part of %s at what it names",
   async ([name, { steps }], { app }) => {
@@ -151,9 +138,7 @@ test.for([...lessons])(
       if (named.length === 0) continue;
       await app.settled();
       const isShown = async () => {
-        const shown = [await linesInView(app, "Before"), await linesInView(app, "After")].join(
-          "\n",
-        );
+        const shown = [await app.linesInView("Before"), await app.linesInView("After")].join("\n");
         return named.some((text) => shown.includes(text));
       };
       await expect.poll(isShown, { message: `${title}: ${named}`, timeout: 10_000 }).toBe(true);
@@ -200,7 +185,7 @@ test("presents in large type, with keys for the passes and the lesson", async ({
   await app.visit("?lesson=fusion");
   await app.button("Present").click();
   const { keyboard } = app.page;
-  const chosen = () => app.page.locator(".step:has(:checked)").textContent();
+  const chosen = () => app.chosenStep();
   const line = app.region("After").locator(".cm-line").first();
   expect(await app.region("Module").isVisible()).toBe(false);
   expect(
@@ -228,12 +213,12 @@ test("fits an iframe, and stores nothing", async ({ app }) => {
     .route(course, (route) => route.fulfill({ contentType: "text/html", body }));
   await app.page.goto(course);
   const frame = app.page.frameLocator("iframe");
-  await frame.getByRole("radio", { name: "FuseTIR changed", checked: true }).waitFor();
+  await frame.locator("[aria-current=step]", { hasText: "FuseTIR" }).waitFor();
   expect(await frame.locator("html").evaluate((e) => [e.scrollWidth, e.scrollHeight])).toEqual([
     640, 480,
   ]);
   expect(await frame.getByLabel("Module source").isVisible()).toBe(false);
-  await frame.getByRole("button", { name: "Show the module and passes" }).click();
+  await frame.getByRole("button", { name: "Show the module" }).click();
   await frame.getByLabel("Module source").fill(smallModule);
   await expect.poll(() => frame.getByLabel("Module after").textContent()).toContain("multiply");
   await app.page.goto(address);

@@ -67,7 +67,7 @@ test("a step opens where both panes are lit, and Escape clears that before it en
   const bar = app.page.getByRole("region", { name: "Lineage" });
   await bar.getByText("From line 6:").waitFor();
   await app.button("Present").click();
-  await app.page.getByRole("radio", { name: /^FuseOps/ }).check();
+  await app.button("FuseOps changed").click();
   const isInSight = (name: "Before" | "After", hasText: string) =>
     app
       .region(name)
@@ -90,10 +90,10 @@ test("a step opens where both panes are lit, and Escape clears that before it en
 
 test("text and graph share a selection, on a dark and narrow screen too", async ({ profile }) => {
   const app = await profile({ colorScheme: "dark", viewport: { width: 390, height: 800 } });
-  const show = (view: string) => app.page.getByLabel("View", { exact: true }).selectOption(view);
   const litSource = async () =>
     (await app.region("Module").locator(".lit-line").allTextContents()).map((line) => line.trim());
   await app.open(residualBlock, FUSE);
+  await app.button("Show the module").click();
   await app.region("Module").locator(".cm-line", { hasText: "conv2 = " }).click();
   const bar = app.page.getByRole("region", { name: "Lineage" });
   await bar.getByText("From line 8:").waitFor();
@@ -101,14 +101,15 @@ test("text and graph share a selection, on a dark and narrow screen too", async 
   expect([x + width <= 390, y + height <= 800]).toEqual([true, true]);
   expect(await seriousFindings(app.page)).toEqual([]);
 
-  await show("graphs");
+  await app.show("Graphs");
   const ringed = app.region("Before").getByRole("option", { selected: true });
   expect(await ringed.locator("title").textContent()).toContain("conv2 = nn.conv2d");
   await app.region("Before").getByRole("option").filter({ hasText: "total = add" }).click();
   await expect.poll(litSource).toEqual(["total = R.add(conv2, x)"]);
   expect(await seriousFindings(app.page)).toEqual([]);
 
-  await show("text");
+  await app.button("Show the module").click();
+  await app.show("Diff");
   await app.region("Before").locator(".lit-line", { hasText: "R.add(conv2, x)" }).waitFor();
 });
 
@@ -121,11 +122,23 @@ ${Array.from({ length: 12 }, (_, n) => `    a${n} = R.exp(${n === 0 ? "x" : `a${
     return a11
 `;
 
-test("a remark stands at its line, even in a stretch that would be folded", async ({ app }) => {
-  await app.open(deadCode, "DeadCodeElimination()");
-  const remarked = app.region("Before").locator("[data-remark]");
-  expect(await remarked.getAttribute("data-remark")).toContain("unused is unused but stays");
-  expect(await remarked.textContent()).toContain("R.match_cast(u");
+test("a step's notes are closed until asked for, and then stand at their lines", async ({
+  app,
+}) => {
+  await app.open(deadCode, "Normalize()\nDeadCodeElimination()");
+  const noted = app.region("Before").locator("[data-note]");
+  expect(await app.row("DeadCodeElimination").locator(".note-count").textContent()).toBe("1");
+  await app.button("Notes: 1").click();
+  await app.button("DeadCodeElimination: 1 note").click();
+  // Its line would be folded away.
+  expect(await noted.getAttribute("data-note")).toContain("unused is unused but stays");
+  expect(await noted.textContent()).toContain("R.match_cast(u");
+
+  await app.button("Close the notes").click();
+  await expect.poll(() => noted.count()).toBe(0);
+  expect(await app.page.locator("body").textContent()).not.toContain("but stays");
+  await app.region("Before").locator(".has-note").click();
+  await noted.waitFor();
 });
 
 test("renumbered variables can be left unmarked", async ({ app }) => {
@@ -142,6 +155,6 @@ def main(x: R.Tensor((4,), "float32")):
   await app.page.keyboard.insertText(chain(2));
   const marked = () => app.region("After").locator(".changed-line").count();
   await expect.poll(marked).toBe(3);
-  await app.button("Ignore renumbering and moves").click();
+  await app.display("Ignore renumbering and moves");
   await expect.poll(marked).toBe(0);
 });

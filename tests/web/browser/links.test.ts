@@ -13,8 +13,8 @@ const fragment = writeFragment(sent) ?? "";
 
 test("opens a copied link in a fresh profile", async ({ app, profile }) => {
   await app.open(markupModule, "DeadCodeElimination()\nLegalizeOps()");
-  await app.page.getByRole("radio", { name: /LegalizeOps/ }).check();
-  await app.button("Fold unchanged lines").click();
+  await app.choose("LegalizeOps");
+  await app.display("Fold unchanged lines");
   const other = await goTo(await profile(), await copied(app, "Copy link"));
   expect(await workOf(other)).toEqual(await workOf(app));
   expect(await workOf(other)).toMatchObject({

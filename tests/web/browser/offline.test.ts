@@ -108,7 +108,7 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   const passes = `LegalizeOps()\n# ${markup}`;
   const fields = `module=${encodeURIComponent(markupModule)}&passes=${encodeURIComponent(passes)}`;
   await goTo(app, `${home}/product.html#${fields}`);
-  await app.page.getByRole("radio", { name: /LegalizeOps/ }).check();
+  await app.choose("LegalizeOps");
   await app.settled();
   const work = await workOf(app);
   expect(work).toMatchObject({ module: markupModule, view: { step: 0 } });
@@ -127,7 +127,7 @@ test("runs from one file, and saves copies that hold the work", async ({ profile
   expect(await runsInjectedScript(copy)).toBe(false);
 
   await goTo(app, `${home}/product.html?example=FuseOps`);
-  await app.page.getByLabel("View", { exact: true }).selectOption("graphs");
+  await app.show("Graphs");
   await app.page.locator(".view svg text").first().waitFor();
   await expectLessonsWhole(app, `${home}/product.html`);
   expect(strays).toEqual([]);

@@ -12,15 +12,16 @@ test("builds, reorders, switches off and removes passes by keyboard", async ({ a
   }
   expect(await app.pipelineLines()).toEqual(["LegalizeOps()", "DeadCodeElimination()"]);
 
-  await app.page.getByLabel("Run DeadCodeElimination").press("Alt+ArrowUp");
+  await app.row("DeadCodeElimination").press("Alt+ArrowUp");
   await keyboard.press("Space");
   expect(await app.pipelineLines()).toEqual(["# DeadCodeElimination()", "LegalizeOps()"]);
-  expect(await app.steps()).toEqual(["Whole run", "LegalizeOps changed"]);
+  const rows = ["Whole run", "DeadCodeElimination off", "LegalizeOps changed"];
+  expect(await app.steps()).toEqual(rows);
 
-  await app.button("Remove LegalizeOps").press("Enter");
-  expect(await app.steps()).toEqual(["Whole run"]);
-  await app.button("Undo").press("Enter");
-  expect(await app.steps()).toEqual(["Whole run", "LegalizeOps changed"]);
+  await app.row("LegalizeOps").press("Delete");
+  expect(await app.steps()).toEqual(rows.slice(0, 2));
+  await keyboard.press("ControlOrMeta+z");
+  await expect.poll(() => app.steps()).toEqual(rows);
 });
 
 test("picks from a group and reorders by mouse, keeping comments", async ({ app }) => {
@@ -30,9 +31,9 @@ test("picks from a group and reorders by mouse, keeping comments", async ({ app 
     .getByRole("group", { name: "Lowering" })
     .getByRole("option", { name: /^LegalizeOps \w/ })
     .click();
-  const items = app.page.getByRole("list", { name: "Pipeline" }).getByRole("listitem");
-  await items.last().dragTo(items.first());
-  await app.button("Move DeadCodeElimination down").click();
+  await app.row("LegalizeOps").dragTo(app.row("DeadCodeElimination"));
+  await (await app.control("More for", "DeadCodeElimination")).click();
+  await app.button(/^Move down/).click();
   expect(await app.pipelineLines()).toEqual([
     "LegalizeOps()",
     "relax.transform.Normalize()",
@@ -43,9 +44,9 @@ test("picks from a group and reorders by mouse, keeping comments", async ({ app 
 
 test("sets arguments in a form", async ({ app }) => {
   await app.open(smallModule, "LegalizeOps()\nEliminateCommonSubexpr()");
-  await app.button("Arguments of LegalizeOps").click();
+  await (await app.control("Arguments of", "LegalizeOps")).click();
   await app.page.getByLabel("skip_ops").pressSequentially("relax.add, relax.multiply");
-  await app.button("Arguments of EliminateCommonSubexpr").click();
+  await (await app.control("Arguments of", "EliminateCommonSubexpr")).click();
   await app.page.getByLabel("call_only").check();
   expect(await app.pipelineLines()).toEqual([
     'LegalizeOps(skip_ops=["relax.add", "relax.multiply"])',
@@ -56,12 +57,26 @@ test("sets arguments in a form", async ({ app }) => {
   expect(after).not.toContain("R.nn.relu");
 });
 
-test("holds back a field that is not yet a value", async ({ app }) => {
-  await app.open(smallModule, "FuseOps(2)");
-  await app.button("Arguments of FuseOps").click();
-  await app.page.getByLabel("fuse_opt_level").fill("2)");
-  expect(await app.region("Passes").textContent()).toContain("this takes a whole number");
-  expect(await app.pipelineLines()).toEqual(["FuseOps(2)"]);
+test("applies a field only once it is finished, and only if it is a value", async ({ app }) => {
+  const written = 'ApplyPassToFunction(LegalizeOps(), "main")';
+  const row = app.row("ApplyPassToFunction");
+  await app.open(smallModule, written);
+  await (await app.control("Arguments of", "ApplyPassToFunction")).click();
+  await app.page.getByLabel("func_name_regex", { exact: true }).fill("ma(");
+  await app.page.waitForTimeout(400);
+  expect(await row.locator(".row-name").textContent()).toBe(written);
+  await app.page.keyboard.press("Escape");
+
+  const field = app.page.getByLabel("transform", { exact: true });
+  for (const typed of ["FuseOps(", "A(), B()", "A()) # ", "x=1"]) {
+    await field.fill(typed);
+    await field.press("Enter");
+    await row.getByText("Not applied: this takes one Python expression").waitFor();
+  }
+  await field.fill("FuseOps(2)");
+  await field.press("Enter");
+  await expect.poll(() => row.locator(".row-name").textContent()).toContain("FuseOps(2)");
+  expect(await app.page.getByRole("alert").count()).toBe(0);
 });
 
 test("can add every pass, as it starts, without an unreadable pipeline", async ({ app }) => {
@@ -74,25 +89,144 @@ test("can add every pass, as it starts, without an unreadable pipeline", async (
     await picker.press("Enter");
   }
   const zero = ["LegalizeOps", "AnnotateTIROpPattern", "FoldConstant", "FuseOps", "FuseTIR"];
-  const steps = names.flatMap((name) => (name === "get_pipeline" ? zero : name));
+  const steps = names.flatMap((name) => (name === "get_pipeline" ? [name, ...zero] : name));
+  const folded = app.button("Unfold get_pipeline");
+  await app.settled();
+  if (await folded.count()) await folded.click();
   expect((await app.steps()).slice(1).map((step) => step.split(" ")[0])).toEqual(steps);
 });
 
-test("lists what was written as text, keeping a block whole", async ({ app }) => {
+test("finds a pass as people write it", async ({ app }) => {
   await app.open(smallModule);
-  await app.button("Text").click();
-  const block = "with PassContext(opt_level=3):\n    DeadCodeElimination()";
-  await app.write("Pipeline text", `${block}\n# Normalize()\n`);
-  await app.button("List").click();
-  const listed = app.page.getByRole("list", { name: "Pipeline" }).locator("code");
-  expect(await listed.allTextContents()).toEqual([block, "Normalize"]);
-  expect(await app.page.getByLabel("Run Normalize").isChecked()).toBe(false);
+  const picker = app.page.getByRole("combobox", { name: "Add a pass" });
+  for (const query of ["relax.transform.FuseOps", "fuse_ops", "fp16"]) {
+    await picker.fill(query);
+    await picker.press("Enter");
+  }
+  expect(await app.pipelineLines()).toEqual(["FuseOps()", "FuseOps()", "ToMixedPrecision()"]);
 });
 
-test("removes all passes, and brings them back", async ({ app }) => {
-  await app.open(smallModule, "Normalize()\nFuseOps()");
-  await app.button("Remove all passes").click();
-  await expect.poll(() => app.region("Passes").getByRole("checkbox").count()).toBe(0);
-  await app.button("Undo").click();
-  expect(await app.pipelineLines()).toEqual(["Normalize()", "FuseOps()"]);
+test("lists what was written as text, but not its prose, and edits inside a block", async ({
+  app,
+}) => {
+  await app.open(smallModule);
+  await app.button("Text").click();
+  const block = "with PassContext(opt_level=3):\n    DeadCodeElimination()\n    LegalizeOps()";
+  await app.write("Pipeline text", `# TODO(anna)\n${block}\n# Normalize()\n`);
+  await app.button("List").click();
+  await app.settled();
+  await (await app.control("Run", "DeadCodeElimination")).click();
+  expect(await app.steps()).toEqual([
+    "Whole run",
+    "PassContext changed",
+    "DeadCodeElimination off",
+    "LegalizeOps changed",
+    "Normalize off",
+  ]);
+  expect((await app.pipelineLines()).slice(0, 3)).toEqual([
+    "# TODO(anna)",
+    "with PassContext(opt_level=3):",
+    "    # DeadCodeElimination()",
+  ]);
+});
+
+test("a double click on Remove removes one pass", async ({ app }) => {
+  await app.open(smallModule, "FuseOps()\nLegalizeOps()\nDeadCodeElimination()");
+  await (await app.control("Remove", "FuseOps")).hover();
+  const { mouse } = app.page;
+  for (const clickCount of [1, 2]) {
+    await mouse.down({ clickCount });
+    await mouse.up({ clickCount });
+    await app.button("Remove LegalizeOps").waitFor();
+  }
+  expect(await app.pipelineLines()).toEqual(["LegalizeOps()", "DeadCodeElimination()"]);
+});
+
+test("undoes and redoes every kind of edit, in turn", async ({ app }) => {
+  await app.open(smallModule, "Normalize()\nFuseOps()\n");
+  const picker = app.page.getByRole("combobox", { name: "Add a pass" });
+  const edits = [
+    () => picker.fill("dce").then(() => picker.press("Enter")),
+    () => app.row("FuseOps").press("Alt+ArrowUp"),
+    async () => (await app.control("Run", "Normalize")).click(),
+    async () => {
+      await (await app.control("Arguments of", "FuseOps")).click();
+      await app.page.getByLabel("fuse_opt_level").fill("1");
+      await app.page.keyboard.press("Enter");
+    },
+    async () => (await app.control("Remove", "FuseOps")).click(),
+    () =>
+      app
+        .row("Whole run")
+        .hover()
+        .then(() => app.button("Remove all passes").click()),
+  ];
+  const texts = [await app.pipelineLines()];
+  for (const edit of edits) {
+    await edit();
+    texts.push(await app.pipelineLines());
+  }
+  expect(new Set(texts.map(String)).size).toBe(edits.length + 1);
+  for (const text of texts.toReversed().slice(1)) {
+    await app.button("Undo the last edit of the passes").click();
+    expect(await app.pipelineLines()).toEqual(text);
+  }
+  await app.button("Redo that edit").click();
+  expect(await app.pipelineLines()).toEqual(texts[1]);
+});
+
+test("the chosen step stays the same pass through edits of the pipeline", async ({ app }) => {
+  const caption = () => app.region("After").locator(".caption").textContent();
+  await app.open(smallModule, "DeadCodeElimination()\nLegalizeOps()\nAnnotateTIROpPattern()");
+  await app.choose("LegalizeOps");
+  await (await app.control("Run", "DeadCodeElimination")).click();
+  await app.settled();
+  expect([await app.chosenStep(), await caption()]).toEqual(["LegalizeOps changed", "LegalizeOps"]);
+
+  await app.button("Text").click();
+  await app.write("Pipeline text", "Normalize()\nFoldConstant()\nLegalizeOps()\nFuseOps()");
+  await expect.poll(() => app.steps()).toHaveLength(5);
+  expect(await caption()).toBe("LegalizeOps");
+
+  await app.button("List").click();
+  await (await app.control("Run", "LegalizeOps")).click();
+  await expect.poll(() => app.chosenStep()).toBe("Whole run");
+});
+
+test("a row counts the lines that its diff marks, and a group's diff is of all its steps", async ({
+  app,
+}) => {
+  await app.open(smallModule, 'DeadCodeElimination()\nget_pipeline("zero")\nToNonDataflow()');
+  for (const name of ["Whole run", "LegalizeOps", "get_pipeline"]) {
+    await app.choose(name);
+    const marked = await app.page.locator(".pane .count").allTextContents();
+    await expect
+      .poll(() => app.row(name).locator(".line-counts").textContent())
+      .toBe(marked.toReversed().join(""));
+  }
+  expect(await app.downloaded("before")).not.toMatch(/unused|call_tir/);
+  expect(await app.downloaded("after")).toMatch(/R\.dataflow.*cls\.fused_/s);
+});
+
+test("a long run starts folded, opens where it is needed, and can be filtered", async ({ app }) => {
+  await app.open(
+    smallModule,
+    `${'get_pipeline("zero")\n'.repeat(59)}get_pipeline("default_build")`,
+  );
+  expect(await app.steps()).toHaveLength(61);
+  await app.row("get_pipeline").first().press("ArrowRight");
+  expect(await app.steps()).toHaveLength(66);
+
+  await app.button("Filter the steps").click();
+  await app.page.keyboard.type("shape");
+  const found = [
+    "Whole run",
+    "get_pipeline changed",
+    "RewriteDataflowReshape unchanged",
+    "VMShapeLower changed",
+  ];
+  expect(await app.steps()).toEqual(found);
+  await app.choose("VMShapeLower");
+  await app.button("Filter the steps").click();
+  expect(await app.chosenStep()).toBe("VMShapeLower changed");
 });

@@ -67,6 +67,9 @@ export class Playground {
   }
 
   async write(name: "Module source" | "Pipeline text", text: string) {
+    if (name === "Module source" && !(await this.editor(name).isVisible())) {
+      await this.button(/^Module|^Show the module/).click();
+    }
     await this.editor(name).press("ControlOrMeta+a");
     await this.page.keyboard.insertText(text);
   }
@@ -83,9 +86,62 @@ export class Playground {
     return lines;
   }
 
+  /** The rail's rows, whether or not it is open. */
   async steps() {
     await this.settled();
-    return this.page.getByRole("radiogroup", { name: "Steps" }).locator("label").allTextContents();
+    const rows = this.page.locator("[role=treeitem]");
+    return rows.evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel ?? ""));
+  }
+
+  chosenStep() {
+    return this.page.locator("[role=treeitem][aria-selected=true]").getAttribute("aria-label");
+  }
+
+  row(name: string) {
+    return this.page.getByRole("treeitem", { name: new RegExp(`^${name}( \\w+)?$`) });
+  }
+
+  async choose(name: string) {
+    await this.row(name)
+      .last()
+      .click({ position: { x: 70, y: 10 } });
+    await this.settled();
+  }
+
+  /** One of the controls that a row shows while it is pointed at, such as "Remove". */
+  async control(action: "Run" | "Arguments of" | "More for" | "Remove", name: string) {
+    await this.row(name)
+      .first()
+      .hover({ position: { x: 70, y: 10 } });
+    return this.row(name).first().getByLabel(`${action} ${name}`, { exact: true });
+  }
+
+  /** Switches an option of the Display menu, or gives it a value. */
+  async display(option: string, value?: string) {
+    await this.button("Display").click();
+    const control = this.page.getByLabel(option, { exact: true });
+    await (value === undefined ? control.click() : control.selectOption(value));
+    await this.page.keyboard.press("Escape");
+    await this.settled();
+  }
+
+  async show(view: "Diff" | "Graphs" | "Figures" | "Check" | "Reduce") {
+    await this.page.getByRole("tab", { name: view }).click();
+    await this.settled();
+  }
+
+  /** The lines of a pane that a reader can see, with nothing over their starts. */
+  linesInView(side: "Before" | "After") {
+    return this.region(side)
+      .locator(".cm-line")
+      .evaluateAll((lines) =>
+        lines.flatMap((line) => {
+          const { left, top } = line.getBoundingClientRect();
+          return line.contains(document.elementFromPoint(left + 60, top + 6))
+            ? line.textContent
+            : [];
+        }),
+      );
   }
 
   /** A pane draws only the lines in view, so its whole text comes from its download. */

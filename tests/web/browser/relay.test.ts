@@ -42,6 +42,7 @@ test("outlines, marks and inlines a pasted model, and reopens it", async ({ app,
   expect(after).not.toMatch(/Compiler|Composite/);
 
   // Python's grammar would not take this for one token.
+  await app.display("Fold unchanged types and parameters");
   for (const region of ["Module", "After"] as const) {
     const comments = app.region(region).locator(".cm-line span", { hasText: /^\/\* ty=.* \*\/$/ });
     await comments.first().waitFor();
@@ -51,6 +52,24 @@ test("outlines, marks and inlines a pasted model, and reopens it", async ({ app,
   const other = await goTo(await profile(), await copied(app, "Copy link"));
   expect(await workOf(other)).toEqual(await workOf(app));
   expect(await other.downloaded("after")).toBe(after);
+});
+
+test("on a first visit, Relay gets passes of its own, and Relax gets its own back", async ({
+  app,
+}) => {
+  await app.open();
+  await app.write("Module source", partitioned);
+  await expect.poll(() => app.steps()).toEqual(["Whole run", "InferType unchanged"]);
+  expect(await app.page.getByRole("alert").count()).toBe(0);
+  await app.write("Module source", smallModule);
+  await expect.poll(() => app.steps()).toContain("LegalizeOps changed");
+});
+
+test("passes that were chosen stay, with an offer of Relay's", async ({ app }) => {
+  await app.open(partitioned, "FuseOps()");
+  expect(await app.steps()).toEqual(["Whole run", "FuseOps failed"]);
+  await app.button("Use passes for Relay").click();
+  await expect.poll(() => app.steps()).toEqual(["Whole run", "InferType unchanged"]);
 });
 
 const LENGTH = 100_000;

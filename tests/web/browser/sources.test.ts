@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { chainModule, script, smallModule } from "../modules.ts";
-import { test } from "./playground.ts";
+import { type Playground, test } from "./playground.ts";
 import { copied, goTo, workOf } from "./sharing.ts";
 
 test("runs a pasted script's passes, without one that we lack, in a dialect", async ({
@@ -20,12 +20,11 @@ mod = relax.transform.MetaScheduleApplyDatabase()(mod)
 relax.build(mod, "llvm")`),
   );
   await app.button("Run the script's passes").click();
-  expect(await app.page.getByLabel("The script's passes").inputValue()).toContain("get_pipeline");
   await app.button("Go on without MetaScheduleApplyDatabase").click();
-  await app.region("Passes").getByText("5 steps: LegalizeOps").waitFor();
-  expect(await app.steps()).toHaveLength(6);
+  await expect.poll(() => app.steps()).toContain("MetaScheduleApplyDatabase off");
+  expect(await app.steps()).toContain("FuseTIR changed");
 
-  await app.page.getByLabel("Dialect").selectOption("0.22");
+  await app.display("Dialect", "0.22");
   await app.page.getByLabel("Module of the script").selectOption("Other");
   const after = await app.downloaded("after");
   expect(after).toMatch(/T\.block\(.*v0/s);
@@ -49,6 +48,7 @@ test("opens a dump's folder, and makes one of its files the input", async ({ app
   await expect.poll(() => app.steps()).toEqual(["Whole run", "B changed", "C unchanged"]);
   expect(await app.downloaded("after")).toContain("return v2");
 
+  await app.row("C").hover();
   await app.button("Use 002_C.py as the input").click();
   const work = await workOf(app);
   expect([work.module, work.dump]).toEqual([chainModule(2), undefined]);
@@ -76,4 +76,82 @@ test("compares two pipelines, and then two modules", async ({ app }) => {
   expect(await app.downloaded("after")).toContain("return v2");
   await app.button("Stop comparing").click();
   expect(await app.steps()).toEqual(["Whole run", "DeadCodeElimination changed"]);
+});
+
+test("a script's steps have no controls, and light their calls", async ({ app }) => {
+  await app.open(
+    script("mod = relax.transform.Normalize()(Model)\nmod = relax.transform.LegalizeOps()(mod)"),
+  );
+  await app.choose("LegalizeOps");
+  expect(await app.row("LegalizeOps").getByRole("button").count()).toBe(0);
+  await app.editor("Module source").hover();
+  await app.page.mouse.wheel(0, 2000);
+  await app.region("Module").locator(".lit-line", { hasText: "LegalizeOps()" }).waitFor();
+  await app.button("Edit these passes").click();
+  await (await app.control("Remove", "Normalize")).click();
+  expect(await app.steps()).toEqual(["Whole run", "LegalizeOps changed"]);
+});
+
+async function openDump(app: Playground, files: Record<string, string>) {
+  await app.open();
+  const chooser = app.page.waitForEvent("filechooser");
+  await app.button("Open file").click();
+  const chosen = Object.entries(files).map(([name, text]) => ({
+    name,
+    mimeType: "text/x-python",
+    buffer: Buffer.from(text),
+  }));
+  await (await chooser).setFiles(chosen);
+  await app.page.getByRole("region", { name: "Dump" }).waitFor();
+}
+
+test("in a build's dump, ComputePrimValue is compared with the module before it", async ({
+  app,
+}) => {
+  await openDump(app, {
+    "000_LowerRuntimeBuiltin.py": chainModule(1),
+    "001_NormalizeGlobalVar.py": "@I.ir_module\nclass Module:\n    pass\n",
+    "002_ComputePrimValue.py": chainModule(1),
+    "003_VMShapeLower.py": chainModule(2),
+  });
+  expect(await app.steps()).toEqual([
+    "Whole run",
+    "ComputePrimValue unchanged",
+    "VMShapeLower changed",
+  ]);
+});
+
+test("pasting over a dump leaves it for the pasted module, and Back returns", async ({ app }) => {
+  await openDump(app, { "000_A.py": chainModule(1), "001_B.py": chainModule(1) });
+  await app.editor("Module source").press("ControlOrMeta+a");
+  await app.page.keyboard.type("typed");
+  expect(await app.steps()).toEqual(["Whole run", "B unchanged"]);
+
+  await app.page.evaluate((text) => navigator.clipboard.writeText(text), smallModule);
+  await app.page.keyboard.press("ControlOrMeta+v");
+  await expect.poll(() => app.steps()).toEqual(["Whole run"]);
+  expect(await workOf(app)).toMatchObject({ module: smallModule });
+  await app.page.goBack();
+  await expect.poll(() => app.steps()).toEqual(["Whole run", "B unchanged"]);
+});
+
+test("in a comparison, the check and the figures name both results and blame neither", async ({
+  app,
+}) => {
+  await app.open(smallModule);
+  await app.button("Compare").click();
+  await app.button(/^Two modules/).click();
+  await app.page.getByLabel("Source of the second").press("ControlOrMeta+a");
+  await app.page.keyboard.insertText(smallModule.replace("R.multiply", "R.subtract"));
+  await app.settled();
+  for (const view of ["Figures", "Check"] as const) {
+    await app.show(view);
+    await expect
+      .poll(() => app.page.getByRole("rowheader").allTextContents())
+      .toEqual(["First", "Second"]);
+    expect(await app.page.getByRole("tabpanel").textContent()).not.toMatch(
+      /input|step|second run/i,
+    );
+  }
+  await app.page.getByText("The two results compute different values.").waitFor();
 });

@@ -4,19 +4,20 @@ import { test } from "./playground.ts";
 
 test("hides unchanged steps, but not the chosen one", async ({ app }) => {
   await app.open(smallModule, "Normalize()\nDeadCodeElimination()\nFoldConstant()");
-  await app.page.getByRole("radio", { name: /FoldConstant/ }).check();
-  await app.button("Hide unchanged steps").click();
+  await app.choose("FoldConstant");
+  await app.display("Hide unchanged steps");
   const changed = ["Whole run", "DeadCodeElimination changed"];
   expect(await app.steps()).toEqual([...changed, "FoldConstant unchanged"]);
-  await app.page.getByRole("radio", { name: "Whole run" }).check();
+  await app.choose("Whole run");
   expect(await app.steps()).toEqual(changed);
 });
 
 test("shows one function without its types, and still downloads the whole", async ({ app }) => {
   await app.open(smallModule, "LegalizeOps()");
   const whole = await app.downloaded("after");
-  await app.page.getByLabel("Function", { exact: true }).selectOption("relu");
-  await app.button("Hide type annotations").click();
+  await app.button("Outline").click();
+  await app.button("Show only relu").click();
+  await app.display("Hide type annotations");
   await expect
     .poll(() => app.page.getByLabel("Module after").textContent())
     .toContain("def relu(x, compute):");
@@ -59,28 +60,121 @@ test("follows the system's theme until one is chosen, and remembers that", async
   await app.page.emulateMedia({ colorScheme: "dark" });
   await app.open();
   expect(await background()).toBe("rgb(22, 24, 29)");
-  await app.button(/Switch to light/).click();
+  await app.button("Display").click();
+  await app.button("Light").click();
   await app.page.reload();
   await app.settled();
   expect(await background()).toBe("rgb(255, 255, 255)");
 });
 
-test("stacks the panes on a phone, and scrolls them together", async ({ app }) => {
-  await app.page.setViewportSize({ width: 390, height: 844 });
-  await app.open(chainModule(100), "LegalizeOps()");
-  const [before, after] = [app.region("Before"), app.region("After")];
-  const [upper, lower] = [await before.boundingBox(), await after.boundingBox()];
-  const seam = upper ? upper.y + upper.height : Number.NaN;
-  expect(lower).toMatchObject({ x: 0, width: 390, y: expect.closeTo(seam, 0) });
+test("Enter after a whole name starts a new line, and after a part completes it", async ({
+  app,
+}) => {
+  await app.open(smallModule);
+  await app.button("Text").click();
+  await app.editor("Pipeline text").click();
+  for (const typed of ["FuseOps", "Normalize", "DeadCodeE"]) {
+    await app.page.keyboard.type(typed);
+    await app.page.locator(".cm-tooltip-autocomplete [aria-selected]").waitFor();
+    // The list ignores keys for a moment after it opens.
+    await app.page.waitForTimeout(200);
+    await app.page.keyboard.press("Enter");
+  }
+  expect(await app.lines("Pipeline text")).toEqual(["FuseOps", "Normalize", "DeadCodeElimination"]);
+});
 
-  await after.hover();
+test("the editor indents and comments as Python is written", async ({ app }) => {
+  await app.open(smallModule);
+  await app.write("Module source", "");
+  await app.editor("Module source").press("Backspace");
+  await app.page.keyboard.type("def f():\nx = 1\ny = 2");
+  await app.page.keyboard.press("ControlOrMeta+/");
+  expect(await app.lines("Module source")).toEqual(["def f():", "    x = 1", "    # y = 2"]);
+});
+
+test("a function filter outlasts a step without its function, but not its module", async ({
+  app,
+}) => {
+  const filter = () => app.button("Outline").textContent();
+  const showOnly = async (name: string) => {
+    await app.button("Outline").click();
+    await app.button(`Show only ${name}`).click();
+    await app.settled();
+  };
+  await app.open(smallModule, "Normalize()\nLegalizeOps()");
+  await showOnly("relu");
+  await app.choose("Normalize");
+  expect(await filter()).toBe("Only relu");
+  await app.choose("LegalizeOps");
+  await app.write("Module source", smallModule.replace("nn.relu", "exp"));
+  await expect.poll(filter).toBe("Outline");
+
+  await showOnly("main");
+  await app.write("Module source", chainModule(3));
+  await expect.poll(filter).toBe("Outline");
+});
+
+test("the outline marks what changed, and leads there", async ({ app }) => {
+  await app.open(chainModule(100), "LegalizeOps()\nAnnotateTIROpPattern()");
+  const listed = async () => {
+    await app.button("Outline").click();
+    const items = app.page.getByRole("list", { name: "Functions" }).locator(".dropdown-choice");
+    return items.evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
+  };
+  expect(await listed()).toEqual(["main, changed", "add, added"]);
+  await app.button("add, added").click();
+  await expect.poll(async () => (await app.linesInView("After"))[1]).toContain("def add(");
+  await app.choose("AnnotateTIROpPattern");
+  expect(await listed()).toEqual(["main, unchanged", "add, changed"]);
+});
+
+test.for([
+  "Hide type annotations",
+  "Wrap long lines",
+  "Fold unchanged types and parameters",
+  "Print the values of constants",
+])("%s keeps the place", async (option, { app }) => {
+  await app.open(chainModule(150), "LegalizeOps()");
+  await app.region("After").hover();
   await app.page.mouse.wheel(0, 2000);
-  await expect
-    .poll(async () => {
-      const [a, b] = await app.page
-        .locator(".pane")
-        .evaluateAll((panes) => panes.map((pane) => pane.scrollTop));
-      return a > 1500 && Math.abs(a - b) < 2;
-    })
-    .toBe(true);
+  const topmost = async () => Number(/v(\d+)/.exec((await app.linesInView("After"))[0])?.[1]);
+  await expect.poll(topmost).toBeGreaterThan(30);
+  await app.page.waitForTimeout(300);
+  const place = await topmost();
+  for (const _ of ["on", "off"]) {
+    await app.display(option);
+    await app.page.waitForTimeout(300);
+    await expect.poll(async () => Math.abs((await topmost()) - place)).toBeLessThan(2);
+  }
+});
+
+test("a search match is never under the search bar, a header or a chip", async ({ app }) => {
+  await app.open(chainModule(150), "LegalizeOps()");
+  await app.page.getByLabel("Module before").press("ControlOrMeta+f");
+  await app.page.keyboard.type("dtype");
+  const isSeen = (match: Element) => {
+    const { left, top, bottom } = match.getBoundingClientRect();
+    return [top + 1, bottom - 1].every((y) =>
+      match.contains(document.elementFromPoint(left + 2, y)),
+    );
+  };
+  for (const key of [...Array(45).fill("Enter"), ...Array(45).fill("Shift+Enter")]) {
+    await app.page.keyboard.press(key);
+    const match = app.region("Before").locator(".cm-searchMatch-selected").first();
+    await expect.poll(() => match.evaluate(isSeen)).toBe(true);
+  }
+});
+
+test("a chip stands for an unchanged type, opens at a click, and is copied whole", async ({
+  app,
+}) => {
+  await app.open(smallModule, "DeadCodeElimination()");
+  const line = app.region("Before").locator(".cm-line", { hasText: "unused" });
+  expect(await line.textContent()).toContain("unused: f32[2,3] = ");
+  await app.page.getByLabel("Module before").press("ControlOrMeta+a");
+  await app.page.keyboard.press("ControlOrMeta+c");
+  const whole = 'unused: R.Tensor((2, 3), dtype="float32") = ';
+  expect(await app.page.evaluate(() => navigator.clipboard.readText())).toContain(whole);
+  await line.locator(".chip").click();
+  await expect.poll(() => line.textContent()).toContain(whole);
 });

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
 import { chainModule, smallModule } from "../modules.ts";
 import { seriousFindings } from "./axe.ts";
-import { type Playground, test } from "./playground.ts";
+import { test } from "./playground.ts";
 
 const FUSE = "DeadCodeElimination()\nLegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()\n";
 
@@ -32,16 +32,6 @@ def main(x: R.Tensor((1500, 1500), "float32")):
     return R.matmul(x, x)
 `;
 
-async function show(app: Playground, label: string) {
-  await app.page.getByLabel("View", { exact: true }).selectOption({ label });
-  await app.settled();
-}
-
-async function chooseStep(app: Playground, name: RegExp) {
-  await app.page.getByRole("radio", { name }).check();
-  await app.settled();
-}
-
 test("the check names the step that changes the values, on the inputs that are typed", async ({
   app,
 }) => {
@@ -52,7 +42,7 @@ test("the check names the step that changes the values, on the inputs that are t
     await app.settled();
   };
   await app.open(doubling, squaring);
-  await show(app, "Check values");
+  await app.show("Check");
   await enter("x=2");
   expect(await view.getByRole("status").textContent()).toBe(
     "3 of 3 steps compared: no difference.",
@@ -67,22 +57,39 @@ test("the check names the step that changes the values, on the inputs that are t
   expect(await outputs.first().inputValue()).toContain("[6]");
   expect(await outputs.last().inputValue()).toContain("[9]");
   expect(await seriousFindings(app.page)).toEqual([]);
+
+  await app.show("Reduce");
+  expect(await app.page.getByLabel("Keep").inputValue()).toBe("values");
+  await app.button("Reduce").click();
+  await app.page.getByText("Done.").waitFor();
+});
+
+test("a reduction is not shown as that of a later module", async ({ app }) => {
+  const view = app.page.getByRole("region", { name: "Reduce", exact: true });
+  await app.open(smallModule, 'ApplyPassToFunction(Normalize(), "absent", True)');
+  await app.show("Reduce");
+  await app.button("Reduce").click();
+  await view.getByText("Done.").waitFor();
+  await app.write("Module source", chainModule(2));
+  await expect.poll(() => view.textContent()).not.toMatch(/Done|unused|Open the result/);
+  await app.button("Show what an earlier module was reduced to").click();
+  expect(await view.textContent()).toMatch(/Of an earlier module: Done.*unused/);
 });
 
 test("a long check can be stopped, and the other views then answer", async ({ app }) => {
   await app.open(slowModule, "LegalizeOps()");
-  await app.page.getByLabel("View", { exact: true }).selectOption("check");
+  await app.page.getByRole("tab", { name: "Check" }).click();
   await app.page.getByText("Smaller shapes or fewer passes").waitFor();
   await app.button("Stop").click();
   await app.button("Check again").waitFor();
-  await show(app, "Graphs");
+  await app.show("Graphs");
   expect(await app.region("After").locator(".call .heading").allTextContents()).toHaveLength(1);
 });
 
 test("the figures count each step, and show the storage once it is planned", async ({ app }) => {
   const plan = "ToNonDataflow()\nRemovePurityChecking()\nCallTIRRewrite()\nStaticPlanBlockMemory()";
   await app.open(chainModule(5), `LegalizeOps()\n${plan}`);
-  await show(app, "Figures");
+  await app.show("Figures");
   const rows = app.page.getByRole("table", { name: "Figures of each step" }).locator("tbody tr");
   expect(await rows.first().locator("td").allTextContents()).toEqual(["5", "0", "96 B"]);
   expect(await rows.last().locator("td").allTextContents()).toEqual(["5", "1", "48 B"]);
@@ -95,7 +102,7 @@ test("the figures count each step, and show the storage once it is planned", asy
 
   // The first storage holds v1, and then v3.
   await storage.getByRole("button").nth(1).click();
-  await show(app, "Graphs");
+  await app.show("Graphs");
   const selected = app.region("Before").getByRole("option", { selected: true });
   expect(await selected.locator("title").textContent()).toContain("v3 = add");
 });
@@ -105,11 +112,11 @@ test("the graphs mark changes, box what is fused, share the selection and export
 }) => {
   const { page } = app;
   await app.open(smallModule, FUSE);
-  await show(app, "Graphs");
-  await chooseStep(app, /^DeadCodeElimination/);
+  await app.show("Graphs");
+  await app.choose("DeadCodeElimination");
   expect(await page.locator(".node.changed .heading").allTextContents()).toEqual(["− nn.relu"]);
 
-  await chooseStep(app, /^FuseOps/);
+  await app.choose("FuseOps");
   const after = app.region("After");
   expect(await after.locator("rect.fused").count()).toBe(1);
   const graph = page.getByRole("listbox", { name: "Graph before" });
@@ -126,6 +133,8 @@ test("the graphs mark changes, box what is fused, share the selection and export
   const download = page.waitForEvent("download");
   await app.button("Download after as SVG").click();
   const svg = await readFile(await (await download).path(), "utf8");
+  expect(svg.match(/class="ring"[^>]* stroke="rgb/g)).toHaveLength(1);
+  expect(svg.match(/class="ring"/g)).toHaveLength(1);
   expect(svg).toMatch(/^<svg xmlns="http:\/\/www.w3.org\/2000\/svg"/);
   expect(svg).toMatch(/<text [^>]*fill="rgb[^>]*>\(2, 3\)</);
 });
@@ -134,7 +143,7 @@ test("a long function opens collapsed, pans, and a click opens the next stretch"
   app,
 }) => {
   await app.open(chainModule(300), "Normalize()");
-  await show(app, "Graphs");
+  await app.show("Graphs");
   const collapsed = app.region("After").locator(".collapsed .heading");
   expect(await collapsed.allTextContents()).toEqual(["220 later calls…"]);
   const graph = app.page.getByRole("listbox", { name: "Graph after" });
@@ -152,7 +161,7 @@ test("a long function opens collapsed, pans, and a click opens the next stretch"
 test("reducing keeps the original and ends in a link", async ({ app }) => {
   const { page } = app;
   await app.open(smallModule, FUSE);
-  await show(app, "Reduce");
+  await app.show("Reduce");
   await app.button("Reduce").click();
   expect(await app.alert()).toContain("no pass fails");
 
@@ -176,7 +185,7 @@ test("reducing keeps the original and ends in a link", async ({ app }) => {
 
 test("a search that would take minutes can be stopped", async ({ app }) => {
   await app.open(slowModule, "LegalizeOps()");
-  await show(app, "Reduce");
+  await app.show("Reduce");
   await app.page.getByLabel("Keep").selectOption("values");
   await app.button("Reduce").click();
   await app.button("Stop").click();
@@ -190,8 +199,8 @@ test("a search that would take minutes can be stopped", async ({ app }) => {
 
 test("the views say that Relay is not supported", async ({ app }) => {
   await app.open('#[version = "0.0.5"]\ndef @main(%x: Tensor[(2), float32]) { add(%x, %x) }\n');
-  for (const name of ["Graphs", "Figures", "Check values", "Reduce"]) {
-    await show(app, name);
+  for (const name of ["Graphs", "Figures", "Check", "Reduce"] as const) {
+    await app.show(name);
     expect(await app.page.getByRole("region", { name }).textContent()).toContain("not supported");
   }
 });

@@ -1,8 +1,11 @@
 // No input is known to trap or hang the core, so these tests break the running worker instead: it
 // calls JSON.parse on every answer from the core. Only a new worker can then give a result.
 
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import type { Page } from "playwright-core";
-import { expect } from "vitest";
+import { type Plugin, preview } from "vite";
+import { expect, onTestFinished } from "vitest";
 import { smallModule } from "../modules.ts";
 import { test } from "./playground.ts";
 
@@ -63,3 +66,46 @@ test.for(["**/worker-*.js", "**/*.wasm"])("says when %s is missing", async (patt
   await app.button("Run again").click();
   expect(await app.downloaded("after")).toContain("total");
 });
+
+test("shows how far the download is, and tries a stalled one again", async ({ app }) => {
+  const { url, release } = await serveHalfOfTheCore();
+  await app.page.clock.install();
+  await app.page.goto(url);
+  const progress = app.page.getByRole("progressbar", { name: "Download of the compiler" });
+  await expect.poll(() => progress.getAttribute("value")).toBe("50");
+  expect(await app.button("Try again").count()).toBe(0);
+  await app.page.clock.fastForward("00:11");
+  expect(await app.alert()).toContain("stalled at 50%");
+  release();
+  await app.button("Try again").click();
+  expect(await app.downloaded("after")).toContain("fused_matmul_add_relu");
+  expect(await progress.count()).toBe(0);
+});
+
+/** Until `release`, a request for the core gets its first half and then nothing. */
+async function serveHalfOfTheCore() {
+  const outDir = fileURLToPath(new URL("../../../dist/site", import.meta.url));
+  let stalls = true;
+  const stall: Plugin = {
+    name: "stall",
+    configurePreviewServer({ middlewares }) {
+      middlewares.use(({ url = "" }, response, next) => {
+        if (!stalls || !url.endsWith(".wasm")) return next();
+        const bytes = readFileSync(outDir + url);
+        response.writeHead(200, { "content-type": "application/wasm" });
+        response.write(bytes.subarray(0, Math.ceil(bytes.length / 2)));
+      });
+    },
+  };
+  const server = await preview({
+    configFile: false,
+    build: { outDir },
+    preview: { host: "127.0.0.1", port: 0 },
+    plugins: [stall],
+  });
+  onTestFinished(() => server.close());
+  const release = () => {
+    stalls = false;
+  };
+  return { url: server.resolvedUrls?.local[0] ?? "", release };
+}

@@ -1,8 +1,20 @@
 import { describe, expect, test } from "vitest";
-import { alignModules, type Lines, lineCount } from "../../../web/src/diff/align.ts";
+import {
+  alignModules as alignSectioned,
+  type Lines,
+  lineCount,
+} from "../../../web/src/diff/align.ts";
 import { foldRows } from "../../../web/src/diff/fold.ts";
 import { Leveller } from "../../../web/src/diff/level.ts";
 import { changedWords } from "../../../web/src/diff/words.ts";
+
+const inOneSection = (text: string) => {
+  const lines = text.split("\n");
+  return { lines, sections: [{ key: "", from: 0, to: lines.length }] };
+};
+
+const alignModules = (before: string, after: string) =>
+  alignSectioned({ before: inOneSection(before), after: inOneSection(after) });
 
 /** Each row as its kind and the text on each side. */
 function aligned(before: string[], after: string[]) {
@@ -27,13 +39,12 @@ describe("alignModules", () => {
     ]);
   });
 
-  test("does not take a new kernel's lines for those of an old one", () => {
-    const kernel = (name: string) => ["    @T.prim_func", `    def ${name}(a):`, "        loop()"];
-    const rows = aligned(kernel("old"), [...kernel("new"), ...kernel("old")]);
-    expect(rows.map(([kind, , after]) => [kind, after])).toEqual([
-      ["replaced", kernel("new").join("\n")],
-      ["same", kernel("old").join("\n")],
-    ]);
+  test("leaves a long stretch that is written anew side by side, and pairs one that is renamed", () => {
+    const before = numbered(40, (i) => `a${i}: R.Tensor((8, 8), "float32") = R.exp(a${i - 1})`);
+    const anew = numbered(120, (i) => `b${i}: R.Tensor((8, 8), "float32") = R.vm.alloc(s, ${i})`);
+    expect(aligned(before, anew).filter(([kind]) => kind === "edited").length).toBeLessThan(2);
+    const renamed = before.map((line) => line.replaceAll("a1", "c1").replace(/^a/, "c"));
+    expect(aligned(before, renamed).map(([kind]) => kind)).toEqual(Array(40).fill("edited"));
   });
 
   test("follows names through a long function in which every line changed", () => {
@@ -114,6 +125,7 @@ test.each([
   ["y = R.add(lv1, x)", "y = R.add(lv12, x)", ["lv1"], ["lv12"]],
   ['f({"b": 1})', 'f({"a": 0, "b": 1})', [], ['"a": 0, ']],
   ["a = b + c", "a = b - c", ["+"], ["-"]],
+  ["    y = f(x)", "  y = g(x)", ["f"], ["g"]],
   ["größe = 1", "grüße = 1", ["größe"], ["grüße"]],
 ])("changedWords(%s, %s)", (before, after, removed, added) => {
   const ranges = changedWords(before, after);

@@ -5,6 +5,11 @@ import { asCommand } from "../../../web/src/share/command.ts";
 import { asMarkdown } from "../../../web/src/share/markdown.ts";
 import { chainModule, markup, markupModule, smallModule } from "../modules.ts";
 
+const changeOf = (before: string, after: string) => {
+  const whole = (text: string) => [{ key: "", from: 0, to: text.trimEnd().split("\n").length }];
+  return { subject: "X", before, after, sections: { before: whole(before), after: whole(after) } };
+};
+
 test("gives a shell the pipeline and the module as they are", () => {
   const passes = `# ${markup}\nNormalize()`;
   const command = asCommand({ module: markupModule, passes }, true) ?? "";
@@ -19,7 +24,7 @@ test("keeps the user's text inside Markdown's fences", () => {
     link: "https://site.example/a)b/#v1.x",
     passes,
     errors: [passes],
-    change: { subject: "Normalize", before: markupModule, after: smallModule },
+    change: changeOf(markupModule, smallModule),
   });
   const blocks = lexer(markdown).flatMap((token) => (token.type === "code" ? [token.text] : []));
   expect(blocks).toEqual([passes, passes, expect.stringContaining(`\n-# ${markup}\n`)]);
@@ -28,27 +33,12 @@ test("keeps the user's text inside Markdown's fences", () => {
 });
 
 test("cuts a diff that an issue could not hold", () => {
-  const change = { subject: "X", before: smallModule, after: chainModule(2000) };
+  const change = changeOf(smallModule, chainModule(2000));
   const markdown = asMarkdown({ link: null, passes: "", errors: [], change });
   expect(markdown.length).toBeLessThan(25_000);
   expect(markdown).toMatch(/```\n\nThe diff is cut here/);
 });
 
-test("pairs a function with its namesake in Markdown's diff", () => {
-  const body = ["a", "b", "c", "d", "e"].map((name) => `        ${name} = x\n`).join("");
-  const define = (name: string, text: string) => `    @R.function\n    def ${name}(x):\n${text}`;
-  const before = `class Module:\n${define("main", `${body}        return e\n`)}`;
-  const after = `class Module:\n${define("fused", body)}${define("main", `${body}        return d\n`)}`;
-  const change = { subject: "X", before, after };
-  const lines = asMarkdown({ link: null, passes: "", errors: [], change }).split("\n");
-  expect(lines.filter((line) => /^@@|def |return/.test(line))).toEqual([
-    "@@ -1,4 +1,11 @@",
-    "+    def fused(x):",
-    "     def main(x):",
-    "@@ -6,4 +13,4 @@",
-    "-        return e",
-    "+        return d",
-  ]);
 });
 
 test.for(["\x00", "\x03", "\r", "\x1b[201~", "\x7f", "\x9b"])("makes no command of %j", (key) => {

@@ -1,7 +1,7 @@
 // Runs one job at a time in a worker, and replaces the worker when a job traps, does not end, or
 // holds up a newer one. WebAssembly cannot be interrupted in any other way.
 
-import { type Remote, wrap } from "comlink";
+import { proxy, type Remote, wrap } from "comlink";
 import type { ViewService } from "./view-service.ts";
 import type { Connect } from "./worker.ts";
 
@@ -26,16 +26,30 @@ export interface CoreFiles {
   wasmUrl: string;
 }
 
+interface Options {
+  hasTimeLimit?: boolean;
+  /** Gets the bytes of the core that a new worker has fetched, and null once it has started or failed. */
+  onDownload?: (bytes: number | null) => void;
+}
+
+interface Connection {
+  worker: Worker;
+  service: Promise<Remote<ViewService>>;
+  abandon: () => void;
+}
+
 export class CoreClient {
   #files: CoreFiles;
   #hasTimeLimit: boolean;
-  #connection?: { worker: Worker; service: Promise<Remote<ViewService>> };
+  #onDownload: Options["onDownload"];
+  #connection?: Connection;
   #queue: Promise<unknown> = Promise.resolve();
   #newest = new AbortController();
   /** Of the jobs that this worker has done. */
   #longestMilliseconds = 0;
 
-  constructor(files: CoreFiles, { hasTimeLimit = true } = {}) {
+  constructor(files: CoreFiles, { hasTimeLimit = true, onDownload }: Options = {}) {
+    this.#onDownload = onDownload;
     this.#files = files;
     this.#hasTimeLimit = hasTimeLimit;
   }
@@ -54,6 +68,17 @@ export class CoreClient {
   submit<T>(job: Job<T>): Promise<Outcome<T>> {
     this.#newest.abort();
     this.#newest = new AbortController();
+    return this.enqueue(job);
+  }
+
+  /** Gives up a worker that is still starting, and makes every job outdated. */
+  restart() {
+    this.stop();
+    this.#disconnect();
+  }
+
+  /** For a job that goes with the latest one that was submitted, and is outdated along with it. */
+  enqueue<T>(job: Job<T>): Promise<Outcome<T>> {
     const outdated = this.#newest.signal;
     const outcome = this.#queue.then(() => this.#perform(job, outdated));
     this.#queue = outcome;
@@ -61,6 +86,7 @@ export class CoreClient {
   }
 
   async #perform<T>(job: Job<T>, outdated: AbortSignal): Promise<Outcome<T>> {
+    if (outdated.aborted) return { kind: "outdated" };
     let service: Remote<ViewService>;
     try {
       service = await this.#connect();
@@ -80,18 +106,30 @@ export class CoreClient {
   }
 
   #connect(): Promise<Remote<ViewService>> {
-    if (!this.#connection) {
-      const worker = new Worker(this.#files.workerUrl);
-      const service = new Promise<Remote<ViewService>>((resolve, reject) => {
-        worker.addEventListener("error", () => reject(new Error("its script did not start")));
-        wrap<Connect>(worker)(this.#files.wasmUrl).then(resolve, reject);
-      });
-      this.#connection = { worker, service };
-    }
+    this.#connection ??= this.#start();
     return this.#connection.service;
   }
 
+  #start(): Connection {
+    const worker = new Worker(this.#files.workerUrl);
+    let abandon = () => {};
+    let isStarting = true;
+    // Progress comes by a channel of its own, so the last of it may follow the service.
+    const tell = (bytes: number | null) => {
+      if (isStarting) this.#onDownload?.(bytes);
+      isStarting &&= bytes !== null;
+    };
+    const service = new Promise<Remote<ViewService>>((resolve, reject) => {
+      abandon = () => reject(new Error("it was given up"));
+      worker.addEventListener("error", () => reject(new Error("its script did not start")));
+      wrap<Connect>(worker)(this.#files.wasmUrl, proxy(tell)).then(resolve, reject);
+    });
+    tell(0);
+    return { worker, service: service.finally(() => tell(null)), abandon };
+  }
+
   #disconnect() {
+    this.#connection?.abandon();
     this.#connection?.worker.terminate();
     this.#connection = undefined;
     this.#longestMilliseconds = 0;

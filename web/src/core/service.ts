@@ -4,26 +4,29 @@
 import type {
   Core,
   Dialect,
+  Language,
+  ListingOutcome,
   OperatorInfo,
   PassInfo,
   Range,
   Run,
   RunSummary,
+  Step,
 } from "../../../wasm/src/index.ts";
 import { fingerprint, type Input, sameInput } from "../../../wasm/src/link/workspace.ts";
-import { alignModules, type Row, type Side } from "../diff/align.ts";
-import { alignIgnoringMoves } from "../diff/moves.ts";
-import {
-  functionNames,
-  onlyFunction,
-  withoutAnnotations,
-  withoutRelayTypes,
-} from "../diff/narrow.ts";
-import { alignIgnoringNumbers } from "../diff/renumbering.ts";
-import { briefly, placeRemarks } from "../lineage/remarks.ts";
-import { nextChange, printedStatements, sourceStatements, type Trace } from "../lineage/trace.ts";
+import { alignModules, bothSides, changedLines, type Side } from "../diff/align.ts";
+import { type Mention, mentionsIn } from "../diff/outlined.ts";
+import { isNote } from "../lineage/notes.ts";
+import { nextChange } from "../lineage/trace.ts";
 import { type RunRecord, recordOf } from "../share/python/record.ts";
-import type { View } from "../state/view.ts";
+import { type Chosen, followChoice, statesOf, within } from "./choice.ts";
+import {
+  type Comparison,
+  type Display,
+  type NotedTrace,
+  outlined,
+  StatePair,
+} from "./comparison.ts";
 import { isComparison, type Message, Session } from "./session.ts";
 
 export { type Input, sameInput };
@@ -33,36 +36,33 @@ export interface Catalogue {
   operators: OperatorInfo[];
 }
 
-export type Display = Pick<View, "showMeta" | "dialect" | "only" | "hideTypes" | "asWritten"> &
-  Partial<Pick<View, "ignoreNumbers">>;
-
-export interface Comparison {
-  /** As shown, which may leave out functions and types. */
-  before: string;
-  after: string;
-  rows: Row[];
-  /** With nothing left out, so that what is copied can be read back. */
-  whole: Record<Side, string>;
-  /** On either side. */
-  functions: string[];
-  isBeforeAsWritten: boolean;
-  /** What could not be printed as asked. */
-  problems: Message[];
+/** A model repeats itself, and so do the notes on it. They are counted here, and come with a trace. */
+export interface BriefStep extends Step {
+  noteCount: number;
+  hasWarning: boolean;
+  isIllFormed: boolean;
 }
 
 export interface Summary extends RunSummary {
+  steps: BriefStep[];
   /** Of the result, for comparing it with the one that a link's sender had. */
   fingerprint: string;
-  /** From reading and from every step; of a comparison, from both runs. */
+  /** From reading, and the error of a step that failed; of a comparison, from both runs. */
   messages: Message[];
   failedPass?: string;
   secondScript?: RunSummary["script"];
 }
 
-export interface RemarkedTrace extends Trace {
-  /** By line of Before, which is the module that the pass saw. */
-  remarks: Map<number, string[]>;
+export interface Request {
+  input: Input;
+  chosen: Chosen;
+  /** The steps among which that choice was made, if the input has been edited since. */
+  earlierSteps?: Pick<Step, "name" | "arguments">[];
+  display: Display;
 }
+
+/** How long one request for counts may hold up an edit. */
+const COUNTING_MILLISECONDS = 15;
 
 export class CoreService {
   #core: Core;
@@ -76,6 +76,23 @@ export class CoreService {
   catalogue(): Catalogue {
     const { passes, operators } = this.#core;
     return { passes, operators };
+  }
+
+  listPipeline(passes: string): ListingOutcome {
+    return this.#core.listPipeline(passes);
+  }
+
+  /** All that an edit needs, in one round trip. Nothing is shown of an input that cannot be read. */
+  answer({ input, chosen, earlierSteps, display }: Request): {
+    summary: Summary;
+    shown?: Chosen & { comparison: Comparison };
+  } {
+    const summary = this.summarize(input);
+    if (!summary.ok) return { summary };
+    const { steps } = summary;
+    const now = earlierSteps ? followChoice(chosen, earlierSteps, steps) : within(chosen, steps);
+    const { before, after } = statesOf({ ...now, steps });
+    return { summary, shown: { ...now, comparison: this.compare(input, before, after, display) } };
   }
 
   summarize(input: Input): Summary {
@@ -102,63 +119,34 @@ export class CoreService {
     return run.ok && first.ok ? recordOf(this.#core, first, dialect || first.dialect) : null;
   }
 
-  compare(input: Input, beforeState: number, afterState: number, display: Display): Comparison {
-    const { showMeta, only, hideTypes, asWritten } = display;
-    const run = this.run(input);
-    const isBeforeAsWritten = asWritten && beforeState === 0 && !isComparison(input);
-    const dialect = display.dialect || undefined;
-    const problems = new Map<string, Message>();
-    const print = (state: number) => {
-      const { text, error } = run.print(state, { showMeta, dialect });
-      if (error) problems.set(error.message, error);
-      return text;
-    };
-    const whole = {
-      before: isBeforeAsWritten ? input.module : print(beforeState),
-      after: print(afterState),
-    };
-    const narrow = (printed: string) => {
-      const text = only === "" ? printed : onlyFunction(printed, only);
-      if (!hideTypes) return text;
-      return run.language === "relay" ? withoutRelayTypes(text) : withoutAnnotations(text);
-    };
-    // Narrowing relies on the printer's layout, which the source need not have.
-    const before = isBeforeAsWritten ? whole.before : narrow(whole.before);
-    const after = narrow(whole.after);
-    const functions = [...new Set([whole.before, whole.after].flatMap(functionNames))].sort();
-    return {
-      before,
-      after,
-      rows: display.ignoreNumbers
-        ? alignIgnoringMoves(before, after, alignIgnoringNumbers)
-        : alignModules(before, after),
-      whole,
-      functions,
-      isBeforeAsWritten,
-      problems: [...problems.values()],
-    };
+  compare(input: Input, before: number, after: number, display: Display): Comparison {
+    return this.#pair(input, { before, after }, display).compare();
   }
 
   /** The origins of the lines that `compare` gives for the same arguments. */
-  trace(input: Input, states: Record<Side, number>, display: Display): RemarkedTrace {
-    const { showMeta, only, asWritten } = display;
+  trace(input: Input, states: Record<Side, number>, display: Display): NotedTrace {
+    return this.#pair(input, states, display).trace(input.module);
+  }
+
+  /** The lines removed and added between some pairs of states: at least the first. */
+  countLines(input: Input, pairs: Record<Side, number>[], dialect: Display["dialect"]) {
     const run = this.run(input);
-    const dialect = display.dialect || undefined;
-    const print = (state: number) => run.print(state, { showMeta, dialect, origins: true });
-    const [before, after] = [print(states.before), print(states.after)];
-    const first = states.before === 0 ? before : print(0);
-    const source = sourceStatements(input.module, [first, before, after]);
-    const isBeforeAsWritten = asWritten && states.before === 0 && !isComparison(input);
-    const shown = isBeforeAsWritten ? source : printedStatements(before, only);
-    const text = only === "" ? before.text : onlyFunction(before.text, only);
-    // In a whole run, most remarks are about modules that neither pane holds.
-    const step = states.after === states.before + 1 ? run.steps[states.before] : undefined;
-    const remarks = placeRemarks(
-      shown,
-      (isBeforeAsWritten ? input.module : text).split("\n"),
-      step?.diagnostics.filter(({ source }) => source === "module") ?? [],
-    );
-    return { source, before: shown, after: printedStatements(after, only), remarks };
+    const counts: Record<Side, number>[] = [];
+    const start = performance.now();
+    for (const states of pairs) {
+      const print = (side: Side) => run.print(states[side], { dialect: dialect || undefined }).text;
+      const modules = bothSides((side) => outlined(this.#core, print(side), run.language));
+      counts.push(changedLines(alignModules(modules)));
+      if (performance.now() - start > COUNTING_MILLISECONDS) break;
+    }
+    return counts;
+  }
+
+  /** The name at a position of a text, if the text defines it. */
+  mentionAt(text: string, language: Language, position: number): Mention | undefined {
+    const outline = this.#core.outline(text, { language, mentions: true });
+    const line = { from: text.lastIndexOf("\n", position - 1) + 1, to: position + 1 };
+    return mentionsIn(outline, line).findLast(({ to }) => position <= to);
   }
 
   nextChange(input: Input, firstStep: number, selection: Range[]): number | null {
@@ -168,6 +156,11 @@ export class CoreService {
   /** Its states may be a dump's files, or the ends of two runs that are compared. */
   protected run(input: Input): Run {
     return this.#session(input).run;
+  }
+
+  #pair(input: Input, states: Record<Side, number>, display: Display) {
+    const source = isComparison(input) ? null : input.module;
+    return new StatePair(this.#core, this.run(input), source, states, display);
   }
 
   #session(input: Input): Session {
@@ -181,4 +174,15 @@ export class CoreService {
     }
     return session;
   }
+}
+
+function briefly(step: Step): BriefStep {
+  const notes = step.diagnostics.filter(isNote);
+  return {
+    ...step,
+    diagnostics: step.diagnostics.filter((diagnostic) => !isNote(diagnostic)),
+    noteCount: notes.length,
+    hasWarning: notes.some(({ severity }) => severity === "warning"),
+    isIllFormed: notes.some(({ code }) => code === "ill-formed"),
+  };
 }

@@ -3,7 +3,7 @@
 import type { Core, Diagnostic, Run, ScriptFindings } from "../../../wasm/src/index.ts";
 import type { DumpFile, Input } from "../../../wasm/src/link/workspace.ts";
 import { dumpTexts, passOfDumpFile } from "../dump/files.ts";
-import { briefly } from "../lineage/remarks.ts";
+import { isNote } from "../lineage/notes.ts";
 import { joinRuns, START, type State, stepBetween } from "./joined-run.ts";
 import { withRecentPrints } from "./recent-prints.ts";
 
@@ -25,7 +25,7 @@ export class Session {
   readonly first: Run;
   /** The one whose states are shown. */
   readonly run: Run;
-  /** From reading, and from every step. */
+  /** From reading, and the error of a step that failed. */
   readonly messages: Message[];
   secondScript?: ScriptFindings;
   #core: Core;
@@ -66,7 +66,7 @@ export class Session {
       runs.set(text, run);
       const error = run.diagnostics.find(({ severity }) => severity === "error");
       if (!error) return { run, index: 0, isOwn: false, written: text };
-      return { text, problem: whyOnlyText(files[index]?.name ?? "", text, error) };
+      return { text, problem: whyOnlyText(files[index]?.name ?? "", error) };
     };
     const steps = files
       .slice(1)
@@ -115,6 +115,7 @@ export class Session {
     const textOf = (run: Run) => run.print(undefined, { dialect: first.dialect }).text;
     const printed = [...first.steps, ...second.steps].map((step) => step.printed).join("");
     const step = stepBetween("the second run", textOf(first) !== textOf(second), printed);
+    step.diagnostics = [...notesOf(first, "First"), ...notesOf(second, "Second")];
     return joinRuns(this.#core, first, [step], (state) =>
       state === 0
         ? { run: first, index: first.steps.length, isOwn: true }
@@ -123,15 +124,21 @@ export class Session {
   }
 }
 
-/** What follows a message's semicolon is advice on changing the text, which a dump's is not for. */
-function whyOnlyText(name: string, text: string, { line, message }: Diagnostic): string {
-  const reason = text.includes('"calling_conv": 1')
-    ? "kernels that are lowered to the packed calling convention are not supported"
-    : `at line ${line}, ${message.split("; ")[0]}`;
-  return `${name} is shown as text only, without graphs, figures or values: ${reason}`;
-}
+const whyOnlyText = (name: string, { line, message }: Diagnostic) =>
+  `${name} is shown as text only, without graphs, figures or values: at line ${line}, ${message}`;
+
+/** They are about modules that neither pane holds, so they have no place. */
+const notesOf = ({ steps }: Run, side: string): Diagnostic[] =>
+  steps.flatMap(({ name, diagnostics }) =>
+    diagnostics.filter(isNote).map((note) => ({
+      ...note,
+      ...START,
+      source: "passes" as const,
+      message: `${side} run, ${name}: ${note.message}`,
+    })),
+  );
 
 const messagesOf = ({ diagnostics, steps }: Run) => [
   ...diagnostics,
-  ...steps.flatMap((step) => briefly(step).diagnostics),
+  ...steps.flatMap((step) => step.diagnostics.filter(({ severity }) => severity === "error")),
 ];

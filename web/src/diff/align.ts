@@ -8,6 +8,11 @@ import { pairLines, uniqueMatches } from "./pair-lines.ts";
 export const SIDES = ["before", "after"] as const;
 export type Side = (typeof SIDES)[number];
 
+export const bothSides = <Value>(of: (side: Side) => Value): Record<Side, Value> => ({
+  before: of("before"),
+  after: of("after"),
+});
+
 /** Lines counted from 0; `to` is not included. */
 export interface Lines {
   from: number;
@@ -19,11 +24,19 @@ export interface Row extends Record<Side, Lines> {
   kind: "same" | "edited" | "replaced" | "moved";
 }
 
-interface Section extends Lines {
+export interface Section extends Lines {
+  /** Equal for two versions of one function. */
   key: string;
   /** Of the function; the head has none. */
   name?: string;
 }
+
+export interface Sectioned {
+  lines: string[];
+  sections: Section[];
+}
+
+export const holdsLine = ({ from, to }: Lines, line: number) => from <= line && line < to;
 
 export const lineCount = ({ from, to }: Lines) => to - from;
 
@@ -35,11 +48,9 @@ export const withoutFinalNewline = (text: string) => text.replace(/\n$/, "");
 export const linesOf = (text: string) => withoutFinalNewline(text).split("\n");
 
 /** The rows cover every line of both texts once, in order. */
-export function alignModules(beforeText: string, afterText: string): Row[] {
-  const before = linesOf(beforeText);
-  const after = linesOf(afterText);
-  const beforeSections = sectionsOf(before);
-  const afterSections = sectionsOf(after);
+export function alignModules(modules: Record<Side, Sectioned>): Row[] {
+  const { lines: before, sections: beforeSections } = modules.before;
+  const { lines: after, sections: afterSections } = modules.after;
   const keys = (sections: Section[]) => sections.map((section) => section.key);
 
   const pairs = uniqueMatches(keys(beforeSections), keys(afterSections)).flatMap(([i, j]) => {
@@ -73,19 +84,9 @@ export function alignModules(beforeText: string, afterText: string): Row[] {
   return rows;
 }
 
-/** The head of the module, then each function, keyed by its name and how it is introduced. */
-export function sectionsOf(lines: string[]): Section[] {
-  let current: Section = { key: "head", from: 0, to: lines.length };
-  const sections = [current];
-  const isRelay = lines.some((line) => line.startsWith("def @"));
-  lines.forEach((line, index) => {
-    // A decorator in TVMScript, or a definition in Relay.
-    const opening = /^ {4}@[\w.]+|^def @([^([]+)/.exec(line);
-    if (!opening || (isRelay && !opening[1])) return;
-    const name = opening[1] ?? /def ([^(]+)/.exec(lines[index + 1] ?? "")?.[1];
-    current.to = index;
-    current = { key: `${opening[0]} ${name}`, name, from: index, to: lines.length };
-    sections.push(current);
-  });
-  return sections;
+/** How many lines of each side are marked. */
+export function changedLines(rows: Row[]): Record<Side, number> {
+  const count = (side: Side) =>
+    rows.reduce((total, row) => total + (isChange(row) ? lineCount(row[side]) : 0), 0);
+  return { before: count("before"), after: count("after") };
 }

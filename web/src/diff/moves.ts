@@ -1,21 +1,23 @@
 // Leaves unmarked the lines of a function that only stands elsewhere. Rows run down both sides in
 // order, so such a function has nothing beside it in either place.
 
-import { linesOf, type Row, SIDES, type Side, sectionsOf } from "./align.ts";
+import { type Row, SIDES, type Side } from "./align.ts";
+import type { Outlined } from "./outlined.ts";
 
-type Align = (before: string, after: string) => Row[];
-
-export function alignIgnoringMoves(beforeText: string, afterText: string, align: Align): Row[] {
-  const rows = align(beforeText, afterText);
-  const before = linesOf(beforeText);
-  const after = linesOf(afterText);
+/** `alignTexts` is for the two versions of a function that has moved. */
+export function withMovesIgnored(
+  rows: Row[],
+  modules: Record<Side, Outlined>,
+  alignTexts: (before: string, after: string) => Row[],
+): Row[] {
+  const [before, after] = [modules.before.lines, modules.after.lines];
   const lone = new Set(
     rows.flatMap((row) => (row.kind === "replaced" ? lineNumbers(row, "before") : [])),
   );
-  const twins = new Map(sectionsOf(after).map((section) => [section.key, section]));
+  const twins = new Map(modules.after.sections.map((section) => [section.key, section]));
   const moved = { before: new Set<number>(), after: new Set<number>() };
 
-  for (const section of sectionsOf(before)) {
+  for (const section of modules.before.sections) {
     const twin = twins.get(section.key);
     if (!twin || !lone.has(section.from)) continue;
     const own = {
@@ -23,7 +25,7 @@ export function alignIgnoringMoves(beforeText: string, afterText: string, align:
       after: after.slice(twin.from, twin.to),
     };
     const starts = { before: section.from, after: twin.from };
-    for (const row of align(`${own.before.join("\n")}\n`, `${own.after.join("\n")}\n`)) {
+    for (const row of alignTexts(`${own.before.join("\n")}\n`, `${own.after.join("\n")}\n`)) {
       for (const side of SIDES) {
         for (const line of lineNumbers(row, side)) {
           if (row.kind === "same" || own[side][line] === "") moved[side].add(starts[side] + line);

@@ -7,6 +7,9 @@ export type Pair = readonly [number, number];
 /** Comparing every line with every other is quadratic, so longer stretches are cut up first. */
 const MAX_COMPARISONS = 40_000;
 const MIN_LIKENESS = 0.4;
+/** About a screen of lines. */
+const LONG_STRETCH = 24;
+const MIN_PAIRED_SHARE = 0.6;
 
 const wordsOf = (line: string): string[] => line.match(/\w+/g) ?? [];
 const firstWord = (line: string) => /\w+/.exec(line)?.[0] ?? "";
@@ -79,10 +82,20 @@ function pairAround(
 }
 
 function pairRewritten(before: string[], after: string[]): Pair[] {
-  if (before.length * after.length <= MAX_COMPARISONS) return pairByLikeness(before, after);
+  const [shorter, longer] = [before.length, after.length].sort((a, b) => a - b) as [number, number];
+  const isSmall = shorter * longer <= MAX_COMPARISONS;
+  if (isSmall && shorter < LONG_STRETCH) return pairByLikeness(before, after);
   // A binding usually keeps its name, which is the line's first word.
   const anchors = uniqueMatches(before.map(firstWord), after.map(firstWord));
-  return pairAround(anchors, before, after, pairInHalves);
+  const pairAll = () =>
+    isSmall ? pairByLikeness(before, after) : pairAround(anchors, before, after, pairInHalves);
+  if (shorter < LONG_STRETCH || anchors.length * 4 >= shorter) return pairAll();
+
+  // With other names and few likenesses it is written anew, and pairs would be matters of chance.
+  const enough = MIN_PAIRED_SHARE * longer;
+  const pairs = shorter >= enough ? pairAll() : [];
+  if (pairs.length >= enough) return pairs;
+  return pairByLikeness(before.slice(0, 1), after.slice(0, 1));
 }
 
 function pairInHalves(before: string[], after: string[]): Pair[] {

@@ -3,64 +3,63 @@
 //   lv2 = R.exp(lv1)      lv1 = R.exp(lv)       unchanged, if `lv1` was bound where `lv` now is
 //   lv3 = R.add(lv2, x)   lv2 = R.add(lv, x)    changed: it reads another value
 
-import { alignModules, lineCount, linesOf, type Row, SIDES } from "./align.ts";
+import { alignModules, lineCount, type Row, type Side } from "./align.ts";
+import { mentionsIn, type Outlined } from "./outlined.ts";
 
-/** A string is matched whole, so that no word in it is taken for a variable. */
-const WORD = /"(?:[^"\\]|\\.)*"|[\p{ID_Continue}.%]+=?/gu;
-const BOUND = /^ *(?:let )?([\p{ID_Continue}%]+)(?=: | = )/u;
-const FUNCTION = /^( {4})?def /;
-
-const boundBy = (line = "") => BOUND.exec(line)?.[1];
-
-function withoutNumbers(lines: string[]): string[] {
-  const variables = new Set(lines.map((line) => boundBy(line)));
-  return lines.map((line) =>
-    FUNCTION.test(line)
-      ? line
-      : line.replace(WORD, (word) => (variables.has(word) ? word.replace(/[\d_]+$/, "") : word)),
+/** A line without the numbers that end its variables' names, and the line that binds each of those. */
+function bareLines(module: Outlined) {
+  const headings = new Set(
+    module.outline.functions.map(({ parameters }) => module.lineAt(parameters.from)),
   );
+  return module.lines.map((_, line) => {
+    const range = module.rangeOfLine(line);
+    const bare = { text: "", binders: [] as number[] };
+    let copied = range.from;
+    for (const { to, definition } of mentionsIn(module.outline, range)) {
+      const binder = module.lineAt(definition);
+      if (headings.has(binder)) continue;
+      bare.text += module.text.slice(copied, to).replace(/(?<=\D)[\d_]+$/, "");
+      bare.binders.push(binder);
+      copied = to;
+    }
+    bare.text += module.text.slice(copied, range.to);
+    return bare;
+  });
 }
 
-export function alignIgnoringNumbers(beforeText: string, afterText: string): Row[] {
-  const before = linesOf(beforeText);
-  const after = linesOf(afterText);
-  const bare = { before: withoutNumbers(before), after: withoutNumbers(after) };
+/** The outlines must have their mentions. */
+export function alignIgnoringNumbers(modules: Record<Side, Outlined>): Row[] {
+  const bare = { before: bareLines(modules.before), after: bareLines(modules.after) };
+  const sectioned = (side: Side) => ({
+    lines: bare[side].map(({ text }) => text),
+    sections: modules[side].sections,
+  });
+  const aligned = alignModules({ before: sectioned("before"), after: sectioned("after") });
 
-  // For each variable, the row that last bound it. Two words agree if one row bound both.
-  const binders = { before: new Map<string, number>(), after: new Map<string, number>() };
-  const readsAlike = (left: string, right: string) => {
-    const others = right.match(WORD) ?? [];
-    return (left.match(WORD) ?? []).every(
-      (word, at) =>
-        (binders.before.get(word) ?? word) === (binders.after.get(others[at] ?? "") ?? others[at]),
-    );
-  };
-
+  /** For a line of Before, the line of After that stands beside it. */
+  const beside = new Map<number, number>();
   const rows: Row[] = [];
-  const aligned = alignModules(`${bare.before.join("\n")}\n`, `${bare.after.join("\n")}\n`);
-  aligned.flatMap(linePairs).forEach((row, index) => {
-    const lines = {
-      before: before.slice(row.before.from, row.before.to),
-      after: after.slice(row.after.from, row.after.to),
-    };
-    for (const side of SIDES) {
-      for (const line of lines[side]) {
-        if (FUNCTION.test(line)) binders[side].clear();
-        const name = boundBy(line);
-        if (name) binders[side].set(name, row.kind === "replaced" ? Number.NaN : index);
-      }
+  for (const row of aligned.flatMap(linePairs)) {
+    if (row.kind === "replaced") {
+      rows.push(row);
+      continue;
     }
-    const [left = "", right = ""] = [lines.before[0], lines.after[0]];
-    const isRenumbered = row.kind === "same" && readsAlike(left, right);
-    const isSame = isRenumbered || (row.kind !== "replaced" && left === right);
+    const [left, right] = [row.before.from, row.after.from];
+    beside.set(left, right);
+    const readsAlike = bare.before[left]?.binders.every(
+      (binder, at) => beside.get(binder) === bare.after[right]?.binders[at],
+    );
+    const isSame =
+      (row.kind === "same" && readsAlike) ||
+      modules.before.lines[left] === modules.after.lines[right];
     const last = rows.at(-1);
     if (isSame && last?.kind === "same") {
       last.before.to = row.before.to;
       last.after.to = row.after.to;
     } else {
-      rows.push(row.kind === "replaced" ? row : { ...row, kind: isSame ? "same" : "edited" });
+      rows.push({ ...row, kind: isSame ? "same" : "edited" });
     }
-  });
+  }
   return rows;
 }
 

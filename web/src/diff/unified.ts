@@ -1,17 +1,22 @@
 // The page's pairing of lines, written as the hunks of a unified diff.
 
-import { alignModules, lineCount, linesOf, type Row, type Side } from "./align.ts";
+import { alignModules, lineCount, linesOf, type Row, type Section, type Side } from "./align.ts";
 
 const CONTEXT_LINES = 3;
 
-export function unifiedDiff(before: string, after: string): string[] {
-  const lines = {
-    before: linesOf(before),
-    after: linesOf(after),
-  };
+export interface TextPair extends Record<Side, string> {
+  sections: Record<Side, Section[]>;
+}
+
+export function unifiedDiff({ before, after, sections }: TextPair): string[] {
+  const lines = { before: linesOf(before), after: linesOf(after) };
+  const rows = alignModules({
+    before: { lines: lines.before, sections: sections.before },
+    after: { lines: lines.after, sections: sections.after },
+  });
   const signed = (sign: string, side: Side, row: Row) =>
     lines[side].slice(row[side].from, row[side].to).map((line) => sign + line);
-  return hunksOf(alignModules(before, after)).flatMap((rows) => [
+  return hunksOf(rows).flatMap((rows) => [
     `@@ -${span(rows, "before")} +${span(rows, "after")} @@`,
     ...rows.flatMap((row) =>
       row.kind === "same"

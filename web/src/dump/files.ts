@@ -24,19 +24,19 @@ export function toDump(files: Required<DumpFile>[]): DumpFile[] {
 }
 
 /**
- * FoldConstant compiles each kernel that it runs, and DumpIR writes some sixty files of that before
- * FoldConstant's own. Without them, its step compares the module with the module.
+ * Some passes run others on modules of their own, and DumpIR writes those files before the pass's:
+ * some sixty for each kernel that FoldConstant compiles, and an empty module for ComputePrimValue.
+ * Without them, the step compares the module with the module.
  */
-export function withoutFoldedKernels(files: Required<DumpFile>[]): Required<DumpFile>[] {
-  let isInsideFolding = false;
-  const kept = [...files]
-    .sort((a, b) => numberOfDumpFile(b.name) - numberOfDumpFile(a.name))
-    .filter(({ name, text }) => {
-      if (!text.includes("@R.function")) return !isInsideFolding;
-      isInsideFolding = passOfDumpFile(name) === "FoldConstant";
-      return true;
-    });
-  return kept.length > 1 ? kept.reverse() : files;
+export function withoutInnerModules(files: Required<DumpFile>[]): Required<DumpFile>[] {
+  const sorted = files.toSorted((a, b) => numberOfDumpFile(a.name) - numberOfDumpFile(b.name));
+  // A build's kernels go on alone, but once they do, no Relax function comes back.
+  const isWhole = sorted.map(({ text }) => text.includes("@R.function"));
+  const lastWhole = isWhole.lastIndexOf(true);
+  // It then lowers the host's functions and the device's apart, and one of the two may have none.
+  const isEmpty = (text: string) => !text.includes("def ");
+  const kept = sorted.filter(({ text }, at) => (at < lastWhole ? isWhole[at] : !isEmpty(text)));
+  return kept.length > 1 ? kept : files;
 }
 
 export function dumpTexts(dump: DumpFile[]): string[] {

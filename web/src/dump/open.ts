@@ -2,9 +2,15 @@
 
 import { MAX_INPUT_BYTES, release } from "../../../wasm/src/link/workspace.ts";
 import { openModuleFile } from "../state/files.ts";
-import { tell } from "../state/store.ts";
+import { editWithUndo, store, tell } from "../state/store.ts";
 import { openWorkspace } from "../work/history.ts";
-import { areOfSeveralDumps, isDumpFileName, toDump, withoutFoldedKernels } from "./files.ts";
+import {
+  areOfSeveralDumps,
+  dumpTexts,
+  isDumpFileName,
+  toDump,
+  withoutInnerModules,
+} from "./files.ts";
 
 const UNREADABLE = "The files could not be read. Choose them with Open file.";
 
@@ -28,12 +34,12 @@ export async function openFiles(files: File[]) {
   const read = await Promise.all(reading).catch(() => null);
   if (!read) return tell(UNREADABLE);
 
-  const dump = toDump(withoutFoldedKernels(read));
+  const dump = toDump(withoutInnerModules(read));
   const others = files.length - dumped.length;
   const leftOut = [
     ...(others > 0 ? [`${others} with other names`] : []),
     ...(dump.length < read.length
-      ? [`${read.length - dump.length} in which FoldConstant compiles a kernel`]
+      ? [`${read.length - dump.length} in which a pass works on a module of its own`]
       : []),
   ].join(" and ");
   openWorkspace(
@@ -71,4 +77,22 @@ async function filesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
   return Promise.all(
     files.map((entry) => new Promise<File>((give, fail) => entry.file(give, fail))),
   );
+}
+
+/** In a new history entry, so that Back returns to the dump. */
+const leaveDump = (module: string, message: string) =>
+  openWorkspace({ module, passes: "", view: {}, release }, message);
+
+export function makeInput(file: number) {
+  const { dump = [], module: first } = store.input.value;
+  leaveDump(
+    file === 0 ? first : (dumpTexts(dump)[file] ?? ""),
+    `${dump[file]?.name} is the input.`,
+  );
+}
+
+/** Another module in the place of a dump's first file would make a step that TVM never took. */
+export function pasteOverWork(module: string) {
+  if (store.input.value.dump) leaveDump(module, "Pasted a module in place of the dump.");
+  else editWithUndo({ module, moduleName: undefined }, "Pasted a module.");
 }

@@ -1,21 +1,33 @@
-// Keeps two panes level, row by row.
+// Keeps two panes level, row by row, and keeps the reader's place in them.
 //
 // CodeMirror's merge view levels its panes only at unchanged lines. A pass such as LegalizeOps
 // changes every line of a function, and wrapped lines would then drift apart by whole screens.
 
 import type { Range } from "../../../wasm/src/types.ts";
-import type { Comparison } from "../core/service.ts";
-import { isChange, lineCount, type Side, sectionsOf, withoutFinalNewline } from "../diff/align.ts";
+import type { Comparison } from "../core/comparison.ts";
+import {
+  bothSides,
+  holdsLine,
+  isChange,
+  lineCount,
+  SIDES,
+  type Side,
+  withoutFinalNewline,
+} from "../diff/align.ts";
 import { foldRows, type ShownRow } from "../diff/fold.ts";
+import { labelGaps } from "../diff/gaps.ts";
 import { Leveller } from "../diff/level.ts";
+import { Outlined, typesToFold } from "../diff/outlined.ts";
 import { changedWords } from "../diff/words.ts";
-import { holdsLine, nearestBinding, type Trace } from "../lineage/trace.ts";
+import type { Note } from "../lineage/notes.ts";
+import { nearestBinding, type Trace } from "../lineage/trace.ts";
+import { type Chips, NO_CHIPS } from "./chips.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
-import { markLines } from "./lineage.ts";
-import type { Scrollers } from "./scrollers.ts";
+import { type LineNote, markLines } from "./lineage.ts";
+import { Scrollers } from "./scrollers.ts";
 
-/** Pixels left above a change that is scrolled to. */
-const LEAD_IN = 72;
+/** Lines left above a change that is scrolled to, in a pane that has room for them. */
+const LEAD_IN_LINES = 3;
 
 /** Scrolling brings lines into view whose real heights move the target, so it is followed until still. */
 const STILL_FRAMES = 6;
@@ -23,6 +35,27 @@ const MAX_SETTLING_FRAMES = 120;
 
 /** How far from the view rows are levelled one by one. */
 const NEAR_PIXELS = 2000;
+
+export interface Look {
+  foldsUnchanged: boolean;
+  foldsTypes: boolean;
+  wraps: boolean;
+}
+
+export interface PaneParts {
+  pane: HTMLElement;
+  editor: HTMLElement;
+  scrollBar: HTMLElement;
+}
+
+/** A line, counted from the start of its function so that it survives changes to the others. */
+interface Place {
+  side: Side;
+  key: string;
+  line: number;
+  /** Pixels from the top of the view. */
+  lead: number;
+}
 
 const removesLines = (row?: ShownRow) => row?.kind === "replaced" && lineCount(row.before) > 0;
 
@@ -34,36 +67,60 @@ const haveSameLines = (a: ShownRow[], b: ShownRow[]) =>
   );
 
 export class DiffView implements DiffPaneHost {
+  /** Whether the reader has moved, so that the place is theirs to keep. */
+  hasMoved = false;
+
+  #parts: Record<Side, PaneParts>;
   #scrollers: Scrollers;
   #panes: Record<Side, DiffPane>;
+  #resizing: ResizeObserver;
   #leveller = new Leveller([]);
-  #comparison: Pick<Comparison, Side | "rows"> = { before: "", after: "", rows: [] };
-  #lines: Record<Side, string[]> = { before: [], after: [] };
-  #foldsUnchanged = true;
+  #shown?: { comparison: Comparison; modules: Record<Side, Outlined>; look: Look };
   #openFolds = new Set<number>();
   #rows: ShownRow[] = [];
   #rowTops: number[] = [];
   #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
-  #target?: { row: number; offset: () => number; framesLeft: number; stillFrames: number };
+  #place?: Place;
+  #approach?: { framesLeft: number; stillFrames: number };
   #frame = 0;
-  /** The first lines of what is lit, from the top down, and the one last gone to. */
-  #places: { side: Side; line: number }[] = [];
-  #place = -1;
+  #width = 0;
+  #lit: Trace | null = null;
+  #litIndex = -1;
+  #notes = new Map<number, LineNote>();
 
-  constructor(scrollers: Scrollers, parents: Record<Side, HTMLElement>) {
-    this.#scrollers = scrollers;
-    this.#panes = {
-      before: new DiffPane("before", parents.before, this),
-      after: new DiffPane("after", parents.after, this),
-    };
+  constructor(shared: HTMLElement, parts: Record<Side, PaneParts>) {
+    this.#parts = parts;
+    this.#panes = bothSides((side) => new DiffPane(side, parts[side].editor, this));
+    const elements = SIDES.map((side) => ({
+      ...parts[side],
+      code: this.#panes[side].view.scrollDOM,
+    }));
+    this.#scrollers = new Scrollers(shared, elements, () => this.#notePlace());
+    this.#resizing = new ResizeObserver(() => {
+      this.#scrollers.measure();
+      const wasHidden = this.#panes.before.isHidden;
+      this.#panes.before.isHidden = parts.before.pane.offsetParent === null;
+      const isOther = wasHidden !== this.#panes.before.isHidden;
+      if (isOther) this.#leveller = new Leveller(this.#rows);
+      if (isOther || this.#width !== parts.after.pane.clientWidth) this.#returnToPlace();
+      this.#width = parts.after.pane.clientWidth;
+    });
+    for (const element of [shared, parts.after.scrollBar]) this.#resizing.observe(element);
   }
 
-  show(comparison: Comparison, foldsUnchanged: boolean) {
-    this.#comparison = comparison;
-    this.#lines = { before: comparison.before.split("\n"), after: comparison.after.split("\n") };
-    this.#foldsUnchanged = foldsUnchanged;
-    this.#openFolds.clear();
+  show(comparison: Comparison, look: Look) {
+    const modules = bothSides((side) => new Outlined(comparison[side], comparison.outlines[side]));
+    // The tall line that stood above the place may now be a short one.
+    if (this.#place && look !== this.#shown?.look) {
+      this.#place.lead = Math.min(this.#place.lead, this.#panes.after.view.defaultLineHeight);
+    }
+    this.#shown = { comparison, modules, look };
+    const digits = String(Math.max(...SIDES.map((side) => modules[side].lines.length))).length;
+    for (const { pane } of Object.values(this.#parts))
+      pane.style.setProperty("--digits", `${digits}`);
+    if (!this.hasMoved) this.#openFolds.clear();
     this.#showRows();
+    if (this.hasMoved) this.#returnToPlace();
   }
 
   /** New kernels are printed first and have nothing beside them, so an edited line is preferred. */
@@ -77,29 +134,68 @@ export class DiffView implements DiffPaneHost {
 
   /** For when the reader takes over. */
   stopScrolling() {
-    this.#target = undefined;
+    this.hasMoved = true;
+    this.#approach = undefined;
   }
 
-  scrollToChange(direction: "previous" | "next") {
-    const here = this.#scrollers.top + LEAD_IN;
+  scrollToChange(by: -1 | 1) {
     const startsChange = (row: number) =>
       isChange(this.#rows[row]) && !isChange(this.#rows[row - 1]);
+    const here = this.#scrollers.top + this.#leadIn;
     const row =
-      direction === "next"
+      by > 0
         ? this.#rowTops.findIndex((top, row) => top > here + 2 && startsChange(row))
         : this.#rowTops.findLastIndex((top, row) => top < here - 2 && startsChange(row));
+    this.hasMoved = true;
     if (row >= 0) this.#scrollToRow(row);
   }
 
-  /** Remarks are by line of Before. Says whether folds were opened for them. */
-  mark(lit: Trace | null, remarks: Map<number, string[]>): boolean {
-    const hasOpened = this.#unfold("before", [...remarks.keys()]);
-    markLines(this.#panes.before.view, { lit: lit?.before ?? [], remarks });
-    markLines(this.#panes.after.view, { lit: lit?.after ?? [] });
-    const side = lit?.after.length ? "after" : "before";
-    this.#places = lit?.[side].map(({ from }) => ({ side, line: from })) ?? [];
-    this.#place = -1;
-    return hasOpened;
+  showFunction(name: string) {
+    for (const side of ["after", "before"] as const) {
+      const section = this.#shown?.modules[side].sections.find((own) => own.name === name);
+      this.hasMoved = true;
+      if (section) return this.showLine(side, section.from, 0);
+    }
+  }
+
+  showLine(side: Side, line: number, lead = this.#leadIn) {
+    this.#unfold(side, [line]);
+    this.#goTo(side, line, lead);
+  }
+
+  /** Notes stand at lines of Before. Open ones open the folds around them. */
+  markNotes(notes: Note[], areOpen: boolean) {
+    if (notes.length === 0 && this.#notes.size === 0) return;
+    this.#notes = new Map();
+    for (const { line, diagnostic } of notes) {
+      if (line === null) continue;
+      const texts = new Set(this.#notes.get(line)?.text.split("\n")).add(diagnostic.message);
+      this.#notes.set(line, { text: [...texts].join("\n"), isOpen: areOpen });
+    }
+    if (areOpen && this.#unfold("before", [...this.#notes.keys()])) this.#returnToPlace();
+    this.#mark();
+  }
+
+  toggleNote(line: number) {
+    const note = this.#notes.get(line);
+    if (!note) return;
+    this.#notes = new Map(this.#notes).set(line, { ...note, isOpen: !note.isOpen });
+    this.#mark();
+  }
+
+  /** From the last, it goes on to the first. */
+  scrollToNote(by: -1 | 1) {
+    const lines = [...this.#notes.keys()].sort((a, b) => by * (a - b));
+    const here = this.#panes.before.lineBelow(this.#scrollers.top + this.#leadIn - 4).line;
+    const line = lines.find((own) => by * (own - here) > 0) ?? lines[0];
+    this.hasMoved = true;
+    if (line !== undefined) this.showLine("before", line);
+  }
+
+  markLit(lit: Trace | null) {
+    this.#lit = lit;
+    this.#litIndex = -1;
+    this.#mark();
   }
 
   /** Goes to a lit binding, since kernels and new functions have nothing beside them. */
@@ -107,54 +203,77 @@ export class DiffView implements DiffPaneHost {
     const side = lit.after.length > 0 ? "after" : "before";
     const earlier = lit.before.findLast(({ isBlock }) => !isBlock);
     const row = earlier && this.#rows[this.#rowOf("before", earlier.from)];
-    this.#showPlace(nearestBinding(lit[side], row?.[side].from ?? this.#lines[side].length));
-    const shown = this.#places[this.#place];
+    const end = this.#shown?.modules[side].lines.length ?? 0;
+    this.#litIndex = nearestBinding(lit[side], row?.[side].from ?? end);
+    const shown = lit[side][this.#litIndex];
+    this.hasMoved = true;
+    if (shown) this.showLine(side, shown.from);
     if (!earlier || !shown) return;
     // Where both fit in view, the upper one leads.
-    const gap = this.#topOf(side, shown.line) - this.#topOf("before", earlier.from);
+    const gap = this.#topOf(side, shown.from) - this.#topOf("before", earlier.from);
     if (gap > 0 && gap < this.#scrollers.height / 2) this.showLine("before", earlier.from);
   }
 
   /** Says where that is, since a kernel's name stands far above its blocks. */
-  movePlace(by: -1 | 1): string {
-    const count = this.#places.length;
-    this.#showPlace((Math.max(this.#place + by, -1) + count) % count);
-    const place = this.#places[this.#place];
-    if (!place) return "";
-    const around = sectionsOf(this.#lines[place.side]).find((own) => holdsLine(own, place.line));
-    return `${this.#place + 1} of ${count}${around?.name ? `, in ${around.name}` : ""}`;
-  }
-
-  showLine(side: Side, line: number) {
-    this.#unfold(side, [line]);
-    const row = this.#rowOf(side, line);
-    const from = this.#rows[row]?.[side].from ?? line;
-    this.#scrollToRow(row, () => this.#panes[side].heightOf({ from, to: line }));
+  moveAmongLit(by: -1 | 1): string {
+    const side = this.#lit?.after.length ? "after" : "before";
+    const places = this.#lit?.[side] ?? [];
+    this.#litIndex = (Math.max(this.#litIndex + by, -1) + places.length) % places.length;
+    const line = places[this.#litIndex]?.from;
+    if (line === undefined) return "";
+    this.hasMoved = true;
+    this.showLine(side, line);
+    const name = this.#sectionAt(side, line)?.name;
+    return `${this.#litIndex + 1} of ${places.length}${name ? `, in ${name}` : ""}`;
   }
 
   destroy() {
     cancelAnimationFrame(this.#frame);
+    this.#resizing.disconnect();
     for (const pane of Object.values(this.#panes)) pane.view.destroy();
   }
 
   changedWordsOf(row: ShownRow) {
-    const line = (side: Side) => this.#lines[side][row[side].from] ?? "";
-    const words = this.#words.get(row) ?? changedWords(line("before"), line("after"));
+    const known = this.#words.get(row);
+    if (known || !this.#shown) return known ?? { before: [], after: [] };
+    const { modules, comparison } = this.#shown;
+    const line = (side: Side) => modules[side].lines[row[side].from] ?? "";
+    const types = bothSides((side) => {
+      const start = modules[side].rangeOfLine(row[side].from).from;
+      return typesToFold(modules, comparison.rows, side, row[side].from).map(({ from, to }) => ({
+        from: from - start,
+        to: to - start,
+      }));
+    });
+    const words = changedWords(line("before"), line("after"), types);
     this.#words.set(row, words);
     return words;
   }
 
   openFold(row: ShownRow) {
     this.#openFolds.add(row.before.from);
+    this.stopScrolling();
     this.#showRows();
   }
 
   heightsChanged() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
+      this.#sizeScrollBars();
       this.#level();
-      this.#approachTarget();
+      this.#approachPlace();
     });
+  }
+
+  get #leadIn() {
+    const { defaultLineHeight, documentPadding } = this.#panes.after.view;
+    const room = Math.round(this.#scrollers.height / defaultLineHeight / 10);
+    return Math.min(LEAD_IN_LINES, room) * defaultLineHeight - documentPadding.top;
+  }
+
+  #mark() {
+    markLines(this.#panes.before.view, { lit: this.#lit?.before ?? [], notes: this.#notes });
+    markLines(this.#panes.after.view, { lit: this.#lit?.after ?? [] });
   }
 
   #rowOf(side: Side, line: number) {
@@ -165,11 +284,8 @@ export class DiffView implements DiffPaneHost {
     return this.#rowTops[this.#rowOf(side, line)] ?? 0;
   }
 
-  #showPlace(index: number) {
-    const place = this.#places[index];
-    if (!place) return;
-    this.#place = index;
-    this.showLine(place.side, place.line);
+  #sectionAt(side: Side, line: number) {
+    return this.#shown?.modules[side].sections.find((own) => holdsLine(own, line));
   }
 
   #unfold(side: Side, lines: number[]): boolean {
@@ -182,16 +298,32 @@ export class DiffView implements DiffPaneHost {
   }
 
   #showRows() {
-    this.#target = undefined;
+    if (!this.#shown) return;
+    const { comparison, modules, look } = this.#shown;
     const previous = this.#rows;
     this.#rows = foldRows(
-      this.#comparison.rows,
-      (fold) => !this.#foldsUnchanged || this.#openFolds.has(fold.before.from),
+      comparison.rows,
+      (fold) => !look.foldsUnchanged || this.#openFolds.has(fold.before.from),
     );
     const isAlike = haveSameLines(previous, this.#rows);
     if (!isAlike) this.#leveller = new Leveller(this.#rows);
-    for (const pane of Object.values(this.#panes)) {
-      pane.show(withoutFinalNewline(this.#comparison[pane.side]), this.#rows, isAlike);
+    for (const side of SIDES) {
+      const chips: Chips = {
+        parameters: comparison.unchangedParameters[side],
+        typesOn: (line) => typesToFold(modules, comparison.rows, side, line),
+      };
+      const text = withoutFinalNewline(comparison[side]);
+      const gapLabels = labelGaps(comparison, side);
+      this.#panes[side].show(
+        {
+          text,
+          rows: this.#rows,
+          gapLabels,
+          chips: look.foldsTypes ? chips : NO_CHIPS,
+          wraps: look.wraps,
+        },
+        isAlike,
+      );
     }
     // Otherwise this waits for the editors to measure, which saves laying the page out twice.
     if (isAlike) this.heightsChanged();
@@ -208,17 +340,72 @@ export class DiffView implements DiffPaneHost {
     for (const pane of Object.values(this.#panes)) pane.pad(padding[pane.side]);
   }
 
-  #scrollToRow(row: number, offset = () => 0) {
-    this.#target = { row, offset, framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
-    this.#approachTarget();
+  #sizeScrollBars() {
+    const widths = bothSides((side) => this.#panes[side].view.scrollDOM.scrollWidth);
+    for (const side of SIDES) {
+      const inner = this.#parts[side].scrollBar.firstElementChild as HTMLElement;
+      inner.style.width = this.#shown?.look.wraps ? "0" : `${widths[side]}px`;
+    }
   }
 
-  #approachTarget() {
-    const target = this.#target;
-    if (!target || target.framesLeft-- <= 0 || target.stillFrames >= STILL_FRAMES) return;
+  #scrollToRow(index: number) {
+    const row = this.#rows[index];
+    const side = row && lineCount(row.before) > 0 ? "before" : "after";
+    if (row) this.#goTo(side, row[side].from, this.#leadIn);
+  }
+
+  #setPlace(side: Side, line: number, lead: number) {
+    const section = this.#sectionAt(side, line);
+    this.#place = section && { side, key: section.key, line: line - section.from, lead };
+  }
+
+  #goTo(side: Side, line: number, lead: number) {
+    this.#setPlace(side, line, lead);
+    this.#returnToPlace();
+    this.#approachPlace();
+  }
+
+  #notePlace() {
+    // A change of width scrolls too, before it is observed.
+    if (this.#approach || this.#width !== this.#parts.after.pane.clientWidth) return;
+    const { top } = this.#scrollers;
+    const [nearest] = SIDES.filter((side) => !this.#panes[side].isHidden)
+      .map((side) => ({ side, ...this.#panes[side].lineBelow(top) }))
+      .sort((a, b) => Math.abs(a.lead) - Math.abs(b.lead));
+    if (nearest) this.#setPlace(nearest.side, nearest.line, nearest.lead);
+  }
+
+  #returnToPlace() {
+    this.#approach = { framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
+    this.heightsChanged();
+  }
+
+  /** Undefined where its function has gone. */
+  #topOfPlace({ side, key, line: offset, lead }: Place) {
+    const section = this.#shown?.modules[side].sections.find((own) => own.key === key);
+    if (!section) return undefined;
+    const line = Math.min(section.from + offset, section.to - 1);
+    const row = this.#rows[this.#rowOf(side, line)];
+    const inside = row && row.kind !== "folded" ? { from: row[side].from, to: line } : null;
+    return this.#topOf(side, line) + (inside ? this.#panes[side].heightOf(inside) : 0) - lead;
+  }
+
+  #approachPlace() {
+    const approach = this.#approach;
+    const top = approach && this.#place && this.#topOfPlace(this.#place);
+    if (
+      !approach ||
+      top === undefined ||
+      approach.framesLeft-- <= 0 ||
+      approach.stillFrames >= STILL_FRAMES
+    ) {
+      this.#approach = undefined;
+      return;
+    }
     const previous = this.#scrollers.top;
-    this.#scrollers.top = (this.#rowTops[target.row] ?? 0) + target.offset() - LEAD_IN;
-    target.stillFrames = Math.abs(this.#scrollers.top - previous) < 1 ? target.stillFrames + 1 : 0;
+    this.#scrollers.top = top;
+    const isStill = Math.abs(this.#scrollers.top - previous) < 1;
+    approach.stillFrames = isStill ? approach.stillFrames + 1 : 0;
     this.heightsChanged();
   }
 }

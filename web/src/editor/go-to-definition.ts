@@ -1,39 +1,39 @@
 import { EditorView, keymap } from "@codemirror/view";
-import { findDefinition, nameAt } from "../lineage/definition.ts";
+import { askCore } from "../state/runner.ts";
 import { store, tell } from "../state/store.ts";
 
 /** F12, or a click with Ctrl or Cmd. `showLine` unfolds a line and scrolls to it. */
 export function goToDefinition(showLine: (line: number) => void) {
-  const goFrom = (view: EditorView, position: number) => {
+  async function goFrom(view: EditorView, position: number) {
     const { doc } = view.state;
-    const { number, from, text } = doc.lineAt(position);
-    const used = nameAt(text, position - from);
-    if (!used) return false;
-    const spot = findDefinition(doc.toJSON(), { line: number - 1, column: position - from });
-    if (store.shownLanguage.value === "relay") {
-      tell("Going to a definition is not supported for Relay.");
-    } else if (spot) {
-      const anchor = doc.line(spot.line + 1).from + spot.column;
-      showLine(spot.line);
-      view.dispatch({ selection: { anchor, head: anchor + used.name.length } });
-      view.focus();
-    } else {
-      tell(`${used.name} is not defined in what this pane shows.`);
+    const word = view.state.wordAt(position);
+    if (!word) return;
+    const language = store.shownLanguage.value;
+    const mention = await askCore((core) => core.mentionAt(doc.toString(), language, position));
+    if (view.state.doc !== doc) return;
+    if (!mention) {
+      return tell(`${doc.sliceString(word.from, word.to)} is not defined in what this pane shows.`);
     }
-    return true;
-  };
+    const anchor = mention.definition;
+    showLine(doc.lineAt(anchor).number - 1);
+    view.dispatch({ selection: { anchor, head: anchor + mention.to - mention.from } });
+    view.focus();
+  }
   return [
     keymap.of([
       {
         key: "F12",
-        run: (view) => goFrom(view, view.state.selection.main.head),
-        preventDefault: true,
+        run(view) {
+          goFrom(view, view.state.selection.main.head);
+          return true;
+        },
       },
     ]),
     EditorView.domEventHandlers({
       mousedown(event, view) {
         if (event.button !== 0 || !(event.ctrlKey || event.metaKey)) return false;
-        return goFrom(view, view.posAtCoords(event, false));
+        goFrom(view, view.posAtCoords(event, false));
+        return true;
       },
     }),
   ];

@@ -1,33 +1,36 @@
-import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, lineNumbers, placeholder } from "@codemirror/view";
-import { later } from "../state/later.ts";
+import type { Language } from "../../../wasm/src/types.ts";
+import { LaterPart } from "../state/later.ts";
+import { colours, syntax } from "./colours.ts";
 import { following } from "./following.ts";
-import { hangingIndent } from "./hanging-indent.ts";
+import { hangingIndent } from "./indentation.ts";
+import { SYNTAXES } from "./syntax.ts";
 import { theme } from "./theme.ts";
+
+export const editingTools = new LaterPart(() => import("./editing-tools.ts"));
+
+/** Colours the text as the language that `choose` last gave. */
+export function colouredAs(choose: () => Language): Extension {
+  const choices = { relax: syntax.of(SYNTAXES.relax), relay: syntax.of(SYNTAXES.relay) };
+  return following(() => choices[choose()]);
+}
 
 function codeView(label: string): Extension {
   return [
     theme,
-    lineNumbers(),
+    colours,
     hangingIndent,
-    following(() => later.editing.value?.forReading ?? []),
+    following(() => editingTools.value?.forReading ?? []),
     // The first run may be a long one, and the user may start to edit meanwhile.
-    EditorView.domEventObservers({ focus: () => void later.editing.needed }),
-    EditorView.contentAttributes.of({ "aria-label": label }),
+    EditorView.domEventObservers({ focus: () => void editingTools.needed }),
+    // Editable text is focusable anyway, but checkers of scrolling regions look for a tabindex.
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
   ];
 }
 
 export function editableCode(label: string, hint: string): Extension {
-  return [
-    codeView(label),
-    // Editable text is focusable anyway, but checkers of scrolling regions look for this.
-    EditorView.contentAttributes.of({ tabindex: "0" }),
-    indentUnit.of("    "),
-    indentOnInput(),
-    bracketMatching(),
-    placeholder(hint),
-  ];
+  return [codeView(label), lineNumbers(), placeholder(hint)];
 }
 
 export function readOnlyCode(label: string): Extension {

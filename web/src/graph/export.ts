@@ -17,6 +17,7 @@ export function standaloneSvg(shown: SVGSVGElement): string {
     }
   }
   // Tooltips hold whole names, with whatever characters those have.
-  for (const element of copy.querySelectorAll("title, .ring")) element.remove();
+  for (const element of copy.querySelectorAll('title, [aria-selected="false"] .ring'))
+    element.remove();
   return `${new XMLSerializer().serializeToString(copy)}\n`;
 }

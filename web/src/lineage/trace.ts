@@ -1,7 +1,8 @@
 // Which lines of the source and of the two panes came from which ranges of the source.
 
-import type { PrintedModule, Range, Run } from "../../../wasm/src/index.ts";
-import { type Lines, lineCount, type Side, sectionsOf } from "../diff/align.ts";
+import type { PrintedSpan, Range, Run } from "../../../wasm/src/index.ts";
+import { holdsLine, type Lines, lineCount, type Side } from "../diff/align.ts";
+import { countWhile, type Outlined } from "../diff/outlined.ts";
 import { isSelected } from "./selection.ts";
 
 export type Listing = Side | "source";
@@ -14,47 +15,37 @@ export interface Statement extends Lines {
 
 export type Trace = Record<Listing, Statement[]>;
 
-export const holdsLine = ({ from, to }: Lines, line: number) => from <= line && line < to;
-
-function statementsOf({ text, spans }: PrintedModule): Statement[] {
-  const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index);
-  const lineAt = (offset: number) => {
-    let [low, high] = [0, breaks.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((breaks[middle] as number) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+export function statementsOf(module: Outlined, spans: PrintedSpan[]): Statement[] {
+  const { functions } = module.outline;
+  const functionAt = (offset: number) =>
+    functions[countWhile(functions.length, (at) => (functions[at]?.from ?? 0) <= offset) - 1];
   return spans
     .filter(({ origins }) => origins.length > 0)
-    .map(({ from, to, origins }) => ({
-      from: lineAt(from),
-      to: lineAt(to - 1) + 1,
-      origins,
-      isBlock: text.startsWith("with ", from),
+    .map((span) => ({
+      ...module.linesAround(span),
+      origins: span.origins,
+      isBlock: functionAt(span.from)?.isPrimFunc ?? false,
     }))
     .sort((a, b) => a.from - b.from);
 }
 
-/** Lines are counted as the pane shows them, which is one function alone unless `only` is empty. */
-export function printedStatements(printed: PrintedModule, only: string): Statement[] {
-  const statements = statementsOf(printed);
-  if (only === "") return statements;
-  const shown = sectionsOf(printed.text.split("\n")).find(({ name }) => name === only);
+/** Those of one function, with lines counted as in a pane that shows it alone. */
+export function statementsIn(module: Outlined, name: string, all: Statement[]): Statement[] {
+  const shown = module.sections.find((section) => section.name === name);
   if (!shown) return [];
-  return statements
+  return all
     .filter(({ from }) => holdsLine(shown, from))
     .map((own) => ({ ...own, from: own.from - shown.from, to: own.to - shown.from }));
 }
 
-/** Every range of the source that something printed came from, as its own origin. */
-export function sourceStatements(text: string, printed: PrintedModule[]): Statement[] {
-  const origins = printed.flatMap(({ spans }) => spans.flatMap((span) => span.origins));
+/** Every range of the source that one of the spans came from, as its own origin. */
+export function sourceStatements(source: Outlined, spans: PrintedSpan[]): Statement[] {
+  const origins = spans.flatMap((span) => span.origins);
   const distinct = new Map(origins.map((origin) => [`${origin.from} ${origin.to}`, origin]));
-  const spans = [...distinct.values()].map((origin) => ({ ...origin, origins: [origin] }));
-  return statementsOf({ text, spans });
+  return statementsOf(
+    source,
+    [...distinct.values()].map((origin) => ({ ...origin, origins: [origin] })),
+  );
 }
 
 /** Of the innermost statement on a line, since a branch or a block may hold others. */

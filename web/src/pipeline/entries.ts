@@ -1,158 +1,125 @@
-// The pipeline's text as a list of statements, and back. The text is the only state: the list is
-// read from it after every change, and an edit to the list writes new text.
+// Edits to a pipeline as the core lists it, and the text that they give. The text is the state; an
+// edited list only stands in until the core has read that text.
 
-import type { SyntaxNode } from "@lezer/common";
-import type { PassInfo, Range } from "../../../wasm/src/types.ts";
-import { readCall } from "./call.ts";
-import { parseExpression, parsePython, partsOf } from "./syntax.ts";
+import { diffArrays } from "diff";
+import type { ListedCall, ListedEntry, PipelineListing } from "../../../wasm/src/listing.ts";
+import { writeCall } from "./call.ts";
 
-export interface Entry {
-  /** One statement, without the comment marks that switch it off. */
-  code: string;
-  enabled: boolean;
-  /** The comments and blank lines above it, which move with it. */
-  above: string[];
-  /** A comment at the end of its last line, or "". */
-  remark: string;
-  /** Where it was read from, for a statement that runs. */
-  range?: Range;
+export interface Entry extends ListedEntry {
+  /** It lasts through edits, so that a row keeps its focus, its folding and its steps. */
+  id: number;
+  body: Listing | null;
 }
 
-export interface Pipeline {
+export interface Listing extends PipelineListing {
   entries: Entry[];
-  /** The comments after the last statement. */
-  below: string[];
 }
 
-/** Null where the text has a syntax error, since its statements then have no sure bounds. */
-export function readPipeline(text: string, passes: PassInfo[]): Pipeline | null {
-  const root = parsePython(text);
-  if (!root) return null;
-  const pipeline: Pipeline = { entries: [], below: [] };
-  let position = 0;
+let latestId = 0;
 
-  const readCommentsUpTo = (end: number) => {
-    const lines = text.slice(position, end).split("\n");
-    const previous = pipeline.entries.at(-1);
-    if (previous) previous.remark = /#.*/.exec(lines.shift() ?? "")?.[0] ?? "";
-    if (!lines.at(-1)?.includes("#")) lines.pop();
-    readComments(
-      lines.map((line) => line.trim()),
-      pipeline,
-      passes,
-    );
+/** Gives each entry the id of the one that it was in `earlier`, or a new one. */
+export function identified(listing: PipelineListing, earlier?: Listing | null): Listing {
+  const known = earlier?.entries ?? [];
+  const keyOf = ({ callee, target, code }: ListedEntry) => target || callee || code;
+  const twins: (Entry | undefined)[] = [];
+  let next = 0;
+  for (const change of diffArrays(known.map(keyOf), listing.entries.map(keyOf))) {
+    for (let count = 0; count < change.count; count++) {
+      const twin = change.added ? undefined : known[next++];
+      if (!change.removed) twins.push(twin);
+    }
+  }
+  const entries = listing.entries.map((entry, index) => ({
+    ...entry,
+    id: twins[index]?.id ?? ++latestId,
+    body: entry.body && identified(entry.body, twins[index]?.body),
+  }));
+  return { ...listing, entries };
+}
+
+export const allEntries = ({ entries }: Listing): Entry[] =>
+  entries.flatMap((entry) => [entry, ...(entry.body ? allEntries(entry.body) : [])]);
+
+function linesOf({ entries, below, tail }: Listing): string[] {
+  const lines = entries.flatMap(({ code, isEnabled, above, remark }) => {
+    const own = `${code}${tail ? "," : ""}${remark && `  ${remark}`}`.split("\n");
+    return [...above, ...(isEnabled ? own : own.map((line) => `# ${line}`.trimEnd()))];
+  });
+  return [...lines, ...below];
+}
+
+export const writePipeline = (listing: Listing) =>
+  linesOf(listing)
+    .map((line) => `${line}\n`)
+    .join("");
+
+function withBody(entry: Entry, body: Listing): Entry {
+  const isEmptyBlock = !body.tail && !body.entries.some(({ isEnabled }) => isEnabled);
+  const lines = [...linesOf(body), ...(isEmptyBlock ? ["pass"] : [])];
+  const code = [body.head, ...lines.map((line) => line && `    ${line}`), body.tail];
+  return { ...entry, body, code: code.join("\n").trimEnd() };
+}
+
+/** `change` gets the list that holds the entry. What is around that list is written anew. */
+function changed(
+  listing: Listing,
+  id: number,
+  change: (siblings: Listing, index: number) => Listing,
+): Listing {
+  const index = listing.entries.findIndex((entry) => entry.id === id);
+  if (index >= 0) return change(listing, index);
+  const entries = listing.entries.map((entry) => {
+    const body = entry.body && changed(entry.body, id, change);
+    return body && body !== entry.body ? withBody(entry, body) : entry;
+  });
+  return entries.some((entry, at) => entry !== listing.entries[at])
+    ? { ...listing, entries }
+    : listing;
+}
+
+export const replaced = (listing: Listing, id: number, change: (entry: Entry) => Partial<Entry>) =>
+  changed(listing, id, (siblings) => ({
+    ...siblings,
+    entries: siblings.entries.map((own) => (own.id === id ? { ...own, ...change(own) } : own)),
+  }));
+
+export function added(listing: Listing, call: ListedCall): Listing {
+  const entry: Entry = {
+    ...{ id: ++latestId, from: 0, to: 0, code: writeCall(call), call, callee: call.pass },
+    ...{ isEnabled: true, isUnknownName: false, target: "", body: null },
+    ...{ above: listing.below, remark: "" },
   };
-
-  for (const { from, to } of statementsIn(root)) {
-    readCommentsUpTo(from);
-    const code = text.slice(from, to).trimEnd();
-    position = from + code.length;
-    append(pipeline, { code, enabled: true, remark: "", range: { from, to: position } });
-  }
-  readCommentsUpTo(text.length);
-  return pipeline;
+  return { ...listing, entries: [...listing.entries, entry], below: [] };
 }
 
-export function writePipeline({ entries, below }: Pipeline): string {
-  const lines = entries.flatMap(({ code, enabled, above, remark }) => {
-    const statement = remark ? `${code}  ${remark}` : code;
-    return [...above, enabled ? statement : statement.replace(/^/gm, "# ")];
+export const withCall = (listing: Listing, id: number, call: ListedCall) =>
+  replaced(listing, id, () => ({ call, code: writeCall(call) }));
+
+export const toggled = (listing: Listing, id: number) =>
+  replaced(listing, id, ({ code, isEnabled, isUnknownName }) => ({
+    code: isUnknownName ? `${code}()` : code,
+    isUnknownName: false,
+    isEnabled: !isEnabled,
+    body: null,
+  }));
+
+/** Among its siblings. */
+export const moved = (listing: Listing, id: number, by: number) =>
+  changed(listing, id, (siblings, index) => {
+    const entries = [...siblings.entries];
+    entries.splice(Math.max(0, index + by), 0, ...entries.splice(index, 1));
+    return { ...siblings, entries };
   });
-  return [...lines, ...below].map((line) => `${line}\n`).join("");
-}
-
-/** `A(); B()` and `A, B` are two statements each. */
-function statementsIn(node: SyntaxNode): SyntaxNode[] {
-  if (node.name === "Comment") return [];
-  const isGroup = ["Script", "StatementGroup", "ExpressionStatement"].includes(node.name);
-  return isGroup ? partsOf(node).flatMap(statementsIn) : [node];
-}
-
-function append(pipeline: Pipeline, entry: Omit<Entry, "above">) {
-  pipeline.entries.push({ ...entry, above: pipeline.below });
-  pipeline.below = [];
-}
-
-/** Tells statements that are switched off from prose. */
-function readComments(lines: string[], pipeline: Pipeline, passes: PassInfo[]) {
-  const bare = lines.map((line) => line.replace(/^# ?/, ""));
-  for (let start = 0; start < lines.length; ) {
-    const end = endOfStatement(bare, start);
-    const entry = /^\S/.test(bare[start] ?? "")
-      ? readSwitchedOff(bare.slice(start, end).join("\n"), passes)
-      : null;
-    if (entry) append(pipeline, entry);
-    else pipeline.below.push(lines[start] ?? "");
-    start = entry ? end : start + 1;
-  }
-}
-
-/** A statement goes on while a bracket is open, after a decorator, and through its indented body. */
-function endOfStatement(lines: string[], start: number): number {
-  let end = start;
-  let depth = 0;
-  const opensBody = /^(@|with\b|def\b|class\b)/.test(lines[start] ?? "");
-  for (let index = start; index < lines.length; index++) {
-    const line = lines[index] ?? "";
-    const isInBody = opensBody && !/^\S/.test(line);
-    const continues = depth > 0 || lines[index - 1]?.startsWith("@") || isInBody;
-    if (index > start && !continues) break;
-    if (index === start || line) end = index + 1;
-    const code = line.replace(/"[^"]*"|'[^']*'|#.*/g, "");
-    depth += code.split(/[([{]/).length - code.split(/[)\]}]/).length;
-  }
-  return end;
-}
-
-const STATEMENT = /^(Call|Array)Expression$|^(With|Assign|Decorated|Import)Statement$|Definition$/;
-
-function readSwitchedOff(text: string, passes: PassInfo[]): Omit<Entry, "above"> | null {
-  const root = parsePython(text);
-  const [statement, ...others] = root ? statementsIn(root) : [];
-  if (statement?.from !== 0 || others.length > 0) return null;
-  const code = text.slice(0, statement.to).trimEnd();
-  if (!STATEMENT.test(statement.name) && !readCall(code, passes)) return null;
-  return { code, enabled: false, remark: /#.*/s.exec(text.slice(code.length))?.[0] ?? "" };
-}
-
-export function added({ entries, below }: Pipeline, code: string): Pipeline {
-  return { entries: [...entries, { code, enabled: true, above: below, remark: "" }], below: [] };
-}
-
-export function rewritten(pipeline: Pipeline, index: number, code: string): Pipeline {
-  return replaced(pipeline, index, (entry) => ({ ...entry, code }));
-}
-
-export function toggled(pipeline: Pipeline, index: number): Pipeline {
-  return replaced(pipeline, index, (entry) => {
-    // A bare name in a comment could be read back as prose.
-    const isBare = /^(VariableName|MemberExpression)$/.test(
-      parseExpression(entry.code)?.name ?? "",
-    );
-    return { ...entry, code: isBare ? `${entry.code}()` : entry.code, enabled: !entry.enabled };
-  });
-}
-
-export function moved(pipeline: Pipeline, from: number, to: number): Pipeline {
-  const entries = [...pipeline.entries];
-  entries.splice(to, 0, ...entries.splice(from, 1));
-  return { ...pipeline, entries };
-}
 
 /** The statement goes; the comments around it stay. */
-export function removed(pipeline: Pipeline, index: number): Pipeline {
-  const entries = [...pipeline.entries];
-  const comments = entries
-    .splice(index, 1)
-    .flatMap(({ above, remark }) => (remark ? [...above, remark] : above));
-  if (index === entries.length) return { entries, below: [...comments, ...pipeline.below] };
-  return replaced({ ...pipeline, entries }, index, (next) => ({
-    ...next,
-    above: [...comments, ...next.above],
-  }));
-}
-
-function replaced(pipeline: Pipeline, index: number, change: (entry: Entry) => Entry): Pipeline {
-  const entries = pipeline.entries.map((entry, at) => (at === index ? change(entry) : entry));
-  return { ...pipeline, entries };
-}
+export const removed = (listing: Listing, id: number) =>
+  changed(listing, id, (siblings, index) => {
+    const entries = [...siblings.entries];
+    const comments = entries
+      .splice(index, 1)
+      .flatMap(({ above, remark }) => (remark ? [...above, remark] : above));
+    const next = entries[index];
+    if (!next) return { ...siblings, entries, below: [...comments, ...siblings.below] };
+    entries[index] = { ...next, above: [...comments, ...next.above] };
+    return { ...siblings, entries };
+  });

@@ -2,7 +2,7 @@
 
 import { GITHUB_LINK_LENGTH } from "../../../wasm/src/link/fragment.ts";
 import { release } from "../../../wasm/src/link/workspace.ts";
-import { unifiedDiff } from "../diff/unified.ts";
+import { type TextPair, unifiedDiff } from "../diff/unified.ts";
 
 /** With a link and a pipeline, this stays within the 65,536 characters of a GitHub issue. */
 const MAX_DIFF_LENGTH = 24_000;
@@ -13,7 +13,7 @@ export interface Findings {
   passes: string;
   errors: string[];
   /** `subject` is a pass's name, or words for the whole run. */
-  change: { subject: string; before: string; after: string } | null;
+  change: (TextPair & { subject: string }) | null;
 }
 
 export function asMarkdown({ link, passes, errors, change }: Findings): string {
@@ -36,8 +36,8 @@ function describeLink(link: string | null): string[] {
   return [`<details>${summary}`, fenced("text", link), "</details>"];
 }
 
-function describeChange({ subject, before, after }: NonNullable<Findings["change"]>): string[] {
-  const lines = unifiedDiff(before, after);
+function describeChange({ subject, ...texts }: NonNullable<Findings["change"]>): string[] {
+  const lines = unifiedDiff(texts);
   const body = lines.length > 0 ? lines : ["(no change)"];
   const diff = [`--- before ${subject}`, `+++ after ${subject}`, ...body].join("\n");
   if (diff.length <= MAX_DIFF_LENGTH) return [fenced("diff", diff)];

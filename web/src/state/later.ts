@@ -4,12 +4,16 @@
 import { signal } from "@preact/signals";
 import { store, tell } from "./store.ts";
 
-class Part<Exports> {
+const parts: LaterPart<unknown>[] = [];
+
+/** Made by the file that uses it, so that this one imports none of them. */
+export class LaterPart<Exports> {
   #import: () => Promise<Exports>;
   #loaded = signal<Exports | null>(null);
 
   constructor(importIt: () => Promise<Exports>) {
     this.#import = importIt;
+    parts.push(this);
   }
 
   /** Null until it has arrived. Whatever reads this is woken then. */
@@ -36,13 +40,6 @@ class Part<Exports> {
   }
 }
 
-export const later = {
-  editing: new Part(() => import("../editor/editing-tools.ts")),
-  library: new Part(() => import("../lessons/open.ts")),
-  sharing: new Part(() => import("../share/actions.ts")),
-  views: new Part(() => import("../views/other-views.ts")),
-};
-
 /** Long enough for the browser to paint. A hidden tab has no frame to wait for. */
 const PAINT_MILLISECONDS = 50;
 
@@ -57,5 +54,5 @@ export async function firstResult() {
 }
 
 export async function fetchLaterParts() {
-  await Promise.allSettled(Object.values(later).map((part) => part.fetch()));
+  await Promise.allSettled(parts.map((part) => part.fetch()));
 }

@@ -2,15 +2,16 @@
 // for only when there is something to place, and after the panes have their text.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { RemarkedTrace } from "../core/service.ts";
+import { statesOf } from "../core/choice.ts";
+import type { NotedTrace } from "../core/comparison.ts";
 import { comingFrom, type Listing, originsAt, type Trace } from "../lineage/trace.ts";
-import { askCore, display } from "./runner.ts";
-import { statesOf } from "./steps.ts";
+import { askCore } from "./runner.ts";
+import { choose } from "./steps.ts";
 import { type Result, selectOrigins, store, tell } from "./store.ts";
 
 /** A line that waits for the trace. It lapses if its listing's text changes meanwhile. */
 const chosenLine = signal<{ listing: Listing; line: number; text: string } | null>(null);
-const fetched = signal<{ result: Result; trace: RemarkedTrace } | null>(null);
+const fetched = signal<{ result: Result; trace: NotedTrace } | null>(null);
 
 const trace = computed(() =>
   fetched.value?.result === store.result.value ? fetched.value?.trace : undefined,
@@ -27,14 +28,18 @@ export const lit = computed<Trace | null>(() => {
   };
 });
 
-const hasRemarks = computed(() => {
-  const { steps = [], choice = "all" } = store.result.value ?? {};
-  const step = choice === "all" ? (steps.length === 1 ? steps[0] : undefined) : steps[choice];
-  return step?.diagnostics.some(({ source }) => source === "module");
+/** The step on show, where that is one alone. */
+export const soleStep = computed(() => {
+  const result = store.result.value;
+  if (!result) return undefined;
+  const { before, after } = statesOf(result);
+  return after === before + 1 ? result.steps[before] : undefined;
 });
 
-const NO_REMARKS: RemarkedTrace["remarks"] = new Map();
-export const remarks = computed(() => trace.value?.remarks ?? NO_REMARKS);
+const NO_NOTES: NotedTrace["notes"] = [];
+
+/** Of that step, once they have been placed. */
+export const notes = computed(() => (trace.value?.notes.length ? trace.value.notes : NO_NOTES));
 
 const textOf = (listing: Listing) =>
   listing === "source" ? store.input.value.module : (store.result.value?.comparison[listing] ?? "");
@@ -60,20 +65,19 @@ export async function goToNextChange() {
   }
   if (step === undefined) tell("The search through the steps did not finish.");
   else if (step === null) tell(`No ${first === 0 ? "" : "later "}step changes the selection.`);
-  else store.choice.value = step;
+  else choose(step);
 }
 
 export function keepLineageCurrent() {
   let askedAbout: Result | null = null;
   effect(() => {
     const result = store.result.value;
-    const showsRemarks = hasRemarks.value && store.resultView.value === "text";
-    const isWanted = chosenLine.value !== null || store.selection.value !== null || showsRemarks;
+    const hasNotes = (soleStep.value?.noteCount ?? 0) > 0;
+    const isWanted = chosenLine.value !== null || store.selection.value !== null || hasNotes;
     if (!result || store.busy.value || store.failure.value || trace.value) return;
     if (!isWanted || askedAbout === result) return;
     askedAbout = result;
-    const shown = display.peek();
-    askCore((core) => core.trace(result.input, statesOf(result), shown)).then((answer) => {
+    askCore((core) => core.trace(result.input, statesOf(result), result.display)).then((answer) => {
       if (askedAbout === result) askedAbout = null;
       if (answer) fetched.value = { result, trace: answer };
     });
@@ -94,7 +98,7 @@ export function keepLineageCurrent() {
 
   // In another step or view, the reader has no place to keep.
   effect(() => {
-    void [store.choice.value, store.resultView.value, store.onlyFunction.value];
+    void [store.chosen.value, store.resultView.value, store.onlyFunction.value];
     store.selectedIn.value = null;
   });
 }

@@ -16,7 +16,7 @@ const ACTIONS: Record<string, () => void> = {
 };
 
 /** Where these keys already mean something. The read-only panes are not among them. */
-const KEEPS_KEYS = ".inputs, .cm-panels, select, textarea";
+const KEEPS_KEYS = ".side, .cm-panels, [role=tablist], hr, select, textarea";
 
 export function followPresentationKeys() {
   const onKeyDown = (event: KeyboardEvent) => {

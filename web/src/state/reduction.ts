@@ -4,17 +4,26 @@ import { proxy } from "comlink";
 import type { ReduceCondition, Reduction } from "../../../wasm/src/index.ts";
 import { release, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import { readCheckOptions } from "../check/options.ts";
-import type { Input } from "../core/service.ts";
 import { describeFailure, patientClient } from "./answer.ts";
-import { type Search, store } from "./store.ts";
+import { type Keep, type Result, type Search, store } from "./store.ts";
 import { defaultView, type View, writeView } from "./view.ts";
 
 const { search } = store;
 
 const client = patientClient();
 
-export async function startReducing(original: Input) {
-  const [kept, text] = [store.keep.value, store.textToKeep.value];
+/** What the user has chosen for this input, or else what is known to be wrong with it. */
+export function whatToKeep({ input, steps }: Result): Keep {
+  if (store.keep.value?.input === input) return store.keep.value.keep;
+  if (store.differing.value === input) return "values";
+  if (steps.some(({ status }) => status === "failed")) return "error";
+  if (steps.some(({ isIllFormed }) => isIllFormed)) return "ill-formed";
+  return store.keep.value?.keep ?? "error";
+}
+
+export async function startReducing(result: Result) {
+  const original = result.input;
+  const [kept, text] = [whatToKeep(result), store.textToKeep.value];
   const { seed, sizes, values } = store.view.value;
   const view: View =
     kept === "values" ? { ...defaultView, show: "check", seed, sizes, values } : defaultView;

@@ -1,18 +1,18 @@
 // Asks the core again whenever the input or the chosen step changes.
 
-import { batch, computed, effect } from "@preact/signals";
+import { batch, computed, effect, untracked } from "@preact/signals";
 import type { Remote } from "comlink";
+import { statesOf, within } from "../core/choice.ts";
 import type { CoreClient, Job } from "../core/client.ts";
-import type { CoreService, Display, Input } from "../core/service.ts";
-import { statesOf } from "./steps.ts";
-import { type Report, type Result, type StepChoice, store } from "./store.ts";
-import { watchTyping } from "./typing-pause.ts";
-
-interface Request {
-  input: Input;
-  choice: StepChoice;
-  display: Display;
-}
+import type { Display } from "../core/comparison.ts";
+import type { CoreService, Request } from "../core/service.ts";
+import { isRewrite } from "../diff/rewrite.ts";
+import { isAsStored } from "../work/current.ts";
+import { adoptListing, listed } from "./pipeline.ts";
+import { isStarter, takeStarterPasses } from "./starter.ts";
+import { choose } from "./steps.ts";
+import { type Report, type Result, store } from "./store.ts";
+import { TYPING_PAUSE_MILLISECONDS, watchTyping } from "./typing-pause.ts";
 
 export const display = computed<Display>(() => ({
   showMeta: store.showMeta.value,
@@ -25,73 +25,144 @@ export const display = computed<Display>(() => ({
 
 let runningClient: CoreClient | undefined;
 
-/** For a short job while the page is not busy. Undefined where it fails, or an edit overtakes it. */
+/** For a short job. Undefined where it fails, or an edit overtakes it. */
 export async function askCore<Answer>(job: Job<Answer>): Promise<Answer | undefined> {
-  const outcome = await runningClient?.submit(job);
+  const outcome = await runningClient?.enqueue(job);
   return outcome?.kind === "done" ? outcome.value : undefined;
 }
+
+export function runAgain() {
+  runningClient?.restart();
+  store.attempt.value++;
+}
+
+interface Answer {
+  report: Report;
+  result: Result | null;
+}
+
+const sleep = (milliseconds: number) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 export function keepResultCurrent(client: CoreClient) {
   runningClient = client;
   const restOfPause = watchTyping(window);
-  let previousInput = store.input.value;
+  let milliseconds = 0;
   effect(() => {
-    const request: Request = {
+    const request = {
       input: store.input.value,
-      choice: store.choice.value,
+      chosen: store.chosen.value,
       display: display.value,
     };
     void store.attempt.value;
-    const pause = request.input === previousInput ? 0 : restOfPause();
-    previousInput = request.input;
-    const isHeld = store.heldInput.value === request.input;
-    store.busy.value = !isHeld;
-    if (isHeld) {
-      client.submit(loadCatalogue);
+    if (store.heldInput.value === request.input) {
+      store.busy.value = false;
+      client.submit((service) => describe(service, request.input.passes));
       return;
     }
+    // Following a step into an edited pipeline changes the choice to what is on show already.
+    if (untracked(() => !store.busy.value && isOnShow(request))) return;
+    store.busy.value = true;
 
     let isWanted = true;
-    const timer = setTimeout(async () => {
-      const outcome = await client.submit((service) => answer(service, request, () => isWanted));
-      if (outcome.kind === "outdated" || !isWanted) return;
-      batch(() => {
-        store.busy.value = false;
-        store.failure.value = outcome.kind === "done" ? null : outcome;
-        store.report.value = outcome.kind === "done" ? outcome.value.report : null;
-        if (outcome.kind === "done") store.result.value = outcome.value.result;
+    async function run() {
+      // A run that outlasts the gap between two keys would only hold up the next.
+      if (milliseconds > 2 * TYPING_PAUSE_MILLISECONDS) await sleep(restOfPause());
+      if (!isWanted) return;
+      const outcome = await client.submit(async (service) => {
+        const start = performance.now();
+        const answered = await answer(service, request);
+        milliseconds = performance.now() - start;
+        return answered;
       });
-    }, pause);
+      if (outcome.kind === "outdated") return;
+      // A line that is half typed is no error yet.
+      if (outcome.kind === "done" && !outcome.value.report.ok) await sleep(restOfPause());
+      if (!isWanted) return;
+      batch(() => {
+        store.failure.value = outcome.kind === "done" ? null : outcome;
+        if (outcome.kind === "done") return show(outcome.value);
+        store.busy.value = false;
+        store.report.value = null;
+      });
+    }
+    untracked(run);
     return () => {
       isWanted = false;
-      clearTimeout(timer);
     };
   });
 }
 
-async function loadCatalogue(service: Remote<CoreService>) {
-  store.catalogue.value ??= await service.catalogue();
+function isOnShow({ input, chosen, display }: Request): boolean {
+  const result = store.result.value;
+  if (!result || store.failure.value || store.report.value?.input !== input) return false;
+  const isChosen = result.choice === chosen.choice && result.span === chosen.span;
+  return isChosen && result.input === input && result.display === display;
 }
 
-async function answer(
-  service: Remote<CoreService>,
-  { input, choice, display }: Request,
-  isWanted: () => boolean,
-): Promise<{ report: Report; result: Result | null }> {
-  await loadCatalogue(service);
-  const { steps, groups, messages, ...summary } = await service.summarize(input);
-  const { ok, language, script } = summary;
-  const passes = script.runsPipeline ? script.pipeline : input.passes;
-  const report = { ...summary, input, diagnostics: messages };
+function show({ report, result }: Answer) {
+  const { language, input } = report;
+  const earlier = store.result.value;
+  const wasOther = language !== store.shownLanguage.value;
+  store.report.value = report;
+  store.result.value = result;
+  if (report.ok && wasOther && isStarter(input.passes, earlier?.language ?? "relax")) {
+    if (!isAsStored.value) return takeStarterPasses(language);
+  }
+  store.busy.value = false;
+  if (!result || !earlier || !isEditOf(earlier, result.input)) return;
+  choose(result.choice, result.span);
+  if (hasLostFunction(earlier, result)) store.onlyFunction.value = "";
+}
+
+const isEditOf = (earlier: Result, input: Result["input"]) =>
+  earlier.input !== input && earlier.workNumber === store.workNumber.value;
+
+/** A filter outlasts steps in which its function does not exist, but not the module that had it. */
+function hasLostFunction(earlier: Result, result: Result): boolean {
+  const { only } = result.display;
+  const has = ({ comparison }: Result) => comparison.functions.some(({ name }) => name === only);
+  if (only === "") return false;
+  return (has(earlier) && !has(result)) || isRewrite(earlier.input.module, result.input.module);
+}
+
+/** What the page needs whether or not the input runs. The rail need not wait for a long run. */
+function describe(service: Remote<CoreService>, passes: string) {
+  const isListed = listed.value?.isRead && listed.value.text === passes;
+  return Promise.all([
+    store.catalogue.value ??
+      service.catalogue().then((catalogue) => {
+        store.catalogue.value = catalogue;
+      }),
+    isListed || service.listPipeline(passes).then((outcome) => adoptListing(passes, outcome)),
+  ]);
+}
+
+async function answer(service: Remote<CoreService>, request: Request): Promise<Answer> {
+  const { input, display } = request;
+  const [earlier, workNumber] = [store.result.value, store.workNumber.value];
+  const earlierSteps =
+    earlier && request.chosen.choice !== "all" && isEditOf(earlier, input)
+      ? earlier.steps
+      : undefined;
+  const [, { summary, shown }] = await Promise.all([
+    describe(service, input.passes),
+    service.answer({ ...request, earlierSteps }),
+  ]);
+  const { steps, groups, messages, ...rest } = summary;
+  const diagnostics = [...messages, ...(shown?.comparison.problems ?? [])];
+  const report = { ...rest, input, diagnostics };
+  if (shown) {
+    const listing = summary.script.runsPipeline ? null : (listed.value?.listing ?? null);
+    const run = { input, workNumber, language: summary.language, steps, groups, listing };
+    return { report, result: { ...run, ...shown, display } };
+  }
 
   // While the input is bad, the steps of the last good one can still be looked through.
-  const shown: Pick<Result, "input" | "language" | "passes" | "steps" | "groups"> | null = ok
-    ? { input, language, passes, steps, groups }
-    : store.result.value;
-  if (!shown || !isWanted()) return { report, result: null };
-  const chosen = choice !== "all" && choice < shown.steps.length ? choice : "all";
-  const { before, after } = statesOf({ choice: chosen, steps: shown.steps });
-  const comparison = await service.compare(shown.input, before, after, display);
-  if (ok) report.diagnostics.push(...comparison.problems);
-  return { report, result: { ...shown, choice: chosen, comparison } };
+  if (!earlier) return { report, result: null };
+  const chosen = within(request.chosen, earlier.steps);
+  const isSame = chosen.choice === earlier.choice && chosen.span === earlier.span;
+  if (isSame && display === earlier.display) return { report, result: earlier };
+  const { before, after } = statesOf({ ...earlier, ...chosen });
+  const comparison = await service.compare(earlier.input, before, after, display);
+  return { report, result: { ...earlier, ...chosen, display, comparison } };
 }

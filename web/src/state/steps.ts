@@ -1,34 +1,41 @@
-// Which steps are offered, and moving among them.
+// Which steps are on show, and moving among them.
 
 import { computed } from "@preact/signals";
-import type { Side } from "../diff/align.ts";
-import { type Result, store } from "./store.ts";
+import { type Chosen, within } from "../core/choice.ts";
+import { changeView, store } from "./store.ts";
 import type { StepChoice } from "./view.ts";
 
-export const chosenStep = computed<StepChoice>(() => {
-  const wanted = store.choice.value;
-  return wanted !== "all" && store.result.value?.steps[wanted] ? wanted : "all";
-});
+const shown = computed(() => within(store.chosen.value, store.result.value?.steps ?? []));
+const choice = computed(() => shown.value.choice);
+const span = computed(() => shown.value.span);
 
-/** The chosen step is never hidden, so the list always says what the panes show. */
+/** It is the same object for as long as it says the same. */
+export const chosen = computed<Chosen>(() => ({ choice: choice.value, span: span.value }));
+
+export function choose(step: StepChoice, span = 1) {
+  changeView({ step, span });
+}
+
+/** The chosen step is never left out. */
 export const listedSteps = computed(() =>
   (store.result.value?.steps ?? [])
     .map((step, index) => ({ ...step, index }))
     .filter(
       ({ status, index }) =>
-        !store.hidesUnchangedSteps.value || status !== "unchanged" || index === chosenStep.value,
+        !store.hidesUnchangedSteps.value || status !== "unchanged" || index === choice.value,
     ),
 );
 
-/** In the list's order, stopping at its ends. */
-export function moveStep(by: -1 | 1) {
-  const choices: StepChoice[] = ["all", ...listedSteps.value.map(({ index }) => index)];
-  store.choice.value = choices[choices.indexOf(chosenStep.value) + by] ?? chosenStep.value;
+/** Undefined at an end of the run. From a group, the way on leads into it. */
+export function stepBeside(by: -1 | 1): StepChoice | undefined {
+  const indices = listedSteps.value.map(({ index }) => index);
+  if (choice.value === "all") return by > 0 ? indices[0] : undefined;
+  const first = choice.value + 1 - span.value;
+  if (by < 0) return indices.findLast((index) => index < first) ?? "all";
+  return indices.find((index) => (span.value > 1 ? index >= first : index > first));
 }
 
-/** State 0 is the input, and state k follows step k. */
-export const statesOf = ({
-  choice,
-  steps,
-}: Pick<Result, "choice" | "steps">): Record<Side, number> =>
-  choice === "all" ? { before: 0, after: steps.length } : { before: choice, after: choice + 1 };
+export function moveStep(by: -1 | 1) {
+  const step = stepBeside(by);
+  if (step !== undefined) choose(step);
+}

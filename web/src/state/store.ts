@@ -4,19 +4,14 @@
 import { batch, computed, signal } from "@preact/signals";
 import { inputOf } from "../../../wasm/src/link/workspace.ts";
 import type { ReduceCondition, Reduction } from "../../../wasm/src/reduce.ts";
-import type {
-  Dialect,
-  Language,
-  Range,
-  ScriptFindings,
-  Step,
-  StepGroup,
-} from "../../../wasm/src/types.ts";
+import type { Dialect, Language, Range, ScriptFindings } from "../../../wasm/src/types.ts";
+import type { Chosen } from "../core/choice.ts";
 import type { Failure } from "../core/client.ts";
-import type { Catalogue, Comparison, Input } from "../core/service.ts";
+import type { Comparison, Display } from "../core/comparison.ts";
+import type { Catalogue, Input } from "../core/service.ts";
 import type { Message, Source } from "../core/session.ts";
 import type { Listing } from "../lineage/trace.ts";
-import { type Pipeline, readPipeline, writePipeline } from "../pipeline/entries.ts";
+import type { RailRun } from "../pipeline/rail.ts";
 import { example } from "./example.ts";
 import { defaultView, type StepChoice, type View, viewFields } from "./view.ts";
 
@@ -38,14 +33,11 @@ export interface Report {
 }
 
 /** A run of an input that could be read, and the part of it that is on show. */
-export interface Result {
+export interface Result extends RailRun, Chosen {
   input: Input;
+  workNumber: number;
   language: Language;
-  /** The text that the steps' ranges are in, which may be a script's own passes. */
-  passes: string;
-  steps: Step[];
-  groups: StepGroup[];
-  choice: StepChoice;
+  display: Display;
   comparison: Comparison;
 }
 
@@ -68,8 +60,8 @@ export interface Notice {
 }
 
 const input = signal<Input>(example);
+const isDump = computed(() => input.value.dump !== undefined);
 const catalogue = signal<Catalogue | null>(null);
-const passesText = computed(() => input.value.passes);
 const passes = computed(() => catalogue.value?.passes ?? []);
 
 const report = signal<Report | null>(null);
@@ -92,11 +84,14 @@ function viewField<Field extends keyof View>(field: Field) {
   };
 }
 
+const step = viewField("step");
+const span = viewField("span");
+
 export const store = {
   // The user's work and choices.
   input,
   view,
-  choice: viewField("step"),
+  chosen: computed<Chosen>(() => ({ choice: step.value, span: span.value })),
   onlyFunction: viewField("only"),
   showsSource: viewField("asWritten"),
   hidesTypes: viewField("hideTypes"),
@@ -105,17 +100,18 @@ export const store = {
   showMeta: viewField("showMeta"),
   dialect: viewField("dialect"),
   foldsUnchanged: viewField("fold"),
+  foldsTypes: viewField("foldTypes"),
+  wrap: viewField("wrap"),
+  showsNotes: viewField("notes"),
   passesView: viewField("passesAs"),
   mode: viewField("mode"),
   resultView: viewField("show"),
-  /** In the modes that hide the module and the passes. */
-  revealsInputs: signal(false),
   /** The ranges of the module's source that are selected. Each view lights what came from them. */
   selection: signal<Range[] | null>(null),
   /** Where the selection was last made. That listing is not scrolled under the reader. */
   selectedIn: signal<Listing | null>(null),
-  /** What the reducer is to keep. */
-  keep: signal<Keep>("error"),
+  /** What the reducer is to keep, where the user has said so, and of which input. */
+  keep: signal<{ keep: Keep; input: Input } | null>(null),
   textToKeep: signal(""),
 
   // The core's answers.
@@ -125,6 +121,8 @@ export const store = {
   failure: signal<Failure | null>(null),
   busy: signal(true),
   search: signal<Search | null>(null),
+  /** The input in which the check of values last found a difference. */
+  differing: signal<Input | null>(null),
 
   // Passing requests and messages.
   attempt: signal(0),
@@ -137,6 +135,10 @@ export const store = {
   placeToShow: signal<(Range & { source: Source }) | null>(null),
 
   // Derived.
+  isDump,
+  hasSecondModule: computed(() => !isDump.value && input.value.secondModule !== undefined),
+  hasSecondPasses: computed(() => !isDump.value && input.value.secondPasses !== undefined),
+  showsPassesText: computed(() => !isDump.value && view.value.passesAs === "text"),
   /** Of the module in the editor, and of the one in the panes, which may be an earlier one. */
   language,
   shownLanguage,
@@ -144,7 +146,6 @@ export const store = {
   fittingPasses: computed(() =>
     passes.value.filter((pass) => [language.value, "both"].includes(pass.language)),
   ),
-  pipeline: computed(() => readPipeline(passesText.value, passes.value)),
 };
 
 export function edit(change: Partial<Input>) {
@@ -192,20 +193,10 @@ export function editWithUndo(change: Partial<Input>, message: string) {
   store.notice.value = { message, undo: () => setInput(previous) };
 }
 
-export function editPipeline(pipeline: Pipeline) {
-  edit({ passes: writePipeline(pipeline) });
-}
-
 /** Origins point into the module that ran, so they select nothing in one that was edited since. */
 export function selectOrigins(ran: Result, origins: Range[]) {
   const isCurrent = ran.input.module === input.value.module;
   store.selection.value = isCurrent && origins.length > 0 ? origins : null;
-}
-
-export function showPlace({ source, from, to }: Message) {
-  if (source === "passes") store.passesView.value = "text";
-  store.revealsInputs.value = true;
-  store.placeToShow.value = { source, from, to };
 }
 
 /** The diagnostics about a text, unless it has been edited since and their places are unsure. */

@@ -1,4 +1,4 @@
-/** How long after a key the page waits for the next one before it runs the passes. */
+/** How long after a key the page waits for the next one before it shows an error or starts a long run. */
 export const TYPING_PAUSE_MILLISECONDS = 120;
 
 /** Gives what is left of that pause. An edit by the mouse, such as moving a pass, waits for nothing. */

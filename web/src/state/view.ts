@@ -14,6 +14,8 @@ export type ResultView = (typeof RESULT_VIEWS)[number];
 
 export interface View {
   step: StepChoice;
+  /** How many steps, ending with that one, are shown as one change. */
+  span: number;
   /** The one function to show, or "" for all. */
   only: string;
   /** Show the input as its source, where Before would be its printed form. */
@@ -23,12 +25,18 @@ export interface View {
   /** Leave a line unmarked if its variables only got other numbers, or its function moved. */
   ignoreNumbers: boolean;
   fold: boolean;
+  /** Show a chip in place of a type, or a run of parameters, that the change leaves alone. */
+  foldTypes: boolean;
+  /** With "auto", a short module's lines wrap and a long one's do not. */
+  wrap: boolean | "auto";
+  /** List the chosen step's notes, and open them at their lines. */
+  notes: boolean;
   showMeta: boolean;
   /** The spelling that is printed, or "" for the input's. */
   dialect: Dialect | "";
   passesAs: "list" | "text";
   mode: Mode;
-  /** What stands under the steps. */
+  /** The tab that is open beside the steps. */
   show: ResultView;
   /** The inputs of the check of values, as typed. */
   seed: string;
@@ -38,12 +46,16 @@ export interface View {
 
 export const defaultView: View = {
   step: "all",
+  span: 1,
   only: "",
   asWritten: false,
   hideTypes: false,
   hideUnchanged: false,
   ignoreNumbers: false,
   fold: true,
+  foldTypes: true,
+  wrap: "auto",
+  notes: false,
   showMeta: false,
   dialect: "",
   passesAs: "list",
@@ -59,12 +71,16 @@ const isString = (value: unknown) => typeof value === "string";
 
 const accepts: Record<keyof View, (value: unknown) => boolean> = {
   step: (value) => value === "all" || (Number.isSafeInteger(value) && (value as number) >= 0),
+  span: (value) => Number.isSafeInteger(value) && (value as number) >= 1,
   only: isString,
   asWritten: isBoolean,
   hideTypes: isBoolean,
   hideUnchanged: isBoolean,
   ignoreNumbers: isBoolean,
   fold: isBoolean,
+  foldTypes: isBoolean,
+  wrap: (value) => isBoolean(value) || value === "auto",
+  notes: isBoolean,
   showMeta: isBoolean,
   dialect: (value) => value === "" || DIALECTS.includes(value as Dialect),
   passesAs: (value) => value === "list" || value === "text",

@@ -1,56 +1,38 @@
-import { useState } from "preact/hooks";
-import logo from "../logo.svg?inline";
+import { isCompact, isRailOpen, isSourceOpen } from "../state/layout.ts";
 import { shownMode } from "../state/mode.ts";
 import { store } from "../state/store.ts";
 import { DropTarget } from "./DropTarget.tsx";
-import { InputPanels } from "./InputPanels.tsx";
-import { LearnMenu } from "./LearnMenu.tsx";
 import { LessonPanel } from "./LessonPanel.tsx";
-import { ModeButtons } from "./ModeButtons.tsx";
+import { Masthead } from "./Masthead.tsx";
 import { NoticeToast } from "./NoticeToast.tsx";
-import { PrintedOutput } from "./PrintedOutput.tsx";
-import { ResultView } from "./ResultView.tsx";
-import { RunBanner } from "./RunBanner.tsx";
-import { ShareControls } from "./ShareControls.tsx";
-import { Splitter } from "./Splitter.tsx";
-import { StepList } from "./StepList.tsx";
-import { ViewOptions } from "./ViewOptions.tsx";
+import { StepBar } from "./rail/StepBar.tsx";
+import { ResultArea } from "./result/ResultArea.tsx";
+import { Toolbar } from "./result/Toolbar.tsx";
+import { SideColumn } from "./SideColumn.tsx";
+import { Splitter, sizeStyle } from "./Splitter.tsx";
 import { WorkBanners } from "./WorkBanners.tsx";
 
-const TAGLINES = {
-  edit: "See what each pass does to a TVMScript module. Nothing leaves your browser.",
-  present: "← → step through the passes, Page Up and Page Down through a lesson. Esc leaves.",
-  embed: "",
-};
-
 export function App() {
-  const [inputPercent, setInputPercent] = useState(38);
   const mode = shownMode.value;
-  const showsInputs = mode === "edit" || store.revealsInputs.value;
+  const showsText = store.showsPassesText.value;
+  const width = isSourceOpen.value || showsText || store.hasSecondPasses.value ? "side" : "rail";
+  const hasSide = isSourceOpen.value || isRailOpen.value;
+  const looks = [mode, isCompact.value ? "compact" : "wide", hasSide ? `with-${width}` : ""];
   return (
-    <div class={`app ${mode}`} style={{ "--input-height": `${inputPercent}dvh` }}>
-      <header class="masthead">
-        <img src={logo} alt="" width={18} height={18} />
-        <h1>Relax Playground</h1>
-        <p>{TAGLINES[mode]}</p>
-        {mode !== "embed" && <LearnMenu />}
-        <ModeButtons />
-        {mode === "edit" && <ShareControls />}
-      </header>
+    <div class={`app ${looks.join(" ")}`}>
+      <Masthead />
       <WorkBanners />
-      <main>
+      <main style={{ "--chosen-width": isCompact.value ? undefined : sizeStyle(width) }}>
         <LessonPanel />
-        <div class="inputs" hidden={!showsInputs}>
-          <InputPanels />
+        <SideColumn />
+        {!isCompact.value && (
+          <Splitter size={width} label="Width of the module and passes" range={[12, 65]} />
+        )}
+        <div class="bars">
+          {mode !== "embed" && (isCompact.value || showsText) && <StepBar />}
+          <Toolbar />
         </div>
-        {showsInputs && <Splitter percent={inputPercent} onChange={setInputPercent} />}
-        <div class="step-bar">
-          <StepList />
-          <ViewOptions />
-        </div>
-        <RunBanner />
-        <PrintedOutput />
-        <ResultView />
+        <ResultArea />
       </main>
       <NoticeToast />
       <DropTarget />

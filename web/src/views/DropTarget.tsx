@@ -1,7 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
-import { openDropped } from "../dump/open.ts";
+import { openDropped, pasteOverWork } from "../dump/open.ts";
 
-/** Takes what is dropped anywhere on the page as the module, or as a dump. */
+function onPaste(event: ClipboardEvent) {
+  const text = event.clipboardData?.getData("text/plain") ?? "";
+  const takesText = "input, textarea, .cm-content:not([aria-readonly])";
+  // One line is no module, and was meant for somewhere else.
+  if ((event.target as Element).closest(takesText) || !text.trim().includes("\n")) return;
+  event.preventDefault();
+  pasteOverWork(text);
+}
+
+/** Takes what is dropped or pasted anywhere on the page as the module, or as a dump. */
 export function DropTarget() {
   const [isOver, setOver] = useState(false);
 
@@ -28,6 +37,7 @@ export function DropTarget() {
       setOver(false);
       openDropped(data);
     });
+    addEventListener("paste", onPaste, { capture: true, signal: listening.signal });
     return () => listening.abort();
   }, []);
 

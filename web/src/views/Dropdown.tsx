@@ -1,14 +1,20 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { floatBy } from "./float.ts";
+import { Glyph } from "./Glyph.tsx";
 
 interface Props {
   icon: LucideIcon;
   label: string;
+  /** What the button shows beside its icon; by default the label. */
+  text?: string | null;
+  badge?: number;
+  isAccented?: boolean;
   children: (close: () => void) => ComponentChildren;
 }
 
-type Choice = readonly [label: string, hint: string, action: () => unknown];
+export type Choice = readonly [label: string, hint: string, action: () => unknown];
 
 export function DropdownChoices({
   choices,
@@ -37,15 +43,28 @@ export function DropdownChoices({
 }
 
 /** A popover, so the browser sees to Escape, clicks outside, and the order of focus. */
-export function Dropdown({ icon: Icon, label, children }: Props) {
+export function Dropdown({ icon, label, text = label, badge = 0, isAccented, children }: Props) {
   const id = useId();
+  const button = useRef<HTMLButtonElement>(null);
   const panel = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
+  useLayoutEffect(() => {
+    if (isOpen)
+      return floatBy(button.current as Element, panel.current as HTMLElement, "bottom-end");
+  }, [isOpen]);
   return (
     <>
-      <button type="button" class="text-button" aria-label={label} popovertarget={id}>
-        <Icon size={15} />
-        <span>{label}</span>
+      <button
+        type="button"
+        class={`${text === null ? "icon-button" : "text-button"}${isAccented ? " accent" : ""}`}
+        title={label}
+        aria-label={label}
+        popovertarget={id}
+        ref={button}
+      >
+        <Glyph icon={icon} size={15} />
+        {text && <span>{text}</span>}
+        {badge > 0 && <small class="badge">{badge}</small>}
       </button>
       <div
         id={id}

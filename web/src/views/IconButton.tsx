@@ -9,9 +9,12 @@ interface Props {
   unavailable?: boolean;
   pressed?: boolean;
   expanded?: boolean;
+  /** It goes with its first click, and the second of a double click would hit what takes its place. */
+  isFinal?: boolean;
 }
 
-export function IconButton({ icon, label, onClick, unavailable, pressed, expanded }: Props) {
+export function IconButton(props: Props) {
+  const { icon, label, onClick, unavailable, pressed, expanded, isFinal } = props;
   return (
     <button
       type="button"
@@ -21,7 +24,7 @@ export function IconButton({ icon, label, onClick, unavailable, pressed, expande
       aria-disabled={unavailable}
       aria-pressed={pressed}
       aria-expanded={expanded}
-      onClick={unavailable ? undefined : onClick}
+      onClick={({ detail }) => unavailable || (isFinal && detail > 1) || onClick()}
     >
       <Glyph icon={icon} size={15} />
     </button>

@@ -1,15 +1,15 @@
 import { GraduationCap } from "lucide-preact";
 import { useRef } from "preact/hooks";
+import { laterLibrary } from "../lessons/later.ts";
 import type { NamedLesson } from "../lessons/lesson.ts";
 import { searchPasses } from "../pipeline/search.ts";
-import { later } from "../state/later.ts";
 import { openLesson } from "../state/lesson.ts";
 import { store } from "../state/store.ts";
 import { OpenFileButton } from "./OpenFileButton.tsx";
 
 export function LearnMenu() {
   const menu = useRef<HTMLElement>(null);
-  const library = later.library.value;
+  const library = laterLibrary.value;
 
   const entry = (lesson: NamedLesson | undefined, hint?: string) =>
     lesson && (
@@ -31,7 +31,7 @@ export function LearnMenu() {
         type="button"
         class="text-button"
         popovertarget="learn-menu"
-        onClick={() => later.library.demand()}
+        onClick={() => laterLibrary.demand()}
       >
         <GraduationCap size={15} />
         <span class="wide-only">Learn</span>

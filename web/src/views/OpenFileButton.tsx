@@ -14,7 +14,13 @@ export function OpenFileButton({ label, class: className, accept, takes, onOpen 
   const chooser = useRef<HTMLInputElement>(null);
   return (
     <>
-      <button type="button" class={className} onClick={() => chooser.current?.click()}>
+      <button
+        type="button"
+        class={className}
+        aria-label={label}
+        title={label}
+        onClick={() => chooser.current?.click()}
+      >
         <FolderOpen size={15} />
         <span>{label}</span>
       </button>

@@ -1,11 +1,13 @@
 import { History, Link, Share2 } from "lucide-preact";
 import { copyLink, saveWorkspace } from "../share/link.ts";
-import { later } from "../state/later.ts";
+import { LaterPart } from "../state/later.ts";
 import { DraftList } from "./DraftList.tsx";
 import { Dropdown, DropdownChoices } from "./Dropdown.tsx";
 
+const sharing = new LaterPart(() => import("../share/actions.ts"));
+
 function ShareChoices({ close }: { close: () => void }) {
-  const share = later.sharing.needed;
+  const share = sharing.needed;
   if (!share) return null;
   const choices = [
     ["Copy as Markdown", "Link, pipeline and diff, for an issue", share.copyMarkdown],

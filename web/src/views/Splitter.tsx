@@ -1,33 +1,62 @@
-const MIN_PERCENT = 12;
-const MAX_PERCENT = 75;
-const KEY_STEPS: Record<string, number> = { ArrowUp: -4, ArrowDown: 4, Home: -100, End: 100 };
+import { resize, type Size, sizeOf } from "../state/layout.ts";
+
+const KEY_STEPS: Record<string, number> = {
+  ArrowUp: -3,
+  ArrowLeft: -3,
+  ArrowDown: 3,
+  ArrowRight: 3,
+  Home: -100,
+  End: 100,
+};
 
 interface Props {
-  /** The height of what is above, as a share of the window's. */
-  percent: number;
-  onChange: (percent: number) => void;
+  size: Size;
+  label: string;
+  /** Whether it moves up and down, and not sideways. */
+  isLevel?: boolean;
+  /** Percentages of its parent. */
+  range: [least: number, most: number];
 }
 
-export function Splitter({ percent, onChange }: Props) {
-  const moveBy = (step: number) =>
-    onChange(Math.min(MAX_PERCENT, Math.max(MIN_PERCENT, percent + step)));
+/** The percentage of its parent that lies before a point, by default the splitter itself. */
+function percentAt(splitter: HTMLElement, isLevel: boolean, point?: { x: number; y: number }) {
+  const whole = (splitter.parentElement as HTMLElement).getBoundingClientRect();
+  const { x, y } = point ?? splitter.getBoundingClientRect();
+  return 100 * (isLevel ? (y - whole.y) / whole.height : (x - whole.x) / whole.width);
+}
+
+export function Splitter({ size, label, isLevel = false, range: [least, most] }: Props) {
+  const moveTo = (percent: number) => resize(size, Math.min(most, Math.max(least, percent)));
   return (
     <hr
-      class="splitter"
+      class={`splitter ${size}-size`}
       tabIndex={0}
-      aria-label="Height of the module and passes"
-      aria-valuemin={MIN_PERCENT}
-      aria-valuemax={MAX_PERCENT}
-      aria-valuenow={Math.round(percent)}
-      onKeyDown={(event) => moveBy(KEY_STEPS[event.key] ?? 0)}
+      title="Drag to resize, or double-click to reset"
+      aria-label={label}
+      aria-orientation={isLevel ? "horizontal" : "vertical"}
+      aria-valuemin={least}
+      aria-valuemax={most}
+      aria-valuenow={Math.round(sizeOf(size) ?? (least + most) / 2)}
+      onDblClick={() => resize(size, undefined)}
+      onKeyDown={(event) => {
+        const step = KEY_STEPS[event.key];
+        if (step) moveTo(percentAt(event.currentTarget, isLevel) + step);
+        else if (event.key === "Enter") resize(size, undefined);
+      }}
       onPointerDown={(event) => {
         event.preventDefault();
         event.currentTarget.setPointerCapture(event.pointerId);
       }}
-      onPointerMove={({ currentTarget, pointerId, clientY }) => {
-        if (!currentTarget.hasPointerCapture(pointerId)) return;
-        moveBy((100 * (clientY - currentTarget.getBoundingClientRect().top)) / innerHeight);
+      onPointerMove={({ currentTarget, pointerId, clientX: x, clientY: y }) => {
+        if (currentTarget.hasPointerCapture(pointerId))
+          moveTo(percentAt(currentTarget, isLevel, { x, y }));
       }}
     />
   );
+}
+
+/** As a value for the style sheet, which has a default for each. */
+export function sizeStyle(size: Size): string | undefined {
+  const percent = sizeOf(size);
+  return percent === undefined ? undefined : `${percent}%`;
 }

@@ -1,3 +1,4 @@
+import { isComparison } from "../core/session.ts";
 import type { Result } from "../state/store.ts";
 
 export const counted = (count: number, one: string, many = `${one}s`) =>
@@ -10,6 +11,14 @@ export function bytesText(bytes: number | null): string {
   return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
 }
 
-/** State 0 is the input, and state k follows step k. */
-export const stateName = ({ steps }: Result, state: number) =>
-  state === 0 ? "the input" : `after ${steps[state - 1]?.name}`;
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
+
+/** In at most four letters. */
+export const briefly = (count: number) => compact.format(count).toLowerCase();
+
+/** State 0 is the input, and state k follows step k, unless the states are not those of one run. */
+export function stateName({ steps, input }: Result, state: number): string {
+  if (isComparison(input)) return `the ${state === 0 ? "first" : "second"} result`;
+  if (input.dump) return input.dump[state]?.name ?? "";
+  return state === 0 ? "the input" : `after ${steps[state - 1]?.name}`;
+}

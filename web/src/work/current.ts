@@ -15,6 +15,11 @@ export const currentReport = computed(() => {
   return report && sameInput(report.input, store.input.value) ? report : null;
 });
 
+/** Whether the input is that of a link, a file or a draft which records its result. */
+export const isAsStored = computed(
+  () => opened.value?.workspace.result !== undefined && opened.value.input === store.input.value,
+);
+
 export const differenceFromSender = computed(() => {
   const sent = opened.value;
   const report = currentReport.value;
