@@ -21,9 +21,15 @@ if(RELAX_SANITIZE)
   target_link_options(relax-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
+add_library(script_runner STATIC python/script_runner.cpp)
+target_link_libraries(script_runner PUBLIC relax_core)
+add_executable(relax-python python/main.cpp)
+target_link_libraries(relax-python PRIVATE script_runner)
+
 file(GLOB test_sources CONFIGURE_DEPENDS core/*.cpp)
 add_executable(relax-tests ${test_sources})
-target_link_libraries(relax-tests PRIVATE relax_core random_programs fuzzing GTest::gmock_main)
+target_link_libraries(relax-tests PRIVATE relax_core random_programs fuzzing script_runner
+  GTest::gmock_main)
 target_precompile_headers(relax-tests PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
 # Optimising the tests' own code takes longer than running it.
 target_compile_options(relax-tests PRIVATE -O0)

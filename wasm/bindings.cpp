@@ -45,7 +45,10 @@ json arguments_json(const std::vector<WrittenArgument>& arguments) {
 
 json setup_json(const std::vector<SetupStatement>& setup) {
   return map_each(setup, [](const SetupStatement& statement) {
-    return json{{"name", statement.name}, {"value", statement.value}, {"module", statement.module}};
+    return json{{"name", statement.name},
+                {"value", statement.value},
+                {"module", statement.module},
+                {"source", statement.source}};
   });
 }
 
@@ -59,8 +62,11 @@ class BoundRun {
 
   std::string summary() const {
     static constexpr std::array status_names{"changed", "unchanged", "failed", "skipped"};
+    const ScriptFindings& found = run_.findings();
     const auto steps = map_each(run_.steps(), [&](const Step& step) {
-      json entry = range_in(pipeline_, step.range.begin, step.range.end);
+      const SourceRange range =
+          found.runs_pipeline ? found.step_ranges[&step - run_.steps().data()] : step.range;
+      json entry = range_in(pipeline_, range.begin, range.end);
       const Invocation& invocation = step.invocation;
       entry.update({{"name", step.name},
                     {"call", place_of(invocation.call)},
@@ -87,7 +93,15 @@ class BoundRun {
     });
     std::vector<Diagnostic> diagnostics = run_.notes();
     if (run_.error()) diagnostics.insert(diagnostics.begin(), *run_.error());
-    const ScriptFindings& found = run_.findings();
+    const auto outputs = map_each(run_.outputs(), [&](const ScriptOutput& output) {
+      const char* shown = output.function ? "function" : "module";
+      return json{{"call", place_of(output.range)},
+                  {"kind", output.is_shown() ? shown : "text"},
+                  {"text", output.text},
+                  {"module", output.module_name},
+                  {"state", output.state}};
+    });
+    const auto& fault = run_.script_fault();
     return to_text({{"ok", !run_.error()},
                     {"language", run_.language() == Language::Relay ? "relay" : "relax"},
                     {"diagnostics", describe(diagnostics)},
@@ -95,7 +109,9 @@ class BoundRun {
                      {{"modules", found.modules},
                       {"module", found.module},
                       {"pipeline", found.pipeline},
-                      {"runsPipeline", found.runs_pipeline}}},
+                      {"runsPipeline", found.runs_pipeline},
+                      {"outputs", outputs},
+                      {"fault", fault ? describe({*fault})[0] : json()}}},
                     {"dialect", script::name_of(run_.dialect())},
                     {"steps", steps},
                     {"groups", groups}});
@@ -106,6 +122,10 @@ class BoundRun {
     print_error_ = printed.error;
     stand_ins_ = std::move(printed.stand_ins);
     return std::move(printed.text);
+  }
+
+  std::string output_text(unsigned index, const std::string& dialect) const {
+    return run_.print_output(index, script::dialect_named(dialect)).text;
   }
 
   // Of the latest `text`.
@@ -199,6 +219,7 @@ EMSCRIPTEN_BINDINGS(run) {
                    const emscripten::val&>()
       .function("summary", &BoundRun::summary)
       .function("text", &BoundRun::text)
+      .function("outputText", &BoundRun::output_text)
       .function("standIns", &BoundRun::stand_ins)
       .function("printErrors", &BoundRun::print_errors)
       .function("spans", &BoundRun::spans)

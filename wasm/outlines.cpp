@@ -2,9 +2,9 @@
 
 #include <emscripten/bind.h>
 
-#include "core/driver/error_of.h"
 #include "core/driver/pipeline/listing.h"
 #include "core/driver/views/text_outline.h"
+#include "core/library/error_of.h"
 #include "wasm/json.h"
 
 namespace relax {

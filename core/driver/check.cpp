@@ -1,8 +1,8 @@
 #include "core/driver/check.h"
 
 #include "core/driver/check/followed_function.h"
-#include "core/driver/error_of.h"
 #include "core/ir/function_attrs.h"
+#include "core/library/error_of.h"
 
 namespace relax {
 namespace {

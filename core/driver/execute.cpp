@@ -1,9 +1,9 @@
 #include "core/driver/execute.h"
 
-#include "core/driver/error_of.h"
-#include "core/driver/stopwatch.h"
 #include "core/interp/run_function.h"
 #include "core/interp/value_text.h"
+#include "core/library/error_of.h"
+#include "core/support/stopwatch.h"
 
 namespace relax {
 

@@ -5,7 +5,6 @@
 
 #include <unordered_set>
 
-#include "core/driver/pipeline.h"
 #include "core/driver/reduce/module_cuts.h"
 #include "core/driver/reduce/pipeline_cuts.h"
 #include "core/driver/reduce/soundness.h"

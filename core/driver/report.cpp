@@ -5,7 +5,8 @@
 
 #include "core/driver/check.h"
 #include "core/driver/source_text.h"
-#include "core/driver/stopwatch.h"
+#include "core/library/history.h"
+#include "core/support/stopwatch.h"
 
 namespace relax {
 namespace {
@@ -63,6 +64,18 @@ class Reporter {
   void add_module(script::Printed printed) {
     if (printed.error) return fail_with(*printed.error);
     report.module = std::move(printed.text);
+  }
+
+  // What was shown before a fault stands.
+  void add_shown() {
+    for (size_t i = 0; i < run_.outputs().size(); ++i) {
+      if (run_.outputs()[i].is_shown())
+        report.module += run_.print_output(i, options_.dialect).text;
+    }
+    if (!run_.script_fault() || !report.succeeded) return;
+    std::vector<Diagnostic> told;
+    library::add_with_related(told, *run_.script_fault());
+    for (const Diagnostic& diagnostic : told) fail_with(diagnostic);
   }
 
   // Gives the milliseconds that the function took.
@@ -135,7 +148,9 @@ Report run_and_report(const NamedText& module, const NamedText& pipeline,
   reporter.add_steps();
 
   const Stopwatch printing;
-  if (run.succeeded() && !options.execute) reporter.add_module(reporter.print(run.steps().size()));
+  if (options.shown) reporter.add_shown();
+  if (run.succeeded() && !options.execute && !options.shown)
+    reporter.add_module(reporter.print(run.steps().size()));
   const double print_time = printing.milliseconds();
 
   std::string ending;

@@ -18,6 +18,7 @@ struct ReportOptions {
   std::string module_name{};  // Among those of a script.
   bool show_meta = false;
   std::optional<script::Dialect> dialect{};  // By default, that of the input.
+  bool shown = false;                        // Reports what the script shows, not the last module.
   bool print_after_all = false;
   bool all_notes = false;  // Also from a step that has very many.
   bool time = false;

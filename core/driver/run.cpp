@@ -2,21 +2,14 @@
 
 #include <stdexcept>
 
-#include "core/analysis/module_size.h"
-#include "core/analysis/well_formed.h"
-#include "core/driver/advice.h"
-#include "core/driver/changes.h"
-#include "core/driver/error_of.h"
-#include "core/driver/pipeline.h"
-#include "core/driver/pipeline/pass_names.h"
-#include "core/driver/stopwatch.h"
+#include "core/driver/lines.h"
+#include "core/library/error_of.h"
 #include "core/ops/inference_notes.h"
 #include "core/relay/relay.h"
 #include "core/script/pasted/cleaning.h"
 #include "core/script/pasted/other_texts.h"
-#include "core/script/pasted/pasted.h"
-#include "core/script/read/recovery.h"
 #include "core/support/limits.h"
+#include "core/support/stopwatch.h"
 
 namespace relax {
 namespace {
@@ -40,43 +33,15 @@ void check_text(std::string_view text) {
     fail("the text is past the limit of ", limits::input_commas, " commas");
 }
 
-// The first error is thrown, and any others go before the `notes`.
-script::Script read_noting_errors(const script::Excerpt& module, std::vector<Diagnostic>& notes) {
-  try {
-    return script::read_excerpt(module);
-  } catch (const script::SeveralErrors& errors) {
-    notes.insert(notes.begin(), errors.others.begin(), errors.others.end());
-    throw;
+// Why a script has no module.
+[[noreturn]] void explain_lack(const library::Transcript& transcript, const script::Excerpt& code) {
+  const auto other_text = error_of({}, [&] { script::explain_lack_of_module(code); });
+  const auto own = transcript.lacks.empty() ? transcript.error : transcript.lacks[0];
+  const bool is_foreign = other_text && other_text->code == codes::not_supported;
+  for (const auto& cause : {is_foreign ? other_text : own, other_text, transcript.first_fault}) {
+    if (cause) throw Diagnostic(*cause);
   }
-}
-
-void place_in_script(Diagnostic& diagnostic, const script::Excerpt& pipeline) {
-  if (diagnostic.range && diagnostic.range->source == Source::Pipeline)
-    diagnostic.range = pipeline.place_of(*diagnostic.range);
-}
-
-// Both give whether the module now prints differently.
-bool apply_pass(const Pass& pass, Module& module, PassContext& context) {
-  Module result = run_pass(pass, module, context);
-  // The same functions have been measured already.
-  if (!std::ranges::equal(module.functions(), result.functions(), {}, &Global::function,
-                          &Global::function))
-    check_module_size(result);
-  const bool has_changed = !looks_the_same(module, result);
-  module = std::move(result);
-  return has_changed;
-}
-
-bool apply_pass(const Pass& pass, relay::Module& module, PassContext& context) {
-  if (!pass.relay_transform) {
-    throw_error({}, cat("this pass is for Relax, but the module is Relay; ", relay_passes_hint()),
-                codes::other_language);
-  }
-  relay::Module result = module;
-  pass.relay_transform(result, context);
-  const bool has_changed = !looks_the_same(module, result);
-  module = std::move(result);
-  return has_changed;
+  fail_at(SourceRange(), script::no_module);
 }
 
 }  // namespace
@@ -85,55 +50,75 @@ Run::Run(std::string_view module_text, std::string_view pipeline_text,
          const Definitions& definitions, std::string_view module_name) {
   const ArenaScope scope(*arena_);
   const Stopwatch stopwatch;
-  script::PastedScript pasted;
+  const bool has_pipeline = !is_blank_pipeline(pipeline_text);
+  script::Excerpt code;
+  library::Host host(definitions);
+  const library::Stage* last = nullptr;
   error_ = error_of({}, [&] {
     check_text(module_text);
-    script::Excerpt code = script::without_markup(module_text);
-    if (const auto found = relay::find_relay(code, notes_)) {
-      language_ = Language::Relay;
-      states_.emplace_back(relay::read_excerpt(*found));
-      return;
-    }
-    pasted = script::take_apart(std::move(code), module_name);
-    findings_ = {pasted.module_names, pasted.module_name, std::string(pasted.pipeline.text())};
-    notes_ = pasted.notes;
-    script::Script input = read_noting_errors(pasted.module, notes_);
-    dialect_ = input.dialect;
-    std::ranges::move(input.notes, std::back_inserter(notes_));
-    ops::note_corrected_types(input.module, notes_);
-    states_.emplace_back(std::move(input.module));
+    code = script::without_markup(module_text);
+    last = &read(host, code, module_name, has_pipeline);
   });
-  parse_milliseconds_ = stopwatch.milliseconds();
-  if (error_) {
-    explain_error(module_text);
-    return;
+  parse_milliseconds_ = stopwatch.milliseconds() - host.history.milliseconds();
+  if (error_) explain_error(module_text);
+  if (!error_ && has_pipeline) {
+    error_ = error_of({.source = Source::Pipeline}, [&] {
+      check_text(pipeline_text);
+      host.transcript.outputs.clear();
+      last = &host.run_pipeline(pipeline_text, *last, notes_);
+      for (const library::Output& output : host.transcript.outputs)
+        outputs_.push_back(described(output, {{findings_.module, last}}));
+    });
   }
-
-  if (is_blank_pipeline(pipeline_text)) {
-    pipeline_text = findings_.pipeline;
-    findings_.runs_pipeline = !pipeline_text.empty();
-    notes_.insert(notes_.end(), pasted.pipeline_notes.begin(), pasted.pipeline_notes.end());
-  }
-  Pipeline pipeline;
-  error_ = error_of({.source = Source::Pipeline}, [&] {
-    check_text(pipeline_text);
-    pipeline = read_pipeline(pipeline_text, definitions, language_ == Language::Relay);
-  });
+  std::vector<Diagnostic> notes;
   if (error_) {
-    states_.clear();
+    library::add_with_related(notes, *error_);
+    error_ = notes.front();
+    notes.erase(notes.begin());
   } else {
-    groups_ = std::move(pipeline.groups);
-    run_steps(pipeline.steps);
+    take_line(*last);
   }
-  std::ranges::move(pipeline.warnings, std::back_inserter(notes_));
-  if (!findings_.runs_pipeline) return;
-  for (Diagnostic& note : notes_) place_in_script(note, pasted.pipeline);
-  if (error_) place_in_script(*error_, pasted.pipeline);
-  for (StepGroup& group : groups_) group.call = pasted.pipeline.place_of(group.call);
-  for (Step& step : steps_) {
-    step.invocation.call = pasted.pipeline.place_of(step.invocation.call);
-    for (Diagnostic& diagnostic : step.diagnostics) place_in_script(diagnostic, pasted.pipeline);
+  for (const Diagnostic& note : notes_) library::add_with_related(notes, note);
+  notes_ = std::move(notes);
+}
+
+// Gives the stage that the pipeline starts from, or without one, that the script's passes end at.
+const library::Stage& Run::read(library::Host& host, const script::Excerpt& code,
+                                std::string_view module_name, bool has_pipeline) {
+  if (const auto found = relay::find_relay(code, notes_)) {
+    language_ = Language::Relay;
+    return host.history.start({}, relay::read_excerpt(*found));
   }
+  host.run_script(code);
+  const library::Transcript& transcript = host.transcript;
+  const std::vector<Line> lines = lines_of(host);
+  script_fault_ = transcript.first_fault;
+  for (const library::Output& output : transcript.outputs) {
+    if (!script_fault_ || outputs_.size() < transcript.outputs_before_fault)
+      outputs_.push_back(described(output, lines));
+  }
+  if (lines.empty()) explain_lack(transcript, code);
+  const auto names = map_each(lines, [](const Line& line) { return line.name; });
+  if (!host.is_only_a_module()) findings_.modules = names;
+  const Line& line = chosen_line(lines, module_name);
+  const library::Input& input = *line.last->input;
+  if (!findings_.modules.empty()) findings_.module = line.name;
+  dialect_ = input.dialect;
+  if (input.error) throw Diagnostic(*input.error);
+
+  if (lines.size() > 1 && module_name.empty())
+    notes_.emplace_back(Severity::Note, input.range,
+                        cat("this is the module that is shown; the script has ", join(names)));
+  notes_.insert(notes_.end(), input.notes.begin(), input.notes.end());
+  const library::Stage& first = first_of(*line.last);
+  ops::note_corrected_types(std::get<Module>(first.state), notes_);
+  WrittenPipeline written = pipeline_up_to(*line.last);
+  findings_.pipeline = std::move(written.text);
+  if (has_pipeline) return first;
+  findings_.runs_pipeline = line.last != &first;
+  findings_.step_ranges = std::move(written.steps);
+  std::ranges::copy(notes_on_script(host, *line.last), std::back_inserter(notes_));
+  return *line.last;
 }
 
 void Run::explain_error(std::string_view module_text) {
@@ -146,63 +131,39 @@ void Run::explain_error(std::string_view module_text) {
   notes_.clear();
 }
 
-void Run::run_steps(const std::vector<PlannedStep>& plan) {
-  bool has_failed = false;
-  for (const PlannedStep& planned : plan) {
-    Step& step =
-        steps_.emplace_back(Step{planned.pass.name, planned.invocation.call, planned.invocation});
-    states_.push_back(states_.back());
-    if (has_failed) continue;
-    if (planned.invocation.is_enabled) {
-      run_step(planned, step);
-    } else {
-      step.diagnostics.emplace_back(Severity::Note, step.range,
-                                    cat(step.name, " is switched off by its PassContext"),
-                                    codes::idle);
-    }
-    has_failed = step.status == Step::Status::Failed;
+void Run::take_line(const library::Stage& last) {
+  HashMap<const library::OpenGroup*, size_t> numbers;
+  const auto number_of = [&](const auto& self,
+                             const library::OpenGroup* open) -> std::optional<size_t> {
+    if (!open) return std::nullopt;
+    if (const size_t* known = numbers.find(open)) return *known;
+    StepGroup group = open->group;
+    group.parent = self(self, open->parent);
+    groups_.push_back(std::move(group));
+    return numbers[open] = groups_.size() - 1;
+  };
+  for (const library::Stage* stage : stages_up_to(last)) {
+    states_.push_back(stage->state);
+    if (!stage->earlier) continue;
+    Step& step = steps_.emplace_back(stage->step);
+    step.invocation.group = number_of(number_of, stage->group);
+    step.invocation.context = number_of(number_of, stage->context);
   }
-}
-
-void Run::run_step(const PlannedStep& planned, Step& step) {
-  const Stopwatch stopwatch;
-  PassContext context{.options = planned.options};
-  std::vector<std::string_view> earlier;
-  for (const Step& other : steps_) {
-    if (other.has_run()) earlier.push_back(other.name);
-  }
-  remark_if_not_disabled(planned, context);
-  auto error = error_of(step.range, [&] {
-    const bool has_changed = std::visit(
-        [&](auto& latest) { return apply_pass(planned.pass, latest, context); }, states_.back());
-    step.status = has_changed ? Step::Status::Changed : Step::Status::Unchanged;
-    if (!has_changed && context.diagnostics.empty()) remark_on_idle(planned, earlier, context);
-  });
-  step.diagnostics = std::move(context.diagnostics);
-  step.printed = std::move(context.printed);
-  if (error) {
-    step.status = Step::Status::Failed;
-    error->message = cat(step.name, ": ", error->message);
-    step.diagnostics.push_back(*error);
-  } else if (step.status == Step::Status::Changed && language_ == Language::Relax) {
-    // Someone who skips a pass should see what comes of it, so this is a warning, given once.
-    const auto flaw = find_ill_formed(module(steps_.size()));
-    if (flaw && is_well_formed_) {
-      const std::string advice = missing_passes(step.name, earlier);
-      step.diagnostics.emplace_back(Severity::Warning, flaw->range,
-                                    cat("the module is ill-formed after ", step.name, ": ",
-                                        flaw->message, advice.empty() ? "" : ".", advice),
-                                    codes::ill_formed);
-    }
-    is_well_formed_ = !flaw;
-  }
-  for (Diagnostic& diagnostic : step.diagnostics)
-    diagnostic.range = diagnostic.range.value_or(step.range);
-  step.milliseconds = stopwatch.milliseconds();
 }
 
 bool Run::succeeded() const {
-  return !error_ && std::ranges::find(steps_, Step::Status::Failed, &Step::status) == steps_.end();
+  return !error_ && std::ranges::count(steps_, Step::Status::Failed, &Step::status) == 0 &&
+         std::ranges::count(notes_, Severity::Error, &Diagnostic::severity) == 0;
+}
+
+script::Printed Run::print_output(size_t index, std::optional<script::Dialect> dialect) const {
+  const ScriptOutput& output = outputs_.at(index);
+  if (!output.is_shown()) return {.text = output.text};
+  Arena scratch;
+  const ArenaScope scope(scratch);
+  return output.function
+             ? script::print_function(output.function, false, dialect.value_or(output.dialect))
+             : script::print_module(*output.module, false, dialect.value_or(output.dialect));
 }
 
 const Module& Run::module(size_t state) const {

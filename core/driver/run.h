@@ -7,42 +7,45 @@
 #include <variant>
 #include <vector>
 
-#include "core/driver/pipeline/invocation.h"
+#include "core/library/step.h"
 #include "core/passes/pass.h"
 #include "core/relay/expr.h"
+#include "core/script/pasted/excerpt.h"
 #include "core/script/script.h"
 #include "core/support/diagnostic.h"
 
 namespace relax {
 
-struct PlannedStep;
+namespace library {
+class Host;
+struct Stage;
+}  // namespace library
 
 enum class Language : uint8_t { Relax, Relay };
-
-// One application of a pass.
-struct Step {
-  // Skipped: switched off by a PassContext, or not reached because an earlier step failed.
-  enum class Status : uint8_t { Changed, Unchanged, Failed, Skipped };
-
-  bool has_run() const { return status == Status::Changed || status == Status::Unchanged; }
-
-  std::string name;
-  SourceRange range;  // In the pipeline's text.
-  Invocation invocation{};
-  Status status = Status::Skipped;
-  std::vector<Diagnostic> diagnostics{};  // Each has a range.
-  std::string printed{};                  // By PrintIR.
-  double milliseconds = 0;
-};
 
 // What was found in a module's text that is a whole Python script.
 struct ScriptFindings {
   std::vector<std::string> modules;  // Empty where the text is a module and nothing else.
   std::string module;                // The one that was read.
-  // The script's own passes, which run where the pipeline's text is blank. The ranges of the steps
-  // are then in this text.
+  // The script's own passes, written as a pipeline. They are the steps where the pipeline's text is
+  // blank.
   std::string pipeline;
   bool runs_pipeline = false;
+  std::vector<SourceRange> step_ranges;  // In `pipeline`, where it runs.
+};
+
+// A module or a function that a script shows, or a text that it prints.
+struct ScriptOutput {
+  bool is_shown() const { return module || function; }
+
+  SourceRange range;   // Of the call.
+  std::string text{};  // That was printed.
+  // What was shown is this state, or a function of it, in the run whose module has this name.
+  std::string module_name{};
+  size_t state = 0;
+  std::optional<Module> module{};
+  Expr function = nullptr;
+  script::Dialect dialect{};
 };
 
 // Reads a module and a pipeline, and runs the one through the other. Bad input is never thrown: it
@@ -61,6 +64,11 @@ class Run {
   // From reading: what was chosen, taken and skipped.
   const std::vector<Diagnostic>& notes() const { return notes_; }
   const ScriptFindings& findings() const { return findings_; }
+  // In order, up to the script's first fault, if it has one: an error, a failed step, or what we
+  // cannot do.
+  const std::vector<ScriptOutput>& outputs() const { return outputs_; }
+  const std::optional<Diagnostic>& script_fault() const { return script_fault_; }
+  script::Printed print_output(size_t index, std::optional<script::Dialect> dialect = {}) const;
   const std::vector<Step>& steps() const { return steps_; }
   const std::vector<StepGroup>& groups() const { return groups_; }
   bool succeeded() const;
@@ -78,21 +86,28 @@ class Run {
   double parse_milliseconds() const { return parse_milliseconds_; }
 
  private:
+  const library::Stage& read(library::Host& host, const script::Excerpt& code,
+                             std::string_view module_name, bool has_pipeline);
   void explain_error(std::string_view module_text);
-  void run_steps(const std::vector<PlannedStep>& plan);
-  void run_step(const PlannedStep& planned, Step& step);
+  void take_line(const library::Stage& last);
 
   std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   std::optional<Diagnostic> error_;
   std::vector<Diagnostic> notes_;
   ScriptFindings findings_;
+  std::vector<ScriptOutput> outputs_;
+  std::optional<Diagnostic> script_fault_;
   std::vector<Step> steps_;
   std::vector<StepGroup> groups_;
   Language language_ = Language::Relax;
   std::vector<std::variant<Module, relay::Module>> states_;
-  bool is_well_formed_ = true;
   script::Dialect dialect_ = script::Dialect::V0_25;
   double parse_milliseconds_ = 0;
 };
+
+// A script's own passes run in place of such a text.
+inline bool is_blank_pipeline(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
 
 }  // namespace relax

@@ -81,7 +81,9 @@ Module read_returned_module(std::string_view text) {
 StructInfo read_returned_type(std::string_view text) {
   StructInfo sinfo = nullptr;
   quoting_errors(text, [&] {
-    sinfo = script::Evaluator().evaluate(python::parse_expression(Name(text), {})).to_sinfo();
+    sinfo = script::PlainEvaluator()
+                .evaluate(python::parse_expression(Name(text), {}))
+                .to<StructInfo>();
   });
   return sinfo;
 }

@@ -19,6 +19,8 @@ class Origins {
   std::optional<SourceRange> first() const {
     return node_ ? std::optional(node_->first) : std::nullopt;
   }
+  // The same for all copies of one.
+  const void* identity() const { return node_; }
   // In source order, each once.
   std::vector<SourceRange> ranges() const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/passes/table.h"
+#include "core/python/containers.h"
 
 namespace relax::passes {
 
@@ -24,15 +25,14 @@ Module plain(const Module& module, Arguments /*none*/, PassContext& context) {
   return pass(module, context);
 }
 
-// Each fails, saying what was `expected`, where `value` is something else. None is no callback.
-inline const script::Dict& table_in(const script::Value& value, std::string_view expected) {
-  if (!value.as<script::Dict>()) value.fail_expecting(expected);
-  return *value.as<script::Dict>();
-}
+using script::Table;
+using script::table_in;
+
+// Fails, saying what was `expected`, where `value` is something else. None is no callback.
 template <typename Wanted>
 const Wanted* callback_in(const script::Value& value, std::string_view expected) {
-  if (!value.is_none() && !value.as_object<Wanted>()) value.fail_expecting(expected);
-  return value.as_object<Wanted>();
+  if (!value.is_none() && !script::object_in<Wanted>(value)) value.fail_expecting(expected);
+  return script::object_in<Wanted>(value);
 }
 
 std::vector<PassRecord> form_records();

@@ -3,9 +3,19 @@
 #include "core/passes/left_out.h"
 #include "core/passes/records.h"
 #include "core/passes/repeated_faults.h"
-#include "core/script/read/evaluator.h"
+#include "core/python/interpreter.h"
 
 namespace relax {
+namespace {
+
+script::Value default_of(const PassParameter& parameter) {
+  script::Value value =
+      python::Interpreter().evaluate(python::parse_expression(parameter.fallback, {}));
+  value.range.reset();
+  return value;
+}
+
+}  // namespace
 
 const std::vector<PassRecord>& all_passes() {
   static const std::vector<PassRecord> table = [] {
@@ -45,8 +55,7 @@ Pass make_pass(const PassRecord& record, PassArguments arguments) {
     if (arguments.values.contains(parameter.name)) continue;
     if (parameter.fallback.empty()) fail(record.name, " needs its argument ", parameter.name);
     script::Value& value = arguments.values[parameter.name];
-    value = script::Evaluator().evaluate(python::parse_expression(parameter.fallback, {}));
-    value.range.reset();
+    value = default_of(parameter);
   }
   if (record.stages)
     return {.name = std::string(record.name), .stages = record.stages(arguments), .given = given};
@@ -81,7 +90,7 @@ Pass pass_named(std::string_view name, PassArguments arguments) {
 
 std::vector<std::string> strings_in(const script::Value& value) {
   if (value.is_none()) return {};
-  if (!value.as<script::Items>()) value.fail_expecting("a list of strings, such as [\"main\"]");
+  if (!value.is_sequence()) value.fail_expecting("a list of strings, such as [\"main\"]");
   return map_each(value.to_items(),
                   [](const script::Value& item) { return std::string(item.to_string()); });
 }

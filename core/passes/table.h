@@ -17,6 +17,7 @@ inline constexpr Code other_language{"other-language"};
 struct PassObject : Object {
   explicit PassObject(Pass pass = {}) : pass(std::move(pass)) {}
   std::string_view describe() const override { return "a pass"; }
+  std::string_view python_class() const override { return "tvm.transform.Pass"; }
 
   Pass pass;
   // Names let a short text stand for a great many passes, so they are counted.
@@ -36,7 +37,7 @@ struct PassArguments {
     return strings_in(values.at(name));
   }
   const Pass& pass(std::string_view name) const {
-    return values.at(name).as_object<PassObject>()->pass;
+    return script::object_in<PassObject>(values.at(name))->pass;
   }
 
   std::map<std::string_view, script::Value> values;

@@ -1,6 +1,7 @@
-// The syntax tree of the part of Python that TVMScript and pipelines are written in.
+// Python's syntax tree.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "core/support/diagnostic.h"
@@ -16,6 +17,8 @@ struct Node {
     Name,           // text
     Number,         // text
     String,         // text, decoded
+    Formatted,      // an f-string: its Strings and Fields
+    Field,          // value, its format or null; text is the conversion, such as "r"
     Attribute,      // object; text
     Call,           // callee, then the arguments
     Keyword,        // value; text, which is empty for `**value`
@@ -23,13 +26,17 @@ struct Node {
     Subscript,      // object, index
     Slice,          // start, stop, step; each may be null
     Tuple,          // items
-    List,           // items
-    Dict,           // key, value, key, value...
+    List,           // items; `[x for ...]` is `[*(x for ...)]`
+    Set,            // items
+    Dict,           // key, value, key, value...; a null key spreads a dictionary or pairs
     Unary,          // operand; text
-    Binary,         // left, right; text
+    Binary,         // left, right; text, such as "+", "and" or "not in"
+    Chain,          // `a < b < c`: a Binary for each comparison, which share their operands
     Conditional,    // condition, then, else
-    Lambda,         // the parameters' Names, then the body
+    Named,          // `name := value`: value; text
+    Lambda,         // is a LambdaNode
     Comprehension,  // item, then for each `for`: target, sequence, condition or null
+    Targets,        // of `a = b = value`
   };
 
   Kind kind;
@@ -45,10 +52,14 @@ struct Node {
 };
 
 struct Parameter {
+  enum class Form : uint8_t { Plain, KeywordOnly, Rest, Keywords };  // The last two have stars.
+
   std::string_view name;
   const Node* annotation;  // May be null.
   SourceRange range;
   const Node* fallback = nullptr;
+  Form form = Form::Plain;
+  bool is_positional_only = false;
 };
 
 struct Statement;
@@ -58,22 +69,34 @@ struct Statement {
   enum class Kind : uint8_t {
     Expression,  // value
     Assign,      // target: annotation = value; with `name`, the operator of `+=` and the like
+    Declare,     // target: annotation
+    Delete,      // target
     Return,      // value, which may be null
+    Yield,       // value, which may be null
+    Raise,       // value, which may be null
     Assert,      // value, and the message as `annotation`
     If,          // value, body, otherwise
-    While,       // value, body
-    For,         // target in value, body
+    While,       // value, body, otherwise
+    For,         // target in value, body, otherwise
     With,        // value as target, body
+    Try,         // body, handlers, otherwise
+    Except,      // value as target, which may be null; body
+    Finally,     // body, and what must follow it as `otherwise`
     Def,         // decorators, name[target](parameters) -> annotation, body
-    Class,       // decorators, name, body
-    Import,
+    Class,  // decorators, name(value's children), body; an inner one's `annotation` is its full name
+    Import,       // value has a Keyword for each name, or "*", whose String is the dotted path
+    Global,       // target's children
+    Nonlocal,     // target's children
+    Unsupported,  // name is its first word, such as "async"
     Pass,
     Break,
     Continue,
   };
 
   Kind kind;
-  SourceRange range;  // Of a compound statement, the first line.
+  bool is_generator = false;
+  SourceRange range;        // Of a compound statement, the first line.
+  std::string_view text{};  // All of it, from any decorators on.
   std::string_view name{};
   const Node* target = nullptr;
   const Node* annotation = nullptr;
@@ -81,6 +104,7 @@ struct Statement {
   Nodes decorators{};
   List<Parameter> parameters{};
   Statements body{};
+  Statements handlers{};
   Statements otherwise{};
 
   // A docstring, an import, `pass` or `...`.
@@ -91,8 +115,21 @@ struct Statement {
   }
 };
 
-// The tree points into `text`, which starts at `place`.
-Statements parse_file(std::string_view text, SourceRange place);
-const Node* parse_expression(std::string_view text, SourceRange place);
+struct LambdaNode : Node {
+  const Statement* definition;  // A Def whose body is one Return.
+};
+
+// Where a text stands in what the user wrote.
+struct Placing {
+  Placing(SourceRange start = {}) : start(start) {}
+
+  SourceRange start;
+  // For a text that was cleaned after it was pasted: where the bytes between two offsets were.
+  std::function<SourceRange(size_t begin, size_t end)> moved;
+};
+
+// The tree points into `text`, of which what lies before `begin` is not read.
+Statements parse_file(std::string_view text, const Placing& placing, size_t begin = 0);
+const Node* parse_expression(std::string_view text, const Placing& placing, size_t begin = 0);
 
 }  // namespace relax::python

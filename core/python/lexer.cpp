@@ -45,6 +45,8 @@ void decode_escape(std::string_view& rest, std::string& out, SourceRange range) 
     }
     append_utf8(out, code);
     rest.remove_prefix(digits);
+  } else if (letter == 'N' && rest.starts_with('{')) {
+    unsupported_at(range, "a character's name in a string is not supported");
   } else if (!is_line_end(letter)) {
     out += cat('\\', letter);
   } else if (letter == '\r' && rest.starts_with('\n')) {
@@ -54,13 +56,16 @@ void decode_escape(std::string_view& rest, std::string& out, SourceRange range) 
 
 }  // namespace
 
-Lexer::Lexer(std::string_view text, SourceRange place) : text_(text), place_(place) {
-  if (text_.starts_with(byte_order_mark)) at_ = byte_order_mark.size();
+Lexer::Lexer(std::string_view text, const Placing& placing, size_t begin)
+    : text_(text), placing_(placing), at_(begin) {
+  if (begin == 0 && text_.starts_with(byte_order_mark)) at_ = byte_order_mark.size();
 }
 
 SourceRange Lexer::range_of(size_t begin, size_t end) const {
-  return {place_.begin + static_cast<uint32_t>(begin), place_.begin + static_cast<uint32_t>(end),
-          place_.source};
+  if (placing_.moved) return placing_.moved(begin, end);
+  const SourceRange start = placing_.start;
+  return {start.begin + static_cast<uint32_t>(begin), start.begin + static_cast<uint32_t>(end),
+          start.source};
 }
 
 Token Lexer::take(Kind kind, size_t start) {
@@ -96,6 +101,9 @@ bool Lexer::start_line() {
     if (letter == '\t') width += tab_width - width % tab_width;
     if (letter == ' ' || letter == no_break_space[1]) ++width;
   }
+  // A selection often starts at the `@`, and so leaves out its indentation alone.
+  if (std::exchange(follows_first_decorator_, indents_.empty() && peek() == '@'))
+    indents_[0] = std::max(indents_[0], width);
   if (indents_.empty() || width > indents_.back()) {
     pending_indents_ = indents_.empty() ? 0 : 1;
     indents_.push_back(width);
@@ -135,8 +143,9 @@ Token Lexer::next() {
   at_ = std::find_if_not(text_.begin() + at_, text_.end(),
                          [](char letter) { return is_name_letter(letter); }) -
         text_.begin();
-  const bool is_prefix = is_quote(peek()) && at_ == start + 1 &&
-                         std::string_view("rRuUbBfF").find(text_[start]) != std::string_view::npos;
+  const bool is_prefix =
+      is_quote(peek()) && at_ <= start + 2 &&
+      text_.substr(start, at_ - start).find_first_not_of("rRuUbBfF") == std::string_view::npos;
   return is_prefix ? scan_string(start) : take(Kind::Name, start);
 }
 
@@ -174,14 +183,14 @@ void Lexer::close_bracket(char opener) {
 }
 
 Token Lexer::scan_symbol() {
-  static constexpr std::array<std::string_view, 21> longer{
-      "...", "//=", "<<=", ">>=", "|=", "&=", "^=", "**", "//", "<<", ">>",
-      "<=",  ">=",  "==",  "!=",  "->", "+=", "-=", "*=", "/=", "%="};
+  static constexpr std::array<std::string_view, 23> longer{
+      "...", "//=", "<<=", ">>=", "**=", "|=", "&=", "^=", "**", "//", "<<", ">>",
+      "<=",  ">=",  "==",  "!=",  "->",  "+=", "-=", "*=", "/=", "%=", "@="};
   const size_t start = at_;
   const char letter = peek();
   switch (letter) {
-    case ',':
-    case ':': break;
+    case ',': break;
+    case ':': at_ += peek(1) == '=' && !open_brackets_.empty() ? 1 : 0; break;
     case '(':
     case '[':
     case '{': open_brackets_.push_back(at_); break;
@@ -219,23 +228,26 @@ void Lexer::fail_on_character() const {
   fail_at(range, "unexpected '", character, "'");
 }
 
-std::string decode_string(const Token& token) {
-  std::string_view rest = token.text;
-  const char prefix = is_quote(rest[0]) ? '\0' : rest[0];
-  if (prefix == 'f' || prefix == 'F')
-    unsupported_at(token.range, "f-strings are not supported; write the value out");
-  if (prefix != '\0') rest.remove_prefix(1);
-  const size_t quotes = rest.size() >= 6 && rest[1] == rest[0] && rest[2] == rest[0] ? 3 : 1;
-  rest = rest.substr(quotes, rest.size() - 2 * quotes);
-  if (prefix == 'r' || prefix == 'R') return std::string(rest);
-  std::string out;
-  for (size_t escape = rest.find('\\'); escape != std::string_view::npos;
-       escape = rest.find('\\')) {
-    out += rest.substr(0, escape);
-    rest.remove_prefix(escape + 1);
-    decode_escape(rest, out, token.range);
+StringBody::StringBody(const Token& token) : text(token.text), range(token.range) {
+  for (; !is_quote(text[0]); text.remove_prefix(1)) {
+    is_raw = is_raw || text[0] == 'r' || text[0] == 'R';
+    is_bytes = is_bytes || text[0] == 'b' || text[0] == 'B';
+    is_formatted = is_formatted || text[0] == 'f' || text[0] == 'F';
   }
-  return out += rest;
+  const size_t quotes = text.size() >= 6 && text[1] == text[0] && text[2] == text[0] ? 3 : 1;
+  text = text.substr(quotes, text.size() - 2 * quotes);
+}
+
+std::string_view StringBody::decode(std::string_view part) const {
+  size_t escape = part.find('\\');
+  if (is_raw || escape == std::string_view::npos) return part;
+  std::string out;
+  for (; escape < part.size() - 1 && !part.empty(); escape = part.find('\\')) {
+    out += part.substr(0, escape);
+    part.remove_prefix(escape + 1);
+    decode_escape(part, out, range);
+  }
+  return Name(out += part);
 }
 
 }  // namespace relax::python

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/support/diagnostic.h"
+#include "core/python/ast.h"
 
 namespace relax::python {
 
@@ -20,27 +20,21 @@ struct Token {
 // a whole reads as if it were not.
 class Lexer {
  public:
-  // `place` is where `text` starts in its source.
-  Lexer(std::string_view text, SourceRange place);
+  Lexer(std::string_view text, const Placing& placing, size_t begin);
 
   Token next();
   // The letter just after the latest token.
   char following() const { return peek(); }
-  // Up to `count` letters from this offset in the source.
-  std::string_view text_at(uint32_t begin, size_t count) const {
-    return text_.substr(begin - place_.begin, count);
-  }
+  std::string_view text() const { return text_; }
+  const Placing& placing() const { return placing_; }
+  // Of a view into the text, such as a token's.
+  size_t offset_of(std::string_view part) const { return part.data() - text_.data(); }
+  SourceRange range_of(size_t begin, size_t end) const;
   // What is passed over must close its own brackets.
-  void skip_to(uint32_t offset) { at_ = offset - place_.begin; }
-  // Between two offsets in the source.
-  bool has_line_end(uint32_t begin, uint32_t end) const {
-    return text_.substr(begin - place_.begin, end - begin).find_first_of("\r\n") !=
-           std::string_view::npos;
-  }
+  void skip_to(size_t offset) { at_ = offset; }
 
  private:
   Token take(Token::Kind kind, size_t start);
-  SourceRange range_of(size_t begin, size_t end) const;
   char peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
@@ -53,15 +47,26 @@ class Lexer {
   [[noreturn]] void fail_on_character() const;
 
   std::string_view text_;
-  SourceRange place_;
+  const Placing& placing_;
   size_t at_ = 0;
   std::vector<size_t> indents_;
   std::vector<size_t> open_brackets_;  // Their offsets.
   int pending_indents_ = 0;            // Negative for dedents.
   bool at_line_start_ = true;
+  bool follows_first_decorator_ = false;
 };
 
-// The value of a String token.
-std::string decode_string(const Token& token);
+// A String token without its prefix and quotes.
+struct StringBody {
+  explicit StringBody(const Token& token);
+  // The value of a part of `text`. Without escapes it is that part itself.
+  std::string_view decode(std::string_view part) const;
+
+  std::string_view text;
+  SourceRange range;
+  bool is_raw = false;
+  bool is_bytes = false;
+  bool is_formatted = false;
+};
 
 }  // namespace relax::python

@@ -18,8 +18,10 @@ class StatementParser : ExpressionParser {
         fail_at(token().range,
                 "this line is indented further than the one above, which opens no block");
       }
-      if (const Statement* statement = compound()) {
-        statements.push_back(statement);
+      const std::string_view first = token().text;
+      if (std::optional<Statement> statement = compound()) {
+        statement->text = text_since(first);
+        statements.push_back(make(*statement));
       } else {
         simple_line(statements);
       }
@@ -29,12 +31,16 @@ class StatementParser : ExpressionParser {
   }
 
  private:
-  // Null where the line opens no block.
-  const Statement* compound() {
+  // Nothing where the line opens no block.
+  std::optional<Statement> compound() {
     if (at("@") || at("def") || at("class")) return definition();
     if (at("if")) return conditional();
+    if (at("try")) return attempt();
+    if (at("async") || at_match()) return unsupported_block();
     Statement statement{.range = token().range};
-    if (accept("with")) return with_items(statement.range);
+    // A formatter breaks a long line after a bracket that holds all the items.
+    if (accept("with"))
+      return with_items(statement.range, at("(") && rest_of_line().empty() && accept("("));
     if (accept("while")) {
       statement.kind = Kind::While;
       statement.value = expression();
@@ -44,10 +50,30 @@ class StatementParser : ExpressionParser {
       expect("in");
       statement.value = expressions();
     } else {
-      return nullptr;
+      return std::nullopt;
     }
     read_body(statement);
-    return make(statement);
+    if (accept("else")) statement.otherwise = suite();
+    return statement;
+  }
+
+  // `match` is also a common name.
+  bool at_match() const {
+    if (!at("match")) return false;
+    const std::string_view line = rest_of_line();
+    return line.starts_with(' ') && line.substr(0, line.find_last_not_of(' ') + 1).ends_with(':');
+  }
+
+  // Passed over whole, so that it is an error only if it runs.
+  Statement unsupported_block() {
+    const Statement statement{
+        .kind = Kind::Unsupported, .range = token().range, .name = token().text};
+    while (advance().kind != Token::Kind::Newline) continue;
+    for (int depth = 0; depth > 0 || token().kind == Token::Kind::Indent;) {
+      const Token::Kind kind = advance().kind;
+      depth += (kind == Token::Kind::Indent ? 1 : 0) - (kind == Token::Kind::Dedent ? 1 : 0);
+    }
+    return statement;
   }
 
   void read_body(Statement& statement) {
@@ -68,96 +94,142 @@ class StatementParser : ExpressionParser {
     return until(Token::Kind::Dedent);
   }
 
-  const Statement* conditional() {
+  Statement conditional() {
     Statement statement{.kind = Kind::If, .range = advance().range};
     statement.value = expression();
     read_body(statement);
     if (at("elif")) {
       const auto nested = nest();
-      statement.otherwise = {conditional()};
+      statement.otherwise = {make(conditional())};
     } else if (accept("else")) {
       statement.otherwise = suite();
     }
-    return make(statement);
+    return statement;
+  }
+
+  Statement attempt() {
+    Statement statement{.kind = Kind::Try, .range = advance().range};
+    read_body(statement);
+    std::vector<const Statement*> handlers;
+    while (at("except")) {
+      Statement handler{.kind = Kind::Except, .range = advance().range};
+      if (!at(":")) handler.value = expression();
+      if (accept("as")) handler.target = targets();
+      read_body(handler);
+      handlers.push_back(make(handler));
+    }
+    statement.handlers = handlers;
+    if (!handlers.empty() && accept("else")) statement.otherwise = suite();
+    if (!accept("finally")) {
+      if (handlers.empty()) fail_expecting("'except' or 'finally'");
+      return statement;
+    }
+    return {.kind = Kind::Finally,
+            .range = statement.range,
+            .body = handlers.empty() ? statement.body : Statements{make(statement)},
+            .otherwise = suite()};
   }
 
   // `with a, b:` is one `with` inside another.
-  const Statement* with_items(SourceRange start) {
+  Statement with_items(SourceRange start, bool is_bracketed) {
     Statement statement{.kind = Kind::With, .range = start, .value = expression()};
     if (accept("as")) statement.target = expression();
-    if (accept(",")) {
+    const bool has_comma = accept(",");
+    if (is_bracketed ? !accept(")") : has_comma) {
+      if (!has_comma) fail_expecting("',' or ')'");
       const auto nested = nest();
       statement.range = since(start);
-      statement.body = {with_items(start)};
+      statement.body = {make(with_items(start, is_bracketed))};
     } else {
       read_body(statement);
     }
-    return make(statement);
+    return statement;
   }
 
-  const Statement* definition() {
+  Statement definition() {
     std::vector<const Node*> decorators;
     while (accept("@")) {
       decorators.push_back(expression());
       expect(Token::Kind::Newline, "the end of the line");
     }
+    if (at("async")) return unsupported_block();
     Statement statement{.kind = at("def") ? Kind::Def : Kind::Class,
                         .range = token().range,
                         .decorators = decorators};
     if (!accept("def") && !accept("class")) fail_expecting("'def' or 'class' after a decorator");
     statement.name = name();
     const SourceRange heading = since(statement.range);
-    if (accept("[")) {
-      statement.target = targets();
-      expect("]");
-    }
+    if (accept("[")) statement.target = type_parameters();
     if (statement.kind == Kind::Def) {
-      statement.parameters = parameters();
+      expect("(");
+      statement.parameters = parameters(")");
       if (accept("->")) statement.annotation = expression();
-    } else if (accept("(") && !accept(")")) {
-      expressions();
-      expect(")");
+    } else if (const SourceRange start = token().range; accept("(")) {
+      const Nodes bases = arguments();
+      statement.value = node(Node::Kind::Tuple, start, {}, bases);
     }
+    const std::string qualified = cat(outer_names_, statement.name);
+    if (statement.kind == Kind::Class && !outer_names_.empty())
+      statement.annotation = node(Node::Kind::String, heading, Name(qualified), {});
+    const ScopedValue names(outer_names_, cat(qualified.substr(0, longest_name),
+                                              statement.kind == Kind::Def ? ".<locals>." : "."));
+    // The functions of a TVMScript module keep their names.
+    const bool has_private_names =
+        statement.kind == Kind::Class && (decorators.empty() || statement.value);
+    const size_t first_letter =
+        std::min(statement.name.find_first_not_of('_'), statement.name.size());
+    const ScopedValue in_class(private_to_, has_private_names
+                                                ? statement.name.substr(first_letter, longest_name)
+                                                : private_to_);
+    const ScopedValue own(has_yield_, false);
     read_body(statement);
+    statement.is_generator = has_yield_;
     statement.range = heading;
-    return make(statement);
+    return statement;
   }
 
-  List<Parameter> parameters() {
-    std::vector<Parameter> all;
-    expect("(");
-    while (!accept(")")) {
-      Parameter parameter{.range = token().range};
-      if (at("*") || at("**"))
-        unsupported_at(token().range, "a variable number of parameters is not supported");
-      parameter.name = name();
-      if (accept(":")) parameter.annotation = expression();
-      if (accept("=")) parameter.fallback = expression();
-      parameter.range = since(parameter.range);
-      all.push_back(parameter);
-      if (!at(")") && !accept(",")) fail_expecting("',' or ')'");
+  // Each is a Name, or with a bound, as in `n: T.int32`, a Keyword.
+  const Node* type_parameters() {
+    const SourceRange start = token().range;
+    std::vector<const Node*> all;
+    while (!accept("]")) {
+      const SourceRange place = token().range;
+      const std::string_view word = name();
+      all.push_back(accept(":") ? node(Node::Kind::Keyword, place, word, {expression()})
+                                : node(Node::Kind::Name, place, word, {}));
+      if (!at("]")) expect(",");
     }
-    return all;
+    return node(Node::Kind::Tuple, start, {}, all);
   }
 
   void simple_line(std::vector<const Statement*>& statements) {
     do {
-      const SourceRange start = token().range;
+      const Token first = token();
       Statement statement = simple();
-      statement.range = since(start);
+      statement.range = since(first.range);
+      statement.text = text_since(first.text);
       statements.push_back(make(statement));
     } while (accept(";") && token().kind != Token::Kind::Newline);
     expect(Token::Kind::Newline, "the end of the line");
   }
 
-  bool at_end_of_statement() const { return token().kind == Token::Kind::Newline || at(";"); }
+  const Node* any_expressions() {
+    return token().kind == Token::Kind::Newline || at(";") ? nullptr : expressions();
+  }
 
   Statement simple() {
     if (accept("pass")) return {.kind = Kind::Pass};
     if (accept("break")) return {.kind = Kind::Break};
     if (accept("continue")) return {.kind = Kind::Continue};
-    if (accept("return"))
-      return {.kind = Kind::Return, .value = at_end_of_statement() ? nullptr : expressions()};
+    if (accept("return")) return {.kind = Kind::Return, .value = any_expressions()};
+    if (accept("del")) return {.kind = Kind::Delete, .target = expressions()};
+    if (at("global") || at("nonlocal")) return declaration();
+    if (at("yield")) return yield_statement();
+    if (accept("raise")) {
+      const Statement statement{.kind = Kind::Raise, .value = any_expressions()};
+      if (accept("from")) expression();
+      return statement;
+    }
     if (accept("assert")) {
       const Node* condition = expression();
       return {.kind = Kind::Assert,
@@ -165,56 +237,94 @@ class StatementParser : ExpressionParser {
               .value = condition};
     }
     if (at("import") || at("from")) return import_statement();
-    if (contains(std::array{"try", "raise", "del", "global", "yield"}, token().text)) {
-      unsupported_at(token().range, "`", token().text,
-                     "` is not supported: the text is read, never run as Python");
-    }
     return assignment_or_expression();
   }
 
-  // What it imports is not kept: the names of TVMScript are always I, R and T.
-  Statement import_statement() {
-    if (accept("from")) dotted_name();
-    expect("import");
-    const bool is_bracketed = accept("(");
+  Statement declaration() {
+    const Token first = advance();
+    std::vector<const Node*> names;
     do {
-      if (accept("*") || at(")")) break;
-      dotted_name();
-      if (accept("as")) name();
+      const SourceRange start = token().range;
+      const std::string_view word = name();
+      names.push_back(node(Node::Kind::Name, start, word, {}));
     } while (accept(","));
-    if (is_bracketed) expect(")");
-    return {.kind = Kind::Import};
+    return {.kind = first.text == "global" ? Kind::Global : Kind::Nonlocal,
+            .target = node(Node::Kind::Tuple, first.range, {}, names)};
   }
 
-  void dotted_name() {
+  // `yield from items` is a loop over them.
+  Statement yield_statement() {
+    const SourceRange start = advance().range;
+    has_yield_ = true;
+    if (!accept("from")) return {.kind = Kind::Yield, .value = any_expressions()};
+    const Node* items = expression();
+    const Node* item = node(Node::Kind::Name, start, "<item>", {});
+    return {.kind = Kind::For,
+            .target = item,
+            .value = items,
+            .body = {make(Statement{.kind = Kind::Yield, .range = item->range, .value = item})}};
+  }
+
+  Statement import_statement() {
+    const SourceRange start = token().range;
+    std::string package;
+    if (accept("from")) {
+      while (at(".") || at("...")) package += advance().text;
+      if (!at("import")) package += dotted_name() + ".";
+    }
+    expect("import");
+    std::vector<const Node*> bindings;
+    const bool is_bracketed = accept("(");
     do {
-      name();
-    } while (accept("."));
+      if (is_bracketed && at(")")) break;
+      const SourceRange place = token().range;
+      std::string path = accept("*") ? "*" : dotted_name();
+      const bool is_renamed = accept("as");
+      if (!is_renamed) path = path.substr(0, path.find('.'));
+      const Name bound = is_renamed ? Name(name()) : Name(path);
+      const Node* source = node(Node::Kind::String, place, Name(package + path), {});
+      bindings.push_back(node(Node::Kind::Keyword, place, bound, {source}));
+    } while (accept(","));
+    if (is_bracketed) expect(")");
+    return {.kind = Kind::Import, .value = node(Node::Kind::Tuple, start, {}, bindings)};
+  }
+
+  std::string dotted_name() {
+    std::string path(name());
+    while (accept(".")) path += cat(".", name());
+    return path;
   }
 
   Statement assignment_or_expression() {
     Statement statement{.kind = Kind::Assign, .target = expressions()};
     if (accept(":")) {
       statement.annotation = annotation();
-      expect("=");
-    } else if (token().text.size() > 1 &&
-               contains(
-                   std::array{"+=", "-=", "*=", "/=", "//=", "%=", "<<=", ">>=", "|=", "&=", "^="},
-                   token().text)) {
+      if (!accept("=")) statement.kind = Kind::Declare;
+    } else if (token().text.size() > 1 && token().kind == Token::Kind::Symbol &&
+               token().text.ends_with('=')) {
       statement.name = advance().text;
       statement.name.remove_suffix(1);
     } else if (!accept("=")) {
       return {.kind = Kind::Expression, .value = statement.target};
     }
+    if (statement.kind == Kind::Declare) return statement;
     statement.value = expressions();
+    if (!at("=") || statement.annotation || !statement.name.empty()) return statement;
+    std::vector targets{statement.target};
+    while (accept("=")) targets.push_back(std::exchange(statement.value, expressions()));
+    statement.target = node(Node::Kind::Targets, targets[0]->range, {}, targets);
     return statement;
   }
+
+  static constexpr size_t longest_name = 1000;
+  std::string outer_names_;  // Of the definitions that are open, as in `__qualname__`.
+  bool has_yield_ = false;   // In the function that is being read.
 };
 
 }  // namespace
 
-Statements parse_file(std::string_view text, SourceRange place) {
-  return StatementParser(text, place).until(Token::Kind::End);
+Statements parse_file(std::string_view text, const Placing& placing, size_t begin) {
+  return StatementParser(text, placing, begin).until(Token::Kind::End);
 }
 
 }  // namespace relax::python

@@ -34,7 +34,8 @@ constexpr std::array<Renaming, 11> renamings{{
 
 // What no release prints, each with the name that we know it by: TVM's spellings after 0.27, and
 // its other names for one thing.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 25> synonyms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 26> synonyms{{
+    {"T.macro", "T.inline"},
     {"I.dynamic", "T.dynamic"},
     {"T.Tensor", "T.Buffer"},
     {"T.function", "T.prim_func"},

@@ -59,9 +59,6 @@ std::optional<Dialect> dialect_named(std::string_view name);
 std::string_view spelling_in(Dialect dialect, std::string_view ours);
 // After 0.27, what has to do with blocks has a namespace of its own.
 inline constexpr std::string_view s_tir_namespace = "Ts";
-inline std::string_view our_namespace(std::string_view written) {
-  return written == s_tir_namespace ? "T" : written;
-}
 // The reverse of `spelling_in`, for a name of any dialect. `dialect` decides for one that has had two meanings.
 std::string_view our_spelling(Dialect dialect, std::string_view written);
 

@@ -16,8 +16,11 @@ struct Script {
   std::vector<Diagnostic> notes{};
 };
 
-// The module that `text` defines: an @I.ir_module class, or functions without one. The text is
-// parsed, never executed. Throws a Diagnostic where it is wrong or ill-formed.
+inline constexpr std::string_view no_module =
+    "there is no module here; paste one that starts with @I.ir_module, or an @R.function";
+
+// The module that `text` defines: an @I.ir_module class, or functions without one. For a whole
+// script, see Run. Throws a Diagnostic where it is wrong or ill-formed.
 Script read_script(std::string_view text);
 inline Module read_module(std::string_view text) { return read_script(text).module; }
 
@@ -41,6 +44,9 @@ struct Printed {
 // With `show_meta`, the values of the constants come first, so that the text can be read back.
 Printed print_module(const Module& module, bool show_meta = false,
                      Dialect dialect = Dialect::V0_25);
+
+// A Relax function or a PrimFunc that stands alone.
+Printed print_function(Expr function, bool show_meta = false, Dialect dialect = Dialect::V0_25);
 
 // As in the annotation of a binding.
 std::string print_type(StructInfo sinfo);

@@ -9,9 +9,13 @@ namespace {
 // Blocks double up to this size, so that a small arena is cheap and a large one wastes little.
 constexpr size_t largest_block = size_t{1} << 20;
 
-thread_local Arena* current_arena = nullptr;
+thread_local Arena* scoped_arena = nullptr;
 
 }  // namespace
+
+Arena::~Arena() {
+  for (const auto& [object, destroy] : owned_) destroy(object);
+}
 
 void* Arena::allocate(size_t size) {
   const size_t padded = (size + alignment - 1) / alignment * alignment;
@@ -25,6 +29,7 @@ void* Arena::allocate_in_new_block(size_t size) {
   const bool stands_alone = size > block_size_ / 4;
   Block block(static_cast<std::byte*>(::operator new(stands_alone ? size : block_size_)));
   std::byte* start = blocks_.emplace_back(std::move(block)).get();
+  bytes_ += stands_alone ? size : block_size_;
   if (!stands_alone) {
     next_ = start + size;
     spare_ = block_size_ - size;
@@ -32,14 +37,18 @@ void* Arena::allocate_in_new_block(size_t size) {
   return start;
 }
 
-ArenaScope::ArenaScope(Arena& arena) : outer_(std::exchange(current_arena, &arena)) {}
+ArenaScope::ArenaScope(Arena& arena) : outer_(std::exchange(scoped_arena, &arena)) {}
 
-ArenaScope::~ArenaScope() { current_arena = outer_; }
+ArenaScope::~ArenaScope() { scoped_arena = outer_; }
+
+Arena& current_arena() {
+  if (scoped_arena) return *scoped_arena;
+  static Arena process_arena;
+  return process_arena;
+}
 
 void* arena_allocate(size_t size) {
-  if (current_arena) return current_arena->allocate(size);
-  static Arena process_arena;
-  return process_arena.allocate(size);
+  return (scoped_arena ? *scoped_arena : current_arena()).allocate(size);
 }
 
 }  // namespace relax

@@ -15,6 +15,7 @@ struct Code {
 namespace codes {
 
 inline constexpr Code not_supported{"not-supported"};
+inline constexpr Code past_budget{"past-budget"};  // Of a script.
 inline constexpr Code ill_formed{"ill-formed"};
 // Our result is the right one, and TVM's is not.
 inline constexpr Code tvm_differs{"tvm-differs"};

@@ -4,6 +4,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/support/code.h"
 #include "core/support/text.h"
@@ -35,6 +36,8 @@ struct Diagnostic : std::exception {
   std::optional<SourceRange> range;
   std::string message;
   Code code;
+  // What is told after it: the calls that led here, or more mistakes in the same text.
+  std::vector<Diagnostic> related;
   // The name that it is about, where its range alone does not tell: a variable, or a refused pass.
   std::string subject;
 };

@@ -28,14 +28,17 @@ inline constexpr int64_t split_sections = 1 << 16;
 inline constexpr size_t omitted_constants = size_t{1} << 20;
 inline constexpr size_t relay_attributes = 256;
 
+// Python. A step is about one operation, or 32 bytes that are kept; each byte of the text allows
+// more. Calls take stack, and so do the expressions and blocks that they stand in, and nested values.
+inline constexpr uint64_t python_steps = 5'000'000;
+inline constexpr uint64_t python_steps_per_byte = 8;
+inline constexpr unsigned python_calls = 200;
+inline constexpr unsigned python_stack_bytes = 360'000;
+
 // Solving omitted constants' types. Past these, a constant keeps an unknown shape.
 inline constexpr size_t solved_operands = 64;  // Of one call, and the calls that are asked of them.
 inline constexpr int64_t inferences_per_call = 5000;
 inline constexpr int64_t inferences_per_module = 200'000;
-
-// The Python around a module. A loop or a call counts its body each time.
-inline constexpr size_t script_statements = 1'000'000;
-inline constexpr unsigned script_nesting = 32;
 
 // Pipelines.
 inline constexpr size_t pipeline_passes = 1000;

@@ -5,11 +5,13 @@
 
 namespace relax {
 
-// What only a pipeline can name: a pass, a pattern, a callback. Its maker keeps it alive.
+// What a pipeline names that is no IR: a pass, a pattern, a callback. Its maker keeps it alive.
 struct Object {
   virtual ~Object() = default;
   // For messages: "a pass".
   virtual std::string_view describe() const = 0;
+  // The class that a script sees.
+  virtual std::string_view python_class() const { return "object"; }
 };
 
 // Stands where TVM takes a Python function.

@@ -15,6 +15,7 @@ const layers = [
   "relay",
   "interp",
   "passes",
+  "library",
   "driver",
 ];
 

@@ -48,15 +48,17 @@ set(hot_files
   ops/legalize_call
   passes/fusion/grouping/outline
   passes/vm/vm_shape_lower/heap_calls
-  script/pasted/outline
   script/print/names
   script/print/printer
   script/print/relax_printer
   python/expression_parser
+  python/expressions
+  python/value
+  python/calls
   python/lexer
   python/statement_parser
   script/read/annotations
-  script/read/arguments
+  python/arguments
   script/read/detect_dialect
   script/read/evaluator
   support/arena

@@ -9,6 +9,7 @@ import { chromium } from "../toolchain/chromium.ts";
 import { condaProgram } from "../toolchain/conda.ts";
 import { clangTool } from "../toolchain/cpp.ts";
 import { firefox } from "../toolchain/firefox.ts";
+import { cpython } from "../toolchain/python.ts";
 import { build } from "./build.ts";
 
 const flags = {
@@ -31,6 +32,10 @@ const stages: Record<string, (options: Options) => void | Promise<void>> = {
   async operators() {
     await buildNative("relax-opt");
     run(await condaProgram("numpy", "python"), ["tests/operators/main.py"]);
+  },
+  async python() {
+    await buildNative("relax-python");
+    run(await cpython(), ["tests/python/compare.py", "build/native/relax-python"]);
   },
   async sanitizers() {
     // The fuzzer too, so that it keeps building.

@@ -21,7 +21,7 @@ TEST(Dialect, IsToldByTheLatestMarker) {
   EXPECT_EQ(dialect_of("from tvm.script import tir as T",
                        "y = R.builtin.alloc_tensor(R.shape([2]), 'int8', 0, sinfo_args=R.Tensor)"),
             V0_23);
-  EXPECT_EQ(dialect_of("from tvm.script import tirx as T", "y = x"), V0_24);
+  EXPECT_EQ(dialect_of("# from tvm.script import tirx as T", "y = x"), V0_24);
   EXPECT_EQ(dialect_of("from tvm.script import tirx as T", "y: R.Any = x"), V0_27);
   EXPECT_EQ(dialect_of("n = TypeVar('n')", "y: R.Any = x"), V0_27);
 }

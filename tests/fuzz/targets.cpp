@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "core/driver/check.h"
-#include "core/driver/pipeline.h"
 #include "core/driver/source_text.h"
 #include "core/driver/views/figures.h"
 #include "core/driver/views/graph.h"
@@ -87,10 +86,11 @@ Reach feed_relay(std::string_view input) {
 }
 
 Reach feed_pipeline(std::string_view input) {
-  Arena arena;
-  const ArenaScope scope(arena);
   const bool for_relay = input.size() % 5 == 0;
-  return is_accepted([&] { read_pipeline(input, {}, for_relay); }) ? Reach::Read : Reach::Refused;
+  return run_and_show(
+      for_relay ? "def @main(%x: Tensor[(4), float32]) { exp(%x) }"
+                : "@R.function\ndef main(x: R.Tensor((4,), 'float32')):\n  return R.exp(x)",
+      input);
 }
 
 Reach feed_metadata(std::string_view json) {

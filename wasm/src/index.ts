@@ -8,6 +8,7 @@ import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts
 import {
   DIALECTS,
   type Diagnostic,
+  type Dialect,
   type LoadOptions,
   type OperatorInfo,
   type PassInfo,
@@ -50,6 +51,10 @@ export interface Core {
 export interface Run extends RunSummary {
   /** State 0 is the input as parsed and state k follows step k. The default is the last. */
   print(state?: number, options?: PrintOptions): PrintedModule;
+  /** The text of one of `script.outputs`. By default it has the dialect of the script. */
+  printOutput(index: number, options?: Pick<PrintOptions, "dialect">): string;
+  /** The modules and functions that the script shows, as `--shown` prints them. */
+  shown(options?: Pick<PrintOptions, "dialect">): string[];
   /** Runs the module in every state on the same inputs, and compares each with the last. */
   check(options?: CheckOptions): ValueCheck;
   /** The dataflow graph of a Relax function; by default of main. Empty for a name that is none. */
@@ -105,6 +110,12 @@ function checkTexts(texts: Record<string, unknown>): void {
 }
 
 const shown = (value: unknown) => (typeof value === "number" ? value : JSON.stringify(value));
+
+function checkDialect(dialect: Dialect): void {
+  if (DIALECTS.includes(dialect)) return;
+  const known = DIALECTS.map(shown).join(", ");
+  throw new RangeError(`there is no dialect ${shown(dialect)}; there are ${known}`);
+}
 
 function valueIn<Value>(answer: string): Value {
   const { value, error } = JSON.parse(answer);
@@ -162,17 +173,26 @@ function wrapRun(bound: BoundRun, reducer: Reducer): Run {
     checkState(state);
     if (summary.language !== "relax") throw new Error("this is not supported for Relay");
   }
+  const { outputs } = summary.script;
+  const printOutput: Run["printOutput"] = (index, { dialect } = {}) => {
+    checkAlive();
+    if (!Number.isInteger(index) || !outputs[index]) {
+      throw new RangeError(`there is no output ${shown(index)}; this run has ${outputs.length}`);
+    }
+    if (dialect !== undefined) checkDialect(dialect);
+    return bound.outputText(index, dialect ?? "");
+  };
   return {
     ...summary,
+    printOutput,
+    shown: (options) =>
+      outputs.flatMap(({ kind }, index) => (kind === "text" ? [] : [printOutput(index, options)])),
     print(
       state = lastState,
       { showMeta = false, origins = false, dialect = summary.dialect } = {},
     ) {
       checkState(state);
-      if (!DIALECTS.includes(dialect)) {
-        const known = DIALECTS.map(shown).join(", ");
-        throw new RangeError(`there is no dialect ${shown(dialect)}; there are ${known}`);
-      }
+      checkDialect(dialect);
       const text = bound.text(state, showMeta, dialect);
       const [error]: Diagnostic[] = JSON.parse(bound.printErrors());
       const spans = origins ? JSON.parse(bound.spans(state, showMeta, dialect)) : [];

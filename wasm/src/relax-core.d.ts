@@ -3,6 +3,7 @@
 export interface BoundRun {
   summary(): string;
   text(state: number, showMeta: boolean, dialect: string): string;
+  outputText(index: number, dialect: string): string;
   printErrors(): string;
   standIns(): string;
   spans(state: number, showMeta: boolean, dialect: string): string;

@@ -66,12 +66,14 @@ export interface WrittenArgument {
   value: string;
 }
 
-/** `name = value`, in Python. */
+/** `name = value` in Python, or a definition of `name`. */
 export interface SetupStatement {
   name: string;
   value: string;
   /** Where `value` mentions `Module`, its TVMScript; else "". */
   module: string;
+  /** In place of `value`: an import, or a `def` or a class that names only what we model; else "". */
+  source: string;
 }
 
 /** Steps that belong together. They follow each other, and there is at least one. */
@@ -118,6 +120,17 @@ export const DIALECTS = ["0.22", "0.23", "0.24", "0.25", "0.26", "0.27"] as cons
 /** The release of TVM whose spelling a text has. "0.22" also stands for those from 0.15 on. */
 export type Dialect = (typeof DIALECTS)[number];
 
+/** Something that a script or a pipeline showed or printed. */
+export interface ScriptOutput {
+  call: Place;
+  kind: "module" | "function" | "text";
+  /** What was printed; "" for the other kinds, whose text `Run.printOutput` gives. */
+  text: string;
+  /** What was shown is, or is a part of, this state of the run of this module; "" where none has it. */
+  module: string;
+  state: number;
+}
+
 /** What was found in a module's text that is a whole Python script. */
 export interface ScriptFindings {
   /** Empty where the text is one class and nothing else. */
@@ -128,6 +141,10 @@ export interface ScriptFindings {
   pipeline: string;
   /** They run where the given pipeline is blank. The steps' ranges are then in `pipeline`. */
   runsPipeline: boolean;
+  /** In order, up to `fault`. */
+  outputs: ScriptOutput[];
+  /** The first thing in the script that went wrong or that we cannot do. */
+  fault: Diagnostic | null;
 }
 
 export interface RunSummary {

@@ -74,6 +74,7 @@ struct PatternNode {
 struct PatternObject : Object {
   explicit PatternObject(Pattern pattern) : pattern(pattern) {}
   std::string_view describe() const override { return "a pattern"; }
+  std::string_view python_class() const override { return "tvm.relax.dpl.DFPattern"; }
 
   Pattern pattern;
 };

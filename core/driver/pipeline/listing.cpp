@@ -4,9 +4,9 @@
 #include <cctype>
 #include <set>
 
-#include "core/driver/pipeline/pass_names.h"
 #include "core/driver/pipeline/statement_text.h"
 #include "core/driver/views/words.h"
+#include "core/library/passes/pass_names.h"
 
 namespace relax {
 namespace {

@@ -19,7 +19,7 @@ struct Part {
 class PartFinder {
  public:
   explicit PartFinder(std::string_view text) : text_(text) {
-    add_block(python::parse_file(text, {.source = Source::Pipeline}), 0, text.size());
+    add_block(python::parse_file(text, SourceRange{.source = Source::Pipeline}), 0, text.size());
   }
 
   std::vector<Part> parts;

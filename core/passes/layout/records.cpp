@@ -8,12 +8,12 @@ namespace relax::passes {
 namespace {
 
 DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
-  const script::Dict& table =
+  const Table table =
       table_in(given, R"(a table by operator, such as {"relax.nn.conv2d": ["NHWC", "OHWI"]})");
   DesiredLayouts desired;
   for (size_t i = 0; i < table.keys.size(); ++i) {
     const std::string name(table.keys[i]);
-    if (table.values[i].as<Name>())
+    if (table.values[i].is_string())
       table.values[i].fail_expecting(R"(a list of layouts, such as ["NHWC", "OHWI"])");
     desired[name] = strings_in(table.values[i]);
     const Op* op = name.starts_with("relax.") ? find_op(name.substr(6)) : nullptr;
@@ -27,8 +27,8 @@ DesiredLayouts read_layouts(const script::Value& given, PassContext& context) {
 Module run_convert_layout(const Module& module, Arguments arguments, PassContext& context) {
   if (const auto* given = callback_in<LayoutCallback>(arguments["layout_cb"],
                                                       "a callback that gives a call's layouts")) {
-    if (const auto* table = arguments["desired_layouts"].as<script::Dict>();
-        table && !table->keys.empty())
+    if (const auto* table = arguments["desired_layouts"].as<python::Dict>();
+        table && table->size() > 0)
       context.remark({}, "desired_layouts is ignored, as layout_cb takes its place");
     remark_if_outside_dataflow(module, context, [](const Op& op) { return op.layout != nullptr; });
     return convert_layout(module, context, given->call);
@@ -61,7 +61,7 @@ std::vector<PassRecord> layout_records() {
                        R"(["w"])"}},
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {
-             const DType out_dtype = arguments["out_dtype"].to_dtype();
+             const DType out_dtype = arguments["out_dtype"].to<DType>();
              if (!out_dtype.is_float())
                arguments["out_dtype"].fail_expecting(R"(a float dtype, such as "float32")");
              return to_mixed_precision(module, context, out_dtype,

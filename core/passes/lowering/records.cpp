@@ -8,7 +8,7 @@ namespace {
 using script::Value;
 
 // None is an empty table.
-script::Dict by_operator(const Value& value) {
+Table by_operator(const Value& value) {
   if (value.is_none()) return {};
   return table_in(value, R"(a table such as {"relax.add": ...})");
 }
@@ -16,7 +16,7 @@ script::Dict by_operator(const Value& value) {
 // Empty where the table has no `key`, or None for it.
 List<Value> list_at(const Value& table, Name key) {
   const auto [keys, values] = by_operator(table);
-  const auto* found = std::ranges::find(keys, key);
+  const auto found = std::ranges::find(keys, key);
   if (found == keys.end() || values[found - keys.begin()].is_none()) return {};
   return values[found - keys.begin()].to_items();
 }
@@ -25,7 +25,7 @@ Module legalize(const Module& module, Arguments arguments, PassContext& context)
   const auto [names, values] = by_operator(arguments["customize_legalize_map"]);
   LegalizeMap custom;
   for (size_t i = 0; i < names.size(); ++i) {
-    const auto* callback = values[i].as_object<LegalizeCallback>();
+    const auto* callback = script::object_in<LegalizeCallback>(values[i]);
     if (!callback) {
       unsupported_at(
           values[i].range,

@@ -10,7 +10,7 @@ using script::Value;
 
 template <typename Wanted>
 const Wanted* defined_callback(const Value& value, std::string_view role) {
-  if (value.is_none() || value.as_object<Wanted>()) return value.as_object<Wanted>();
+  if (value.is_none() || script::object_in<Wanted>(value)) return script::object_in<Wanted>(value);
   unsupported_at(value.range, "Python callbacks are not supported; ", role,
                  " is None, or a name that the C++ or JavaScript API has defined as one");
 }
@@ -20,7 +20,7 @@ FusionPattern read_fusion_pattern(const Value& entry) {
   std::vector<Value> fields = entry.to_items().to_vector();
   if (fields.size() < 2 || fields.size() > 5)
     entry.fail_expecting(R"(a name and a pattern, such as ("blas.matmul", pattern))");
-  if (fields[1].as<script::Items>()) {
+  if (fields[1].is_sequence()) {
     fail_at(fields[1].range, "this gives a pattern and its named parts; put a * before it");
   }
   fields.resize(5);
@@ -71,7 +71,7 @@ std::vector<PassRecord> offloading_records() {
        .after = {"FuseOpsByPattern", "MergeCompositeFunctions"},
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {
-             return run_codegen(module, context, arguments["target_options"].to_attrs(),
+             return run_codegen(module, context, arguments["target_options"].to<Attrs>(),
                                 arguments.strings("entry_functions"));
            }},
       {.name = "AllocateWorkspace",

@@ -3,7 +3,7 @@
 #include "core/analysis/well_formed.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
-#include "core/script/read/libraries.h"
+#include "core/script/read/arrays.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::passes {
@@ -17,9 +17,9 @@ Module if_well_formed(Module module) {
 
 Module update_params(const Module& module, Arguments arguments, PassContext& context) {
   const script::Value& given = arguments["sinfo_func"];
-  if (const auto* callback = given.as_object<ParamTypeCallback>())
+  if (const auto* callback = script::object_in<ParamTypeCallback>(given))
     return if_well_formed(update_param_struct_info(module, callback->call, context));
-  const script::Dict& table = *given.as<script::Dict>();
+  const Table table = table_in(given);
   std::unordered_map<std::string_view, const script::Value*> types;
   for (size_t i = 0; i < table.keys.size(); ++i) types.emplace(table.keys[i], &table.values[i]);
   std::vector<std::string_view> met;
@@ -27,7 +27,7 @@ Module update_params(const Module& module, Arguments arguments, PassContext& con
       module,
       [&](const Var* param) -> StructInfo {
         const script::Value* type = value_or(types, met.emplace_back(param->name));
-        return type ? type->to_sinfo() : nullptr;
+        return type ? type->to<StructInfo>() : nullptr;
       },
       context);
   for (const std::string_view name : met) types.erase(name);
@@ -38,7 +38,7 @@ Module update_params(const Module& module, Arguments arguments, PassContext& con
   return if_well_formed(result);
 }
 
-const script::Dict& by_name(const script::Value& value, std::string_view example) {
+Table by_name(const script::Value& value, std::string_view example) {
   return table_in(value, cat("a table by name, such as ", example));
 }
 
@@ -47,10 +47,10 @@ constexpr std::string_view sizes_example = R"({"n": 4})";
 constexpr std::string_view extras_example = R"({"loader": R.Object})";
 
 Module bind_to_constants(const Module& module, Arguments arguments, PassContext& context) {
-  const script::Dict& table = by_name(arguments["params"], params_example);
+  const Table table = by_name(arguments["params"], params_example);
   std::vector<ParamValue> values;
   for (const script::Value& value : table.values) {
-    if (!value.as<Expr>())
+    if (!value.as<Expr>() && !value.as<script::Array>())
       value.fail_expecting(R"(a constant, such as R.const([1, 2], "float32") or np.ones(2))");
     values.push_back({table.keys[values.size()], script::array_in(value)});
   }
@@ -58,10 +58,10 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
 }
 
 Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*context*/) {
-  const script::Dict& table = by_name(arguments["binding_map"], sizes_example);
+  const Table table = by_name(arguments["binding_map"], sizes_example);
   std::vector<SizeValue> values;
   for (const script::Value& value : table.values) {
-    const Scalar size = value.to_scalar(dtypes::int64);
+    const Scalar size = value.to<Scalar>(dtypes::int64);
     if (size->kind != ScalarKind::Int && size->kind != ScalarKind::Float)
       value.fail_expecting("a number");
     values.push_back({table.keys[values.size()], size});
@@ -77,7 +77,7 @@ Module bundle(const Module& module, Arguments arguments, PassContext& context) {
 
 Module lift(const Module& module, Arguments arguments, PassContext& context) {
   const script::Value& shared = arguments["shared_transform"];
-  if (shared.as<script::Items>()) return lift_shared_transform(module, strings_in(shared), context);
+  if (shared.is_sequence()) return lift_shared_transform(module, strings_in(shared), context);
   if (!shared.is_number()) shared.fail_expecting("True, False or a list of functions' names");
   return shared.to_bool() ? lift_shared_transform(module, {}, context)
                           : lift_transform_params(module, context);
@@ -86,16 +86,16 @@ Module lift(const Module& module, Arguments arguments, PassContext& context) {
 ItemAccessor accessor(const script::Value& symbol, const script::Value& extra_params) {
   ItemAccessor made{symbol.to_string(), {}};
   if (extra_params.is_none()) return made;
-  if (const auto* items = extra_params.as<script::Items>()) {
-    for (const script::Value& item : items->values) {
+  if (extra_params.is_sequence()) {
+    for (const script::Value& item : extra_params.items()) {
       const Var* var = item.as<Expr>() ? (*item.as<Expr>())->as<Var>() : nullptr;
       made.extra_params.push_back(var ? var : make_var(item.to_string(), object_sinfo()));
     }
     return made;
   }
-  const script::Dict& table = by_name(extra_params, extras_example);
+  const Table table = by_name(extra_params, extras_example);
   for (size_t i = 0; i < table.keys.size(); ++i)
-    made.extra_params.push_back(make_var(table.keys[i], table.values[i].to_sinfo()));
+    made.extra_params.push_back(make_var(table.keys[i], table.values[i].to<StructInfo>()));
   return made;
 }
 

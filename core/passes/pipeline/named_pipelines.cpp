@@ -46,7 +46,7 @@ Pass legalize_all_but_dispatched() {
   for (const auto* ops : {&sampling_ops, &sorting_ops}) {
     for (const std::string_view op : *ops) skipped.emplace_back(Name(cat("relax.", op)));
   }
-  return pass_named("LegalizeOps", {{{"skip_ops", script::Items{skipped}}}});
+  return pass_named("LegalizeOps", {{{"skip_ops", script::Value::tuple(skipped)}}});
 }
 
 }  // namespace

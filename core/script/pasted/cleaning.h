@@ -9,8 +9,4 @@ namespace relax::script {
 // Markdown only the fenced code, and of an interactive session only what was typed.
 Excerpt without_markup(std::string_view pasted);
 
-// With whatever the script imports TVMScript as spelled I, R and T, and other imports from TVM in
-// full.
-Excerpt with_usual_names(Excerpt code);
-
 }  // namespace relax::script

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/script/read/recovery.h"
-
 namespace relax::script {
 
 Excerpt::Excerpt(std::string_view pasted)
@@ -35,10 +33,6 @@ void Excerpt::placing_errors(FunctionRef<void()> read) const {
     read();
   } catch (Diagnostic& error) {
     error.range = place_of(error.range.value_or(SourceRange()));
-    if (auto* several = dynamic_cast<SeveralErrors*>(&error)) {
-      for (Diagnostic& other : several->others)
-        other.range = place_of(other.range.value_or(SourceRange()));
-    }
     throw;
   }
 }

@@ -16,16 +16,12 @@ struct Sign {
 };
 
 // Python that has a module at some point.
-constexpr std::array<Sign, 12> programs{{
+constexpr std::array<Sign, 8> programs{{
     {"Traceback (most recent call last)", "a Python traceback", "before the line that fails"},
-    {"BlockBuilder(", "code that builds a module with a BlockBuilder", "after `mod = bb.get()`"},
-    {"export_tvm(", "a model for TVM's nn front end", "after `mod, _ = model.export_tvm(...)`"},
     {"from_onnx(", "code that imports a model from ONNX", "after the import"},
     {"from_exported_program(", "code that imports a model from PyTorch", "after the import"},
     {"from_fx(", "code that imports a model from PyTorch", "after the import"},
     {"nn.Module)", "a model in Python", "once TVM has imported it"},
-    {"relax.Var(", "code that builds a module from Relax's classes", "once it is built"},
-    {"te.placeholder(", "a tensor expression", "after `mod = te.create_prim_func([...])`"},
     {"Check failed:", "an error message of TVM's", "before the line that fails"},
     {R"("root_index":)", "what tvm.ir.save_json writes", "after `mod = tvm.ir.load_json(text)`"},
     {R"("type_key":)", "what tvm.ir.save_json writes", "after `mod = tvm.ir.load_json(text)`"},
@@ -171,7 +167,6 @@ void explain_lack_of_module(const Excerpt& code) {
     const bool is_python = words.ends_with('(') || words.ends_with("Module)");
     return (is_python ? python : with_strings).find(words);
   };
-  // The reader has more to say of a function that only lacks its decorator.
   const bool has_function = python.find("def ") || python.find("class ");
   for (const auto& [words, kind, advice] : wrappings) {
     if (const auto place = find(words); place && !(has_function && words.ends_with('(')))
@@ -181,17 +176,16 @@ void explain_lack_of_module(const Excerpt& code) {
     const auto place = find(words);
     if (!place) continue;
     fail_at(place, "this is ", kind,
-            ", not a module, and Python is never run here; run print(mod.script(show_meta=True)) ",
-            advice, ", and paste what that prints");
+            ", which gives no module here; in TVM, run print(mod.script(show_meta=True)) ", advice,
+            ", and paste what that prints");
   }
   for (const auto& [words, kind] : languages) {
     if (const auto place = python.find(words))
       unsupported_at(place, "this is ", kind, ", which is not supported; paste TVMScript or Relay");
   }
-  if (!has_function && !python.find("R.") && !python.find("@I.")) {
-    fail_at(SourceRange{},
-            "there is no module here; paste one that starts with @I.ir_module, or an @R.function");
-  }
+  const auto place = python.find("def ");
+  if (place && (python.find(": R.") || python.find(": T.")))
+    fail_at(place, "this function needs @R.function or @T.prim_func above it");
 }
 
 }  // namespace relax::script

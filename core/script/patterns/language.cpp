@@ -12,7 +12,7 @@ using script::Evaluator;
 using script::Value;
 
 std::vector<Pattern> to_patterns(const Value& values) {
-  if (!values.as<script::Items>()) values.fail_expecting("a list of patterns");
+  if (!values.is_sequence()) values.fail_expecting("a list of patterns");
   return map_each(values.to_items(), to_pattern);
 }
 
@@ -34,7 +34,7 @@ struct Reader {
   Pattern inputs() const {
     const auto given = arguments.optional("args");
     if (!given) return wildcard();
-    return given->as<script::Items>() ? is_tuple(to_patterns(*given)) : to_pattern(*given);
+    return given->is_sequence() ? is_tuple(to_patterns(*given)) : to_pattern(*given);
   }
   Pattern call(Pattern callee, List<Pattern> args) const {
     const bool allows_more = arguments.get("varg_default_wildcard", false).to_bool();
@@ -42,11 +42,11 @@ struct Reader {
     return callee.call(args, allows_more);
   }
   Pattern condition(std::string_view method, Pattern on) const {
-    if (method == "has_attr") return on.has_attrs(arguments.required("attrs").to_attrs());
-    if (method == "has_dtype") return on.has_dtype(arguments.required("dtype").to_dtype());
+    if (method == "has_attr") return on.has_attrs(arguments.required("attrs").to<Attrs>());
+    if (method == "has_dtype") return on.has_dtype(arguments.required("dtype").to<DType>());
     if (method == "has_shape") return on.has_shape(shape());
     if (method == "has_struct_info")
-      return on.has_sinfo(arguments.required("struct_info").to_sinfo());
+      return on.has_sinfo(arguments.required("struct_info").to<StructInfo>());
     return {};
   }
 
@@ -76,7 +76,7 @@ constexpr std::array constructors = std::to_array<Constructor>({
     {"is_gv", "GlobalVarPattern", [](Reader in) { return is_global(in.text("name")); }},
     {"ExternFuncPattern", "", [](Reader in) { return is_extern(in.text("global_symbol")); }},
     {"is_expr", "ExprPattern",
-     [](Reader in) { return is_expr(in.arguments.required("expr").to_expr()); }},
+     [](Reader in) { return is_expr(in.arguments.required("expr").to<Expr>()); }},
     {"is_shape", "PrimArrPattern", [](Reader in) { return is_shape(in.shape()); }},
     {"is_tuple", "TuplePattern",
      [](Reader in) {
@@ -126,12 +126,12 @@ constexpr std::array constructors = std::to_array<Constructor>({
      }},
     {"has_attr", "",
      [](Reader in) {
-       const Attrs attrs = in.arguments.required("attrs").to_attrs();
+       const Attrs attrs = in.arguments.required("attrs").to<Attrs>();
        return in.pattern_or_any("pattern").has_attrs(attrs);
      }},
     {"has_dtype", "",
      [](Reader in) {
-       const DType dtype = in.arguments.required("dtype").to_dtype();
+       const DType dtype = in.arguments.required("dtype").to<DType>();
        return in.pattern_or_any("pattern").has_dtype(dtype);
      }},
     {"DataTypePattern", "",
@@ -159,7 +159,7 @@ const Constructor* find_constructor(std::string_view name) {
 }  // namespace
 
 Pattern to_pattern(const Value& value) {
-  const auto* object = value.as_object<PatternObject>();
+  const auto* object = script::object_in<PatternObject>(value);
   if (!object) value.fail_expecting(R"(a pattern, such as is_op("relax.exp")(wildcard()))");
   return object->pattern;
 }
@@ -173,23 +173,18 @@ std::vector<std::string_view> pattern_function_names() {
 
 bool is_pattern_function(std::string_view path) {
   const std::string_view name = without_modules(path);
-  if (contains(std::array{"AttrPattern", "FunctionPattern", "PatternSeq", "PatternContext"}, name))
-    unsupported(name, " is not supported");
   return find_constructor(name) || contains(pattern_function_names(), name);
 }
 
-Value call_pattern_function(std::string_view path, Arguments& arguments, Evaluator& evaluator,
-                            Keep keep) {
-  const auto value_of = [&](Pattern pattern) {
-    return keep(std::make_unique<PatternObject>(pattern));
-  };
+Value call_pattern_function(std::string_view path, Arguments& arguments, Evaluator& evaluator) {
+  const auto value_of = [](Pattern pattern) { return script::new_object<PatternObject>(pattern); };
   const std::string_view name = without_modules(path);
   if (const Constructor* constructor = find_constructor(name))
     return value_of(constructor->make({arguments, evaluator}));
   if (name == "FusionPattern") {  // FuseOpsByPattern takes a tuple of the same.
-    return script::Items{{arguments.required("name"), arguments.required("pattern"),
-                          arguments.get("annotation_patterns", {}), arguments.get("check", {}),
-                          arguments.get("attrs_getter", {})}};
+    return Value::tuple({arguments.required("name"), arguments.required("pattern"),
+                         arguments.get("annotation_patterns", {}), arguments.get("check", {}),
+                         arguments.get("attrs_getter", {})});
   }
   Annotated names;
   const Value pattern = value_of(
@@ -197,17 +192,16 @@ Value call_pattern_function(std::string_view path, Arguments& arguments, Evaluat
   // TVM has this one twice, and the one in `relax.dpl` names no parts.
   if (name == "make_fused_bias_activation_pattern" && path.find("patterns.") == std::string::npos)
     return pattern;
-  const script::Dict parts{
+  const script::Table parts{
       map_each(names.parts, [](const auto& part) { return part.first; }),
       map_each(names.parts, [&](const auto& part) { return value_of(part.second); })};
-  return script::Items{{pattern, parts}};
+  return Value::tuple({pattern, script::value_from(parts)});
 }
 
 Pattern use_pattern(Pattern pattern, Arguments& arguments, Evaluator& evaluator) {
   const Reader in{arguments, evaluator};
-  const std::string_view use = arguments.callee();
-  if (use == Evaluator::object_call)
-    return in.call(pattern, map_each(arguments.rest(), to_pattern));
+  const std::string_view use = arguments.callee;
+  if (use == pattern_call) return in.call(pattern, map_each(arguments.rest(), to_pattern));
   if (use == "[]") return pattern.item(in.index());
   if (use == "~") return ~pattern;
   if (use == "|") return pattern | in.pattern("a second operand");

@@ -82,9 +82,9 @@ Pattern residual_block(Arguments& arguments, Annotated& names) {
   const List<Value> given = arguments.required("node_output").to_items();
   if (given.empty()) fail("node_output must be a pattern, or a pattern and its annotations");
   const Pattern branch = to_pattern(given[0]);
-  if (const auto* parts = given.back().as<script::Dict>()) {
-    for (size_t i = 0; i < parts->keys.size(); ++i)
-      names.name(parts->keys[i], to_pattern(parts->values[i]));
+  if (given.back().as<python::Dict>()) {
+    const auto [keys, parts] = script::table_in(given.back());
+    for (size_t i = 0; i < keys.size(); ++i) names.name(keys[i], to_pattern(parts[i]));
   }
   const Pattern op = to_op_pattern(arguments.get("binary_op", Name("relax.add")));
   const Pattern residual = names.name("residual");

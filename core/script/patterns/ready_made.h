@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analysis/patterns/pattern.h"
-#include "core/script/read/arguments.h"
+#include "core/script/read/value.h"
 
 namespace relax::dpl {
 

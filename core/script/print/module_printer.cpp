@@ -77,16 +77,9 @@ std::string stand_in_metadata(const ModuleUses& uses) {
   return text + "]}";
 }
 
-}  // namespace
-
-Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
-  ModuleUses uses{.dialect = dialect};
-  if (dialect >= since::sizes_before_outputs) {
-    uses.size_places = size_places_of(module);
-    uses.takes_sizes_as_shapes = functions_taking_sizes(module);
-  }
-  const Printed members = print_members(module, uses);
-  uses.ir = true;
+// `definition` with what it needs above it and below it.
+Printed whole_text(std::string_view heading, const Printed& definition, const ModuleUses& uses,
+                   bool show_meta) {
   Printed printed{.error = uses.error};
   if (show_meta && uses.omitted) {
     printed.error = uses.error ? uses.error : uses.omitted;
@@ -99,12 +92,44 @@ Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
   for (const std::string& name : uses.type_vars) {
     if (declared.insert(name).second) printed.text += type_var_line(name) + "\n";
   }
-  printed.text += "@I.ir_module\nclass Module:\n";
-  append_printed(printed, members);
+  printed.text += heading;
+  append_printed(printed, definition);
   if (!show_meta && (!uses.metadata.empty() || uses.omitted)) {
     printed.text += "\n# Metadata omitted. Use show_meta=True in script() method to show it.\n";
   }
   return printed;
+}
+
+ModuleUses uses_of(const Module& module, Dialect dialect) {
+  ModuleUses uses{.dialect = dialect};
+  if (dialect >= since::sizes_before_outputs) {
+    uses.size_places = size_places_of(module);
+    uses.takes_sizes_as_shapes = functions_taking_sizes(module);
+  }
+  return uses;
+}
+
+}  // namespace
+
+Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
+  ModuleUses uses = uses_of(module, dialect);
+  const Printed definition = print_members(module, uses);
+  uses.ir = true;
+  return whole_text("@I.ir_module\nclass Module:\n", definition, uses, show_meta);
+}
+
+Printed print_function(Expr function, bool show_meta, Dialect dialect) {
+  const Attr* symbol = attrs_of(function).find("global_symbol");
+  Module module;
+  module.set(symbol && symbol->as<Name>() ? symbol->to_string() : "main", function);
+  ModuleUses uses = uses_of(module, dialect);
+  const std::string member = print_members(module, uses).text;
+  Printed definition;
+  for (size_t line = 0, end = 0; line < member.size(); line = end) {
+    end = member.find('\n', line) + 1;
+    definition.text += member.substr(line, end - line).substr(end - line > 4 ? 4 : 0);
+  }
+  return whole_text("", definition, uses, show_meta);
 }
 
 }  // namespace relax::script

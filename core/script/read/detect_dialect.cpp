@@ -4,6 +4,7 @@
 
 #include "core/python/keywords.h"
 #include "core/python/letters.h"
+#include "core/python/walk.h"
 #include "core/script/metadata.h"
 
 namespace relax::script {
@@ -128,7 +129,10 @@ class Detector {
         at = text.find_first_of("(#\r\n", at);
         if (at != std::string_view::npos && text[at] == '(') at = text.find(')', at);
         for (const auto& [name, dialect] : imported_names) {
-          if (has_word(text.substr(begin, at - begin), name)) note(dialect);
+          if (!has_word(text.substr(begin, at - begin), name)) continue;
+          // TVM prints the import of Axis beside this one from 0.25 on, but people do not write it.
+          const bool is_written = begin < 2 || text.substr(begin - 2, 2) != "# ";
+          if (dialect != V0_24 || !is_written) note(dialect);
         }
       }
     }
@@ -181,11 +185,35 @@ class Detector {
 
 }  // namespace
 
+bool is_tvmscript(const Statement& statement) {
+  return std::ranges::any_of(statement.decorators, [&](const Node* decorator) {
+    if (decorator->kind == Kind::Call) decorator = decorator->child(0);
+    if (contains(std::array{"ir_module", "function", "prim_func", "macro", "inline"},
+                 decorator->text))
+      return true;
+    // A module's decorator may be imported under any name.
+    return statement.kind == Statement::Kind::Class && decorator->text != "rewriter" &&
+           !statement.body.empty() && is_tvmscript(*statement.body.back());
+  });
+}
+
 Dialect detect_dialect(std::string_view text, python::Statements script,
                        std::vector<Diagnostic>& notes) {
   Detector detector;
-  detector.visit(script);
-  detector.visit_imports(script.empty() ? text : text.substr(0, script.back()->range.begin));
+  const char* last_definition = text.data() + text.size();
+  for (const Statement* outer : script) {
+    // The rest of a script is any Python, in which `self.block` says nothing.
+    for_each_statement(*outer, [&](const Statement& statement) {
+      const bool is_definition = is_tvmscript(statement);
+      const bool declares =
+          statement.kind == Statement::Kind::Assign && statement.value->kind == Kind::Call &&
+          contains(std::array{"TypeVar", "dynamic"}, statement.value->child(0)->text);
+      if (is_definition || declares) detector.visit({&statement});
+      if (is_definition && !statement.text.empty()) last_definition = statement.text.data();
+      return !is_definition;
+    });
+  }
+  detector.visit_imports({text.data(), last_definition});
   if (detector.first_newer_spelling) {
     notes.emplace_back(Severity::Note, detector.first_newer_spelling,
                        "this spelling is newer than TVM 0.27, so the module is taken as 0.27 "

@@ -14,16 +14,16 @@ Value read_vdevice(Arguments& arguments) {
 }
 
 std::optional<Value> call_device_builtin(Arguments& arguments) {
-  const std::string_view callee = arguments.callee();
+  const std::string_view callee = arguments.callee;
   if (callee == "I.dummy_global_info") return OpaqueAttr{callee, {}};
   if (callee == "I.vdevice") return read_vdevice(arguments);
   if (callee == "R.device") {
     const int64_t type = arguments.required("device_type").to_int();
-    return Items{{type, arguments.get("index", 0).to_int()}};
+    return Value::tuple({type, arguments.get("index", 0).to_int()});
   }
   if (callee.starts_with("R.") || callee.starts_with("tvm.")) {
     if (const auto type = device_type_named(callee.substr(callee.find('.') + 1)))
-      return Items{{*type, arguments.get("dev_id", 0).to_int()}};
+      return Value::tuple({*type, arguments.get("dev_id", 0).to_int()});
   }
   return std::nullopt;
 }

@@ -1,7 +1,7 @@
 // Virtual devices: the places, declared by a module, where its tensors may live.
 #pragma once
 
-#include "core/script/read/arguments.h"
+#include "core/script/read/value.h"
 
 namespace relax::script {
 

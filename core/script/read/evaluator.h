@@ -3,55 +3,34 @@
 #include <functional>
 
 #include "core/builder/builder.h"
+#include "core/python/interpreter.h"
 #include "core/script/dialect.h"
-#include "core/script/read/arguments.h"
 #include "core/script/read/omitted_constants.h"
-#include "core/support/scoped_map.h"
+#include "core/script/read/value.h"
 
 namespace relax::script {
 
-// Works out what Python expressions mean, without running anything: it knows literals, arithmetic,
-// the names in scope, and the functions of `R.`, `T.` and `I.`.
-class Evaluator {
+class Evaluator;
+
+// The names of TVMScript, which end with their block.
+class ReaderScope : public python::Scope {
  public:
-  virtual ~Evaluator() = default;
+  ReaderScope(Evaluator& evaluator, std::shared_ptr<Scope> outer)
+      : Scope(std::move(outer)), evaluator_(evaluator) {}
+  const Value* find(std::string_view name) override;
+  void set(std::string_view name, const Value& value) override { names.set(name, value); }
+  bool is_symbolic() const override { return true; }
 
-  Value evaluate(const python::Node* node);
-  // As the builder's, but an error in a nested call is placed at that call.
-  Expr normalize(Expr expr);
-  Arguments arguments_of(const python::Node* call, std::string_view callee);
-  // The dotted name that `node` is, such as "T.grid"; empty if it is something else.
-  std::string path_of(const python::Node* node) const;
-  // The same for what `node` calls.
-  std::string callee_of(const python::Node* node) const;
-  // Whether that is `path`, which every dialect must spell alike.
-  bool calls(const python::Node* node, std::string_view path) const;
-
-  // Binds a name, or a tuple of them. `define` may turn each value into what its name stands for.
-  void assign(const python::Node* target, const Value& value,
-              FunctionRef<Value(std::string_view name, const Value&)> define);
-  void assign(const python::Node* target, const Value& value);
-
-  // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something
-  // else. Unless they are local, these are the sizes that the function's heading mentions.
-  bool declare_sizes(const python::Statement& statement, bool are_local = false);
-  // Reads `n = TypeVar("n")`, `n = T.dynamic("n")` and the brackets of `def f[n](...)`, after which
-  // each function that mentions `n` has a size of that name. False if `statement` is none of these.
-  bool declare_type_vars(const python::Statement& statement);
-  // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
-  Scalar to_size(const Value& value, DType dtype = dtypes::int64);
-  Scalars to_shape(const Value& value);
-  // A lambda over new variables, of `dtypes` in turn.
-  IndexMap to_index_map(const Value& value, List<DType> dtypes = {dtypes::int64});
-
-  // While the result lives, text may be read many times over, so its depth and its total are capped.
-  [[nodiscard]] ScopedValue<unsigned> expanding();
-  void count_expanded(size_t values);
-
-  // Reads the statements of a macro into the function that calls it, and gives what it returns.
-  std::function<Value(python::Statements, const python::Node* call)> read_macro_body;
-  std::vector<std::unique_ptr<const Object>> macros;
   ScopedMap<std::string_view, Value> names;
+
+ private:
+  Evaluator& evaluator_;
+  Value size_;  // What `find` last made of a SizeModel.
+};
+
+// What belongs to the module that is being read.
+struct Reading {
+  std::shared_ptr<ReaderScope> reader_scope;  // Null in plain Python.
   ScopedMap<std::string_view, Scalar> size_vars;
   // Why a name that was defined is out of scope now.
   HashMap<std::string_view, std::string_view> out_of_scope;
@@ -59,65 +38,106 @@ class Evaluator {
   std::string_view assigned_name;
   // What a bare integer is: int64 in Relax, int32 in a kernel.
   DType whole_dtype = dtypes::int64;
-  Dialect dialect = Dialect::V0_25;
+  // Reads the statements of a macro into the function that calls it, and gives what it returns.
+  std::function<Value(python::Statements, const python::Node* call)> read_macro_body;
+  // The functions of `T.` that add to the kernel. Nothing for any other.
+  std::function<std::optional<Value>(Arguments&)> call_in_kernel;
   // Where this is set, a Relax function's values are listed here, and its annotations are believed.
   std::vector<WrittenValue>* draft = nullptr;
   Attrs global_infos;
   Builder builder;
-
-  static constexpr std::string_view object_call = "this object";
-
- protected:
-  // What is done to an Object, as the callee of `arguments` names it: a method, an operator, "[]"
-  // or `object_call`.
-  virtual Value use_object(const Value& owner, Arguments& arguments);
-  bool is_reading_size() const { return quoted_size_dtype_.has_value(); }
-  // Rejects a callee before its arguments can be blamed.
-  virtual void check_callee(std::string_view path);
-  virtual Value call_path(Arguments& arguments);
-  // What a name that is not in scope means.
-  virtual Value free_name(std::string_view name);
-
- private:
-  Value operate_on_object(const Value& owner, std::string_view symbol, std::vector<Value> others);
-  Value evaluate_unlocated(const python::Node* node);
-  Value call_value(const Value& callee, Arguments& arguments) const;
-  void bind_operands(Expr expr);
-  Value operand(const python::Node* node);
-  Value let_expression(const python::Node* call);
-  Value call(const python::Node* node);
-  Value subscript(const python::Node* node);
-  Value index_buffer(Buffer buffer, const python::Node* index);
-  void comprehend(const python::Node* item, python::Nodes clauses, std::vector<Value>& values);
-  Value dictionary(const python::Node* node);
-  std::vector<Value> items(python::Nodes nodes);
-
-  std::optional<DType> quoted_size_dtype_;       // Set while a size in quotes is being read.
-  HashMap<std::string_view, Scalar> type_vars_;  // Each function has its own copy.
-  bool in_lambda_ = false;
-  unsigned expansion_depth_ = 0;
-  size_t expanded_values_ = 0;
-  HashMap<Expr, SourceRange> places_;  // Of what has not been inferred yet.
 };
 
-// Python's operators, on numbers, scalar expressions and Relax values.
-Value apply_unary(std::string_view symbol, const Value& operand);
+// The interpreter with the IR's nodes as values, and the functions of `R.`, `T.` and `I.`. The readers
+// take TVMScript's statements themselves, and ask it for their expressions.
+class Evaluator : public python::Interpreter, public Reading {
+ public:
+  explicit Evaluator(std::vector<python::Namespaces> libraries = {});
+  static Evaluator& of(const Arguments& arguments) {
+    return static_cast<Evaluator&>(arguments.python);
+  }
+
+  // Runs `read` on a new Reading, whose names stand inside `outer`.
+  void reading(std::shared_ptr<python::Scope> outer, FunctionRef<void()> read);
+  ScopedMap<std::string_view, Value>& names() const { return reader_scope->names; }
+  // Where operands are bound: in the function that TVMScript or a BlockBuilder is writing.
+  Builder& open_builder() { return python_builder && !reader_scope ? *python_builder : builder; }
+
+  // As the builder's, but an error in a nested call is placed at that call.
+  Expr normalize(Expr expr);
+  // With the keywords spelled as in 0.25.
+  Arguments arguments_of(const python::Node* call, std::string_view callee);
+  // The name in 0.25 of the module's member that `node` is, such as "T.grid", or a name that no scope
+  // has, such as "range". Empty if it is something else.
+  std::string_view path_of(const python::Node* node);
+  // The same for what `node` calls.
+  std::string_view callee_of(const python::Node* node);
+  // Whether that is `path`, which every dialect must spell alike.
+  bool calls(const python::Node* node, std::string_view path);
+  // A dictionary of annotations, with the keys spelled as in 0.25.
+  Attrs to_annotations(const Value& value) const;
+
+  // Binds a name, or a tuple of them. `define` turns each value into what its name stands for.
+  void define_names(const python::Node* target, const Value& value,
+                    FunctionRef<Value(std::string_view name, const Value&)> define);
+
+  // Reads `n = T.int64()` and `m, n = T.int32(), T.int32()`. False if `statement` is something
+  // else. Unless they are local, these are the sizes that the function's heading mentions.
+  bool declare_sizes(const python::Statement& statement, bool are_local = false);
+  // Reads the brackets of `def f[n](...)`.
+  void declare_type_vars(const python::Statement& def);
+  // A size: an integer, an expression, or one in quotes. Names in quotes declare themselves.
+  Scalar to_size(const Value& value, DType dtype = dtypes::int64);
+  Scalars to_shape(const Value& value);
+  // A function's results over new variables, of `dtypes` in turn.
+  IndexMap to_index_map(const Value& value, List<DType> dtypes = {dtypes::int64});
+
+  // What a subclass makes of what TVMScript defines. `read` throws where that has a mistake.
+  virtual Value define_module(const python::Statement& definition, FunctionRef<Module()> read) = 0;
+  virtual Value define_function(const python::Statement& def, FunctionRef<Expr()> read) = 0;
+  virtual Value define_rewriter(const python::Statement& definition,
+                                FunctionRef<Module()> read) = 0;
+
+  Value undefined_name(std::string_view name) override;
+  Value missing_member(const python::Path& owner, std::string_view name) override;
+  Value call_path(const python::Path& path, Arguments& arguments) override;
+  std::optional<Value> call_as_written(const Value& callee, const python::Node* call) override;
+  std::optional<Value> define_as_written(const python::Statement& definition,
+                                         const Value& decorator) override;
+  void on_handle(const Value& value) override;
+
+  Dialect dialect = Dialect::V0_25;
+  std::vector<Diagnostic> notes;  // From reading.
+  Builder* python_builder = nullptr;
+
+ private:
+  // Of an expression that has not been inferred yet, and so has no limits of its own.
+  struct Unbound {
+    std::optional<SourceRange> range;
+    unsigned depth = 1;
+    size_t nodes = 1;
+  };
+
+  Unbound measure(Expr expr, unsigned above);
+  void bind_operands(Expr expr);
+  void respell(Arguments& arguments) const;
+  Value call_builtin(Arguments& arguments);
+
+  HashMap<Expr, Unbound> unbound_;
+};
+
+// An Evaluator for text that defines one module at most, and does nothing with it.
+class PlainEvaluator : public Evaluator {
+ public:
+  Value define_module(const python::Statement& definition, FunctionRef<Module()> read) override;
+  Value define_function(const python::Statement& def, FunctionRef<Expr()> read) override;
+  Value define_rewriter(const python::Statement& definition, FunctionRef<Module()> read) override;
+
+  std::optional<Module> module;
+};
+
+// Python's operators, where an operand is a scalar expression or a Relax value.
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right, DType whole);
-
-Value read_member(Evaluator& evaluator, const Value& owner, std::string_view member);
-Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments);
-
-// The items of a list, a tuple or a Relax tuple; fails for anything else.
-List<Value> sequence_in(const Value& value);
-// `sequence[start:stop:step]`, where each of the three `bounds` may be None.
-Value slice_of(const Value& sequence, const std::vector<Value>& bounds);
-
-// Python's own functions, such as `len` and `range`.
-bool is_python_builtin(std::string_view name);
-Value call_python_builtin(Evaluator& evaluator, Arguments& arguments);
-
-// As Python's `float`, which also reads "inf" and "nan".
-double float_from(const Value& value);
 
 // The functions of `T.` and of `R.`. Each gives nothing for a name that it does not have.
 std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments);

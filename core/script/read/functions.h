@@ -5,15 +5,26 @@
 
 namespace relax::script {
 
-// What a function's decorator says.
-struct Decoration {
-  bool is_kernel = false;  // @T.prim_func, else @R.function.
+// What one of TVMScript's decorators says.
+struct Decoration final : python::Object {
+  enum class Kind : uint8_t { Function, Kernel, Module, Rewriter, RelaxMacro, KernelMacro };
+
+  std::string_view class_name() const override { return "function"; }
+  // Reads the function that it is given.
+  Value call(Arguments& arguments) override;
+  bool is_kernel() const { return kind == Kind::Kernel; }
+
+  Kind kind = Kind::Function;
+  bool is_hygienic =
+      true;  // A macro sees the names around its definition, not those around its call.
   bool is_private = false;
   bool is_pure = true;
   bool is_s_tir = false;
   bool check_well_formed = true;
 };
 
+// Nothing unless `arguments` are those of a decorator, such as `R.function(private=True)`.
+std::optional<Value> call_decorator(Evaluator& evaluator, Arguments& arguments);
 // Nothing for a plain Python function.
 std::optional<Decoration> decoration_of(Evaluator& evaluator, const python::Statement& def);
 
@@ -29,8 +40,10 @@ const Function* read_relax_function(Evaluator& evaluator, const python::Statemen
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
                             const Decoration& decoration);
 
-// The functions of a class, whatever its decorator. They see the names that `outer` has.
-Module read_class_body(const Evaluator& outer, const python::Statement& definition);
+Module read_class(Evaluator& evaluator, const python::Statement& definition,
+                  const Decoration& decoration);
+Expr read_lone_function(Evaluator& evaluator, const python::Function& function,
+                        const Decoration& decoration);
 
 // Adds the attributes of a `func_attr` call to `attrs`.
 void read_func_attr(Arguments& arguments, Attrs& attrs);

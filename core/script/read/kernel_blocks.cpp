@@ -11,8 +11,8 @@ namespace relax::script {
 namespace {
 
 Range range_between(const Value& first, const Value& last) {
-  Scalar start = first.to_scalar();
-  Scalar stop = last.to_scalar();
+  Scalar start = first.to<Scalar>();
+  Scalar stop = last.to<Scalar>();
   if (!stop->dtype.is_integer() || !start->dtype.is_integer())
     fail("the bounds of a range must be integers");
   unify_dtypes(start, stop);
@@ -38,12 +38,12 @@ std::optional<AxisKind> axis_kind_of(std::string_view name) {
 
 // The loops of `for ... in callee(...)`, outermost first, without variables or bodies.
 std::vector<For> loops_of(Arguments& arguments) {
-  if (arguments.callee() == "T.grid") {
+  if (arguments.callee == "T.grid") {
     return map_each(arguments.rest(), [](const Value& extent) {
       return For{{}, {}, range_between(0, extent), nullptr};
     });
   }
-  const auto kind = loop_kind_of(arguments.callee());
+  const auto kind = loop_kind_of(arguments.callee);
   if (!kind)
     unsupported(
         "a loop over this is not supported; use range, T.grid, T.serial, T.parallel, T.vectorized, "
@@ -52,17 +52,17 @@ std::vector<For> loops_of(Arguments& arguments) {
   const Value first = arguments.required("start");
   std::optional<Value> second = arguments.optional("stop");
   if (kind == LoopKind::ThreadBinding) {
-    const bool is_tag = second && second->as<Name>();
+    const bool is_tag = second && second->is_string();
     loop.thread =
         (is_tag ? *std::exchange(second, std::nullopt) : arguments.required("thread")).to_string();
   }
   loop.range = second ? range_between(first, *second) : range_between(0, first);
-  if (const Scalar step = arguments.get("step", 1).to_scalar(); !is_int(step, 1)) {
+  if (const Scalar step = arguments.get("step", 1).to<Scalar>(); !is_int(step, 1)) {
     if (!step->dtype.is_integer() || is_int(step, 0))
       fail("the step of a loop must be an integer other than 0");
     loop.step = cast(step, loop.range.extent->dtype);
   }
-  loop.annotations = arguments.get("annotations", {}).to_attrs();
+  loop.annotations = Evaluator::of(arguments).to_annotations(arguments.get("annotations", {}));
   if (const Attr* thread = loop.annotations.find("thread_binding");
       thread && kind == LoopKind::Parallel) {
     loop.loop_kind = LoopKind::ThreadBinding;
@@ -107,11 +107,11 @@ std::string loop_name(const python::Node* target, size_t index, size_t count) {
 }  // namespace
 
 Stmt KernelReader::read_loop(const Statement& statement) {
-  const std::string callee = evaluator_.callee_of(statement.value);
+  const std::string_view callee = evaluator_.callee_of(statement.value);
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   std::vector<For> loops = located(statement.value->range, [&] { return loops_of(arguments); });
   arguments.finish();
-  const auto scope = evaluator_.names.scope();
+  const auto scope = evaluator_.names().scope();
   const ScopedValue deeper(depth_, depth_ + static_cast<unsigned>(loops.size()) - 1);
   for (size_t i = 0; i < loops.size(); ++i) {
     loops[i].var =
@@ -120,7 +120,7 @@ Stmt KernelReader::read_loop(const Statement& statement) {
   }
   const auto vars = map_each(loops, [](const For& loop) { return Value(loop.var); });
   const bool is_one = vars.size() == 1 && statement.target->kind == Node::Kind::Name;
-  evaluator_.assign(statement.target, is_one ? vars[0] : Items{vars});
+  evaluator_.assign(statement.target, is_one ? vars[0] : Value::tuple(vars));
   Stmt body = read_body(statement.body);
   for (; !loops.empty(); loops.pop_back()) {
     loops.back().body = body;
@@ -148,19 +148,19 @@ KernelReader::OpenBlock& KernelReader::open_block(std::string_view needed_by) {
   return *block_;
 }
 
-bool KernelReader::read_block_property(const Node* call, const std::string& callee) {
+bool KernelReader::read_block_property(const Node* call, const std::string_view callee) {
   if (!contains(std::array{"T.reads", "T.writes", "T.where", "T.sblock_attr"}, callee))
     return false;
   Block& block = open_block(callee).block;
   Arguments arguments = evaluator_.arguments_of(call, callee);
   if (callee == "T.where") {
-    block.predicate = cast(arguments.required("predicate").to_scalar(), dtypes::boolean);
+    block.predicate = cast(arguments.required("predicate").to<Scalar>(), dtypes::boolean);
   } else if (callee == "T.sblock_attr") {
     read_func_attr(arguments, block.annotations);
   } else {
     std::vector<Region> regions;
     for (const Value& argument : arguments.rest()) {
-      for (const Value& item : argument.to_items()) regions.push_back(item.to_region());
+      for (const Value& item : argument.to_items()) regions.push_back(item.to<Region>());
     }
     (callee == "T.reads" ? block.reads : block.writes) = regions;
   }
@@ -168,7 +168,7 @@ bool KernelReader::read_block_property(const Node* call, const std::string& call
   return true;
 }
 
-void KernelReader::read_axes(const Statement& statement, const std::string& callee) {
+void KernelReader::read_axes(const Statement& statement, const std::string_view callee) {
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   std::vector<BlockAxis> axes;
   if (callee == "T.axis.remap") {
@@ -181,18 +181,18 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
       const auto kind = axis_kind_of(kinds.substr(i, 1));
       if (!kind)
         fail("an axis is S for spatial or R for reduce, not ", string_literal(kinds.substr(i, 1)));
-      const auto loop = loop_ranges_.find(loops[i].to_scalar());
+      const auto loop = loop_ranges_.find(loops[i].to<Scalar>());
       if (loop == loop_ranges_.end()) loops[i].fail_expecting("the variable of a loop");
       axes.push_back({{}, loop->second, *kind, loop->first});
     }
   } else {
-    const auto kind = axis_kind_of(std::string_view(callee).substr(callee.rfind('.') + 1));
+    const auto kind = axis_kind_of(callee.substr(callee.rfind('.') + 1));
     if (!kind) fail_on_unknown_function(callee);
     const List<Value> bounds = arguments.required("dom").to_items();
     if (bounds.empty() || bounds.size() > 2)
       fail("the domain of an axis is its extent, or (start, stop)");
     Range domain = range_between(bounds.size() == 2 ? bounds[0] : Value(0), bounds.back());
-    const Scalar value = arguments.required("binding").to_scalar();
+    const Scalar value = arguments.required("binding").to<Scalar>();
     // The one point of a block without loops has an int32 extent before 0.27.
     if (evaluator_.dialect >= Dialect::V0_27 && statement.target->text == "vi" &&
         is_int(domain.min, 0) && is_int(domain.extent, 1) && is_int(value, 0) &&
@@ -205,7 +205,7 @@ void KernelReader::read_axes(const Statement& statement, const std::string& call
   const python::Nodes names = names_in(statement.target, axes.size());
   for (size_t i = 0; i < axes.size(); ++i) {
     axes[i].var = scalar_var(names[i]->text, axes[i].domain.extent->dtype);
-    evaluator_.names.set(names[i]->text, axes[i].var);
+    evaluator_.names().set(names[i]->text, axes[i].var);
     open_block(callee).axes.push_back(axes[i]);
   }
 }

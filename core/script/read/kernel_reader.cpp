@@ -2,7 +2,7 @@
 
 #include "core/arith/regions.h"
 #include "core/ir/scalar_ops.h"
-#include "core/python/keywords.h"
+#include "core/python/operators.h"
 #include "core/script/read/macros.h"
 #include "core/script/read/unknown_names.h"
 #include "core/support/limits.h"
@@ -16,7 +16,7 @@ using NodeKind = python::Node::Kind;
 // From `T.int32`, `T.int32()` or `T.handle("float32", "global")`.
 Scalar variable_of_type(std::string_view name, const Value& type) {
   const auto* model = type.as<Scalar>();
-  if (!model || !is_var(*model)) return scalar_var(name, type.to_dtype());
+  if (!model || !is_var(*model)) return scalar_var(name, type.to<DType>());
   ScalarNode var = **model;
   var.name = name;
   return make_scalar(var);
@@ -27,7 +27,7 @@ Stmt with_each_attr(Attrs attrs, Stmt body) {
   if (attrs.size() > limits::nesting)
     fail("T.attr is past the limit of ", limits::nesting, " entries");
   for (size_t i = attrs.size(); i-- > 0;)
-    body = make(Annotated{{}, 0, attrs[i].name, Value::of(attrs[i].value).to_scalar(), {}, body});
+    body = make(Annotated{{}, 0, attrs[i].name, value_from(attrs[i].value).to<Scalar>(), {}, body});
   return body;
 }
 
@@ -37,7 +37,7 @@ Stmt evaluation_of(Scalar value) { return make(Evaluate{{}, value}); }
 
 StructInfo read_kernel_signature(Evaluator& evaluator, const python::Statement& def) {
   return opaque_func_sinfo(
-      prim_sinfo(def.annotation ? evaluator.evaluate(def.annotation).to_dtype() : DType()), false);
+      prim_sinfo(def.annotation ? evaluator.evaluate(def.annotation).to<DType>() : DType()), false);
 }
 
 const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
@@ -46,17 +46,19 @@ const PrimFunc* read_kernel(Evaluator& evaluator, const python::Statement& def,
 }
 
 const PrimFunc* KernelReader::read(const Statement& def, const Decoration& decoration) {
-  const auto names = evaluator_.names.scope();
+  const auto names = evaluator_.names().scope();
   const auto sizes = evaluator_.size_vars.scope();
   const ScopedValue whole(evaluator_.whole_dtype, dtypes::int32);
   evaluator_.declare_type_vars(def);
   if (evaluator_.dialect >= since::inline_buffers) declare_heading_sizes(def);
   params_ = map_each(def.parameters,
                      [&](const python::Parameter& parameter) { return read_parameter(parameter); });
-  const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to_dtype() : DType();
+  const DType result = def.annotation ? evaluator_.evaluate(def.annotation).to<DType>() : DType();
   const ScopedValue macros(
       evaluator_.read_macro_body,
       [&](python::Statements body, const Node* /*call*/) { return read_macro_body(body); });
+  const ScopedValue buffers(evaluator_.call_in_kernel,
+                            [&](Arguments& arguments) { return define_buffer(arguments); });
   const Stmt body = infer_regions(with_root(read_body(def.body)), params_);
   // Blocks exist only in s_tir, so one who left the flag out meant it.
   if (!decoration.is_s_tir && !body->as<Block>()) attrs_ = attrs_.with(plain_tirx_attr, true);
@@ -86,7 +88,7 @@ KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
   const ScopedValue named(evaluator_.assigned_name, parameter.name);
   const Value type = evaluator_.evaluate(parameter.annotation);
   if (const auto* buffer = type.as<Buffer>()) {
-    evaluator_.names.set(parameter.name, *buffer);
+    evaluator_.names().set(parameter.name, *buffer);
     // Where the handle prints, it has the name that TVM gives it in the kernels that it makes.
     const std::string handle =
         as_ints((*buffer)->shape) ? cat(parameter.name, "_handle") : cat("var_", parameter.name);
@@ -94,12 +96,12 @@ KernelParam KernelReader::read_parameter(const python::Parameter& parameter) {
   }
   const Scalar* declared = evaluator_.size_vars.find(parameter.name);
   const Scalar var = declared ? *declared : variable_of_type(parameter.name, type);
-  evaluator_.names.set(parameter.name, var);
+  evaluator_.names().set(parameter.name, var);
   return {var};
 }
 
 Stmt KernelReader::read_body(python::Statements statements) {
-  const auto scope = evaluator_.names.scope();
+  const auto scope = evaluator_.names().scope();
   std::vector<Stmt> out;
   read_statements(statements, out);
   return sequence(out);
@@ -135,7 +137,7 @@ void KernelReader::read_statements(python::Statements statements, std::vector<St
 }
 
 Scalar KernelReader::condition(const Value& value) {
-  const Scalar holds = value.to_scalar();
+  const Scalar holds = value.to<Scalar>();
   if (!holds->dtype.is_bool())
     fail_at(value.range, "a condition must be bool, but this is ", holds->dtype);
   return holds;
@@ -144,8 +146,8 @@ Scalar KernelReader::condition(const Value& value) {
 // A condition that Python can decide leaves only its branch.
 void KernelReader::read_if(const Statement& statement, std::vector<Stmt>& out) {
   const Value holds = evaluator_.evaluate(statement.value);
-  if (holds.is_number())
-    return read_statements(holds.to_bool() ? statement.body : statement.otherwise, out);
+  if (!holds.is_foreign())
+    return read_statements(is_true(evaluator_, holds) ? statement.body : statement.otherwise, out);
   out.push_back(
       make(IfElse{{},
                   condition(holds),
@@ -154,6 +156,8 @@ void KernelReader::read_if(const Statement& statement, std::vector<Stmt>& out) {
 }
 
 void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>& out) {
+  if (statement.kind != Kind::If && !statement.otherwise.empty())
+    unsupported("this `else` or `finally` in a kernel is not supported");
   switch (statement.kind) {
     case Kind::Assign: return read_assignment(statement, out);
     case Kind::For: return out.push_back(read_loop(statement));
@@ -172,22 +176,22 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
       return out.push_back(evaluation_of(intrinsic("ret", value->dtype, {value})));
     }
     case Kind::Expression: break;
-    default: unsupported("a definition inside a kernel is not supported");
+    default: unsupported("this statement inside a kernel is not supported");
   }
-  const std::string callee = evaluator_.callee_of(statement.value);
+  const std::string_view callee = evaluator_.callee_of(statement.value);
   if (read_block_property(statement.value, callee)) return;
   if (callee != "T.func_attr" && callee != "T.evaluate") {
     const Value value = evaluator_.evaluate(statement.value);
     // A variable or a buffer by itself computes nothing.
-    const bool is_name = value.as<Buffer>() || (value.as<Scalar>() && is_var(value.to_scalar()));
-    if (!value.is_none() && !is_name) out.push_back(evaluation_of(value.to_scalar()));
+    const bool is_name = value.as<Buffer>() || (value.as<Scalar>() && is_var(value.to<Scalar>()));
+    if (!value.is_none() && !is_name) out.push_back(evaluation_of(value.to<Scalar>()));
     return;
   }
   Arguments arguments = evaluator_.arguments_of(statement.value, callee);
   if (callee == "T.func_attr") {
     read_func_attr(arguments, attrs_);
   } else {
-    out.push_back(evaluation_of(arguments.required("value").to_scalar()));
+    out.push_back(evaluation_of(arguments.required("value").to<Scalar>()));
   }
   arguments.finish();
 }
@@ -197,7 +201,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   if (target->kind == NodeKind::Subscript || !statement.name.empty())
     return out.push_back(read_store(statement));
   if (evaluator_.declare_sizes(statement, /*are_local=*/depth_ > 1)) return;
-  const std::string callee = evaluator_.callee_of(statement.value);
+  const std::string_view callee = evaluator_.callee_of(statement.value);
   if (callee.starts_with("T.axis.")) return read_axes(statement, callee);
   if (read_older_definition(statement.value, target, out)) return;
   if (target->kind != NodeKind::Name) return read_local(statement, out);
@@ -205,45 +209,47 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   if (callee == "T.env_thread") {
     Arguments arguments = evaluator_.arguments_of(statement.value, callee);
     const Name tag = arguments.required("thread_tag").to_string();
-    const Scalar var = scalar_var(target->text, arguments.get("dtype", "int32").to_dtype());
+    const Scalar var = scalar_var(target->text, arguments.get("dtype", "int32").to<DType>());
     arguments.finish();
     thread_tags_[var] = tag;
-    evaluator_.names.set(target->text, var);
-  } else if (!read_buffer_definition(statement, callee, out)) {
+    evaluator_.names().set(target->text, var);
+  } else {
     read_local(statement, out);
   }
 }
 
 Stmt KernelReader::read_store(const Statement& statement) {
   const Value place = evaluator_.evaluate(statement.target);
-  const Scalar element = place.to_scalar();
+  const Scalar element = place.to<Scalar>();
   if (element->kind != ScalarKind::Load)
     fail_at(statement.target->range,
             "only an element of a buffer or a mutable variable can be assigned");
   Value value = evaluator_.evaluate(statement.value);
   if (!statement.name.empty()) value = apply_binary(statement.name, place, value, dtypes::int32);
   const Scalar stored = value.as<double>() ? literal(*value.as<double>(), element->dtype)
-                                           : cast(value.to_scalar(), element->dtype);
+                                           : cast(value.to<Scalar>(), element->dtype);
   return make(Store{{}, element->buffer, element->operands, stored});
 }
 
 void KernelReader::read_local(const Statement& statement, std::vector<Stmt>& out) {
   const auto is_mutable = [&](std::string_view name) {
-    const Value* earlier = evaluator_.names.find(name);
-    return earlier && earlier->as<Scalar>() && earlier->to_scalar()->kind == ScalarKind::Load;
+    const Value* earlier = evaluator_.names().find(name);
+    return earlier && earlier->as<Scalar>() && earlier->to<Scalar>()->kind == ScalarKind::Load;
   };
   if (!statement.annotation && is_mutable(statement.target->text))
     return out.push_back(read_store(statement));
-  const std::string callee = evaluator_.callee_of(statement.value);
-  evaluator_.assign(
+  const std::string_view callee = evaluator_.callee_of(statement.value);
+  evaluator_.define_names(
       statement.target, evaluator_.evaluate(statement.value),
       [&](std::string_view name, const Value& value) -> Value {
         if (!statement.annotation && is_mutable(name))
           unsupported("assigning to ", name,
                       " along with other names is not supported; give it a line of its own");
-        if (const auto* buffer = value.as<Buffer>(); buffer && (*buffer)->name == name)
+        if (const auto* buffer = value.as<Buffer>();
+            buffer && (*buffer)->name == name && defined_.insert(*buffer))
           out.push_back(make(Declare{{}, *buffer, Declare::Form::Alias}));
-        if (callee == "T.handle" && is_var(value.to_scalar())) return variable_of_type(name, value);
+        if (callee == "T.handle" && is_var(value.to<Scalar>()))
+          return variable_of_type(name, value);
         const bool is_python_name =
             callee == "T.meta_var" || (!value.is_number() && !value.as<Scalar>());
         return is_python_name && !statement.annotation
@@ -260,8 +266,8 @@ Value KernelReader::define_local(std::string_view name, const Value& value, cons
       annotation && evaluator_.path_of(is_typed_let ? annotation->child(0) : annotation) == "T.let";
   if (is_let) annotation = is_typed_let ? annotation->child(1) : nullptr;
   const Scalar var = annotation ? variable_of_type(name, evaluator_.evaluate(annotation))
-                                : scalar_var(name, value.to_scalar()->dtype);
-  Scalar initial = cast(value.to_scalar(), var->dtype);
+                                : scalar_var(name, value.to<Scalar>()->dtype);
+  Scalar initial = cast(value.to<Scalar>(), var->dtype);
   const bool retypes_pointer = evaluator_.dialect >= since::typed_pointers && var->buffer &&
                                initial->kind == ScalarKind::Call &&
                                initial->name == "reinterpret" && initial->operands.size() == 1 &&
@@ -279,18 +285,18 @@ Value KernelReader::define_local(std::string_view name, const Value& value, cons
   return load(cell, first);
 }
 
-bool KernelReader::read_buffer_definition(const Statement& statement, const std::string& callee,
-                                          std::vector<Stmt>& out) {
+std::optional<Value> KernelReader::define_buffer(Arguments& arguments) {
+  const std::string_view callee = arguments.callee;
   const bool is_scoped = callee == "T.alloc_shared" || callee == "T.alloc_local";
   const bool allocates = is_scoped || callee == "T.alloc_buffer";
   if (!allocates && callee != "T.match_buffer" && callee != "T.sblock_alloc_buffer" &&
       callee != "T.decl_buffer")
-    return false;
-  Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+    return std::nullopt;
   const Name scope = is_scoped ? callee.substr(callee.find('_') + 1) : "global";
   const Buffer buffer = [&] {
     if (callee == "T.match_buffer") return read_match_buffer(arguments);
-    if (!keyword_of(statement.value, "ty_args")) return read_buffer(evaluator_, arguments, scope);
+    if (std::ranges::count(arguments.keywords, "sinfo_args", &Arguments::Keyword::name) == 0)
+      return read_buffer(evaluator_, arguments, scope);
     // After 0.27, the buffer is given as a type.
     arguments.rest();
     const Value type = arguments.required("sinfo_args");
@@ -298,20 +304,19 @@ bool KernelReader::read_buffer_definition(const Statement& statement, const std:
       type.fail_expecting("one type, as in [T.Tensor((4,), \"float32\")]");
     return *type.to_items()[0].as<Buffer>();
   }();
-  arguments.finish();
   if (callee == "T.sblock_alloc_buffer") {
     (block_ ? block_->allocations : root_allocations_).push_back(buffer);
   } else if (callee != "T.match_buffer") {
     // Earlier, T.decl_buffer without `data` allocated.
     const bool is_own_memory =
         evaluator_.dialect < since::tirx && buffer->data->name == buffer->name;
-    out.push_back(make(
+    open_body_->push_back(make(
         Declare{{},
                 buffer,
                 allocates || is_own_memory ? Declare::Form::Allocation : Declare::Form::Alias}));
   }
-  evaluator_.names.set(statement.target->text, buffer);
-  return true;
+  defined_.insert(buffer);
+  return buffer;
 }
 
 Buffer KernelReader::read_match_buffer(Arguments& arguments) {
@@ -325,7 +330,7 @@ Buffer KernelReader::read_match_buffer(Arguments& arguments) {
       fail_at(source.range, param->var->name, " is already matched to ", param->buffer->name);
     return param->buffer = buffer;
   }
-  open_block("T.match_buffer of a region").views.push_back({buffer, source.to_region()});
+  open_block("T.match_buffer of a region").views.push_back({buffer, source.to<Region>()});
   return buffer;
 }
 
@@ -343,7 +348,7 @@ Stmt KernelReader::read_assert(const Statement& statement) {
 
 // Null for `with T.init()`, which belongs to its block.
 Stmt KernelReader::read_with(const Statement& statement) {
-  const std::string callee = evaluator_.callee_of(statement.value);
+  const std::string_view callee = evaluator_.callee_of(statement.value);
   if (callee == "T.sblock") return read_block(statement);
   if (callee == "T.init") {
     open_block(callee).block.init = read_body(statement.body);
@@ -351,7 +356,7 @@ Stmt KernelReader::read_with(const Statement& statement) {
   }
   if (const Stmt annotated = read_annotated(statement.value, statement.target, statement.body))
     return annotated;
-  const auto scope = evaluator_.names.scope();
+  const auto scope = evaluator_.names().scope();
   if (std::vector<Stmt> out; read_older_definition(statement.value, statement.target, out)) {
     read_statements(statement.body, out);
     return sequence(out);
@@ -363,28 +368,28 @@ Stmt KernelReader::read_with(const Statement& statement) {
 }
 
 Stmt KernelReader::read_annotated(const Node* call, const Node* target, python::Statements body) {
-  const std::string callee = evaluator_.callee_of(call);
+  const std::string_view callee = evaluator_.callee_of(call);
   if (callee != "T.attr" && callee != "T.launch_thread") return nullptr;
-  const auto scope = evaluator_.names.scope();
+  const auto scope = evaluator_.names().scope();
   Arguments arguments = evaluator_.arguments_of(call, callee);
   Annotated annotated{};
   if (callee == "T.attr") {
     const Value subject = arguments.required("node");
-    if (subject.as<Dict>()) {
+    if (subject.as<python::Dict>()) {
       arguments.finish();
-      return with_each_attr(subject.to_attrs(), read_body(body));
+      return with_each_attr(evaluator_.to_annotations(subject), read_body(body));
     }
-    annotated.subject = subject.to_attr();
+    annotated.subject = subject.to<Attr>();
     annotated.key = arguments.required("attr_key").to_string();
-    annotated.value = arguments.required("value").to_scalar();
+    annotated.value = arguments.required("value").to<Scalar>();
   } else {
     const Value thread = arguments.required("thread");
-    annotated.value = arguments.required("extent").to_scalar();
-    annotated.thread = thread.as<Name>()
+    annotated.value = arguments.required("extent").to<Scalar>();
+    annotated.thread = thread.is_string()
                            ? scalar_var(target ? target->text : "v", annotated.value->dtype)
-                           : thread.to_scalar();
+                           : thread.to<Scalar>();
     annotated.key =
-        thread.as<Name>() ? thread.to_string() : value_or(thread_tags_, annotated.thread);
+        thread.is_string() ? thread.to_string() : value_or(thread_tags_, annotated.thread);
     if (annotated.key.empty())
       thread.fail_expecting("a tag such as \"threadIdx.x\", or a T.env_thread");
     if (target) evaluator_.assign(target, annotated.thread);

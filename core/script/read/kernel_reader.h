@@ -36,8 +36,7 @@ class KernelReader {
   void read_local(const Statement& statement, std::vector<Stmt>& out);
   Value define_local(std::string_view name, const Value& value, const Node* annotation,
                      std::vector<Stmt>& out);
-  bool read_buffer_definition(const Statement& statement, const std::string& callee,
-                              std::vector<Stmt>& out);
+  std::optional<Value> define_buffer(Arguments& arguments);
   Buffer read_match_buffer(Arguments& arguments);
   Stmt read_assert(const Statement& statement);
   // What dialects before 0.25 define with `=` or `with`. False for any other `call`.
@@ -48,12 +47,12 @@ class KernelReader {
 
   Stmt read_loop(const Statement& statement);
   Stmt read_block(const Statement& statement);
-  bool read_block_property(const Node* call, const std::string& callee);
-  void read_axes(const Statement& statement, const std::string& callee);
+  bool read_block_property(const Node* call, const std::string_view callee);
+  void read_axes(const Statement& statement, const std::string_view callee);
   OpenBlock& open_block(std::string_view needed_by);
   Stmt with_root(Stmt body) const;
 
-  Scalar scalar(const Node* node) { return evaluator_.evaluate(node).to_scalar(); }
+  Scalar scalar(const Node* node) { return evaluator_.evaluate(node).to<Scalar>(); }
   static Scalar condition(const Value& value);
   Scalar condition(const Node* node) { return condition(evaluator_.evaluate(node)); }
 
@@ -61,6 +60,7 @@ class KernelReader {
   std::vector<KernelParam> params_;
   Attrs attrs_;
   std::vector<Buffer> root_allocations_;
+  HashSet<Buffer> defined_;  // By a statement of their own.
   OpenBlock* block_ = nullptr;
   std::vector<Stmt>* open_body_ = nullptr;  // Where a macro puts its statements.
   std::unordered_map<Scalar, Range> loop_ranges_;

@@ -1,23 +1,24 @@
 // @T.inline, @T.macro and @R.macro: functions whose statements are read again at each call.
 #pragma once
 
-#include "core/script/read/evaluator.h"
+#include "core/script/read/functions.h"
 
 namespace relax::script {
 
-struct Macro : Object {
-  std::string_view describe() const override { return "a macro"; }
+struct Macro final : python::Object {
+  Macro(python::Function& function, const Decoration& decoration);
+  std::string_view class_name() const override { return "function"; }
+  std::string describe() const override { return "a macro"; }
 
-  const python::Statement* def = nullptr;
-  bool is_for_kernels = false;
-  // A hygienic macro sees the names around its definition, and any other those around its call.
-  bool is_hygienic = true;
+  python::Function& function;
+  Decoration decoration;
+  // The values that the names in a hygienic one had where it was defined.
   std::vector<std::pair<std::string_view, Value>> captured;
 };
 
 // Gives `def`'s name to its macro. False where `def` is not one.
 bool define_macro(Evaluator& evaluator, const python::Statement& def);
 
-Value expand_macro(Evaluator& evaluator, const Macro& macro, const python::Node* call);
+Value expand_macro(Evaluator& evaluator, Macro& macro, const python::Node* call);
 
 }  // namespace relax::script

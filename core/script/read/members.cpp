@@ -1,45 +1,27 @@
-// What follows a dot: `cls.f`, `A.data`, `x.struct_info.shape`, and methods such as
-// `x.astype(...)`.
+// What follows a dot in TVMScript: `A.data`, `x.struct_info.shape`, `x.shape[0]`, and methods such
+// as `x.astype(...)`.
 
+#include "core/analysis/uses.h"
 #include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
 #include "core/ops/registry.h"
+#include "core/script/read/bindings.h"
 #include "core/script/read/evaluator.h"
-#include "core/script/read/libraries.h"
 
 namespace relax::script {
 namespace {
-
-Value listed(Scalars sizes) {
-  return Items{map_each(sizes, [](Scalar size) { return Value(size); })};
-}
-
-std::optional<Value> member_of(Buffer buffer, std::string_view member) {
-  if (member == "data") return buffer->data;
-  if (member == "shape") return listed(buffer->shape);
-  if (member == "strides") return listed(buffer->strides);
-  if (member == "dtype") return Name(cat(buffer->dtype));
-  if (member == "elem_offset") return buffer->elem_offset ? Value(buffer->elem_offset) : Value(0);
-  return std::nullopt;
-}
-
-std::optional<Value> member_of(StructInfo sinfo, std::string_view member) {
-  if ((member == "shape" || member == "values") && sinfo->dims) return listed(*sinfo->dims);
-  if (member == "dtype") return Name(cat(sinfo->dtype));
-  if (member == "ndim") return int64_t{sinfo->ndim};
-  return std::nullopt;
-}
 
 // The same memory with another dtype, or another shape.
 Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
   BufferNode view = *buffer;
   view.name = name;
   const std::vector<Value> values = arguments.rest();
-  if (values.size() == 1 && values[0].as<Name>()) {
-    view.dtype = values[0].to_dtype();
+  if (values.size() == 1 && values[0].is_string()) {
+    view.dtype = values[0].to<DType>();
     if (view.dtype.bytes() != buffer->dtype.bytes())
       unsupported("a view with a dtype of another width is not supported");
   } else {
-    view.shape = Value(Items{values}).to_scalars();
+    view.shape = Value::tuple(values).to<Scalars>();
     for (const Scalar size : view.shape) {
       if (!size->dtype.is_integer() || as_int(size).value_or(0) < 0)
         unsupported("this size of a view is not supported; write each size out");
@@ -50,16 +32,16 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
 
 // A vector access that only some lanes take part in is an intrinsic around the plain load.
 Scalar vector_access(Buffer buffer, std::string_view method, Arguments& arguments) {
-  const Scalars indices = arguments.required("begin").to_scalars();
+  const Scalars indices = arguments.required("begin").to<Scalars>();
   if (indices.size() != buffer->shape.size())
     fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
          indices.size(), " here");
   std::vector operands{load(buffer, indices)};
-  if (method == "vstore") operands.push_back(arguments.required("value").to_scalar());
+  if (method == "vstore") operands.push_back(arguments.required("value").to<Scalar>());
   const auto predicate = arguments.optional("predicate");
   if (!predicate)
     unsupported(method, " without a predicate is not supported; index the buffer with a slice");
-  operands.push_back(predicate->to_scalar());
+  operands.push_back(predicate->to<Scalar>());
   return intrinsic(method, method == "vload" ? operands[0]->dtype : DType(), operands);
 }
 
@@ -67,11 +49,11 @@ Scalar vector_access(Buffer buffer, std::string_view method, Arguments& argument
 Scalar access_pointer(Buffer buffer, Arguments& arguments) {
   const Value mask = arguments.required("access_mask");
   const auto has = [&](char letter) { return contains(mask.to_string(), letter) ? 1 : 0; };
-  const int64_t access = mask.as<Name>() ? has('r') + 2 * has('w') : mask.to_int();
+  const int64_t access = mask.is_string() ? has('r') + 2 * has('w') : mask.to_int();
   arguments.optional("ptr_type");
   if (arguments.get("content_lanes", 1).to_int() != 1)
     unsupported("content_lanes is not supported");
-  const Scalar offset = arguments.get("offset", 0).to_scalar();
+  const Scalar offset = arguments.get("offset", 0).to<Scalar>();
   Scalar size = int_imm(1, dtypes::int32);
   for (const Scalar extent : buffer->shape) size = size * extent;
   if (!buffer->strides.empty() && !buffer->shape.empty())
@@ -80,53 +62,164 @@ Scalar access_pointer(Buffer buffer, Arguments& arguments) {
       "tvm_access_ptr", dtypes::handle,
       {intrinsic("type_annotation", buffer->dtype, {}), buffer->data,
        buffer->elem_offset ? buffer->elem_offset + offset : offset,
-       arguments.get("extent", size - offset).to_scalar(), int_imm(access, dtypes::int32)});
+       arguments.get("extent", size - offset).to<Scalar>(), int_imm(access, dtypes::int32)});
 }
+
+// What the tensor itself holds at run time, or the number where its type gives that.
+Value inspect(Arguments& a, std::string_view property, Exprs operands) {
+  const Expr call = Evaluator::of(a).open_builder().normalize(
+      call_op(op_named(cat("inspect.tensor_", property)), operands));
+  return call->sinfo->value ? prim_value(call->sinfo->value) : call;
+}
+
+// A tensor's `shape`, `strides` or `dtype`, of which a part is about to be read.
+struct Inspected final : python::Object {
+  Inspected(Expr tensor, std::string_view item) : tensor(tensor), item(item) {}
+  std::string_view class_name() const override { return "tvm.relax.TensorProperty"; }
+
+  Expr tensor;
+  std::string_view item;
+};
+
+Value inspect_dtype(Arguments& a, std::string_view part) {
+  return inspect(a, part, {a.self<Inspected>().tensor});
+}
+
+Value call_value(Arguments& a) {
+  const Expr function = a.self<Expr>();
+  const Values given = a.rest();
+  if (Evaluator::of(a).whole_dtype == dtypes::int32) {
+    const auto* global = function->as<GlobalVar>();
+    if (!global || !global->sinfo->result) a.self().fail_expecting("another kernel of the module");
+    return intrinsic(cat(kernel_call_prefix, global->name), global->sinfo->result->dtype,
+                     Value::tuple(given).to<Scalars>());
+  }
+  std::vector<Expr> operands = to_exprs(given);
+  // An external function in the first place prints as its name.
+  const List<StructInfo> params = function->sinfo ? function->sinfo->fields : List<StructInfo>();
+  if (!given.empty() && given[0].is_string() && !params.empty() &&
+      params[0]->kind == StructKind::Func)
+    operands[0] = extern_func(given[0].to_string());
+  return call_function(function, operands);
+}
+
+Value type_of(Arguments& a) {
+  const StructInfo sinfo = a.self<Expr>()->sinfo;
+  if (!sinfo) fail("this expression has no struct info until it is bound to a variable");
+  return sinfo;
+}
+
+Value shape_of(Arguments& a) {
+  const StructInfo sinfo = a.self<StructInfo>();
+  if (sinfo->shape_var) return sinfo->shape_var;
+  return sinfo->dims ? Value(shape_expr(*sinfo->dims)) : Value();
+}
+
+Value make_type(Arguments& a, std::string_view path) {
+  Arguments rest = a.remaining();
+  return a.python.call(a.python.import_path(path), rest);
+}
+
+constexpr int property = Member::Property;
+
+constexpr Member of_buffer[] = {
+    {"data", [](Arguments& a) -> Value { return a.self<Buffer>()->data; }, property},
+    {"name", [](Arguments& a) -> Value { return a.self<Buffer>()->name; }, property},
+    {"shape", [](Arguments& a) { return tuple_of(a.self<Buffer>()->shape); }, property},
+    {"strides", [](Arguments& a) { return tuple_of(a.self<Buffer>()->strides); }, property},
+    {"dtype", [](Arguments& a) -> Value { return cat(a.self<Buffer>()->dtype); }, property},
+    {"elem_offset",
+     [](Arguments& a) {
+       return a.self<Buffer>()->elem_offset ? Value(a.self<Buffer>()->elem_offset) : Value(0);
+     },
+     property},
+    {"view",
+     [](Arguments& a) -> Value {
+       return view_of(a.self<Buffer>(), Evaluator::of(a).assigned_name, a);
+     }},
+    {"access_ptr", [](Arguments& a) -> Value { return access_pointer(a.self<Buffer>(), a); }},
+    {"vload", [](Arguments& a) -> Value { return vector_access(a.self<Buffer>(), "vload", a); }},
+    {"vstore", [](Arguments& a) -> Value { return vector_access(a.self<Buffer>(), "vstore", a); }},
+};
+
+Value dtype_of_scalar(Arguments& a) { return cat(a.self().to<Scalar>()->dtype); }
+
+constexpr Member of_scalar[] = {
+    {"dtype", dtype_of_scalar, property},
+    {"ty", dtype_of_scalar, property},
+    {"astype",
+     [](Arguments& a) -> Value {
+       return cast(a.self().to<Scalar>(), a.required("dtype").to<DType>());
+     }},
+    {"__repr__", [](Arguments& a) -> Value { return cat(a.self().to<Scalar>()); }},
+};
+
+constexpr Member of_sinfo[] = {
+    {"shape", shape_of, property},
+    {"values",
+     [](Arguments& a) {
+       return a.self<StructInfo>()->dims ? tuple_of(*a.self<StructInfo>()->dims) : Value();
+     },
+     property},
+    {"dtype", [](Arguments& a) -> Value { return cat(a.self<StructInfo>()->dtype); }, property},
+    {"ndim", [](Arguments& a) -> Value { return a.self<StructInfo>()->ndim; }, property},
+};
+
+constexpr Member of_tensor_type[] = {
+    {"__new__", [](Arguments& a) { return make_type(a, "R.Tensor"); }}};
+
+constexpr Member of_expr[] = {
+    {"struct_info", type_of, property},
+    {"ty", type_of, property},
+    {"__call__", call_value},
+    {"astype",
+     [](Arguments& a) -> Value {
+       const Op& astype = op_named("astype");
+       return call_op(astype, {a.self<Expr>()},
+                      complete_attrs(astype, {{"dtype", a.required("dtype").to<DType>()}}));
+     }},
+    {"ndim", [](Arguments& a) { return inspect(a, "ndim", {a.self<Expr>()}); }, property},
+    {"byte_offset", [](Arguments& a) { return inspect(a, "byte_offset", {a.self<Expr>()}); },
+     property},
+    {"elem_offset", [](Arguments& a) { return inspect(a, "elem_offset", {a.self<Expr>()}); },
+     property},
+    {"shape",
+     [](Arguments& a) -> Value { return make_object<Inspected>(a.self<Expr>(), "shape_i"); },
+     property},
+    {"strides",
+     [](Arguments& a) -> Value { return make_object<Inspected>(a.self<Expr>(), "stride_i"); },
+     property},
+    {"dtype", [](Arguments& a) -> Value { return make_object<Inspected>(a.self<Expr>(), ""); },
+     property},
+};
+
+constexpr Member of_inspected[] = {
+    {"__getitem__",
+     [](Arguments& a) {
+       const Inspected& self = a.self<Inspected>();
+       if (self.item.empty()) fail("a dtype cannot be indexed");
+       return inspect(a, self.item, {self.tensor, a.required("index").to<Expr>()});
+     }},
+    {"__iter__",
+     [](Arguments&) -> Value {
+       fail("this is read when the function runs; use x.struct_info.shape");
+     }},
+    {"type_code", [](Arguments& a) { return inspect_dtype(a, "dtype_code"); }, property},
+    {"bits", [](Arguments& a) { return inspect_dtype(a, "dtype_bits"); }, property},
+    {"lanes", [](Arguments& a) { return inspect_dtype(a, "dtype_lanes"); }, property},
+};
+
+constexpr python::Namespace namespaces[] = {
+    python::type("tvm.tirx.Buffer", of_buffer),
+    python::type("tvm.tirx.PrimExpr", of_scalar),
+    python::type("tvm.relax.StructInfo", of_sinfo),
+    python::type("tvm.relax.TensorStructInfo", of_tensor_type),
+    python::type("tvm.relax.Expr", of_expr),
+    python::type("tvm.relax.TensorProperty", of_inspected),
+};
 
 }  // namespace
 
-Value read_member(Evaluator& evaluator, const Value& owner, std::string_view member) {
-  if (const auto* path = owner.as<Path>()) {
-    const Name full = cat(path->text, ".", member);
-    return library_constant(full).value_or(Path{full});
-  }
-  if (owner.as<ModuleClass>()) {
-    const Module& module = evaluator.builder.module();
-    const Expr function = module.find(member);
-    if (!function)
-      fail("the module has no function ", member, did_you_mean(member, module.names()));
-    return Expr{global_var(member, function->sinfo)};
-  }
-  std::optional<Value> value;
-  if (const auto* buffer = owner.as<Buffer>()) value = member_of(*buffer, member);
-  if (owner.as<Scalar>() && (member == "dtype" || member == "ty"))
-    value = Name(cat(owner.to_scalar()->dtype));
-  if (const auto* sinfo = owner.as<StructInfo>()) value = member_of(*sinfo, member);
-  if (const auto* expr = owner.as<Expr>();
-      expr && (*expr)->sinfo && our_spelling(evaluator.dialect, member) == "struct_info")
-    value = (*expr)->sinfo;
-  if (!value) unsupported("the attribute .", member, " of ", owner.describe(), " is not supported");
-  return *value;
-}
-
-Value call_method(Evaluator& evaluator, const Value& owner, Arguments& arguments) {
-  const std::string_view method = arguments.callee();
-  if (const auto* buffer = owner.as<Buffer>()) {
-    if (method == "view") return view_of(*buffer, evaluator.assigned_name, arguments);
-    if (method == "access_ptr") return access_pointer(*buffer, arguments);
-    if (method == "vload" || method == "vstore") return vector_access(*buffer, method, arguments);
-  }
-  if (owner.as<Scalar>() && method == "astype")
-    return cast(owner.to_scalar(), arguments.required("dtype").to_dtype());
-  if (owner.as<Expr>() && method == "astype") {
-    const Op& astype = op_named("astype");
-    return Expr{
-        call_op(astype, {owner.to_expr()},
-                complete_attrs(astype, {{"dtype", arguments.required("dtype").to_dtype()}}))};
-  }
-  if (owner.as<Expr>() && !owner.to_expr()->as<Var>() && method == "reshape")
-    return Expr{reshaped(array_in(owner), arguments.rest())};
-  unsupported("the method .", method, " of ", owner.describe(), " is not supported");
-}
+python::Namespaces node_members() { return namespaces; }
 
 }  // namespace relax::script

@@ -12,7 +12,7 @@ namespace relax::script {
 
 bool KernelReader::read_older_definition(const Node* call, const Node* target,
                                          std::vector<Stmt>& out) {
-  const std::string callee = evaluator_.callee_of(call);
+  const std::string_view callee = evaluator_.callee_of(call);
   if (!contains(std::array{"T.LetStmt", "T.bind", "T.allocate", "T.Assert"}, callee)) return false;
   Arguments arguments = evaluator_.arguments_of(call, callee);
   const Name name = target ? target->text : "v";
@@ -22,21 +22,21 @@ bool KernelReader::read_older_definition(const Node* call, const Node* target,
     out.push_back(
         make(Assert{{}, holds, "RuntimeError", {arguments.required("message").to_string()}}));
   } else if (callee == "T.allocate") {
-    BufferNode memory{.name = name, .shape = arguments.required("extents").to_scalars()};
-    memory.dtype = arguments.required("dtype").to_dtype();
+    BufferNode memory{.name = name, .shape = arguments.required("extents").to<Scalars>()};
+    memory.dtype = arguments.required("dtype").to<DType>();
     memory.scope = arguments.get("scope", "global").to_string();
-    if (const auto when = arguments.optional("condition"); when && !is_int(when->to_scalar(), 1))
+    if (const auto when = arguments.optional("condition"); when && !is_int(when->to<Scalar>(), 1))
       unsupported_at(when->range, "an allocation with a condition is not supported");
     if (const auto notes = arguments.optional("annotations"))
-      memory.options = {{"annotations", notes->to_attr()}};
+      memory.options = {{"annotations", notes->to<Attr>()}};
     const Buffer buffer = make_buffer(memory);
     out.push_back(make(Declare{{}, buffer, Declare::Form::Allocation}));
     defined = buffer->data;
   } else {
-    const Scalar value = arguments.required("value").to_scalar();
+    const Scalar value = arguments.required("value").to<Scalar>();
     arguments.optional("type_annotation");
     const auto var = arguments.optional("var");
-    defined = var ? var->to_scalar() : scalar_var(name, value->dtype);
+    defined = var ? var->to<Scalar>() : scalar_var(name, value->dtype);
     if (!is_var(defined)) var->fail_expecting("a variable");
     out.push_back(make(Let{{}, defined, value}));
   }

@@ -10,7 +10,9 @@ using Kind = python::Node::Kind;
 
 OmittedMetadata::OmittedMetadata(Evaluator& evaluator, python::Statements statements)
     : evaluator_(evaluator) {
-  if (evaluator.names.contains("metadata")) return;
+  // One that comes from a file is as good as omitted.
+  const Value* given = evaluator.scope->find("metadata");
+  if (given && !given->unknown()) return;
   count_entries(statements);
   if (!sizes_.empty()) define();
 }
@@ -44,10 +46,9 @@ void OmittedMetadata::count_entries(const python::Node* node) {
 }
 
 void OmittedMetadata::define() {
-  std::vector<Name> tables;
-  std::vector<Value> contents;
+  Table tables;
   for (const auto& [written, size] : sizes_) {
-    const Name table = tables.emplace_back(written);
+    const Name table = written;
     std::vector<Value> entries;
     for (size_t i = 0; i < size; ++i) {
       if (table == constant_table) {
@@ -58,9 +59,12 @@ void OmittedMetadata::define() {
         entries.emplace_back(OpaqueAttr{omitted_entry, {table, static_cast<int64_t>(i)}});
       }
     }
-    contents.emplace_back(Items{entries});
+    for (const Name key : {table, Name(spelling_in(Dialect::V0_27, table))}) {
+      tables.keys.push_back(key);
+      tables.values.push_back(Value::tuple(entries));
+    }
   }
-  evaluator_.names.set("metadata", Dict{tables, contents});
+  evaluator_.names().set("metadata", value_from(tables));
 }
 
 void OmittedMetadata::solve_constants(FunctionRef<void()> read_functions,

@@ -10,15 +10,15 @@ namespace relax::script {
 namespace {
 
 Expr function_in(const Value& value) {
-  return value.as<Name>() ? extern_func(value.to_string()) : value.to_expr();
+  return value.is_string() ? extern_func(value.to_string()) : value.to<Expr>();
 }
 
 // The inputs of a kernel or a closure are always a tuple written in place.
 Expr tuple_in(Evaluator& evaluator, const Value& value) {
-  const Expr expr = value.to_expr();
+  const Expr expr = value.to<Expr>();
   if (expr->as<Tuple>()) return expr;
   if (!expr->as<Var>() || !expr->sinfo->is_tuple()) return tuple_expr({expr});
-  if (const Expr bound = evaluator.builder.resolve(expr); bound->as<Tuple>()) return bound;
+  if (const Expr bound = evaluator.open_builder().resolve(expr); bound->as<Tuple>()) return bound;
   std::vector<Expr> fields;
   fields.reserve(expr->sinfo->fields.size());
   for (size_t i = 0; i < expr->sinfo->fields.size(); ++i) fields.push_back(tuple_item(expr, i));
@@ -26,14 +26,14 @@ Expr tuple_in(Evaluator& evaluator, const Value& value) {
 }
 
 Expr operand_for(Evaluator& evaluator, const Input& input, const Value& value) {
-  if (input.form == Input::Form::DType && value.as<Name>()) return dtype_value(value.to_dtype());
+  if (input.form == Input::Form::DType && value.is_string()) return dtype_value(value.to<DType>());
   if (value.as<bool>() && evaluator.dialect >= since::bare_scalars)
-    return prim_value(value.to_scalar());
-  if (input.form == Input::Form::Shape && value.as<Items>()) {
+    return prim_value(value.to<Scalar>());
+  if (input.form == Input::Form::Shape && has_items(value)) {
     const bool is_unchanged = value.to_items().empty() && !value.range;
     if (!is_unchanged) return shape_expr(evaluator.to_shape(value));
   }
-  return value.to_expr();
+  return value.to<Expr>();
 }
 
 std::string signature_of(const Op& op) {
@@ -48,12 +48,12 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
     const auto value = arguments.given(spec.name);
     if (!value) continue;
     if (op.name == "to_vdevice") return {{spec.name, find_vdevice(evaluator.global_infos, *value)}};
-    if (value->as<Expr>() && !value->to_expr()->as<PrimValue>()) {
+    if (value->as<Expr>() && !node_in<PrimValue>(*value) && !node_in<ShapeExpr>(*value)) {
       fail_at(value->range, "R.", op.name, " needs a plain Python value for ", spec.name,
               ", but got ", value->describe(), "; it is called as ", signature_of(op));
     }
-    given.push_back(
-        {spec.name, value->as<Lambda>() ? Attr(evaluator.to_index_map(*value)) : value->to_attr()});
+    given.push_back({spec.name, value->as<python::Function>() ? Attr(evaluator.to_index_map(*value))
+                                                              : value->to<Attr>()});
   }
   return given;
 }
@@ -61,7 +61,7 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
 Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
   for (const Input& input : op.inputs) {
-    const Value value = input.fallback ? arguments.get(input.name, Value::of(*input.fallback))
+    const Value value = input.fallback ? arguments.get(input.name, value_from(*input.fallback))
                                        : arguments.required(input.name);
     if (value.is_number() && evaluator.dialect < since::bare_scalars &&
         (input.name == "x1" || input.name == "x2"))
@@ -80,9 +80,11 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   arguments.finish();
   const Attrs attrs = complete_attrs(op, given);
   if (!op.desugar)
-    return call_op(op, operands, attrs, declared ? declared->to_sinfos() : List<StructInfo>());
-  for (Expr& operand : operands) operand = evaluator.builder.to_leaf(operand);
-  Call call = *op.desugar(CallSite(call_op(op, operands, attrs), evaluator.builder.analyzer()));
+    return call_op(op, operands, attrs,
+                   declared ? declared->to<List<StructInfo>>() : List<StructInfo>());
+  for (Expr& operand : operands) operand = evaluator.open_builder().to_leaf(operand);
+  Call call =
+      *op.desugar(CallSite(call_op(op, operands, attrs), evaluator.open_builder().analyzer()));
   if (evaluator.dialect >= since::bare_scalars && call.op == &op &&
       call.args.size() == operands.size()) {
     // 0.25 turns True into 1 and a fraction into float32; later releases keep what is written.
@@ -101,7 +103,7 @@ Expr call_with_outputs(Evaluator& evaluator, const Op& op, Arguments& arguments)
   operands.push_back(tuple_in(evaluator, arguments.required("args")));
   Attrs attrs = &op == &ops::call_tir_inplace ? attrs_for(evaluator, op, arguments) : Attrs();
   const Value declared = arguments.required("out_sinfo");
-  const List<StructInfo> outputs = declared.to_sinfos();
+  const List<StructInfo> outputs = declared.to<List<StructInfo>>();
   for (const StructInfo output : outputs) {
     if (!output->is_tensor() || !output->dims) {
       fail_at(declared.range,
@@ -125,7 +127,8 @@ Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) 
                                    ? to_exprs(arguments.rest())
                                    : std::vector{tuple_in(evaluator, arguments.required("args"))};
   const Attrs attrs = op ? complete_attrs(*op, attrs_for(evaluator, *op, arguments)) : Attrs();
-  const List<StructInfo> declared = arguments.get("sinfo_args", Items{}).to_sinfos();
+  const List<StructInfo> declared =
+      arguments.get("sinfo_args", Value::tuple({})).to<List<StructInfo>>();
   if (!op) return call_function(callee, operands, declared);
   operands.insert(operands.begin(), callee);
   return call_op(*op, operands, attrs, declared);
@@ -133,11 +136,11 @@ Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) 
 
 // TVM takes `out_sinfo` and prints `sinfo_args`, and it wraps the arguments in a second tuple.
 Expr call_python(const Op& op, Arguments& arguments) {
-  const Expr name = arguments.required("func_name").to_expr();
-  const Expr args = arguments.required("args").to_expr();
+  const Expr name = arguments.required("func_name").to<Expr>();
+  const Expr args = arguments.required("args").to<Expr>();
   const auto outputs = arguments.optional("out_sinfo");
   const List<StructInfo> declared =
-      (outputs ? *outputs : arguments.required("sinfo_args")).to_sinfos();
+      (outputs ? *outputs : arguments.required("sinfo_args")).to<List<StructInfo>>();
   return call_op(op, {name, outputs ? tuple_expr({args}) : args}, {},
                  {declared.size() == 1 ? declared[0] : tuple_sinfo(declared)});
 }
@@ -145,7 +148,7 @@ Expr call_python(const Op& op, Arguments& arguments) {
 // R.print and R.assert_op, whose format is written last and stored before its values.
 Expr call_with_format(const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
-  if (op.inputs.size() == 2) operands.push_back(arguments.required("condition").to_expr());
+  if (op.inputs.size() == 2) operands.push_back(arguments.required("condition").to<Expr>());
   std::vector<Value> values = arguments.rest();
   std::optional<Value> format = arguments.optional("format");
   if (op.inputs.size() == 2 && !format && values.size() == 2) {
@@ -153,24 +156,25 @@ Expr call_with_format(const Op& op, Arguments& arguments) {
     values.pop_back();
   }
   if (op.inputs.size() == 2 && values.size() <= 1) {
-    values =
-        (values.empty() ? arguments.get("format_args", Items{}) : values[0]).to_items().to_vector();
+    values = (values.empty() ? arguments.get("format_args", Value::tuple({})) : values[0])
+                 .to_items()
+                 .to_vector();
   }
-  operands.push_back(format.value_or("").to_expr());
+  operands.push_back(format.value_or("").to<Expr>());
   std::ranges::copy(to_exprs(values), std::back_inserter(operands));
   return call_op(op, operands);
 }
 
 // data @ weight.T + bias
 Expr linear(Arguments& arguments) {
-  const Expr data = arguments.required("data").to_expr();
-  const Expr weight = call_op(op_named("permute_dims"), {arguments.required("weight").to_expr()});
+  const Expr data = arguments.required("data").to<Expr>();
+  const Expr weight = call_op(op_named("permute_dims"), {arguments.required("weight").to<Expr>()});
   const auto bias = arguments.optional("bias");
   const Op& matmul = op_named("matmul");
   const Attrs attrs =
-      complete_attrs(matmul, {{"out_dtype", arguments.get("out_dtype", {}).to_attr()}});
+      complete_attrs(matmul, {{"out_dtype", arguments.get("out_dtype", {}).to<Attr>()}});
   const Expr product = call_op(matmul, {data, weight}, attrs);
-  return bias ? call_op(op_named("add"), {product, bias->to_expr()}) : product;
+  return bias ? call_op(op_named("add"), {product, bias->to<Expr>()}) : product;
 }
 
 }  // namespace

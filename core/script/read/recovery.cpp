@@ -11,6 +11,8 @@ using python::Statement;
 
 constexpr size_t most_errors = 10;
 
+bool is_error(const Diagnostic& said) { return said.severity == Severity::Error; }
+
 }  // namespace
 
 void Recovery::attempt(const Statement& statement, FunctionRef<void()> read) {
@@ -22,9 +24,10 @@ void Recovery::attempt(const Statement& statement, FunctionRef<void()> read) {
     return located(statement.range, read);
   } catch (const Diagnostic& error) {
     const bool follows = errors_.size() > earlier || (earlier > 0 && uses_spoiled(statement));
+    if (error.code == codes::past_budget) throw;
     if (!follows) errors_.push_back(error);
-    if (const auto* several = dynamic_cast<const SeveralErrors*>(&error))
-      errors_.insert(errors_.end(), several->others.begin(), several->others.end());
+    if (!follows) std::erase_if(errors_.back().related, is_error);
+    std::ranges::copy_if(error.related, std::back_inserter(errors_), is_error);
   }
   spoil(statement);
 }
@@ -35,7 +38,9 @@ void Recovery::throw_if_any() const {
   std::map<uint32_t, Diagnostic> by_place;
   for (const Diagnostic& error : errors_)
     by_place.emplace(error.range.value_or(SourceRange()).begin, error);
-  throw SeveralErrors(map_each(by_place, [](const auto& entry) { return entry.second; }));
+  Diagnostic first = by_place.extract(by_place.begin()).mapped();
+  for (const auto& [place, error] : by_place) first.related.push_back(error);
+  throw first;
 }
 
 bool Recovery::uses_spoiled(const Node* node) const {

@@ -9,19 +9,12 @@
 
 namespace relax::script {
 
-// To a handler of Diagnostic, this is the first of them.
-struct SeveralErrors : Diagnostic {
-  explicit SeveralErrors(const std::vector<Diagnostic>& all)
-      : Diagnostic(all[0]), others(all.begin() + 1, all.end()) {}
-
-  std::vector<Diagnostic> others;
-};
-
 class Recovery {
  public:
   // Keeps the error that `read` ends with. What a failed statement defines is spoiled, and a
   // statement that uses that is passed over, since its errors would only follow from the first.
   void attempt(const python::Statement& statement, FunctionRef<void()> read);
+  // The first, with the others related to it.
   void throw_if_any() const;
 
  private:

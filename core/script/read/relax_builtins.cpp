@@ -2,9 +2,9 @@
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/script/read/arrays.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
-#include "core/script/read/libraries.h"
 #include "core/support/limits.h"
 
 namespace relax::script {
@@ -24,7 +24,7 @@ StructInfo with_rank(StructInfoNode node, Arguments& arguments) {
 StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
   StructInfoNode node{.kind = StructKind::Tensor};
   if (const auto shape = arguments.optional("shape"); shape && shape->as<Expr>()) {
-    const Expr expr = shape->to_expr();
+    const Expr expr = shape->to<Expr>();
     if (!expr->is_leaf() || !expr->sinfo || expr->sinfo->kind != StructKind::Shape)
       shape->fail_expecting("a shape");
     node.shape_var = expr->as<Var>();
@@ -33,7 +33,7 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
   } else if (shape) {
     node.dims = evaluator.to_shape(*shape);
   }
-  node.dtype = arguments.get("dtype", {}).to_dtype();
+  node.dtype = arguments.get("dtype", {}).to<DType>();
   if (const auto device = arguments.optional("vdevice"))
     node.vdevice = find_vdevice(evaluator.global_infos, *device);
   return with_rank(node, arguments);
@@ -41,9 +41,9 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
 
 StructInfo callable_type(Arguments& arguments) {
   const auto params = arguments.optional("params");
-  const StructInfo result = arguments.get("ret", object_sinfo()).to_sinfo();
+  const StructInfo result = arguments.get("ret", object_sinfo()).to<StructInfo>();
   const bool is_pure = arguments.get("purity", params.has_value()).to_bool();
-  return params ? func_sinfo(params->to_sinfos(), result, is_pure)
+  return params ? func_sinfo(params->to<List<StructInfo>>(), result, is_pure)
                 : opaque_func_sinfo(result, is_pure);
 }
 
@@ -54,7 +54,8 @@ std::optional<StructInfo> call_type(Evaluator& evaluator, std::string_view name,
   if (name == "Callable") return callable_type(arguments);
   if (name == "Tuple") {
     const std::vector<Value> fields = arguments.rest();
-    return tuple_sinfo((fields.size() == 1 ? fields[0] : Value(Items{fields})).to_sinfos());
+    return tuple_sinfo(
+        (fields.size() == 1 ? fields[0] : Value::tuple(fields)).to<List<StructInfo>>());
   }
   if (name == "Shape") {
     StructInfoNode node{.kind = StructKind::Shape};
@@ -65,16 +66,16 @@ std::optional<StructInfo> call_type(Evaluator& evaluator, std::string_view name,
   const auto dtype = arguments.optional("dtype");
   if (const auto value = arguments.optional("value")) return prim_sinfo(evaluator.to_size(*value));
   if (!dtype) fail("R.Prim needs a dtype or a value");
-  return prim_sinfo(dtype->to_dtype());
+  return prim_sinfo(dtype->to<DType>());
 }
 
 std::optional<Expr> call_leaf(Evaluator& evaluator, std::string_view name, Arguments& arguments) {
   if (name == "shape") return shape_expr(evaluator.to_shape(arguments.required("value")));
   if (name == "str") return string_value(arguments.required("value").to_string());
-  if (name == "dtype") return dtype_value(arguments.required("value").to_dtype());
+  if (name == "dtype") return dtype_value(arguments.required("value").to<DType>());
   if (name == "tuple") return tuple_expr(to_exprs(arguments.rest()));
   if (name == "TupleGetItem") {
-    const Expr tuple = arguments.required("tuple_value").to_expr();
+    const Expr tuple = arguments.required("tuple_value").to<Expr>();
     const int64_t index = arguments.required("index").to_int();
     if (index < 0 || index > INT32_MAX) fail("there is no field ", index);
     return tuple_item(tuple, static_cast<size_t>(index));
@@ -83,19 +84,19 @@ std::optional<Expr> call_leaf(Evaluator& evaluator, std::string_view name, Argum
   if (name == "prim_value") {
     const Value value = arguments.required("value");
     if (evaluator.dialect >= since::bare_scalars)
-      return value.as<double>() ? value.to_expr() : prim_value(value.to_scalar(dtypes::int64));
-    return value.as<bool>() ? value.to_expr() : prim_value(value.to_scalar(dtypes::int64));
+      return value.as<double>() ? value.to<Expr>() : prim_value(value.to<Scalar>(dtypes::int64));
+    return value.as<bool>() ? value.to<Expr>() : prim_value(value.to<Scalar>(dtypes::int64));
   }
   if (name != "const") return std::nullopt;
   const Value value = arguments.required("value");
-  return read_constant(value, arguments.get("dtype", {}).to_dtype());
+  return read_constant(value, arguments.get("dtype", {}).to<DType>());
 }
 
 }  // namespace
 
 std::optional<Value> call_relax_builtin(Evaluator& evaluator, Arguments& arguments) {
-  if (!arguments.callee().starts_with("R.")) return std::nullopt;
-  const std::string_view name = arguments.callee().substr(2);
+  if (!arguments.callee.starts_with("R.")) return std::nullopt;
+  const std::string_view name = arguments.callee.substr(2);
   if (const auto sinfo = call_type(evaluator, name, arguments)) return *sinfo;
   if (const auto leaf = call_leaf(evaluator, name, arguments)) return *leaf;
   if (const auto call = call_operator(evaluator, name, arguments)) return *call;

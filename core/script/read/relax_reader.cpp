@@ -55,7 +55,7 @@ void collect_sizes(Statements body, NameSet& names) {
 
 // Where scalars are bare, a scalar parameter may serve as a size, which the IR has to name.
 StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, const NameSet& sizes) {
-  const StructInfo type = evaluator.evaluate(parameter.annotation).to_sinfo();
+  const StructInfo type = evaluator.evaluate(parameter.annotation).to<StructInfo>();
   const bool is_size =
       type->kind == StructKind::Prim && !type->value && sizes.contains(parameter.name);
   return is_size ? prim_sinfo(scalar_var(parameter.name, type->dtype)) : type;
@@ -80,12 +80,12 @@ Heading read_heading(Evaluator& evaluator, const Statement& def) {
     if (!seen.insert(parameter.name))
       fail_at(parameter.range, "there are two parameters named ", parameter.name);
     const Var* param = make_var(parameter.name, type_of(evaluator, parameter, sizes));
-    evaluator.names.set(parameter.name, Expr{param});
+    evaluator.names().set(parameter.name, Expr{param});
     return param;
   });
   if (def.annotation) {
     const Value result = evaluator.evaluate(def.annotation);
-    heading.result = result.is_none() ? tuple_sinfo({}) : result.to_sinfo();
+    heading.result = result.is_none() ? tuple_sinfo({}) : result.to<StructInfo>();
   }
   return heading;
 }
@@ -105,13 +105,13 @@ class FunctionReader {
   // With `self`, the function is local, and `self` is the variable by which it may call itself.
   const Function* read(const Statement& def, const Decoration& decoration,
                        const Var** self = nullptr) {
-    const auto names = evaluator_.names.scope();
+    const auto names = evaluator_.names().scope();
     const auto sizes = evaluator_.size_vars.scope();
     const auto fresh_names = builder_.restart_names();
     const Heading heading = read_heading(evaluator_, def);
     if (self) {
       *self = make_var(def.name, heading.sinfo(decoration.is_pure));
-      evaluator_.names.set(def.name, Expr{*self});
+      evaluator_.names().set(def.name, Expr{*self});
     }
     const ScopedValue macros(evaluator_.read_macro_body, [&](Statements body, const Node* call) {
       return read_macro_body(body, call);
@@ -134,7 +134,7 @@ class FunctionReader {
               " must end by returning a value; `return R.tuple()` returns nothing");
     const ScopedValue where(builder_.origins, Origins(last.range));
     return located(last.value->range, [&] {
-      const Expr value = drafted(evaluator_.evaluate(last.value).to_expr(), result, last);
+      const Expr value = drafted(evaluator_.evaluate(last.value).to<Expr>(), result, last);
       return builder_.to_leaf(evaluator_.normalize(value));
     });
   }
@@ -154,7 +154,7 @@ class FunctionReader {
       fail_at(last.range, "an @R.macro must end by returning a value");
     read_all(body.slice(0, body.size() - 1));
     const Expr result =
-        builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to_expr()));
+        builder_.to_leaf(evaluator_.normalize(evaluator_.evaluate(last.value).to<Expr>()));
     // Like any other call, one that is not assigned gets a variable of its own.
     return statement_ && statement_->value == call ? result : builder_.emit(result);
   }
@@ -180,6 +180,7 @@ class FunctionReader {
             "`return` must be the last statement of the function, outside any block, and must have "
             "a value");
       case Kind::Assert: fail("Relax has no `assert`; call R.assert_op");
+      case Kind::Declare: fail("this names a variable but gives it no value");
       default: fail("Relax has no loops or classes; use a recursive function, or a kernel");
     }
   }
@@ -197,19 +198,18 @@ class FunctionReader {
                 cast);
       if (statement.target->kind != Node::Kind::Name)
         fail_at(statement.target->range, "R.match_cast binds one name");
-      evaluator_.names.set(statement.target->text, bind(statement.target->text, value, cast));
+      evaluator_.names().set(statement.target->text, bind(statement.target->text, value, cast));
       return;
     }
-    evaluator_.assign(
+    evaluator_.define_names(
         statement.target, evaluator_.evaluate(statement.value),
         [&](std::string_view name, const Value& value) -> Value {
           if (const Expr prim = bare_scalar(value, annotation))
             return bind(name, infer(prim, annotation));
-          const bool is_tuple = value.as<Items>() && !value.as<Items>()->is_list;
-          if (!value.as<Expr>() && !value.is_number() && !is_tuple)
+          if (!value.as<Expr>() && !value.is_number() && !value.is_tuple())
             return value;  // A Python name for it.
           const Expr expr =
-              value.is_number() ? scalar_constant(value.to_scalar()) : value.to_expr();
+              value.is_number() ? scalar_constant(value.to<Scalar>()) : value.to<Expr>();
           drafted(expr, annotation, statement);
           if (evaluator_.draft && annotation) return Expr{make_var(name, annotation)};
           return bind(name, located(value.range, [&] { return infer(expr, annotation); }));
@@ -219,13 +219,13 @@ class FunctionReader {
   // `a: T.int64 = n * 2` binds a scalar. Null for any other value.
   Expr bare_scalar(const Value& value, StructInfo annotation) const {
     if (!annotation)
-      return value.as<Scalar>() && evaluator_.dialect >= since::bare_scalars ? value.to_expr()
+      return value.as<Scalar>() && evaluator_.dialect >= since::bare_scalars ? value.to<Expr>()
                                                                              : nullptr;
     if (annotation->kind != StructKind::Prim) return nullptr;
     if (value.as<double>()) return prim_value(literal(*value.as<double>(), annotation->dtype));
     if (value.is_number())
-      return prim_value(cast(value.to_scalar(dtypes::int64), annotation->dtype));
-    return value.as<Scalar>() ? value.to_expr() : nullptr;
+      return prim_value(cast(value.to<Scalar>(dtypes::int64), annotation->dtype));
+    return value.as<Scalar>() ? value.to<Expr>() : nullptr;
   }
 
   static bool has_nested_operand(Expr call) {
@@ -264,8 +264,8 @@ class FunctionReader {
 
   std::pair<Expr, StructInfo> read_match_cast(const Node* call) {
     Arguments arguments = evaluator_.arguments_of(call, "R.match_cast");
-    const Expr value = builder_.normalize(arguments.required("value").to_expr());
-    const StructInfo cast = arguments.required("struct_info").to_sinfo();
+    const Expr value = builder_.normalize(arguments.required("value").to<Expr>());
+    const StructInfo cast = arguments.required("struct_info").to<StructInfo>();
     arguments.finish();
     drafted(value, cast, *statement_);
     if (fit(cast, value->sinfo, builder_.analyzer()) == Fit::Never) {
@@ -299,7 +299,7 @@ class FunctionReader {
   }
 
   void read_effect(const Node* node) {
-    const std::string callee = evaluator_.callee_of(node);
+    const std::string_view callee = evaluator_.callee_of(node);
     if (callee == "R.output")
       fail("R.output must be the last statement of a `with R.dataflow():` block");
     if (callee == "R.func_attr") {
@@ -313,7 +313,7 @@ class FunctionReader {
       return;
     }
     const Expr value =
-        evaluator_.normalize(drafted(evaluator_.evaluate(node).to_expr(), nullptr, *statement_));
+        evaluator_.normalize(drafted(evaluator_.evaluate(node).to<Expr>(), nullptr, *statement_));
     if (!value->sinfo->is_void())
       fail("this gives a value of ", value->sinfo, ", which must be bound to a name");
     bind("_", value);
@@ -348,29 +348,29 @@ class FunctionReader {
 
     std::vector<Value> values;
     {
-      const auto scope = evaluator_.names.scope();
+      const auto scope = evaluator_.names().scope();
       builder_.begin_block(true);
       read_all(body);
       builder_.begin_block(false);
       values = map_each(outputs, [&](const Node* output) { return evaluator_.evaluate(output); });
     }
-    for (size_t i = 0; i < outputs.size(); ++i) evaluator_.names.set(outputs[i]->text, values[i]);
+    for (size_t i = 0; i < outputs.size(); ++i) evaluator_.names().set(outputs[i]->text, values[i]);
     for (const auto& [name, statement] : last_bindings) {
       evaluator_.out_of_scope[name] = " is local to its dataflow block; add it to R.output(...)";
     }
   }
 
   const Seq* read_branch(Statements body, std::string_view suffix) {
-    const auto scope = evaluator_.names.scope();
+    const auto scope = evaluator_.names().scope();
     const auto sizes = evaluator_.size_vars.scope();
     const ScopedValue end(branch_end_, body.back());
     const ScopedValue named(branch_suffix_, suffix);
     return builder_.build_seq([&] {
       read_all(body);
-      const Value* result = evaluator_.names.find(result_name_of(body));
+      const Value* result = evaluator_.names().find(result_name_of(body));
       // Reading has gone on past an error, of which this one only follows.
       if (!result) fail("this branch has no result");
-      return result->to_expr();
+      return result->to<Expr>();
     });
   }
 
@@ -392,7 +392,7 @@ class FunctionReader {
       fail_at(statement.otherwise.back()->range,
               "both branches must end by binding the same name, and the first binds ", name);
     }
-    const Expr test = evaluator_.evaluate(statement.value).to_expr();
+    const Expr test = evaluator_.evaluate(statement.value).to<Expr>();
     const ScopedValue own(aliases_, Origins());
     const Seq* then_branch = read_branch(statement.body, "_then");
     const Seq* else_branch = read_branch(statement.otherwise, "_else");
@@ -408,19 +408,19 @@ class FunctionReader {
                                    [&] { return builder_.to_leaf(evaluator_.normalize(test)); });
     const Expr value = builder_.normalize(make(If{{}, condition, then_branch, else_branch}));
     const ScopedValue where(builder_.origins, merge(builder_.origins, aliases_));
-    evaluator_.names.set(name, bind(name, value));
+    evaluator_.names().set(name, bind(name, value));
   }
 
   void read_local_function(const Statement& def) {
     const auto decoration = decoration_of(evaluator_, def);
-    if (!decoration || decoration->is_kernel)
+    if (!decoration || decoration->kind != Decoration::Kind::Function)
       fail("a function inside a Relax function must have @R.function");
     const Var* self = nullptr;
     const Function* function = FunctionReader(evaluator_).read(def, *decoration, &self);
     bool is_recursive = false;
     for_each_use(function, [&](const Var* var) { is_recursive = is_recursive || var == self; });
     if (is_recursive) builder_.emit_binding({self, function});
-    evaluator_.names.set(def.name, is_recursive ? Expr{self} : bind(def.name, function));
+    evaluator_.names().set(def.name, is_recursive ? Expr{self} : bind(def.name, function));
   }
 
   Evaluator& evaluator_;
@@ -441,7 +441,7 @@ class FunctionReader {
 
 StructInfo read_signature(Evaluator& evaluator, const Statement& def,
                           const Decoration& decoration) {
-  const auto names = evaluator.names.scope();
+  const auto names = evaluator.names().scope();
   const auto sizes = evaluator.size_vars.scope();
   return read_heading(evaluator, def).sinfo(decoration.is_pure);
 }

@@ -93,7 +93,7 @@ Attrs target_in(const Attr& written) {
 }  // namespace
 
 Attrs read_target(const Value& value) {
-  return located(value.range, [&] { return target_in(value.to_attr()); });
+  return located(value.range, [&] { return target_in(value.to<Attr>()); });
 }
 
 }  // namespace relax::script

@@ -25,16 +25,16 @@ Scalar typed_value(DType dtype, Arguments& arguments) {
   }
   if (dtype.is_handle()) {
     const Buffer pointee =
-        make_buffer({.dtype = value->to_dtype(),
+        make_buffer({.dtype = value->to<DType>(),
                      .scope = arguments.get("storage_scope", "global").to_string()});
     return make_scalar({.kind = ScalarKind::Var, .dtype = dtype, .name = "v", .buffer = pointee});
   }
-  if (value->as<Name>() || value->as<double>()) return literal(float_from(*value), dtype);
+  if (value->is_string() || value->as<double>()) return literal(float_from(*value), dtype);
   if (const auto* number = value->as<int64_t>();
       number && dtype.is_integer() && wrap_to(dtype, *number) != *number) {
     fail(*number, " does not fit in ", dtype);
   }
-  return cast(value->to_scalar(dtypes::int64), dtype);
+  return cast(value->to<Scalar>(dtypes::int64), dtype);
 }
 
 // Rounding and bit operations on literals give a literal. Null for anything else.
@@ -62,25 +62,25 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments, Dialect dia
   std::vector<Value> values = arguments.rest();
   DType dtype = callee.dtype;
   const auto named = arguments.optional("dtype");
-  if (named) dtype = named->to_dtype();
+  if (named) dtype = named->to<DType>();
   // TVM prints these two with more than it takes.
-  if (callee.name == "dp4a" && !values.empty() && !values[0].as<Name>()) {
+  if (callee.name == "dp4a" && !values.empty() && !values[0].is_string()) {
     values.insert(values.begin(), "int32");
     if (values.size() == 3) values.emplace_back(0);
   }
-  if (callee.name == "ptr_byte_offset" && !values.empty() && values.back().as<Name>())
-    values.back() = intrinsic("type_annotation", values.back().to_dtype(), {});
+  if (callee.name == "ptr_byte_offset" && !values.empty() && values.back().is_string())
+    values.back() = intrinsic("type_annotation", values.back().to<DType>(), {});
   if (!named && (callee.result == NamedFirst || callee.result == NamedLast)) {
-    if (values.empty()) fail(arguments.callee(), " needs a dtype");
+    if (values.empty()) fail(arguments.callee, " needs a dtype");
     const auto place = callee.result == NamedFirst ? values.begin() : values.end() - 1;
-    dtype = place->to_dtype();
+    dtype = place->to<DType>();
     values.erase(place);
   }
   if (callee.arity >= 0 && std::ssize(values) != callee.arity) {
-    fail(arguments.callee(), " takes ", counted(static_cast<size_t>(callee.arity), "argument"),
+    fail(arguments.callee, " takes ", counted(static_cast<size_t>(callee.arity), "argument"),
          ", but is given ", values.size());
   }
-  auto operands = map_each(values, [](const Value& value) { return value.to_scalar(); });
+  auto operands = map_each(values, [](const Value& value) { return value.to<Scalar>(); });
   if (callee.name == "tvm_storage_sync" && dialect >= Dialect::V0_25) {
     // The defaults of `is_load` and `num_blocks`.
     if (operands.size() == 1) operands.push_back(bool_imm(false));
@@ -103,10 +103,10 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments, Dialect dia
 // T.Add(a, b), T.Select(c, a, b) and the other nodes by their class, which fold nothing.
 Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
   const auto operand = [&](std::string_view name) {
-    return arguments.required(name).to_scalar(whole);
+    return arguments.required(name).to<Scalar>(whole);
   };
   if (kind == ScalarKind::Cast) {
-    const DType dtype = arguments.required("dtype").to_dtype();
+    const DType dtype = arguments.required("dtype").to<DType>();
     return make_scalar(kind, dtype, {operand("value")});
   }
   Scalar a = operand("a");
@@ -123,7 +123,7 @@ Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
 
 std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& arguments, DType whole) {
   const auto operand = [&](std::string_view parameter) {
-    return arguments.required(parameter).to_scalar(whole);
+    return arguments.required(parameter).to<Scalar>(whole);
   };
   const auto on_two = [&](Scalar (*function)(Operand, Operand)) {
     const Scalar a = operand("a");
@@ -139,11 +139,11 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
   if (name == "all" || name == "any") {
     Scalar result = operand("condition");
     for (const Value& more : arguments.rest())
-      result = binary(name == "all" ? ScalarKind::And : ScalarKind::Or, result, more.to_scalar());
+      result = binary(name == "all" ? ScalarKind::And : ScalarKind::Or, result, more.to<Scalar>());
     return result;
   }
   if (name == "abs") return absolute(operand("x"));
-  if (name == "infinity") return literal(INFINITY, arguments.required("dtype").to_dtype());
+  if (name == "infinity") return literal(INFINITY, arguments.required("dtype").to<DType>());
   if (name == "isinf" || name == "isfinite") {
     const Scalar x = operand("x");
     if (!x->dtype.is_float()) return bool_imm(name == "isfinite");
@@ -152,11 +152,11 @@ std::optional<Scalar> call_arithmetic(std::string_view name, Arguments& argument
         logical_and(equal(absolute(x), literal(INFINITY, x->dtype)), is_number);
     return name == "isinf" ? is_infinite : logical_and(logical_not(is_infinite), is_number);
   }
-  if (name == "min_value") return lowest_value(arguments.required("dtype").to_dtype());
-  if (name == "max_value") return highest_value(arguments.required("dtype").to_dtype());
+  if (name == "min_value") return lowest_value(arguments.required("dtype").to<DType>());
+  if (name == "max_value") return highest_value(arguments.required("dtype").to<DType>());
   if (name == "cast") {
     const Scalar value = operand("value");
-    return cast(value, arguments.required("dtype").to_dtype());
+    return cast(value, arguments.required("dtype").to<DType>());
   }
   if (name != "if_then_else") return std::nullopt;
   const Scalar condition = operand("cond");
@@ -175,7 +175,7 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
   };
   const auto sizes = [&](const Value& value, DType of_new_names) -> Scalars {
     return map_each(value.to_items(), [&](const Value& item) {
-      const Scalar size = evaluator.to_size(item, item.as<Name>() ? of_new_names : dtypes::int32);
+      const Scalar size = evaluator.to_size(item, item.is_string() ? of_new_names : dtypes::int32);
       if (!size->dtype.is_integer()) item.fail_expecting("an integer size");
       return size;
     });
@@ -183,13 +183,13 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
   buffer.shape = sizes(arguments.required("shape"), dtypes::int64);
   if (std::ssize(buffer.shape) > limits::tensor_rank)
     fail("a rank of ", buffer.shape.size(), " is past the limit of ", limits::tensor_rank);
-  buffer.dtype = arguments.get("dtype", "float32").to_dtype();
-  if (const auto data = arguments.optional("data")) buffer.data = data->to_scalar();
+  buffer.dtype = arguments.get("dtype", "float32").to<DType>();
+  if (const auto data = arguments.optional("data")) buffer.data = data->to<Scalar>();
   if (const auto strides = arguments.optional("strides"))
     buffer.strides = sizes(*strides, index_dtype());
   if (const auto offset = arguments.optional("elem_offset"))
     buffer.elem_offset =
-        evaluator.to_size(*offset, offset->as<Name>() ? index_dtype() : dtypes::int32);
+        evaluator.to_size(*offset, offset->is_string() ? index_dtype() : dtypes::int32);
   buffer.scope = arguments.get("scope", default_scope).to_string();
   if (const int64_t align = arguments.get("align", 0).to_int(); align > 0) buffer.align = align;
   if (const int64_t factor = arguments.get("offset_factor", 0).to_int(); factor > 0) {
@@ -198,13 +198,13 @@ Buffer read_buffer(Evaluator& evaluator, Arguments& arguments, Name default_scop
   }
   for (const char* option : {"buffer_type", "axis_separators", "layout", "annotations"}) {
     if (const auto value = arguments.given(option))
-      buffer.options = buffer.options.with(option, value->to_attr());
+      buffer.options = buffer.options.with(option, value->to<Attr>());
   }
   return make_buffer(buffer);
 }
 
 std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments) {
-  const std::string_view name = arguments.callee().substr(2);
+  const std::string_view name = arguments.callee.substr(2);
   if (const auto dtype = DType::parse(name)) return typed_value(*dtype, arguments);
   if (const auto kind = kind_with_class_name(name))
     return construct(*kind, arguments, evaluator.whole_dtype);
@@ -212,15 +212,15 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const Intrinsic* callee = find_intrinsic(name))
     return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "call_intrin") {
-    const DType dtype = arguments.required("dtype").to_dtype();
+    const DType dtype = arguments.required("dtype").to<DType>();
     const Name full = arguments.required("func_name").to_string();
     const Intrinsic* callee = find_intrinsic(full.substr(full.find('.') + 1));
     if (!callee) unsupported("the intrinsic ", string_literal(full), " is not supported");
-    return intrinsic(callee->name, dtype, Value(Items{arguments.rest()}).to_scalars());
+    return intrinsic(callee->name, dtype, Value::tuple(arguments.rest()).to<Scalars>());
   }
   if (name == "Shuffle") {
-    std::vector<Scalar> operands = arguments.required("vectors").to_scalars().to_vector();
-    const Scalars indices = arguments.required("indices").to_scalars();
+    std::vector<Scalar> operands = arguments.required("vectors").to<Scalars>().to_vector();
+    const Scalars indices = arguments.required("indices").to<Scalars>();
     if (operands.empty() || indices.empty() || indices.size() > UINT16_MAX)
       fail("T.Shuffle needs a list of vectors, and one of the lanes to take from them");
     operands.insert(operands.end(), indices.begin(), indices.end());
@@ -228,10 +228,23 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
     return intrinsic("Shuffle", operands[0]->dtype.with_lanes(static_cast<int>(indices.size())),
                      operands);
   }
+  if (name == "Let") {
+    const Scalar body = arguments.required("expr").to<Scalar>();
+    const auto bindings =
+        arguments.required("where").expect<python::Dict>("{variable: value}").entries();
+    if (bindings.size() != 1 || !is_var(bindings[0].key.to<Scalar>()))
+      fail("T.Let binds one variable");
+    return intrinsic("Let", body->dtype,
+                     {body, bindings[0].key.to<Scalar>(), bindings[0].value.to<Scalar>()});
+  }
+  if (name == "dynamic") {
+    const Name written = arguments.required("name").to_string();
+    return SizeModel{scalar_var(written, arguments.get("dtype", "int64").to<DType>())};
+  }
   if (name == "StringImm") return string_imm(arguments.required("value").to_string());
   if (name == "IntImm" || name == "FloatImm")
-    return typed_value(arguments.required("dtype").to_dtype(), arguments);
-  if (name == "var") return typed_value(arguments.required("dtype").to_dtype(), arguments);
+    return typed_value(arguments.required("dtype").to<DType>(), arguments);
+  if (name == "var") return typed_value(arguments.required("dtype").to<DType>(), arguments);
   if (name == "Buffer") return read_buffer(evaluator, arguments);
   if (name == "index_map") return evaluator.to_index_map(arguments.required("mapping"));
   if (name == "meta_var") return arguments.required("value");
@@ -243,10 +256,10 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (name == "comm_reducer") {
     const Value combiner = arguments.required("combiner");
     const Value identity = arguments.required("identity");
-    const auto dtypes = map_each(identity.to_scalars(), [](Scalar value) { return value->dtype; });
+    const auto dtypes = map_each(identity.to<Scalars>(), [](Scalar value) { return value->dtype; });
     if (dtypes.empty()) identity.fail_expecting("at least one value");
     return OpaqueAttr{"T.comm_reducer",
-                      {evaluator.to_index_map(combiner, dtypes), identity.to_attr()}};
+                      {evaluator.to_index_map(combiner, dtypes), identity.to<Attr>()}};
   }
   return std::nullopt;
 }

@@ -72,8 +72,6 @@ void fail_on_unknown_name(std::string_view name, const std::vector<std::string_v
 }
 
 void reject_unknown_operator(std::string_view path) {
-  if (path == "R.emit_te")
-    unsupported("R.emit_te runs Python, which is not supported; paste the module as TVM prints it");
   if (path.starts_with("R.ccl.")) unsupported("the operator ", path, " is not supported");
 }
 

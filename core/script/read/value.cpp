@@ -1,6 +1,6 @@
 #include "core/script/read/value.h"
 
-#include <array>
+#include <cstdlib>
 
 #include "core/arith/analyzer.h"
 #include "core/ir/buffer_reference.h"
@@ -8,7 +8,9 @@
 #include "core/ir/scalable.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
+#include "core/python/objects.h"
 #include "core/script/dialect.h"
+#include "core/support/limits.h"
 
 namespace relax::script {
 namespace {
@@ -23,162 +25,111 @@ Scalar load_of(const Region& region) {
               }));
 }
 
+size_t count_nested(const Value& value, unsigned depth, size_t so_far) {
+  if (depth > limits::nesting || so_far > limits::tree_nodes) {
+    fail("this value is past the limit of ", limits::nesting, " levels and ", limits::tree_nodes,
+         " items");
+  }
+  const auto count = [&](const Value& part) { so_far = count_nested(part, depth + 1, so_far + 1); };
+  std::ranges::for_each(value.items(), count);
+  if (const auto* dict = value.as<python::Dict>()) dict->for_each_part(count);
+  return so_far;
+}
+
+// The node that an object stands for, or else the value itself.
+Value as_node(const Value& value) {
+  const auto* object = value.object() ? value.as<StandsForNode>() : nullptr;
+  Value node = object ? object->node() : value;
+  node.range = value.range;
+  return node;
+}
+
+Expr expr_from(const Value& given) {
+  const Value value = as_node(given);
+  if (const auto* expr = value.as<Expr>()) return *expr;
+  if (value.is_string()) return string_value(value.to_string());
+  if (const auto* number = value.as<double>())
+    return prim_value(float_imm(*number, dtypes::float64));
+  if (value.is_number()) return prim_value(int_imm(value.to_int()));
+  if (const auto* scalar = value.as<Scalar>()) return prim_value(*scalar);
+  if (!has_items(value)) value.fail_expecting("a Relax value");
+  return tuple_expr(Exprs::of_each(value.to_items(), expr_from));
+}
+
+Attr attr_from(const Value& value) {
+  if (has_items(value)) return List<Attr>::of_each(value.to_items(), attr_from);
+  if (value.as<python::Dict>()) {
+    const auto [keys, values] = table_in(value);
+    size_t next = 0;
+    return Attrs(map_each(keys, [&, &values = values](Name key) {
+      return NamedAttr{key, attr_from(values[next++])};
+    }));
+  }
+  if (value.is_none()) return {};
+  if (value.is_string()) return value.to_string();
+  if (value.as<python::Path>()) return value.to<DType>();
+  if (node_in<PrimValue>(value)) return value.to<Scalar>();
+  if (const auto* shape = node_in<ShapeExpr>(value)) return attr_from(tuple_of(shape->dims));
+  if (value.as<Expr>())
+    unsupported_at(value.range, value.describe(), " is not supported as an attribute");
+  if (const auto* buffer = value.as<Buffer>()) return buffer_reference(*buffer);
+  if (const auto* flag = value.as<bool>()) return *flag;
+  if (const auto* number = value.as<int64_t>()) return *number;
+  if (const auto* number = value.as<double>()) return *number;
+  if (const auto* scalar = value.as<Scalar>()) return *scalar;
+  if (const auto* map = value.as<IndexMap>()) return *map;
+  if (const auto* opaque = value.as<OpaqueAttr>()) return *opaque;
+  if (value.as<StandsForNode>()) return attr_from(as_node(value));
+  value.fail_expecting("a number, a string, a list or a dictionary");
+}
+
 }  // namespace
 
-Value Value::of(const Attr& attr) {
-  if (const auto* items = attr.as<List<Attr>>()) return Items{map_each(*items, of), true};
-  if (const auto* dtype = attr.as<DType>()) return Name(cat(*dtype));
+bool has_items(const Value& value) {
+  return value.is_sequence() || value.as<python::RangeObject>();
+}
+
+void check_nesting(const Value& value) { count_nested(value, 0, 0); }
+
+Table table_in(const Value& value, std::string_view expected) {
+  const auto* dict = value.as<python::Dict>();
+  if (!dict || dict->is_set()) value.fail_expecting(expected);
+  Table table;
+  for (const python::Dict::Entry& entry : dict->entries()) {
+    const auto* size = entry.key.as<Scalar>();
+    if (const auto* var = node_in<Var>(entry.key)) {
+      table.keys.push_back(var->name);
+    } else if (const auto* global = node_in<GlobalVar>(entry.key)) {
+      table.keys.push_back(global->name);
+    } else {
+      table.keys.push_back(size && is_var(*size) ? (*size)->name : entry.key.to_string());
+    }
+    table.values.push_back(entry.value);
+  }
+  return table;
+}
+
+Value value_from(const Table& table) {
+  auto* dict = make_object<python::Dict>();
+  for (size_t i = 0; i < table.keys.size(); ++i) dict->set(table.keys[i], table.values[i]);
+  return dict;
+}
+
+Value value_from(const Attr& attr) {
+  if (const auto* items = attr.as<List<Attr>>())
+    return Value::list(map_each(*items, [](const Attr& item) { return value_from(item); }));
+  if (const auto* entries = attr.as<Attrs>()) {
+    return value_from(
+        Table{map_each(*entries, [](const NamedAttr& entry) { return entry.name; }),
+              map_each(*entries, [](const NamedAttr& entry) { return value_from(entry.value); })});
+  }
+  if (const auto* dtype = attr.as<DType>()) return cat(*dtype);
   return std::visit(
       []<typename T>(const T& value) {
-        if constexpr (std::is_constructible_v<Variant, T>) return Value(value);
+        if constexpr (std::is_constructible_v<Value, T>) return Value(value);
         return Value();
       },
       attr.value());
-}
-
-std::string Value::describe() const {
-  if (const auto* path = as<Path>()) return std::string(path->text);
-  if (const auto* object = as_object<Object>()) return std::string(object->describe());
-  if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo)
-    return cat("a value of ", (*expr)->sinfo);
-  static constexpr std::array<const char*, std::variant_size_v<Variant>> kinds{
-      "None",
-      "a bool",
-      "an integer",
-      "a float",
-      "a string",
-      "a name",
-      "a list or tuple",
-      "a dictionary",
-      "a lambda",
-      "a scalar expression",
-      "a buffer",
-      "a slice of a buffer",
-      "a Relax expression",
-      "a type",
-      "an index map",
-      "a target",
-      "the module",
-      "an object"};
-  return kinds[variant_.index()];
-}
-
-void Value::fail_expecting(std::string_view wanted) const {
-  fail_at(range, "expected ", wanted, ", but this is ", describe());
-}
-
-bool Value::to_bool() const {
-  if (!as<bool>() && !as<int64_t>()) fail_expecting("True or False");
-  return to_int() != 0;
-}
-
-int64_t Value::to_int() const {
-  if (const auto* number = as<int64_t>()) return *number;
-  if (const auto* flag = as<bool>()) return *flag ? 1 : 0;
-  if (const auto* scalar = as<Scalar>(); scalar && as_int(*scalar)) return (*scalar)->int_value;
-  fail_expecting("an integer");
-}
-
-Name Value::to_string() const {
-  if (const auto* text = as<Name>()) return *text;
-  fail_expecting("a string");
-}
-
-DType Value::to_dtype() const {
-  if (const auto* path = as<Path>(); path && path->text.starts_with("T.")) {
-    if (const auto dtype = DType::parse(path->text.substr(2))) return *dtype;
-  }
-  if (!is_none() && !as<Name>()) fail_expecting("a dtype such as \"float32\"");
-  return located(range, [&] { return to_attr().to_dtype(); });
-}
-
-Scalar Value::to_scalar(DType whole) const {
-  if (const auto* scalar = as<Scalar>()) return *scalar;
-  if (const auto* flag = as<bool>()) return bool_imm(*flag);
-  if (const auto* number = as<int64_t>()) {
-    return int_imm(*number, wrap_to(whole, *number) == *number ? whole : dtypes::int64);
-  }
-  if (const auto* number = as<double>()) return float_imm(*number);
-  if (const auto* text = as<Name>()) return string_imm(*text);
-  if (const auto* region = as<Region>()) return located(range, [&] { return load_of(*region); });
-  if (const auto* expr = as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->value)
-    return (*expr)->sinfo->value;
-  fail_expecting("a number or a scalar expression");
-}
-
-Scalars Value::to_scalars(DType whole) const {
-  return map_each(to_items(), [&](const Value& item) { return item.to_scalar(whole); });
-}
-
-Region Value::to_region() const {
-  if (const auto* region = as<Region>()) return *region;
-  const auto* element = as<Scalar>();
-  if (!element || (*element)->kind != ScalarKind::Load)
-    fail_expecting("a part of a buffer, such as A[i, 0:4]");
-  return {(*element)->buffer, map_each((*element)->operands, [](Scalar index) {
-            return Range{index, int_imm(1, index->dtype.element())};
-          })};
-}
-
-Expr Value::to_expr() const {
-  if (const auto* expr = as<Expr>()) return *expr;
-  if (const auto* text = as<Name>()) return string_value(*text);
-  if (const auto* number = as<double>()) return prim_value(float_imm(*number, dtypes::float64));
-  if (is_number()) return prim_value(int_imm(to_int()));
-  if (const auto* scalar = as<Scalar>()) return prim_value(*scalar);
-  if (const auto* items = as<Items>()) {
-    return tuple_expr(to_exprs(items->values.to_vector()));
-  }
-  fail_expecting("a Relax value");
-}
-
-StructInfo Value::to_sinfo() const {
-  if (const auto* sinfo = as<StructInfo>()) return *sinfo;
-  const std::string_view name = as<Path>() ? as<Path>()->text : Name();
-  if (our_spelling(Dialect::V0_25, name) == "R.Object") return object_sinfo();
-  if (name == "R.Tensor") return tensor_sinfo_of_rank(unknown_rank, dtypes::unknown);
-  if (name == "R.Shape") return shape_sinfo_of_rank(unknown_rank);
-  if (name == "R.Tuple") return tuple_sinfo({});
-  if (name == "R.Callable") return opaque_func_sinfo(object_sinfo(), false);
-  if (name.starts_with("T.")) return prim_sinfo(to_dtype());
-  fail_expecting("a type such as R.Tensor((2, 3), \"float32\")");
-}
-
-List<StructInfo> Value::to_sinfos() const {
-  return map_each(to_items(), [](const Value& item) { return item.to_sinfo(); });
-}
-
-Attr Value::to_attr() const {
-  if (const auto* items = as<Items>()) {
-    return List<Attr>(map_each(items->values, [](const Value& item) { return item.to_attr(); }));
-  }
-  if (as<Dict>()) return to_attrs();
-  if (as<Path>()) return to_dtype();
-  if (const auto* expr = as<Expr>(); expr && (*expr)->as<PrimValue>()) return to_scalar();
-  if (const auto* buffer = as<Buffer>()) return buffer_reference(*buffer);
-  if (as<Expr>()) unsupported_at(range, describe(), " is not supported as an attribute");
-  return std::visit(
-      [&]<typename T>(const T& value) -> Attr {
-        if constexpr (!std::is_pointer_v<T> && std::is_constructible_v<Attr, T>) return value;
-        fail_expecting("a number, a string, a list or a dictionary");
-      },
-      variant_);
-}
-
-Attrs Value::to_attrs() const {
-  if (is_none()) return {};
-  const auto* dict = as<Dict>();
-  if (!dict) fail_expecting("a dictionary");
-  std::vector<NamedAttr> entries;
-  entries.reserve(dict->keys.size());
-  for (size_t i = 0; i < dict->keys.size(); ++i)
-    entries.push_back({dict->keys[i], dict->values[i].to_attr()});
-  return entries;
-}
-
-List<Value> Value::to_items() const {
-  const auto* items = as<Items>();
-  return items ? items->values : List<Value>{*this};
 }
 
 Scalar vector_of(ScalarKind kind, std::vector<Scalar> operands, Scalar lanes) {
@@ -195,8 +146,106 @@ Scalar vector_of(ScalarKind kind, std::vector<Scalar> operands, Scalar lanes) {
   return make_scalar(kind, dtype, operands);
 }
 
-std::vector<Expr> to_exprs(const std::vector<Value>& values) {
-  return map_each(values, [](const Value& value) { return value.to_expr(); });
+std::vector<Expr> to_exprs(const Values& values) {
+  return map_each(values, [](const Value& value) { return value.to<Expr>(); });
+}
+
+double float_from(const Value& value) {
+  if (const auto* scalar = value.as<Scalar>(); scalar && (*scalar)->kind == ScalarKind::Float)
+    return (*scalar)->float_value;
+  if (!value.is_string()) return value.to_float();
+  const std::string digits(value.to_text());
+  char* stop = nullptr;
+  const double number = std::strtod(digits.c_str(), &stop);
+  if (digits.empty() || *stop != '\0')
+    fail_at(value.range, string_literal(digits), " is not a number");
+  return number;
 }
 
 }  // namespace relax::script
+
+namespace relax::python {
+
+using script::node_in;
+
+DType Conversion<DType>::from(const Value& value) {
+  if (const auto* path = value.as<Path>(); path && path->text.starts_with("T.")) {
+    const std::string_view name = our_spelling(script::Dialect::V0_25, path->text).substr(2);
+    if (const auto dtype = DType::parse(name)) return *dtype;
+  }
+  // As NumPy reads `dtype=float`.
+  if (const auto* type = value.as<Class>()) {
+    if (type->path == "float") return dtypes::float64;
+    if (type->path == "int" || type->path == "bool")
+      return type->path == "int" ? dtypes::int64 : dtypes::boolean;
+  }
+  if (!value.is_none() && !value.is_string()) value.fail_expecting("a dtype such as \"float32\"");
+  return located(value.range, [&] { return value.to<Attr>().to_dtype(); });
+}
+
+Scalar Conversion<Scalar>::from(const Value& value, DType whole) {
+  if (const auto* scalar = value.as<Scalar>()) return *scalar;
+  if (const auto* flag = value.as<bool>()) return bool_imm(*flag);
+  if (const auto* number = value.as<int64_t>())
+    return int_imm(*number, wrap_to(whole, *number) == *number ? whole : dtypes::int64);
+  if (const auto* number = value.as<double>()) return float_imm(*number);
+  if (value.is_string()) return string_imm(value.to_string());
+  if (const auto* region = value.as<Region>())
+    return located(value.range, [&] { return script::load_of(*region); });
+  if (const auto* expr = value.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->value)
+    return (*expr)->sinfo->value;
+  if (const auto* model = value.as<script::SizeModel>()) return model->var;
+  if (value.as<script::StandsForNode>()) return from(script::as_node(value), whole);
+  value.fail_expecting("a number or a scalar expression");
+}
+
+Scalars Conversion<Scalars>::from(const Value& value, DType whole) {
+  if (const auto* shape = node_in<ShapeExpr>(value)) return shape->dims;
+  return Scalars::of_each(value.to_items(),
+                          [&](const Value& item) { return item.to<Scalar>(whole); });
+}
+
+Region Conversion<Region>::from(const Value& value) {
+  if (const auto* region = value.as<Region>()) return *region;
+  const auto* element = value.as<Scalar>();
+  if (!element || (*element)->kind != ScalarKind::Load)
+    value.fail_expecting("a part of a buffer, such as A[i, 0:4]");
+  return {(*element)->buffer, map_each((*element)->operands, [](Scalar index) {
+            return Range{index, int_imm(1, index->dtype.element())};
+          })};
+}
+
+Expr Conversion<Expr>::from(const Value& value) {
+  if (const auto* expr = value.as<Expr>()) return *expr;
+  script::check_nesting(value);
+  return script::expr_from(value);
+}
+
+StructInfo Conversion<StructInfo>::from(const Value& value) {
+  if (const auto* sinfo = value.as<StructInfo>()) return *sinfo;
+  const std::string_view name = value.as<Path>() ? value.as<Path>()->text : Name();
+  if (our_spelling(script::Dialect::V0_25, name) == "R.Object") return object_sinfo();
+  if (name == "R.Tensor") return tensor_sinfo_of_rank(unknown_rank, dtypes::unknown);
+  if (name == "R.Shape") return shape_sinfo_of_rank(unknown_rank);
+  if (name == "R.Tuple") return tuple_sinfo({});
+  if (name == "R.Callable") return opaque_func_sinfo(object_sinfo(), false);
+  if (name.starts_with("T.")) return prim_sinfo(value.to<DType>());
+  value.fail_expecting("a type such as R.Tensor((2, 3), \"float32\")");
+}
+
+List<StructInfo> Conversion<List<StructInfo>>::from(const Value& value) {
+  return List<StructInfo>::of_each(value.to_items(), Conversion<StructInfo>::from);
+}
+
+Attr Conversion<Attr>::from(const Value& value) {
+  script::check_nesting(value);
+  return script::attr_from(value);
+}
+
+Attrs Conversion<Attrs>::from(const Value& value) {
+  if (value.is_none()) return {};
+  if (!value.as<Dict>()) value.fail_expecting("a dictionary");
+  return *value.to<Attr>().as<Attrs>();
+}
+
+}  // namespace relax::python

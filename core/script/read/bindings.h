@@ -1,0 +1,19 @@
+// What TVMScript's expressions use of TVM and NumPy, as tables for the interpreter.
+#pragma once
+
+#include "core/python/namespace.h"
+#include "core/script/read/value.h"
+
+namespace relax::script {
+
+using python::Member;
+
+python::Namespaces package_names();
+python::Namespaces node_classes();
+python::Namespaces node_members();
+python::Namespaces node_operators();
+python::Namespaces node_subscripts();
+python::Namespaces module_class();
+python::Namespaces numpy();
+
+}  // namespace relax::script
