@@ -192,8 +192,7 @@ const Seq* Builder::build_seq(FunctionRef<Expr()> body) {
   return make(Seq{sinfo, blocks, result});
 }
 
-const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body) {
-  const auto sizes = defined_sizes_.scope();
+void Builder::define_sizes_of(List<const Var*> params) {
   for (const Var* param : params) {
     if (!param->sinfo->has_size_vars) continue;
     define_sizes(param->sinfo);
@@ -204,7 +203,33 @@ const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body
       return part;
     });
   }
+}
+
+const Seq* Builder::build_body(List<const Var*> params, FunctionRef<Expr()> body) {
+  const auto sizes = defined_sizes_.scope();
+  define_sizes_of(params);
   return build_seq(body);
+}
+
+void Builder::open_body(List<const Var*> known_params) {
+  scope_ = &open_bodies_.emplace_back(OpenBody{{}, scope_, defined_sizes_}).scope;
+  define_sizes_of(known_params);
+}
+
+const Seq* Builder::close_body(List<const Var*> params, Expr result) {
+  if (open_bodies_.empty() || scope_ != &open_bodies_.back().scope)
+    fail("a function cannot be ended from inside another scope");
+  const OpenBody body = std::move(open_bodies_.back());
+  open_bodies_.pop_back();
+  scope_ = body.outer_scope;
+  defined_sizes_ = body.outer_sizes;
+  return build_body(params, [&] {
+    for (const OpenBlock& block : body.scope.blocks) {
+      begin_block(block.is_dataflow);
+      for (const Binding& binding : block.bindings) emit_binding(binding);
+    }
+    return result;
+  });
 }
 
 Builder::Bound Builder::binding_of(Expr expr) const {

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include <list>
 #include "core/arith/analyzer.h"
 #include "core/builder/corrections.h"
 #include "core/ir/module.h"
@@ -44,6 +45,10 @@ class Builder {
   const Seq* build_seq(FunctionRef<Expr()> body);
   // The same, for a function's body: the symbolic sizes of `params` are defined in it.
   const Seq* build_body(List<const Var*> params, FunctionRef<Expr()> body);
+  // The same in two halves, for a script, which may know the parameters only at the end.
+  void open_body(List<const Var*> known_params);
+  const Seq* close_body(List<const Var*> params, Expr result);
+  bool is_in_scope() const { return scope_ != nullptr; }
 
   // The value that this builder bound to `expr`, or null where that is not a bound variable.
   Expr value_of(Expr expr) const;
@@ -85,6 +90,11 @@ class Builder {
     // So that an operand that appears twice in an expression is bound once.
     HashMap<Expr, const Var*> bound_operands;
   };
+  struct OpenBody {
+    OpenScope scope;
+    OpenScope* outer_scope;
+    ScopedMap<Scalar, bool> outer_sizes;
+  };
   struct Bound {
     Expr value;  // Null for a match_cast.
     Expr resolved;
@@ -97,12 +107,14 @@ class Builder {
   Expr normalize_call(const Call* call);
   OpenScope& open_scope();
   void define_sizes(StructInfo sinfo);
+  void define_sizes_of(List<const Var*> params);
   std::vector<Origins>& gathered_origins(Name function);
 
   Module module_;
   Analyzer analyzer_;
   NameSupply names_;
   OpenScope* scope_ = nullptr;
+  std::list<OpenBody> open_bodies_;
   ScopedMap<Scalar, bool> defined_sizes_;
   HashSet<Scalar> shape_sizes_;
   // Most passes never ask what a variable is bound to, so bindings wait until one does.

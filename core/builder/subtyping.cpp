@@ -182,6 +182,11 @@ bool plainly_may_fit(StructInfo expected, StructInfo actual) {
   });
 }
 
+void check_cast(StructInfo actual, StructInfo cast, const Analyzer& analyzer) {
+  if (fit(cast, actual, analyzer) == Fit::Never)
+    fail("R.match_cast can never succeed: a value of ", actual, " is not ", cast);
+}
+
 void check_arguments(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
                      const Analyzer& analyzer) {
   if (callee->is_opaque) return;

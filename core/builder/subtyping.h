@@ -34,6 +34,9 @@ void match_sizes(StructInfo expected, StructInfo actual, ScalarMap& sizes);
 // means nothing.
 bool plainly_may_fit(StructInfo expected, StructInfo actual);
 
+// Fails where no value of type `actual` can be cast so.
+void check_cast(StructInfo actual, StructInfo cast, const Analyzer& analyzer);
+
 // Fails where the arguments cannot fit a function of type `callee`.
 void check_arguments(std::string_view callee_name, StructInfo callee, List<StructInfo> args,
                      const Analyzer& analyzer);

@@ -3,9 +3,12 @@
 namespace relax::library {
 
 std::vector<python::Namespaces> library_namespaces() {
-  return {
-      ir_module(), showing(), transform(), rewriters(), patterns(), testing(),
+  std::vector<python::Namespaces> all{
+      ir_module(), showing(), transform(), rewriters(), patterns(), testing(), block_builder(),
   };
+  for (const auto& more : {tensor_expressions(), nn_frontend()})
+    all.insert(all.end(), more.begin(), more.end());
+  return all;
 }
 
 }  // namespace relax::library

@@ -15,6 +15,23 @@ python::Namespaces transform();
 python::Namespaces rewriters();
 python::Namespaces patterns();
 python::Namespaces testing();
+python::Namespaces block_builder();
+python::Namespaces relax_nodes();
+python::Namespaces tir_nodes();
+python::Namespaces analyses();
+python::Namespaces python_passes();
+python::Namespaces visitors();
+python::Namespaces pattern_rewriting();
+python::Namespaces back_ends();
+
+// Each folder of these has several.
+std::vector<python::Namespaces> tensor_expressions();
+std::vector<python::Namespaces> nn_frontend();
+
+// Of a GlobalVar, or a string.
+Name name_in(const Value& key);
+// Fails unless it is a Relax function, a PrimFunc or an external one.
+Expr function_in(const Value& value);
 
 // What has no table, since it is in a list of records. Nothing for another name.
 std::optional<Value> pass_member(Host& host, std::string_view package, std::string_view name);

@@ -199,6 +199,11 @@ ModuleObject* Host::module_in(const Value& value) {
   return (value.unknown() ? value.unknown()->stand_in : value).as<ModuleObject>();
 }
 
+const Module& Host::contents_of(const Value& value) {
+  if (!module_in(value)) value.fail_expecting("a module");
+  return modules.take_from(*module_in(value));
+}
+
 Value Host::apply(const Pass& pass, ModuleObject& module, bool is_build) {
   const Stage* stage = &modules.stage_of(module);
   const bool had_failed = stage->has_failed;

@@ -9,6 +9,8 @@
 
 namespace relax::library {
 
+class BlockBuilder;
+
 class Host final : public script::Evaluator {
  public:
   explicit Host(const Definitions& definitions);
@@ -27,12 +29,15 @@ class Host final : public script::Evaluator {
   bool is_for_relay() const { return in_pipeline() && pipeline_input_->state.index() == 1; }
   // A module, or what would be one had skipped code not changed it. Null for anything else.
   static ModuleObject* module_in(const Value& value);
+  // Fails unless `value` is one. See Modules::take_from.
+  const Module& contents_of(const Value& value);
   Value apply(const Pass& pass, ModuleObject& module, bool is_build = false);
   void warn(Diagnostic warning);
   // Lists a module or a function, or the text that `script()` gave of one. False for anything else.
   bool show(const Value& value);
   void note_script_text(const Value& text, const Value& of);
   void add_lone_function(Name name, Expr function);
+  void use_builder(BlockBuilder* builder);
 
   Value define_module(const python::Statement& definition, FunctionRef<Module()> read) override;
   Value define_function(const python::Statement& def, FunctionRef<Expr()> read) override;
@@ -56,6 +61,7 @@ class Host final : public script::Evaluator {
   Transcript transcript;
   std::vector<Surroundings> outer_surroundings;  // Of each `with` that is open.
   HashSet<const Object*> used_passes;
+  BlockBuilder* block_builder = nullptr;  // The current one.
 
  private:
   struct NamedPass {

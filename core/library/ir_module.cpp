@@ -8,17 +8,6 @@ namespace {
 
 using script::node_in;
 
-Name name_in(const Value& key) {
-  const auto* global = node_in<GlobalVar>(key);
-  return global ? global->name : key.to_string();
-}
-
-Expr function_in(const Value& value) {
-  if (!node_in<Function>(value) && !node_in<PrimFunc>(value) && !node_in<ExternFunc>(value))
-    value.fail_expecting("a Relax function or a PrimFunc");
-  return value.to<Expr>();
-}
-
 const Module& contents(Arguments& a) {
   return Host::of(a).modules.take_from(a.self<ModuleObject>());
 }
@@ -225,6 +214,17 @@ constexpr python::Namespace namespaces[] = {
 };
 
 }  // namespace
+
+Name name_in(const Value& key) {
+  const auto* global = node_in<GlobalVar>(key);
+  return global ? global->name : key.to_string();
+}
+
+Expr function_in(const Value& value) {
+  if (!node_in<Function>(value) && !node_in<PrimFunc>(value) && !node_in<ExternFunc>(value))
+    value.fail_expecting("a Relax function or a PrimFunc");
+  return value.to<Expr>();
+}
 
 python::Namespaces ir_module() { return namespaces; }
 

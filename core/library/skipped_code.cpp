@@ -87,6 +87,7 @@ std::optional<python::Statements> Host::choose_blindly(const Statement& branch, 
 // What we do not support ends one statement, and not the script.
 void Host::around(const Statement& statement, FunctionRef<void()> run) {
   const size_t open_contexts = outer_surroundings.size();
+  BlockBuilder* const open_builder = block_builder;
   try {
     run();
   } catch (Diagnostic& error) {
@@ -97,6 +98,7 @@ void Host::around(const Statement& statement, FunctionRef<void()> run) {
     if (outer_surroundings.size() > open_contexts)
       history.around = outer_surroundings[open_contexts];
     outer_surroundings.resize(open_contexts);
+    use_builder(open_builder);
     spend(python::steps_per_throw);
     Unknown& cause = unknown("");
     cause.cause = error;

@@ -268,10 +268,7 @@ class FunctionReader {
     const StructInfo cast = arguments.required("struct_info").to<StructInfo>();
     arguments.finish();
     drafted(value, cast, *statement_);
-    if (fit(cast, value->sinfo, builder_.analyzer()) == Fit::Never) {
-      fail_at(call->range, "R.match_cast can never succeed: a value of ", value->sinfo, " is not ",
-              cast);
-    }
+    located(call->range, [&] { check_cast(value->sinfo, cast, builder_.analyzer()); });
     return {value, cast};
   }
 
