@@ -68,19 +68,21 @@ class BoundRun {
           found.runs_pipeline ? found.step_ranges[&step - run_.steps().data()] : step.range;
       json entry = range_in(pipeline_, range.begin, range.end);
       const Invocation& invocation = step.invocation;
-      entry.update({{"name", step.name},
-                    {"call", place_of(invocation.call)},
-                    {"arguments", arguments_json(invocation.arguments)},
-                    {"ownPass", invocation.own_pass},
-                    {"setup", setup_json(invocation.setup)},
-                    {"lacks", invocation.lacks},
-                    {"group", or_null(invocation.group)},
-                    {"context", or_null(invocation.context)},
-                    {"isEnabled", invocation.is_enabled},
-                    {"status", status_names.at(static_cast<size_t>(step.status))},
-                    {"diagnostics", describe(step.diagnostics)},
-                    {"printed", step.printed},
-                    {"milliseconds", step.milliseconds}});
+      entry.update(
+          {{"name", step.name},
+           {"call", place_of(invocation.call)},
+           {"arguments", arguments_json(invocation.arguments)},
+           {"ownPass", invocation.own_pass},
+           {"setup", invocation.withheld.empty() ? setup_json(invocation.setup) : json::array()},
+           {"withheld", invocation.withheld},
+           {"lacks", invocation.lacks},
+           {"group", or_null(invocation.group)},
+           {"context", or_null(invocation.context)},
+           {"isEnabled", invocation.is_enabled},
+           {"status", status_names.at(static_cast<size_t>(step.status))},
+           {"diagnostics", describe(step.diagnostics)},
+           {"printed", step.printed},
+           {"milliseconds", step.milliseconds}});
       return entry;
     });
     static constexpr std::array group_kinds{"context", "sequential", "pipeline"};

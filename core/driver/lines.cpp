@@ -46,7 +46,7 @@ void note_calls(const library::History& history, const Stage& last,
   for (const Stage* stage : stages_up_to(last))
     tell(*stage, " is taken for the pipeline", codes::taken);
   for (const Stage& stage : history.stages()) {
-    if (stage.input == last.input)
+    if (stage.input == last.input && !stage.is_inside_step)
       tell(stage, " is on another branch than the steps that are shown", codes::skipped);
   }
 }
@@ -56,6 +56,7 @@ void note_calls(const library::History& history, const Stage& last,
 std::vector<Line> lines_of(library::Host& host) {
   HashMap<const library::Input*, const Stage*> longest;
   for (const Stage& stage : host.history.stages()) {
+    if (stage.is_inside_step) continue;
     const Stage*& best = longest[stage.input];
     if (!best || rank(stage) >= rank(*best)) best = &stage;
   }
@@ -67,7 +68,8 @@ std::vector<Line> lines_of(library::Host& host) {
   });
   for (const library::Output& output : std::views::reverse(host.transcript.outputs)) {
     const auto has_it = [&](const Line& line) { return line.last->descends_from(*output.stage); };
-    if (!output.stage || std::ranges::any_of(lines, has_it)) continue;
+    if (!output.stage || output.stage->is_inside_step || std::ranges::any_of(lines, has_it))
+      continue;
     const auto trunk = std::ranges::find(lines, output.stage->input,
                                          [](const Line& line) { return line.last->input; });
     lines.push_back({cat(trunk->name, "+", output.stage->step.name), output.stage});
@@ -111,8 +113,10 @@ WrittenPipeline pipeline_up_to(const Stage& last) {
   for (const Stage* stage : stages) {
     for (const SetupStatement& statement : stage->step.invocation.setup) {
       // A pipeline sees the script's definitions.
-      if (statement.source.empty())
-        text += cat(statement.module, statement.name, " = ", statement.value, "\n");
+      if (statement.is_in_script) continue;
+      text += statement.source.empty()
+                  ? cat(statement.module, statement.name, " = ", statement.value, "\n")
+                  : statement.source + "\n";
     }
   }
   const library::OpenGroup* context = nullptr;

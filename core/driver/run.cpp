@@ -41,7 +41,9 @@ void check_text(std::string_view text) {
   for (const auto& cause : {is_foreign ? other_text : own, other_text, transcript.first_fault}) {
     if (cause) throw Diagnostic(*cause);
   }
-  fail_at(SourceRange(), script::no_module);
+  Diagnostic none(Severity::Error, SourceRange(), std::string(script::no_module));
+  if (!transcript.notes.empty()) none.related.push_back(transcript.notes[0]);
+  throw none;
 }
 
 }  // namespace

@@ -16,11 +16,15 @@ python::Namespaces rewriters();
 python::Namespaces patterns();
 python::Namespaces testing();
 python::Namespaces block_builder();
-python::Namespaces relax_nodes();
-python::Namespaces tir_nodes();
+python::Namespaces relax_members();
+python::Namespaces relax_constructors();
+python::Namespaces tir_members();
 python::Namespaces analyses();
 python::Namespaces python_passes();
-python::Namespaces visitors();
+python::Namespaces callbacks();
+python::Namespaces visitor();
+python::Namespaces mutator();
+python::Namespaces targets();
 python::Namespaces pattern_rewriting();
 python::Namespaces back_ends();
 
@@ -40,5 +44,7 @@ std::optional<Value> pattern_member(std::string_view package, std::string_view n
 // A bare name is a pass with its default arguments.
 bool is_pass(const Value& value);
 Pass to_pass(Host& host, const Value& value);
+// A PassContext with these options.
+Value pass_context_value(const PassOptions& options);
 
 }  // namespace relax::library

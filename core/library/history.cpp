@@ -109,12 +109,9 @@ const Stage& History::apply(const Stage& from, const Pass& pass, bool is_build) 
   const Stage* latest = &from;
   const auto add_step = [&](const Pass& step, bool is_enabled) {
     const SourceRange range = step.range.value_or(SourceRange());
-    Invocation invocation{.call = range,
-                          .arguments = writer.arguments_of(step),
-                          .own_pass = writer.own_pass(step),
-                          .setup = writer.take_setup(),
-                          .lacks = writer.take_lacks(),
-                          .is_enabled = is_enabled};
+    Invocation invocation = writer.invocation_of(step);
+    invocation.call = range;
+    invocation.is_enabled = is_enabled;
     Stage stage = after(*latest, {step.name, range, std::move(invocation)});
     if (is_build) stage.passes = from.passes;
     if (!stage.has_failed && !is_enabled) {
@@ -148,20 +145,12 @@ const Stage& History::run(Stage stage, const Pass& pass, bool is_written) {
   around.group = open({StepGroup::Kind::Sequential, pass.name, {}, step.range});
   const ScopedValue running(running_on_, stage.earlier);
   const ScopedValue reaching(reached_, stage.earlier);
+  const size_t first_inner = stages_.size();
   auto error = error_of(step.range, [&] {
     stage.state = std::visit([&](const auto& module) { return transformed(module, pass, context); },
                              stage.earlier->state);
   });
-  if (reached_ != stage.earlier && reached_->descends_from(*stage.earlier)) {
-    // It stands for the passes that it applied, and is a step itself only where it did more.
-    const bool did_more =
-        error ? !reached_->has_failed
-              : !is_same_module(std::get<Module>(reached_->state), std::get<Module>(stage.state));
-    if (!did_more) return *reached_;
-    Stage last = after(*reached_, std::move(step));
-    if (!error) last.state = std::move(stage.state);
-    stage = std::move(last);
-  }
+  if (const Stage* inner = stands_for(stage, first_inner, error.has_value())) return *inner;
   step.status = error ? Step::Status::Failed : status_after(stage.earlier->state, stage.state);
   if (step.status == Step::Status::Unchanged && context.diagnostics.empty() && is_written)
     remark_on_idle(pass, passes_up_to(stage.earlier), context);
@@ -177,6 +166,19 @@ const Stage& History::run(Stage stage, const Pass& pass, bool is_written) {
   step.milliseconds = stopwatch.milliseconds();
   milliseconds_ = earlier_time + step.milliseconds;
   return stages_.emplace_back(std::move(stage));
+}
+
+const Stage* History::stands_for(const Stage& stage, size_t first_inner, bool has_failed) {
+  bool is_only_passes = reached_ != stage.earlier && reached_->descends_from(*stage.earlier) &&
+                        (has_failed ? reached_->has_failed
+                                    : is_same_module(std::get<Module>(reached_->state),
+                                                     std::get<Module>(stage.state)));
+  for (const Stage* inner = reached_; is_only_passes && inner != stage.earlier;
+       inner = inner->earlier)
+    is_only_passes = !inner->step.is_edit;
+  if (is_only_passes) return reached_;
+  for (size_t i = first_inner; i < stages_.size(); ++i) stages_[i].is_inside_step = true;
+  return nullptr;
 }
 
 const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range) {

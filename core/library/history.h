@@ -59,10 +59,13 @@ struct Stage {
   bool has_failed = false;  // Here or earlier.
   bool is_well_formed = true;
   bool is_explored = false;
+  bool is_inside_step = false;  // A pass in Python went through it, and is one step.
 };
 
 class History {
  public:
+  explicit History(Host& host) : writer(host) {}
+
   const Stage& start(Input input, State state);
   // A step for each pass that `pass` is made of. Gives the last stage.
   const Stage& apply(const Stage& from, const Pass& pass, bool is_build = false);
@@ -87,6 +90,8 @@ class History {
  private:
   Stage after(const Stage& from, Step step);
   const Stage& run(Stage stage, const Pass& pass, bool is_written);
+  // Where a pass in Python has done nothing but apply others, the last of their steps. Else null.
+  const Stage* stands_for(const Stage& stage, size_t first_inner, bool has_failed);
 
   std::deque<Input> inputs_;
   std::deque<Stage> stages_;

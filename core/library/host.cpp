@@ -6,6 +6,7 @@
 #include "core/library/bindings.h"
 #include "core/library/error_of.h"
 #include "core/library/passes/pass_names.h"
+#include "core/library/passes/python_passes.h"
 #include "core/python/walk.h"
 #include "core/script/pasted/statements.h"
 #include "core/script/read/detect_dialect.h"
@@ -44,6 +45,7 @@ void Host::run_script(const script::Excerpt& code) {
     modules.dialect = dialect = script::detect_dialect(code.text(), pasted.statements, notes);
     is_only_a_module_ = pasted.unread.empty() && pasted.statements.size() == 1 &&
                         pasted.statements[0]->kind == Statement::Kind::Class;
+    texts.push_back(pasted.statements);
     size_t next = 0;
     for (const script::UnreadText& unread : pasted.unread) {
       run(pasted.statements.slice(std::exchange(next, unread.position), unread.position));
@@ -68,7 +70,8 @@ const Stage& Host::run_pipeline(std::string_view text, const Stage& input,
   dialect = script::Dialect::V0_25;
   history.around = {.options = {.definitions = &definitions_}};
   history.restart_count();
-  history.writer = {};
+  history.writer = ArgumentWriter(*this);
+  texts.push_back(statements);
 
   // It sees what the script has defined.
   scope = std::make_shared<python::DictScope>(python::DictScope::Kind::Module, scope);
@@ -87,7 +90,8 @@ const Stage& Host::run_pipeline(std::string_view text, const Stage& input,
   const Stage* end = last;
   for (const Stage& stage :
        std::ranges::subrange(history.stages().begin() + first_stage, history.stages().end())) {
-    if (stage.steps > end->steps && stage.descends_from(*last)) end = &stage;
+    if (!stage.is_inside_step && stage.steps > end->steps && stage.descends_from(*last))
+      end = &stage;
   }
   return *end;
 }
@@ -159,6 +163,8 @@ void Host::add_lone_function(Name name, Expr function) {
 std::optional<Value> Host::bare_name(std::string_view name) {
   if (const auto defined = definitions_.find(name); defined != definitions_.end())
     return defined->second.get();
+  // What without_magics writes for each.
+  if (name == "get_ipython") return &unknown("it is a command for IPython");
   if (name == "pytest") return import_path(name);
   if (name == "dl") return import_path("tvm.s_tir.dlight");
   // What ArgumentWriter puts around an annotation, for TVM's sake.
@@ -190,7 +196,8 @@ Value Host::missing_member(const python::Path& owner, std::string_view name) {
   if (const auto pass = pass_member(*this, owner.text, name)) return *pass;
   if (const auto pattern = pattern_member(owner.text, name)) return *pattern;
   const Value value = Evaluator::missing_member(owner, name);
-  const bool holds_passes = owner.text == "tvm.transform" || owner.text == "tvm.relax.dpl";
+  if (value.unknown() && owner.text.starts_with("tvm")) value.unknown()->cause.subject = owner.text;
+const bool holds_passes = owner.text == "tvm.transform" || owner.text == "tvm.relax.dpl";
   if (value.unknown() && in_pipeline() && holds_passes) fail_on_unknown_pass(name, is_for_relay());
   return value;
 }
@@ -219,9 +226,9 @@ Value Host::apply(const Pass& pass, ModuleObject& module, bool is_build) {
 
 void Host::on_assign(std::string_view name, const Value& value) {
   if (auto* module = value.as<ModuleObject>(); module && module->name.empty()) module->name = name;
-  if (const auto* pass = script::object_in<PassObject>(value);
-      pass && !history.running_on() && !pass->pass.name.empty() &&
-      !definitions_.contains(pass->pass.name))
+  if (const PassObject* pass = pass_object_in(value); pass && !history.running_on() &&
+                                                      !pass->pass.name.empty() &&
+                                                      !definitions_.contains(pass->pass.name))
     named_passes_.push_back({name, pass, place});
 }
 

@@ -38,6 +38,12 @@ class Host final : public script::Evaluator {
   void note_script_text(const Value& text, const Value& of);
   void add_lone_function(Name name, Expr function);
   void use_builder(BlockBuilder* builder);
+  // The line that is running, where that is one of the module's text.
+  Origins origins_here() const {
+    return place.source == Source::Module ? Origins(place) : Origins();
+  }
+  // Calls a pass or a callback of the script's, of which nothing may be skipped.
+  Value call_for_pass(const Value& function, Values arguments);
 
   Value define_module(const python::Statement& definition, FunctionRef<Module()> read) override;
   Value define_function(const python::Statement& def, FunctionRef<Expr()> read) override;
@@ -56,7 +62,8 @@ class Host final : public script::Evaluator {
   void on_expression(const python::Statement& statement, const Value& value) override;
   void around(const python::Statement& statement, FunctionRef<void()> run) override;
 
-  History history;
+  std::vector<python::Statements> texts;  // The script, and then the pipeline.
+  History history{*this};
   Modules modules{history};
   Transcript transcript;
   std::vector<Surroundings> outer_surroundings;  // Of each `with` that is open.

@@ -22,6 +22,7 @@ struct SetupStatement {
   std::string value;
   std::string module{};  // Where `value` mentions `Module`, its TVMScript.
   std::string source{};  // In place of `value`: an import, or a `def` or a class as it was written.
+  bool is_in_script = false;  // The text that was run has it at its top level.
 };
 
 // Steps that belong together. They follow each other, and there is at least one.
@@ -41,9 +42,10 @@ struct Invocation {
   std::string own_pass;                    // As Python, where the pass is the text's own.
   std::vector<SetupStatement> setup;       // What those mention, unless an earlier step has it.
   std::vector<std::string> lacks;          // What they leave out, each as a noun phrase.
-  std::optional<size_t> group;             // The innermost.
-  std::optional<size_t> context;           // The group of the PassContext in force.
-  bool is_enabled = true;                  // By that PassContext.
+  std::string withheld;  // Why none of this may go into a script for real Python; empty if it may.
+  std::optional<size_t> group;    // The innermost.
+  std::optional<size_t> context;  // The group of the PassContext in force.
+  bool is_enabled = true;         // By that PassContext.
 };
 
 }  // namespace relax

@@ -1,6 +1,7 @@
 #include "core/library/modules.h"
 
 #include "core/analysis/module_size.h"
+#include "core/support/limits.h"
 
 namespace relax::library {
 namespace {
@@ -55,11 +56,56 @@ const Stage* Modules::source_of(Expr function) const {
   return value_or(sources_, identity_of(function));
 }
 
+const Module& Modules::around(Expr function) const {
+  const Stage* source = source_of(function);
+  return source ? std::get<Module>(source->state) : none_;
+}
+
+const Stage* Modules::nearest_stage(const ModuleObject& object) const {
+  const Stage* stage = object.stage_;
+  for (size_t i = 0; !stage && i < object.module().functions().size(); ++i)
+    stage = source_of(object.module().functions()[i].function);
+  return stage;
+}
+
+Expr Modules::derive(Expr before, Expr after, std::string_view maker, SourceRange place) {
+  if (before != after && !history_.running_on())
+    derivations_.try_add(after, Derivation{before, maker, place});
+  return after;
+}
+
+const Stage* Modules::stage_showing(Expr function) {
+  if (derivations_.contains(function) && !source_of(function)) gather_lone_functions();
+  const Stage* stage = source_of(function);
+  if (!stage || history_.running_on()) return stage;
+  const std::vector<Global> globals = std::get<Module>(stage->state).functions();
+  const auto global = std::ranges::find(globals, identity_of(function), [](const Global& each) {
+    return identity_of(each.function);
+  });
+  std::vector<Expr> chain;
+  for (Expr link = function; link != global->function && derivations_.contains(link) &&
+                             chain.size() <= limits::pipeline_passes;) {
+    const Derivation& derived = *derivations_.find(link);
+    if (derived.stage) {
+      stage = derived.stage;
+      break;
+    }
+    chain.push_back(std::exchange(link, derived.before));
+  }
+  for (; !chain.empty(); chain.pop_back()) {
+    Module module = std::get<Module>(stage->state);
+    module.set(global->name, chain.back());
+    Derivation& derived = derivations_[chain.back()];
+    stage = derived.stage =
+        &history_.edit(*stage, module, std::string(derived.maker), derived.place);
+  }
+  return stage;
+}
+
 const Stage& Modules::stage_of(ModuleObject& object) {
   if (object.is_relay() || (object.stage_ && object.stage_->has_failed)) return *object.stage_;
   const Module& module = object.module();
-  for (size_t i = 0; !object.stage_ && i < module.functions().size(); ++i)
-    object.stage_ = source_of(module.functions()[i].function);
+  object.stage_ = nearest_stage(object);
   if (!object.stage_) {
     check_module_size(module);
     object.stage_ = &history_.start(
@@ -71,8 +117,14 @@ const Stage& Modules::stage_of(ModuleObject& object) {
       if (lone.function && std::ranges::any_of(module.functions(), is_it)) lone.name = {};
     }
   } else if (!is_same_module(std::get<Module>(object.stage_->state), module)) {
-    object.stage_ =
-        &history_.edit(*object.stage_, module, std::string(object.editor_), object.edited_at_);
+    // What rewrote a function names the step better than what put it into the module.
+    Derivation last{nullptr, object.editor_, object.edited_at_};
+    for (const Global& global : module.functions()) {
+      const Derivation* derived = derivations_.find(global.function);
+      if (derived && std::get<Module>(object.stage_->state).find(global.name) != global.function)
+        last = *derived;
+    }
+    object.stage_ = &history_.edit(*object.stage_, module, std::string(last.maker), last.place);
   }
   return *object.stage_;
 }

@@ -58,12 +58,27 @@ class Modules {
   const Module& take_from(ModuleObject& object);
   // The stage that `function`, or what it was made of, was last taken from. Null for none.
   const Stage* source_of(Expr function) const;
+  // The module of that stage, or else an empty one.
+  const Module& around(Expr function) const;
+  // The latest stage that the module is known to come of. Null for none.
+  const Stage* nearest_stage(const ModuleObject& object) const;
+  // Gives `after`, and notes that `maker` has made it of `before`.
+  Expr derive(Expr before, Expr after, std::string_view maker, SourceRange place);
+  // For a function that is shown: as `source_of`, with a step for each way that it was derived by.
+  const Stage* stage_showing(Expr function);
   // At the end of a script, each module that it made gets a stage.
   void finish();
 
   script::Dialect dialect = script::Dialect::V0_25;
 
  private:
+  struct Derivation {
+    Expr before = nullptr;
+    std::string_view maker;
+    SourceRange place;
+    const Stage* stage = nullptr;  // Once it is a step.
+  };
+
   Value keep(ModuleObject* object);
   void note_functions(const Stage& stage);
   void gather_lone_functions();
@@ -73,6 +88,8 @@ class Modules {
   std::vector<LoneFunction> lone_;
   HashMap<const void*, const Stage*> sources_;  // By a function's origins, which changes keep.
   const Stage* latest_source_ = nullptr;
+  HashMap<Expr, Derivation> derivations_;
+  Module none_;
 };
 
 }  // namespace relax::library

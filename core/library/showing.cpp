@@ -88,7 +88,7 @@ bool Host::show(const Value& value) {
     output.dialect = output.stage->input->dialect;
   } else {
     output.function = value.to<Expr>();
-    output.stage = modules.source_of(output.function);
+    output.stage = modules.stage_showing(output.function);
   }
   add_output(std::move(output));
   return true;

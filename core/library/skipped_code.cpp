@@ -33,6 +33,16 @@ bool bears_on_module(Host& host, const Statement& statement, const Unknown& caus
   return names_pass || edits_module;
 }
 
+bool would_show(const Statement& statement) {
+  bool shows = false;
+  for_each_expression(statement, [&](const Node* whole) {
+    for_each_node(whole, [&](const Node* node) {
+      shows = shows || (node->kind == Node::Kind::Attribute && (node->text == "show" || node->text == "script"));
+    });
+  });
+  return shows;
+}
+
 }  // namespace
 
 void Host::warn(Diagnostic warning) {
@@ -57,12 +67,14 @@ Value Host::skip_call(Unknown& cause, Arguments& arguments) {
 void Host::on_skip(const Statement& statement, Unknown& cause) {
   // A mistake has been told where it was made.
   if (cause.is_mistake) return;
-  if (in_pipeline()) throw Diagnostic(cause.cause);
+  if (in_pipeline() || history.running_on()) throw Diagnostic(cause.cause);
   // The line of a build has notes of its own.
   const SourceRange origin = cause.cause.range.value_or(SourceRange());
   const bool is_build = cause.cause.code == codes::taken && origin.begin >= statement.range.begin &&
                         origin.end <= statement.range.end;
   if (is_build || !skipped_.insert(&statement)) return;
+  // What follows would not be all that the script shows. Another library's `show` is no matter.
+  if (cause.cause.subject.starts_with("tvm") && would_show(statement)) note_fault(cause.cause);
   warn({bears_on_module(*this, statement, cause) ? Severity::Warning : Severity::Note,
         statement.range, cat("this is skipped: ", cause.cause.message), codes::skipped});
 }
@@ -91,7 +103,7 @@ void Host::around(const Statement& statement, FunctionRef<void()> run) {
   try {
     run();
   } catch (Diagnostic& error) {
-    if (error.code != codes::not_supported || in_pipeline()) throw;
+    if (error.code != codes::not_supported || in_pipeline() || history.running_on()) throw;
     if (!error.range) error.range = place;
     note_fault(error);
     transcript.lacks.push_back(error);

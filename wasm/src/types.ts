@@ -102,6 +102,8 @@ export interface Step extends Range {
   setup: SetupStatement[];
   /** What those leave out, each as a noun phrase. */
   lacks: string[];
+  /** Why the step must not go into a script for real Python; "" where it may. It then has no `setup`. */
+  withheld: string;
   /** Indices into the run's `groups`: the innermost one, and the `PassContext` in force. */
   group: number | null;
   context: number | null;

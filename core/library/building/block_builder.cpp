@@ -4,25 +4,19 @@
 #include "core/ir/spelling.h"
 #include "core/library/bindings.h"
 #include "core/library/error_of.h"
+#include "core/library/nodes/parts.h"
 
 namespace relax::library {
 namespace {
 
-using script::node_in;
-
 // Inside a pass, what is emitted stems from the binding that is being rewritten.
 ScopedValue<Origins> placed(Host& host, Builder& builder) {
-  const bool inherits = !builder.origins.empty() || host.place.source != Source::Module;
-  return {builder.origins, inherits ? builder.origins : Origins(host.place)};
+  return {builder.origins, builder.origins.empty() ? host.origins_here() : builder.origins};
 }
 
 std::optional<List<const Var*>> params_in(const std::optional<Value>& given) {
   if (!given) return std::nullopt;
-  return List<const Var*>::of_each(given->to_items(), [](const Value& param) {
-    const auto* var = node_in<Var>(param);
-    if (!var) param.fail_expecting("a relax.Var");
-    return var;
-  });
+  return List<const Var*>::of_each(given->to_items(), var_in);
 }
 
 // What `with` is given: a function, or else a dataflow block.
@@ -31,6 +25,9 @@ struct Section final : python::Object {
       : owner(owner), heading(std::move(heading)) {}
   std::string_view class_name() const override { return "tvm.relax.BlockBuilderScope"; }
   void for_each_part(FunctionRef<void(const Value&)> visit) const override { visit(&owner); }
+
+  // Unless the owner has been lost.
+  Builder& builder() const { return Value(&owner).expect<BlockBuilder>("a BlockBuilder").builder; }
 
   BlockBuilder& owner;
   std::optional<BlockBuilder::Heading> heading;
@@ -52,7 +49,7 @@ Value function(Arguments& a) {
 
 Value enter(Arguments& a) {
   const Section& section = a.self<Section>();
-  Builder& builder = section.owner.builder;
+  Builder& builder = section.builder();
   if (section.heading) {
     section.owner.begin_function(Host::of(a), *section.heading);
   } else {
@@ -66,7 +63,7 @@ Value leave(Arguments& a) {
   const Section& section = a.self<Section>();
   const bool has_failed = !a.get("type", {}).is_none();
   a.ignore_rest();
-  Builder& builder = section.owner.builder;
+  Builder& builder = section.builder();
   if (!section.heading) {
     if (builder.is_in_scope()) builder.begin_block(false);
     return {};
@@ -136,6 +133,13 @@ constexpr Member of_builder[] = {
     {"emit_output", emit_output, builds},
     {"match_cast", match_cast, builds},
     {"emit_func_output", emit_func_output, builds},
+    {"emit_normalized",
+     [](Arguments& a) {
+       require_function(self(a).builder);
+       emit_given(Host::of(a), self(a).builder, a.required("binding").expect<Binding>("a binding"));
+       return Value();
+     },
+     builds},
     {"normalize",
      [](Arguments& a) -> Value {
        return self(a).normalize(Host::of(a), a.required("expr").to<Expr>());
@@ -221,35 +225,37 @@ void BlockBuilder::leave_function(Host& host) {
 Expr BlockBuilder::normalize(Host& host, Expr expr) {
   const auto here = placed(host, builder);
   const ScopedValue chosen(host.python_builder, &builder);
+  host.spend(4);
   Expr normal = nullptr;
   host.unmetered([&] { normal = host.normalize(expr); });
   return normal;
 }
 
-const Var* BlockBuilder::bind(Host& host, Expr value, std::string_view name_hint,
-                              FunctionRef<const Var*(Expr, std::string_view)> emit) {
+const Var* BlockBuilder::bind_new(Host& host, Expr value, std::string_view name_hint,
+                                  FunctionRef<const Var*(Expr, std::string_view)> emit) {
   require_function(builder);
   const auto here = placed(host, builder);
   const Expr normal = normalize(host, value);
+  if (normal->as<Seq>() || normal->as<PrimFunc>()) Value(normal).fail_expecting("a value to bind");
   return emit(normal, name_hint.empty() ? "" : builder.fresh_name(name_hint));
 }
 
 const Var* BlockBuilder::emit(Host& host, Expr value, std::string_view name_hint) {
-  return bind(host, value, name_hint,
-              [&](Expr normal, std::string_view name) { return builder.emit(normal, name); });
+  return bind_new(host, value, name_hint,
+                  [&](Expr normal, std::string_view name) { return builder.emit(normal, name); });
 }
 
 const Var* BlockBuilder::emit_output(Host& host, Expr value, std::string_view name_hint) {
   if (!builder.in_dataflow())
     fail("emit_output must stand inside `with builder.dataflow()`; outside, use emit");
-  return bind(host, value, name_hint, [&](Expr normal, std::string_view name) {
+  return bind_new(host, value, name_hint, [&](Expr normal, std::string_view name) {
     return builder.emit_output(normal, name);
   });
 }
 
 const Var* BlockBuilder::match_cast(Host& host, Expr value, StructInfo cast,
                                     std::string_view name_hint) {
-  return bind(host, value, name_hint, [&](Expr normal, std::string_view name) {
+  return bind_new(host, value, name_hint, [&](Expr normal, std::string_view name) {
     check_cast(normal->sinfo, cast, builder.analyzer());
     return builder.emit_match_cast(normal, cast, name);
   });

@@ -46,8 +46,8 @@ class BlockBuilder final : public python::MutableObject {
     bool has_ended = false;
   };
 
-  const Var* bind(Host& host, Expr value, std::string_view name_hint,
-                  FunctionRef<const Var*(Expr, std::string_view name)> emit);
+  const Var* bind_new(Host& host, Expr value, std::string_view name_hint,
+                      FunctionRef<const Var*(Expr, std::string_view name)> emit);
 
   std::vector<OpenFunction> open_;
 };

@@ -1,7 +1,9 @@
 #include "core/library/passes/argument_writer.h"
 
 #include "core/library/error_of.h"
+#include "core/library/nodes/parts.h"
 #include "core/library/passes/pattern_writer.h"
+#include "core/library/passes/python_passes.h"
 #include "core/passes/rewriting/rewriter_class.h"
 #include "core/python/containers.h"
 #include "core/script/print/python_values.h"
@@ -25,12 +27,27 @@ Value list_of(const std::vector<std::string>& names) {
 
 }  // namespace
 
+Invocation ArgumentWriter::invocation_of(const Pass& pass) {
+  Invocation invocation{.arguments = arguments_of(pass), .own_pass = own_pass(pass)};
+  if (pass.name == "FoldConstant" && may_make_kernels_)
+    withhold("TVM would run PrimFuncs that the script's own code has made as machine code");
+  invocation.setup = std::exchange(setup_, {});
+  invocation.lacks = std::exchange(lacks_, {});
+  invocation.withheld = std::exchange(withheld_, {});
+  for (const SetupStatement& statement : invocation.setup) {
+    if (!invocation.withheld.empty()) withheld_names_[statement.name] = invocation.withheld;
+  }
+  return invocation;
+}
+
 std::string ArgumentWriter::own_pass(const Pass& pass) {
+  if (const auto* own = pass.transform.target<library::PythonPass>())
+    return write_python_pass(pass, *own);
   const auto* rewriting = pass.transform.target<passes::Rewriting>();
   if (!rewriting) return "";
   const auto names = map_each(rewriting->rewriters, [&](const auto& rewriter) {
     if (const auto known = variables_.find(rewriter.get()); known != variables_.end())
-      return known->second;
+      return mention(known->second);
     return define(rewriter.get(), "rewriter",
                   {.value = "R.rewriter(Module)", .module = with_constants(rewriter->functions)});
   });
@@ -80,17 +97,31 @@ std::string ArgumentWriter::write(const Value& value) {
     const std::span<const Value> items = value.items();
     if (items.empty()) return value.is_list() ? "[]" : "()";
     return once({items.data(), items.size()}, [&] {
-      const std::string all = write_all(items);
+      const std::string all = join(map_each(items, [&](const Value& item) { return write(item); }));
       return value.is_list() ? cat("[", all, "]") : cat("(", all, items.size() == 1 ? ",)" : ")");
     });
   }
-  if (value.as<python::Dict>()) {
-    return once(value.object(), [&] {
-      const script::Table table = script::table_in(value);
-      return cat("{", write_all(table.values, table.keys), "}");
+  if (const auto* dict = value.as<python::Dict>(); dict && dict->make_missing.is_none()) {
+    return once(dict, [&] {
+      const std::string all = join(map_each(dict->entries(), [&](const python::Dict::Entry& entry) {
+        const std::string key = write(entry.key);
+        return dict->is_set() ? key : cat(key, ": ", write(entry.value));
+      }));
+      return all.empty() && dict->is_set() ? "set()" : cat("{", all, "}");
     });
   }
-  if (const auto* object = script::object_in<PassObject>(value))
+  if (const auto* callback = script::object_in<library::PythonCallback>(value))
+    return write_function(callback->function);
+  if (value.as<python::Function>()) return write_function(value);
+  if (const auto* op = value.as<const Op*>())
+    return cat("tvm.ir.Op.get(", string_literal(cat("relax.", (*op)->name)), ")");
+  if (const auto* named = script::object_in<NamedInTvm>(value)) {
+    if (script_names_.try_emplace(named->package, Value()).second)
+      setup_.push_back({.name = named->package, .source = cat("import ", named->package)});
+    mention(named->package);
+    return named->expression;
+  }
+  if (const PassObject* object = library::pass_object_in(value))
     return once(object, [&] { return write_pass(object->pass); });
   if (const auto* object = script::object_in<dpl::PatternObject>(value))
     return write_pattern(object->pattern);
@@ -100,16 +131,6 @@ std::string ArgumentWriter::write(const Value& value) {
   StructInfo sinfo = nullptr;
   if (error_of({}, [&] { sinfo = value.to<StructInfo>(); })) return lacking(value.describe());
   return once(sinfo, [&] { return write_struct_info(sinfo); });
-}
-
-std::string ArgumentWriter::write_all(std::span<const Value> values, std::span<const Name> keys) {
-  std::string out;
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (i > 0) out += ", ";
-    if (!keys.empty()) out += write(keys[i]) + ": ";
-    out += write(values[i]);
-  }
-  return out;
 }
 
 std::string ArgumentWriter::write_expr(const Value& value, Expr expr) {
@@ -150,7 +171,8 @@ std::string ArgumentWriter::write_pass(const Pass& pass) {
 // A pattern that appears twice must be one object in Python too, so each has a variable.
 std::string ArgumentWriter::write_pattern(dpl::Pattern pattern) {
   const dpl::PatternNode* node = pattern.operator->();
-  if (const auto known = variables_.find(node); known != variables_.end()) return known->second;
+  if (const auto known = variables_.find(node); known != variables_.end())
+    return mention(known->second);
   const auto parts = map_each(node->parts, [&](dpl::Pattern part) { return write_pattern(part); });
   const std::string text = write_pattern_node(*node, parts);
   if (node->kind == dpl::PatternKind::Op) return text;
@@ -158,7 +180,8 @@ std::string ArgumentWriter::write_pattern(dpl::Pattern pattern) {
 }
 
 std::string ArgumentWriter::once(Identity identity, FunctionRef<std::string()> write) {
-  if (const auto known = variables_.find(identity); known != variables_.end()) return known->second;
+  if (const auto known = variables_.find(identity); known != variables_.end())
+    return mention(known->second);
   std::string text = write();
   if (text.size() <= longest_inline_text) return text;
   return define(identity, "value", {.value = std::move(text)});
@@ -168,6 +191,16 @@ std::string ArgumentWriter::define(Identity identity, std::string_view stem,
                                    SetupStatement statement) {
   statement.name = cat(stem, "_", ++counts_[stem]);
   return variables_[identity] = setup_.emplace_back(std::move(statement)).name;
+}
+
+void ArgumentWriter::withhold(std::string reason) {
+  if (withheld_.empty()) withheld_ = std::move(reason);
+}
+
+std::string ArgumentWriter::mention(const std::string& name) {
+  if (const auto found = withheld_names_.find(name); found != withheld_names_.end())
+    withhold(found->second);
+  return name;
 }
 
 std::string ArgumentWriter::lacking(std::string what) {

@@ -9,17 +9,36 @@
 
 namespace relax {
 
-// All is written from values and nothing from the user's text, in which Python would also run what
-// we never evaluate. So a stranger's pipeline can put only data into a script.
+namespace python {
+class Scope;
+struct Instance;
+}  // namespace python
+
+namespace library {
+class Host;
+struct PassInstance;
+struct PythonPass;
+}  // namespace library
+
+// An object that is one of TVM's own, such as a back end's check, derives from this too.
+struct NamedInTvm {
+  virtual ~NamedInTvm() = default;
+
+  std::string package;     // To be imported first.
+  std::string expression;  // From `tvm.` on.
+};
+
+// Arguments are written from values and not from the user's text, in which Python would also run what
+// we never evaluate. Of that text, only definitions that have been vetted go into a script.
 class ArgumentWriter {
  public:
-  // Python for a pass that has no record. Empty for one that has, or that a program defined.
-  std::string own_pass(const Pass& pass);
+  explicit ArgumentWriter(library::Host& host) : host_(&host) {}
+
+  // All but the places and the groups.
+  Invocation invocation_of(const Pass& pass);
+
   std::vector<WrittenArgument> arguments_of(const Pass& pass);
   std::vector<WrittenArgument> arguments_of(const PassOptions& options);
-  // What all that was written since the last call needs, and what it leaves out.
-  std::vector<SetupStatement> take_setup() { return std::exchange(setup_, {}); }
-  std::vector<std::string> take_lacks() { return std::exchange(lacks_, {}); }
 
  private:
   // An address, and a length where a slice may start at the same one.
@@ -31,8 +50,10 @@ class ArgumentWriter {
     size_t length;
   };
 
+  // Python for a pass that has no record. Empty for one that has, or that a program defined.
+  std::string own_pass(const Pass& pass);
   std::string write(const script::Value& value);
-  std::string write_all(std::span<const script::Value> values, std::span<const Name> keys = {});
+
   std::string write_expr(const script::Value& value, Expr expr);
   std::string write_pass(const Pass& pass);
   std::string write_pattern(dpl::Pattern pattern);
@@ -41,6 +62,24 @@ class ArgumentWriter {
   std::string once(Identity identity, FunctionRef<std::string()> write);
   std::string define(Identity identity, std::string_view stem, SetupStatement statement);
   std::string lacking(std::string what);
+  // Keeps the step out of a copied script. A step that mentions what that one defined is kept out too.
+  void withhold(std::string reason);
+  std::string mention(const std::string& name);
+
+  // In definition_writer.cpp.
+  std::string write_python_pass(const Pass& pass, const library::PythonPass& own);
+  std::string write_pass_instance(const python::Instance& instance,
+                                  const library::PassInstance& made);
+  std::string write_whole(const script::Value& value);
+  std::string write_function(const script::Value& value);
+  std::string write_name(std::string_view name, const script::Value& value);
+  void write_needs(const python::Statement& definition, python::Scope& scope);
+
+  library::Host* host_;
+  std::map<std::string, script::Value> script_names_;
+  std::map<std::string, std::string> withheld_names_;  // With the reason for each.
+  std::string withheld_;
+  bool may_make_kernels_ = false;
 
   std::map<Identity, std::string> variables_;
   std::map<std::string_view, size_t> counts_;  // By stem.

@@ -1,5 +1,6 @@
 #include "core/library/passes/pass_arguments.h"
 
+#include "core/library/passes/python_passes.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/script/read/arrays.h"
 
@@ -16,7 +17,7 @@ void check_argument(PassParameter::Type type, const Value& value) {
     fail_at(value.range,
             "it takes a callback; to leave that out, give the later arguments by name");
   if (type == Type::Callback && !value.as<const Object*>() && !value.as<python::Dict>())
-    unsupported_at(value.range, "Python callbacks are not supported");
+    value.fail_expecting("a function");
   if (type == Type::StructInfoTable && !script::object_in<passes::ParamTypeCallback>(value)) {
     const script::Table table = script::table_in(
         value, R"(a table by parameter name, such as {"x": R.Tensor((2, 8), "float32")})");
@@ -32,7 +33,7 @@ class Settler {
   Value settle(const Value& value) {
     // A list that is named many times stays one list.
     const Value* earlier = value.object() ? copies_.find(value.object()) : nullptr;
-    Value copy = earlier ? *earlier : copy_of(known(value));
+    Value copy = earlier ? *earlier : copy_of(known(value).plain());
     if (value.object()) copies_[value.object()] = copy;
     copy.range = value.range;
     return copy;
@@ -72,7 +73,8 @@ PassArguments read_pass_arguments(const PassRecord& record, Arguments& arguments
     if (value.is_none() && parameter.fallback == "None") continue;
     if (parameter.type == PassParameter::Type::Pass) value = as_pass(value);
     script::check_nesting(value);
-    value = Settler(parameter.type, Host::of(arguments)).settle(value);
+    Host& host = Host::of(arguments);
+    value = with_callbacks(host, parameter.name, Settler(parameter.type, host).settle(value));
     try {
       check_argument(parameter.type, value);
     } catch (Diagnostic& error) {

@@ -15,8 +15,9 @@ Value use(const Value& pattern, std::string_view how, Arguments& a) {
 Value operate(Arguments& a) {
   const std::string_view symbol = a.required("symbol").to_text();
   if (symbol == "==" || symbol == "!=") {
-    a.ignore_rest();
-    return a.python.not_implemented;
+    const auto* left = script::object_in<dpl::PatternObject>(a.required("left"));
+    const auto* right = script::object_in<dpl::PatternObject>(a.required("right"));
+    return (left && right && left->pattern == right->pattern) == (symbol == "==");
   }
   return use(a.required("pattern"), symbol, a);
 }
@@ -25,6 +26,7 @@ constexpr Member of_pattern[] = {
     {"__call__", [](Arguments& a) { return use(a.self(), dpl::pattern_call, a); }},
     {"__getitem__", [](Arguments& a) { return use(a.self(), "[]", a); }},
     {"__operator__", operate},
+    {"__hash__", [](Arguments& a) -> Value { return dpl::to_pattern(a.self())->depth; }},
     {"__iter__", [](Arguments&) -> Value { fail("a pattern has no items to go through"); }},
     {"__getattr__",
      [](Arguments& a) {

@@ -5,6 +5,7 @@
 #include "core/library/passes/pass_arguments.h"
 #include "core/library/passes/pass_context.h"
 #include "core/library/passes/pass_names.h"
+#include "core/library/passes/python_passes.h"
 #include "core/script/read/devices.h"
 #include "core/support/limits.h"
 
@@ -12,7 +13,6 @@ namespace relax::library {
 namespace {
 
 using python::alias;
-using script::object_in;
 
 // The passes that are taken in count towards a new one's size and depth.
 class PassBuilder {
@@ -21,7 +21,7 @@ class PassBuilder {
 
   Pass take(const Value& value) {
     Pass pass = to_pass(host_, value);
-    const auto* object = object_in<PassObject>(value);
+    const PassObject* object = pass_object_in(value);
     made_->size += object ? object->size : 1;
     made_->depth = std::max(made_->depth, object ? object->depth + 1 : 2);
     host_.spend(made_->size);
@@ -194,14 +194,24 @@ Value leave_context(Arguments& a) {
   return {};
 }
 
-Value make_variable(Arguments& a) {
-  const Name name = a.required("name_hint").to_string();
-  return make_var(name, a.get("struct_info", a.get("ty", object_sinfo())).to<StructInfo>());
+Value pass_info(Arguments& a) {
+  const Pass pass = to_pass(Host::of(a), a.self());
+  auto* info = make_object<python::Instance>(a.python.native_class("tvm.transform.PassInfo"));
+  info->attributes.set("name", pass.name);
+  info->attributes.set("opt_level", pass.opt_level);
+  info->attributes.set("required", Value::list({pass.required.begin(), pass.required.end()}));
+  return info;
 }
 
-constexpr Member of_pass[] = {{"__call__", apply_pass, Member::KeepsUnknown}};
+constexpr Member of_pass[] = {{"__call__", apply_pass, Member::KeepsUnknown},
+                              {"info", pass_info, Member::Property}};
 constexpr Member of_context[] = {
     {"__new__", make_context, Member::KeepsUnknown},
+    {"current", [](Arguments& a) { return pass_context_value(Host::of(a).history.around.options); },
+     Member::Static},
+    {"config",
+     [](Arguments& a) { return script::value_from(a.self<ContextObject>().options.config); },
+     Member::Property},
     {"__enter__", enter_context},
     {"__exit__", leave_context, Member::KeepsUnknown},
     {"opt_level", [](Arguments& a) -> Value { return a.self<ContextObject>().options.opt_level; },
@@ -215,7 +225,6 @@ constexpr Member functions[] = {
 constexpr Member builds[] = {{"build", build, Member::KeepsUnknown},
                              {"compile", build, Member::KeepsUnknown}};
 constexpr Member devices[] = {{"VDevice", script::read_vdevice}};
-constexpr Member of_variable[] = {{"__new__", make_variable, Member::BuildsIr}};
 
 constexpr python::Namespace namespaces[] = {
     python::type("tvm.transform.Pass", of_pass),
@@ -231,7 +240,7 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.s_tir.transform"),
     python::module("tvm.s_tir.dlight"),
     alias("tvm.dlight", "tvm.s_tir.dlight"),
-    python::type("tvm.relax.Var", of_variable),
+
     alias("tvm.VDevice", "tvm.ir.VDevice"),
     alias("tvm.ir.transform", "tvm.transform"),
     alias("tvm.relax.transform", "tvm.transform"),
@@ -262,14 +271,22 @@ std::optional<Value> pass_member(Host& host, std::string_view package, std::stri
   return maker;
 }
 
-bool is_pass(const Value& value) { return object_in<PassObject>(value) || value.as<PassMaker>(); }
+Value pass_context_value(const PassOptions& options) {
+  auto* context = make_object<ContextObject>();
+  context->options = options;
+  return context;
+}
+
+bool is_pass(const Value& value) { return pass_object_in(value) || value.as<PassMaker>(); }
 
 Pass to_pass(Host& host, const Value& value) {
   return located(value.range, [&] {
+    const auto* type = value.as<python::Class>();
     const bool is_maker =
         value.as<PassMaker>() ||
+        (type && type->definition && type->derives_from(host.native_class("tvm.transform.Pass"))) ||
         (value.as<python::Native>() && value.as<python::Native>()->name.ends_with("_pipeline"));
-    const auto* object = object_in<PassObject>(is_maker ? host.call(value) : value);
+    const PassObject* object = pass_object_in(is_maker ? host.call(value) : value);
     if (!object) value.fail_expecting("a pass, such as FuseOps()");
     host.used_passes.insert(object);
     Pass placed = object->pass;

@@ -239,8 +239,8 @@ Excerpt without_underlines(Excerpt given) {
 
 Excerpt without_markup(std::string_view pasted) {
   Excerpt text(pasted);
-  for (const auto clean : {without_colours, with_plain_punctuation, without_gutter, fenced_code,
-                           typed_code, without_underlines})
+  for (const auto clean : {code_cells, without_colours, with_plain_punctuation, without_gutter,
+                           fenced_code, typed_code, without_underlines, without_magics})
     text = clean(std::move(text));
   return text;
 }

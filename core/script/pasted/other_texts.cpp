@@ -21,7 +21,7 @@ constexpr std::array<Sign, 8> programs{{
     {"from_onnx(", "code that imports a model from ONNX", "after the import"},
     {"from_exported_program(", "code that imports a model from PyTorch", "after the import"},
     {"from_fx(", "code that imports a model from PyTorch", "after the import"},
-    {"nn.Module)", "a model in Python", "once TVM has imported it"},
+    {"torch.nn", "a model in PyTorch", "once TVM has imported it"},
     {"Check failed:", "an error message of TVM's", "before the line that fails"},
     {R"("root_index":)", "what tvm.ir.save_json writes", "after `mod = tvm.ir.load_json(text)`"},
     {R"("type_key":)", "what tvm.ir.save_json writes", "after `mod = tvm.ir.load_json(text)`"},
@@ -29,7 +29,7 @@ constexpr std::array<Sign, 8> programs{{
 
 // A module in a form that we do not read, or a part of one.
 constexpr std::array<Sign, 4> wrappings{{
-    {R"("cell_type":)", "a Jupyter notebook", "paste the code of its cells"},
+    {R"("cell_type":)", "a part of a Jupyter notebook", "open the whole file"},
     {R"(:\n    @)", "a module as a Python string, with \\n for its line ends",
      "print() the string, and paste what that prints"},
     {"R.dataflow(", "a part of a function", "paste it from its @R.function on"},

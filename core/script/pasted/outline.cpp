@@ -41,10 +41,8 @@ bool takes_body(std::string_view statement) {
       [&](std::string_view word) { return statement.starts_with(word); });
 }
 
-enum class Until : uint8_t { LineEnd, Colon };
-
-// The first line end outside brackets and strings, or such a colon before it.
-size_t end_of_statement(std::string_view text, size_t at, Until until = Until::LineEnd) {
+// The first line end outside brackets and strings.
+size_t end_of_statement(std::string_view text, size_t at) {
   for (int depth = 0; at < text.size();) {
     // Most of a text is small letters, which a loop of their own passes sooner.
     while (at + 1 < text.size() && text[at] >= 'a' && text[at] <= 'z') ++at;
@@ -58,9 +56,6 @@ size_t end_of_statement(std::string_view text, size_t at, Until until = Until::L
       case '"':
       case '\'':
       case '#': at = skip_literal(text, at) - 1; break;
-      case ':':
-        if (until == Until::Colon && depth <= 0 && text.substr(at, 2) != ":=") return at;
-        break;
       case '\\':
         if (at + 1 < text.size() && is_line_end(text[at + 1])) at = next_line(text, at) - 1;
         break;
@@ -118,22 +113,6 @@ std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end) {
     chunks.back().end = at;
   }
   return chunks;
-}
-
-Chunk with_body_apart(std::string_view text, Chunk chunk) {
-  if (chunk.body == chunk.end && takes_body(text.substr(chunk.heading))) {
-    const size_t colon = end_of_statement(text.substr(0, chunk.end), chunk.heading, Until::Colon);
-    chunk.body = std::min(colon + 1, chunk.end);
-  }
-  return chunk;
-}
-
-std::string_view decorator_of(std::string_view text, const Chunk& chunk) {
-  std::string_view last;
-  for_each_dotted_name(Span{chunk.begin, chunk.heading}.in(text), [&](std::string_view name) {
-    if (*(name.data() - 1) == '@') last = name;
-  });
-  return last;
 }
 
 void for_each_dotted_name(std::string_view text, FunctionRef<void(std::string_view)> visit) {

@@ -29,12 +29,6 @@ struct Chunk {
 // The statements between two offsets that are not indented under another.
 std::vector<Chunk> outline(std::string_view text, size_t begin, size_t end);
 
-// Where a body is on its heading's line, as in `if a: b()`, this ends the heading at its colon.
-Chunk with_body_apart(std::string_view text, Chunk chunk);
-
-// The dotted name of a definition's last decorator, or empty.
-std::string_view decorator_of(std::string_view text, const Chunk& chunk);
-
 // The end of the string or comment that starts at `at`; `at` itself where none does.
 size_t skip_literal(std::string_view text, size_t at);
 

@@ -58,6 +58,34 @@ Attrs attrs_for(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   return given;
 }
 
+// `expr` with each key of `operands` put back.
+Expr with_operands(Expr expr, const HashMap<Expr, Expr>& operands) {
+  const auto each = [&](Exprs parts) {
+    return rewrite_each(parts, [&](Expr part) { return with_operands(part, operands); });
+  };
+  if (const auto* tuple = expr->as<Tuple>()) return tuple_expr(each(tuple->fields));
+  const auto* call = expr->as<Call>();
+  if (!call || !call->op) return value_or(operands, expr, expr);
+  return call_op(*call->op, each(call->args), call->attrs, call->sinfo_args);
+}
+
+// Plain Python binds nothing until it emits, so an operand is given its type on the side.
+const Call* desugared_apart(const Op& op, std::vector<Expr> operands, Attrs attrs) {
+  Builder aside;
+  HashMap<Expr, Expr> written;
+  Expr call = nullptr;
+  aside.build_seq([&] {
+    for (Expr& operand : operands) {
+      if (operand->is_leaf() && operand->sinfo) continue;
+      const Expr leaf = aside.emit(operand);
+      written[leaf] = std::exchange(operand, leaf);
+    }
+    call = op.desugar(CallSite(call_op(op, operands, attrs), aside.analyzer()));
+    return tuple_expr({});
+  });
+  return with_operands(call, written)->as<Call>();
+}
+
 Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   std::vector<Expr> operands;
   for (const Input& input : op.inputs) {
@@ -82,6 +110,9 @@ Expr call_by_record(Evaluator& evaluator, const Op& op, Arguments& arguments) {
   if (!op.desugar)
     return call_op(op, operands, attrs,
                    declared ? declared->to<List<StructInfo>>() : List<StructInfo>());
+  const auto is_leaf = [](Expr operand) { return operand->is_leaf() && operand->sinfo; };
+  if (!evaluator.reader_scope && !std::ranges::all_of(operands, is_leaf))
+    return desugared_apart(op, operands, attrs);
   for (Expr& operand : operands) operand = evaluator.open_builder().to_leaf(operand);
   Call call =
       *op.desugar(CallSite(call_op(op, operands, attrs), evaluator.open_builder().analyzer()));
