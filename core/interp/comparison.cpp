@@ -11,7 +11,8 @@ namespace relax::interp {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double margin = 2;  // How much more than noise a difference may be.
+constexpr double margin = 2;        // How much more than noise a difference may be.
+constexpr double least_mask = 1e3;  // What is this large says nothing about its neighbours.
 
 void add_outputs(const Value& value, const std::string& name, Outputs& outputs) {
   if (value.as<Fields>()) {
@@ -146,8 +147,9 @@ bool Difference::is_slight() const {
   if (expected_->form != actual_->form) return false;
   const size_t size = expected_->numbers.size();
   double mean = 0;
-  for (const double number : expected_->numbers)
-    mean += magnitude_of(number) / static_cast<double>(size);
+  for (const double number : expected_->numbers) {
+    if (magnitude_of(number) < least_mask) mean += magnitude_of(number) / static_cast<double>(size);
+  }
   for (size_t i = 0; i < size; ++i) {
     if (error_at(i) > precision_.slight * (scale_at(i) + mean)) return false;
   }

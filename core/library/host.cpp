@@ -197,7 +197,7 @@ Value Host::missing_member(const python::Path& owner, std::string_view name) {
   if (const auto pattern = pattern_member(owner.text, name)) return *pattern;
   const Value value = Evaluator::missing_member(owner, name);
   if (value.unknown() && owner.text.starts_with("tvm")) value.unknown()->cause.subject = owner.text;
-const bool holds_passes = owner.text == "tvm.transform" || owner.text == "tvm.relax.dpl";
+  const bool holds_passes = owner.text == "tvm.transform" || owner.text == "tvm.relax.dpl";
   if (value.unknown() && in_pipeline() && holds_passes) fail_on_unknown_pass(name, is_for_relay());
   return value;
 }

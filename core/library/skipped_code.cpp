@@ -37,7 +37,8 @@ bool would_show(const Statement& statement) {
   bool shows = false;
   for_each_expression(statement, [&](const Node* whole) {
     for_each_node(whole, [&](const Node* node) {
-      shows = shows || (node->kind == Node::Kind::Attribute && (node->text == "show" || node->text == "script"));
+      shows = shows || (node->kind == Node::Kind::Attribute &&
+                        (node->text == "show" || node->text == "script"));
     });
   });
   return shows;

@@ -11,6 +11,7 @@
 #include "core/analysis/well_formed.h"
 #include "core/builder/builder.h"
 #include "core/driver/check.h"
+#include "core/driver/report.h"
 #include "core/script/script.h"
 
 namespace relax {
@@ -413,6 +414,63 @@ TEST(Aliasing, WhereTvmIsRightThePassGoesAheadWithoutOne) {
     SCOPED_TRACE(example.name);
     EXPECT_FALSE(run_and_check(example, /*must_change=*/true));
   }
+}
+
+std::string refusal_of(const Example& example) {
+  const Run run(module_of(example), spelled_out(example.passes));
+  return run.succeeded() ? "" : run.steps().back().diagnostics.back().message;
+}
+
+TEST(Aliasing, AReshapeDoesNotBecomeAViewOfWhatIsOverwritten) {
+  const std::string body = "a = R.sin(x)\nv = R.reshape(a, (4, 4))\nc = INC(a)\no = R.add(v, c)";
+  for (const char* pass :
+       {"StaticPlanBlockMemory()", "LowerAllocTensor()", "LowerRuntimeBuiltin()"})
+    EXPECT_THAT(refusal_of({"", pass, body}), testing::HasSubstr("run LegalizeOps first")) << pass;
+}
+
+TEST(Aliasing, AFusedGroupKeepsAKernelsWriteToItsInput) {
+  const Example example{"", "FuseTIR()", "a = R.sin(x)\nb = cls.group(a)\no = R.add(a, b)",
+                        R"(@T.prim_func(private=True, s_tir=True)
+def spoil(A: T.Buffer((4, 4), "float32"), B: T.Buffer((4, 4), "float32")):
+    for i, j in T.grid(4, 4):
+        with T.sblock("spoil"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            B[vi, vj] = A[vi, vj]
+            A[vi, vj] = A[vi, vj] * T.float32(2)
+@R.function(private=True)
+def group(p: $T):
+    R.func_attr({"Primitive": True})
+    cls = Module
+    q = R.call_tir(cls.spoil, (p,), out_sinfo=$T)
+    return p)"};
+  run_and_check(example, /*must_change=*/true);
+}
+
+// With `between` after a product, and `q` to be summed.
+Example differentiated(const std::string& between) {
+  return {"", R"(Gradient("main", ["y"]))",
+          cat("s = R.sin(x)\na = R.grad.no_grad(s)\np = R.multiply(a, y)\n", between,
+              "\no = R.sum(q)")};
+}
+
+TEST(Aliasing, AGradientIsMadeOfTheValuesThatTheForwardPassRead) {
+  const auto report_on = [](const Example& example) {
+    return run_and_report({"module", module_of(example)}, {"passes", example.passes},
+                          {.execute = ExecuteOptions{.entry = "main_adjoint"}});
+  };
+  const auto gradient_in = [](const Report& report) {
+    return report.module.substr(report.module.find("result[1]"));
+  };
+  const Report plain = report_on(differentiated("q = p"));
+  const Report overwriting =
+      report_on(differentiated("b = INC(a)\nc = R.grad.no_grad(b)\nq = R.add(p, c)"));
+  EXPECT_EQ(gradient_in(overwriting), gradient_in(plain));
+  EXPECT_THAT(overwriting.messages, testing::HasSubstr("from a after an in-place call"));
+}
+
+TEST(Aliasing, AGradientDoesNotGoThroughAnOverwrittenName) {
+  EXPECT_THAT(refusal_of(differentiated("b = INC(p)\nq = R.add(p, p)")),
+              testing::HasSubstr("p is read after"));
 }
 
 TEST(Aliasing, ABlockCanBeOrderedWithoutItsFunction) {

@@ -68,7 +68,7 @@ class Values(Trial):
             close = got == expected
             if is_float(expected):
                 sizes = abs(expected[np.isfinite(expected)])
-                slack = self.tolerance * (1 + sizes.sum() / max(sizes.size, 1))
+                slack = self.tolerance * (1 + (np.median(sizes) if sizes.size else 0))
                 close = np.isclose(got, expected, self.tolerance, slack, equal_nan=True)
             if not np.all(close):
                 raise Wrong(f"got {got[~close][:4]} in place of {expected[~close][:4]}")

@@ -78,7 +78,9 @@ class Program:
     def inferred_types(self, printed):
         """The shape and dtype of each result, from a module's text; None for what is not known."""
         found = re.search(r"def main\(.*\) -> (.*):\n", printed)
-        if not found or not found[1].startswith(("R.Tensor", "R.Tuple")):
+        if not found:
+            raise Wrong("main is printed without the type of its result")
+        if not found[1].startswith(("R.Tensor", "R.Tuple")):
             return None
 
         def tensor(shape=None, dtype=None, ndim=None):

@@ -124,9 +124,7 @@ class Generator {
   explicit Generator(uint32_t seed)
       : dice_(seed),
         traits_{dice_.one_in(3), dice_.one_in(4), dice_.one_in(8), dice_.one_in(3),
-                dice_.one_in(2)} {
-    if (traits_.is_loss) traits_.overwrites = false;
-  }
+                dice_.one_in(2)} {}
 
   Trial generate() {
     line("@I.ir_module\nclass Module:");

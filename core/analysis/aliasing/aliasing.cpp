@@ -14,7 +14,7 @@ bool Aliasing::has_writes() {
   if (!*has_writes_) return false;
   callers_ =
       surroundings_.callers ? *surroundings_.callers : module.callers_of(surroundings_.function);
-  trace_ = trace(function_, module, callers_);
+  trace_ = trace(function_, module, callers_, assume_);
   gather_groups();
   return true;
 }
@@ -117,6 +117,7 @@ bool Aliasing::can_share(Memory a, Memory b, Time since) const {
 
 bool Aliasing::try_to_share(Expr copy, Expr original, const Var* binding) {
   if (!has_writes()) return true;
+  refused_by_guess_ = false;
   const std::vector<Memory> copies = memories_of(copy);
   const std::vector<Memory> originals = memories_of(original);
   const Time since = site_of(binding).end;
@@ -135,7 +136,8 @@ bool Aliasing::try_to_share(Expr copy, Expr original, const Var* binding) {
         !trace_.calls.empty() && (is_written(a, since, forever) || is_written(b, since, forever));
     for_a_caller |= callers_.exist && outlives_the_call(a) && outlives_the_call(b);
   }
-  if (for_a_write && for_a_caller) return false;
+  refused_by_guess_ = for_a_write && for_a_caller;
+  if (refused_by_guess_) return false;
   module.has_merged_for_a_write = for_a_write;
   module.has_merged_for_a_caller = for_a_caller;
   for (size_t i = 0; i < copies.size(); ++i)
@@ -202,7 +204,8 @@ void Aliasing::for_each_call(FunctionRef<void(std::string_view, Callers)> visit)
 }
 
 void Aliasing::tvm_differs(Origins about, std::string_view fault) const {
-  if (!callers_.are_guessed) surroundings_.module.notes.tvm_differs(about, fault);
+  if (!callers_.are_guessed && !refused_by_guess_)
+    surroundings_.module.notes.tvm_differs(about, fault);
 }
 
 }  // namespace relax

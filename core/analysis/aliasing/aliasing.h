@@ -26,14 +26,16 @@ class Aliasing {
     bool is_write;
   };
 
-  Aliasing(const Surroundings& surroundings, const Function* function)
-      : surroundings_(surroundings), function_(function) {}
+  Aliasing(const Surroundings& surroundings, const Function* function,
+           memory::Assume assume = memory::Assume::WhatIsKnown)
+      : surroundings_(surroundings), function_(function), assume_(assume) {}
 
   // Where this is false, no other answer stands in a pass's way.
   bool has_writes();
 
   // At any time, also by a caller once it has been returned.
   bool is_overwritten(Expr value);
+  bool is_overwritten(Memory memory) const { return !groups_[memory].writes.empty(); }
   bool is_overwritten_constant(Expr value);
   bool is_overwritten_after(Expr value, const Var* binding);
   // By a binding after `from` and before `to`.
@@ -66,7 +68,7 @@ class Aliasing {
   Surroundings surroundings_of(const Seq* scope);
   void for_each_call(FunctionRef<void(std::string_view callee, memory::Callers)> visit);
 
-  // Says how TVM differs, unless what stood in the way was only a guess about unseen callers.
+  // Says how TVM differs, unless what stood in the way was only a guess about other functions.
   void tvm_differs(Origins about, std::string_view fault) const;
 
  private:
@@ -88,7 +90,9 @@ class Aliasing {
 
   Surroundings surroundings_;
   const Function* function_;
+  memory::Assume assume_;
   std::optional<bool> has_writes_;
+  bool refused_by_guess_ = false;  // The last `try_to_share`.
   memory::Callers callers_;
   memory::Trace trace_;
   std::vector<Group> groups_;  // By memory.

@@ -42,7 +42,8 @@ std::optional<OutsideCall> as_outside_call(const Call* call, const Module& modul
                        call->callee->sinfo->is_pure || only_looks(target)};
   }
   const bool allocates = as_kernel_call(call) || op == &call_dps_packed;
-  const bool takes_tuple = allocates || op == &call_tir_dyn || op == &call_builtin_with_ctx;
+  const bool takes_tuple =
+      allocates || op == &call_tir_dyn || op == &call_builtin_with_ctx || op == &call_py_func;
   if (!takes_tuple && op != &call_pure_packed && op != &call_inplace_packed) return std::nullopt;
   const Expr target = target_of(args[0], module);
   const auto* tuple = takes_tuple ? args[1]->as<Tuple>() : nullptr;

@@ -83,7 +83,11 @@ class Mutator final : public python::Object, public Rewriter {
   }
 
   Value visit_definition(const Var* var) {
-    return ask(definition_hook_for(var), var, [&] { return define(var); });
+    return ask(definition_hook_for(var), var,
+               [&] { return var->is_dataflow ? define_as_any(var) : define(var); });
+  }
+  Value define_as_any(const Var* var) {
+    return ask("visit_var_def_", var, [&] { return define(var); });
   }
   Value define(const Var* var) { return Rewriter::rewrite_definition(var); }
 
@@ -187,6 +191,7 @@ Value binding(Mutator& m, const Value& node) { return m.visit(binding_in(node));
 Value binding_parts(Mutator& m, const Value& node) { return m.visit_parts(binding_in(node)); }
 Value definition(Mutator& m, const Value& node) { return m.visit_definition(var_in(node)); }
 Value plain_definition(Mutator& m, const Value& node) { return m.define(var_in(node)); }
+Value dataflow_definition(Mutator& m, const Value& node) { return m.define_as_any(var_in(node)); }
 Value remapped(Mutator& m, const Value& id) { return m.remapped(id.expect<VarId>("var.vid").var); }
 Value bound_value(Mutator& m, const Value& var) {
   const Expr value = m.value_of(var.to<Expr>());
@@ -212,7 +217,7 @@ constexpr Member methods[] = {
     {"visit_match_cast_", serving<binding_parts>},
     {"visit_var_def", serving<definition>},
     {"visit_var_def_", serving<plain_definition>},
-    {"visit_dataflow_var_def_", serving<plain_definition>},
+    {"visit_dataflow_var_def_", serving<dataflow_definition>},
     {"lookup_binding", serving<bound_value>},
     {"get_var_remap", serving<remapped>},
     {"set_var_remap",

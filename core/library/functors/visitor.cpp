@@ -9,6 +9,13 @@ namespace {
 // The method that each part goes to, and the part.
 using Visit = FunctionRef<void(std::string_view hook, const Value& part)>;
 
+void visit_shapes(StructInfo type, Visit visit) {
+  if (!type) return;
+  if (type->is_tensor() && type->dims) visit("visit_expr", Expr{shape_expr(*type->dims)});
+  if (!type->is_tuple()) return;
+  for (const StructInfo field : type->fields) visit_shapes(field, visit);
+}
+
 void for_each_part(const Value& node, Visit visit) {
   const auto visit_expr = [&](Expr part) { visit("visit_expr", part); };
   if (node.as<const Op*>()) return;
@@ -31,6 +38,8 @@ void for_each_part(const Value& node, Visit visit) {
     for (const Var* param : function->params) visit("visit_var_def", param);
     visit_expr(function->body);
   }
+  // A computed value's type holds its shape, which is an expression too.
+  if (expr->as<Var>() || expr->as<Tuple>() || !expr->is_leaf()) visit_shapes(expr->sinfo, visit);
 }
 
 Value go_on(Arguments& a, std::string_view hook, const Value& node) {
@@ -101,7 +110,8 @@ constexpr Member methods[] = {
     {"visit_var_binding_", visit_both_sides},
     {"visit_match_cast_", visit_both_sides},
     {"visit_var_def_", do_nothing},
-    {"visit_dataflow_var_def_", do_nothing},
+    {"visit_dataflow_var_def_",
+     [](Arguments& a) { return go_on(a, "visit_var_def_", a.required("var")); }},
 };
 
 // TVM needs these to reach the class from C++.

@@ -161,6 +161,7 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.relax.analysis", analysis),
     python::module("tvm.relax.utils", utils),
     python::module("tvm.ir", ir),
+    python::module("tvm_ffi", ir),
     python::alias("tvm.relax.analysis.analysis", "tvm.relax.analysis"),
     python::alias("tvm.relax.utils.convert_to_expr", "tvm.relax.convert_to_expr"),
 };

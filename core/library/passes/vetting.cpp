@@ -224,7 +224,8 @@ class Vetter {
 
   // What a name of an outer scope is, with any attributes after it; None for anything else.
   Value read_dotted(const Node* node) {
-if (contains(Names{"call_te", "emit_te", "te", "topi", "create_prim_func"}, node->text)) found.may_make_kernels = true;
+    if (contains(Names{"call_te", "emit_te", "te", "topi", "create_prim_func"}, node->text))
+      found.may_make_kernels = true;
     if (node->kind == Node::Kind::Name) return frame_of(node->text) ? Value() : outer(node->text);
     if (node->kind != Node::Kind::Attribute) {
       read(node);

@@ -10,6 +10,7 @@
 // cancel the moves between two replaced kernels.
 #include <set>
 
+#include "core/analysis/aliasing/outside_calls.h"
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
 #include "core/builder/rewriter.h"
@@ -138,6 +139,7 @@ void check_fits(std::string_view name, const KernelReplacement& replacement, con
 Module alter_op_impl(const Module& module, PassContext& context,
                      const KernelReplacements& replacements) {
   std::set<std::string_view> used;
+  memory::OperandAccess access;
   const auto alter = [&](Expr value, Builder& builder) -> Expr {
     const Call* call = as_call_of(ops::call_tir, value);
     const auto* old = call ? ops::kernel_of(call, module) : nullptr;
@@ -145,6 +147,11 @@ Module alter_op_impl(const Module& module, PassContext& context,
     if (!label || !label->as<Name>() || !replacements.contains(label->to_string())) return value;
     const auto& [name, replacement] = *replacements.find(label->to_string());
     check_fits(name, replacement, old);
+    for (const size_t input : access.written(*memory::as_outside_call(call, module))) {
+      if (input < replacement.layouts.size() && replacement.layouts[input])
+        fail("this kernel overwrites its input ", input,
+             ", so that cannot be moved to another layout");
+    }
     used.insert(name);
 
     std::string hint = cat(name, "_replacement");

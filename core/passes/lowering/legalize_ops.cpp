@@ -55,7 +55,8 @@ class OpLegalizer : public PassRewriter {
     const Module lowered = rewrite_module({.is_alphabetical = true});
     corrections.report(context_.diagnostics);
     // A kernel that was copied for a target may have no callers left.
-    return made_targeted_kernel_ ? dead_code_elimination(lowered, {}) : lowered;
+    return made_targeted_kernel_ ? dead_code_elimination(lowered, {}, FaultNotes(context_))
+                                 : lowered;
   }
 
  protected:

@@ -26,11 +26,7 @@ Module legalize(const Module& module, Arguments arguments, PassContext& context)
   LegalizeMap custom;
   for (size_t i = 0; i < names.size(); ++i) {
     const auto* callback = script::object_in<LegalizeCallback>(values[i]);
-    if (!callback) {
-      unsupported_at(
-          values[i].range,
-          "Python callbacks are not supported; name one that the C++ or JavaScript API defines");
-    }
+    if (!callback) values[i].fail_expecting("a function of a BlockBuilder and a call");
     custom[std::string(names[i])] = callback->call;
   }
   return legalize_ops(module, context, arguments.strings("skip_ops"),

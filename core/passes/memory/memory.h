@@ -6,7 +6,7 @@
 
 namespace relax::passes {
 
-Module realize_vdevice(const Module& module);
+Module realize_vdevice(const Module& module, PassContext& context);
 // `index` counts among the devices that the module declares.
 Module update_vdevice(const Module& module, const VDevice& device, int64_t index,
                       FaultNotes notes = {});

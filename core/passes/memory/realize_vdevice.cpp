@@ -13,6 +13,7 @@
 #include "core/ir/walk.h"
 #include "core/ops/runtime.h"
 #include "core/passes/memory/memory.h"
+#include "core/passes/pass_rewriter.h"
 
 namespace relax::passes {
 namespace {
@@ -100,9 +101,9 @@ class Wishes {
   std::unordered_map<const Var*, Name> wished_;
 };
 
-class HintResolver : public Rewriter {
+class HintResolver : public PassRewriter {
  public:
-  using Rewriter::Rewriter;
+  using PassRewriter::PassRewriter;
 
  private:
   const Function* rewrite_function(const Function* function) override {
@@ -124,6 +125,11 @@ class HintResolver : public Rewriter {
     if (!hint) return Rewriter::rewrite_binding(binding);
     const Expr data = rewrite(hint->args[0]);
     const Name device = hint->sinfo->vdevice;
+    if (data->sinfo->vdevice != device && aliasing().is_seen_to_change(binding.var)) {
+      fail(
+          "this hint needs a copy to another device, which would miss what an in-place call writes "
+          "afterwards; write R.to_vdevice where the copy is to be made");
+    }
     rebind(binding, data->sinfo->vdevice == device
                         ? data
                         : call_op(ops::to_vdevice, {data}, {{"dst_vdevice", device}}));
@@ -135,8 +141,8 @@ class HintResolver : public Rewriter {
 
 }  // namespace
 
-Module realize_vdevice(const Module& module) {
-  return HintResolver(spread_forwards(module)).rewrite_module();
+Module realize_vdevice(const Module& module, PassContext& context) {
+  return HintResolver(spread_forwards(module), context).rewrite_module();
 }
 
 }  // namespace relax::passes

@@ -11,8 +11,7 @@ using script::Value;
 template <typename Wanted>
 const Wanted* defined_callback(const Value& value, std::string_view role) {
   if (value.is_none() || script::object_in<Wanted>(value)) return script::object_in<Wanted>(value);
-  unsupported_at(value.range, "Python callbacks are not supported; ", role,
-                 " is None, or a name that the C++ or JavaScript API has defined as one");
+  value.fail_expecting(cat("a function or None as ", role));
 }
 
 // `(name, pattern, annotation_patterns, check, attrs_getter)`, of which two are required.

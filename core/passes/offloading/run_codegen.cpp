@@ -125,7 +125,7 @@ Module run_codegen(const Module& module, PassContext& context, Attrs target_opti
     result.set(name, without_attr(without_attr(region, codegen_attr), symbol_attr));
   if (const Attrs constants = constants_of(regions); !constants.empty())
     result.attrs = result.attrs.with("const_name_to_constant", constants);
-  return dead_code_elimination(result, entry_functions);
+  return dead_code_elimination(result, entry_functions, FaultNotes(context));
 }
 
 }  // namespace relax::passes

@@ -99,6 +99,14 @@ SplitKernel split(const Global& global) {
                 " as it was before repacking, so it cannot be split");
     }
   });
+  for_each_stmt(compute_body, [&](Stmt stmt) {
+    for (const Repack& repack : remover.repacks) {
+      const Buffer weight = kernel->params[repack.position].buffer;
+      if (stmt->as<Store>() && stmt->as<Store>()->buffer == weight)
+        fail_at(kernel->origins.first(), global.name, " overwrites ", weight->name,
+                ", so it cannot be split");
+    }
+  });
   const auto part = [&](std::string_view suffix, List<KernelParam> params, Stmt body) {
     Attrs attrs = kernel->attrs.without("layout_free_buffers");
     if (is_public(kernel)) attrs = attrs.with(symbol_attr, Name(cat(global.name, suffix)));

@@ -10,11 +10,13 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
+#include "core/passes/memory/reshape_views.h"
 #include "core/passes/vm/vm.h"
 
 namespace relax::passes {
 
 Module lower_alloc_tensor(const Module& module, FaultNotes notes) {
+  check_reshapes_may_be_views(module);
   const auto lower = [&](Expr value, Builder& builder) {
     const Call* call = as_call_of(ops::alloc_tensor, value);
     if (!call) return value;

@@ -14,6 +14,7 @@
 #include "core/ops/runtime.h"
 #include "core/passes/form/form.h"
 #include "core/passes/memory/allocation.h"
+#include "core/passes/memory/reshape_views.h"
 #include "core/passes/vm/builtins.h"
 #include "core/passes/vm/vm.h"
 
@@ -85,6 +86,7 @@ Expr lower(Expr value, Builder& builder, bool keeps_types) {
 
 // As in TVM, the result of a closure becomes an R.Object, unless what uses it needs to know more.
 Module lower_runtime_builtin(const Module& module, FaultNotes notes) {
+  check_reshapes_may_be_views(module);
   const auto lower_all = [&](bool keeps_types) {
     const auto change = [&](Expr value, Builder& builder) {
       return lower(value, builder, keeps_types);

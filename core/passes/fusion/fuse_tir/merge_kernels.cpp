@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/analysis/aliasing/outside_calls.h"
 #include "core/builder/substitution.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/walk.h"
@@ -116,6 +117,8 @@ class KernelMerger {
     std::vector<Expr> arguments =
         map_each(ops::kernel_inputs_of(call), [&](Expr input) { return value_of(input); });
     const size_t input_count = arguments.size();
+    for (const size_t input : access_.written(*memory::as_outside_call(call, module_)))
+      written_.insert(arguments[input]);
     const Expr result = add_results(call, arguments);
     const size_t result_end = arguments.size();
     if (call->args.size() > 2) {
@@ -266,6 +269,7 @@ class KernelMerger {
 
   const Module& module_;
   MergedKernel merged_;
+  memory::OperandAccess access_;
   bool has_int64_kernel_ = false;  // Then all buffers count in int64.
 
   std::unordered_map<Expr, Expr> values_;

@@ -16,6 +16,7 @@
 #include "core/ops/memory.h"
 #include "core/passes/memory/allocation.h"
 #include "core/passes/memory/memory.h"
+#include "core/passes/memory/reshape_views.h"
 #include "core/passes/memory/static_plan_block_memory/stages.h"
 #include "core/passes/pass_rewriter.h"
 
@@ -112,6 +113,7 @@ class PlanWriter : public PassRewriter {
 }  // namespace
 
 Module static_plan_block_memory(const Module& module, PassContext& context) {
+  check_reshapes_may_be_views(module);
   return PlanWriter(module, context).rewrite_module();
 }
 

@@ -9,6 +9,7 @@
 #include "core/ops/calls.h"
 #include "core/ops/registry.h"
 #include "core/passes/pass_rewriter.h"
+#include "core/passes/training/gradient/kept_values.h"
 #include "core/passes/training/gradient/stages.h"
 #include "core/support/limits.h"
 
@@ -54,16 +55,19 @@ Expr sum_of(Expr a, Expr b, StructInfo type) {
 class Differentiator : PassRewriter {
  public:
   Differentiator(const Module& module, const Forward& forward, PassContext& context)
-      : PassRewriter(module, context), forward_(forward) {}
+      : PassRewriter(module, context), forward_(forward), aliasing_({memory()}, forward.function) {}
 
-  const Function* differentiate(const Var* target) {
+  Adjoint differentiate(const Var* target) {
     const Function* function = forward_.function;
     origins = function->origins;
     const Seq* body = build_body(function->params, [&] {
       begin_block(true);
       varying_.insert(forward_.wanted.begin(), forward_.wanted.end());
       for (const Binding& binding : forward_.bindings()) go_forward(binding);
-      at_binding_of(target, [&] { set_adjoint(target, filled("ones", target->sinfo)); });
+      at_binding_of(target, [&] {
+        kept_.check_is_intact(target, nullptr);
+        set_adjoint(target, filled("ones", target->sinfo));
+      });
       for (size_t i = forward_.bindings().size(); i-- > 0;) {
         const Binding& binding = forward_.bindings()[i];
         if (adjoints_.contains(binding.var)) at_binding_of(binding.var, [&] { go_back(binding); });
@@ -72,8 +76,9 @@ class Differentiator : PassRewriter {
       return tuple_expr({function->body->result, tuple_expr(gradients)});
     });
     corrections.report(context_.diagnostics);
-    return infer_function(function->params, body, nullptr, function->is_pure(), function->attrs,
-                          function->origins);
+    return {infer_function(function->params, body, nullptr, function->is_pure(), function->attrs,
+                           function->origins),
+            kept_.originals()};
   }
 
  private:
@@ -84,9 +89,9 @@ class Differentiator : PassRewriter {
   }
 
   void go_forward(const Binding& binding) {
-    emit_binding(binding);
-    bindings_[binding.var] = &binding;
     if (varies(binding.value)) varying_.insert(binding.var);
+    kept_.emit(binding, varying_.contains(binding.var));
+    bindings_[binding.var] = &binding;
     const auto* item = binding.value->as<TupleItem>();
     if (item) adjoint_fields_ += item->tuple->sinfo->fields.size();
     if (adjoint_fields_ > limits::adjoint_fields) {
@@ -105,6 +110,9 @@ class Differentiator : PassRewriter {
 
   void go_back(const Binding& binding) {
     const Var* adjoint = adjoints_.at(binding.var);
+    if (!as_call_of(op_named("grad.no_grad"), binding.value))
+      for_each_use(binding.value,
+                   [&](const Var* used) { kept_.check_is_intact(used, binding.var); });
     if (const auto* call = binding.value->as<Call>()) return go_back_through(call, binding.var);
     const auto* item = binding.value->as<TupleItem>();
     if (!item) return hand_back(binding.value, adjoint);
@@ -128,8 +136,9 @@ class Differentiator : PassRewriter {
     if (!call->op || !call->op->gradient) fail_without_gradient(call);
     recompute(result);
     for_each_use(call, [&](const Var* operand) { recompute(operand); });
-    const Expr available = rewrite(call);
-    Backward site(available->as<Call>(), rewrite(result), adjoints_.at(result), *this);
+    Call available = *rewrite(call)->as<Call>();
+    available.args = map_each(call->args, [&](Expr arg) { return kept_.as_it_was(arg, result); });
+    Backward site(make(available), kept_.as_it_was(result, result), adjoints_.at(result), *this);
     site.is_wanted = map_each(call->args, [&](Expr arg) { return varies(arg); });
     call->op->gradient(site);
     for (size_t i = 0; i < call->args.size(); ++i) {
@@ -167,7 +176,8 @@ class Differentiator : PassRewriter {
   // gives the new one.
   void recompute(const Var* var) {
     const auto is_missing = [&](const Var* v) {
-      return forward_.recomputed.contains(v) && !remade_.contains(v);
+      return forward_.recomputed.contains(v) && !remade_.contains(v) &&
+             !kept_.must_be_kept(*bindings_.at(v));
     };
     for (std::vector<const Var*> pending{var}; !pending.empty();) {
       const Var* next = pending.back();
@@ -202,6 +212,8 @@ class Differentiator : PassRewriter {
   }
 
   const Forward& forward_;
+  Aliasing aliasing_;
+  KeptValues kept_{aliasing_, *this};
   std::unordered_map<const Var*, const Binding*> bindings_;
   std::unordered_map<const Var*, const Var*> adjoints_;
   std::unordered_set<const Var*> varying_;  // With a wanted variable.
@@ -211,8 +223,8 @@ class Differentiator : PassRewriter {
 
 }  // namespace
 
-const Function* add_backward(const Module& module, const Forward& forward, const Var* target,
-                             PassContext& context) {
+Adjoint add_backward(const Module& module, const Forward& forward, const Var* target,
+                     PassContext& context) {
   return Differentiator(module, forward, context).differentiate(target);
 }
 

@@ -12,6 +12,7 @@
 // This is reverse-mode differentiation: the chain rule, from the result back to the inputs, so one
 // walk gives every gradient. Each operator's record has its own step. stages.h lists the stages.
 
+#include "core/analysis/aliasing/aliasing.h"
 #include "core/analysis/uses.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/spelling.h"
@@ -65,6 +66,13 @@ std::vector<const Var*> variables_named(const Function* function,
   });
 }
 
+bool overwrites(const Function* function, ModuleMemory& memory) {
+  Aliasing aliasing({memory}, function);
+  return std::ranges::any_of(function->body->blocks[0].bindings, [&](const Binding& binding) {
+    return std::ranges::any_of(aliasing.accesses_of(binding.var), &Aliasing::Access::is_write);
+  });
+}
+
 }  // namespace
 
 Module gradient(const Module& module, PassContext& context, std::string_view func_name,
@@ -83,9 +91,17 @@ Module gradient(const Module& module, PassContext& context, std::string_view fun
   }
 
   const Forward forward = take_out_checkpoints(module, function, wanted);
-  const Function* adjoint =
+  auto [adjoint, copies] =
       add_backward(module, forward, target_of(forward.function, target_index), context);
-  adjoint = remove_unused_bindings(simplify_transposes(module, adjoint));
+  ModuleMemory memory(module, context);
+  // Simplifying reads an operand later than it was read, which an in-place call could tell.
+  if (!overwrites(adjoint, memory)) adjoint = simplify_transposes(module, adjoint);
+  adjoint = remove_unused_bindings(adjoint, {memory});
+  for (const Binding& binding : adjoint->body->blocks[0].bindings) {
+    if (copies.contains(binding.var))
+      context.tvm_differs(binding.origins, cat("computes this gradient from ", copies[binding.var],
+                                               " after an in-place call has overwritten it"));
+  }
 
   const Name first_choice = cat(func_name, "_adjoint");
   Name name = first_choice;

@@ -22,9 +22,14 @@ struct Forward {
 Forward take_out_checkpoints(const Module& module, const Function* function,
                              const std::vector<const Var*>& wanted);
 
-// Gives `(result, (gradient, ...))`, with the gradient of `target` by each wanted variable.
-const Function* add_backward(const Module& module, const Forward& forward, const Var* target,
-                             PassContext& context);
+struct Adjoint {
+  // Gives `(result, (gradient, ...))`, with the gradient of the target by each wanted variable.
+  const Function* function;
+  std::unordered_map<const Var*, Name> copies;  // Each with the name of the overwritten variable.
+};
+
+Adjoint add_backward(const Module& module, const Forward& forward, const Var* target,
+                     PassContext& context);
 
 const Function* simplify_transposes(const Module& module, const Function* function);
 
