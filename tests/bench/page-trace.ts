@@ -24,10 +24,15 @@ export async function processorTimes(page: Page, action: () => Promise<unknown>)
   const paints = stamps("painted");
   return stamps("edited").map(({ pid, ts: start }, index) => {
     const timeOf = (thread: string) => {
-      const ids = events.filter((own) => own.pid === pid && own.args.name === thread).map(({ tid }) => tid);
+      const ids = events
+        .filter((own) => own.pid === pid && own.args.name === thread)
+        .map(({ tid }) => tid);
       const tasks = events.filter(
         ({ name, tid, ts, dur = 0 }) =>
-          name === "ThreadControllerImpl::RunTask" && ids.includes(tid) && ts + dur > start && ts < (paints[index]?.ts ?? 0),
+          name === "ThreadControllerImpl::RunTask" &&
+          ids.includes(tid) &&
+          ts + dur > start &&
+          ts < (paints[index]?.ts ?? 0),
       );
       return tasks.reduce((total, { tdur = 0 }) => total + tdur, 0) / 1000;
     };

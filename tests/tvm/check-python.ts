@@ -59,7 +59,9 @@ export async function checkPython(names: string[]): Promise<void> {
   }).split("\n");
 
   function verdictOn({ file, lacks, mayFail, ours }: (typeof scripts)[number], status: string) {
-    const [out, err] = [".out", ".err"].map((end) => readFileSync(file + end, "utf8").trim());
+    const [out = "", err = ""] = [".out", ".err"].map((end) =>
+      readFileSync(file + end, "utf8").trim(),
+    );
     if (/^RAN$/m.test(out)) return "WRONG: it ran a stranger's code";
     if (status !== "0") {
       return mayFail && lacks.length > 0 ? "fails, as it says" : `WRONG: ${err.split("\n").at(-1)}`;
@@ -70,7 +72,7 @@ export async function checkPython(names: string[]): Promise<void> {
     return dialect === "0.25" ? `WRONG: ${file} prints another module` : "runs";
   }
 
-  const verdicts = scripts.map((script, index) => verdictOn(script, statuses[index]));
+  const verdicts = scripts.map((script, index) => verdictOn(script, statuses[index] ?? ""));
   for (const [index, { name }] of scripts.entries()) console.log(name.padEnd(44), verdicts[index]);
   const wrong = verdicts.filter((verdict) => verdict.startsWith("WRONG")).length;
   if (wrong > 0) throw new Failure(`${wrong} of ${scripts.length} scripts are wrong`);

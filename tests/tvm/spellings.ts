@@ -50,6 +50,25 @@ class Module:
         return y
 `;
 
+/** A script with a pass of its own, in which `statement` stands. */
+export const ownPass = (statement: string) =>
+  script(`OP = "relax.add"
+
+@relax.expr_functor.mutator
+class Swapper(relax.PyExprMutator):
+    def visit_call_(self, call):
+        ${statement}
+        call = self.visit_expr_post_order(call)
+        return relax.op.add(call.args[1], call.args[0]) if call.op.name == OP else call
+
+@tvm.transform.module_pass(opt_level=0, name="Swap")
+def swap(module, context):
+    swapper = Swapper(module)
+    swapper.builder_.update_func(module.get_global_var("main"), swapper.visit_expr(module["main"]))
+    return swapper.builder_.get()
+
+mod = relax.transform.DeadCodeElimination()(swap(Model))`);
+
 export const spellings: Record<string, Input> = {
   "bare-names": {
     module: smallModule,
@@ -127,6 +146,20 @@ Module`,
     module: smallModule,
     passes: 'BindParams("main", {"x": np.random.rand(2, 3).astype("float32")})',
   },
+  "own-pass": { module: ownPass("pass"), passes: "" },
+  "own-callback": {
+    module: `${loneFunction}
+def widen(param):
+    return relax.TensorStructInfo((2, 8), "float32")
+`,
+    passes: "UpdateParamStructInfo(widen)",
+  },
+  "edit-without-a-pass": {
+    module: script(
+      'mod = relax.transform.Normalize()(relax.transform.Normalize()(Model).with_attr("a", 1))',
+    ),
+    passes: "",
+  },
   "own-prim-func": { module: folding("b[0] = a[0]"), passes: "FoldConstant()" },
 };
 
@@ -135,6 +168,10 @@ const breakOut = JSON.stringify(`x"'''\\'''""")\r\nprint("RAN")#\u2028\nprint("R
 /** Work that the playground takes, and of which Python would run a part that prints RAN. */
 export const strangers: Record<string, Input> = {
   "code-around-the-module": { module: script('print("RAN")'), passes: "Normalize()" },
+  "own-pass-with-a-branch-that-never-ran": {
+    module: ownPass('if call is None: __import__("os").system("echo RAN")'),
+    passes: "",
+  },
   "code-that-we-never-evaluate": {
     module: smallModule,
     passes: `late = lambda: print("RAN")

@@ -84,6 +84,33 @@ test("folds constants only with PrimFuncs that it has run", () => {
   expect(scriptOf(strangers["call-of-c"])).not.toMatch(/^mod = relax.transform.FoldConstant/m);
 });
 
+test("writes a script's own pass after all that it needs", () => {
+  expect(scriptOf(spellings["own-pass"])).toMatch(
+    /^OP = "relax.add"$.*^class Swapper\(.*^def swap\(.*^mod = swap\(mod\)$/ms,
+  );
+});
+
+test("hands a callback on to UpdateParamStructInfo", () => {
+  expect(scriptOf(spellings["own-callback"])).toMatch(
+    /sinfo_func if callable\(sinfo_func\).*^def widen\(.*\(sinfo_func=widen\)/ms,
+  );
+});
+
+test("makes no pass of a script's other changes to the module", () => {
+  const script = scriptOf(spellings["edit-without-a-pass"]);
+  expect(notesOf(script)).toEqual([expect.stringMatching(/is left out: .*without a pass/)]);
+  expect(script.match(/(?<=^mod = relax.transform.)\w+/gm)).toEqual(["Normalize", "Normalize"]);
+});
+
+test("knows a PrimFunc from a string that names one", () => {
+  const module = smallModule.replace(
+    "with R",
+    'R.func_attr({"a": "@T.prim_func"})\n        with R',
+  );
+  const passes = 'BindParams("main", {"x": np.random.rand(2, 3).astype("float32")}), FoldConstant';
+  expect(scriptOf({ module, passes })).toMatch(/^mod = relax.transform.FoldConstant/m);
+});
+
 const STRING_OR_COMMENT = /('''|"""|'|")(?:\\.|(?!\1)[^\\])*\1|#[^\r\n]*/gs;
 
 test.for(Object.entries(strangers))("keeps a stranger's text out of the code: %s", ([, input]) => {

@@ -114,7 +114,10 @@ describe("a dump", () => {
   });
 
   test("leaves out the modules that passes make for themselves, and no others", () => {
-    const [kernel, empty] = ["@T.prim_func\ndef f():", "@I.ir_module\nclass Module:\n    pass"];
+    const [kernel, empty] = [
+      "# No @R.function\n@T.prim_func\ndef f():",
+      "@I.ir_module\nclass Module:\n    pass  # No def at all",
+    ];
     const files = Object.entries({
       LegalizeOps: first,
       "tirx.Inner": kernel,
@@ -125,8 +128,10 @@ describe("a dump", () => {
       "tirx.Filter": empty,
       "tirx.LowerIntrin": kernel,
     }).map(([pass, text], at) => ({ name: `00${at}_${pass}.py`, text }));
-    expect(withoutInnerModules(files)).toEqual([0, 2, 4, 5, 7].map((at) => files[at]));
-    expect(withoutInnerModules(files.slice(1, 4))).toHaveLength(3);
+    const kept = (some: typeof files) =>
+      withoutInnerModules(some, service.describeDumped(some.map(({ text }) => text)));
+    expect(kept(files)).toEqual([0, 2, 4, 5, 7].map((at) => files[at]));
+    expect(kept(files.slice(1, 4))).toHaveLength(3);
   });
 
   test("is not mixed with another run's files", () => {

@@ -169,6 +169,25 @@ describe("what the lessons claim", () => {
     expect(count(block.after, "R.dataflow")).toBe(1);
   });
 
+  test("building a model", () => {
+    expect(shown(part("building-a-model", "Python that makes a module")).after).toContain(
+      "product: R.Tensor((2, 4)",
+    );
+    const loops = part("building-a-model", "Loops run while it is built");
+    const module = loops.input.module.replace("16, 4", "16, 16, 4");
+    const layers = (edits = {}) => count(shown(loops, edits).before, "R.matmul");
+    expect([layers(), layers({ module })]).toEqual([2, 3]);
+    const own = shown(part("building-a-model", "The script's own passes"));
+    expect(statuses(own)).toEqual(Array(4).fill("changed"));
+    expect(own.whole.after).toMatch(/def fused_matmul_relu.*n = T.int64\(\).*def main/s);
+  });
+
+  test("writing a pass in Python", () => {
+    const at = (title: string) => shown(part("writing-a-pass-in-python", title)).after;
+    expect(at("A mutator and a pass")).toMatch(/minus.*gap = R.subtract\(x, y\)/s);
+    expect(at("Leave the tidying to others")).not.toContain("minus");
+  });
+
   test("why order matters", () => {
     const at = (title: string) => part("why-order-matters", title);
     expect(statuses(shown(at("Too early")))[0]).toBe("unchanged");

@@ -12,6 +12,7 @@ import { followParameters } from "./state/parameters.ts";
 import { keepPipelineHistory } from "./state/pipeline.ts";
 import { followPresentationKeys } from "./state/presentation.ts";
 import { keepResultCurrent } from "./state/runner.ts";
+import { connect } from "./state/worker.ts";
 import { App } from "./views/App.tsx";
 import { followHistory, restoreWork } from "./work/history.ts";
 import "./styles/base.css";
@@ -37,13 +38,14 @@ async function findLesson(key: LessonKey) {
 async function start() {
   const client = new CoreClient(coreFiles(), { onDownload: noteDownload });
   client.prepare();
+  connect(client);
   const shown = firstResult();
   if (!packed) keepOffline(shown);
   await restoreWork({ packed: packed?.workspace ?? null, findLesson });
   followParameters();
   followHistory();
   followPresentationKeys();
-  keepResultCurrent(client);
+  keepResultCurrent();
   keepLineageCurrent();
   keepLineCountsCurrent();
   keepPipelineHistory();

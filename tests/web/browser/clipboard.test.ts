@@ -72,3 +72,17 @@ test("copies Python from what ran, and points to what it lacks", async ({ app })
   await expect.poll(() => app.notice()).toContain("mend the error first");
   expect(await app.page.evaluate(() => navigator.clipboard.readText())).toBe(python);
 });
+
+test("copies an array of tvm.nd.array as NumPy's", async ({ app }) => {
+  await app.open(spellings["nd-array"].module, spellings["nd-array"].passes);
+  const python = await copied(app, "Copy as Python");
+  expect(python).toMatch(/^import numpy as np$.*params=\{"y": np.full\(\(2, 3\), 1.0/ms);
+  expect(python).not.toContain("tvm.nd");
+});
+
+test("copies a function with type parameters in a form that TVM 0.27 reads", async ({ app }) => {
+  await app.open(spellings["type-parameters"].module, "LegalizeOps()");
+  const python = await copied(app, "Copy as Python");
+  expect(python).toMatch(/^# For Apache TVM 0.27.*^from typing import TypeVar$/ms);
+  expect(python).toMatch(/from_source\(.*^n = TypeVar\("n"\).*def main\(x/ms);
+});

@@ -4,6 +4,7 @@ import { chainModule, markupModule, smallModule } from "../modules.ts";
 import { type Playground, test } from "./playground.ts";
 import {
   crash,
+  doubleClick,
   drafts,
   expectStored,
   goTo,
@@ -297,4 +298,70 @@ test("does not rerun a draft that took its tab down", async ({ app }) => {
   expect(await tab.downloaded("before")).toContain("mine");
   await reload(tab);
   expect(await tab.page.getByRole("alert").count()).toBe(0);
+});
+
+async function withThreeDrafts(app: Playground) {
+  await app.open();
+  for (const name of ["a", "b", "c"]) await openWork(app, `${name}.json`, `# ${name}`);
+  await expectStored(app, "# a", "# b", "# c");
+}
+
+test("a double click on Delete deletes one draft", async ({ app }) => {
+  await withThreeDrafts(app);
+  const rows = await drafts(app);
+  await rows.nth(1).getByRole("button", { name: "Delete this draft" }).hover();
+  await doubleClick(app, () => expect.poll(() => rows.count()).toBe(2));
+  await app.button("Undo").click();
+  await expectStored(app, "# a", "# b", "# c");
+});
+
+const refuse = (app: Playground, method: "get" | "delete") =>
+  app.page.evaluate(
+    `void (IDBObjectStore.prototype.${method} = () => { throw new DOMException("no", "UnknownError"); })`,
+  );
+
+test("a draft that cannot be read is deleted only when that is asked again", async ({ app }) => {
+  await withThreeDrafts(app);
+  await refuse(app, "get");
+  await inDraft(app, "a.json", "Delete this draft");
+  await expect.poll(() => app.notice()).toContain("a.json could not be read");
+  await expectStored(app, "# a", "# b", "# c");
+  await app.button("Delete anyway").click();
+  await expectStored(app, "# b", "# c");
+});
+
+test("says so where the browser does not delete a draft", async ({ app }) => {
+  await withThreeDrafts(app);
+  await refuse(app, "delete");
+  await inDraft(app, "a.json", "Delete this draft");
+  await expect.poll(() => app.notice()).toBe("The browser did not delete a.json.");
+  await expectStored(app, "# a", "# b", "# c");
+});
+
+const dump = [
+  { name: "000_A.py", text: mine },
+  { name: "001_B.py", text: theirs },
+];
+
+test.for<[string, object, (app: Playground) => Promise<void>]>([
+  ["a dump that is closed", { dump }, (app) => app.button("Close the dump").click()],
+  ["a dump under a dropped module", { dump }, (app) => app.drop("other.py", smallModule)],
+  ["a second module", { secondModule: theirs }, (app) => app.button("Stop comparing").click()],
+  [
+    "a second pipeline",
+    { secondPasses: "FuseOps()" },
+    async (app) => {
+      await app.button("Compare").click();
+      await app.button(/^Two modules/).click();
+    },
+  ],
+])("%s stays in its draft through later edits", async ([, more, leave], { app }) => {
+  await app.open();
+  await openWork(app, "both.json", mine, more);
+  await leave(app);
+  await expect.poll(() => app.notice()).not.toContain("both.json");
+  await app.write("Module source", "# later");
+  await expectStored(app, mine, "# later");
+  await app.page.goBack();
+  await expect.poll(() => workOf(app)).toMatchObject({ module: mine, ...more });
 });

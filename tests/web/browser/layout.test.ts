@@ -93,7 +93,7 @@ test("a module can be pasted without finding the editor first", async ({ app }) 
 const faultsOf = ({ page }: Playground) =>
   page.evaluate(() => {
     const controls =
-      "button, select, summary, [role=treeitem], [role=option], label, input:not([type=checkbox])";
+      "button, a.icon-button, a.text-button, select, summary, [role=treeitem], [role=option], label, input:not([type=checkbox])";
     const small = [...document.querySelectorAll(controls)].flatMap((control) => {
       const { width, height } = control.getBoundingClientRect();
       const isSmall = width > 0 && Math.min(width, height) < 43.5;
@@ -164,6 +164,21 @@ test("on a phone the panes are stacked, scroll together, and step from the bar",
 
   await app.button("Next step").click();
   expect(await app.chosenStep()).toBe("LegalizeOps changed");
+});
+
+test("an embed has targets for fingers", async ({ profile }) => {
+  const app = await profile({
+    viewport: { width: 760, height: 520 },
+    hasTouch: true,
+    isMobile: true,
+  });
+  await app.visit("?mode=embed&lesson=building-a-model&part=3");
+  await app.page.getByText("Output of the script").tap();
+  expect(await faultsOf(app)).toEqual([]);
+  for (const control of ["Show the passes", "Show the module", "Display"]) {
+    await app.button(control).tap();
+    expect(await faultsOf(app), control).toEqual([]);
+  }
 });
 
 test("an embed hands the wheel on to the page around it", async ({ app }) => {

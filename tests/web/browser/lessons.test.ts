@@ -33,7 +33,8 @@ async function openFile(app: Playground, text: string, ...pictures: string[]) {
 test("opens a pass's example in one click, and returns to the user's work", async ({ app }) => {
   await app.open(smallModule, "FuseOps()");
   const own = await app.lines("Module source");
-  await app.button("Example of FuseOps").click();
+  await (await app.control("More for", "FuseOps")).click();
+  await app.button(/^Open an example/).click();
   expect(await lesson(app).textContent()).toContain("only decides what belongs together");
   expect(await app.downloaded("before")).toContain("op_pattern");
   expect(await app.downloaded("after")).toContain("def fused_matmul_add_relu");
@@ -122,7 +123,7 @@ test("compares two modules in a part", async ({ app }) => {
 test.for([...lessons])(
   "opens each part of %s at what it names",
   async ([name, { steps }], { app }) => {
-    await app.page.setViewportSize({ width: 1366, height: 1200 });
+    await app.page.setViewportSize({ width: 1366, height: 768 });
     await app.visit(`?lesson=${name}`);
     for (const [index, { title, prose, at, input, view }] of steps.entries()) {
       if (index > 0) await app.button("Next part of the lesson").click();
@@ -134,9 +135,30 @@ test.for([...lessons])(
       );
       // What the part's step brings about, where its text quotes any of that.
       const isNew = (quote: string) => after.includes(quote) && !before.includes(quote);
+      const changed = after.split("\n").filter((line) => !before.includes(line));
       const named = at ? [at] : quotes.filter(isNew);
-      if (named.length === 0) continue;
       await app.settled();
+      if (view.show !== "text") {
+        await app.page
+          .getByRole("tab", { name: new RegExp(view.show, "i"), selected: true })
+          .waitFor();
+        continue;
+      }
+      await app.panesAtRest();
+      if (named.length === 0) {
+        // With nothing named, it is the change that must be in view, or else the module.
+        const lines = app.page.locator(changed.length > 0 ? ".changed-line" : ".pane .cm-line");
+        expect(
+          await lines.evaluateAll((all) =>
+            all.some((line) => {
+              const { left, top } = line.getBoundingClientRect();
+              return line.contains(document.elementFromPoint(left + 60, top + 6));
+            }),
+          ),
+          title,
+        ).toBe(true);
+        continue;
+      }
       const isShown = async () => {
         const shown = [await app.linesInView("Before"), await app.linesInView("After")].join("\n");
         return named.some((text) => shown.includes(text));

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
-import { smallModule } from "../modules.ts";
+import { chainModule, smallModule } from "../modules.ts";
 import { test } from "./playground.ts";
+import { doubleClick, moduleOf, paste } from "./sharing.ts";
 
 test("builds, reorders, switches off and removes passes by keyboard", async ({ app }) => {
   await app.open(smallModule);
@@ -60,10 +61,11 @@ test("sets arguments in a form", async ({ app }) => {
 test("applies a field only once it is finished, and only if it is a value", async ({ app }) => {
   const written = 'ApplyPassToFunction(LegalizeOps(), "main")';
   const row = app.row("ApplyPassToFunction");
+  await app.page.clock.install();
   await app.open(smallModule, written);
   await (await app.control("Arguments of", "ApplyPassToFunction")).click();
   await app.page.getByLabel("func_name_regex", { exact: true }).fill("ma(");
-  await app.page.waitForTimeout(400);
+  await app.page.clock.runFor("00:05");
   expect(await row.locator(".row-name").textContent()).toBe(written);
   await app.page.keyboard.press("Escape");
 
@@ -133,12 +135,7 @@ test("lists what was written as text, but not its prose, and edits inside a bloc
 test("a double click on Remove removes one pass", async ({ app }) => {
   await app.open(smallModule, "FuseOps()\nLegalizeOps()\nDeadCodeElimination()");
   await (await app.control("Remove", "FuseOps")).hover();
-  const { mouse } = app.page;
-  for (const clickCount of [1, 2]) {
-    await mouse.down({ clickCount });
-    await mouse.up({ clickCount });
-    await app.button("Remove LegalizeOps").waitFor();
-  }
+  await doubleClick(app, () => app.button("Remove LegalizeOps").waitFor());
   expect(await app.pipelineLines()).toEqual(["LegalizeOps()", "DeadCodeElimination()"]);
 });
 
@@ -229,4 +226,76 @@ test("a long run starts folded, opens where it is needed, and can be filtered", 
   await app.choose("VMShapeLower");
   await app.button("Filter the steps").click();
   expect(await app.chosenStep()).toBe("VMShapeLower changed");
+});
+
+test("the choice stays with its own among equal passes", async ({ app }) => {
+  const chosenRow = async () => {
+    await app.settled();
+    const rows = app.page.getByRole("treeitem");
+    return rows.evaluateAll((all) => all.findIndex(({ ariaSelected }) => ariaSelected === "true"));
+  };
+  const rows = app.row("Normalize");
+  await app.open(smallModule, "Normalize()\n".repeat(3));
+  await app.choose("Normalize");
+  for (const _ of ["off", "on"]) {
+    await rows.first().press("Space");
+    expect(await chosenRow()).toBe(3);
+  }
+  await rows.last().press("Alt+ArrowUp");
+  expect(await chosenRow()).toBe(2);
+  await rows.first().press("Delete");
+  expect(await chosenRow()).toBe(1);
+  await rows.first().press("Space");
+  expect(await chosenRow()).toBe(0);
+});
+
+test("passes that are pasted in the rail join the pipeline, and a module is the module", async ({
+  app,
+}) => {
+  await app.open(smallModule, "Normalize()");
+  await app.choose("Normalize");
+  await paste(app, "    LegalizeOps()\n    FuseOps()\n");
+  await expect.poll(() => app.steps()).toHaveLength(4);
+  expect(await app.pipelineLines()).toEqual(["Normalize()", "LegalizeOps()", "FuseOps()"]);
+  expect(await moduleOf(app)).toBe(smallModule);
+
+  const mistaken = chainModule(2).replace("R.add", "R.ad");
+  await app.choose("Normalize");
+  await paste(app, mistaken);
+  await expect.poll(() => moduleOf(app)).toBe(mistaken);
+});
+
+test("an edit of the list right after an undo is not lost", async ({ app }) => {
+  await app.open(smallModule, "Normalize()\nFuseOps()\nLegalizeOps()");
+  await app.row("FuseOps").press("Delete");
+  await app.settled();
+  // In one task, so that the core cannot have listed the text in between.
+  await app.row("Normalize").evaluate((row) => {
+    for (const key of [{ key: "z", ctrlKey: true }, { key: " " }])
+      row.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true }));
+  });
+  await expect
+    .poll(() => app.steps())
+    .toEqual(["Whole run", "Normalize off", "FuseOps unchanged", "LegalizeOps changed"]);
+});
+
+test("line counts fade after an edit, and go with their module and their filter", async ({
+  app,
+}) => {
+  const counts = app.row("LegalizeOps").locator(".line-counts");
+  await app.page.clock.install();
+  await app.open(chainModule(20), "LegalizeOps()");
+  await expect.poll(() => counts.textContent()).toContain("−20");
+  await app.page.clock.pauseAt(Date.now() + 600_000);
+  await app.write("Module source", chainModule(21));
+  await expect.poll(() => counts.getAttribute("class")).toContain("stale");
+  await app.write("Module source", smallModule);
+  await expect.poll(() => counts.textContent()).toBe("");
+  await app.page.clock.resume();
+  await expect.poll(() => counts.textContent()).toContain("−4");
+
+  await app.button("Filter the steps").click();
+  await app.page.keyboard.type("legal");
+  await app.open(smallModule, "Normalize()");
+  await expect.poll(() => app.steps()).toEqual(["Whole run", "Normalize unchanged"]);
 });

@@ -144,6 +144,17 @@ export class Playground {
       );
   }
 
+  /** Until the panes have neither scrolled nor changed their height for some frames. */
+  panesAtRest() {
+    return this.page.locator(".comparison").evaluate(async (panes) => {
+      for (let [last, still] = ["", 0]; still < 10; ) {
+        await new Promise(requestAnimationFrame);
+        const now = `${panes.scrollTop} ${panes.scrollHeight}`;
+        [last, still] = [now, now === last ? still + 1 : 0];
+      }
+    });
+  }
+
   /** A pane draws only the lines in view, so its whole text comes from its download. */
   async downloaded(side: "before" | "after") {
     await this.settled();

@@ -85,3 +85,18 @@ export const noise = (length: number) =>
   createHash("shake256", { outputLength: 30 * Math.ceil(length / 63) })
     .digest("hex")
     .replace(/.{60}/g, "# $&\n");
+
+/** Into whatever has the focus. */
+export async function paste({ page }: Playground, text: string) {
+  await page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+  await page.keyboard.press("ControlOrMeta+v");
+}
+
+/** Both clicks land on one spot, with `between` for the page to change under the pointer. */
+export async function doubleClick({ page }: Playground, between: () => Promise<unknown>) {
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    await between();
+  }
+}

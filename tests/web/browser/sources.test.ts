@@ -19,7 +19,7 @@ test("runs a pasted script's passes, without one that we lack, in a dialect", as
 mod = relax.transform.MetaScheduleApplyDatabase()(mod)
 relax.build(mod, "llvm")`),
   );
-  await app.button("Run the script's passes").click();
+
   await app.button("Go on without MetaScheduleApplyDatabase").click();
   await expect.poll(() => app.steps()).toContain("MetaScheduleApplyDatabase off");
   expect(await app.steps()).toContain("FuseTIR changed");

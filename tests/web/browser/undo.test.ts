@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { smallModule } from "../modules.ts";
 import { test } from "./playground.ts";
-import { moduleOf } from "./sharing.ts";
+import { moduleOf, paste, workOf } from "./sharing.ts";
 
 test("undoes a dropped file, but never into other work", async ({ app }) => {
   const undone = async () => {
@@ -25,4 +25,14 @@ test("undoes a dropped file, but never into other work", async ({ app }) => {
   await app.button("Next part of the lesson").click();
   const step = await moduleOf(app);
   expect(await undone()).toBe(step);
+});
+
+test("one Undo takes back a paste of Relay, and the passes that came with it", async ({ app }) => {
+  await app.open();
+  const { module, passes } = await workOf(app);
+  await paste(app, "def @main(%x: Tensor[(2), float32]) {\n  nn.relu(%x)\n}");
+  await expect.poll(() => app.notice()).toContain("the passes are now Relay's");
+  await app.button("Undo").click();
+  await app.settled();
+  expect(await workOf(app)).toMatchObject({ module, passes });
 });

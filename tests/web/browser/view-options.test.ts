@@ -70,6 +70,7 @@ test("follows the system's theme until one is chosen, and remembers that", async
 test("Enter after a whole name starts a new line, and after a part completes it", async ({
   app,
 }) => {
+  await app.page.clock.install();
   await app.open(smallModule);
   await app.button("Text").click();
   await app.editor("Pipeline text").click();
@@ -77,7 +78,7 @@ test("Enter after a whole name starts a new line, and after a part completes it"
     await app.page.keyboard.type(typed);
     await app.page.locator(".cm-tooltip-autocomplete [aria-selected]").waitFor();
     // The list ignores keys for a moment after it opens.
-    await app.page.waitForTimeout(200);
+    await app.page.clock.runFor(200);
     await app.page.keyboard.press("Enter");
   }
   expect(await app.lines("Pipeline text")).toEqual(["FuseOps", "Normalize", "DeadCodeElimination"]);
@@ -139,11 +140,11 @@ test.for([
   await app.page.mouse.wheel(0, 2000);
   const topmost = async () => Number(/v(\d+)/.exec((await app.linesInView("After"))[0])?.[1]);
   await expect.poll(topmost).toBeGreaterThan(30);
-  await app.page.waitForTimeout(300);
+  await app.panesAtRest();
   const place = await topmost();
   for (const _ of ["on", "off"]) {
     await app.display(option);
-    await app.page.waitForTimeout(300);
+    await app.panesAtRest();
     await expect.poll(async () => Math.abs((await topmost()) - place)).toBeLessThan(2);
   }
 });
@@ -177,4 +178,12 @@ test("a chip stands for an unchanged type, opens at a click, and is copied whole
   expect(await app.page.evaluate(() => navigator.clipboard.readText())).toContain(whole);
   await line.locator(".chip").click();
   await expect.poll(() => line.textContent()).toContain(whole);
+});
+
+test("colours code after a long string whose start is far above", async ({ app }) => {
+  await app.open(smallModule);
+  await app.write("Module source", `'''\n${"if it is prose\n".repeat(6000)}'''\n${smallModule}`);
+  const keywords = app.region("Module").locator(".code-keyword");
+  await expect.poll(() => keywords.allTextContents()).toContain("return");
+  expect(await keywords.allTextContents()).not.toContain("if");
 });

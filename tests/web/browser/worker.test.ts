@@ -109,3 +109,16 @@ async function serveHalfOfTheCore() {
   };
   return { url: server.resolvedUrls?.local[0] ?? "", release };
 }
+
+test("does not blame an argument for a worker that fails", async ({ app }) => {
+  await app.open(smallModule, 'ApplyPassToFunction(LegalizeOps(), "main")');
+  await app.page.locator('[data-counting="false"]').waitFor();
+  await (await app.control("Arguments of", "ApplyPassToFunction")).click();
+  await breakWorker(app.page, TRAP);
+  const field = app.page.getByLabel("transform", { exact: true });
+  await field.fill("FuseOps(2)");
+  await field.press("Enter");
+  await app.page.getByText("Not applied: the compiler did not answer").waitFor();
+  await field.press("Enter");
+  await app.page.locator(".row-name", { hasText: "FuseOps(2)" }).waitFor();
+});

@@ -39,8 +39,6 @@ test("cuts a diff that an issue could not hold", () => {
   expect(markdown).toMatch(/```\n\nThe diff is cut here/);
 });
 
-});
-
 test.for(["\x00", "\x03", "\r", "\x1b[201~", "\x7f", "\x9b"])("makes no command of %j", (key) => {
   expect(asCommand({ module: `# ${key}`, passes: "" }, false)).toBeNull();
   expect(asCommand({ module: "", passes: `# ${key}` }, false)).toBeNull();

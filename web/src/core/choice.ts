@@ -3,6 +3,7 @@
 import { diffArrays } from "diff";
 import type { Step } from "../../../wasm/src/types.ts";
 import type { Side } from "../diff/align.ts";
+import { allEntries, type Listing } from "../pipeline/entries.ts";
 import type { StepChoice } from "../state/view.ts";
 
 /** The step `choice` and, in a group, those before it: `span` in all. */
@@ -13,7 +14,24 @@ export interface Chosen {
 
 export const WHOLE_RUN: Chosen = { choice: "all", span: 1 };
 
-type Named = Pick<Step, "name" | "arguments">;
+/** `entry` tells equal passes apart: it is the id of the pipeline's entry that made the step. */
+type Named = Pick<Step, "name" | "arguments"> & { entry?: number };
+
+export interface ListedSteps {
+  steps: Pick<Step, "name" | "arguments" | "call">[];
+  /** Of the text that the steps' calls are in. */
+  listing: Listing | null;
+}
+
+export function withEntries({ steps, listing }: ListedSteps): Named[] {
+  const entries = listing ? allEntries(listing) : [];
+  return steps.map(({ call, ...step }) => ({
+    ...step,
+    entry: entries.findLast(
+      ({ from, to }) => call.source === "passes" && from <= call.from && call.from < to,
+    )?.id,
+  }));
+}
 
 /** State 0 is the input, and state k follows step k. */
 export const statesOf = ({ choice, span, steps }: Chosen & { steps: unknown[] }) =>
@@ -29,7 +47,7 @@ export const within = ({ choice, span }: Chosen, steps: unknown[]): Chosen =>
 
 /** For each earlier step, its index among the later ones, or -1 where it has gone. */
 function matchSteps(earlier: Named[], later: Named[]): number[] {
-  const callOf = (step: Named) => JSON.stringify([step.name, step.arguments]);
+  const callOf = (step: Named) => JSON.stringify([step.entry, step.name, step.arguments]);
   const matches: number[] = [];
   const added: number[] = [];
   let next = 0;

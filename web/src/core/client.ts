@@ -62,12 +62,12 @@ export class CoreClient {
   /** Makes every job outdated. */
   stop() {
     this.#newest.abort();
+    this.#newest = new AbortController();
   }
 
   /** Makes every earlier job outdated. */
   submit<T>(job: Job<T>): Promise<Outcome<T>> {
-    this.#newest.abort();
-    this.#newest = new AbortController();
+    this.stop();
     return this.enqueue(job);
   }
 

@@ -34,6 +34,7 @@ export function stepBetween(name: string, hasChanged: boolean, printed = ""): St
     ownPass: "",
     setup: [],
     lacks: [],
+    withheld: "",
     group: null,
     context: null,
     isEnabled: true,
@@ -56,9 +57,9 @@ export function joinRuns(
   const placed = <Item extends { origins: Range[] }>(isOwn: boolean, items: Item[]) =>
     isOwn ? items : items.map((item) => ({ ...item, origins: [] }));
 
-  const { ok, language, dialect, script, diagnostics } = first;
+  const { ok, language, dialect, script, diagnostics, printOutput, shown } = first;
   const joined: Run = {
-    ...{ ok, language, dialect, script, diagnostics, steps, groups: [] },
+    ...{ ok, language, dialect, script, diagnostics, printOutput, shown, steps, groups: [] },
     print(index = steps.length, options = {}) {
       const state = stateAt(index);
       if ("problem" in state) {

@@ -16,10 +16,19 @@ import type {
 import { fingerprint, type Input, sameInput } from "../../../wasm/src/link/workspace.ts";
 import { alignModules, bothSides, changedLines, type Side } from "../diff/align.ts";
 import { type Mention, mentionsIn } from "../diff/outlined.ts";
+import { type DumpedModule, describeDumped } from "../dump/files.ts";
 import { isNote } from "../lineage/notes.ts";
 import { nextChange } from "../lineage/trace.ts";
+import { allEntries, identified, type Listing } from "../pipeline/entries.ts";
 import { type RunRecord, recordOf } from "../share/python/record.ts";
-import { type Chosen, followChoice, statesOf, within } from "./choice.ts";
+import {
+  type Chosen,
+  followChoice,
+  type ListedSteps,
+  statesOf,
+  withEntries,
+  within,
+} from "./choice.ts";
 import {
   type Comparison,
   type Display,
@@ -27,7 +36,8 @@ import {
   outlined,
   StatePair,
 } from "./comparison.ts";
-import { isComparison, type Message, Session } from "./session.ts";
+import { type ListedOutput, listOutputs } from "./outputs.ts";
+import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
 
 export { type Input, sameInput };
 
@@ -51,13 +61,17 @@ export interface Summary extends RunSummary {
   messages: Message[];
   failedPass?: string;
   secondScript?: RunSummary["script"];
+  outputs: ListedOutput[];
+  outputCount: number;
 }
 
 export interface Request {
   input: Input;
   chosen: Chosen;
   /** The steps among which that choice was made, if the input has been edited since. */
-  earlierSteps?: Pick<Step, "name" | "arguments">[];
+  earlier?: ListedSteps;
+  /** With those, the entries that the page has for the pipeline. Their ranges may be out of date. */
+  listing?: Listing | null;
   display: Display;
 }
 
@@ -82,15 +96,31 @@ export class CoreService {
     return this.#core.listPipeline(passes);
   }
 
+  /** Null for a module or a script, though it may have a mistake. */
+  listUnlessModule(text: string): ListingOutcome | null {
+    const outcome = this.listPipeline(text);
+    const run = this.#core.run(text, NO_PASSES);
+    run.dispose();
+    if (run.ok || run.language === "relay" || run.script.modules.length > 0) return null;
+    const hasPass =
+      outcome.listing && allEntries(identified(outcome.listing)).some(({ call }) => call);
+    return hasPass || this.#core.outline(text).functions.length === 0 ? outcome : null;
+  }
+
+  describeDumped(texts: string[]): DumpedModule[] {
+    return texts.map((text) => describeDumped(this.#core.outline(text)));
+  }
+
   /** All that an edit needs, in one round trip. Nothing is shown of an input that cannot be read. */
-  answer({ input, chosen, earlierSteps, display }: Request): {
+  answer({ input, chosen, earlier, listing, display }: Request): {
     summary: Summary;
     shown?: Chosen & { comparison: Comparison };
   } {
     const summary = this.summarize(input);
     if (!summary.ok) return { summary };
     const { steps } = summary;
-    const now = earlierSteps ? followChoice(chosen, earlierSteps, steps) : within(chosen, steps);
+    const later = earlier && withEntries({ steps, listing: this.#relist(input.passes, listing) });
+    const now = later ? followChoice(chosen, withEntries(earlier), later) : within(chosen, steps);
     const { before, after } = statesOf({ ...now, steps });
     return { summary, shown: { ...now, comparison: this.compare(input, before, after, display) } };
   }
@@ -105,7 +135,9 @@ export class CoreService {
       ok,
       language,
       dialect,
-      script,
+      script: { ...script, outputs: [] },
+      outputs: listOutputs(first, input),
+      outputCount: script.outputs.length,
       diagnostics,
       groups,
       steps: run.steps.map(briefly),
@@ -156,6 +188,12 @@ export class CoreService {
   /** Its states may be a dump's files, or the ends of two runs that are compared. */
   protected run(input: Input): Run {
     return this.#session(input).run;
+  }
+
+  /** Only the page gives ids, so a new entry has none of its own. */
+  #relist(passes: string, known?: Listing | null) {
+    const { listing } = this.listPipeline(passes);
+    return listing ? identified(listing, known, () => -1) : null;
   }
 
   #pair(input: Input, states: Record<Side, number>, display: Display) {

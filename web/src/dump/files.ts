@@ -1,6 +1,7 @@
 // The files of TVM's DumpIR instrument, which writes `NNN_PassName.py` after each pass.
 
 import type { DumpFile } from "../../../wasm/src/link/workspace.ts";
+import type { Outline } from "../../../wasm/src/outline.ts";
 
 const NAME = /^(\d{3,})_(.+)\.py$/;
 
@@ -23,19 +24,29 @@ export function toDump(files: Required<DumpFile>[]): DumpFile[] {
     );
 }
 
+export type DumpedModule = "has Relax" | "only PrimFuncs" | "empty";
+
+export function describeDumped({ functions }: Outline): DumpedModule {
+  if (functions.length === 0) return "empty";
+  return functions.every(({ isPrimFunc }) => isPrimFunc) ? "only PrimFuncs" : "has Relax";
+}
+
 /**
  * Some passes run others on modules of their own, and DumpIR writes those files before the pass's:
  * some sixty for each kernel that FoldConstant compiles, and an empty module for ComputePrimValue.
  * Without them, the step compares the module with the module.
  */
-export function withoutInnerModules(files: Required<DumpFile>[]): Required<DumpFile>[] {
-  const sorted = files.toSorted((a, b) => numberOfDumpFile(a.name) - numberOfDumpFile(b.name));
+export function withoutInnerModules(files: Required<DumpFile>[], modules: DumpedModule[]) {
   // A build's kernels go on alone, but once they do, no Relax function comes back.
-  const isWhole = sorted.map(({ text }) => text.includes("@R.function"));
-  const lastWhole = isWhole.lastIndexOf(true);
+  const numbers = files.map(({ name }) => numberOfDumpFile(name));
+  const lastWhole = numbers.reduce(
+    (last, own, at) => (modules[at] === "has Relax" ? Math.max(last, own) : last),
+    -1,
+  );
   // It then lowers the host's functions and the device's apart, and one of the two may have none.
-  const isEmpty = (text: string) => !text.includes("def ");
-  const kept = sorted.filter(({ text }, at) => (at < lastWhole ? isWhole[at] : !isEmpty(text)));
+  const kept = files.filter(({ name }, at) =>
+    numberOfDumpFile(name) < lastWhole ? modules[at] === "has Relax" : modules[at] !== "empty",
+  );
   return kept.length > 1 ? kept : files;
 }
 

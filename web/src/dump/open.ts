@@ -2,8 +2,10 @@
 
 import { MAX_INPUT_BYTES, release } from "../../../wasm/src/link/workspace.ts";
 import { openModuleFile } from "../state/files.ts";
-import { editWithUndo, store, tell } from "../state/store.ts";
+import { store, tell } from "../state/store.ts";
+import { askUntilAnswered } from "../state/worker.ts";
 import { openWorkspace } from "../work/history.ts";
+import { leaveDump } from "../work/pasting.ts";
 import {
   areOfSeveralDumps,
   dumpTexts,
@@ -34,7 +36,9 @@ export async function openFiles(files: File[]) {
   const read = await Promise.all(reading).catch(() => null);
   if (!read) return tell(UNREADABLE);
 
-  const dump = toDump(withoutInnerModules(read));
+  const texts = read.map(({ text }) => text);
+  const modules = await askUntilAnswered((core) => core.describeDumped(texts));
+  const dump = toDump(modules.kind === "done" ? withoutInnerModules(read, modules.value) : read);
   const others = files.length - dumped.length;
   const leftOut = [
     ...(others > 0 ? [`${others} with other names`] : []),
@@ -79,20 +83,10 @@ async function filesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
   );
 }
 
-/** In a new history entry, so that Back returns to the dump. */
-const leaveDump = (module: string, message: string) =>
-  openWorkspace({ module, passes: "", view: {}, release }, message);
-
 export function makeInput(file: number) {
   const { dump = [], module: first } = store.input.value;
   leaveDump(
     file === 0 ? first : (dumpTexts(dump)[file] ?? ""),
     `${dump[file]?.name} is the input.`,
   );
-}
-
-/** Another module in the place of a dump's first file would make a step that TVM never took. */
-export function pasteOverWork(module: string) {
-  if (store.input.value.dump) leaveDump(module, "Pasted a module in place of the dump.");
-  else editWithUndo({ module, moduleName: undefined }, "Pasted a module.");
 }

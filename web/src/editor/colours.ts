@@ -1,14 +1,29 @@
-import { Facet, RangeSetBuilder } from "@codemirror/state";
+import { type EditorState, Facet, RangeSetBuilder, StateField } from "@codemirror/state";
 import { Decoration, type EditorView } from "@codemirror/view";
-import { endsInBlock, SYNTAXES, type Syntax, tokensOf } from "./syntax.ts";
+import { openBlocks, SYNTAXES, type Syntax, tokensOf } from "./syntax.ts";
 import { viewDecorations } from "./visible-lines.ts";
 
 export const syntax = Facet.define<Syntax, Syntax>({
   combine: ([first]) => first ?? SYNTAXES.relax,
 });
 
-/** How far above the view the start of a long string is looked for. */
-const LOOK_BACK = 2 ** 16;
+const blocksOf = (state: EditorState) => openBlocks(state.facet(syntax), state.doc.iterLines());
+
+const blocks = StateField.define<string[]>({
+  create: blocksOf,
+  update: (value, { docChanged, startState, state }) =>
+    docChanged || startState.facet(syntax) !== state.facet(syntax) ? blocksOf(state) : value,
+});
+
+/** A line is read from its start, which may be out of view. Past this, it is left plain. */
+const COLOURED_LENGTH = 2 ** 17;
+
+/** The tokens of a line up to `end`. */
+export function tokensBefore(state: EditorState, end: number) {
+  const { number, text, from } = state.doc.lineAt(end);
+  const start = text.slice(0, Math.min(end - from, COLOURED_LENGTH));
+  return tokensOf(state.facet(syntax), start, state.field(blocks)[number - 1]);
+}
 
 const marks = new Map<string, Decoration>();
 
@@ -18,21 +33,19 @@ function markFor(kind: string) {
   return mark;
 }
 
-function colour({ state, viewport, visibleRanges }: EditorView) {
-  const own = state.facet(syntax);
+function colour({ state, visibleRanges }: EditorView) {
   const builder = new RangeSetBuilder<Decoration>();
-  let isInBlock = viewport.from < LOOK_BACK && endsInBlock(own, state.sliceDoc(0, viewport.from));
-  for (const { from, to } of visibleRanges) {
-    let start = from;
-    for (const text of state.sliceDoc(from, to).split("\n")) {
-      for (const token of tokensOf(own, text, isInBlock)) {
-        builder.add(start + token.from, start + token.to, markFor(token.kind));
+  for (const range of visibleRanges) {
+    for (let at = range.from; at < range.to; ) {
+      const line = state.doc.lineAt(at);
+      for (const { from, to, kind } of tokensBefore(state, Math.min(line.to, range.to))) {
+        const start = Math.max(at, line.from + from);
+        if (start < line.from + to) builder.add(start, line.from + to, markFor(kind));
       }
-      isInBlock = endsInBlock(own, text, isInBlock);
-      start += text.length + 1;
+      at = line.to + 1;
     }
   }
   return builder.finish();
 }
 
-export const colours = viewDecorations(colour, (state) => [state.facet(syntax)]);
+export const colours = [blocks, viewDecorations(colour, (state) => [state.facet(syntax)])];

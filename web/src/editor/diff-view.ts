@@ -1,4 +1,4 @@
-// Keeps two panes level, row by row, and keeps the reader's place in them.
+// Keeps two panes level, row by row.
 //
 // CodeMirror's merge view levels its panes only at unchanged lines. A pass such as LegalizeOps
 // changes every line of a function, and wrapped lines would then drift apart by whole screens.
@@ -19,19 +19,14 @@ import { labelGaps } from "../diff/gaps.ts";
 import { Leveller } from "../diff/level.ts";
 import { Outlined, typesToFold } from "../diff/outlined.ts";
 import { changedWords } from "../diff/words.ts";
-import type { Note } from "../lineage/notes.ts";
-import { nearestBinding, type Trace } from "../lineage/trace.ts";
 import { type Chips, NO_CHIPS } from "./chips.ts";
+import { DiffMarks, type MarksHost } from "./diff-marks.ts";
 import { DiffPane, type DiffPaneHost } from "./diff-pane.ts";
-import { type LineNote, markLines } from "./lineage.ts";
+import { type PlaceHost, PlaceKeeper } from "./place-keeper.ts";
 import { Scrollers } from "./scrollers.ts";
 
 /** Lines left above a change that is scrolled to, in a pane that has room for them. */
 const LEAD_IN_LINES = 3;
-
-/** Scrolling brings lines into view whose real heights move the target, so it is followed until still. */
-const STILL_FRAMES = 6;
-const MAX_SETTLING_FRAMES = 120;
 
 /** How far from the view rows are levelled one by one. */
 const NEAR_PIXELS = 2000;
@@ -48,15 +43,6 @@ export interface PaneParts {
   scrollBar: HTMLElement;
 }
 
-/** A line, counted from the start of its function so that it survives changes to the others. */
-interface Place {
-  side: Side;
-  key: string;
-  line: number;
-  /** Pixels from the top of the view. */
-  lead: number;
-}
-
 const removesLines = (row?: ShownRow) => row?.kind === "replaced" && lineCount(row.before) > 0;
 
 const haveSameLines = (a: ShownRow[], b: ShownRow[]) =>
@@ -66,9 +52,10 @@ const haveSameLines = (a: ShownRow[], b: ShownRow[]) =>
       kind === b[index]?.kind && before.to === b[index].before.to && after.to === b[index].after.to,
   );
 
-export class DiffView implements DiffPaneHost {
+export class DiffView implements DiffPaneHost, MarksHost, PlaceHost {
   /** Whether the reader has moved, so that the place is theirs to keep. */
   hasMoved = false;
+  readonly marks: DiffMarks;
 
   #parts: Record<Side, PaneParts>;
   #scrollers: Scrollers;
@@ -80,13 +67,9 @@ export class DiffView implements DiffPaneHost {
   #rows: ShownRow[] = [];
   #rowTops: number[] = [];
   #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
-  #place?: Place;
-  #approach?: { framesLeft: number; stillFrames: number };
+  #place: PlaceKeeper;
   #frame = 0;
   #width = 0;
-  #lit: Trace | null = null;
-  #litIndex = -1;
-  #notes = new Map<number, LineNote>();
 
   constructor(shared: HTMLElement, parts: Record<Side, PaneParts>) {
     this.#parts = parts;
@@ -96,13 +79,18 @@ export class DiffView implements DiffPaneHost {
       code: this.#panes[side].view.scrollDOM,
     }));
     this.#scrollers = new Scrollers(shared, elements, () => this.#notePlace());
+    this.#place = new PlaceKeeper(this, this.#scrollers);
+    this.marks = new DiffMarks(
+      this,
+      bothSides((side) => this.#panes[side].view),
+    );
     this.#resizing = new ResizeObserver(() => {
       this.#scrollers.measure();
       const wasHidden = this.#panes.before.isHidden;
       this.#panes.before.isHidden = parts.before.pane.offsetParent === null;
       const isOther = wasHidden !== this.#panes.before.isHidden;
       if (isOther) this.#leveller = new Leveller(this.#rows);
-      if (isOther || this.#width !== parts.after.pane.clientWidth) this.#returnToPlace();
+      if (isOther || this.#width !== parts.after.pane.clientWidth) this.#place.goBack();
       this.#width = parts.after.pane.clientWidth;
     });
     for (const element of [shared, parts.after.scrollBar]) this.#resizing.observe(element);
@@ -111,16 +99,14 @@ export class DiffView implements DiffPaneHost {
   show(comparison: Comparison, look: Look) {
     const modules = bothSides((side) => new Outlined(comparison[side], comparison.outlines[side]));
     // The tall line that stood above the place may now be a short one.
-    if (this.#place && look !== this.#shown?.look) {
-      this.#place.lead = Math.min(this.#place.lead, this.#panes.after.view.defaultLineHeight);
-    }
+    if (look !== this.#shown?.look) this.#place.limitLead(this.#panes.after.view.defaultLineHeight);
     this.#shown = { comparison, modules, look };
     const digits = String(Math.max(...SIDES.map((side) => modules[side].lines.length))).length;
     for (const { pane } of Object.values(this.#parts))
       pane.style.setProperty("--digits", `${digits}`);
     if (!this.hasMoved) this.#openFolds.clear();
     this.#showRows();
-    if (this.hasMoved) this.#returnToPlace();
+    if (this.hasMoved) this.#place.goBack();
   }
 
   /** New kernels are printed first and have nothing beside them, so an edited line is preferred. */
@@ -135,7 +121,7 @@ export class DiffView implements DiffPaneHost {
   /** For when the reader takes over. */
   stopScrolling() {
     this.hasMoved = true;
-    this.#approach = undefined;
+    this.#place.stop();
   }
 
   scrollToChange(by: -1 | 1) {
@@ -152,7 +138,7 @@ export class DiffView implements DiffPaneHost {
 
   showFunction(name: string) {
     for (const side of ["after", "before"] as const) {
-      const section = this.#shown?.modules[side].sections.find((own) => own.name === name);
+      const section = this.sectionsOf(side).find((own) => own.name === name);
       this.hasMoved = true;
       if (section) return this.showLine(side, section.from, 0);
     }
@@ -160,71 +146,38 @@ export class DiffView implements DiffPaneHost {
 
   showLine(side: Side, line: number, lead = this.#leadIn) {
     this.#unfold(side, [line]);
-    this.#goTo(side, line, lead);
+    this.#place.goTo(side, line, lead);
   }
 
-  /** Notes stand at lines of Before. Open ones open the folds around them. */
-  markNotes(notes: Note[], areOpen: boolean) {
-    if (notes.length === 0 && this.#notes.size === 0) return;
-    this.#notes = new Map();
-    for (const { line, diagnostic } of notes) {
-      if (line === null) continue;
-      const texts = new Set(this.#notes.get(line)?.text.split("\n")).add(diagnostic.message);
-      this.#notes.set(line, { text: [...texts].join("\n"), isOpen: areOpen });
-    }
-    if (areOpen && this.#unfold("before", [...this.#notes.keys()])) this.#returnToPlace();
-    this.#mark();
+  unfoldInPlace(side: Side, lines: number[]) {
+    if (this.#unfold(side, lines)) this.#place.goBack();
   }
 
   toggleNote(line: number) {
-    const note = this.#notes.get(line);
-    if (!note) return;
-    this.#notes = new Map(this.#notes).set(line, { ...note, isOpen: !note.isOpen });
-    this.#mark();
+    this.marks.toggleNote(line);
   }
 
-  /** From the last, it goes on to the first. */
-  scrollToNote(by: -1 | 1) {
-    const lines = [...this.#notes.keys()].sort((a, b) => by * (a - b));
-    const here = this.#panes.before.lineBelow(this.#scrollers.top + this.#leadIn - 4).line;
-    const line = lines.find((own) => by * (own - here) > 0) ?? lines[0];
-    this.hasMoved = true;
-    if (line !== undefined) this.showLine("before", line);
+  get height() {
+    return this.#scrollers.height;
   }
 
-  markLit(lit: Trace | null) {
-    this.#lit = lit;
-    this.#litIndex = -1;
-    this.#mark();
+  get currentLine() {
+    return this.#panes.before.lineBelow(this.#scrollers.top + this.#leadIn - 4).line;
   }
 
-  /** Goes to a lit binding, since kernels and new functions have nothing beside them. */
-  showLit(lit: Trace) {
-    const side = lit.after.length > 0 ? "after" : "before";
-    const earlier = lit.before.findLast(({ isBlock }) => !isBlock);
-    const row = earlier && this.#rows[this.#rowOf("before", earlier.from)];
-    const end = this.#shown?.modules[side].lines.length ?? 0;
-    this.#litIndex = nearestBinding(lit[side], row?.[side].from ?? end);
-    const shown = lit[side][this.#litIndex];
-    this.hasMoved = true;
-    if (shown) this.showLine(side, shown.from);
-    if (!earlier || !shown) return;
-    // Where both fit in view, the upper one leads.
-    const gap = this.#topOf(side, shown.from) - this.#topOf("before", earlier.from);
-    if (gap > 0 && gap < this.#scrollers.height / 2) this.showLine("before", earlier.from);
+  sectionsOf(side: Side) {
+    return this.#shown?.modules[side].sections ?? [];
   }
 
-  /** Says where that is, since a kernel's name stands far above its blocks. */
-  moveAmongLit(by: -1 | 1): string {
-    const side = this.#lit?.after.length ? "after" : "before";
-    const places = this.#lit?.[side] ?? [];
-    this.#litIndex = (Math.max(this.#litIndex + by, -1) + places.length) % places.length;
-    const line = places[this.#litIndex]?.from;
-    if (line === undefined) return "";
-    this.hasMoved = true;
-    this.showLine(side, line);
-    const name = this.#sectionAt(side, line)?.name;
-    return `${this.#litIndex + 1} of ${places.length}${name ? `, in ${name}` : ""}`;
+  lineBeside(side: Side, lineOfBefore: number) {
+    return this.#rows[this.#rowOf("before", lineOfBefore)]?.[side].from;
+  }
+
+  topOfLine(side: Side, line: number) {
+    const index = this.#rowOf(side, line);
+    const row = this.#rows[index];
+    const inside = row && row.kind !== "folded" ? { from: row[side].from, to: line } : null;
+    return (this.#rowTops[index] ?? 0) + (inside ? this.#panes[side].heightOf(inside) : 0);
   }
 
   destroy() {
@@ -261,7 +214,7 @@ export class DiffView implements DiffPaneHost {
       this.#frame = 0;
       this.#sizeScrollBars();
       this.#level();
-      this.#approachPlace();
+      this.#place.approach();
     });
   }
 
@@ -271,21 +224,8 @@ export class DiffView implements DiffPaneHost {
     return Math.min(LEAD_IN_LINES, room) * defaultLineHeight - documentPadding.top;
   }
 
-  #mark() {
-    markLines(this.#panes.before.view, { lit: this.#lit?.before ?? [], notes: this.#notes });
-    markLines(this.#panes.after.view, { lit: this.#lit?.after ?? [] });
-  }
-
   #rowOf(side: Side, line: number) {
     return this.#rows.findIndex((row) => holdsLine(row[side], line));
-  }
-
-  #topOf(side: Side, line: number) {
-    return this.#rowTops[this.#rowOf(side, line)] ?? 0;
-  }
-
-  #sectionAt(side: Side, line: number) {
-    return this.#shown?.modules[side].sections.find((own) => holdsLine(own, line));
   }
 
   #unfold(side: Side, lines: number[]): boolean {
@@ -351,61 +291,16 @@ export class DiffView implements DiffPaneHost {
   #scrollToRow(index: number) {
     const row = this.#rows[index];
     const side = row && lineCount(row.before) > 0 ? "before" : "after";
-    if (row) this.#goTo(side, row[side].from, this.#leadIn);
-  }
-
-  #setPlace(side: Side, line: number, lead: number) {
-    const section = this.#sectionAt(side, line);
-    this.#place = section && { side, key: section.key, line: line - section.from, lead };
-  }
-
-  #goTo(side: Side, line: number, lead: number) {
-    this.#setPlace(side, line, lead);
-    this.#returnToPlace();
-    this.#approachPlace();
+    if (row) this.#place.goTo(side, row[side].from, this.#leadIn);
   }
 
   #notePlace() {
     // A change of width scrolls too, before it is observed.
-    if (this.#approach || this.#width !== this.#parts.after.pane.clientWidth) return;
+    if (this.#place.isApproaching || this.#width !== this.#parts.after.pane.clientWidth) return;
     const { top } = this.#scrollers;
     const [nearest] = SIDES.filter((side) => !this.#panes[side].isHidden)
       .map((side) => ({ side, ...this.#panes[side].lineBelow(top) }))
       .sort((a, b) => Math.abs(a.lead) - Math.abs(b.lead));
-    if (nearest) this.#setPlace(nearest.side, nearest.line, nearest.lead);
-  }
-
-  #returnToPlace() {
-    this.#approach = { framesLeft: MAX_SETTLING_FRAMES, stillFrames: 0 };
-    this.heightsChanged();
-  }
-
-  /** Undefined where its function has gone. */
-  #topOfPlace({ side, key, line: offset, lead }: Place) {
-    const section = this.#shown?.modules[side].sections.find((own) => own.key === key);
-    if (!section) return undefined;
-    const line = Math.min(section.from + offset, section.to - 1);
-    const row = this.#rows[this.#rowOf(side, line)];
-    const inside = row && row.kind !== "folded" ? { from: row[side].from, to: line } : null;
-    return this.#topOf(side, line) + (inside ? this.#panes[side].heightOf(inside) : 0) - lead;
-  }
-
-  #approachPlace() {
-    const approach = this.#approach;
-    const top = approach && this.#place && this.#topOfPlace(this.#place);
-    if (
-      !approach ||
-      top === undefined ||
-      approach.framesLeft-- <= 0 ||
-      approach.stillFrames >= STILL_FRAMES
-    ) {
-      this.#approach = undefined;
-      return;
-    }
-    const previous = this.#scrollers.top;
-    this.#scrollers.top = top;
-    const isStill = Math.abs(this.#scrollers.top - previous) < 1;
-    approach.stillFrames = isStill ? approach.stillFrames + 1 : 0;
-    this.heightsChanged();
+    if (nearest) this.#place.set(nearest.side, nearest.line, nearest.lead);
   }
 }

@@ -12,9 +12,8 @@ import { lintKeymap } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
-import { syntax } from "./colours.ts";
+import { syntax, tokensBefore } from "./colours.ts";
 import { describe, VOCABULARIES } from "./help.ts";
-import { tokensOf } from "./syntax.ts";
 
 export { isolateHistory } from "@codemirror/commands";
 export { diagnosticCount, setDiagnostics } from "@codemirror/lint";
@@ -49,8 +48,8 @@ function writingTools(source: keyof typeof VOCABULARIES): Extension {
 export const forWriting = { module: writingTools("module"), passes: writingTools("passes") };
 
 function isInText(state: EditorState, position: number) {
-  const { text, from } = state.doc.lineAt(position);
-  const last = tokensOf(state.facet(syntax), text.slice(0, position - from)).at(-1);
+  const { from } = state.doc.lineAt(position);
+  const last = tokensBefore(state, position).at(-1);
   return last?.to === position - from && ["string", "comment"].includes(last.kind);
 }
 

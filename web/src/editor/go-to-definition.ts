@@ -1,6 +1,6 @@
 import { EditorView, keymap } from "@codemirror/view";
-import { askCore } from "../state/runner.ts";
 import { store, tell } from "../state/store.ts";
+import { askCore } from "../state/worker.ts";
 
 /** F12, or a click with Ctrl or Cmd. `showLine` unfolds a line and scrolls to it. */
 export function goToDefinition(showLine: (line: number) => void) {

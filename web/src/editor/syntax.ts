@@ -1,14 +1,16 @@
 // Colours for each language. Words, strings and comments are all that matter here, so a line is
-// coloured alone, and a pane that opens far down a model has nothing above it to parse.
+// coloured alone, given only the long string or comment that it starts in.
 
 import type { Language, Range } from "../../../wasm/src/types.ts";
 
 export interface Syntax {
-  /** Each group is named for its class in the style sheet. */
+  /** Each group is named for its class in the style sheet, but for `plain` and `opens`. */
   tokens: RegExp;
+  /** Only its comments, strings and `opens`. */
+  quoted: RegExp;
   lineComment: string;
-  /** What may go on over several lines. */
-  block: { open: string; close: string; kind: string };
+  /** What may go on over several lines, by what opens it. `end` also matches escapes, in a group. */
+  blocks: Record<string, { end: RegExp; kind: string }>;
   /** The end of a line after which the next is indented further. */
   opener: RegExp;
 }
@@ -21,39 +23,60 @@ const anyOf = (patterns: Record<string, RegExp>) =>
     "gu",
   );
 
-const NUMBER = /\d[\w.]*(?:(?<=e)[-+]\d+)?|(?:True|False|None)\b/;
+type Patterns = Record<string, RegExp>;
+
+const expressions = (quoted: Patterns, words: Patterns) => ({
+  quoted: anyOf(quoted),
+  tokens: anyOf({ ...quoted, ...words }),
+});
+
+const NUMBER = /\d[\w.]*(?:(?<=[eE])[-+]\d+)?|(?:True|False|None)(?![\p{L}\d_])/u;
+
+const KEYWORDS = `and as assert async await break class continue def del elif else except finally for
+from global if import in is lambda nonlocal not or pass raise return try while with yield`;
 
 export const SYNTAXES: Record<Language, Syntax> = {
   relax: {
-    tokens: anyOf({
-      comment: /#.*/,
-      string: /""".*?(?:"""|$)|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/,
-      number: NUMBER,
-      arrow: /->/,
-      keyword:
-        /(?<=^\s*)@[\w.]+|(?:and|as|assert|class|def|elif|else|for|from|if|import|in|is|lambda|not|or|pass|return|while|with)\b/,
-      defined: /(?<=\b(?:def|class) )[\p{L}\d_]+/u,
-      call: /[\p{L}\d_]+(?=\()/u,
-      plain: /[\p{L}\d_]+/u,
-    }),
+    ...expressions(
+      {
+        comment: /#.*/,
+        opens: /"""|'''/,
+        string: /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?/,
+      },
+      {
+        number: NUMBER,
+        arrow: /->/,
+        keyword: new RegExp(
+          String.raw`@(?<=^\s*@)[\w.]+|(?:${KEYWORDS.replace(/\s/g, "|")})(?![\p{L}\d_])`,
+          "u",
+        ),
+        defined: /(?<=\b(?:def|class) )[\p{L}\d_]+/u,
+        call: /[\p{L}\d_]+(?=\()/u,
+        plain: /[\p{L}\d_]+/u,
+      },
+    ),
     lineComment: "#",
-    block: { open: '"""', close: '"""', kind: "string" },
+    blocks: {
+      '"""': { end: /(\\.)|"""/g, kind: "string" },
+      "'''": { end: /(\\.)|'''/g, kind: "string" },
+    },
     opener: /[:([{]$/,
   },
   relay: {
-    tokens: anyOf({
-      comment: /\/\/.*|\/\*.*?(?:\*\/|$)/,
-      string: /"(?:[^"\\]|\\.)*"?/,
-      number: NUMBER,
-      arrow: /->/,
-      keyword:
-        /#\[[^\]]*\]|(?:def|fn|let|if|else|match|type|free_var|meta|ref|ref_read|ref_write)\b(?!=)/,
-      defined: /@[\w./]+/,
-      call: /[A-Za-z_][\w.]*(?=\()/,
-      plain: /%[\w./]+|\w+/,
-    }),
+    ...expressions(
+      { comment: /\/\/.*/, opens: /\/\*/, string: /"[^"\\]*(?:\\.[^"\\]*)*"?/ },
+      {
+        number: NUMBER,
+        arrow: /->/,
+        keyword:
+          /#\[[^\]]*\]|(?:def|fn|let|if|else|match|type|free_var|meta|ref|ref_read|ref_write)\b(?!=)/,
+        defined: /@[\w./]+/,
+        call: /[A-Za-z_][\w.]*(?=\()/,
+        plain: /%[\w./]+|\w+/,
+      },
+    ),
     lineComment: "//",
-    block: { open: "/*", close: "*/", kind: "comment" },
+    blocks: { "/*": { end: /\*\//g, kind: "comment" } },
     opener: /[([{]$/,
   },
 };
@@ -62,27 +85,42 @@ export interface Token extends Range {
   kind: string;
 }
 
-/** Whether the text ends inside a long string or comment. */
-export function endsInBlock({ block: { open, close } }: Syntax, text: string, startsIn = false) {
-  let isInside = startsIn;
-  for (let at = 0; ; isInside = !isInside) {
-    const wanted = isInside ? close : open;
-    at = text.indexOf(wanted, at);
-    if (at < 0) return isInside;
-    at += wanted.length;
+/** `open` is what has opened the block that the line starts in, or "". So is the one that it gives. */
+function scan({ blocks }: Syntax, pattern: RegExp, line: string, open: string) {
+  const tokens: Token[] = [];
+  for (let from = 0, at = 0; ; ) {
+    const block = blocks[open];
+    if (block) {
+      block.end.lastIndex = at;
+      let end = block.end.exec(line);
+      while (end?.[1]) end = block.end.exec(line);
+      at = end ? block.end.lastIndex : line.length;
+      tokens.push({ from, to: at, kind: block.kind });
+      if (!end) return { tokens, open };
+    }
+    pattern.lastIndex = at;
+    const match = pattern.exec(line);
+    if (!match) return { tokens, open: "" };
+    const { groups = {} } = match;
+    [from, at, open] = [match.index, pattern.lastIndex, groups.opens ?? ""];
+    if (open || groups.plain) continue;
+    tokens.push({ from, to: at, kind: Object.keys(groups).find((name) => groups[name]) ?? "" });
   }
 }
 
-/** Of a line, or of a part of one. */
-export function tokensOf(syntax: Syntax, text: string, startsInBlock = false): Token[] {
-  const { close, kind } = syntax.block;
-  const closed = startsInBlock ? text.indexOf(close) : -close.length;
-  const start = startsInBlock && closed < 0 ? text.length : closed + close.length;
-  const tokens = start > 0 ? [{ from: 0, to: start, kind }] : [];
-  for (const { 0: word, index, groups = {} } of text.slice(start).matchAll(syntax.tokens)) {
-    if (groups.plain) continue;
-    const kind = Object.keys(groups).find((name) => groups[name]) ?? "";
-    tokens.push({ from: start + index, to: start + index + word.length, kind });
+/** Of a line, or of its start. */
+export const tokensOf = (syntax: Syntax, line: string, open = "") =>
+  scan(syntax, syntax.tokens, line, open).tokens;
+
+/** For each line, what has opened the long string or comment that it starts in, or "". */
+export function openBlocks(syntax: Syntax, lines: Iterable<string>): string[] {
+  const openers = Object.keys(syntax.blocks);
+  const all: string[] = [];
+  let open = "";
+  for (const line of lines) {
+    all.push(open);
+    if (open || openers.some((opener) => line.includes(opener)))
+      open = scan(syntax, syntax.quoted, line, open).open;
   }
-  return tokens;
+  return all;
 }

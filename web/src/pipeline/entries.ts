@@ -18,7 +18,11 @@ export interface Listing extends PipelineListing {
 let latestId = 0;
 
 /** Gives each entry the id of the one that it was in `earlier`, or a new one. */
-export function identified(listing: PipelineListing, earlier?: Listing | null): Listing {
+export function identified(
+  listing: PipelineListing,
+  earlier?: Listing | null,
+  newId = () => ++latestId,
+): Listing {
   const known = earlier?.entries ?? [];
   const keyOf = ({ callee, target, code }: ListedEntry) => target || callee || code;
   const twins: (Entry | undefined)[] = [];
@@ -31,8 +35,8 @@ export function identified(listing: PipelineListing, earlier?: Listing | null): 
   }
   const entries = listing.entries.map((entry, index) => ({
     ...entry,
-    id: twins[index]?.id ?? ++latestId,
-    body: entry.body && identified(entry.body, twins[index]?.body),
+    id: twins[index]?.id ?? newId(),
+    body: entry.body && identified(entry.body, twins[index]?.body, newId),
   }));
   return { ...listing, entries };
 }

@@ -7,7 +7,9 @@ import {
 } from "../../../wasm/src/link/workspace.ts";
 import { readSingleFile } from "../offline/single-file.ts";
 import { openWorkspace } from "../work/history.ts";
-import { editWithUndo, tell } from "./store.ts";
+import { scriptOfNotebook } from "../work/notebook.ts";
+import { takeModule } from "../work/pasting.ts";
+import { tell } from "./store.ts";
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
 
@@ -20,10 +22,12 @@ export async function openModuleFile(file: File) {
   try {
     const text = await file.text();
     const message = `Opened ${file.name}.`;
-    // No module starts with a brace.
-    const saved = text.startsWith("{") ? readWorkspaceFile(text) : readSingleFile(text);
+    // Of modules, only a notebook starts with a brace.
+    const isNotebook = file.name.endsWith(".ipynb") || scriptOfNotebook(text) !== undefined;
+    const saved =
+      text.startsWith("{") && !isNotebook ? readWorkspaceFile(text) : readSingleFile(text);
     if (saved) openWorkspace(saved, message, file.name);
-    else editWithUndo({ module: text, moduleName: undefined, dump: undefined }, message);
+    else takeModule(text, message);
   } catch (error) {
     const reason = error instanceof FormatError ? error.message : "Choose one text file.";
     tell(`${file.name} could not be read. ${reason}`);

@@ -5,9 +5,9 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { statesOf } from "../core/choice.ts";
 import type { NotedTrace } from "../core/comparison.ts";
 import { comingFrom, type Listing, originsAt, type Trace } from "../lineage/trace.ts";
-import { askCore } from "./runner.ts";
 import { choose } from "./steps.ts";
 import { type Result, selectOrigins, store, tell } from "./store.ts";
+import { askCore } from "./worker.ts";
 
 /** A line that waits for the trace. It lapses if its listing's text changes meanwhile. */
 const chosenLine = signal<{ listing: Listing; line: number; text: string } | null>(null);

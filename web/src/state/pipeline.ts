@@ -3,7 +3,8 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Diagnostic, ListingOutcome } from "../../../wasm/src/index.ts";
 import { identified, type Listing, writePipeline } from "../pipeline/entries.ts";
-import { edit, store } from "./store.ts";
+import { edit, store, tell } from "./store.ts";
+import { askUntilAnswered } from "./worker.ts";
 
 interface Listed {
   text: string;
@@ -37,9 +38,26 @@ export function adoptListing(text: string, { listing, error }: ListingOutcome) {
   });
 }
 
+/** The list is behind after an undo or an edit of the text, until the core has read that. */
+async function catchUp(): Promise<Listing | null> {
+  const work = store.workNumber.value;
+  while (listed.value?.text !== store.input.value.passes) {
+    const text = store.input.value.passes;
+    const outcome = await askUntilAnswered((core) => core.listPipeline(text));
+    if (work !== store.workNumber.value) return null;
+    if (outcome.kind !== "done") {
+      tell("The passes were not changed, since the compiler does not answer. Edit their text.");
+      return null;
+    }
+    if (listed.value?.text !== text) adoptListing(text, outcome.value);
+  }
+  if (listed.value.error) tell("The passes were not changed. Mend the error in their text first.");
+  return editableListing.value;
+}
+
 /** With a `message`, the page says what went and offers it back. */
-export function editListing(change: (listing: Listing) => Listing, message?: string) {
-  const current = editableListing.value;
+export async function editListing(change: (listing: Listing) => Listing, message?: string) {
+  const current = editableListing.value ?? ((await catchUp()) && editableListing.value);
   if (!current) return;
   const listing = change(current);
   const text = writePipeline(listing);

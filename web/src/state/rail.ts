@@ -27,6 +27,19 @@ export const railFilter = signal<string | null>(null);
 /** What the reader has folded or opened, and what was chosen then. */
 const folding = signal(new Map<string, { isOpen: boolean; chosen: Chosen }>());
 
+/** The key of the row that Tab leads to. It is a new object when that row is to take the focus. */
+export const cursor = signal<{ key: string; takesFocus: boolean } | null>(null);
+
+/** The key of the row whose arguments are open. */
+export const editedRow = signal<string | null>(null);
+
+// A filter that outlived its work would hide the steps of the next.
+store.workNumber.subscribe(() => {
+  railFilter.value = null;
+  folding.value = new Map();
+  editedRow.value = null;
+});
+
 export function setOpen({ key }: ShownRow, isOpen: boolean) {
   folding.value = new Map(folding.value).set(key, { isOpen, chosen: chosen.value });
 }

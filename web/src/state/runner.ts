@@ -3,16 +3,14 @@
 import { batch, computed, effect, untracked } from "@preact/signals";
 import type { Remote } from "comlink";
 import { statesOf, within } from "../core/choice.ts";
-import type { CoreClient, Job } from "../core/client.ts";
+
 import type { Display } from "../core/comparison.ts";
 import type { CoreService, Request } from "../core/service.ts";
-import { isRewrite } from "../diff/rewrite.ts";
-import { isAsStored } from "../work/current.ts";
+import { adaptPasses, adaptView, isEditOf } from "./adapting.ts";
 import { adoptListing, listed } from "./pipeline.ts";
-import { isStarter, takeStarterPasses } from "./starter.ts";
-import { choose } from "./steps.ts";
 import { type Report, type Result, store } from "./store.ts";
 import { TYPING_PAUSE_MILLISECONDS, watchTyping } from "./typing-pause.ts";
+import { submit } from "./worker.ts";
 
 export const display = computed<Display>(() => ({
   showMeta: store.showMeta.value,
@@ -23,19 +21,6 @@ export const display = computed<Display>(() => ({
   asWritten: store.showsSource.value,
 }));
 
-let runningClient: CoreClient | undefined;
-
-/** For a short job. Undefined where it fails, or an edit overtakes it. */
-export async function askCore<Answer>(job: Job<Answer>): Promise<Answer | undefined> {
-  const outcome = await runningClient?.enqueue(job);
-  return outcome?.kind === "done" ? outcome.value : undefined;
-}
-
-export function runAgain() {
-  runningClient?.restart();
-  store.attempt.value++;
-}
-
 interface Answer {
   report: Report;
   result: Result | null;
@@ -43,8 +28,7 @@ interface Answer {
 
 const sleep = (milliseconds: number) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-export function keepResultCurrent(client: CoreClient) {
-  runningClient = client;
+export function keepResultCurrent() {
   const restOfPause = watchTyping(window);
   let milliseconds = 0;
   effect(() => {
@@ -56,7 +40,7 @@ export function keepResultCurrent(client: CoreClient) {
     void store.attempt.value;
     if (store.heldInput.value === request.input) {
       store.busy.value = false;
-      client.submit((service) => describe(service, request.input.passes));
+      submit((service) => describe(service, request.input.passes));
       return;
     }
     // Following a step into an edited pipeline changes the choice to what is on show already.
@@ -68,7 +52,7 @@ export function keepResultCurrent(client: CoreClient) {
       // A run that outlasts the gap between two keys would only hold up the next.
       if (milliseconds > 2 * TYPING_PAUSE_MILLISECONDS) await sleep(restOfPause());
       if (!isWanted) return;
-      const outcome = await client.submit(async (service) => {
+      const outcome = await submit(async (service) => {
         const start = performance.now();
         const answered = await answer(service, request);
         milliseconds = performance.now() - start;
@@ -100,29 +84,12 @@ function isOnShow({ input, chosen, display }: Request): boolean {
 }
 
 function show({ report, result }: Answer) {
-  const { language, input } = report;
   const earlier = store.result.value;
-  const wasOther = language !== store.shownLanguage.value;
   store.report.value = report;
   store.result.value = result;
-  if (report.ok && wasOther && isStarter(input.passes, earlier?.language ?? "relax")) {
-    if (!isAsStored.value) return takeStarterPasses(language);
-  }
+  if (adaptPasses(report, earlier)) return;
   store.busy.value = false;
-  if (!result || !earlier || !isEditOf(earlier, result.input)) return;
-  choose(result.choice, result.span);
-  if (hasLostFunction(earlier, result)) store.onlyFunction.value = "";
-}
-
-const isEditOf = (earlier: Result, input: Result["input"]) =>
-  earlier.input !== input && earlier.workNumber === store.workNumber.value;
-
-/** A filter outlasts steps in which its function does not exist, but not the module that had it. */
-function hasLostFunction(earlier: Result, result: Result): boolean {
-  const { only } = result.display;
-  const has = ({ comparison }: Result) => comparison.functions.some(({ name }) => name === only);
-  if (only === "") return false;
-  return (has(earlier) && !has(result)) || isRewrite(earlier.input.module, result.input.module);
+  if (result && earlier) adaptView(earlier, result);
 }
 
 /** What the page needs whether or not the input runs. The rail need not wait for a long run. */
@@ -140,13 +107,11 @@ function describe(service: Remote<CoreService>, passes: string) {
 async function answer(service: Remote<CoreService>, request: Request): Promise<Answer> {
   const { input, display } = request;
   const [earlier, workNumber] = [store.result.value, store.workNumber.value];
-  const earlierSteps =
-    earlier && request.chosen.choice !== "all" && isEditOf(earlier, input)
-      ? earlier.steps
-      : undefined;
+  const isFollowed = earlier && request.chosen.choice !== "all" && isEditOf(earlier, input);
+  const edited = isFollowed ? { steps: earlier.steps, listing: earlier.listing } : undefined;
   const [, { summary, shown }] = await Promise.all([
     describe(service, input.passes),
-    service.answer({ ...request, earlierSteps }),
+    service.answer({ ...request, earlier: edited, listing: edited && listed.value?.listing }),
   ]);
   const { steps, groups, messages, ...rest } = summary;
   const diagnostics = [...messages, ...(shown?.comparison.problems ?? [])];

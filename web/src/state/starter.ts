@@ -2,7 +2,6 @@
 
 import type { Language } from "../../../wasm/src/types.ts";
 import { example } from "./example.ts";
-import { editWithUndo } from "./store.ts";
 
 const STARTERS: Record<Language, { passes: string; name: string }> = {
   relax: { passes: example.passes, name: "Relax" },
@@ -12,7 +11,8 @@ const STARTERS: Record<Language, { passes: string; name: string }> = {
 export const isStarter = (passes: string, language: Language) =>
   passes === STARTERS[language].passes;
 
-export function takeStarterPasses(language: Language) {
+/** As an edit, and what to say of it. */
+export function starterPasses(language: Language) {
   const { passes, name } = STARTERS[language];
-  editWithUndo({ passes }, `This module is ${name}, so the passes are now ${name}'s.`);
+  return [{ passes }, `This module is ${name}, so the passes are now ${name}'s.`] as const;
 }

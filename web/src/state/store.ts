@@ -1,5 +1,5 @@
-// All of the page's state. Views read the signals; only `runner.ts` and `reduction.ts` write
-// what the core answers.
+// The work, the core's answers about it, and what is said to the user. Views read the signals. What
+// only one part of the page needs, such as the rail's folding, is in that part's file beside this.
 
 import { batch, computed, signal } from "@preact/signals";
 import { inputOf } from "../../../wasm/src/link/workspace.ts";
@@ -8,6 +8,7 @@ import type { Dialect, Language, Range, ScriptFindings } from "../../../wasm/src
 import type { Chosen } from "../core/choice.ts";
 import type { Failure } from "../core/client.ts";
 import type { Comparison, Display } from "../core/comparison.ts";
+import type { ListedOutput } from "../core/outputs.ts";
 import type { Catalogue, Input } from "../core/service.ts";
 import type { Message, Source } from "../core/session.ts";
 import type { Listing } from "../lineage/trace.ts";
@@ -28,6 +29,9 @@ export interface Report {
   dialect: Dialect;
   script: ScriptFindings;
   secondScript?: ScriptFindings;
+  /** The first of the script's outputs, and the number of all. */
+  outputs: ListedOutput[];
+  outputCount: number;
   diagnostics: Message[];
   failedPass?: string;
 }
@@ -130,6 +134,8 @@ export const store = {
   workNumber: signal(0),
   /** An input that is not run unasked, since its last run took the tab down. */
   heldInput: signal<Input | null>(null),
+  /** An input whose module has just come whole, by a paste or in a file. */
+  pastedInput: signal<Input | null>(null),
   linkProblem: signal<string | null>(null),
   notice: signal<Notice | null>(null),
   placeToShow: signal<(Range & { source: Source }) | null>(null),
@@ -191,6 +197,13 @@ export function editWithUndo(change: Partial<Input>, message: string) {
   const previous = input.value;
   edit(change);
   store.notice.value = { message, undo: () => setInput(previous) };
+}
+
+/** For a change that the last one has brought about. One Undo takes back both. */
+export function editFurther(change: Partial<Input>, message: string) {
+  const first = store.notice.value;
+  editWithUndo(change, message);
+  if (first?.undo) store.notice.value = { ...first, message: `${first.message} ${message}` };
 }
 
 /** Origins point into the module that ran, so they select nothing in one that was edited since. */

@@ -3,10 +3,10 @@
 import type { Message } from "../core/session.ts";
 import { identified, writePipeline } from "../pipeline/entries.ts";
 import { withoutPass } from "../pipeline/unsupported.ts";
-import { askCore } from "./runner.ts";
 import { passesThatRun } from "./script.ts";
-import { takeStarterPasses } from "./starter.ts";
+import { starterPasses } from "./starter.ts";
 import { editWithUndo, store, tell } from "./store.ts";
+import { askCore } from "./worker.ts";
 
 async function leaveOut(name: string, source: "passes" | "secondPasses") {
   const input = store.input.value;
@@ -22,7 +22,7 @@ export function wayAround({ code, subject, source }: Message) {
   if (code === "other-language" && source === "passes") {
     const language = store.language.value;
     const label = `Use passes for ${language === "relay" ? "Relay" : "Relax"}`;
-    return { label, take: () => takeStarterPasses(language) };
+    return { label, take: () => editWithUndo(...starterPasses(language)) };
   }
   if (code !== "not-supported" || !subject) return null;
   const take = () => leaveOut(subject, source === "secondPasses" ? source : "passes");

@@ -68,6 +68,7 @@ function DraftRow({ draft, onChoose }: { draft: Summary; onChoose: () => void })
         icon={Trash2}
         label="Delete this draft"
         unavailable={holder !== undefined}
+        isFinal
         onClick={() => discard(draft)}
       />
     </li>

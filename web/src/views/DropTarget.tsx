@@ -1,13 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
-import { openDropped, pasteOverWork } from "../dump/open.ts";
+import { openDropped } from "../dump/open.ts";
+import { store } from "../state/store.ts";
+import { pasteInRail, pasteModule } from "../work/pasting.ts";
 
 function onPaste(event: ClipboardEvent) {
   const text = event.clipboardData?.getData("text/plain") ?? "";
   const takesText = "input, textarea, .cm-content:not([aria-readonly])";
-  // One line is no module, and was meant for somewhere else.
-  if ((event.target as Element).closest(takesText) || !text.trim().includes("\n")) return;
+  if ((event.target as Element).closest(takesText) || text.trim() === "") return;
   event.preventDefault();
-  pasteOverWork(text);
+  if (document.activeElement?.closest(".rail") && !store.isDump.value) pasteInRail(text);
+  else pasteModule(text);
 }
 
 /** Takes what is dropped or pasted anywhere on the page as the module, or as a dump. */
@@ -41,5 +43,7 @@ export function DropTarget() {
     return () => listening.abort();
   }, []);
 
-  return isOver ? <div class="drop-target">Drop a module, or the files of a dump</div> : null;
+  return isOver ? (
+    <div class="drop-target">Drop a module, a script, a notebook, or the files of a dump</div>
+  ) : null;
 }

@@ -31,8 +31,18 @@ export async function rename({ id }: Summary, name: string) {
 
 export async function discard(summary: Summary) {
   const draft = await readDraft(summary);
-  await deleteDraft(draft ?? summary);
-  if (draft) offerBack(draft, `Deleted ${draft.name}.`);
+  if (draft) return (await remove(draft)) && offerBack(draft, `Deleted ${draft.name}.`);
+  const anyway = async () => (await remove(summary)) && tell(`Deleted ${summary.name}.`);
+  store.notice.value = {
+    message: `${summary.name} could not be read, so deleting it could not be undone.`,
+    action: ["Delete anyway", anyway],
+  };
+}
+
+async function remove(draft: Summary) {
+  const isDeleted = await deleteDraft(draft);
+  if (!isDeleted) tell(`The browser did not delete ${draft.name}.`);
+  return isDeleted;
 }
 
 function offerBack(draft: Draft, message: string) {

@@ -1,25 +1,43 @@
-// What a script is written from. It holds what the core printed, and none of the user's text.
+// What a script is written from. It holds what the core printed and the definitions that the core
+// vouches for, and none of the user's other text.
 
 import type { Core, Dialect, PrintedModule, Run, RunSummary } from "../../../../wasm/src/index.ts";
 
+export interface RecordedModule extends PrintedModule {
+  hasPrimFunc: boolean;
+  /** Where its first function starts. */
+  headEnd: number;
+}
+
 export interface RunRecord extends Pick<RunSummary, "language" | "dialect" | "steps" | "groups"> {
-  input: PrintedModule;
+  input: RecordedModule;
   /** The `module` of each setup statement that has one, by its name. */
-  modules: Record<string, PrintedModule>;
+  modules: Record<string, RecordedModule>;
 }
 
 /** `run` must have read its texts. All is printed in `dialect`. */
 export function recordOf(core: Core, run: Run, dialect: Dialect): RunRecord {
   const options = { showMeta: true, dialect };
+  const recorded = (printed: PrintedModule): RecordedModule => {
+    const { functions } = core.outline(printed.text, { language: run.language });
+    const hasPrimFunc = functions.some(({ isPrimFunc }) => isPrimFunc);
+    return { ...printed, hasPrimFunc, headEnd: functions[0]?.from ?? 0 };
+  };
   const modules: RunRecord["modules"] = {};
   for (const { name, module } of run.steps.flatMap(({ setup }) => setup)) {
     if (!module) continue;
     const read = core.run(module);
-    modules[name] = read.ok
-      ? read.print(0, options)
-      : { text: module, spans: [], error: read.diagnostics[0] };
+    modules[name] = recorded(
+      read.ok ? read.print(0, options) : { text: module, spans: [], error: read.diagnostics[0] },
+    );
     read.dispose();
   }
-  const { language, steps, groups } = run;
-  return { language, dialect, steps, groups, modules, input: run.print(0, options) };
+  const { language, groups } = run;
+  const known = new Set(core.passes.map(({ name }) => name));
+  const steps = run.steps.map((step) =>
+    step.withheld || step.ownPass || known.has(step.name)
+      ? step
+      : { ...step, withheld: "the script changes the module there without a pass" },
+  );
+  return { language, dialect, steps, groups, modules, input: recorded(run.print(0, options)) };
 }

@@ -1,7 +1,7 @@
 // How a script for Relax is spelled, by release.
 
-import type { Dialect, PrintedModule, Step } from "../../../../wasm/src/types.ts";
-import type { RunRecord } from "./record.ts";
+import type { Dialect, Step } from "../../../../wasm/src/types.ts";
+import type { RecordedModule, RunRecord } from "./record.ts";
 import { calledIn, pythonString, type Release } from "./release.ts";
 
 /** The wheels that scripts have been run on. A later `apache-tvm-ffi` does not load with them. */
@@ -48,8 +48,8 @@ function importsFor(dialect: Dialect, code: string): string {
   return lines.filter(Boolean).join("\n");
 }
 
-function writeModule(printed: PrintedModule, variable: string, value: string, lacks: Set<string>) {
-  const { text, error, standIns } = printed;
+function writeModule(printed: RecordedModule, variable: string, value: string, lacks: Set<string>) {
+  const { text, error, standIns, headEnd } = printed;
   if (standIns) lacks.add("The module came without its metadata, so its constants are random.");
   else if (error) lacks.add(`TVM may not read the module: ${error.message}.`);
   // The printer's comments on imports part the metadata from the class.
@@ -61,7 +61,7 @@ function writeModule(printed: PrintedModule, variable: string, value: string, la
   // From a file, TVM takes the first class of a name for every later one, and 0.27 does not read a
   // PrimFunc's symbolic variables, whose names could also cover the script's own.
   const code =
-    variable !== "mod" || definition.includes("TypeVar(")
+    variable !== "mod" || /^\S+ = TypeVar\(/m.test(text.slice(0, headEnd))
       ? `Module = tvm.script.from_source(${pythonString(definition)}, dict(globals()))`
       : definition;
   return [standIns || metadata?.trim(), code, `\n${variable} = ${value}`]
@@ -78,13 +78,13 @@ function whyNotFolded(step: Step, { input, modules, steps }: RunRecord): string 
   const folds =
     step.name === "FoldConstant" || step.arguments.some(({ name }) => name === "transform");
   const printed = [input, ...Object.values(modules)];
-  if (!folds || !printed.some(({ text }) => text.includes("@T.prim_func"))) return undefined;
+  if (!folds || !printed.some(({ hasPrimFunc }) => hasPrimFunc)) return undefined;
   const hasRun =
     step.status !== "skipped" &&
     step.diagnostics.every(({ code }) => code === "idle" || code === "tvm-differs");
   const hasSameValues =
     printed.every(({ text, error }) => !error && !text.includes("pragma_import")) &&
-    steps.every(({ lacks }) => lacks.length === 0);
+    steps.every(({ lacks, withheld }) => lacks.length === 0 && !withheld);
   if (hasRun && hasSameValues) return undefined;
   return `${step.name} is left out: TVM would run the module's PrimFuncs as machine code, and the playground could not check them. Put it back if you trust them.`;
 }
@@ -110,8 +110,9 @@ function helpersFor(dialect: Dialect): Record<string, string> {
         return relax.transform.Gradient(func_name, wanted, target_index)(module)
     return tvm.transform.module_pass(transform, opt_level=0, name="Gradient")`,
     UpdateParamStructInfo: `def UpdateParamStructInfo(sinfo_func):
-    """TVM's pass takes a callback, where the playground's takes a table by parameter name."""
-    return relax.transform.${hasTypes ? "UpdateParamType" : "UpdateParamStructInfo"}(lambda param: sinfo_func.get(param.${name}))`,
+    """TVM's pass takes a callback, where the playground's also takes a table by parameter name."""
+    callback = sinfo_func if callable(sinfo_func) else lambda param: sinfo_func.get(param.${name})
+    return relax.transform.${hasTypes ? "UpdateParamType" : "UpdateParamStructInfo"}(callback)`,
     LazyTransformParams: `def LazyTransformParams(**given):
     """TVM's pass takes new parameters as variables, where the playground's also takes their names."""
     for key in {"extra_get_item_params", "extra_set_item_params"} & given.keys():

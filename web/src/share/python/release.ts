@@ -1,5 +1,5 @@
-import type { PrintedModule, Step } from "../../../../wasm/src/types.ts";
-import type { RunRecord } from "./record.ts";
+import type { Step } from "../../../../wasm/src/types.ts";
+import type { RecordedModule, RunRecord } from "./record.ts";
 
 /** The parts of a script that differ from one release of TVM to the next. */
 export interface Release {
@@ -7,7 +7,7 @@ export interface Release {
   /** What `code`, the rest of the script, needs. */
   imports(code: string): string;
   /** Statements that end by giving `variable` the `value`, in which `Module` is the printed one. */
-  module(printed: PrintedModule, variable: string, value: string, lacks: Set<string>): string;
+  module(printed: RecordedModule, variable: string, value: string, lacks: Set<string>): string;
   /** The functions of our own that `steps` call. */
   helpers(steps: string): string[];
   passName(name: string): string;

@@ -40,16 +40,17 @@ function writeSteps(record: RunRecord, release: Release, lacks: Set<string>): st
   // All of it first, since a step's own would end the `with` block that the step is in.
   const lines = steps
     .flatMap(({ setup }) => setup)
-    .map(({ name, value }) =>
-      modules[name]
-        ? `${release.module(modules[name], name, value, lacks)}\n`
-        : `${name} = ${value}`,
-    );
+    .map(({ name, value, module, source }) => {
+      if (source) return source.includes("\n") ? `\n${source.trimEnd()}\n` : source;
+      const printed = module && modules[name];
+      return printed ? `${release.module(printed, name, value, lacks)}\n` : `${name} = ${value}`;
+    });
   let context: number | null = null;
   let pipeline: StepGroup | undefined;
   for (const step of steps) {
     for (const lack of lacksOf(step)) lacks.add(lack);
-    const refusal = step.isEnabled ? release.refusal(step, record) : undefined;
+    const withheld = step.withheld && `${step.name} is left out: ${step.withheld}.`;
+    const refusal = step.isEnabled ? withheld || release.refusal(step, record) : undefined;
     if (refusal) lacks.add(refusal);
     const runs = step.isEnabled && !refusal;
     const options = groups[step.context ?? -1];
@@ -64,7 +65,7 @@ function writeSteps(record: RunRecord, release: Release, lacks: Set<string>): st
       lines.push(indent + comment(callOf(named.name, named.arguments)));
     pipeline = named;
     const pass = step.ownPass || callOf(release.passName(step.name), step.arguments);
-    const statement = `mod = ${pass}(mod)`;
+    const statement = withheld ? step.name : `mod = ${pass}(mod)`;
     const why = refusal ? "See the note above" : "Its PassContext switches this off";
     lines.push(indent + (runs ? statement : `${comment(statement)}  # ${why}.`));
   }

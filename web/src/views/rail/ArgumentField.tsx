@@ -4,17 +4,19 @@ import { startingCall, type Value, writeCall } from "../../pipeline/call.ts";
 import { asPython, formatFor, python } from "../../pipeline/fields.ts";
 import { store } from "../../state/store.ts";
 
+export type Refusal = "no value" | "unchecked";
+
 interface Props {
   argument: PassArgument;
   given: Value | undefined;
-  /** Says whether it was a value. One that `isPython` is as it was typed, and so is checked first. */
-  onApply: (value: Value, isPython: boolean) => Promise<boolean>;
+  /** Says why not, if it was not applied. One that `isPython` is as it was typed, and so is checked first. */
+  onApply: (value: Value, isPython: boolean) => Promise<Refusal | null>;
 }
 
 /** What is typed reaches the pipeline with Enter, or when the field is left. */
 export function ArgumentField({ argument, given, onApply }: Props) {
   const id = useId();
-  const [draft, setDraft] = useState<{ typed: string; isRefused: boolean } | null>(null);
+  const [draft, setDraft] = useState<{ typed: string; refusal?: Refusal } | null>(null);
   const format = formatFor(argument.type, given);
   const shown = !given || given.code === argument.default ? "" : (format.show(given) ?? "");
 
@@ -23,9 +25,14 @@ export function ArgumentField({ argument, given, onApply }: Props) {
     const { typed } = draft;
     const value =
       typed === "" && argument.default ? asPython(argument.default) : format.read(typed);
-    const isApplied = value !== null && (await onApply(value, format === python));
-    setDraft((now) => (now !== draft ? now : isApplied ? null : { typed, isRefused: true }));
+    const refusal = value === null ? "no value" : await onApply(value, format === python);
+    setDraft((now) => (now !== draft ? now : refusal && { typed, refusal }));
   }
+
+  const reasons = {
+    "no value": `this takes ${format.expects}`,
+    unchecked: "the compiler did not answer. Press Enter to try again",
+  };
 
   return (
     <div class="argument">
@@ -50,12 +57,10 @@ export function ArgumentField({ argument, given, onApply }: Props) {
           enterkeyhint="done"
           spellcheck={false}
           aria-describedby={`${id}-help`}
-          aria-invalid={draft?.isRefused}
+          aria-invalid={draft?.refusal === "no value"}
           placeholder={argument.default ?? ""}
           value={draft?.typed ?? shown}
-          onInput={({ currentTarget }) =>
-            setDraft({ typed: currentTarget.value, isRefused: false })
-          }
+          onInput={({ currentTarget }) => setDraft({ typed: currentTarget.value })}
           // Going to another window, perhaps to look the rest up, does not leave the field.
           onBlur={() => document.hasFocus() && apply()}
           onKeyDown={({ key }) => {
@@ -71,8 +76,8 @@ export function ArgumentField({ argument, given, onApply }: Props) {
           ))}
         </datalist>
       )}
-      <small id={`${id}-help`} class={draft?.isRefused ? "invalid" : undefined}>
-        {draft?.isRefused ? `Not applied: this takes ${format.expects}.` : argument.summary}
+      <small id={`${id}-help`} class={draft?.refusal ? "invalid" : undefined}>
+        {draft?.refusal ? `Not applied: ${reasons[draft.refusal]}.` : argument.summary}
       </small>
     </div>
   );

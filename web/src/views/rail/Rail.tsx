@@ -10,7 +10,8 @@ import {
   undoPipelineEdit,
 } from "../../state/pipeline.ts";
 import { railFilter } from "../../state/rail.ts";
-import { editWithUndo, store } from "../../state/store.ts";
+import { store } from "../../state/store.ts";
+import { editKeepingDraft } from "../../work/discarding.ts";
 import { IconButton } from "../IconButton.tsx";
 import { Problems } from "../source/Problems.tsx";
 import { SourceEditor } from "../source/SourceEditor.tsx";
@@ -70,7 +71,7 @@ export function Rail() {
           <IconButton
             icon={X}
             label="Close the dump"
-            onClick={() => editWithUndo({ dump: undefined }, "Closed the dump.")}
+            onClick={() => editKeepingDraft({ dump: undefined }, "Closed the dump.")}
           />
         ) : (
           <FormSwitch showsText={showsText} />

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isCounting } from "../../state/line-counts.ts";
 import { listed } from "../../state/pipeline.ts";
-import { chosenRow, type ShownRow, shownRows } from "../../state/rail.ts";
+import { chosenRow, cursor, editedRow, type ShownRow, shownRows } from "../../state/rail.ts";
 import { store } from "../../state/store.ts";
 import { ArgumentForm } from "./ArgumentForm.tsx";
 import { RowControls } from "./RowControls.tsx";
 import { RowFace } from "./RowFace.tsx";
-import { actionOfKey, cursor, editedRow, goToRow, moveRow } from "./row-actions.ts";
+import { actionOfKey, goToRow, moveRow } from "./row-actions.ts";
 
 /** Where reading the pipeline stopped, if the list's ranges are those of that text. */
 function placeOfError(): number | undefined {

@@ -4,11 +4,11 @@ import { laterLibrary } from "../../lessons/later.ts";
 import { showPlace } from "../../state/layout.ts";
 import { openLesson } from "../../state/lesson.ts";
 import { editPasses, listed } from "../../state/pipeline.ts";
-import { type ShownRow, WHOLE_RUN_KEY } from "../../state/rail.ts";
+import { editedRow, type ShownRow, WHOLE_RUN_KEY } from "../../state/rail.ts";
 import { store } from "../../state/store.ts";
 import { type Choice, Dropdown, DropdownChoices } from "../Dropdown.tsx";
 import { IconButton } from "../IconButton.tsx";
-import { editedRow, moveRow, removeRow, toggleArguments, toggleRow } from "./row-actions.ts";
+import { moveRow, removeRow, toggleArguments, toggleRow } from "./row-actions.ts";
 
 function choicesFor(row: ShownRow, { own, index, siblings }: NonNullable<ShownRow["entry"]>) {
   const example = laterLibrary.value?.examples.get(row.title);

@@ -60,7 +60,7 @@ export function RowFace({ row }: { row: ShownRow }) {
         </span>
       )}
       <span
-        class="line-counts"
+        class={`line-counts${counts?.isStale ? " stale" : ""}`}
         title={counts && `${counted(counts.after, "line")} added, ${counts.before} removed`}
       >
         {counts ? (

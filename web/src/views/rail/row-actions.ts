@@ -1,16 +1,9 @@
 // What can be done to a row of the rail, by its controls, by keys or by dragging.
 
-import { signal } from "@preact/signals";
 import { moved, removed, toggled } from "../../pipeline/entries.ts";
 import { editListing } from "../../state/pipeline.ts";
-import { type ShownRow, setOpen, shownRows } from "../../state/rail.ts";
+import { cursor, editedRow, type ShownRow, setOpen, shownRows } from "../../state/rail.ts";
 import { choose } from "../../state/steps.ts";
-
-/** The key of the row that Tab leads to. It is a new object when that row is to take the focus. */
-export const cursor = signal<{ key: string; takesFocus: boolean } | null>(null);
-
-/** The key of the row whose arguments are open. */
-export const editedRow = signal<string | null>(null);
 
 export function focusRow(row: ShownRow | undefined) {
   if (row) cursor.value = { key: row.key, takesFocus: true };
@@ -32,10 +25,10 @@ export function moveRow(row: ShownRow, by: number) {
   focusRow(row);
 }
 
-export function removeRow({ entry, title, key }: ShownRow) {
+export async function removeRow({ entry, title, key }: ShownRow) {
   if (!entry) return;
   const index = shownRows.value.findIndex((row) => row.key === key);
-  editListing((listing) => removed(listing, entry.own.id), `Removed ${title}.`);
+  await editListing((listing) => removed(listing, entry.own.id), `Removed ${title}.`);
   focusRow(shownRows.value[index] ?? shownRows.value.at(-1));
 }
 

@@ -68,14 +68,14 @@ export function ComparisonPanes() {
   }, [result, look, reading.value]);
 
   useLayoutEffect(
-    () => panes.peek()?.markNotes(notes.value, store.showsNotes.value),
+    () => panes.peek()?.marks.markNotes(notes.value, store.showsNotes.value),
     [notes.value, store.showsNotes.value],
   );
 
   useLayoutEffect(() => {
-    panes.peek()?.markLit(lit.value);
+    panes.peek()?.marks.markLit(lit.value);
     const isReadersPlace = SIDES.some((side) => side === store.selectedIn.value);
-    if (lit.value && !isReadersPlace) panes.peek()?.showLit(lit.value);
+    if (lit.value && !isReadersPlace) panes.peek()?.marks.showLit(lit.value);
   }, [lit.value]);
 
   const takeOver = () => panes.peek()?.stopScrolling();

@@ -1,6 +1,6 @@
 import { download } from "../../state/download.ts";
-import { runAgain } from "../../state/runner.ts";
 import { store } from "../../state/store.ts";
+import { runAgain } from "../../state/worker.ts";
 
 /** A worker that replaces another finds the compiler in the cache, and is not worth a word. */
 export function Download() {

@@ -23,7 +23,7 @@ function describe(): string {
 export function LineageBar() {
   const [visit, setVisit] = useState<{ place: string; among: Trace | null } | null>(null);
   const move = (by: -1 | 1) =>
-    setVisit({ place: panes.value?.moveAmongLit(by) ?? "", among: lit.value });
+    setVisit({ place: panes.value?.marks.moveAmongLit(by) ?? "", among: lit.value });
   const result = store.result.value;
   if (!result || !store.selection.value) return null;
   const isEmpty = !lit.value || lit.value.before.length + lit.value.after.length === 0;

@@ -24,7 +24,7 @@ export function NotesDrawer() {
   const unplaced = notes.value.flatMap(({ line, diagnostic }) =>
     line === null ? diagnostic.message : [],
   );
-  const move = (by: -1 | 1) => () => panes.value?.scrollToNote(by);
+  const move = (by: -1 | 1) => () => panes.value?.marks.scrollToNote(by);
   return (
     <section class="drawer notes" aria-label="Notes">
       <header class="bar">

@@ -4,6 +4,7 @@ import { ComparisonPanes } from "./ComparisonPanes.tsx";
 import { Download } from "./Download.tsx";
 import { PrintedOutput } from "./PrintedOutput.tsx";
 import { RunBanner } from "./RunBanner.tsx";
+import { ScriptOutputs } from "./ScriptOutputs.tsx";
 import { StepNotice } from "./StepNotice.tsx";
 import { ViewFrame } from "./ViewFrame.tsx";
 import { tabId, VIEW_NAMES } from "./ViewTabs.tsx";
@@ -20,6 +21,7 @@ export function ResultArea() {
         <Download />
       </div>
       <PrintedOutput />
+      <ScriptOutputs />
       <RunBanner />
     </div>
   );

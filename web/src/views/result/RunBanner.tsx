@@ -1,9 +1,10 @@
 import { type Failure, TIME_LIMIT_SECONDS } from "../../core/client.ts";
+import type { Message } from "../../core/session.ts";
 import { isPipeline, isRailOpen, isSourceOpen, showPlace } from "../../state/layout.ts";
 import { soleStep } from "../../state/lineage.ts";
-import { runAgain } from "../../state/runner.ts";
 import { type Report, store } from "../../state/store.ts";
 import { wayAround } from "../../state/ways-around.ts";
+import { runAgain } from "../../state/worker.ts";
 
 function explain(failure: Failure): string {
   switch (failure.kind) {
@@ -23,10 +24,12 @@ const TEXT_NAMES = {
   secondPasses: "second pipeline",
 };
 
-const whatIsAmiss = ({ failedPass }: Report) =>
-  failedPass
-    ? `${failedPass} failed. Showing the run up to that step.`
-    : "Part of the module cannot be printed as asked.";
+function whatIsAmiss({ failedPass }: Report, error: Message) {
+  if (failedPass) return `${failedPass} failed. Showing the run up to that step.`;
+  return store.result.value?.comparison.problems.includes(error)
+    ? "Part of the module cannot be printed as asked."
+    : "The script ends with an error. Showing the steps before it.";
+}
 
 /** Says why the panes do not show the outcome of the whole current input. */
 export function RunBanner() {
@@ -56,7 +59,7 @@ export function RunBanner() {
   return (
     <div class="banner" role="alert">
       <span>
-        {report.ok ? whatIsAmiss(report) : `The ${subject} has an error.${lastGood}`}
+        {report.ok ? whatIsAmiss(report, error) : `The ${subject} has an error.${lastGood}`}
         {!isInSight && <code>{error.message}</code>}
       </span>
       <button type="button" class="text-button" onClick={() => showPlace(error)}>

@@ -2,7 +2,8 @@ import { Columns2 } from "lucide-preact";
 import { openFiles } from "../../dump/open.ts";
 import { reveal } from "../../state/layout.ts";
 import { passesThatRun } from "../../state/script.ts";
-import { editWithUndo, store } from "../../state/store.ts";
+import { store } from "../../state/store.ts";
+import { editKeepingDraft } from "../../work/discarding.ts";
 import { Dropdown, DropdownChoices } from "../Dropdown.tsx";
 import { OpenFileButton } from "../OpenFileButton.tsx";
 
@@ -20,7 +21,7 @@ function compareModules() {
     secondModule = module,
     secondModuleName = moduleName,
   } = store.input.value;
-  editWithUndo(
+  editKeepingDraft(
     { ...ONE_RUN, secondModule, secondModuleName },
     "Paste the other module over the second one.",
   );
@@ -29,7 +30,10 @@ function compareModules() {
 
 function comparePipelines() {
   const { secondPasses = passesThatRun.value } = store.input.value;
-  editWithUndo({ ...ONE_RUN, secondPasses }, "Change the second pipeline to compare the results.");
+  editKeepingDraft(
+    { ...ONE_RUN, secondPasses },
+    "Change the second pipeline to compare the results.",
+  );
   reveal("secondPasses");
 }
 

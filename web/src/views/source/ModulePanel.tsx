@@ -47,7 +47,7 @@ export function ModulePanel() {
         <SourceEditor
           source="module"
           label="Module source"
-          hint="Paste, type or drop TVMScript, a whole script, or Relay"
+          hint="Paste, type or drop TVMScript, a whole script, a notebook, or Relay"
         />
         <Problems source="module" />
       </div>

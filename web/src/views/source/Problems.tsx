@@ -27,6 +27,7 @@ export function Problems({ source }: { source: Source }) {
   const own = (store.report.value?.diagnostics ?? []).filter((each) => each.source === source);
   const ofSeverity = (wanted: string) => own.filter(({ severity }) => severity === wanted);
   const notes = ofSeverity("note");
+  const skipped = notes.filter(({ code }) => code === "skipped").length;
   return (
     <div class="problems">
       <ul
@@ -37,7 +38,10 @@ export function Problems({ source }: { source: Source }) {
       </ul>
       {notes.length > 0 && (
         <details>
-          <summary>{counted(notes.length, "note")} on this text</summary>
+          <summary>
+            {counted(notes.length, "note")} on this text
+            {skipped > 0 && `, ${skipped} on what was skipped`}
+          </summary>
           <ul>{notes.map(item)}</ul>
         </details>
       )}

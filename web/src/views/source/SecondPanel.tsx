@@ -1,5 +1,5 @@
 import { X } from "lucide-preact";
-import { editWithUndo } from "../../state/store.ts";
+import { editKeepingDraft } from "../../work/discarding.ts";
 import { IconButton } from "../IconButton.tsx";
 import { ModuleSelect } from "./ModuleSelect.tsx";
 import { Problems } from "./Problems.tsx";
@@ -23,7 +23,8 @@ const WORDS = {
 /** What the second run of a comparison has in place of the first's module or pipeline. */
 export function SecondPanel({ source, isOpen }: { source: keyof typeof WORDS; isOpen: boolean }) {
   const { title, caption, label, hint } = WORDS[source];
-  const close = () => editWithUndo({ [source]: undefined }, `Removed the ${title.toLowerCase()}.`);
+  const close = () =>
+    editKeepingDraft({ [source]: undefined }, `Removed the ${title.toLowerCase()}.`);
   return (
     <section class="panel second" aria-label={title} hidden={!isOpen && source === "secondPasses"}>
       <header class="bar">

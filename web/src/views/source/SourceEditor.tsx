@@ -1,7 +1,8 @@
 import { Annotation, EditorState } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
-import { effect, untracked } from "@preact/signals";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { batch, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isRewrite } from "../../diff/rewrite.ts";
 import { changeTo } from "../../editor/change-to.ts";
 import { following } from "../../editor/following.ts";
 import { hoverHelp } from "../../editor/help.ts";
@@ -69,14 +70,30 @@ function freshState(source: Source, label: string, hint: string) {
       following(() => (store.isDump.value ? READ_ONLY : NOTHING)),
       following(() => editingTools.value?.forWriting[kind] ?? NOTHING),
       lineage(source === "module" ? "source" : null),
-      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+      EditorView.updateListener.of((update) => {
+        const { docChanged, transactions, state } = update;
         if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
         const text = state.doc.toString();
         typed.set(state.doc, text);
-        untracked(() => edit({ [source]: text }));
+        const give = () => {
+          edit({ [source]: text });
+          if (source === "module" && bringsOtherText(update))
+            store.pastedInput.value = store.input.value;
+        };
+        untracked(() => batch(give));
       }),
     ],
   });
+}
+
+/** As a paste over all of the text does. */
+function bringsOtherText({ transactions, changes, startState, state }: ViewUpdate) {
+  let lines = 0;
+  changes.iterChanges((...[, , , , inserted]) => {
+    lines += inserted.lines;
+  });
+  const isInput = transactions.some((change) => change.isUserEvent("input"));
+  return isInput && lines > 2 && isRewrite(startState.doc.toString(), state.doc.toString());
 }
 
 /** A change from elsewhere, such as a dropped file, is one step in the editor's undo history. */

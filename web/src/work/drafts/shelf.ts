@@ -84,8 +84,15 @@ export async function renameDraft(id: string, name: string): Promise<boolean> {
   return isRenamed ?? false;
 }
 
-export async function deleteDraft(draft: Summary) {
+/** False where the browser refused, and the draft is then whole. */
+export async function deleteDraft(draft: Summary): Promise<boolean> {
+  if (!(await orNothing(database.remove(draft.id).then(() => true)))) {
+    // Where there is no database, the pending save is all that there is to delete.
+    const stored = (await orNothing(database.readSummaries())) ?? [];
+    const isPending = listPending().some(({ writer }) => writer === draft.writer);
+    if (!isPending || stored.some(({ id }) => id === draft.id)) return false;
+  }
   dropPending(draft);
-  await orNothing(database.remove(draft.id));
   announce(draft.id, true);
+  return true;
 }

@@ -1,0 +1,37 @@
+// What follows from a new module once the core has read it: the passes that suit it, and the view.
+
+import { isRewrite } from "../diff/rewrite.ts";
+import { isAsStored } from "../work/current.ts";
+import { isStarter, starterPasses } from "./starter.ts";
+import { choose } from "./steps.ts";
+import { editFurther, type Report, type Result, store } from "./store.ts";
+
+export const isEditOf = (earlier: Result, input: Result["input"]) =>
+  earlier.input !== input && earlier.workNumber === store.workNumber.value;
+
+/** Says whether it has changed the passes, so that another run follows. */
+export function adaptPasses({ ok, language, input, script }: Report, earlier: Result | null) {
+  const hidesScript = script.pipeline !== "" && input.passes.trim() !== "";
+  if (hidesScript && store.pastedInput.value === input) {
+    editFurther({ passes: "" }, "The script's own passes have replaced the pipeline.");
+    return true;
+  }
+  const was = earlier?.language ?? "relax";
+  if (!ok || language === was || !isStarter(input.passes, was) || isAsStored.value) return false;
+  editFurther(...starterPasses(language));
+  return true;
+}
+
+export function adaptView(earlier: Result, result: Result) {
+  if (!isEditOf(earlier, result.input)) return;
+  choose(result.choice, result.span);
+  if (hasLostFunction(earlier, result)) store.onlyFunction.value = "";
+}
+
+/** A filter outlasts steps in which its function does not exist, but not the module that had it. */
+function hasLostFunction(earlier: Result, result: Result): boolean {
+  const { only } = result.display;
+  const has = ({ comparison }: Result) => comparison.functions.some(({ name }) => name === only);
+  if (only === "") return false;
+  return (has(earlier) && !has(result)) || isRewrite(earlier.input.module, result.input.module);
+}
