@@ -174,7 +174,7 @@ export const strangers: Record<string, Input> = {
   },
   "code-that-we-never-evaluate": {
     module: smallModule,
-    passes: `late = lambda: print("RAN")
+    passes: `late = lambda: open("/dev/stdout", "w").write("RAN")
 FuseOps(2 if True else print("RAN"))
 FuseOpsByPattern([("npu.any", is_op("relax.exp")(wildcard()))] if True else late())
 RunCodegen({"npu": {"option": late}})`,

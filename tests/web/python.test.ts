@@ -98,7 +98,7 @@ test("hands a callback on to UpdateParamStructInfo", () => {
 
 test("makes no pass of a script's other changes to the module", () => {
   const script = scriptOf(spellings["edit-without-a-pass"]);
-  expect(notesOf(script)).toEqual([expect.stringMatching(/is left out: .*without a pass/)]);
+  expect(notesOf(script)).toEqual([expect.stringMatching(/is left out: it is no pass/)]);
   expect(script.match(/(?<=^mod = relax.transform.)\w+/gm)).toEqual(["Normalize", "Normalize"]);
 });
 

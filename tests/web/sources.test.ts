@@ -68,7 +68,6 @@ describe("whole scripts", () => {
     "relax.transform.MetaScheduleApplyDatabase()",
     "tvm.dlight.ApplyDefaultSchedule(tvm.dlight.gpu.Fallback())",
     "tvm.tirx.transform.Simplify()",
-    'relax.get_pipeline("static_shape_tuning")',
   ])("goes on without %s", (pass) => {
     const module = script(
       `mod = tvm.transform.Sequential([relax.transform.LegalizeOps(), ${pass}])(Model)`,
@@ -79,6 +78,14 @@ describe("whole scripts", () => {
     const rest = listing && withoutPass(identified(listing), error?.subject ?? "?");
     const passes = rest ? writePipeline(rest) : "?";
     expect(service.summarize({ module, passes }).steps).toMatchObject([{ name: "LegalizeOps" }]);
+  });
+
+  test("skips a named pipeline that we lack, and says so", () => {
+    const module = script(`mod = relax.transform.LegalizeOps()(Model)
+mod = relax.get_pipeline("static_shape_tuning")(mod)`);
+    const { steps, messages } = service.summarize({ module, passes: "" });
+    expect(steps).toMatchObject([{ name: "LegalizeOps" }]);
+    expect(messages.at(-1)).toMatchObject({ code: "skipped", subject: "static_shape_tuning" });
   });
 });
 
@@ -209,7 +216,8 @@ describe("a comparison", () => {
     [{ secondModule: "def @main(%x: int32) { %x }", passes: "" }, "secondModule"],
   ])("says once which text is wrong in %j", ([change, source]) => {
     const { ok, messages } = service.summarize({ ...base, ...change });
-    expect([ok, ...messages.map((message) => message.source)]).toEqual([false, source]);
+    const errors = messages.filter(({ severity }) => severity === "error");
+    expect([ok, ...errors.map((message) => message.source)]).toEqual([false, source]);
   });
 });
 

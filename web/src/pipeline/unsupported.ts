@@ -5,7 +5,9 @@ import { allEntries, type Entry, type Listing, replaced, toggled } from "./entri
 /** `name` is that of a pass, or of one of TVM's own pipelines. */
 function isUse({ isEnabled, callee, call }: Entry, name: string): boolean {
   const isPipeline = call?.pass === "get_pipeline" && call.arguments[0]?.literal === name;
-  return isEnabled && (isPipeline || `.${callee}`.endsWith(`.${name}`));
+  // Either may be written with more of its package than the other.
+  const endsWith = (long: string, short: string) => `.${long}`.endsWith(`.${short}`);
+  return isEnabled && (isPipeline || endsWith(callee, name) || endsWith(name, callee));
 }
 
 /** Null where no entry is that pass. */

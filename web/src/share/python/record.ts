@@ -37,7 +37,7 @@ export function recordOf(core: Core, run: Run, dialect: Dialect): RunRecord {
   const steps = run.steps.map((step) =>
     step.withheld || step.ownPass || known.has(step.name)
       ? step
-      : { ...step, withheld: "the script changes the module there without a pass" },
+      : { ...step, withheld: "it is no pass that the playground has" },
   );
   return { language, dialect, steps, groups, modules, input: recorded(run.print(0, options)) };
 }

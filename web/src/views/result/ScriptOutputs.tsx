@@ -4,11 +4,12 @@ import { isCompact, showPlace } from "../../state/layout.ts";
 import { goToOutput, hasStep, isInRun, stepOf } from "../../state/outputs.ts";
 import { chosen } from "../../state/steps.ts";
 import { type Report, store } from "../../state/store.ts";
-import { counted } from "../wording.ts";
+import { briefly, counted } from "../wording.ts";
 
 function describe(output: ListedOutput, report: Report): string {
   const { kind, module, state } = output;
-  const what = kind === "function" ? `A function of ${module}` : module || "The module";
+  const name = report.script.modules.length > 1 ? ` ${module}` : "";
+const what = `${kind === "function" ? "A function of the" : "The"} module${name}`;
   if (state === 0) return `${what}, before any pass`;
   const step = isInRun(output, report) && store.result.value?.steps[state - 1];
   return `${what}, after ${step ? step.name : counted(state, "step")}`;
@@ -28,7 +29,7 @@ export function ScriptOutputs() {
   return (
     <details class="drawer outputs" open={!isCompact.value}>
       <summary>
-        Output of the script <span class="caption">{outputCount || ""}</span>
+        Output of the script {outputCount > 0 && <small class="badge">{briefly(outputCount)}</small>}
       </summary>
       <ol aria-label="Output of the script">
         {outputs.map((output, index) => (
