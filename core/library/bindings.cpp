@@ -3,7 +3,7 @@
 namespace relax::library {
 
 std::vector<python::Namespaces> library_namespaces() {
-  std::vector<python::Namespaces> all{
+  return {
       ir_module(),         showing(),       transform(),
       rewriters(),         patterns(),      testing(),
       block_builder(),     relax_members(), relax_constructors(),
@@ -11,9 +11,6 @@ std::vector<python::Namespaces> library_namespaces() {
       callbacks(),         visitor(),       mutator(),
       pattern_rewriting(), targets(),
   };
-  for (const auto& more : {tensor_expressions(), nn_frontend()})
-    all.insert(all.end(), more.begin(), more.end());
-  return all;
 }
 
 }  // namespace relax::library

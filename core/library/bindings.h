@@ -26,11 +26,6 @@ python::Namespaces visitor();
 python::Namespaces mutator();
 python::Namespaces targets();
 python::Namespaces pattern_rewriting();
-python::Namespaces back_ends();
-
-// Each folder of these has several.
-std::vector<python::Namespaces> tensor_expressions();
-std::vector<python::Namespaces> nn_frontend();
 
 // Of a GlobalVar, or a string.
 Name name_in(const Value& key);
