@@ -90,7 +90,9 @@ def main():
 
     faults = []
     for path in sorted(GOLDEN.glob("*.py")):
-        printed = subprocess.run([sys.executable, "-I", "-X", "utf8", path], stdout=subprocess.PIPE).stdout
+        printed = subprocess.run(
+            [sys.executable, "-I", "-X", "utf8", path], stdout=subprocess.PIPE
+        ).stdout
         if printed != path.with_suffix(".txt").read_bytes():
             faults.append(f"{path.name}: CPython prints another text")
     counts = collections.Counter()
@@ -101,7 +103,11 @@ def main():
             if fault := check(program, ours, counts):
                 faults.append(f"seed {program.seed}{', with unknowns' * has_unknowns}: {fault}")
     # Else an interpreter that knew nothing would pass.
-    if counts["refused"] > counts["whole"] / 20 or counts["known"] < counts["unknown"] / 2 or counts["raised"] > counts["outcomes"] / 10:
+    if (
+        counts["refused"] > counts["whole"] / 20
+        or counts["known"] < counts["unknown"] / 2
+        or counts["raised"] > counts["outcomes"] / 10
+    ):
         faults.append("too little was compared")
     print(*faults, ", ".join(f"{name}: {count}" for name, count in counts.items()), sep="\n")
     sys.exit(f"{len(faults)} differences" if faults else 0)

@@ -91,8 +91,15 @@ class Program:
             name = self.random.choice(self.generators or ["range"])
             return self.fill(f"iter({name}(<int> % 4))", depth + 1)
         if kind == "call":
-            forms = ["(<int>)", "(<int>, <list>)", "(<int>, <list>, 1, 2)", "(*[<int>], k=<int>)",
-                     "(<int>, **{'k': 2, 'z': <int>})", "!(<int>, <list>, p=1)", "!()"]
+            forms = [
+                "(<int>)",
+                "(<int>, <list>)",
+                "(<int>, <list>, 1, 2)",
+                "(*[<int>], k=<int>)",
+                "(<int>, **{'k': 2, 'z': <int>})",
+                "!(<int>, <list>, p=1)",
+                "!()",
+            ]
             if not self.functions:
                 return "1"
             return self.random.choice(self.functions) + self.fill(self.pick(forms), depth + 1)
@@ -118,7 +125,9 @@ class Program:
         vars(self).update(earlier)
 
     def line(self, template):
-        self.lines.append("    " * self.indent + self.fill(template, self.random.choice([2, self.depth])))
+        self.lines.append(
+            "    " * self.indent + self.fill(template, self.random.choice([2, self.depth]))
+        )
 
     def under(self, heading, **changes):
         self.line(heading)
@@ -149,7 +158,9 @@ class Program:
             name, kind, _ = self.random.choice([v for v in self.variables if v[2]])
             self.assign(name, kind)
         elif roll < 0.62:
-            self.show(self.random.choice(["<call>", "<call>", "next(<@items>, 0)", "<@function>(1)"]))
+            self.show(
+                self.random.choice(["<call>", "<call>", "next(<@items>, 0)", "<@function>(1)"])
+            )
         elif roll < 0.72:
             self.show(self.random.choice(["<any>", "<@any>"]))
         else:
@@ -171,7 +182,9 @@ class Program:
     def loop(self):
         name = self.name("i")
         kind = "list" if self.chance(0.25) else "int"
-        inside = dict(in_loop=True, is_inner=True, variables=self.variables + [(name, kind, False)] * 3)
+        inside = dict(
+            in_loop=True, is_inner=True, variables=self.variables + [(name, kind, False)] * 3
+        )
         if kind == "list":
             self.block(f"for {name} in <rows>[:3]:", **inside)
         elif self.chance(0.25):
@@ -216,7 +229,9 @@ class Program:
         shared = [v for v in dict.fromkeys(self.variables) if v[2] and self.chance(0.1)]
         # A variable that a function is given must not lead back to that function.
         outer = [v for v in outer if v[1] not in ("function", "items")]
-        shared = [v for v in shared if v[1] not in ("function", "items") and v[0] not in dict(parameters)]
+        shared = [
+            v for v in shared if v[1] not in ("function", "items") and v[0] not in dict(parameters)
+        ]
         state = dict(in_loop=False, in_function=True, in_generator=False, is_inner=True) | changes
         with self.under(heading, variables=outer + own + shared * 3, **state):
             for name, _, _ in shared:
@@ -236,8 +251,11 @@ class Program:
             self.line("@counted")
         p, q = self.name("p"), self.name("q")
         heading = f"def {name}({p}, {q}=<list>, *rest, k=<int>, **options):"
-        with self.body(heading, [(p, "int"), (q, "list"), ("rest", "tuple"), ("options", "dict")],
-                       functions=list(self.functions)):
+        with self.body(
+            heading,
+            [(p, "int"), (q, "list"), ("rest", "tuple"), ("options", "dict")],
+            functions=list(self.functions),
+        ):
             if self.indent < 2 and self.chance(0.3):
                 self.function()
             if self.has_jumps and self.chance(0.3):
@@ -279,7 +297,11 @@ class Program:
         parameters = [("n", "int")] if ", n)" in heading[-1] else []
         with self.body(heading[-1], parameters, in_function=False):
             if effects and self.chance(0.4):
-                self.line(self.random.choice(["self.size += 1", "self.parts.append(1)", "type(self).made += 1"]))
+                self.line(
+                    self.random.choice(
+                        ["self.size += 1", "self.parts.append(1)", "type(self).made += 1"]
+                    )
+                )
             self.statements(effects if self.chance(0.4) else 0)
             self.line(result)
 
@@ -290,17 +312,40 @@ class Program:
         share = 0.4 if bases else 1
         with self.under(f"class {name}({', '.join(bases)}):", classes=[]):
             self.line("made = 0" if self.chance(share) else "pass")
-            start = "super().__init__(size + 1, parts)" if bases else "self.size, self.parts = size % 1000, parts or [size % 9]"
+            start = (
+                "super().__init__(size + 1, parts)"
+                if bases
+                else "self.size, self.parts = size % 1000, parts or [size % 9]"
+            )
             self.method(["def __init__(self, size, parts=None):"], start, share, 0)
-            self.method(["def step(self, n):"], f"return ({'super().step(n)' if bases else 'self.size'} + <int>) % 1000", share, 2)
+            self.method(
+                ["def step(self, n):"],
+                f"return ({'super().step(n)' if bases else 'self.size'} + <int>) % 1000",
+                share,
+                2,
+            )
             self.method(["def __call__(self, n):"], "return self.step(n)", share)
             self.method(["def __getitem__(self, n):"], "return self.size + n", share)
             self.method(["def __len__(self):"], "return len(self.parts)", share)
-            self.method(["def __add__(self, n):"], "return type(self)(self.size + n, self.parts)", share)
-            self.method(["def __eq__(self, other):"], "return self.size == getattr(other, 'size', 0)", 0.3, 0)
-            self.method(["def __repr__(self):"], "return f'{type(self).__name__}:{self.size}:{self.parts}'", share, 0)
+            self.method(
+                ["def __add__(self, n):"], "return type(self)(self.size + n, self.parts)", share
+            )
+            self.method(
+                ["def __eq__(self, other):"],
+                "return self.size == getattr(other, 'size', 0)",
+                0.3,
+                0,
+            )
+            self.method(
+                ["def __repr__(self):"],
+                "return f'{type(self).__name__}:{self.size}:{self.parts}'",
+                share,
+                0,
+            )
             self.method(["def share(self):"], "return self.parts", share)
-            self.method(["@classmethod", "def make(cls):"], "cls.made += 1; return cls(cls.made)", share, 0)
+            self.method(
+                ["@classmethod", "def make(cls):"], "cls.made += 1; return cls(cls.made)", share, 0
+            )
             if self.chance(share):
                 self.method(["@property", "def scaled(self):"], "return 2 * self.size", 1)
                 self.method(["@scaled.setter", "def scaled(self, n):"], "self.size = n // 2", 1)
@@ -317,7 +362,9 @@ class Program:
     def show_all(self):
         for name, kind, _ in self.variables:
             if kind in PRINTABLE or self.chance(0.3):
-                self.show({"function": f"{name}(1)", "items": f"next({name}, None)"}.get(kind, name))
+                self.show(
+                    {"function": f"{name}(1)", "items": f"next({name}, None)"}.get(kind, name)
+                )
         self.show("calls[0], " + ", ".join(f"{name}.made" for name in self.classes))
 
     def write(self):
@@ -332,7 +379,9 @@ class Program:
             for name, kind, _ in self.variables:
                 if self.chance(0.6):
                     with self.state(variables=[]):
-                        self.lines.append(f"{name} = {self.expression(kind, int(kind not in PRINTABLE))}")
+                        self.lines.append(
+                            f"{name} = {self.expression(kind, int(kind not in PRINTABLE))}"
+                        )
             for _ in range(self.random.randint(1, 4)):
                 if self.has_unknowns and self.chance(0.3):
                     with self.under("if maybe():"):

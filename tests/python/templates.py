@@ -305,9 +305,9 @@ EXPRESSIONS = {
 
 # Groups of types. What is gone through is a copy, or cannot change, so that the loop ends.
 UNIONS = {
-    "any": "<int> <float> <bool> <str> <list> <tuple> <dict> <set> <rows> <object> <record> None".split(),
-    "scalar": "<int> <float> <str> <bool>".split(),
-    "sized": "<str> <list> <tuple> <dict> <set> <rows> <object>".split(),
+    "any": ["<int>", "<float>", "<bool>", "<str>", "<list>", "<tuple>", "<dict>", "<set>", "<rows>", "<object>", "<record>", "None"],
+    "scalar": ["<int>", "<float>", "<str>", "<bool>"],
+    "sized": ["<str>", "<list>", "<tuple>", "<dict>", "<set>", "<rows>", "<object>"],
     "iterable": lines("""
         <list>[:5]
         <tuple>
@@ -382,9 +382,15 @@ STATEMENTS = lines("""
 
 WORDS = {
     "operator": ["+", "-", "<", ">=", "in", "/", "&", "|", "and"],
-    "builtin": "len abs float bool list sum sorted min dict divmod callable".split(),
-    "error": ["ValueError", "KeyError(<str>)", "Refusal(<int>, 2)", "IndexError()", "StopIteration"],
-    "caught": "Exception ValueError LookupError (TypeError,KeyError) ArithmeticError Refusal".split(),
+    "builtin": ["len", "abs", "float", "bool", "list", "sum", "sorted", "min", "dict", "divmod", "callable"],
+    "error": [
+        "ValueError",
+        "KeyError(<str>)",
+        "Refusal(<int>, 2)",
+        "IndexError()",
+        "StopIteration",
+    ],
+    "caught": ["Exception", "ValueError", "LookupError", "(TypeError,KeyError)", "ArithmeticError", "Refusal"],
 }
 
 # For each way to fill in a format, the choices of each of its parts.

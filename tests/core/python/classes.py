@@ -51,7 +51,14 @@ class Both(Shift, Scale):
         return super(Shift, self).forward(super().forward(x))
 
 
-print(Both.square()(2), Scale(-3).width, Layer.made, Layer.kinds, Both.unit(), [c.__name__ for c in Both.__mro__])
+print(
+    Both.square()(2),
+    Scale(-3).width,
+    Layer.made,
+    Layer.kinds,
+    Both.unit(),
+    [c.__name__ for c in Both.__mro__],
+)
 try:
     Layer(1)
 except TypeError:
@@ -92,7 +99,16 @@ class Vector:
 
 v = w = Vector(1, 2)
 v *= 3
-print(sum([v, w]), v != Vector(3, 6), 6 in v, bool(Vector()), v.x, hasattr(v, "y"), vars(v), list(reversed(v)))
+print(
+    sum([v, w]),
+    v != Vector(3, 6),
+    6 in v,
+    bool(Vector()),
+    v.x,
+    hasattr(v, "y"),
+    vars(v),
+    list(reversed(v)),
+)
 
 
 class Refusal(ValueError):

@@ -38,7 +38,10 @@ sizes[Emptier(sizes)] = 1
 print(len(sizes))
 
 items = [3, 1, 2]
-print(sorted(items, key=lambda item: items.append(item) or item), max(items, key=lambda item: items.clear() or item))
+print(
+    sorted(items, key=lambda item: items.append(item) or item),
+    max(items, key=lambda item: items.clear() or item),
+)
 items = [1, 2, 3]
 items[:] = (items.pop() for _ in range(2))
 items += items

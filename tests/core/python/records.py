@@ -2,18 +2,19 @@ import copy
 import dataclasses
 import enum
 from collections import namedtuple
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Dict, List, NamedTuple, Optional, Sequence, Tuple, Union, cast
+from typing import ClassVar, NamedTuple, Optional, cast
 
-Shape = Tuple[int, ...]
-Table = Optional[Dict[str, Union[int, List[Shape]]]]
+Shape = tuple[int, ...]
+Table = Optional[dict[str, int | list[Shape]]]
 
 
 @dataclass
 class Config:
     hidden: int
     heads: int = 4
-    layers: List[int] = field(default_factory=list)
+    layers: list[int] = field(default_factory=list)
     head_size: int = field(init=False, repr=False)
     family: ClassVar[str] = "llama"
 
@@ -35,7 +36,9 @@ class Tiled(Config):
 
 config = Tiled(64, layers=[1])
 print(config, config.head_size, config == Tiled(64, 8, [1]), config == Config(64), Config.family)
-print(dataclasses.replace(config, heads=2), dataclasses.asdict(config), dataclasses.astuple(Tile(3)))
+print(
+    dataclasses.replace(config, heads=2), dataclasses.asdict(config), dataclasses.astuple(Tile(3))
+)
 print([f.name for f in dataclasses.fields(config)], sorted({Tile(2), Tile(1, columns=5), Tile(2)}))
 try:
     config.tile.rows = 3
@@ -56,8 +59,23 @@ class Axis(NamedTuple):
 
 Point = namedtuple("Point", "x, y", defaults=[0])
 name, extent = axis = Axis("i").doubled()
-print(axis, name, axis[-1], axis == ("i", 2), axis._asdict(), Point(1) + (2,), "%d,%d" % Point(y=2, x=1), len(axis))
-print(isinstance(axis, tuple), isinstance([], Sequence), cast(Shape, 3), {Point(1): 2}[1, 0], Point._fields)
+print(
+    axis,
+    name,
+    axis[-1],
+    axis == ("i", 2),
+    axis._asdict(),
+    Point(1) + (2,),
+    "%d,%d" % Point(y=2, x=1),
+    len(axis),
+)
+print(
+    isinstance(axis, tuple),
+    isinstance([], Sequence),
+    cast(Shape, 3),
+    {Point(1): 2}[1, 0],
+    Point._fields,
+)
 
 
 class Mode(enum.Enum):
@@ -78,5 +96,20 @@ class Layout(str, enum.Enum):
     NCHW = "nchw"
 
 
-print(list(Mode), Mode.OFF, Mode(2).is_on(), Mode["INLINE"].value, len(Mode), Mode.NONE == 1, f"{Mode.NONE:>12}")
-print(Level.HIGH + 1, Level.LOW < Level.HIGH, "abcd"[Level.LOW], Layout.NCHW == "nchw", Layout("nchw").name, Layout.NCHW.upper())
+print(
+    list(Mode),
+    Mode.OFF,
+    Mode(2).is_on(),
+    Mode["INLINE"].value,
+    len(Mode),
+    Mode.NONE == 1,
+    f"{Mode.NONE:>12}",
+)
+print(
+    Level.HIGH + 1,
+    Level.LOW < Level.HIGH,
+    "abcd"[Level.LOW],
+    Layout.NCHW == "nchw",
+    Layout("nchw").name,
+    Layout.NCHW.upper(),
+)

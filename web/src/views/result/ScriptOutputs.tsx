@@ -9,7 +9,7 @@ import { briefly, counted } from "../wording.ts";
 function describe(output: ListedOutput, report: Report): string {
   const { kind, module, state } = output;
   const name = report.script.modules.length > 1 ? ` ${module}` : "";
-const what = `${kind === "function" ? "A function of the" : "The"} module${name}`;
+  const what = `${kind === "function" ? "A function of the" : "The"} module${name}`;
   if (state === 0) return `${what}, before any pass`;
   const step = isInRun(output, report) && store.result.value?.steps[state - 1];
   return `${what}, after ${step ? step.name : counted(state, "step")}`;
@@ -29,7 +29,8 @@ export function ScriptOutputs() {
   return (
     <details class="drawer outputs" open={!isCompact.value}>
       <summary>
-        Output of the script {outputCount > 0 && <small class="badge">{briefly(outputCount)}</small>}
+        Output of the script{" "}
+        {outputCount > 0 && <small class="badge">{briefly(outputCount)}</small>}
       </summary>
       <ol aria-label="Output of the script">
         {outputs.map((output, index) => (
