@@ -138,7 +138,7 @@ WrittenPipeline pipeline_up_to(const Stage& last) {
                                : call_of(step.name, invocation.arguments);
       if (!named && !invocation.own_pass.empty()) code = invocation.own_pass;
       if (step.is_edit) code = cat("pass  # The script's ", step.name, ", which no pass repeats.");
-      if (!named && !invocation.is_enabled) code = "pass  # " + code;
+      if (!named && !invocation.is_enabled) code.insert(0, "pass  # ");
       add_line(context ? "    " : "", code);
     }
     written.steps.push_back(line);

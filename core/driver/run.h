@@ -45,7 +45,7 @@ struct ScriptOutput {
   size_t state = 0;
   std::optional<Module> module{};
   Expr function = nullptr;
-  script::Dialect dialect{};
+  script::Dialect dialect = script::Dialect::V0_25;
 };
 
 // Reads a module and a pipeline, and runs the one through the other. Bad input is never thrown: it

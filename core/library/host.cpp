@@ -166,6 +166,8 @@ std::optional<Value> Host::bare_name(std::string_view name) {
   // What without_magics writes for each.
   if (name == "get_ipython") return &unknown("it is a command for IPython");
   if (name == "pytest") return import_path(name);
+  // In a part of a script this is a variable, not TVM's package.
+  if (name == "target" && !in_pipeline()) return std::nullopt;
   if (name == "dl") return import_path("tvm.s_tir.dlight");
   // What ArgumentWriter puts around an annotation, for TVM's sake.
   if (name == "struct_info" && in_pipeline())

@@ -22,7 +22,7 @@ class Host final : public script::Evaluator {
   const Stage& run_pipeline(std::string_view text, const Stage& input,
                             std::vector<Diagnostic>& warnings);
   // Runs the text of a string, as `from_source` does, and gives the last thing that it defines.
-  Value run_source(const Value& text);
+  Value run_source(const Value& given);
 
   bool is_only_a_module() const { return is_only_a_module_; }
   bool in_pipeline() const { return pipeline_input_ != nullptr; }

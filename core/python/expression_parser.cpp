@@ -329,7 +329,8 @@ bool ExpressionParser::items_until(std::string_view closer,
     }
     open_items_.push_back(value);
     if (at(closer)) continue;
-    if (!at(",") && std::any_of(last_text_end_, token_.text.data(), is_line_end)) {
+    if (!at(",") &&
+        std::any_of(last_text_end_, std::to_address(token_.text.begin()), is_line_end)) {
       fail_at(opener, "this bracket is not closed by the end of the line; add a '", closer,
               "', or a ',' to go on in the next line");
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/python/ast.h"
 #include "core/python/lexer.h"
 #include "core/support/scoped_map.h"
@@ -49,7 +51,7 @@ class ExpressionParser {
 
   // From the start of `first`, a token's text, to the end of the latest token.
   std::string_view text_since(std::string_view first) const {
-    return {first.data(), last_text_end_};
+    return {std::to_address(first.begin()), last_text_end_};
   }
   // What follows the current token, to the end of its line.
   std::string_view rest_of_line() const;

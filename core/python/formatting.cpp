@@ -12,12 +12,12 @@ namespace relax::python {
 namespace {
 
 std::string quoted(std::string_view text) {
-  const std::string literal = string_literal(text);
+  std::string literal = string_literal(text);
   if (contains(text, '\'') && !contains(text, '"')) return literal;
   std::string out = "'";
   for (size_t i = 1; i + 1 < literal.size(); ++i) {
     if (literal[i] == '\'') out += '\\';
-    if (literal[i] == '\\' && literal[++i] != '"') out += '\\';
+    if (literal[i] == '\\') out += literal[++i] == '"' ? "" : "\\";
     out += literal[i];
   }
   return out + "'";

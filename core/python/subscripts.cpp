@@ -77,7 +77,7 @@ uint64_t position_in(uint64_t size, const Value& index) {
     unsupported("an index that has only __index__ is not supported");
   if (!given) raise("TypeError", "an index must be an integer, but this is ", index.describe());
   const int64_t position = *given < 0 ? *given + static_cast<int64_t>(size) : *given;
-  if (position < 0 || position >= static_cast<int64_t>(size))
+  if (position < 0 || std::cmp_greater_equal(position, size))
     raise("IndexError", "there is no item ", *given, " among ", size);
   return position;
 }

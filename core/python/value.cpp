@@ -145,7 +145,7 @@ void fail_on_argument(std::optional<SourceRange> range, std::string text) {
 
 const Value& known(const Value& value) {
   if (Unknown* unknown = value.unknown()) throw NeedsUnknown(*unknown, value.range);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): callers use it at once
 }
 
 }  // namespace relax::python

@@ -114,7 +114,7 @@ class HashSet {
 // What `map` holds for `key`, or else `fallback`.
 template <typename Key, typename Value>
 Value value_or(const HashMap<Key, Value>& map, const std::type_identity_t<Key>& key,
-               std::type_identity_t<Value> fallback = {}) {
+               const std::type_identity_t<Value>& fallback = {}) {
   const Value* value = map.find(key);
   return value ? *value : fallback;
 }

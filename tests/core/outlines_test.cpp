@@ -69,14 +69,12 @@ TEST(Invocation, DefinesEachPartOfAPatternOnce) {
   EXPECT_THAT(setup_of(run.steps()[2]), ElementsAre("pattern_4 = (pattern_3 | pattern_1)"));
 }
 
-TEST(Invocation, WritesNothingOfTheText) {
+TEST(Invocation, WithholdsAFunctionThatNamesWhatWeLack) {
   const relax::Run run(module, R"(
     RunCodegen({"npu": {"a": lambda: never_run(), "b": R.Tensor(("n",), "int8")}}))");
   const Invocation& invocation = run.steps().at(0).invocation;
-  EXPECT_EQ(
-      spelled(invocation.arguments),
-      R"(target_options={"npu": {"a": None, "b": struct_info(R.Tensor(("n",), dtype="int8"))}})");
-  EXPECT_EQ(invocation.lacks.size(), 1);
+  EXPECT_THAT(invocation.withheld, testing::HasSubstr("never_run"));
+  EXPECT_THAT(setup_of(run.steps()[0]), IsEmpty());
 }
 
 TEST(Invocation, WritesALongValueOnce) {

@@ -332,7 +332,7 @@ TEST(Pasted, ASentenceIsNoImport) {
 TEST(Pasted, OtherTextsAreToldApart) {
   EXPECT_THAT(result_of("mod = from_fx(graph)"), HasSubstr("from PyTorch"));
   EXPECT_THAT(result_of(R"({"root_index": 3})"), HasSubstr("save_json"));
-  EXPECT_THAT(result_of(R"({"cells": [{"cell_type": "code"}]})"), HasSubstr("notebook"));
+  EXPECT_THAT(result_of(R"(  "cell_type": "code",)"), HasSubstr("notebook"));
   EXPECT_THAT(result_of(R"('class Module:\n    @R.function')"), HasSubstr("a Python string"));
   EXPECT_THAT(result_of("with R.dataflow():\n  y = x"), HasSubstr("a part of a function"));
   EXPECT_THAT(result_of("Hello there"), HasSubstr("there is no module here"));

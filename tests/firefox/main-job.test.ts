@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { launch } from "puppeteer-core";
 import { preview } from "vite";
 import { expect, onTestFinished, test } from "vitest";
+import { titlesAndStates } from "../web/browser/rows.ts";
 import { smallModule } from "../web/modules.ts";
 
 test("the main job runs in Firefox", async () => {
@@ -46,7 +47,7 @@ test("the main job runs in Firefox", async () => {
     await page.keyboard.press("Enter");
   }
   await expect
-    .poll(() => page.$$eval("[role=treeitem]", (rows) => rows.map((row) => row.ariaLabel)))
+    .poll(() => page.$$eval("[role=treeitem]", titlesAndStates))
     .toEqual(["Whole run", "DeadCodeElimination changed", "LegalizeOps changed"]);
   await expect.poll(() => pane("after")).toContain("R.call_tir(cls.multiply, (total, again)");
 

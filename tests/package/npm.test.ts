@@ -73,7 +73,8 @@ test("brings one library, and the WebAssembly once beside the command", () => {
 test("has every page and picture that its manual links to", () => {
   const pages = readdirSync(join(installed, "docs")).filter((name) => name.endsWith(".md"));
   const targets = ["README.md", ...pages.map((name) => `docs/${name}`)].flatMap((page) => {
-    const links = readFileSync(join(installed, page), "utf8").matchAll(/\]\(([\w/-]+\.\w+)[#)]/g);
+    const prose = readFileSync(join(installed, page), "utf8").replace(/`[^`\n]+`/g, "");
+    const links = prose.matchAll(/\]\(([\w/-]+\.\w+)[#)]/g);
     return [...links].map(([, target]) => join(dirname(page), target));
   });
   expect(targets).toContain("docs/screenshot.png");

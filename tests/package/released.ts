@@ -62,6 +62,7 @@ export const flags: [args: string, expected: string][] = [
   ["model.py --passes-file lower.passes --print-after-all", "# After LegalizeOps:"],
   ["model.py --passes LegalizeOps --dialect 0.27", "out_ty="],
   ["model.py --module Other || true", "no module named Other"],
+  ["model.py --shown && echo nothing is shown", "nothing is shown"],
   ["model.py --show-meta", "R.nn.relu"],
   ["model.py --passes FuseOps --all-notes", "note: FuseOps changed nothing"],
   ["model.py --run --entry main --seed 1 --values x=-1,2,3,4", "[0.0, 2.0, 3.0, 4.0]"],

@@ -2,8 +2,9 @@
 
     python3 compare.py path/to/relax-python [--first SEED] [--count N] [--show SEED]
 
-Programs without unknowns must print the same and end the same. Those with unknowns run under CPython
-several times, with other outcomes, and each line that we print whole must come in each of them.
+Programs without unknowns must print the same and end the same. Those with unknowns run under
+CPython several times, with other outcomes, and each line that we print whole must come in
+each of them.
 """
 
 import argparse
@@ -49,7 +50,9 @@ def difference(program, ours, counts):
     expected = on_cpython(compile(program.text, "program", "exec"))
     is_refused = ours and ours[-1].startswith(REFUSALS)
     counts["refused" if is_refused else "whole"] += 1
-    for line, wanted in zip(ours[:-1] if is_refused else ours + ["(end)"], expected + ["(end)"]):
+    for line, wanted in zip(
+        ours[:-1] if is_refused else [*ours, "(end)"], [*expected, "(end)"], strict=False
+    ):
         if re.sub(r"^(!! \w+) in line.*", r"\1", line) != wanted:
             return f"we print\n  {line}\nand CPython\n  {wanted}"
     return None
@@ -73,7 +76,8 @@ def stale_value(program, ours, counts):
         for line in known:
             if line not in rest:
                 others = [other for other in expected if other.split()[0] == line.split()[0]]
-                return f"we print\n  {line}\nand CPython, with {share} of the choices true,\n  {others}"
+                theirs = f"and CPython, with {share} of the choices true,\n  {others}"
+                return f"we print\n  {line}\n{theirs}"
     return None
 
 
@@ -99,7 +103,7 @@ def main():
     seeds = range(options.first, options.first + options.count)
     for has_unknowns, check in [(False, difference), (True, stale_value)]:
         programs = [Program(seed, has_unknowns) for seed in seeds]
-        for program, ours in zip(programs, on_ours(options.tool, programs)):
+        for program, ours in zip(programs, on_ours(options.tool, programs), strict=False):
             if fault := check(program, ours, counts):
                 faults.append(f"seed {program.seed}{', with unknowns' * has_unknowns}: {fault}")
     # Else an interpreter that knew nothing would pass.

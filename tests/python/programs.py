@@ -182,9 +182,11 @@ class Program:
     def loop(self):
         name = self.name("i")
         kind = "list" if self.chance(0.25) else "int"
-        inside = dict(
-            in_loop=True, is_inner=True, variables=self.variables + [(name, kind, False)] * 3
-        )
+        inside = {
+            "in_loop": True,
+            "is_inner": True,
+            "variables": self.variables + [(name, kind, False)] * 3,
+        }
         if kind == "list":
             self.block(f"for {name} in <rows>[:3]:", **inside)
         elif self.chance(0.25):
@@ -219,7 +221,7 @@ class Program:
             return self.branch()
         name = self.name("m")
         heading = f"with {self.random.choice(self.managers)}(<int>) as {name}:"
-        self.block(heading, variables=self.variables + [(name, "int", False)])
+        self.block(heading, variables=[*self.variables, (name, "int", False)])
 
     @contextlib.contextmanager
     def body(self, heading, parameters, **changes):
@@ -232,7 +234,12 @@ class Program:
         shared = [
             v for v in shared if v[1] not in ("function", "items") and v[0] not in dict(parameters)
         ]
-        state = dict(in_loop=False, in_function=True, in_generator=False, is_inner=True) | changes
+        state = {
+            "in_loop": False,
+            "in_function": True,
+            "in_generator": False,
+            "is_inner": True,
+        } | changes
         with self.under(heading, variables=outer + own + shared * 3, **state):
             for name, _, _ in shared:
                 self.line(f"{'global' if name[0] == 'g' else 'nonlocal'} {name}")

@@ -1,8 +1,8 @@
 """What random programs are made of.
 
 `<int>` stands for an expression of that type, `<@int>` for a variable of it, and `<=int>` for one
-that may be assigned. `<+int>` brings in a new one, which `<_>`, an integer, may use. A template that
-starts with `!` may raise; one that starts with `~` uses the package `foreign`, which the
+that may be assigned. `<+int>` brings in a new one, which `<_>`, an integer, may use. A template
+that starts with `!` may raise; one that starts with `~` uses the package `foreign`, which the
 interpreter does not have.
 """
 
@@ -305,7 +305,20 @@ EXPRESSIONS = {
 
 # Groups of types. What is gone through is a copy, or cannot change, so that the loop ends.
 UNIONS = {
-    "any": ["<int>", "<float>", "<bool>", "<str>", "<list>", "<tuple>", "<dict>", "<set>", "<rows>", "<object>", "<record>", "None"],
+    "any": [
+        "<int>",
+        "<float>",
+        "<bool>",
+        "<str>",
+        "<list>",
+        "<tuple>",
+        "<dict>",
+        "<set>",
+        "<rows>",
+        "<object>",
+        "<record>",
+        "None",
+    ],
     "scalar": ["<int>", "<float>", "<str>", "<bool>"],
     "sized": ["<str>", "<list>", "<tuple>", "<dict>", "<set>", "<rows>", "<object>"],
     "iterable": lines("""
@@ -382,7 +395,19 @@ STATEMENTS = lines("""
 
 WORDS = {
     "operator": ["+", "-", "<", ">=", "in", "/", "&", "|", "and"],
-    "builtin": ["len", "abs", "float", "bool", "list", "sum", "sorted", "min", "dict", "divmod", "callable"],
+    "builtin": [
+        "len",
+        "abs",
+        "float",
+        "bool",
+        "list",
+        "sum",
+        "sorted",
+        "min",
+        "dict",
+        "divmod",
+        "callable",
+    ],
     "error": [
         "ValueError",
         "KeyError(<str>)",
@@ -390,7 +415,14 @@ WORDS = {
         "IndexError()",
         "StopIteration",
     ],
-    "caught": ["Exception", "ValueError", "LookupError", "(TypeError,KeyError)", "ArithmeticError", "Refusal"],
+    "caught": [
+        "Exception",
+        "ValueError",
+        "LookupError",
+        "(TypeError,KeyError)",
+        "ArithmeticError",
+        "Refusal",
+    ],
 }
 
 # For each way to fill in a format, the choices of each of its parts.

@@ -27,6 +27,6 @@ def measure(line):
 
 lines = pathlib.Path(__file__).with_name("runaways.txt").read_text("utf-8").splitlines()[1:]
 rows = sorted(map(measure, lines), reverse=True)
-for seconds, megabytes, line in rows[:10] + [max(rows, key=lambda row: row[1])]:
+for seconds, megabytes, line in [*rows[:10], max(rows, key=lambda row: row[1])]:
     print(f"{seconds:5.2f} s {megabytes:5.0f} MB  {line}")
 print(f"{len(rows)} programs, median {rows[len(rows) // 2][0]:.2f} s")

@@ -53,6 +53,7 @@ const Words overwriting_steps{
     "$t = R.call_tir_inplace(cls.shift, ($b,), inplace_indices=[0], out_sinfo=$S)\n$a",
     "$t = R.call_inplace_packed('shift', $a, inplace_indices=[0], sinfo_args=$S)\nR.tanh($b)",
     "R.call_tir(cls.take_and_shift, ($a,), out_sinfo=$S)",
+    // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
     "$t = R.tanh($b)\nR.add(R.call_tir_inplace(cls.shift, ($t,), inplace_indices=[0], "
     "out_sinfo=$S), R.tanh($b))",
     "$t = R.call_tir_inplace(cls.shift_vector, ($v,), inplace_indices=[0], "
@@ -252,7 +253,8 @@ class Generator {
 
   void write_kernel(const Kernel& kernel) {
     const bool is_vector = kernel.name.ends_with("vector");
-    Words sizes(is_vector ? 1 : traits_.is_image ? 4 : 2, "T.int64(4)");
+    const int rank = traits_.is_image ? 4 : 2;
+    Words sizes(is_vector ? 1 : rank, "T.int64(4)");
     if (!is_vector) sizes[0] = traits_.is_symbolic ? "n" : "T.int64(2)";
     Words loops;
     Words axes;

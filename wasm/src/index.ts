@@ -3,8 +3,9 @@ import { type CheckOptions, checkOptionsText, type ValueCheck } from "./check.ts
 import { type Definition, forCore } from "./definitions.ts";
 import type { ListingOutcome } from "./listing.ts";
 import { loadBindings } from "./load.ts";
-import { type Outline, type OutlineOptions, outlineWith } from "./outline.ts";
+import { outlineWith } from "./outline.ts";
 import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts";
+import type { Outline, OutlineOptions } from "./types.ts";
 import {
   DIALECTS,
   type Diagnostic,
@@ -21,7 +22,6 @@ import type { Figures, Graph } from "./views.ts";
 export type { CheckedState, CheckOptions, ValueCheck } from "./check.ts";
 export type { Definition, Expression, PassOptions, PatternMatch } from "./definitions.ts";
 export type * from "./listing.ts";
-export type { Outline, OutlinedFunction, OutlineOptions } from "./outline.ts";
 export type { ReduceCondition, Reduction } from "./reduce.ts";
 export type * from "./types.ts";
 export type * from "./views.ts";

@@ -1,35 +1,7 @@
 // Where the functions, types and names are in the text of a module.
 
 import type { Bindings } from "#relax-core";
-import type { Language, Range } from "./types.ts";
-
-export interface OutlinedFunction extends Range {
-  name: string;
-  isPrimFunc: boolean;
-  /** Inside the brackets. */
-  parameters: Range & { count: number };
-}
-
-/** All is in the order of the text. A model has too many types and names for an object each. */
-export interface Outline {
-  functions: OutlinedFunction[];
-  /**
-   * Four numbers for each type: where its `: ` or ` -> ` starts, its `from`, its `to`, and an index
-   * into `labels`. The first two are equal for a type that is an operand.
-   */
-  types: Uint32Array;
-  /** Such as `f32[8,64]`; empty for a type that is short already. */
-  labels: string[];
-  /** Three numbers for each name that the text defines: its `from`, its `to`, and its definition's `from`. */
-  mentions: Uint32Array;
-}
-
-export interface OutlineOptions {
-  /** By default Relax. */
-  language?: Language;
-  /** Fills `mentions`. */
-  mentions?: boolean;
-}
+import type { Outline, OutlinedFunction, OutlineOptions } from "./types.ts";
 
 const FUNCTION_NUMBERS = 6;
 

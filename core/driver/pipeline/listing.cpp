@@ -106,7 +106,7 @@ class Lister {
   }
 
  private:
-  const ListedEntry& add(ListedEntry entry, PipelineListing& listing) {
+  static const ListedEntry& add(ListedEntry entry, PipelineListing& listing) {
     entry.above = std::exchange(listing.below, {});
     return listing.entries.emplace_back(std::move(entry));
   }
@@ -246,7 +246,8 @@ class Lister {
         if (!comment.empty()) listing.entries.back().remark = comment;
       } else if (!comment.empty() || (!ends_code && stop < end && trimmed(whole).empty())) {
         comments.push_back(comment);
-        bare.push_back(comment.substr(comment.starts_with("# ") ? 2 : comment.empty() ? 0 : 1));
+        bare.push_back(comment.empty() ? comment
+                                       : comment.substr(comment.starts_with("# ") ? 2 : 1));
       }
       if (stop == end) break;
     }

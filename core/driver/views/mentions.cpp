@@ -68,7 +68,7 @@ void MentionFinder::add_relay_line(std::span<const Word> line, size_t first) {
       name = name.substr(0, name.rfind('.'));
     const bool is_field =
         word.text.find_first_not_of(".0123456789", name.size()) == std::string_view::npos;
-    if (locals_.contains(name) && is_field && !(&word != &line.back() && (&word)[1].is(':'))) {
+    if (locals_.contains(name) && is_field && (&word == &line.back() || !(&word)[1].is(':'))) {
       use(name);
     } else {
       locals_[word.text] = mention(word.text);

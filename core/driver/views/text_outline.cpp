@@ -1,5 +1,6 @@
 #include "core/driver/views/text_outline.h"
 
+#include <algorithm>
 #include <span>
 
 #include "core/driver/views/mentions.h"
@@ -91,9 +92,8 @@ class Outliner {
     const bool is_heading = line[0].text == "def";
     for (size_t at = 1; at + 1 < line.size(); ++at) {
       const Word& word = line[at];
-      const bool annotates =
-          word.is(':') ? (is_heading ? word.depth == 1 : at == 1 && line[0].text != "else")
-                       : is_heading && word.text == "->";
+      const bool annotates = is_heading ? (word.is(':') && word.depth == 1) || word.text == "->"
+                                        : word.is(':') && at == 1 && line[0].text != "else";
       if (annotates) {
         const size_t end = end_of_type(line, at + 1);
         if (end > at + 1)

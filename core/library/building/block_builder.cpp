@@ -22,7 +22,7 @@ std::optional<List<const Var*>> params_in(const std::optional<Value>& given) {
 // What `with` is given: a function, or else a dataflow block.
 struct Section final : python::Object {
   Section(BlockBuilder& owner, std::optional<BlockBuilder::Heading> heading)
-      : owner(owner), heading(std::move(heading)) {}
+      : owner(owner), heading(heading) {}
   std::string_view class_name() const override { return "tvm.relax.BlockBuilderScope"; }
   void for_each_part(FunctionRef<void(const Value&)> visit) const override { visit(&owner); }
 
@@ -88,7 +88,7 @@ Value emit_output(Arguments& a) {
 
 Value match_cast(Arguments& a) {
   const Expr value = a.required("value").to<Expr>();
-  const StructInfo cast = a.required("struct_info").to<StructInfo>();
+  const auto cast = a.required("struct_info").to<StructInfo>();
   return self(a).match_cast(Host::of(a), value, cast, name_hint(a));
 }
 
@@ -186,7 +186,7 @@ BlockBuilder& BlockBuilder::current(Host& host, std::string_view asker) {
 void BlockBuilder::begin_function(Host& host, Heading heading) {
   builder.open_body(heading.params.value_or(List<const Var*>()));
   const auto here = placed(host, builder);
-  open_.push_back({std::move(heading), builder.origins, host.block_builder});
+  open_.push_back({heading, builder.origins, host.block_builder});
   host.use_builder(this);
 }
 

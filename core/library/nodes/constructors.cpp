@@ -85,7 +85,7 @@ Value function(Arguments& a) {
   const Seq* body = scope_in(Host::of(a), a.required("body"), params);
   const auto declared = a.optional("ret_struct_info");
   const bool is_pure = a.get("is_pure", true).to_bool();
-  const Attrs attrs = a.get("attrs", {}).to<Attrs>();
+  const auto attrs = a.get("attrs", {}).to<Attrs>();
   return made(a, infer_function(params, body, declared ? declared->to<StructInfo>() : nullptr,
                                 is_pure, attrs, Host::of(a).origins_here()));
 }

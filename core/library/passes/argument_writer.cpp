@@ -174,7 +174,7 @@ std::string ArgumentWriter::write_pattern(dpl::Pattern pattern) {
   if (const auto known = variables_.find(node); known != variables_.end())
     return mention(known->second);
   const auto parts = map_each(node->parts, [&](dpl::Pattern part) { return write_pattern(part); });
-  const std::string text = write_pattern_node(*node, parts);
+  std::string text = write_pattern_node(*node, parts);
   if (node->kind == dpl::PatternKind::Op) return text;
   return define(node, "pattern", {.value = text.empty() ? lacking("a part of a pattern") : text});
 }

@@ -170,7 +170,7 @@ std::string ArgumentWriter::write_name(std::string_view name, const Value& value
   const Statement* definition = type ? type->definition : nullptr;
   if (function) definition = &function->def;
   const std::string path = definition || !value.object() ? "" : imported_path(*host_, name, value);
-  const auto usual =
+  const auto usual =  // NOLINT(readability-qualified-auto): an iterator
       std::ranges::find(usual_names, name, [](const auto& each) { return each.first; });
   const bool is_taken = usual != usual_names.end() ? !host_->import_path(usual->second).is(value)
                                                    : name == "mod" || name == "Module";

@@ -21,9 +21,9 @@ void explain_survivors(Expr function, PassContext& context) {
     if (used.contains(binding.var) || binding.var->sinfo->is_void() ||
         binding.var->name.starts_with('_'))
       return;
-    const char* reason = binding.cast                 ? "R.match_cast checks a shape at run time"
-                         : has_effects(binding.value) ? "computing it is impure"
-                                                      : "it overwrites a tensor that is needed";
+    const char* reason = has_effects(binding.value) ? "computing it is impure"
+                                                    : "it overwrites a tensor that is needed";
+    if (binding.cast) reason = "R.match_cast checks a shape at run time";
     context.remark(binding.origins, cat(binding.var->name, " is unused but stays: ", reason));
   });
 }

@@ -61,7 +61,7 @@ std::vector<PassRecord> layout_records() {
                        R"(["w"])"}},
        .run =
            [](const Module& module, Arguments arguments, PassContext& context) {
-             const DType out_dtype = arguments["out_dtype"].to<DType>();
+             const auto out_dtype = arguments["out_dtype"].to<DType>();
              if (!out_dtype.is_float())
                arguments["out_dtype"].fail_expecting(R"(a float dtype, such as "float32")");
              return to_mixed_precision(module, context, out_dtype,

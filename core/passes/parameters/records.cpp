@@ -61,7 +61,7 @@ Module bind_to_sizes(const Module& module, Arguments arguments, PassContext& /*c
   const Table table = by_name(arguments["binding_map"], sizes_example);
   std::vector<SizeValue> values;
   for (const script::Value& value : table.values) {
-    const Scalar size = value.to<Scalar>(dtypes::int64);
+    const auto size = value.to<Scalar>(dtypes::int64);
     if (size->kind != ScalarKind::Int && size->kind != ScalarKind::Float)
       value.fail_expecting("a number");
     values.push_back({table.keys[values.size()], size});

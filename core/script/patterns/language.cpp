@@ -126,12 +126,12 @@ constexpr std::array constructors = std::to_array<Constructor>({
      }},
     {"has_attr", "",
      [](Reader in) {
-       const Attrs attrs = in.arguments.required("attrs").to<Attrs>();
+       const auto attrs = in.arguments.required("attrs").to<Attrs>();
        return in.pattern_or_any("pattern").has_attrs(attrs);
      }},
     {"has_dtype", "",
      [](Reader in) {
-       const DType dtype = in.arguments.required("dtype").to<DType>();
+       const auto dtype = in.arguments.required("dtype").to<DType>();
        return in.pattern_or_any("pattern").has_dtype(dtype);
      }},
     {"DataTypePattern", "",

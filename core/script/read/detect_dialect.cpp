@@ -213,7 +213,7 @@ Dialect detect_dialect(std::string_view text, python::Statements script,
       return !is_definition;
     });
   }
-  detector.visit_imports({text.data(), last_definition});
+  detector.visit_imports(text.substr(0, last_definition - text.data()));
   if (detector.first_newer_spelling) {
     notes.emplace_back(Severity::Note, detector.first_newer_spelling,
                        "this spelling is newer than TVM 0.27, so the module is taken as 0.27 "

@@ -170,7 +170,7 @@ void Evaluator::respell(Arguments& arguments) const {
     keyword.name = our_spelling(dialect, keyword.name);
 }
 
-Arguments Evaluator::arguments_of(const Node* call, std::string_view callee) {
+Arguments Evaluator::builtin_arguments(const Node* call, std::string_view callee) {
   Arguments arguments = Interpreter::arguments_of(call, callee);
   respell(arguments);
   return arguments;

@@ -66,7 +66,7 @@ class Evaluator : public python::Interpreter, public Reading {
   // As the builder's, but an error in a nested call is placed at that call.
   Expr normalize(Expr expr);
   // With the keywords spelled as in 0.25.
-  Arguments arguments_of(const python::Node* call, std::string_view callee);
+  Arguments builtin_arguments(const python::Node* call, std::string_view callee);
   // The name in 0.25 of the module's member that `node` is, such as "T.grid", or a name that no scope
   // has, such as "range". Empty if it is something else.
   std::string_view path_of(const python::Node* node);

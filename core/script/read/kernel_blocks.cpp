@@ -11,8 +11,8 @@ namespace relax::script {
 namespace {
 
 Range range_between(const Value& first, const Value& last) {
-  Scalar start = first.to<Scalar>();
-  Scalar stop = last.to<Scalar>();
+  auto start = first.to<Scalar>();
+  auto stop = last.to<Scalar>();
   if (!stop->dtype.is_integer() || !start->dtype.is_integer())
     fail("the bounds of a range must be integers");
   unify_dtypes(start, stop);
@@ -57,7 +57,7 @@ std::vector<For> loops_of(Arguments& arguments) {
         (is_tag ? *std::exchange(second, std::nullopt) : arguments.required("thread")).to_string();
   }
   loop.range = second ? range_between(first, *second) : range_between(0, first);
-  if (const Scalar step = arguments.get("step", 1).to<Scalar>(); !is_int(step, 1)) {
+  if (const auto step = arguments.get("step", 1).to<Scalar>(); !is_int(step, 1)) {
     if (!step->dtype.is_integer() || is_int(step, 0))
       fail("the step of a loop must be an integer other than 0");
     loop.step = cast(step, loop.range.extent->dtype);
@@ -108,7 +108,7 @@ std::string loop_name(const python::Node* target, size_t index, size_t count) {
 
 Stmt KernelReader::read_loop(const Statement& statement) {
   const std::string_view callee = evaluator_.callee_of(statement.value);
-  Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+  Arguments arguments = evaluator_.builtin_arguments(statement.value, callee);
   std::vector<For> loops = located(statement.value->range, [&] { return loops_of(arguments); });
   arguments.finish();
   const auto scope = evaluator_.names().scope();
@@ -130,7 +130,7 @@ Stmt KernelReader::read_loop(const Statement& statement) {
 }
 
 Stmt KernelReader::read_block(const Statement& statement) {
-  Arguments arguments = evaluator_.arguments_of(statement.value, "T.sblock");
+  Arguments arguments = evaluator_.builtin_arguments(statement.value, "T.sblock");
   OpenBlock open{};
   open.block.name = arguments.get("name", "").to_string();
   arguments.finish();
@@ -152,7 +152,7 @@ bool KernelReader::read_block_property(const Node* call, const std::string_view 
   if (!contains(std::array{"T.reads", "T.writes", "T.where", "T.sblock_attr"}, callee))
     return false;
   Block& block = open_block(callee).block;
-  Arguments arguments = evaluator_.arguments_of(call, callee);
+  Arguments arguments = evaluator_.builtin_arguments(call, callee);
   if (callee == "T.where") {
     block.predicate = cast(arguments.required("predicate").to<Scalar>(), dtypes::boolean);
   } else if (callee == "T.sblock_attr") {
@@ -169,7 +169,7 @@ bool KernelReader::read_block_property(const Node* call, const std::string_view 
 }
 
 void KernelReader::read_axes(const Statement& statement, const std::string_view callee) {
-  Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+  Arguments arguments = evaluator_.builtin_arguments(statement.value, callee);
   std::vector<BlockAxis> axes;
   if (callee == "T.axis.remap") {
     const Name kinds = arguments.required("kinds").to_string();
@@ -192,7 +192,7 @@ void KernelReader::read_axes(const Statement& statement, const std::string_view 
     if (bounds.empty() || bounds.size() > 2)
       fail("the domain of an axis is its extent, or (start, stop)");
     Range domain = range_between(bounds.size() == 2 ? bounds[0] : Value(0), bounds.back());
-    const Scalar value = arguments.required("binding").to<Scalar>();
+    const auto value = arguments.required("binding").to<Scalar>();
     // The one point of a block without loops has an int32 extent before 0.27.
     if (evaluator_.dialect >= Dialect::V0_27 && statement.target->text == "vi" &&
         is_int(domain.min, 0) && is_int(domain.extent, 1) && is_int(value, 0) &&

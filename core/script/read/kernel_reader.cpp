@@ -137,7 +137,7 @@ void KernelReader::read_statements(python::Statements statements, std::vector<St
 }
 
 Scalar KernelReader::condition(const Value& value) {
-  const Scalar holds = value.to<Scalar>();
+  const auto holds = value.to<Scalar>();
   if (!holds->dtype.is_bool())
     fail_at(value.range, "a condition must be bool, but this is ", holds->dtype);
   return holds;
@@ -187,7 +187,7 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     if (!value.is_none() && !is_name) out.push_back(evaluation_of(value.to<Scalar>()));
     return;
   }
-  Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+  Arguments arguments = evaluator_.builtin_arguments(statement.value, callee);
   if (callee == "T.func_attr") {
     read_func_attr(arguments, attrs_);
   } else {
@@ -207,7 +207,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
   if (target->kind != NodeKind::Name) return read_local(statement, out);
   const ScopedValue named(evaluator_.assigned_name, target->text);
   if (callee == "T.env_thread") {
-    Arguments arguments = evaluator_.arguments_of(statement.value, callee);
+    Arguments arguments = evaluator_.builtin_arguments(statement.value, callee);
     const Name tag = arguments.required("thread_tag").to_string();
     const Scalar var = scalar_var(target->text, arguments.get("dtype", "int32").to<DType>());
     arguments.finish();
@@ -220,7 +220,7 @@ void KernelReader::read_assignment(const Statement& statement, std::vector<Stmt>
 
 Stmt KernelReader::read_store(const Statement& statement) {
   const Value place = evaluator_.evaluate(statement.target);
-  const Scalar element = place.to<Scalar>();
+  const auto element = place.to<Scalar>();
   if (element->kind != ScalarKind::Load)
     fail_at(statement.target->range,
             "only an element of a buffer or a mutable variable can be assigned");
@@ -371,7 +371,7 @@ Stmt KernelReader::read_annotated(const Node* call, const Node* target, python::
   const std::string_view callee = evaluator_.callee_of(call);
   if (callee != "T.attr" && callee != "T.launch_thread") return nullptr;
   const auto scope = evaluator_.names().scope();
-  Arguments arguments = evaluator_.arguments_of(call, callee);
+  Arguments arguments = evaluator_.builtin_arguments(call, callee);
   Annotated annotated{};
   if (callee == "T.attr") {
     const Value subject = arguments.required("node");

@@ -47,8 +47,8 @@ class KernelReader {
 
   Stmt read_loop(const Statement& statement);
   Stmt read_block(const Statement& statement);
-  bool read_block_property(const Node* call, const std::string_view callee);
-  void read_axes(const Statement& statement, const std::string_view callee);
+  bool read_block_property(const Node* call, std::string_view callee);
+  void read_axes(const Statement& statement, std::string_view callee);
   OpenBlock& open_block(std::string_view needed_by);
   Stmt with_root(Stmt body) const;
 

@@ -36,7 +36,7 @@ Value expand_macro(Evaluator& evaluator, Macro& macro, const Node* call) {
   if (!evaluator.read_macro_body || is_for_kernels != (evaluator.whole_dtype == dtypes::int32))
     fail(def.name, " can only be called in the body of ",
          is_for_kernels ? "a kernel" : "a Relax function");
-  Arguments arguments = evaluator.arguments_of(call, def.name);
+  Arguments arguments = evaluator.builtin_arguments(call, def.name);
   const auto given = evaluator.scope_for_call(macro.function, arguments);
   const auto own = macro.decoration.is_hygienic
                        ? std::make_shared<ReaderScope>(evaluator, macro.function.closure)

@@ -32,7 +32,7 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
 
 // A vector access that only some lanes take part in is an intrinsic around the plain load.
 Scalar vector_access(Buffer buffer, std::string_view method, Arguments& arguments) {
-  const Scalars indices = arguments.required("begin").to<Scalars>();
+  const auto indices = arguments.required("begin").to<Scalars>();
   if (indices.size() != buffer->shape.size())
     fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
          indices.size(), " here");
@@ -53,7 +53,7 @@ Scalar access_pointer(Buffer buffer, Arguments& arguments) {
   arguments.optional("ptr_type");
   if (arguments.get("content_lanes", 1).to_int() != 1)
     unsupported("content_lanes is not supported");
-  const Scalar offset = arguments.get("offset", 0).to<Scalar>();
+  const auto offset = arguments.get("offset", 0).to<Scalar>();
   Scalar size = int_imm(1, dtypes::int32);
   for (const Scalar extent : buffer->shape) size = size * extent;
   if (!buffer->strides.empty() && !buffer->shape.empty())

@@ -94,7 +94,7 @@ class ModuleReader {
       }
     } else if (member.kind == Kind::Expression &&
                (callee == "I.module_attrs" || callee == "I.module_global_infos")) {
-      Arguments arguments = evaluator_.arguments_of(member.value, callee);
+      Arguments arguments = evaluator_.builtin_arguments(member.value, callee);
       Attrs& attrs = callee == "I.module_attrs" ? attrs_ : evaluator_.global_infos;
       read_func_attr(arguments, attrs);
       if (mentions_variables(attrs)) fail(callee, " cannot hold a variable or a buffer");

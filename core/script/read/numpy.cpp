@@ -45,7 +45,7 @@ Value random_between(Arguments& a, std::string_view first, std::string_view seco
 Value full(Arguments& a, const Value& sizes, const Value& fill) {
   const Scalar element =
       fill.as<int64_t>() ? int_imm(fill.to_int()) : float_imm(float_from(fill), dtypes::float64);
-  const DType dtype = a.get("dtype", cat(element->dtype)).to<DType>();
+  const auto dtype = a.get("dtype", cat(element->dtype)).to<DType>();
   const Scalar stored = cast(element, dtype);
   return array_value(filled(shape_in({sizes}), dtype, [&](size_t /*index*/) { return stored; }));
 }

@@ -14,7 +14,7 @@ bool KernelReader::read_older_definition(const Node* call, const Node* target,
                                          std::vector<Stmt>& out) {
   const std::string_view callee = evaluator_.callee_of(call);
   if (!contains(std::array{"T.LetStmt", "T.bind", "T.allocate", "T.Assert"}, callee)) return false;
-  Arguments arguments = evaluator_.arguments_of(call, callee);
+  Arguments arguments = evaluator_.builtin_arguments(call, callee);
   const Name name = target ? target->text : "v";
   Scalar defined;
   if (callee == "T.Assert") {
@@ -33,7 +33,7 @@ bool KernelReader::read_older_definition(const Node* call, const Node* target,
     out.push_back(make(Declare{{}, buffer, Declare::Form::Allocation}));
     defined = buffer->data;
   } else {
-    const Scalar value = arguments.required("value").to<Scalar>();
+    const auto value = arguments.required("value").to<Scalar>();
     arguments.optional("type_annotation");
     const auto var = arguments.optional("var");
     defined = var ? var->to<Scalar>() : scalar_var(name, value->dtype);

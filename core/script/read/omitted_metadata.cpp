@@ -14,7 +14,8 @@ OmittedMetadata::OmittedMetadata(Evaluator& evaluator, python::Statements statem
   const Value* given = evaluator.scope->find("metadata");
   if (given && !given->unknown()) return;
   count_entries(statements);
-  if (!sizes_.empty()) define();
+  // The tables have a limit of their own.
+  if (!sizes_.empty()) evaluator.unmetered([&] { define(); });
 }
 
 void OmittedMetadata::count_entries(python::Statements statements) {
@@ -76,7 +77,7 @@ void OmittedMetadata::solve_constants(FunctionRef<void()> read_functions,
     read_functions();
   }
   constants_ = with_solved_types(constants_, draft, notes);
-  define();
+  evaluator_.unmetered([&] { define(); });
 }
 
 }  // namespace relax::script

@@ -134,7 +134,7 @@ Expr call_with_outputs(Evaluator& evaluator, const Op& op, Arguments& arguments)
   operands.push_back(tuple_in(evaluator, arguments.required("args")));
   Attrs attrs = &op == &ops::call_tir_inplace ? attrs_for(evaluator, op, arguments) : Attrs();
   const Value declared = arguments.required("out_sinfo");
-  const List<StructInfo> outputs = declared.to<List<StructInfo>>();
+  const auto outputs = declared.to<List<StructInfo>>();
   for (const StructInfo output : outputs) {
     if (!output->is_tensor() || !output->dims) {
       fail_at(declared.range,
@@ -158,8 +158,7 @@ Expr call_with_result(Evaluator& evaluator, const Op* op, Arguments& arguments) 
                                    ? to_exprs(arguments.rest())
                                    : std::vector{tuple_in(evaluator, arguments.required("args"))};
   const Attrs attrs = op ? complete_attrs(*op, attrs_for(evaluator, *op, arguments)) : Attrs();
-  const List<StructInfo> declared =
-      arguments.get("sinfo_args", Value::tuple({})).to<List<StructInfo>>();
+  const auto declared = arguments.get("sinfo_args", Value::tuple({})).to<List<StructInfo>>();
   if (!op) return call_function(callee, operands, declared);
   operands.insert(operands.begin(), callee);
   return call_op(*op, operands, attrs, declared);
@@ -170,7 +169,7 @@ Expr call_python(const Op& op, Arguments& arguments) {
   const Expr name = arguments.required("func_name").to<Expr>();
   const Expr args = arguments.required("args").to<Expr>();
   const auto outputs = arguments.optional("out_sinfo");
-  const List<StructInfo> declared =
+  const auto declared =
       (outputs ? *outputs : arguments.required("sinfo_args")).to<List<StructInfo>>();
   return call_op(op, {name, outputs ? tuple_expr({args}) : args}, {},
                  {declared.size() == 1 ? declared[0] : tuple_sinfo(declared)});

@@ -74,7 +74,7 @@ Value apply_unary(std::string_view symbol, const Value& operand) {
       fail("Relax values have no operator ", symbol, "; call R.logical_not or R.bitwise_not");
     return call_op(op_named("negative"), {operand.to<Expr>()});
   }
-  const Scalar scalar = operand.to<Scalar>();
+  const auto scalar = operand.to<Scalar>();
   if (symbol == "~") return intrinsic("bitwise_not", scalar->dtype, {scalar});
   return symbol == "-" ? -scalar : logical_not(scalar);
 }

@@ -23,7 +23,7 @@ Value metadata_tables(Arguments& a) {
 template <bool is_size_var>
 Value make_size(Arguments& a) {
   const Name name = a.get("name", "v").to_string();
-  const DType dtype = a.get("dtype", "int32").to<DType>();
+  const auto dtype = a.get("dtype", "int32").to<DType>();
   return make_scalar(
       {.kind = ScalarKind::Var, .dtype = dtype, .is_size_var = is_size_var, .name = name});
 }

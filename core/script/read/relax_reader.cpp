@@ -55,7 +55,7 @@ void collect_sizes(Statements body, NameSet& names) {
 
 // Where scalars are bare, a scalar parameter may serve as a size, which the IR has to name.
 StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, const NameSet& sizes) {
-  const StructInfo type = evaluator.evaluate(parameter.annotation).to<StructInfo>();
+  const auto type = evaluator.evaluate(parameter.annotation).to<StructInfo>();
   const bool is_size =
       type->kind == StructKind::Prim && !type->value && sizes.contains(parameter.name);
   return is_size ? prim_sinfo(scalar_var(parameter.name, type->dtype)) : type;
@@ -263,9 +263,9 @@ class FunctionReader {
   }
 
   std::pair<Expr, StructInfo> read_match_cast(const Node* call) {
-    Arguments arguments = evaluator_.arguments_of(call, "R.match_cast");
+    Arguments arguments = evaluator_.builtin_arguments(call, "R.match_cast");
     const Expr value = builder_.normalize(arguments.required("value").to<Expr>());
-    const StructInfo cast = arguments.required("struct_info").to<StructInfo>();
+    const auto cast = arguments.required("struct_info").to<StructInfo>();
     arguments.finish();
     drafted(value, cast, *statement_);
     located(call->range, [&] { check_cast(value->sinfo, cast, builder_.analyzer()); });
@@ -300,7 +300,7 @@ class FunctionReader {
     if (callee == "R.output")
       fail("R.output must be the last statement of a `with R.dataflow():` block");
     if (callee == "R.func_attr") {
-      Arguments arguments = evaluator_.arguments_of(node, callee);
+      Arguments arguments = evaluator_.builtin_arguments(node, callee);
       read_func_attr(arguments, attrs_);
       return arguments.finish();
     }

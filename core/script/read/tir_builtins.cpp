@@ -106,7 +106,7 @@ Scalar construct(ScalarKind kind, Arguments& arguments, DType whole) {
     return arguments.required(name).to<Scalar>(whole);
   };
   if (kind == ScalarKind::Cast) {
-    const DType dtype = arguments.required("dtype").to<DType>();
+    const auto dtype = arguments.required("dtype").to<DType>();
     return make_scalar(kind, dtype, {operand("value")});
   }
   Scalar a = operand("a");
@@ -212,7 +212,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const Intrinsic* callee = find_intrinsic(name))
     return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "call_intrin") {
-    const DType dtype = arguments.required("dtype").to<DType>();
+    const auto dtype = arguments.required("dtype").to<DType>();
     const Name full = arguments.required("func_name").to_string();
     const Intrinsic* callee = find_intrinsic(full.substr(full.find('.') + 1));
     if (!callee) unsupported("the intrinsic ", string_literal(full), " is not supported");
@@ -220,7 +220,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   }
   if (name == "Shuffle") {
     std::vector<Scalar> operands = arguments.required("vectors").to<Scalars>().to_vector();
-    const Scalars indices = arguments.required("indices").to<Scalars>();
+    const auto indices = arguments.required("indices").to<Scalars>();
     if (operands.empty() || indices.empty() || indices.size() > UINT16_MAX)
       fail("T.Shuffle needs a list of vectors, and one of the lanes to take from them");
     operands.insert(operands.end(), indices.begin(), indices.end());
@@ -229,7 +229,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
                      operands);
   }
   if (name == "Let") {
-    const Scalar body = arguments.required("expr").to<Scalar>();
+    const auto body = arguments.required("expr").to<Scalar>();
     const auto bindings =
         arguments.required("where").expect<python::Dict>("{variable: value}").entries();
     if (bindings.size() != 1 || !is_var(bindings[0].key.to<Scalar>()))

@@ -51,7 +51,7 @@ print(
     sizes.keys(),
     sizes.values(),
     sizes.items(),
-    "b" in sizes,
+    "b" in sizes.keys(),
     ("b", 2) in sizes.items(),
 )
 print(

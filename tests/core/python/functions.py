@@ -10,7 +10,7 @@ print(len("héllo"), len([1]), len({}), len(range(2, 20, 3)), fails(lambda: len(
 print(
     isinstance(True, int), isinstance(1, (str, float)), isinstance((), tuple), issubclass(bool, int)
 )
-print(callable(len), callable(3), int is int, str.__name__, type([]), type(None))
+print(callable(len), callable(3), type(3) is int, type("").__name__, type([]), type(None))
 print(list(zip("abc", range(5))), list(zip()), fails(lambda: list(zip([1], [1, 2], strict=True))))
 print(list(enumerate("ab", 1)), list(map(pow, [2, 3], [3, 2])), list(filter(None, [0, 1, "", "a"])))
 print(

@@ -2,19 +2,18 @@ import copy
 import dataclasses
 import enum
 from collections import namedtuple
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Optional, cast
+from typing import ClassVar, Dict, List, NamedTuple, Optional, Sequence, Tuple, Union, cast
 
-Shape = tuple[int, ...]
-Table = Optional[dict[str, int | list[Shape]]]
+Shape = Tuple[int, ...]
+Table = Optional[Dict[str, Union[int, List[Shape]]]]
 
 
 @dataclass
 class Config:
     hidden: int
     heads: int = 4
-    layers: list[int] = field(default_factory=list)
+    layers: List[int] = field(default_factory=list)
     head_size: int = field(init=False, repr=False)
     family: ClassVar[str] = "llama"
 

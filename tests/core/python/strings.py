@@ -5,8 +5,8 @@ print(
     text.split(None, 1),
     text.rsplit(None, 1),
     text.rsplit(",", 1),
-    [],
-    [""],
+    "".split(),
+    "".split(","),
 )
 print(
     repr(text.strip()),
@@ -59,7 +59,7 @@ print(
     "ab" * 2,
     "b" in "abc",
     "a" < "b",
-    "",
+    str(),
     str(1.0),
     str(("a",)),
 )

@@ -34,11 +34,11 @@ test.for([
       picker: () => page.getByRole("combobox", { name: "Add a pass" }).click(),
       async display() {
         await page.keyboard.press("Escape");
-        await app.button("Display").click();
+        await app.button(/^Display/).click();
       },
       async outline() {
         await page.keyboard.press("Escape");
-        await app.button("Outline").click();
+        await app.button(/^Outline/).click();
       },
       async groups() {
         await app.open(residualBlock, GROUPED);

@@ -12,6 +12,7 @@ import {
 } from "playwright-core";
 import { type PreviewServer, preview } from "vite";
 import { afterAll, test as base, beforeAll, expect } from "vitest";
+import { titlesAndStates } from "./rows.ts";
 
 let server: PreviewServer;
 let browser: Browser;
@@ -89,16 +90,17 @@ export class Playground {
   /** The rail's rows, whether or not it is open. */
   async steps() {
     await this.settled();
-    const rows = this.page.locator("[role=treeitem]");
-    return rows.evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel ?? ""));
+    return this.page.locator("[role=treeitem]").evaluateAll(titlesAndStates);
   }
 
-  chosenStep() {
-    return this.page.locator("[role=treeitem][aria-selected=true]").getAttribute("aria-label");
+  async chosenStep() {
+    const chosen = this.page.locator("[role=treeitem][aria-selected=true]");
+    return (await chosen.evaluateAll(titlesAndStates))[0];
   }
 
   row(name: string) {
-    return this.page.getByRole("treeitem", { name: new RegExp(`^${name}( \\w+)?$`) });
+    const title = this.page.locator(".row-title", { hasText: new RegExp(`^${name}$`) });
+    return this.page.getByRole("treeitem").filter({ has: title });
   }
 
   async choose(name: string) {
@@ -118,7 +120,7 @@ export class Playground {
 
   /** Switches an option of the Display menu, or gives it a value. */
   async display(option: string, value?: string) {
-    await this.button("Display").click();
+    await this.button(/^Display/).click();
     const control = this.page.getByLabel(option, { exact: true });
     await (value === undefined ? control.click() : control.selectOption(value));
     await this.page.keyboard.press("Escape");

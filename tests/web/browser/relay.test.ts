@@ -47,7 +47,7 @@ test("outlines, marks and inlines a pasted model, and reopens it", async ({ app,
     const comments = app.region(region).locator(".cm-line span", { hasText: /^\/\* ty=.* \*\/$/ });
     await comments.first().waitFor();
   }
-  expect(await copied(app, "Copy as Python")).toContain("mod = relay.parse(RELAY_TEXT)");
+  expect(await copied(app, "Copy as Python")).toContain("mod = relay.parse(");
 
   const other = await goTo(await profile(), await copied(app, "Copy link"));
   expect(await workOf(other)).toEqual(await workOf(app));

@@ -15,7 +15,7 @@ test("hides unchanged steps, but not the chosen one", async ({ app }) => {
 test("shows one function without its types, and still downloads the whole", async ({ app }) => {
   await app.open(smallModule, "LegalizeOps()");
   const whole = await app.downloaded("after");
-  await app.button("Outline").click();
+  await app.button(/^Outline/).click();
   await app.button("Show only relu").click();
   await app.display("Hide type annotations");
   await expect
@@ -60,7 +60,7 @@ test("follows the system's theme until one is chosen, and remembers that", async
   await app.page.emulateMedia({ colorScheme: "dark" });
   await app.open();
   expect(await background()).toBe("rgb(22, 24, 29)");
-  await app.button("Display").click();
+  await app.button(/^Display/).click();
   await app.button("Light").click();
   await app.page.reload();
   await app.settled();
@@ -96,9 +96,9 @@ test("the editor indents and comments as Python is written", async ({ app }) => 
 test("a function filter outlasts a step without its function, but not its module", async ({
   app,
 }) => {
-  const filter = () => app.button("Outline").textContent();
+  const filter = () => app.button(/^Outline/).textContent();
   const showOnly = async (name: string) => {
-    await app.button("Outline").click();
+    await app.button(/^Outline/).click();
     await app.button(`Show only ${name}`).click();
     await app.settled();
   };
@@ -118,15 +118,15 @@ test("a function filter outlasts a step without its function, but not its module
 test("the outline marks what changed, and leads there", async ({ app }) => {
   await app.open(chainModule(100), "LegalizeOps()\nAnnotateTIROpPattern()");
   const listed = async () => {
-    await app.button("Outline").click();
+    await app.button(/^Outline/).click();
     const items = app.page.getByRole("list", { name: "Functions" }).locator(".dropdown-choice");
     return items.evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
   };
-  expect(await listed()).toEqual(["main, changed", "add, added"]);
-  await app.button("add, added").click();
+  expect(await listed()).toEqual(["main, changed", "add PrimFunc, added"]);
+  await app.button("add PrimFunc, added").click();
   await expect.poll(async () => (await app.linesInView("After"))[1]).toContain("def add(");
   await app.choose("AnnotateTIROpPattern");
-  expect(await listed()).toEqual(["main, unchanged", "add, changed"]);
+  expect(await listed()).toEqual(["main, unchanged", "add PrimFunc, changed"]);
 });
 
 test.for([

@@ -45,7 +45,7 @@ all`,
     refusal: "limit of 1000 rewriters",
   },
   "passes inside passes": {
-    input: (n) => ({ module: small, passes: wrapped(n - 1, "Sequential([", "Normalize()", "])") }),
+    input: (n) => ({ module: small, passes: wrapped(n, "Sequential([", "Normalize()", "])") }),
     ...exactly(32),
     refusal: "limit of 32 levels",
   },

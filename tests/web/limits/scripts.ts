@@ -1,6 +1,7 @@
-// The Python around a module.
+// The Python around a module. Memory counts as steps and differs between the builds, so the sizes
+// for that limit leave room.
 
-import { exactly, type Limit, small, stacked, times, wrapped } from "./inputs.ts";
+import { exactly, type Limit, small, times, wrapped } from "./inputs.ts";
 
 /** Functions that each call the one before, inside `brackets` brackets. */
 const calling = (count: number, brackets: number) =>
@@ -9,31 +10,21 @@ ${times(count - 1, (i) => `def f${i + 1}(m):\n return ${wrapped(brackets, "[", `
 f${count - 1}(main)`;
 
 export const scripts: Record<string, Limit> = {
-  "a script's statements": {
-    input: (count) => ({ module: small + "pass\n".repeat(count - 1) }),
-    ...exactly(1_000_000),
-    refusal: "limit of 1000000 Python statements",
-  },
-  "the statements of a script's loops": {
-    input: (n) => ({
-      module: small + stacked(n, (_, inside) => `for i in [0, 1]:\n${inside}`, "pass"),
-    }),
-    ...exactly(17),
-    refusal: "limit of 1000000 Python statements",
-  },
-  "a script's blocks": {
-    input: (n) => ({ module: stacked(n, (_, inside) => `if True:\n${inside}`, small) }),
-    ...exactly(32),
-    refusal: "limit of 32 levels",
+  "the turns of a script's loop": {
+    input: (n) => ({ module: `${small}total = 0\nfor i in range(${n}):\n total += i\n` }),
+    under: 200_000,
+    over: 5_000_000,
+    refusal: "limit of 5000000 steps",
   },
   "a script's calls": {
-    input: (n) => ({ module: calling(n, 6) }),
-    ...exactly(32),
-    refusal: "limit of 32 levels",
+    input: (n) => ({ module: calling(n, 0) }),
+    ...exactly(200),
+    refusal: "200",
   },
-  "the brackets of a script's calls": {
-    input: (n) => ({ module: calling(3, n) }),
-    ...exactly(126),
-    refusal: "limit of 256 levels",
+  "the brackets around a script's calls": {
+    input: (n) => ({ module: calling(n, 100) }),
+    under: 5,
+    over: 100,
+    refusal: "stack",
   },
 };

@@ -124,9 +124,9 @@ export const sizes: Record<string, Limit> = {
   },
   "the values of comprehensions": {
     input: (n) => ({ module: main(`s = R.shape([len([0 for i in range(${n})])])\nreturn s`) }),
-    under: 1_048_000,
-    over: 1_049_000,
-    refusal: "limit of 4194304",
+    under: 200_000,
+    over: 5_000_000,
+    refusal: "limit of 5000000 steps",
   },
   "the elements that a constant claims": {
     input: (count) => ({ module: withStoredConstant(count) }),

@@ -1,7 +1,7 @@
 // The files of TVM's DumpIR instrument, which writes `NNN_PassName.py` after each pass.
 
 import type { DumpFile } from "../../../wasm/src/link/workspace.ts";
-import type { Outline } from "../../../wasm/src/outline.ts";
+import type { Outline } from "../../../wasm/src/types.ts";
 
 const NAME = /^(\d{3,})_(.+)\.py$/;
 

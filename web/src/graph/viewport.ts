@@ -4,8 +4,8 @@
 import type { Box } from "./geometry.ts";
 
 const [SMALLEST, LARGEST] = [0.03, 4];
-/** Text is hard to read below this scale, so a drawing never opens smaller. */
-const READABLE = 0.75;
+/** A drawing never opens smaller: text is hard to read, or a node's ring too low for a finger. */
+const READABLE = matchMedia("(pointer: coarse)").matches ? 44 / 36 : 0.75;
 /** A press that moves less than this many pixels is a click. */
 const DRAG_DISTANCE = 4;
 

@@ -58,13 +58,12 @@ export function Dropdown({ icon, label, text = label, badge = 0, isAccented, chi
         type="button"
         class={`${text === null ? "icon-button" : "text-button"}${isAccented ? " accent" : ""}`}
         title={label}
-        aria-label={label}
+        aria-label={[label, text !== label && text, badge].filter(Boolean).join(" ")}
         popovertarget={id}
         ref={button}
       >
         <Glyph icon={icon} size={15} />
-        {text && <span>{text}</span>}
-        {badge > 0 && <small class="badge">{badge}</small>}
+        {text && <span>{text}</span>} {badge > 0 && <small class="badge">{badge}</small>}
       </button>
       <div
         id={id}

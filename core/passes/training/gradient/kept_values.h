@@ -7,6 +7,8 @@
 //                                      w_adjoint = R.multiply(y_adjoint, a_kept)
 #pragma once
 
+#include <unordered_set>
+
 #include "core/analysis/aliasing/aliasing.h"
 #include "core/builder/rewriter.h"
 

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isCounting } from "../../state/line-counts.ts";
 import { listed } from "../../state/pipeline.ts";
 import { chosenRow, cursor, editedRow, type ShownRow, shownRows } from "../../state/rail.ts";
@@ -18,7 +18,7 @@ function placeOfError(): number | undefined {
 }
 
 const stateOf = ({ status, chosen }: ShownRow) =>
-  chosen?.choice === "all" || status === "line" ? "" : ` ${status}`;
+  chosen?.choice === "all" || status === "line" ? undefined : status;
 
 /** Only the rail scrolls: in a frame, the page around it must stay. */
 function reveal(item: Element | null | undefined) {
@@ -32,6 +32,7 @@ function reveal(item: Element | null | undefined) {
 
 export function RailRows({ hidden }: { hidden: boolean }) {
   const tree = useRef<HTMLDivElement>(null);
+  const id = useId();
   const rows = shownRows.value;
   const chosenKey = chosenRow.value.key;
   const cursorKey = rows.some(({ key }) => key === cursor.value?.key)
@@ -59,12 +60,13 @@ export function RailRows({ hidden }: { hidden: boolean }) {
       ? row.entry.index - drag.row.entry.index
       : 0;
 
-  function item(row: ShownRow) {
+  function item(row: ShownRow, index: number) {
     const { key, entry } = row;
     const own = entry?.own;
     const hasError =
       error !== undefined && own && !row.isOpen && own.from <= error && error < own.to;
     const drop = drag?.over.key === key ? Math.sign(distance(row)) : 0;
+    const isEdited = editedRow.value === key;
     const isHot = key === cursorKey || key === pointed;
     const looks = [
       row.status,
@@ -79,7 +81,9 @@ export function RailRows({ hidden }: { hidden: boolean }) {
         class={["row", ...looks].filter(Boolean).join(" ")}
         style={{ "--depth": row.depth }}
         tabIndex={key === cursorKey ? 0 : -1}
-        aria-label={`${row.title}${stateOf(row)}`}
+        // A name must hold all the text in sight, so an open form is a part of it.
+        aria-labelledby={isEdited ? undefined : `${id}-${index}`}
+        aria-description={stateOf(row)}
         aria-level={row.depth + 1}
         aria-selected={key === chosenKey}
         aria-expanded={row.isOpen}
@@ -107,6 +111,7 @@ export function RailRows({ hidden }: { hidden: boolean }) {
       >
         {/* biome-ignore lint/a11y: the row takes the keys, and they do all of this too */}
         <div
+          id={`${id}-${index}`}
           class="row-face"
           draggable={entry !== null}
           onClick={() => goToRow(row)}
@@ -119,7 +124,7 @@ export function RailRows({ hidden }: { hidden: boolean }) {
           <RowFace row={row} />
         </div>
         {isHot && <RowControls row={row} />}
-        {editedRow.value === key && own?.call && <ArgumentForm entry={own} call={own.call} />}
+        {isEdited && own?.call && <ArgumentForm entry={own} call={own.call} />}
       </div>
     );
   }

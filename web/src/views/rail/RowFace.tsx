@@ -44,7 +44,7 @@ export function RowFace({ row }: { row: ShownRow }) {
         </button>
       )}
       <span class="row-name" title={tooltipOf(row)}>
-        {title}
+        <span class="row-title">{title}</span>
         <span class="written">{detail}</span>
         {isOpen === false && chosen && (
           <span class="written"> · {counted(chosen.span, "step")}</span>

@@ -15,15 +15,14 @@ export function NotesButton() {
     <button
       type="button"
       class={`text-button${hasWarning ? " warning" : ""}`}
-      aria-label={`Notes: ${noteCount}`}
+      aria-label={`Notes: ${briefly(noteCount)}`}
       aria-expanded={store.showsNotes.value}
       onClick={() => {
         store.showsNotes.value = !store.showsNotes.value;
       }}
     >
       <Glyph icon={hasWarning ? TriangleAlert : MessageSquareText} size={15} />
-      <span>Notes</span>
-      <small class="badge">{briefly(noteCount)}</small>
+      <span>Notes</span> <small class="badge">{briefly(noteCount)}</small>
     </button>
   );
 }

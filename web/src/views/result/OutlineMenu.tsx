@@ -49,7 +49,7 @@ function Outline({ close }: { close: () => void }) {
       <button
         type="button"
         class="dropdown-choice"
-        aria-label={`${name}, ${status === "same" ? "unchanged" : status}`}
+        aria-label={`${name}${isPrimFunc ? " PrimFunc" : ""}, ${status === "same" ? "unchanged" : status}`}
         title={name}
         onClick={() => {
           close();
@@ -58,8 +58,7 @@ function Outline({ close }: { close: () => void }) {
         }}
       >
         <span class="sign">{SIGNS[status]}</span>
-        <code>{name}</code>
-        {isPrimFunc && <small>PrimFunc</small>}
+        <code>{name}</code> {isPrimFunc && <small>PrimFunc</small>}
       </button>
       <IconButton
         icon={Funnel}

@@ -15,8 +15,8 @@ export function StorageChart({ storages, result }: { storages: Storage[]; result
   if (storages.length === 0) {
     return (
       <p class="view-note">
-        No memory is planned at this step. After StaticPlanBlockMemory, this shows each storage and
-        the lifetimes of its tensors.
+        No memory is planned here. After StaticPlanBlockMemory, this shows each storage and the
+        lifetimes of its tensors.
       </p>
     );
   }
