@@ -95,6 +95,8 @@ test.for([
   await openWork(app, "work.relax.json", module);
   await expect.poll(async () => (await drafts(app)).count()).toBe(1);
   await app.page.keyboard.press("Escape");
+  // Long work opens with its source closed.
+  if (length > 0) await app.button(/^Module/).click();
   await app.editor("Module source").press("ControlOrMeta+Home");
   await app.page.evaluate(NO_WRITE_ENDS);
   const next = await newTab(app);

@@ -128,7 +128,7 @@ test("a step's notes are closed until asked for, and then stand at their lines",
   await app.open(deadCode, "Normalize()\nDeadCodeElimination()");
   const noted = app.region("Before").locator("[data-note]");
   expect(await app.row("DeadCodeElimination").locator(".note-count").textContent()).toBe("1");
-  await app.button("Notes: 1").click();
+  await app.button("Notes: 2").click();
   await app.button("DeadCodeElimination: 1 note").click();
   // Its line would be folded away.
   expect(await noted.getAttribute("data-note")).toContain("unused is unused but stays");

@@ -26,7 +26,7 @@ test("opens another module at its first change, in colour", async ({ app }) => {
 });
 
 test("opens a lesson's part at the start of its change", async ({ app }) => {
-  await app.page.setViewportSize({ width: 1280, height: 720 });
+  await app.page.setViewportSize({ width: 1280, height: 640 });
   await app.visit("?lesson=fusion&mode=present");
   await app.page.keyboard.press("PageDown");
   await app.settled();

@@ -21,7 +21,7 @@ relax.build(mod, "llvm")`),
   );
 
   await app.button("Go on without MetaScheduleApplyDatabase").click();
-  await expect.poll(() => app.steps()).toContain("MetaScheduleApplyDatabase off");
+  await expect.poll(() => app.steps()).toContain("MetaScheduleApplyDatabase() off");
   expect(await app.steps()).toContain("FuseTIR changed");
 
   await app.display("Dialect", "0.22");

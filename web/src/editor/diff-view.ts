@@ -68,6 +68,8 @@ export class DiffView implements DiffPaneHost, MarksHost, PlaceHost {
   #rowTops: number[] = [];
   #words = new WeakMap<ShownRow, Record<Side, Range[]>>();
   #place: PlaceKeeper;
+  /** Lines that are scrolled to get their real heights later, and the place is then noted again. */
+  #isPlaceFromScroll = false;
   #frame = 0;
   #width = 0;
 
@@ -214,6 +216,8 @@ export class DiffView implements DiffPaneHost, MarksHost, PlaceHost {
       this.#frame = 0;
       this.#sizeScrollBars();
       this.#level();
+      if (this.#place.isApproaching) this.#isPlaceFromScroll = false;
+      if (this.#isPlaceFromScroll) this.#notePlace();
       this.#place.approach();
     });
   }
@@ -297,6 +301,7 @@ export class DiffView implements DiffPaneHost, MarksHost, PlaceHost {
   #notePlace() {
     // A change of width scrolls too, before it is observed.
     if (this.#place.isApproaching || this.#width !== this.#parts.after.pane.clientWidth) return;
+    this.#isPlaceFromScroll = true;
     const { top } = this.#scrollers;
     const [nearest] = SIDES.filter((side) => !this.#panes[side].isHidden)
       .map((side) => ({ side, ...this.#panes[side].lineBelow(top) }))
