@@ -48,7 +48,6 @@ void check_given_values(const Function* function, const ExecuteOptions& options)
 
 void merge(CheckedState& whole, const CheckedState& part) {
   whole.outputs += part.outputs;
-  whole.has_comparison = whole.has_comparison || part.has_comparison;
   if (part.verdict <= whole.verdict) return;
   whole.verdict = part.verdict;
   whole.reason = part.reason;

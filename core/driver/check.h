@@ -17,7 +17,6 @@ struct CheckedState {
   std::string reason{};               // What differs, or why nothing can be said.
   std::optional<Diagnostic> error{};  // Where a function stopped, if one did.
   std::string outputs{};              // As `--run` prints them, named after their functions.
-  bool has_comparison = false;        // Some function was compared, even if another could not be.
 };
 
 struct ValueCheck {

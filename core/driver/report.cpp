@@ -108,10 +108,11 @@ class Reporter {
       if (state.error && state.error->range)
         tell({Severity::Note, state.error->range, "it stops here"});
     }
-    if (!check.error && std::ranges::none_of(check.states, &CheckedState::has_comparison)) {
+    if (!check.error && check.steps_compared() == 0) {
       fail_with({Severity::Error, SourceRange{.source = Source::Pipeline},
-                 run_.steps().empty() ? "there is no pass, so --check has nothing to compare"
-                                      : "--check could compare nothing, so it has shown nothing"});
+                 run_.steps().empty()
+                     ? "there is no pass, so --check has nothing to compare"
+                     : "--check could compare nothing in full; --entry limits it to one function"});
     }
   }
 

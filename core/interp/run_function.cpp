@@ -55,9 +55,7 @@ Expr as_operand(const Value& value, Name name, Frame& frame) {
   return var;
 }
 
-bool is_kill(const Call* call) {
-  return contains(std::array{&ops::kill_object, &ops::kill_storage, &ops::kill_tensor}, call->op);
-}
+bool is_kill(const Call* call) { return ops::is_kill(call->op); }
 
 // A shape at the end of a kernel's arguments stands for its sizes.
 Values with_sizes_spread(Values args) {

@@ -23,7 +23,8 @@ bool bears_on_module(Host& host, const Statement& statement, const Unknown& caus
   const auto look = [&](const Node* node) {
     const Value* value = node->kind == Node::Kind::Name ? host.scope->find(node->text) : nullptr;
     const bool is_word = node->kind == Node::Kind::Name || node->kind == Node::Kind::Attribute;
-    names_pass = names_pass || (value && is_pass(*value)) || (is_word && find_pass(node->text));
+    names_pass = names_pass || (value && is_pass(*value)) ||
+                 (is_word && (find_pass(node->text) || node->text == "Sequential"));
     edits_module = edits_module || (value && value->as<ModuleObject>() && !statement.body.empty());
   };
   for_each_statement(statement, [&](const Statement& inner) {

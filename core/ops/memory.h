@@ -31,4 +31,8 @@ bool only_names_memory(const Op* op);
 // A view, or it may be one once its kernel is seen to move no element.
 bool may_become_view(const Op* op);
 
+inline bool is_kill(const Op* op) {
+  return op == &kill_tensor || op == &kill_storage || op == &kill_object;
+}
+
 }  // namespace relax::ops

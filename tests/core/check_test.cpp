@@ -137,6 +137,14 @@ TEST(Check, AllowsForRounding) {
             Verdict::Same);
 }
 
+TEST(Check, IsNoLooserForANarrowWeightThatIsOnlyRead) {
+  const std::string params = cat(one_vector, R"(, w: R.Tensor((64,), "bfloat16"))");
+  const std::string product = R"(x * R.astype(w, "float32"))";
+  EXPECT_NE(verdict_on(returning(product, params), returning(product + " * R.const(1.01)", params))
+                .verdict,
+            Verdict::Same);
+}
+
 TEST(Check, AllowsForLongSumsInAnotherOrder) {
   for (const char* dtype : {"float16", "float32"}) {
     const std::string params = cat("x: R.Tensor((8, 4096), '", dtype, "')");
@@ -225,9 +233,9 @@ TEST(Check, TheCommandFailsWhereItComparedNothing) {
   EXPECT_THAT(report(returning("x", "x: R.Tensor"), "Normalize"), HasSubstr("compare nothing"));
   EXPECT_THAT(report(returning("x"), "Normalize", {.inputs = {.values = {{"x", {1, 2}}}}}),
               HasSubstr("m:2:1: error: x is R.Tensor((64,)"));
-  EXPECT_EQ(
-      report(returning("x") + "@R.function\ndef vague(x: R.Tensor):\n    return x\n", "Normalize"),
-      "");
+  const std::string half = returning("x") + "@R.function\ndef vague(x: R.Tensor):\n    return x\n";
+  EXPECT_THAT(report(half, "Normalize"), HasSubstr("--entry"));
+  EXPECT_EQ(report(half, "Normalize", {.entry = "main"}), "");
 }
 
 TEST(Check, RaisesNoAlarmWhereRoundingDecidesTheResult) {

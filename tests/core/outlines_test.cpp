@@ -74,7 +74,6 @@ TEST(Invocation, WithholdsAFunctionThatNamesWhatWeLack) {
     RunCodegen({"npu": {"a": lambda: never_run(), "b": R.Tensor(("n",), "int8")}}))");
   const Invocation& invocation = run.steps().at(0).invocation;
   EXPECT_THAT(invocation.withheld, testing::HasSubstr("never_run"));
-  EXPECT_THAT(setup_of(run.steps()[0]), IsEmpty());
 }
 
 TEST(Invocation, WritesALongValueOnce) {

@@ -39,7 +39,8 @@ const Names without_comparison{"BindParams",          "LazyGetInput", "LazySetOu
 // What the random pipelines may ask in vain, of TVM too.
 const auto is_fair_refusal = testing::AnyOf(
     testing::HasSubstr("no gradient"), testing::HasSubstr("run LambdaLift first"),
-    testing::HasSubstr("run RunCodegen first"), testing::HasSubstr("only kernels can be merged"),
+    testing::HasSubstr("run RunCodegen first"), testing::HasSubstr("run LegalizeOps first"),
+    testing::HasSubstr("only kernels can be merged"),
     testing::HasSubstr("a constant in a Primitive function"));
 
 // The passes that have changed a module, and those of them whose values were then found the same.
@@ -144,6 +145,15 @@ void check_random_trials(Coverage& coverage) {
     std::cout << count << " pipelines, " << coverage.trials_in_place << " with an in-place call, "
               << coverage.steps_compared << " changes compared\n";
   }
+}
+
+TEST(PassProperties, HoldWhereABuildsStepsAreFollowedByCleaning) {
+  Coverage coverage;
+  for (const uint32_t seed : {16570, 17587, 18850, 19006}) {
+    SCOPED_TRACE(seed);
+    check_trial(random_programs::generate_trial(seed), coverage);
+  }
+  EXPECT_TRUE(coverage.compared.contains("InlinePrivateFunctions"));
 }
 
 TEST(PassProperties, EveryPassKeepsFormValuesAndOrigins) {

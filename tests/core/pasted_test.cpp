@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/driver/run.h"
+#include "core/ir/omitted_values.h"
 
 namespace relax {
 namespace {
@@ -327,6 +328,26 @@ TEST(Pasted, ImportsTellTheDialectHoweverTheyAreWritten) {
 TEST(Pasted, ASentenceIsNoImport) {
   EXPECT_EQ(result_of("from tvm.script I get this:\n" + module_named("M")),
             result_of(module_named("M")));
+}
+
+TEST(Pasted, AnArrayThatIsWrittenUnderAnyNameLosesItsValues) {
+  const auto values_after = [](std::string_view lines) {
+    const relax::Run run(cat("import numpy as np\nmask = np.zeros((2, 2), 'float32')\n", lines,
+                             "\nC = relax.const(mask)\n@R.function\ndef main():\n  return C\n"),
+                         "");
+    EXPECT_TRUE(run.succeeded()) << lines;
+    return !is_omitted(run.module(0).find_as<Function>("main")->body->result->as<Constant>()->data);
+  };
+  for (const char* lines :
+       {"mask[0][1] = 9", "row = mask[0]\nrow[1] = 9", "row = mask[0]\nrow += 1",
+        "flat = mask.reshape(-1)\nflat[1] = 9", "mask.reshape(4).reshape(1, 4)[0][0] = 1",
+        "def shift(a):\n  a += 1\nshift(mask)", "other = mask\nother *= 3",
+        "for row in mask:\n  row[0] = 1", "mask.T[0] = 1", "mask.fill(1)", "mask[0].fill(1)",
+        "np.copyto(mask[0], 1)"})
+    EXPECT_FALSE(values_after(lines)) << lines;
+  for (const char* lines : {"row = mask[0]", "flat = mask.reshape(-1)",
+                            "copy = np.array(mask)\ncopy += 1", "mask.astype('int8')[0] = 1"})
+    EXPECT_TRUE(values_after(lines)) << lines;
 }
 
 TEST(Pasted, OtherTextsAreToldApart) {

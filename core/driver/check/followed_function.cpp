@@ -134,8 +134,7 @@ CheckedState FollowedFunction::compare(const Transition& step, const Attempt& ea
   const auto judged = [&](Verdict verdict, std::string reason) {
     if (const auto excuse = step.excuse(); excuse && verdict == Verdict::Differs)
       return CheckedState{Verdict::NotComparable, *excuse, {}, latest_.text};
-    return CheckedState{verdict, std::move(reason), latest_.error, latest_.text,
-                        verdict != Verdict::NotComparable};
+    return CheckedState{verdict, std::move(reason), latest_.error, latest_.text};
   };
   if (const auto& error = latest_.error) {
     const bool is_beyond_us =

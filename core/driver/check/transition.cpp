@@ -20,22 +20,32 @@ DType coarser_of(DType a, DType b) {
   return interp::precision_of(b).roundoff > interp::precision_of(a).roundoff ? b : a;
 }
 
-DType coarsest_in(const Module& module) {
-  DType coarsest = dtypes::float64;
-  const auto note = [&](DType dtype) {
-    if (dtype.is_float()) coarsest = coarser_of(coarsest, dtype.element());
-  };
-  for (const auto& [name, function] : module.functions()) {
-    if (const auto* kernel = function->as<PrimFunc>()) {
-      for_each_scalar(kernel->body, [&](Scalar scalar) { note(scalar->dtype); });
-      continue;
+struct CoarsestFloats {
+  explicit CoarsestFloats(const Module& module) {
+    for (const auto& [name, function] : module.functions()) {
+      if (const auto* kernel = function->as<PrimFunc>()) {
+        for_each_scalar(kernel->body, [&](Scalar scalar) {
+          note(scalar->dtype, scalar->kind != ScalarKind::Load);
+        });
+        continue;
+      }
+      for_each_expr(function, [&](Expr expr) {
+        if (expr->sinfo) note(expr->sinfo->dtype, expr->as<Call>() != nullptr);
+        if (!expr->sinfo || !expr->as<Call>()) return;
+        for (const StructInfo field : expr->sinfo->fields) note(field->dtype, true);
+      });
     }
-    for_each_expr(function, [&](Expr expr) {
-      if (expr->sinfo) note(expr->sinfo->dtype);
-    });
   }
-  return coarsest;
-}
+
+  void note(DType dtype, bool is_computed) {
+    if (!dtype.is_float()) return;
+    held = coarser_of(held, dtype.element());
+    if (is_computed) computed = coarser_of(computed, dtype.element());
+  }
+
+  DType held = dtypes::float64;
+  DType computed = dtypes::float64;
+};
 
 bool calls_batch_norm(const Global& global) {
   bool found = false;
@@ -76,9 +86,12 @@ Value take(StructInfo type, std::deque<Value>& leaves, Budget& budget) {
 
 Transition::Transition(std::string_view pass, const Module& before, const Module& after)
     : pass(pass), before(before), after(after) {
-  const DType earlier = coarsest_in(before);
-  coarsest = coarser_of(earlier, coarsest_in(after));
-  narrows = coarsest != earlier;
+  const CoarsestFloats earlier(before);
+  const CoarsestFloats later(after);
+  // A narrow weight that is only read rounds nothing, unless this step has made it narrow.
+  const DType computed = coarser_of(earlier.computed, later.computed);
+  narrows = coarser_of(earlier.held, later.held) != earlier.held;
+  coarsest = narrows ? later.held : computed;
 }
 
 std::optional<std::string> Transition::excuse() const {

@@ -118,6 +118,12 @@ Value make_builder(Arguments& a) {
   return &BlockBuilder::make_new(given ? Host::of(a).contents_of(*given) : Module());
 }
 
+Value from_tensor_expressions(Arguments& /*a*/) {
+  unsupported(
+      "emit_te and call_te are not supported; emit an operator of relax.op, and LegalizeOps writes "
+      "its kernel");
+}
+
 constexpr int builds = Member::Mutates | Member::BuildsIr;
 
 constexpr Member of_builder[] = {
@@ -131,6 +137,8 @@ constexpr Member of_builder[] = {
     {"dataflow", [](Arguments& a) -> Value { return make_object<Section>(self(a), std::nullopt); }},
     {"emit", emit, builds},
     {"emit_output", emit_output, builds},
+    {"emit_te", from_tensor_expressions, builds},
+    {"call_te", from_tensor_expressions, builds},
     {"match_cast", match_cast, builds},
     {"emit_func_output", emit_func_output, builds},
     {"emit_normalized",

@@ -184,7 +184,7 @@ std::string ArgumentWriter::once(Identity identity, FunctionRef<std::string()> w
     return mention(known->second);
   std::string text = write();
   if (text.size() <= longest_inline_text) return text;
-  return define(identity, "value", {.value = std::move(text)});
+  return define(identity, "value", {.value = text});
 }
 
 std::string ArgumentWriter::define(Identity identity, std::string_view stem,

@@ -23,6 +23,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/cleaning/cleaning.h"
 #include "core/passes/cleaning/signatures.h"
+#include "core/passes/form/form.h"
 #include "core/passes/pass_rewriter.h"
 #include "core/support/limits.h"
 
@@ -157,8 +158,10 @@ Module inline_private_functions(const Module& module, PassContext& context) {
   Module result = Inliner(module, inlined, context)
                       .rewrite_module({.restarts_names = true, .selects = std::not_fn(is_inlined)});
   result.remove_if(is_inlined);
+  // A callee may have been pure only because it said so.
   return map_in_surroundings(
-      result, context, [&](const Function* function, const Surroundings& around) {
+      admit_effects(result, context), context,
+      [&](const Function* function, const Surroundings& around) {
         function = remove_unused_bindings(canonicalize_bindings(function, around), around);
         const Function* mended = restore_outputs(function);
         if (mended != function) {

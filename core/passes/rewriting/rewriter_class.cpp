@@ -172,14 +172,20 @@ struct Applier {
         exact(rewriter.functions.find_as<Function>("pattern"), /*compares_attrs=*/true),
         loose(rewriter.functions.find_as<Function>("pattern"), /*compares_attrs=*/false),
         functions(std::move(adopted)),
-        context(context) {}
+        context(context) {
+    Module alone;
+    alone.set("replacement", functions.find("replacement"));
+    resembles_itself = static_cast<bool>(nearest_miss(loose.result, alone).match);
+  }
 
   Expr replace(const Template& pattern, const MatchSite& match) {
     has_matched = true;
     if (const std::string reason = loose_end(pattern, match); !reason.empty()) {
-      context.tvm_differs(match.origins, cat("lets ", name, " rewrite this, although ", reason));
+      if (!replaced.contains(place_of(match)))
+        context.tvm_differs(match.origins, cat("lets ", name, " rewrite this, although ", reason));
       return nullptr;
     }
+    if (resembles_itself) replaced.insert(place_of(match));
     const auto* replacement = functions.find_as<Function>("replacement");
     if (!std::exchange(has_replaced, true) && match.in_dataflow &&
         !std::ranges::all_of(replacement->body->blocks, &BindingBlock::is_dataflow)) {
@@ -192,11 +198,18 @@ struct Applier {
                        map_each(pattern.inputs, [&](Pattern input) { return match[input]; }));
   }
 
+  static uint32_t place_of(const MatchSite& match) {
+    return match.origins.first().value_or(SourceRange()).begin;
+  }
+
   Name name;
   Template exact;
   Template loose;
   Module functions;
   PassContext& context;
+  // Where the replacement looks like the pattern, it is no near miss of the user's.
+  bool resembles_itself;
+  HashSet<uint32_t> replaced;
   bool has_matched = false;
   bool has_replaced = false;
 };

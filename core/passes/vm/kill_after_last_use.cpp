@@ -43,7 +43,7 @@ Deaths find_deaths(const Seq* seq) {
   for (const BindingBlock& block : seq->blocks) {
     for (const Binding& binding : block.bindings) {
       const auto* call = binding.value->as<Call>();
-      if (call && contains(kills, call->op)) for_each_use(call, spare);
+      if (call && ops::is_kill(call->op)) for_each_use(call, spare);
       for_each_use(binding.value, [&](const Var* var) { last_users[var] = binding.var; });
     }
   }

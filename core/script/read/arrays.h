@@ -15,6 +15,7 @@ struct Array final : StandsForNode {
   void forget(python::Unknown& cause) override;
 
   const Constant* held;
+  Array* next_view = this;  // A ring of the arrays that share one memory.
 };
 
 inline Value array_value(const Constant* constant) { return make_object<Array>(constant); }

@@ -55,7 +55,8 @@ const Constant* converted(const Constant* array, DType dtype) {
 }
 
 void Array::forget(python::Unknown& /*cause*/) {
-  if (!is_omitted(held->data)) held = omitted_constant(held->sinfo);
+  for (Array* view = this; !is_omitted(view->held->data); view = view->next_view)
+    view->held = omitted_constant(view->held->sinfo);
 }
 
 const Constant* array_in(const Value& value) {

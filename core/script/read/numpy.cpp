@@ -65,17 +65,37 @@ Value reshape(Arguments& a) {
   const auto count = [](const auto& shape) {
     return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
   };
-  const TensorData& data = a.self<Array>().held->data;
-  const std::vector<int64_t> shape = shape_in(a.rest());
+  auto& array = a.self<Array>();
+  const TensorData& data = array.held->data;
+  std::vector<int64_t> shape = shape_in(a.rest());
+  if (const Value order = a.get("order", "C"); order.to_text() != "C")
+    unsupported_at(order.range, "this order of an array is not supported");
+  if (const auto open = std::ranges::find(shape, -1); open != shape.end() && count(shape) < 0)
+    *open = static_cast<int64_t>(count(data.shape) / -count(shape));
   const StructInfo type = array_type(shape, data.dtype);
   if (count(shape) != count(data.shape)) fail("this shape has another number of elements");
-  return array_value(is_omitted(data) ? omitted_constant(type)
-                                      : constant({data.dtype, shape, data.bytes}));
+  auto* view = make_object<Array>(is_omitted(data) ? omitted_constant(type)
+                                                   : constant({data.dtype, shape, data.bytes}));
+  view->next_view = std::exchange(array.next_view, view);
+  return view;
 }
 
 Value not_computed(Arguments& a) {
   a.ignore_rest();
   return &a.python.unknown("computing with NumPy is not supported");
+}
+
+// A row or a slice shares the array's memory.
+Value part(Arguments& a) {
+  const Value result = not_computed(a);
+  result.unknown()->alias = a.self();
+  return result;
+}
+
+Value overwrite(Arguments& a) {
+  a.self<Array>().forget(*not_computed(a).unknown());
+  ++a.python.unknown_stores;
+  return a.self();
 }
 
 Value dtype_name(Arguments& a) { return a.callee.substr(a.callee.find('.') + 1); }
@@ -127,15 +147,22 @@ constexpr Member of_array[] = {
        return array_value(converted(a.self<Array>().held, a.required("dtype").to<DType>()));
      }},
     {"reshape", reshape},
-    {"__getitem__", not_computed},
+    {"__getitem__", part},
     {"__operator__", not_computed},
-    {"__setitem__",
-     [](Arguments& a) {
-       a.self<Array>().forget(*not_computed(a).unknown());
-       ++a.python.unknown_stores;
-       return Value();
-     },
-     Member::KeepsUnknown},
+    {"__setitem__", overwrite, Member::KeepsUnknown},
+    {"__iadd__", overwrite},
+    {"__isub__", overwrite},
+    {"__imul__", overwrite},
+    {"__imatmul__", overwrite},
+    {"__itruediv__", overwrite},
+    {"__ifloordiv__", overwrite},
+    {"__imod__", overwrite},
+    {"__ipow__", overwrite},
+    {"__iand__", overwrite},
+    {"__ior__", overwrite},
+    {"__ixor__", overwrite},
+    {"__ilshift__", overwrite},
+    {"__irshift__", overwrite},
 };
 
 constexpr python::Namespace namespaces[] = {

@@ -38,7 +38,7 @@ Expr KeptValues::as_it_was(Expr value, const Var* reader) const {
 std::unordered_map<const Var*, Name> KeptValues::originals() const {
   std::unordered_map<const Var*, Name> names;
   for (const auto& [reader, copies] : copies_) {
-    for (const auto [original, copy] : copies) names[copy] = original->name;
+    for (const auto& [original, copy] : copies) names[copy] = original->name;
   }
   return names;
 }
