@@ -149,7 +149,7 @@ void check_random_trials(Coverage& coverage) {
 
 TEST(PassProperties, HoldWhereABuildsStepsAreFollowedByCleaning) {
   Coverage coverage;
-  for (const uint32_t seed : {16570, 17587, 18850, 19006}) {
+  for (const uint32_t seed : {5377, 7641, 16570, 17587, 18850, 19006}) {
     SCOPED_TRACE(seed);
     check_trial(random_programs::generate_trial(seed), coverage);
   }

@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "core/analysis/aliasing/aliasing.h"
+#include "core/analysis/kills.h"
 #include "core/builder/rewriter.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/scalar_ops.h"
@@ -72,7 +73,7 @@ class SizePropagator : public Rewriter {
 // Second stage: which variables are other names for a value, and which stay in their block.
 class Aliases {
  public:
-  explicit Aliases(const Function* function) {
+  explicit Aliases(const Function* function) : kills_(function) {
     scan(function);
     for (const Var* alias : aliases_) choose_name(alias);
   }
@@ -122,7 +123,8 @@ class Aliases {
     const Expr value = see_through(binding.value);
     const auto* source = value->as<Var>();
     if (source && same(binding.var->sinfo, source->sinfo) &&
-        (source == binding.value || is_reachable(source, binding.var))) {
+        (source == binding.value || is_reachable(source, binding.var)) &&
+        kills_.try_to_merge(root_of(source), binding.var)) {
       roots_[binding.var] = root_of(source);
       aliases_.push_back(binding.var);
       note_use(source);
@@ -175,6 +177,7 @@ class Aliases {
   HashMap<const Var*, const Var*> roots_;
   std::vector<const Var*> aliases_;
   HashMap<const Var*, const Var*> renamed_;
+  Kills kills_;
 };
 
 // Last stage: as in TVM, a value that is only cast to an output is written inside the match_cast.

@@ -7,12 +7,12 @@
 // that an in-place call could tell apart. CanonicalizeBindings removes the `b = a` that this leaves.
 
 #include "core/analysis/aliasing/aliasing.h"
+#include "core/analysis/kills.h"
 #include "core/analysis/uses.h"
 #include "core/builder/op.h"
 #include "core/builder/rewriter.h"
 #include "core/ir/structural_key.h"
 #include "core/ir/walk.h"
-#include "core/ops/memory.h"
 #include "core/passes/cleaning/cleaning.h"
 
 namespace relax::passes {
@@ -22,12 +22,10 @@ class SubexprMerger : public Rewriter {
  public:
   SubexprMerger(const Function* function, const Surroundings& surroundings, bool call_only,
                 PassContext* context)
-      : aliasing_(surroundings, function), call_only_(call_only), context_(context) {
-    for_each_binding(function, [&](const Binding& binding) {
-      const auto* call = binding.value->as<Call>();
-      if (call && ops::is_kill(call->op)) killed_.insert(call->args[0]);
-    });
-  }
+      : aliasing_(surroundings, function),
+        call_only_(call_only),
+        context_(context),
+        kills_(function) {}
 
  private:
   bool is_mergeable(Expr value) const {
@@ -68,7 +66,7 @@ class SubexprMerger : public Rewriter {
   }
 
   bool can_stand_in(const Var* earlier, const Binding& binding) {
-    if (killed_.contains(earlier) || killed_.contains(binding.var)) return false;
+    if (!kills_.try_to_merge(earlier, binding.var)) return false;
     if (!aliasing_.has_writes()) return true;
     const bool only_names_it = aliasing_.accesses_of(earlier).empty() &&
                                aliasing_.memories_of(earlier) == aliasing_.memories_of(binding.var);
@@ -135,7 +133,7 @@ class SubexprMerger : public Rewriter {
   Aliasing aliasing_;
   bool call_only_;
   PassContext* context_;  // Null where no remarks are wanted.
-  HashSet<Expr> killed_;
+  Kills kills_;
   Seen* seen_ = nullptr;
   std::vector<std::string> block_locals_;
   std::vector<Output> outputs_;
