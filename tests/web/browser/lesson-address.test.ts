@@ -129,3 +129,28 @@ test("takes an address that ends a sentence, and names a part that is not there"
   await app.visit("?lesson=fusion&part=9");
   expect(await app.notice()).toContain("its last is part 5");
 });
+
+test.for(["embed", "edit"])("brings back a part's edits in mode=%s", async (mode, { app }) => {
+  const previous = () => app.button("Previous part of the lesson").click();
+  const source = async () => (await app.lines("Module source")).join("\n");
+  await app.visit(`?mode=${mode}&lesson=fusion&part=2`);
+  await app.write("Module source", tried);
+  for (const [away, back] of [
+    [() => next(app), previous],
+    [previous, () => next(app)],
+  ]) {
+    await away();
+    await expect.poll(source).toContain("hidden");
+    await back();
+    await expect.poll(source).toContain("tried");
+  }
+
+  await app.button("Show the original").click();
+  await expect.poll(source).toContain("hidden");
+  await app.button("Undo").click();
+  await expect.poll(source).toContain("tried");
+  await next(app);
+  await previous();
+  await expect.poll(source).toContain("tried");
+  if (mode === "edit") await expectStored(app, tried);
+});

@@ -2,7 +2,7 @@
 
 import type { Side } from "../diff/align.ts";
 import type { NamedLesson } from "../lessons/lesson.ts";
-import { goHome, isPartUntouched, offerBack, openPart } from "../work/history.ts";
+import { goHome, isPartUntouched, offerBack, openOriginalPart, openPart } from "../work/history.ts";
 import { reading, visit } from "../work/visit.ts";
 import { isEmbedded } from "./mode.ts";
 import { store, tell } from "./store.ts";
@@ -16,8 +16,15 @@ export function openLesson(lesson: NamedLesson, index = 0) {
   const left = visit.value;
   const wasEdited = isEmbedded ? !isPartUntouched() : left.draft.hasWork.value;
   openPart({ lesson, index });
-  if (left.reading && wasEdited) offerBack(isEmbedded ? "Your changes were set aside." : KEPT);
-  else if (!left.reading && store.mode.value === "edit") {
+  if (!isPartUntouched()) {
+    store.notice.value = {
+      message: "This part has your changes.",
+      action: ["Show the original", openOriginalPart],
+    };
+  } else if (left.reading && wasEdited) {
+    if (isEmbedded) tell("Your changes to that part are kept until you leave or reload this page.");
+    else offerBack(KEPT);
+  } else if (!left.reading && store.mode.value === "edit") {
     tell(`Your work is kept. Close the ${lesson.key.kind} to return to it.`);
   }
 }

@@ -16,7 +16,9 @@ import { tookTabDown } from "./running.ts";
 import { afterPause, keepSaving, saveChanges, settle } from "./saving.ts";
 import { TabDraft } from "./tab-draft.ts";
 import {
+  editedVisitTo,
   entryOf,
+  isSameLesson,
   isUnsaved,
   nameOfPart,
   openDrafts,
@@ -74,15 +76,32 @@ export async function openDraft(stored: Draft, workspace: Workspace) {
   offerBack(`Opened ${stored.name}.`);
 }
 
+/** With the edits that the part was left with, if any. */
 export function openPart(reading: Reading) {
   updateAddress();
-  const left = visit.value;
+  const left = leave();
   const home = left.home ?? { entry: entryOf(left), fragment: location.hash };
-  const draft = new TabDraft({ name: nameOfPart(reading) });
+  const next = Object.assign(editedVisitTo(reading) ?? newVisitTo(reading), { reading, home });
+  const staysInLesson = left.reading && isSameLesson(left.reading, reading);
   // An embedded lesson's parts would fill the history of the page around it.
-  const how = isEmbedded && isPartUntouched() ? "replaceState" : "pushState";
-  go({ draft, workspace: partWorkspace(reading), reading, home }, { how });
+  const how = isEmbedded && (staysInLesson || isPartUntouched()) ? "replaceState" : "pushState";
+  go(next, { how });
+  if (!isEmbedded) next.draft.keep();
 }
+
+/** The part on screen as its author wrote it. Back returns to the edits. */
+export function openOriginalPart() {
+  const { reading, home } = visit.value;
+  if (!reading) return;
+  go({ ...newVisitTo(reading), home });
+  offerBack("Opened the original.");
+}
+
+const newVisitTo = (reading: Reading): Visit => ({
+  draft: new TabDraft({ name: nameOfPart(reading) }),
+  workspace: partWorkspace(reading),
+  reading,
+});
 
 /** From a lesson to the user's own work. */
 export async function goHome() {
@@ -180,6 +199,7 @@ function show(next: Visit, isHeld: boolean) {
   // Presenting goes on from part to part, and into a lesson and out of it.
   const keepsMode = visits.size > 0 && (next.reading ?? visit.value.reading);
   const { mode } = store.view.value;
+  visits.delete(next);
   visits.add(next);
   visit.value = next;
   showWorkspace(next.workspace);

@@ -2,7 +2,7 @@
 // of a lesson that it stands at. No visit ever writes to another's work.
 
 import { computed, signal } from "@preact/signals";
-import { release, type Workspace } from "../../../wasm/src/link/workspace.ts";
+import { release, sameInput, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import type { NamedLesson } from "../lessons/lesson.ts";
 import { TabDraft } from "./tab-draft.ts";
 
@@ -44,7 +44,7 @@ export const visit = signal<Visit>({
   workspace: { module: "", passes: "", view: {}, release },
 });
 
-/** Those since the page loaded, so that Back needs no storage. */
+/** Those since the page loaded, so that Back needs no storage. The latest shown is last. */
 export const visits = new Set<Visit>();
 
 export const reading = computed(() => visit.value.reading);
@@ -86,6 +86,19 @@ export function entryOf({ draft, home }: Visit): Entry {
 export function partWorkspace({ lesson, index }: Reading): Workspace {
   const { input, view } = lesson.steps[index] ?? lesson.steps[0];
   return { ...input, view, release };
+}
+
+export const isSameLesson = ({ lesson: a }: Reading, { lesson: b }: Reading) =>
+  a.key.kind === b.key.kind && a.key.name === b.key.name;
+
+/** The latest visit to a part, if it was left with edits. */
+export function editedVisitTo(part: Reading): Visit | undefined {
+  const written = partWorkspace(part);
+  // A lesson's file may have been opened again with other texts.
+  const isPart = (own: Reading) =>
+    isSameLesson(own, part) && own.index === part.index && sameInput(partWorkspace(own), written);
+  const latest = [...visits].findLast(({ reading }) => reading && isPart(reading));
+  return latest && !sameInput(latest.workspace, written) ? latest : undefined;
 }
 
 export function nameOfPart({ lesson, index }: Reading): string {
