@@ -299,3 +299,27 @@ test("line counts fade after an edit, and go with their module and their filter"
   await app.open(smallModule, "Normalize()");
   await expect.poll(() => app.steps()).toEqual(["Whole run", "Normalize unchanged"]);
 });
+
+test("adds a pass with the arguments that were typed or named", async ({ app }) => {
+  await app.open(smallModule);
+  const picker = app.page.getByRole("combobox", { name: "Add a pass" });
+  const added = {
+    "FuseOps(0)": "FuseOps(0)",
+    "relax.transform.FuseOps(fuse_opt_level=1)(mod)": "FuseOps(fuse_opt_level=1)",
+    "fuse_ops(2": "FuseOps(2)",
+    'PrintIR("a) b")': 'PrintIR("a) b")',
+    zero: 'get_pipeline("zero")',
+    "zero_pipeline(enable_warning=True)": 'get_pipeline("zero", enable_warning=True)',
+    'get_pipeline("default")': 'get_pipeline("default")',
+    default_build: 'get_pipeline("default_build")',
+    "relax.build(mod)": 'get_pipeline("default_build")',
+  };
+  for (const [query, call] of Object.entries(added)) {
+    await picker.fill(query);
+    expect(await app.page.getByRole("listbox").getByRole("option").first().textContent()).toContain(
+      call,
+    );
+    await picker.press("Enter");
+  }
+  expect(await app.pipelineLines()).toEqual(Object.values(added));
+});

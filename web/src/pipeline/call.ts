@@ -10,13 +10,15 @@ export const writeArguments = (call: ListedCall) =>
 
 export const writeCall = (call: ListedCall) => `${call.writtenName}(${writeArguments(call)})`;
 
-/** A call that gives each required argument its example value. */
-export const startingCall = (pass: PassInfo): ListedCall => ({
+/** With the `typed` arguments, which the core splits later, or else an example for each required one. */
+export const startingCall = (pass: PassInfo, typed = ""): ListedCall => ({
   pass: pass.name,
   writtenName: pass.name,
-  arguments: pass.arguments
-    .filter((argument) => argument.default === null)
-    .map(({ example }) => ({ keyword: "", code: example, literal: null })),
+  arguments: typed
+    ? [{ keyword: "", code: typed, literal: null }]
+    : pass.arguments
+        .filter((argument) => argument.default === null)
+        .map(({ example }) => ({ keyword: "", code: example, literal: null })),
 });
 
 function indexOf(call: ListedCall, { name, position }: PassArgument): number {

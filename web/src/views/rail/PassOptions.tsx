@@ -4,6 +4,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PassInfo } from "../../../../wasm/src/types.ts";
+import { argumentsFor } from "../../pipeline/query.ts";
 import type { PassGroup } from "../../pipeline/search.ts";
 import { isCompact } from "../../state/layout.ts";
 import { floatBy } from "../float.ts";
@@ -11,13 +12,19 @@ import { floatBy } from "../float.ts";
 interface Props {
   anchor: Element;
   groups: PassGroup[];
+  query: string;
   active: PassInfo | undefined;
   onPick: (pass: PassInfo) => void;
 }
 
 export const optionId = (pass: PassInfo) => `pass-option-${pass.name}`;
 
-export function PassOptions({ anchor, groups, active, onPick }: Props) {
+function titleOf(pass: PassInfo, query: string) {
+  const typed = argumentsFor(pass, query);
+  return typed ? `${pass.name}(${typed})` : pass.name;
+}
+
+export function PassOptions({ anchor, groups, query, active, onPick }: Props) {
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     list.current?.showPopover();
@@ -50,7 +57,7 @@ export function PassOptions({ anchor, groups, active, onPick }: Props) {
               aria-selected={pass === active}
               onClick={() => onPick(pass)}
             >
-              <code>{pass.name}</code>{" "}
+              <code>{titleOf(pass, query)}</code>{" "}
               <span>
                 {pass.summary}
                 {pass.after.length > 0 && <i> Run after {pass.after.join(", ")}.</i>}

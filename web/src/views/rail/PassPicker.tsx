@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PassInfo } from "../../../../wasm/src/types.ts";
 import { startingCall, writeCall } from "../../pipeline/call.ts";
 import { added } from "../../pipeline/entries.ts";
+import { argumentsFor } from "../../pipeline/query.ts";
 import { searchPasses } from "../../pipeline/search.ts";
 import { editableListing, editListing, editPasses } from "../../state/pipeline.ts";
 import { passesThatRun, runsScriptPasses } from "../../state/script.ts";
@@ -11,8 +12,8 @@ import { Glyph } from "../Glyph.tsx";
 import { optionId, PassOptions } from "./PassOptions.tsx";
 
 /** Where a script's own passes run, the new one follows them. */
-function add(pass: PassInfo) {
-  const call = startingCall(pass);
+function add(pass: PassInfo, query: string) {
+  const call = startingCall(pass, argumentsFor(pass, query));
   if (editableListing.value && !runsScriptPasses.value) editListing((own) => added(own, call));
   else editPasses(`${passesThatRun.value.trimEnd()}\n${writeCall(call)}\n`.trimStart());
 }
@@ -37,7 +38,7 @@ export function PassPicker() {
   };
 
   const pick = (pass: PassInfo) => {
-    add(pass);
+    add(pass, query);
     requestAnimationFrame(() => field.current?.closest(".rail-scroller")?.scrollTo(0, 2 ** 24));
     search("", false);
   };
@@ -80,6 +81,7 @@ export function PassPicker() {
         <PassOptions
           anchor={field.current as Element}
           groups={groups}
+          query={query}
           active={active}
           onPick={pick}
         />
