@@ -149,20 +149,55 @@ test.for([
   }
 });
 
+const isSeen = (match: Element) => {
+  const { left, top, bottom } = match.getBoundingClientRect();
+  return [top + 1, bottom - 1].every((y) => match.contains(document.elementFromPoint(left + 2, y)));
+};
+
 test("a search match is never under the search bar, a header or a chip", async ({ app }) => {
   await app.open(chainModule(150), "LegalizeOps()");
   await app.page.getByLabel("Module before").press("ControlOrMeta+f");
   await app.page.keyboard.type("dtype");
-  const isSeen = (match: Element) => {
-    const { left, top, bottom } = match.getBoundingClientRect();
-    return [top + 1, bottom - 1].every((y) =>
-      match.contains(document.elementFromPoint(left + 2, y)),
-    );
-  };
   for (const key of [...Array(45).fill("Enter"), ...Array(45).fill("Shift+Enter")]) {
     await app.page.keyboard.press(key);
     const match = app.region("Before").locator(".cm-searchMatch-selected").first();
     await expect.poll(() => match.evaluate(isSeen)).toBe(true);
+  }
+});
+
+test("a search match stays in view while the notes beside it get their heights", async ({
+  app,
+}) => {
+  const layers = Array.from({ length: 120 }, (_, at) =>
+    [
+      `m${at} = R.matmul(v${at}, v${at})`,
+      `a${at} = R.add(m${at}, m${at})`,
+      `e${at} = R.exp(a${at})`,
+      `v${at + 1} = R.nn.relu(e${at})`,
+    ].join("\n            "),
+  );
+  const module = `@I.ir_module
+class Module:
+    @R.function
+    def main(v0: R.Tensor((4, 4), "float32")):
+        with R.dataflow():
+            ${layers.join("\n            ")}
+            R.output(v120)
+        return v120
+`;
+  await app.page.setViewportSize({ width: 1366, height: 768 });
+  await app.open(module, "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()");
+  await app.choose("FuseOps");
+  await app.button(/^Notes/).click();
+  await app.page.locator("[data-note]").first().waitFor();
+  await app.page.getByLabel("Module after").press("ControlOrMeta+f");
+  for (const name of ["lv45", "lv100", "lv20"]) {
+    await app.page.keyboard.press("ControlOrMeta+a");
+    await app.page.keyboard.type(name);
+    await app.page.keyboard.press("Enter");
+    await app.panesAtRest();
+    const match = app.region("After").locator(".cm-searchMatch-selected").first();
+    expect(await match.evaluate(isSeen)).toBe(true);
   }
 });
 

@@ -98,7 +98,8 @@ export interface PaneContent {
 export interface DiffPaneHost {
   changedWordsOf(row: ShownRow): Record<Side, Range[]>;
   openFold(row: ShownRow): void;
-  showLine(side: Side, line: number): void;
+  readonly height: number;
+  showLine(side: Side, line: number, lead?: number): void;
   toggleNote(line: number): void;
   heightsChanged(): void;
 }
@@ -144,6 +145,8 @@ export class DiffPane implements Column {
         EditorView.updateListener.of((update) => {
           if (update.geometryChanged || update.viewportChanged) host.heightsChanged();
           if (update.selectionSet) this.#openFoldAt(update.state.selection.main);
+          if (update.transactions.some((change) => change.isUserEvent("select.search")))
+            requestAnimationFrame(() => this.#holdMatchInView());
         }),
       ],
     });
@@ -227,6 +230,17 @@ export class DiffPane implements Column {
       doc.line(lines.from + 1).from,
       doc.line(lines.to).to,
     );
+  }
+
+  /** The editor scrolls to a match once, but the other pane's lines then get their real heights. */
+  #holdMatchInView() {
+    const { view, host } = this;
+    const { from } = view.state.selection.main;
+    const line = view.state.doc.lineAt(from);
+    const [start, match] = [view.coordsAtPos(line.from), view.coordsAtPos(from)];
+    const depthInLine = start && match ? match.top - start.top : 0;
+    const middle = Math.max(0, host.height - COVERED.top - COVERED.bottom) / 2;
+    host.showLine(this.side, line.number - 1, middle - depthInLine);
   }
 
   /** A search can land inside a fold. */
