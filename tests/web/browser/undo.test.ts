@@ -36,3 +36,23 @@ test("one Undo takes back a paste of Relay, and the passes that came with it", a
   await app.settled();
   expect(await workOf(app)).toMatchObject({ module, passes });
 });
+
+test("a whole module pasted into the untouched starter replaces it", async ({ app }) => {
+  const pasteInEditor = async (text: string) => {
+    await app.editor("Module source").getByText("unused").click();
+    await paste(app, text);
+    await app.settled();
+    return moduleOf(app);
+  };
+  await app.open();
+  const starter = await moduleOf(app);
+  expect(await pasteInEditor(smallModule)).toBe(smallModule);
+  await app.editor("Module source").press("ControlOrMeta+z");
+  expect(await moduleOf(app)).toBe(starter);
+
+  // Some lines go in at the cursor, and so does anything once the text is the user's own.
+  expect(await pasteInEditor("a = R.exp(x)\nb = R.exp(a)\n")).toMatch(/R.matmul.*R.exp\(a\)/s);
+  await app.editor("Module source").press("ControlOrMeta+End");
+  await paste(app, smallModule);
+  expect(await moduleOf(app)).toMatch(/R.exp\(a\).*total/s);
+});

@@ -3,9 +3,10 @@
 import { batch } from "@preact/signals";
 import { release } from "../../../wasm/src/link/workspace.ts";
 import { identified, writePipeline } from "../pipeline/entries.ts";
+import { example } from "../state/example.ts";
 import { editPasses } from "../state/pipeline.ts";
 import { passesThatRun } from "../state/script.ts";
-import { editWithUndo, store } from "../state/store.ts";
+import { editWithUndo, type Source, store } from "../state/store.ts";
 import { askUntilAnswered } from "../state/worker.ts";
 import { openWorkspace } from "./history.ts";
 import { scriptOfNotebook } from "./notebook.ts";
@@ -27,6 +28,18 @@ export function takeModule(text: string, message: string) {
 export function pasteModule(text: string) {
   // One line is no module, and was meant for somewhere else.
   if (text.trim().includes("\n")) takeModule(text, "Pasted a module.");
+}
+
+/** What no piece for the inside of a module has: a module's, a script's or a Relay text's own start. */
+const WHOLE_MODULE = /^[ \t]*(@[\w.]*ir_module|class \w+|#\[version|def @)|^def |BlockBuilder\(/m;
+
+/** Nobody means to splice a whole module into the starter. Says whether it has taken the text. */
+export function pasteOverStarter(source: Source, text: string): boolean {
+  if (store.input.value[source] !== example.module || !text.trim().includes("\n")) return false;
+  if (!WHOLE_MODULE.test(scriptOfNotebook(text) ?? text)) return false;
+  if (source === "module") pasteModule(text);
+  else editWithUndo({ [source]: scriptOfNotebook(text) ?? text }, "Pasted a module.");
+  return true;
 }
 
 /** The focus is there after any choice of a step, so what is pasted may well be a module. */

@@ -12,6 +12,7 @@ import { isLong, isPipeline } from "../../state/layout.ts";
 import { lit } from "../../state/lineage.ts";
 import { chosenRow } from "../../state/rail.ts";
 import { currentDiagnostics, edit, type Source, store } from "../../state/store.ts";
+import { pasteOverStarter } from "../../work/pasting.ts";
 
 const fromStore = Annotation.define<true>();
 
@@ -70,6 +71,10 @@ function freshState(source: Source, label: string, hint: string) {
       following(() => (store.isDump.value ? READ_ONLY : NOTHING)),
       following(() => editingTools.value?.forWriting[kind] ?? NOTHING),
       lineage(source === "module" ? "source" : null),
+      EditorView.domEventHandlers({
+        paste: ({ clipboardData }) =>
+          pasteOverStarter(source, clipboardData?.getData("text/plain") ?? ""),
+      }),
       EditorView.updateListener.of((update) => {
         const { docChanged, transactions, state } = update;
         if (!docChanged || transactions.some((change) => change.annotation(fromStore))) return;
