@@ -323,3 +323,23 @@ test("adds a pass with the arguments that were typed or named", async ({ app }) 
   }
   expect(await app.pipelineLines()).toEqual(Object.values(added));
 });
+
+test("the choice returns to a pass that is switched off and on again", async ({ app }) => {
+  const toggle = async (name: string) => {
+    await (await app.control("Run", name)).click();
+    await app.settled();
+  };
+  await app.open(smallModule, "DeadCodeElimination()\nLegalizeOps()\nNormalize()");
+  await app.choose("LegalizeOps");
+  await toggle("LegalizeOps");
+  await expect.poll(() => app.chosenStep()).toBe("Whole run");
+  await toggle("DeadCodeElimination");
+  await toggle("LegalizeOps");
+  await expect.poll(() => app.chosenStep()).toBe("LegalizeOps changed");
+
+  await toggle("LegalizeOps");
+  await app.choose("Whole run");
+  await toggle("LegalizeOps");
+  await expect.poll(() => app.steps()).toContain("LegalizeOps changed");
+  expect(await app.chosenStep()).toBe("Whole run");
+});

@@ -3,7 +3,7 @@
 import { isRewrite } from "../diff/rewrite.ts";
 import { isAsStored } from "../work/current.ts";
 import { isStarter, starterPasses } from "./starter.ts";
-import { choose } from "./steps.ts";
+import { adoptChoice } from "./steps.ts";
 import { editFurther, type Report, type Result, store } from "./store.ts";
 
 export const isEditOf = (earlier: Result, input: Result["input"]) =>
@@ -24,7 +24,7 @@ export function adaptPasses({ ok, language, input, script }: Report, earlier: Re
 
 export function adaptView(earlier: Result, result: Result) {
   if (!isEditOf(earlier, result.input)) return;
-  choose(result.choice, result.span);
+  adoptChoice(earlier, result);
   if (hasLostFunction(earlier, result)) store.onlyFunction.value = "";
 }
 

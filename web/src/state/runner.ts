@@ -8,6 +8,7 @@ import type { Display } from "../core/comparison.ts";
 import type { CoreService, Request } from "../core/service.ts";
 import { adaptPasses, adaptView, isEditOf } from "./adapting.ts";
 import { adoptListing, listed } from "./pipeline.ts";
+import { choiceToFollow } from "./steps.ts";
 import { type Report, type Result, store } from "./store.ts";
 import { TYPING_PAUSE_MILLISECONDS, watchTyping } from "./typing-pause.ts";
 import { submit } from "./worker.ts";
@@ -107,11 +108,10 @@ function describe(service: Remote<CoreService>, passes: string) {
 async function answer(service: Remote<CoreService>, request: Request): Promise<Answer> {
   const { input, display } = request;
   const [earlier, workNumber] = [store.result.value, store.workNumber.value];
-  const isFollowed = earlier && request.chosen.choice !== "all" && isEditOf(earlier, input);
-  const edited = isFollowed ? { steps: earlier.steps, listing: earlier.listing } : undefined;
+  const followed = earlier && isEditOf(earlier, input) ? choiceToFollow(earlier) : undefined;
   const [, { summary, shown }] = await Promise.all([
     describe(service, input.passes),
-    service.answer({ ...request, earlier: edited, listing: edited && listed.value?.listing }),
+    service.answer({ ...request, ...followed, listing: followed && listed.value?.listing }),
   ]);
   const { steps, groups, messages, ...rest } = summary;
   const diagnostics = [...messages, ...(shown?.comparison.problems ?? [])];
