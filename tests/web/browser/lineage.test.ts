@@ -158,3 +158,24 @@ def main(x: R.Tensor((4,), "float32")):
   await app.display("Ignore renumbering and moves");
   await expect.poll(marked).toBe(0);
 });
+
+test("a note that TVM differs is marked in the rail, on Notes and in the drawer", async ({
+  app,
+}) => {
+  const module = `@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((4,), "float32")):
+        y = R.log_add_exp(x, x)
+        return y
+`;
+  await app.open(module, "LegalizeOps()\nNormalize()");
+  const mark = app.page.getByRole("img", { name: "TVM differs" });
+  expect(await app.row("LegalizeOps").locator(mark).count()).toBe(1);
+  expect(await app.row("Normalize").locator(mark).count()).toBe(0);
+  await app.choose("LegalizeOps");
+  await app.button("Notes: 1, TVM differs").click();
+  const listed = app.page.getByRole("region", { name: "Notes" }).getByRole("listitem");
+  expect(await listed.filter({ has: mark }).textContent()).toContain("TVM 0.25 differs");
+  expect(await seriousFindings(app.page)).toEqual([]);
+});

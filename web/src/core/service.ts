@@ -50,6 +50,8 @@ export interface Catalogue {
 export interface BriefStep extends Step {
   noteCount: number;
   hasWarning: boolean;
+  /** Whether a note says that TVM gives another result. */
+  tvmDiffers: boolean;
   isIllFormed: boolean;
 }
 
@@ -221,6 +223,7 @@ function briefly(step: Step): BriefStep {
     diagnostics: step.diagnostics.filter((diagnostic) => !isNote(diagnostic)),
     noteCount: notes.length,
     hasWarning: notes.some(({ severity }) => severity === "warning"),
+    tvmDiffers: notes.some(({ code }) => code === "tvm-differs"),
     isIllFormed: notes.some(({ code }) => code === "ill-formed"),
   };
 }

@@ -21,6 +21,7 @@ export interface Row {
   hasChanged: boolean;
   noteCount: number;
   hasWarning: boolean;
+  tvmDiffers: boolean;
   /** Null for what is no group. */
   children: Row[] | null;
   /** What its controls edit, and that entry's place among its siblings. */
@@ -73,6 +74,7 @@ export function tally(steps: BriefStep[]) {
     hasChanged: steps.some(({ status }) => status === "changed"),
     noteCount: steps.reduce((total, { noteCount }) => total + noteCount, 0),
     hasWarning: steps.some(({ hasWarning }) => hasWarning),
+    tvmDiffers: steps.some(({ tvmDiffers }) => tvmDiffers),
   };
 }
 

@@ -3,6 +3,7 @@ import { lineCounts } from "../../state/line-counts.ts";
 import { type ShownRow, setOpen, WHOLE_RUN_KEY } from "../../state/rail.ts";
 import { store } from "../../state/store.ts";
 import { Glyph } from "../Glyph.tsx";
+import { TvmDiffersMark } from "../TvmDiffersMark.tsx";
 import { briefly, counted } from "../wording.ts";
 import { StatusIcon } from "./StatusIcon.tsx";
 
@@ -50,6 +51,7 @@ export function RowFace({ row }: { row: ShownRow }) {
           <span class="written"> · {counted(chosen.span, "step")}</span>
         )}
       </span>
+      {row.tvmDiffers && noteCount > 0 && !isOpen && <TvmDiffersMark />}
       {noteCount > 0 && !isOpen && (
         <span
           class={`note-count${row.hasWarning ? " warning" : ""}`}

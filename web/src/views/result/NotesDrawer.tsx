@@ -4,6 +4,7 @@ import { notes, soleStep } from "../../state/lineage.ts";
 import { choose } from "../../state/steps.ts";
 import { store } from "../../state/store.ts";
 import { IconButton } from "../IconButton.tsx";
+import { TvmDiffersMark } from "../TvmDiffersMark.tsx";
 import { counted } from "../wording.ts";
 import { panes } from "./panes.ts";
 
@@ -21,8 +22,11 @@ export function NotesDrawer() {
   );
   if (noted.length === 0) return null;
   const placed = notes.value.filter(({ line }) => line !== null).length;
-  const unplaced = notes.value.flatMap(({ line, diagnostic }) =>
-    line === null ? diagnostic.message : [],
+  // How TVM differs is listed too, or it would be lost among many notes at their lines.
+  const listed = new Map(
+    notes.value
+      .filter(({ line, diagnostic }) => line === null || diagnostic.code === "tvm-differs")
+      .map(({ diagnostic }) => [diagnostic.message, diagnostic.code === "tvm-differs"]),
   );
   const move = (by: -1 | 1) => () => panes.value?.marks.scrollToNote(by);
   return (
@@ -42,14 +46,19 @@ export function NotesDrawer() {
         <IconButton icon={X} label="Close the notes" onClick={close} />
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long list must scroll by keyboard */}
-      <ul tabIndex={0} hidden={soleStep.value && unplaced.length === 0}>
+      <ul tabIndex={0} hidden={soleStep.value && listed.size === 0}>
         {soleStep.value
-          ? [...new Set(unplaced)].map((message) => <li key={message}>{message}</li>)
-          : noted.map(({ name, noteCount, index }) => (
+          ? [...listed].map(([message, tvmDiffers]) => (
+              <li key={message}>
+                {tvmDiffers && <TvmDiffersMark />} {message}
+              </li>
+            ))
+          : noted.map(({ name, noteCount, tvmDiffers, index }) => (
               <li key={index}>
                 <button type="button" class="link" onClick={() => choose(index)}>
                   {name}: {counted(noteCount, "note")}
-                </button>
+                </button>{" "}
+                {tvmDiffers && <TvmDiffersMark />}
               </li>
             ))}
       </ul>
