@@ -162,6 +162,8 @@ test("reducing keeps the original and ends in a link", async ({ app }) => {
   const { page } = app;
   await app.open(smallModule, FUSE);
   await app.show("Reduce");
+  expect(await page.getByRole("combobox", { name: "Keep" }).inputValue()).toBe("text");
+  await page.getByRole("combobox", { name: "Keep" }).selectOption("error");
   await app.button("Reduce").click();
   expect(await app.alert()).toContain("no pass fails");
 
@@ -186,7 +188,7 @@ test("reducing keeps the original and ends in a link", async ({ app }) => {
 test("a search that would take minutes can be stopped", async ({ app }) => {
   await app.open(slowModule, "LegalizeOps()");
   await app.show("Reduce");
-  await app.page.getByLabel("Keep").selectOption("values");
+  await app.page.getByRole("combobox", { name: "Keep" }).selectOption("values");
   await app.button("Reduce").click();
   await app.button("Stop").click();
   await app.page.getByText("Stopped.").waitFor();
@@ -203,4 +205,17 @@ test("the views say that Relay is not supported", async ({ app }) => {
     await app.show(name);
     expect(await app.page.getByRole("region", { name }).textContent()).toContain("not supported");
   }
+});
+
+test("a comparison is not offered for reducing", async ({ app }) => {
+  await app.open(smallModule, FUSE);
+  await app.button("Compare").click();
+  await app
+    .button(/pipeline|passes/i)
+    .and(app.page.locator(":popover-open *"))
+    .first()
+    .click();
+  await app.show("Reduce");
+  await app.page.getByText("not supported for a dump or a comparison").waitFor();
+  expect(await app.button("Reduce").count()).toBe(0);
 });

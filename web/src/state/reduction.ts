@@ -18,7 +18,8 @@ export function whatToKeep({ input, steps }: Result): Keep {
   if (store.differing.value === input) return "values";
   if (steps.some(({ status }) => status === "failed")) return "error";
   if (steps.some(({ isIllFormed }) => isIllFormed)) return "ill-formed";
-  return store.keep.value?.keep ?? "error";
+  // Nothing is wrong, so there is no fault to keep.
+  return store.keep.value?.keep ?? "text";
 }
 
 export async function startReducing(result: Result) {

@@ -5,6 +5,7 @@ import {
   WORKSPACE_SUFFIX,
   writeWorkspaceFile,
 } from "../../../../wasm/src/link/workspace.ts";
+import { isComparison } from "../../core/session.ts";
 import { copyLinkTo, linkTo } from "../../share/link.ts";
 import { download } from "../../state/files.ts";
 import { startReducing, stopReducing, whatToKeep, workspaceOf } from "../../state/reduction.ts";
@@ -36,6 +37,15 @@ export function ReduceView({ result }: { result: Result }) {
   const isSetAside = isEarlier && search.status !== "running" && search.original !== revisited;
   const current = isSetAside ? null : search;
   const isRunning = current?.status === "running";
+  if (!isRunning && (result.input.dump || isComparison(result.input))) {
+    return (
+      <ViewFrame name="Reduce">
+        <p class="view-note">
+          Reducing is not supported for a dump or a comparison. It takes one module and its passes.
+        </p>
+      </ViewFrame>
+    );
+  }
   const controls = (
     <form
       class="view-controls"
