@@ -12,9 +12,13 @@ test("opens on an example in which every pass does something", async ({ app }) =
     "FuseOps changed",
     "FuseTIR changed",
   ]);
-  await expect.poll(() => app.region("Before").textContent()).toContain("R.matmul(x, w");
+  expect(await app.chosenStep()).toBe("FuseOps changed");
+  await expect.poll(() => app.region("Before").textContent()).toContain("cls.matmul");
   await expect.poll(() => app.region("After").textContent()).toContain("cls.fused_matmul_add_relu");
   expect(await app.page.evaluate(() => localStorage.length + sessionStorage.length)).toBe(0);
+
+  await app.write("Module source", smallModule);
+  await expect.poll(() => app.chosenStep()).toBe("Whole run");
 });
 
 test("shows one step or the whole run", async ({ app }) => {

@@ -1,5 +1,8 @@
 import type { Input } from "../core/service.ts";
 
+/** FuseOps, whose change fits one screen and fills both panes. */
+export const OPENING_STEP = 3;
+
 export const example: Input = {
   module: `@I.ir_module
 class Module:

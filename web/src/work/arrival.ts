@@ -4,7 +4,7 @@ import { isWorkspace, type Link } from "../../../wasm/src/link/fragment.ts";
 import { readWorkspaceFile, release, type Workspace } from "../../../wasm/src/link/workspace.ts";
 import type { LessonKey, NamedLesson } from "../lessons/lesson.ts";
 import { attempt } from "../state/attempt.ts";
-import { example } from "../state/example.ts";
+import { example, OPENING_STEP } from "../state/example.ts";
 import { isEmbedded } from "../state/mode.ts";
 import { lessonInAddress, linkInAddress } from "./address.ts";
 import type { Draft, Summary } from "./drafts/draft.ts";
@@ -34,7 +34,7 @@ export interface Arrival {
   notice?: string;
 }
 
-export const starter: Workspace = { ...example, view: {}, release };
+export const starter: Workspace = { ...example, view: { step: OPENING_STEP }, release };
 
 const NOT_STORED = "The browser did not store the work that this tab had, so it is not here.";
 const NOT_FOUND = "The draft that this tab showed is no longer in the browser's storage.";
