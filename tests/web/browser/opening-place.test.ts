@@ -33,3 +33,18 @@ test("opens a lesson's part at the start of its change", async ({ app }) => {
   await app.page.keyboard.press("PageDown");
   await expect.poll(() => startsInView(app, "After", "cls.fused_matmul_add_relu")).toBe(true);
 });
+
+test("opens with a whole line under the header", async ({ app }) => {
+  await app.page.setViewportSize({ width: 1366, height: 768 });
+  await app.visit("?lesson=offloading&part=3&mode=present");
+  await app.panesAtRest();
+  const offset = await app.region("After").evaluate((pane) => {
+    const edge = pane.querySelector(".bar")?.getBoundingClientRect().bottom ?? 0;
+    const lines = [...pane.querySelectorAll(".cm-line")];
+    const below = lines.find((line) => line.getBoundingClientRect().top >= edge) as Element;
+    const height = Number.parseFloat(getComputedStyle(below).lineHeight);
+    const rows = (below.getBoundingClientRect().top - edge) / height;
+    return Math.abs(rows - Math.round(rows)) * height;
+  });
+  expect(offset).toBeLessThan(2);
+});

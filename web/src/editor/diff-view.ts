@@ -223,9 +223,11 @@ export class DiffView implements DiffPaneHost, MarksHost, PlaceHost {
   }
 
   get #leadIn() {
-    const { defaultLineHeight, documentPadding } = this.#panes.after.view;
-    const room = Math.round(this.#scrollers.height / defaultLineHeight / 10);
-    return Math.min(LEAD_IN_LINES, room) * defaultLineHeight - documentPadding.top;
+    // The editor only guesses at these until it has first drawn its text.
+    const style = getComputedStyle(this.#panes.after.view.contentDOM);
+    const lineHeight = Number.parseFloat(style.lineHeight);
+    const room = Math.round(this.#scrollers.height / lineHeight / 10);
+    return Math.min(LEAD_IN_LINES, room) * lineHeight - Number.parseFloat(style.paddingTop);
   }
 
   #rowOf(side: Side, line: number) {
