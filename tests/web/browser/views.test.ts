@@ -210,11 +210,7 @@ test("the views say that Relay is not supported", async ({ app }) => {
 test("a comparison is not offered for reducing", async ({ app }) => {
   await app.open(smallModule, FUSE);
   await app.button("Compare").click();
-  await app
-    .button(/pipeline|passes/i)
-    .and(app.page.locator(":popover-open *"))
-    .first()
-    .click();
+  await app.button(/^Two pipelines/).click();
   await app.show("Reduce");
   await app.page.getByText("not supported for a dump or a comparison").waitFor();
   expect(await app.button("Reduce").count()).toBe(0);
