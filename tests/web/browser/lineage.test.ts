@@ -170,11 +170,11 @@ class Module:
         return y
 `;
   await app.open(module, "LegalizeOps()\nNormalize()");
-  const mark = app.page.getByRole("img", { name: "TVM differs" });
+  const mark = app.page.getByText("≠ TVM");
   expect(await app.row("LegalizeOps").locator(mark).count()).toBe(1);
   expect(await app.row("Normalize").locator(mark).count()).toBe(0);
   await app.choose("LegalizeOps");
-  await app.button("Notes: 1, TVM differs").click();
+  await app.button("Notes: 1, ≠ TVM").click();
   const listed = app.page.getByRole("region", { name: "Notes" }).getByRole("listitem");
   expect(await listed.filter({ has: mark }).textContent()).toContain("TVM 0.25 differs");
   expect(await seriousFindings(app.page)).toEqual([]);

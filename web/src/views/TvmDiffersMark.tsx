@@ -1,17 +1,10 @@
-import { EqualNot } from "lucide-preact";
-import { Glyph } from "./Glyph.tsx";
+export const TVM_DIFFERS = "≠ TVM";
 
-/** Beside a count of notes, of which one says that TVM gives another result. */
+/** For notes of which one says that TVM gives another result. */
 export function TvmDiffersMark() {
   return (
-    <small
-      class="tvm-differs-mark"
-      role="img"
-      aria-label="TVM differs"
-      title="TVM differs here; a note says how"
-    >
-      <Glyph icon={EqualNot} size={11} />
-      TVM
+    <small class="tvm-differs-mark" title="TVM differs here; a note says how">
+      {TVM_DIFFERS}
     </small>
   );
 }

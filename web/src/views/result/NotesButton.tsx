@@ -3,7 +3,7 @@ import { statesOf } from "../../core/choice.ts";
 import { tally } from "../../pipeline/rail.ts";
 import { store } from "../../state/store.ts";
 import { Glyph } from "../Glyph.tsx";
-import { TvmDiffersMark } from "../TvmDiffersMark.tsx";
+import { TVM_DIFFERS, TvmDiffersMark } from "../TvmDiffersMark.tsx";
 import { briefly } from "../wording.ts";
 
 export function NotesButton() {
@@ -16,7 +16,7 @@ export function NotesButton() {
     <button
       type="button"
       class={`text-button${hasWarning ? " warning" : ""}`}
-      aria-label={`Notes: ${briefly(noteCount)}${tvmDiffers ? ", TVM differs" : ""}`}
+      aria-label={`Notes: ${briefly(noteCount)}${tvmDiffers ? `, ${TVM_DIFFERS}` : ""}`}
       aria-expanded={store.showsNotes.value}
       onClick={() => {
         store.showsNotes.value = !store.showsNotes.value;
