@@ -168,12 +168,14 @@ test("a search match is never under the search bar, a header or a chip", async (
 test("a search match stays in view while the notes beside it get their heights", async ({
   app,
 }) => {
-  const layers = Array.from({ length: 120 }, (_, at) =>
+  // Each matmul has notes, and the chain after it becomes one line of After.
+  const layers = Array.from({ length: 60 }, (_, at) =>
     [
       `m${at} = R.matmul(v${at}, v${at})`,
-      `a${at} = R.add(m${at}, m${at})`,
-      `e${at} = R.exp(a${at})`,
-      `v${at + 1} = R.nn.relu(e${at})`,
+      `n${at} = R.matmul(m${at}, v${at})`,
+      `a${at} = R.matmul(n${at}, m${at})`,
+      ...Array(8).fill(`a${at} = R.exp(a${at})`),
+      `v${at + 1} = R.nn.relu(a${at})`,
     ].join("\n            "),
   );
   const module = `@I.ir_module
@@ -182,8 +184,8 @@ class Module:
     def main(v0: R.Tensor((4, 4), "float32")):
         with R.dataflow():
             ${layers.join("\n            ")}
-            R.output(v120)
-        return v120
+            R.output(v60)
+        return v60
 `;
   await app.page.setViewportSize({ width: 1366, height: 768 });
   await app.open(module, "LegalizeOps()\nAnnotateTIROpPattern()\nFuseOps()");
@@ -191,7 +193,7 @@ class Module:
   await app.button(/^Notes/).click();
   await app.page.locator("[data-note]").first().waitFor();
   await app.page.getByLabel("Module after").press("ControlOrMeta+f");
-  for (const name of ["lv45", "lv100", "lv20"]) {
+  for (const name of ["lv45", "lv10", "lv30", "lv55"]) {
     await app.page.keyboard.press("ControlOrMeta+a");
     await app.page.keyboard.type(name);
     await app.page.keyboard.press("Enter");
