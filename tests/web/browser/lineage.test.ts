@@ -55,7 +55,10 @@ test("a convolution is followed from the source into its fused kernel, and back"
     .toContain("def fused_conv2d_add_relu(");
 
   await app.button("Clear the selection").click();
-  await expect.poll(() => app.page.locator(".lit-line").count()).toBe(0);
+  // The pipeline's text goes on lighting the chosen step's call.
+  for (const name of ["Module", "Before", "After"] as const) {
+    await expect.poll(() => lit(name).count()).toBe(0);
+  }
 });
 
 test("a step opens where both panes are lit, and Escape clears that before it ends presenting", async ({
