@@ -88,7 +88,7 @@ Value emit_output(Arguments& a) {
 
 Value match_cast(Arguments& a) {
   const Expr value = a.required("value").to<Expr>();
-  const auto cast = a.required("struct_info").to<StructInfo>();
+  const auto* cast = a.required("struct_info").to<StructInfo>();
   return self(a).match_cast(Host::of(a), value, cast, name_hint(a));
 }
 

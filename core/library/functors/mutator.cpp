@@ -229,7 +229,7 @@ constexpr Member methods[] = {
     {"with_struct_info",
      [](Arguments& a) -> Value {
        const Var* var = var_in(a.required("var"));
-       const auto sinfo = a.required("struct_info").to<StructInfo>();
+       const auto* sinfo = a.required("struct_info").to<StructInfo>();
        return same(sinfo, var->sinfo) ? var : make_var(var->name, sinfo, var->is_dataflow);
      }},
 };

@@ -9,7 +9,7 @@ StructInfo Annotations::type_of(const python::Node* annotation) {
   const auto holds = [&](const Mention& mention) { return still_holds(mention); };
   if (earlier && std::ranges::all_of(earlier->mentions, holds)) return earlier->type;
 
-  const auto type = evaluator_.evaluate(annotation).to<StructInfo>();
+  const auto* type = evaluator_.evaluate(annotation).to<StructInfo>();
   Known known{type};
   if (!type->has_shape_vars && find_mentions(annotation, known.mentions))
     known_[key] = std::move(known);

@@ -41,7 +41,7 @@ StructInfo tensor_type(Evaluator& evaluator, Arguments& arguments) {
 
 StructInfo callable_type(Arguments& arguments) {
   const auto params = arguments.optional("params");
-  const auto result = arguments.get("ret", object_sinfo()).to<StructInfo>();
+  const auto* result = arguments.get("ret", object_sinfo()).to<StructInfo>();
   const bool is_pure = arguments.get("purity", params.has_value()).to_bool();
   return params ? func_sinfo(params->to<List<StructInfo>>(), result, is_pure)
                 : opaque_func_sinfo(result, is_pure);

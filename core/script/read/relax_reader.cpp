@@ -55,7 +55,7 @@ void collect_sizes(Statements body, NameSet& names) {
 
 // Where scalars are bare, a scalar parameter may serve as a size, which the IR has to name.
 StructInfo type_of(Evaluator& evaluator, const python::Parameter& parameter, const NameSet& sizes) {
-  const auto type = evaluator.evaluate(parameter.annotation).to<StructInfo>();
+  const auto* type = evaluator.evaluate(parameter.annotation).to<StructInfo>();
   const bool is_size =
       type->kind == StructKind::Prim && !type->value && sizes.contains(parameter.name);
   return is_size ? prim_sinfo(scalar_var(parameter.name, type->dtype)) : type;
@@ -265,7 +265,7 @@ class FunctionReader {
   std::pair<Expr, StructInfo> read_match_cast(const Node* call) {
     Arguments arguments = evaluator_.builtin_arguments(call, "R.match_cast");
     const Expr value = builder_.normalize(arguments.required("value").to<Expr>());
-    const auto cast = arguments.required("struct_info").to<StructInfo>();
+    const auto* cast = arguments.required("struct_info").to<StructInfo>();
     arguments.finish();
     drafted(value, cast, *statement_);
     located(call->range, [&] { check_cast(value->sinfo, cast, builder_.analyzer()); });
