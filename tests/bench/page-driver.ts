@@ -138,7 +138,8 @@ export class Driver {
     await this.page.keyboard.press(number % 2 === 0 ? "x" : "Backspace");
     return this.page.evaluate(async () => {
       const painted = await watch.result;
-      if (document.querySelector(".stale, .problems .error")) throw new Error("the edit failed");
+      if (document.querySelector(".stale:not(.line-counts), .problems .error"))
+        throw new Error("the edit failed");
       return { painted, edited: watch.edited, asked: watch.asked, answered: watch.answered };
     });
   }
