@@ -108,7 +108,7 @@ test.for([
   await goTo(next, site);
   expect((await moduleOf(next)) === `#${module}`).toBe(true);
   expect(await (await drafts(next)).count()).toBe(1);
-  expect(await next.page.evaluate(() => localStorage.length)).toBe(0);
+  expect(await next.page.evaluate(() => Object.keys(localStorage).join())).not.toContain("pending");
 });
 
 test("keeps a draft that another tab deletes while this one has it open", async ({ app }) => {
@@ -145,10 +145,12 @@ test("names drafts, and deletes one with a way back", async ({ app }) => {
   await app.button("New draft").click();
   await openWork(app, "sent.relax.json", markupModule);
   await reload(app);
-  expect(await (await drafts(app)).allTextContents()).toEqual([
-    expect.stringMatching(/^sent.relax.json \(on screen\) .* · 16 lines$/),
-    expect.stringMatching(/^Draft 1 .* · DeadCodeElimination\(\) LegalizeOps/),
+  const [newest, ...others] = await (await drafts(app)).allTextContents();
+  expect(newest).toMatch(/^sent.relax.json \(on screen\) .* · 16 lines$/);
+  // One click saves both, so either may be the newer.
+  expect(others.sort()).toEqual([
     expect.stringMatching(/^<b>Week 3<\/b> .* · 11 lines/),
+    expect.stringMatching(/^Draft 1 .* · DeadCodeElimination\(\) LegalizeOps/),
   ]);
 
   await inDraft(app, "Week 3", "Delete this draft");

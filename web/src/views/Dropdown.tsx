@@ -63,7 +63,8 @@ export function Dropdown({ icon, label, text = label, badge = 0, isAccented, chi
         ref={button}
       >
         <Glyph icon={icon} size={15} />
-        {text && <span>{text}</span>} {badge > 0 && <small class="badge">{badge}</small>}
+        {text && <span>{text}</span>}
+        {badge > 0 && <small class="badge"> {badge}</small>}
       </button>
       <div
         id={id}

@@ -43,7 +43,7 @@ export function RowFace({ row }: { row: ShownRow }) {
         >
           <Glyph icon={isOpen ? ChevronDown : ChevronRight} size={14} />
         </button>
-      )}
+      )}{" "}
       <span class="row-name" title={tooltipOf(row)}>
         <span class="row-title">{title}</span>
         <span class="written">{detail}</span>
