@@ -51,7 +51,7 @@ test("the main job runs in Firefox", async () => {
     .toEqual(["Whole run", "DeadCodeElimination changed", "LegalizeOps changed"]);
   await expect.poll(() => pane("after")).toContain("R.call_tir(cls.multiply, (total, again)");
 
-  await page.click('[aria-label="DeadCodeElimination changed"] .row-name');
+  await page.click(".row-title::-p-text(DeadCodeElimination)");
   await expect.poll(() => texts(".changed-line")).toEqual([expect.stringContaining("unused")]);
   expect(await pane("after")).toContain("R.multiply(total, again)");
   expect(uncaught).toEqual([]);
