@@ -37,6 +37,7 @@ struct Axis {
   Name name;
   Scalar extent;
   Scalar var;
+  Scalar start{};  // Null for 0.
 };
 using Axes = std::vector<Axis>;
 

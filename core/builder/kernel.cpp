@@ -42,26 +42,6 @@ bool has_elements(StructInfo type) {
                               [](Scalar size) { return is_int(size, 0); });
 }
 
-Scalar identity_of(Reducer reducer, DType dtype) {
-  const Scalar zero = number(0, dtype);
-  switch (reducer) {
-    case Reducer::Sum: return zero;
-    case Reducer::Product: return number(1, dtype);
-    case Reducer::Max: return lowest_value(dtype);
-    default: return highest_value(dtype);
-  }
-}
-
-Scalar accumulate(Reducer reducer, Scalar total, Scalar term) {
-  const bool is_logical = total->dtype.is_bool();
-  switch (reducer) {
-    case Reducer::Sum: return is_logical ? logical_or(total, term) : total + term;
-    case Reducer::Product: return is_logical ? logical_and(total, term) : total * term;
-    case Reducer::Max: return is_logical ? logical_or(total, term) : maximum(total, term);
-    default: return is_logical ? logical_and(total, term) : minimum(total, term);
-  }
-}
-
 // The stages that some buffers need, each after those that it reads.
 class Schedule {
  public:
@@ -86,6 +66,26 @@ class Schedule {
 };
 
 }  // namespace
+
+Scalar identity_of(Reducer reducer, DType dtype) {
+  const Scalar zero = number(0, dtype);
+  switch (reducer) {
+    case Reducer::Sum: return zero;
+    case Reducer::Product: return number(1, dtype);
+    case Reducer::Max: return lowest_value(dtype);
+    default: return highest_value(dtype);
+  }
+}
+
+Scalar accumulate(Reducer reducer, Scalar total, Scalar term) {
+  const bool is_logical = total->dtype.is_bool();
+  switch (reducer) {
+    case Reducer::Sum: return is_logical ? logical_or(total, term) : total + term;
+    case Reducer::Product: return is_logical ? logical_and(total, term) : total * term;
+    case Reducer::Max: return is_logical ? logical_or(total, term) : maximum(total, term);
+    default: return is_logical ? logical_and(total, term) : minimum(total, term);
+  }
+}
 
 Scalar number(double value, DType dtype) {
   if (dtype.is_void())
@@ -287,6 +287,13 @@ StructInfo Kernel::result_for_caller() const {
     return tensor_sinfo(shape, output->dtype, vdevice);
   });
   return results.size() == 1 ? results[0] : tuple_sinfo(results);
+}
+
+Formulas Kernel::formulas() const {
+  Formulas all{stages_, outputs_};
+  for (size_t i = 0; i < params_.size(); ++i) all.operands.emplace_back(taken_operands_[i], params_[i].buffer);
+  for (const Scalar var : callers_vars_) all.callers_sizes[own_vars_.at(var)] = var;
+  return all;
 }
 
 LoweredKernel Kernel::finish(Origins origins) const {

@@ -25,6 +25,14 @@ struct LoweredKernel {
   StructInfo result;
 };
 
+// What an operator's `lower` has written, for a caller that puts it into a larger function.
+struct Formulas {
+  std::vector<Stage> stages;
+  std::vector<Buffer> outputs;
+  std::vector<std::pair<size_t, Buffer>> operands;  // Each with its position in `flat_operands`.
+  ScalarMap callers_sizes;                          // By the kernel's own variables.
+};
+
 // A call's operands, with the fields of a tuple in the tuple's place.
 std::vector<Expr> flat_operands(const Call* call);
 // Whether a kernel may depend on the operand's values: those of a constant of rank 0, or of indices.
@@ -79,6 +87,7 @@ class Kernel : public CallSite {
 
   // Stages that no output needs are left out.
   LoweredKernel finish(Origins origins) const;
+  Formulas formulas() const;
 
   std::string name;  // At first the operator's, without any "nn.".
   std::string declined_because;
@@ -99,6 +108,10 @@ class Kernel : public CallSite {
   std::vector<Stage> stages_;
   std::vector<Buffer> outputs_;
 };
+
+// What a reduction starts from, and one step of it.
+Scalar identity_of(Reducer reducer, DType dtype);
+Scalar accumulate(Reducer reducer, Scalar total, Scalar term);
 
 // `value` as a literal; fails where the dtype is not known.
 Scalar number(double value, DType dtype);

@@ -8,7 +8,7 @@
 namespace relax {
 namespace {
 
-// Kernels index with int64, whatever their formulas were written in. Integers that are compared in
+// A kernel indexes with one dtype, whatever its formulas were written in. Integers that are compared in
 // a condition count as indices, and the other values keep their dtypes.
 enum class Role : uint8_t { Value, Condition, Index };
 
@@ -17,22 +17,26 @@ bool is_choice(Scalar scalar) {
          (scalar->kind == ScalarKind::Call && scalar->name == "if_then_else");
 }
 
-Scalar widen(Scalar scalar, Role role, const ScalarMap& variables) {
+Scalar convert(DType dtype, Scalar scalar, Role role, const ScalarMap& variables) {
+  if (dtype.is_void()) return substitute(scalar, variables);
   const ScalarKind kind = scalar->kind;
-  const bool widens = role == Role::Index && scalar->dtype.is_int() && scalar->dtype.bits >= 32;
-  if (kind == ScalarKind::Int) return widens ? cast(scalar, dtypes::int64) : scalar;
+  const bool converts = role == Role::Index && scalar->dtype.is_int() && scalar->dtype.bits >= 32;
+  if (kind == ScalarKind::Int) return converts ? cast(scalar, dtype) : scalar;
   if (kind == ScalarKind::Var) return substitute(scalar, variables);
 
   if (kind == ScalarKind::Load) role = Role::Index;
+  // A count that is only made of indices narrows with them.
+  const auto is_load = [](Scalar node) { return node->kind == ScalarKind::Load; };
+  if (dtype == dtypes::int32 && kind == ScalarKind::Cast && !any_node(scalar, is_load)) role = Role::Index;
   if (role == Role::Condition && is_comparison(kind) && scalar->operands[0]->dtype.is_int()) {
     role = Role::Index;
   }
   size_t position = 0;
   const Scalars operands = rewrite_each(scalar->operands, [&](Scalar operand) {
-    return widen(operand, position++ == 0 && is_choice(scalar) ? Role::Condition : role, variables);
+    return convert(dtype, operand, position++ == 0 && is_choice(scalar) ? Role::Condition : role, variables);
   });
 
-  if (kind == ScalarKind::Cast && widens) return cast(operands[0], dtypes::int64);
+  if (kind == ScalarKind::Cast && converts) return cast(operands[0], dtype);
   if (operands == scalar->operands) return scalar;
   if (kind >= ScalarKind::Add && kind <= ScalarKind::Or)
     return binary(kind, operands[0], operands[1]);
@@ -45,7 +49,7 @@ Scalar widen(Scalar scalar, Role role, const ScalarMap& variables) {
 bool is_rebuilt(Scalar value) {
   constexpr std::string_view rebuilt[] = {"if_then_else", "pow",        "shift_left", "shift_right",
                                           "bitwise_and",  "bitwise_or", "bitwise_xor"};
-  return widen(value, Role::Value, {}) != value || any_node(value, [&](Scalar node) {
+  return convert(dtypes::int64, value, Role::Value, {}) != value || any_node(value, [&](Scalar node) {
            return node->kind == ScalarKind::Load
                       ? !node->operands.empty()
                       : node->kind == ScalarKind::Call && contains(rebuilt, node->name);
@@ -55,36 +59,41 @@ bool is_rebuilt(Scalar value) {
 // One block and its loops. A stage has two where the extent of a reduction depends on the position.
 class Level {
  public:
+  explicit Level(DType index_dtype) : dtype_(index_dtype) {}
+
   void add_loop(const Axis& axis, AxisKind kind, const ScalarMap& outer_variables) {
-    const Range range{int_imm(0),
-                      widen(Analyzer().simplify(axis.extent), Role::Index, outer_variables)};
-    const Scalar loop_var = scalar_var(axis.name);
+    const auto bound = [&](Scalar size) {
+      return convert(dtype_, Analyzer().simplify(size), Role::Index, outer_variables);
+    };
+    const Range range{axis.start ? bound(axis.start) : int_imm(0, dtype_of(axis)), bound(axis.extent)};
+    const Scalar loop_var = scalar_var(axis.name, dtype_of(axis));
     loops_.emplace_back(loop_var, range);
-    add_axis(axis, kind, range, loop_var);
+    // TVM starts an axis that it does not widen from an int32, which keeps it out of T.axis.remap.
+    const bool starts_narrow = dtype_.is_void() && kind == AxisKind::Spatial;
+    add_axis(axis, kind, starts_narrow ? Range{int_imm(0, dtypes::int32), range.extent} : range, loop_var);
   }
 
   // An axis that the block around this one has already fixed at `value`.
   void add_fixed(const Axis& axis, AxisKind kind, Scalar value) {
     // TVM takes the extent for the end when it widens such an axis.
-    const bool was_widened = axis.var->dtype != dtypes::int64;
-    add_axis(axis, kind, {value, was_widened ? 1 - value : int_imm(1)}, value);
+    const bool was_widened = axis.var->dtype != dtype_of(axis);
+    add_axis(axis, kind, {value, was_widened ? 1 - value : int_imm(1, dtype_of(axis))}, value);
   }
 
   // A block needs an axis even where it has no loop.
   void add_lone_axis(DType dtype) {
     axes_.push_back({scalar_var("vi", dtype),
                      {int_imm(0, dtype), int_imm(1, dtype)},
-                     AxisKind::Spatial,
-                     int_imm(0)});
+                     AxisKind::Spatial, int_imm(0, dtype_.is_void() ? dtype : dtype_)});
   }
 
   Stmt assign(const Stage& stage, const std::vector<Scalar>& values, bool through_lets) const {
     const auto position =
-        map_each(stage.position, [&](Scalar i) { return widen(i, Role::Index, variables); });
+        map_each(stage.position, [&](Scalar i) { return convert(dtype_, i, Role::Index, variables); });
     std::vector<Stmt> lets;
     std::vector<Stmt> stores;
     for (size_t i = 0; i < values.size(); ++i) {
-      Scalar value = widen(values[i], Role::Value, variables);
+      Scalar value = convert(dtype_, values[i], Role::Value, variables);
       if (through_lets) {
         const Scalar var = scalar_var(cat("v_", stage.outputs[i]->name), value->dtype);
         lets.push_back(make(Let{{}, var, value}));
@@ -107,19 +116,22 @@ class Level {
   ScalarMap variables;  // From each axis in the formula to the block's own.
 
  private:
+  DType dtype_of(const Axis& axis) const { return dtype_.is_void() ? axis.var->dtype : dtype_; }
+
   void add_axis(const Axis& axis, AxisKind kind, Range domain, Scalar value) {
-    const Scalar var = scalar_var(axis.var->name);
+    const Scalar var = scalar_var(axis.var->name, dtype_of(axis));
     variables[axis.var] = var;
     axes_.push_back({var, domain, kind, value});
   }
 
+  DType dtype_;
   std::vector<std::pair<Scalar, Range>> loops_;
   std::vector<BlockAxis> axes_;
 };
 
 bool depends_on(const Index& position, const Axis& axis) {
-  return any_node(Analyzer().simplify(axis.extent),
-                  [&](Scalar node) { return contains(position, node); });
+  const auto is_position = [&](Scalar node) { return contains(position, node); };
+  return any_node(Analyzer().simplify(axis.extent), is_position) || (axis.start && any_node(axis.start, is_position));
 }
 
 }  // namespace
@@ -133,7 +145,15 @@ bool restarts_in_tvm(const Axes& spatial, const Axes& reduced) {
          });
 }
 
-Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
+Scalar with_indices_in(DType dtype, Scalar value, const ScalarMap& variables) {
+  return convert(dtype, value, Role::Value, variables);
+}
+
+Scalar as_index_in(DType dtype, Scalar index, const ScalarMap& variables) {
+  return convert(dtype, index, Role::Index, variables);
+}
+
+Stmt loop_nest(const Stage& stage, Name block_name, Origins origins, DType index_dtype) {
   const Index position = index_of(stage.spatial);
   const bool nests_all = restarts_in_tvm(stage.spatial, stage.reduced);
   const auto is_ragged = [&](const Axis& axis) { return nests_all || depends_on(position, axis); };
@@ -150,10 +170,10 @@ Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
     return block_in(level, block_name, body, !stage.initial_values.empty());
   };
 
-  Level outer;
+  Level outer(index_dtype);
   if (stage.spatial.empty() && stage.reduced.empty()) {
-    outer.add_lone_axis(std::ranges::any_of(stage.values, is_rebuilt) ? dtypes::int64
-                                                                      : dtypes::int32);
+    const bool is_wide = index_dtype == dtypes::int64 && std::ranges::any_of(stage.values, is_rebuilt);
+    outer.add_lone_axis(is_wide ? dtypes::int64 : dtypes::int32);
   }
   for (const Axis& axis : stage.spatial) outer.add_loop(axis, AxisKind::Spatial, {});
   for (const Axis& axis : stage.reduced) {
@@ -161,7 +181,7 @@ Stmt loop_nest(const Stage& stage, Name block_name, Origins origins) {
   }
   if (std::ranges::none_of(stage.reduced, is_ragged)) return outer.wrap(computing_block(outer));
 
-  Level inner;
+  Level inner(index_dtype);
   for (const Axis& axis : stage.spatial)
     inner.add_fixed(axis, AxisKind::Spatial, outer.variables[axis.var]);
   for (const Axis& axis : stage.reduced) {

@@ -1,5 +1,9 @@
 #include "core/library/bindings.h"
 
+#include "core/library/back_ends/back_end.h"
+#include "core/library/nn/tensor.h"
+#include "core/library/te/graph.h"
+
 namespace relax::library {
 
 std::vector<python::Namespaces> library_namespaces() {
@@ -9,7 +13,7 @@ std::vector<python::Namespaces> library_namespaces() {
       block_builder(),     relax_members(), relax_constructors(),
       tir_members(),       analyses(),      python_passes(),
       callbacks(),         visitor(),       mutator(),
-      pattern_rewriting(), targets(),
+      pattern_rewriting(), targets(), te::tensors(), te::reducers(), te::scalar_functions(), te::prim_funcs(), te::calls(), te::topi_operators(), te::topi_formulas(), nn::tensors(), nn::functions(), nn::layer_functions(), nn::custom_calls(), nn::modules(), nn::containers(), nn::layers(), nn::effects(), nn::exporting(), back_ends::registry(),
   };
 }
 

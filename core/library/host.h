@@ -10,6 +10,9 @@
 namespace relax::library {
 
 class BlockBuilder;
+namespace te {
+struct Graph;
+}
 
 class Host final : public script::Evaluator {
  public:
@@ -57,6 +60,7 @@ class Host final : public script::Evaluator {
   void on_print(const Values& values, std::string_view text) override;
   void on_skip(const python::Statement& statement, python::Unknown& cause) override;
   void on_unknown_ir(const python::NeedsUnknown& error) override;
+  void on_import(std::string_view path) override { imports.push_back(path); }
   void on_function(python::Function& function) override { functions_.push_back(&function); }
   void on_assign(std::string_view name, const Value& value) override;
   void on_expression(const python::Statement& statement, const Value& value) override;
@@ -69,6 +73,10 @@ class Host final : public script::Evaluator {
   std::vector<Surroundings> outer_surroundings;  // Of each `with` that is open.
   HashSet<const Object*> used_passes;
   BlockBuilder* block_builder = nullptr;  // The current one.
+  te::Graph* tensor_graph = nullptr;
+  DType default_dtype = dtypes::float32;  // Of `nn`.
+  std::vector<std::string_view> imports;
+  Values registered_patterns;
 
  private:
   struct NamedPass {

@@ -112,6 +112,7 @@ void import_names(Interpreter& python, const Statement& import) {
     python.place = binding->range;
     const std::string_view path = binding->child(0)->text;
     python.spend(path.size());
+    python.on_import(binding->child(1)->text);
     if (binding->text != "*") {
       if (!path.starts_with("__future__."))
         python.scope->set(binding->text, python.import_path(path));

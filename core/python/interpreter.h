@@ -106,6 +106,7 @@ class Interpreter {
   virtual void on_skip(const Statement& /*statement*/, Unknown& /*cause*/) {}
   // A member that BuildsIr did.
   virtual void on_unknown_ir(const NeedsUnknown& error) { throw Diagnostic(error); }
+  virtual void on_import(std::string_view /*path*/) {}
   virtual void on_function(Function& /*function*/) {}
   virtual void on_handle(const Value& /*value*/) {}  // That an operation has just given.
   virtual void on_assign(std::string_view /*name*/, const Value& /*value*/) {}

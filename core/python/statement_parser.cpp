@@ -278,12 +278,13 @@ class StatementParser : ExpressionParser {
     do {
       if (is_bracketed && at(")")) break;
       const SourceRange place = token().range;
-      std::string path = accept("*") ? "*" : dotted_name();
+      const std::string whole = accept("*") ? "*" : dotted_name();
       const bool is_renamed = accept("as");
-      if (!is_renamed) path = path.substr(0, path.find('.'));
+      const std::string path = is_renamed ? whole : whole.substr(0, whole.find('.'));
       const Name bound = is_renamed ? Name(name()) : Name(path);
       const Node* source = node(Node::Kind::String, place, Name(package + path), {});
-      bindings.push_back(node(Node::Kind::Keyword, place, bound, {source}));
+      const Node* loaded = node(Node::Kind::String, place, Name(package + whole), {});
+      bindings.push_back(node(Node::Kind::Keyword, place, bound, {source, loaded}));
     } while (accept(","));
     if (is_bracketed) expect(")");
     return {.kind = Kind::Import, .value = node(Node::Kind::Tuple, start, {}, bindings)};

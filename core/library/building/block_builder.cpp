@@ -5,6 +5,7 @@
 #include "core/library/bindings.h"
 #include "core/library/error_of.h"
 #include "core/library/nodes/parts.h"
+#include "core/passes/form/form.h"
 
 namespace relax::library {
 namespace {
@@ -108,20 +109,18 @@ Value update_func(Arguments& a) {
   return {};
 }
 
+// In the end a public function is called by its symbol.
+template <bool is_final>
 Value module_so_far(Arguments& a) {
   a.python.spend(self(a).builder.module().functions().size());
-  return Host::of(a).modules.add(self(a).builder.finish(), "BlockBuilder", a.python.place);
+  const Module module = self(a).builder.finish();
+  return Host::of(a).modules.add(is_final ? passes::normalize_global_var(module) : module,
+                                 "BlockBuilder", a.python.place);
 }
 
 Value make_builder(Arguments& a) {
   const auto given = a.optional("mod");
   return &BlockBuilder::make_new(given ? Host::of(a).contents_of(*given) : Module());
-}
-
-Value from_tensor_expressions(Arguments& /*a*/) {
-  unsupported(
-      "emit_te and call_te are not supported; emit an operator of relax.op, and LegalizeOps writes "
-      "its kernel");
 }
 
 constexpr int builds = Member::Mutates | Member::BuildsIr;
@@ -137,8 +136,6 @@ constexpr Member of_builder[] = {
     {"dataflow", [](Arguments& a) -> Value { return make_object<Section>(self(a), std::nullopt); }},
     {"emit", emit, builds},
     {"emit_output", emit_output, builds},
-    {"emit_te", from_tensor_expressions, builds},
-    {"call_te", from_tensor_expressions, builds},
     {"match_cast", match_cast, builds},
     {"emit_func_output", emit_func_output, builds},
     {"emit_normalized",
@@ -155,8 +152,8 @@ constexpr Member of_builder[] = {
      builds},
     {"add_func", add_func, builds},
     {"update_func", update_func, builds},
-    {"get", module_so_far, Member::BuildsIr},
-    {"finalize", module_so_far, Member::BuildsIr},
+    {"get", module_so_far<false>, Member::BuildsIr},
+    {"finalize", module_so_far<true>, Member::BuildsIr},
     {"get_unique_name",
      [](Arguments& a) -> Value {
        return self(a).builder.fresh_name(a.required("name_prefix").to_text());

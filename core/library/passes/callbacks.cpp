@@ -1,6 +1,7 @@
 // Functions of a script where a pass takes a callback.
 
 #include "core/ir/walk.h"
+#include "core/library/back_ends/back_end.h"
 #include "core/library/bindings.h"
 #include "core/library/building/block_builder.h"
 #include "core/library/nodes/parts.h"
@@ -99,6 +100,7 @@ Value check_context(Host& host, const PatternContext& match) {
   context->attributes.set("matched_bindings", bindings);
   context->attributes.set("value_to_bound_var", variables);
   context->attributes.set("var_usages", users);
+  context->state = back_ends::leaks(match);
   return context;
 }
 

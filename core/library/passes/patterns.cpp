@@ -50,9 +50,7 @@ python::Namespaces patterns() { return namespaces; }
 
 std::optional<Value> pattern_member(std::string_view package, std::string_view name) {
   const bool holds_patterns = package == "tvm.relax.dpl" || package == "tvm.relax.backend.patterns";
-  if (!holds_patterns && !(package == "tvm.transform" && name == "FusionPattern"))
-    return std::nullopt;
-  if (!dpl::is_pattern_function(name)) return std::nullopt;
+  if (!holds_patterns || !dpl::is_pattern_function(name)) return std::nullopt;
   const Name path = cat(package.ends_with("patterns") ? "patterns." : "", name);
   return python::closure([path](Arguments& a) {
     a.callee = path;

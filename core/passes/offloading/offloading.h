@@ -30,6 +30,14 @@ struct FusionPattern {
   const PatternAttrsGetter* attrs_getter = nullptr;  // Gives the new function more attributes.
 };
 
+// One that is ready for the pass, as a value of Python.
+struct FusionPatternObject : Object {
+  std::string_view describe() const override { return "a FusionPattern"; }
+  std::string_view python_class() const override { return "tvm.transform.FusionPattern"; }
+
+  FusionPattern fusion;
+};
+
 struct FusionOptions {
   bool bind_constants = true;
   bool annotate_codegen = false;

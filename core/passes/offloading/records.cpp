@@ -16,6 +16,7 @@ const Wanted* defined_callback(const Value& value, std::string_view role) {
 
 // `(name, pattern, annotation_patterns, check, attrs_getter)`, of which two are required.
 FusionPattern read_fusion_pattern(const Value& entry) {
+  if (const auto* ready = script::object_in<FusionPatternObject>(entry)) return ready->fusion;
   std::vector<Value> fields = entry.to_items().to_vector();
   if (fields.size() < 2 || fields.size() > 5)
     entry.fail_expecting(R"(a name and a pattern, such as ("blas.matmul", pattern))");

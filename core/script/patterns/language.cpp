@@ -165,7 +165,7 @@ Pattern to_pattern(const Value& value) {
 }
 
 std::vector<std::string_view> pattern_function_names() {
-  std::vector<std::string_view> names{"FusionPattern"};
+  std::vector<std::string_view> names;
   for (const Constructor& constructor : constructors) names.push_back(constructor.name);
   for (const ReadyMade& ready : ready_made_patterns()) names.push_back(ready.name);
   return names;
@@ -181,11 +181,6 @@ Value call_pattern_function(std::string_view path, Arguments& arguments, Evaluat
   const std::string_view name = without_modules(path);
   if (const Constructor* constructor = find_constructor(name))
     return value_of(constructor->make({arguments, evaluator}));
-  if (name == "FusionPattern") {  // FuseOpsByPattern takes a tuple of the same.
-    return Value::tuple({arguments.required("name"), arguments.required("pattern"),
-                         arguments.get("annotation_patterns", {}), arguments.get("check", {}),
-                         arguments.get("attrs_getter", {})});
-  }
   Annotated names;
   const Value pattern = value_of(
       std::ranges::find(ready_made_patterns(), name, &ReadyMade::name)->make(arguments, names));

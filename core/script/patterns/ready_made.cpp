@@ -24,12 +24,6 @@ Pattern layer(Pattern root, Arguments& arguments, Annotated& names) {
   return activated(flag(arguments, "with_bias") ? root + names.name("bias") : root, arguments);
 }
 
-Pattern product(bool is_transposed, Annotated& names) {
-  const Pattern lhs = names.name("lhs");
-  const Pattern rhs = names.name("rhs");
-  return names.name("root", is_op("matmul")(lhs, is_transposed ? is_op("permute_dims")(rhs) : rhs));
-}
-
 std::vector<Pattern> inputs(Annotated& names, List<Name> keys) {
   return map_each(keys, [&](Name key) { return names.name(key); });
 }
@@ -66,16 +60,11 @@ Pattern matmul(Arguments& arguments, Annotated& names) {
 }
 
 Pattern matmul_dequantize(Arguments& arguments, Annotated& names) {
-  const Pattern root = product(flag(arguments, "transposed_rhs"), names);
-  const Pattern scale = names.name("scale", is_const());
-  return is_op("dequantize")(root, scale, names.name("zp", is_const()));
+  return dequantized(product(flag(arguments, "transposed_rhs"), names), names);
 }
 
 Pattern matmul_multiply(Arguments& arguments, Annotated& names) {
-  const Pattern root = product(flag(arguments, "transposed_rhs"), names);
-  const std::vector<Pattern> scales = inputs(names, {"scaleA", "scaleB"});
-  const Scalars one{int_imm(1)};
-  return is_op("astype")(root * (scales[0].has_shape(one) * scales[1].has_shape(one)));
+  return scaled_twice(product(flag(arguments, "transposed_rhs"), names), names);
 }
 
 Pattern residual_block(Arguments& arguments, Annotated& names) {
@@ -87,21 +76,15 @@ Pattern residual_block(Arguments& arguments, Annotated& names) {
     for (size_t i = 0; i < keys.size(); ++i) names.name(keys[i], to_pattern(parts[i]));
   }
   const Pattern op = to_op_pattern(arguments.get("binary_op", Name("relax.add")));
-  const Pattern residual = names.name("residual");
-  return activated(op(branch, residual) | op(residual, branch), arguments);
+  return activated(with_residual(branch, op, names), arguments);
 }
 
 Pattern attention(Arguments& arguments, Annotated& names) {
   const bool with_bias = flag(arguments, "with_bias");
-  if (!flag(arguments, "var_len") || with_bias)
-    return attend(inputs(names, {"query", "key", "value"}), with_bias, names);
-  return is_op("nn.attention_var_len")
-      .call(inputs(names, {"query", "key", "value", "seqstart_q", "seqstart_k", "max_seqlen_q",
-                           "max_seqlen_k"}));
+  return flag(arguments, "var_len") && !with_bias ? attention_of_many_lengths(names) : plain_attention(with_bias, names);
 }
 
-// Attention whose query, key and value are cut from one tensor.
-Pattern stacked_attention(Arguments& arguments, Annotated& names) {
+Pattern stacked(Arguments& arguments, Annotated& names) {
   const Value start = arguments.required("start_op");
   const bool with_bias = flag(arguments, "with_bias");
   const Value layout = arguments.get("layout", Name("BS3NH"));
@@ -110,10 +93,46 @@ Pattern stacked_attention(Arguments& arguments, Annotated& names) {
   const bool is_sequence_first = layout.to_string() == "SBN3H";
   if (!is_sequence_first && layout.to_string() != "BS3NH")
     fail_at(layout.range, R"(layout must be "BS3NH" or "SBN3H")");
+  return stacked_attention(start.to_string() == "split", with_bias, is_sequence_first, names);
+}
 
+}  // namespace
+
+Pattern product(bool is_transposed, Annotated& names) {
+  const Pattern lhs = names.name("lhs");
+  const Pattern rhs = names.name("rhs");
+  return names.name("root", is_op("matmul")(lhs, is_transposed ? is_op("permute_dims")(rhs) : rhs));
+}
+
+Pattern dequantized(Pattern value, Annotated& names) {
+  const Pattern scale = names.name("scale", is_const());
+  return is_op("dequantize")(value, scale, names.name("zp", is_const()));
+}
+
+Pattern scaled_twice(Pattern value, Annotated& names) {
+  const std::vector<Pattern> scales = inputs(names, {"scaleA", "scaleB"});
+  const Scalars one{int_imm(1)};
+  return is_op("astype")(value * (scales[0].has_shape(one) * scales[1].has_shape(one)));
+}
+
+Pattern with_residual(Pattern branch, Pattern op, Annotated& names) {
+  const Pattern residual = names.name("residual");
+  return op(branch, residual) | op(residual, branch);
+}
+
+Pattern plain_attention(bool with_bias, Annotated& names) {
+  return attend(inputs(names, {"query", "key", "value"}), with_bias, names);
+}
+
+Pattern attention_of_many_lengths(Annotated& names) {
+  return is_op("nn.attention_var_len")
+      .call(inputs(names, {"query", "key", "value", "seqstart_q", "seqstart_k", "max_seqlen_q",
+                           "max_seqlen_k"}));
+}
+
+Pattern stacked_attention(bool is_split, bool with_bias, bool is_sequence_first, Annotated& names) {
   const Pattern stack = names.name("stacked_qkv");
-  const Pattern split =
-      start.to_string() == "split" ? names.name("split", is_op("split")(stack)) : Pattern();
+  const Pattern split = is_split ? names.name("split", is_op("split")(stack)) : Pattern();
   std::vector<Pattern> operands;
   for (const std::string_view role : {"query", "key", "value"}) {
     const Pattern piece =
@@ -127,18 +146,13 @@ Pattern stacked_attention(Arguments& arguments, Annotated& names) {
   return is_sequence_first ? is_op("permute_dims")(result) : result;
 }
 
-Pattern layer_norm(Arguments& /*none*/, Annotated& /*none*/) {
-  return is_op("nn.layer_norm")(wildcard(), wildcard(), wildcard());
-}
+Pattern layer_norm() { return is_op("nn.layer_norm")(wildcard(), wildcard(), wildcard()); }
 
-// Any kernel of two inputs: it is for a check to tell which.
-Pattern rms_norm(Arguments& /*none*/, Annotated& names) {
+Pattern rms_norm(Annotated& names) {
   const Pattern kernel = names.name("gv", is_global());
   return names.name("rms_norm",
                     is_op("call_tir")(kernel, is_tuple({names.name("inp"), wildcard()})));
 }
-
-}  // namespace
 
 Pattern Annotated::name(Name key, Pattern part) {
   std::erase_if(parts, [&](const auto& entry) { return entry.first == key; });
@@ -150,13 +164,13 @@ const std::vector<ReadyMade>& ready_made_patterns() {
       {"make_attention_pattern", attention},
       {"make_conv2d_pattern", conv2d},
       {"make_fused_bias_activation_pattern", fused_bias_activation},
-      {"make_layer_norm_pattern", layer_norm},
+      {"make_layer_norm_pattern", [](Arguments&, Annotated&) { return layer_norm(); }},
       {"make_matmul_dequantize_pattern", matmul_dequantize},
       {"make_matmul_multiply_pattern", matmul_multiply},
       {"make_matmul_pattern", matmul},
       {"make_residual_block_pattern", residual_block},
-      {"make_rms_norm_pattern", rms_norm},
-      {"make_stacked_attention_pattern", stacked_attention},
+      {"make_rms_norm_pattern", [](Arguments&, Annotated& names) { return rms_norm(names); }},
+      {"make_stacked_attention_pattern", stacked},
   };
   return all;
 }

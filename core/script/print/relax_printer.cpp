@@ -99,9 +99,9 @@ class RelaxPrinter : public Printer {
     const std::string result =
         sinfo(hides_values ? name_sizes_by_parameters(function) : function->result_sinfo());
     const auto params = map_each(function->params, [&](const Var* param) {
-      const std::string param_name = define(param);
       const Scalar value = param->sinfo->value;
-      return cat(param_name, ": ", sinfo(as_shapes && value ? shape_sinfo({value}) : param->sinfo));
+      const std::string type = sinfo(as_shapes && value ? shape_sinfo({value}) : param->sinfo);
+      return cat(define(param), ": ", type);
     });
     return cat("def ", name, "(", join(params), ") -> ", result, ":");
   }

@@ -205,6 +205,8 @@ Value Evaluator::call_path(const Path& path, Arguments& arguments) {
 Value Evaluator::call_builtin(Arguments& arguments) {
   const std::string_view name = arguments.callee;
   if (name == "R.emit") return open_builder().emit(arguments.required("value").to<Expr>());
+  const bool is_plain = name.starts_with("T.") && !scope->is_symbolic();
+  const ScopedValue whole(whole_dtype, is_plain ? dtypes::int32 : whole_dtype);
   auto result = name.starts_with("T.") ? call_tir_builtin(*this, arguments)
                                        : call_relax_builtin(*this, arguments);
   if (!result && call_in_kernel) result = call_in_kernel(arguments);

@@ -147,6 +147,7 @@ constexpr Member of_array[] = {
        return array_value(converted(a.self<Array>().held, a.required("dtype").to<DType>()));
      }},
     {"reshape", reshape},
+    {"__float__", [](Arguments& a) -> Value { return a.self<Array>().held->data.element(0)->float_value; }},
     {"__getitem__", part},
     {"__operator__", not_computed},
     {"__setitem__", overwrite, Member::KeepsUnknown},
