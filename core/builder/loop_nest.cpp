@@ -65,12 +65,11 @@ class Level {
     const auto bound = [&](Scalar size) {
       return convert(dtype_, Analyzer().simplify(size), Role::Index, outer_variables);
     };
-    const Range range{axis.start ? bound(axis.start) : int_imm(0, dtype_of(axis)), bound(axis.extent)};
+    const Scalar start = axis.start ? bound(axis.start) : int_imm(0, dtype_of(axis));
+    const Scalar extent = bound(axis.extent);
     const Scalar loop_var = scalar_var(axis.name, dtype_of(axis));
-    loops_.emplace_back(loop_var, range);
-    // TVM starts an axis that it does not widen from an int32, which keeps it out of T.axis.remap.
-    const bool starts_narrow = dtype_.is_void() && kind == AxisKind::Spatial;
-    add_axis(axis, kind, starts_narrow ? Range{int_imm(0, dtypes::int32), range.extent} : range, loop_var);
+    loops_.emplace_back(loop_var, Range{cast(start, loop_var->dtype), extent});
+    add_axis(axis, kind, {start, extent}, loop_var);
   }
 
   // An axis that the block around this one has already fixed at `value`.

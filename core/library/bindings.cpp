@@ -13,7 +13,7 @@ std::vector<python::Namespaces> library_namespaces() {
       block_builder(),     relax_members(), relax_constructors(),
       tir_members(),       analyses(),      python_passes(),
       callbacks(),         visitor(),       mutator(),
-      pattern_rewriting(), targets(), te::tensors(), te::reducers(), te::scalar_functions(), te::prim_funcs(), te::calls(), te::topi_operators(), te::topi_formulas(), nn::tensors(), nn::functions(), nn::layer_functions(), nn::custom_calls(), nn::modules(), nn::containers(), nn::layers(), nn::effects(), nn::exporting(), back_ends::registry(),
+      pattern_rewriting(), targets(), te::tensors(), te::operations(), te::reducers(), te::scalar_functions(), te::prim_funcs(), te::calls(), te::topi_operators(), te::topi_formulas(), nn::tensors(), nn::functions(), nn::layer_functions(), nn::custom_calls(), nn::modules(), nn::containers(), nn::layers(), nn::effects(), nn::exporting(), back_ends::registry(),
   };
 }
 

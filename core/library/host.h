@@ -10,6 +10,9 @@
 namespace relax::library {
 
 class BlockBuilder;
+namespace nn {
+struct Subroutine;
+}
 namespace te {
 struct Graph;
 }
@@ -36,6 +39,8 @@ class Host final : public script::Evaluator {
   const Module& contents_of(const Value& value);
   Value apply(const Pass& pass, ModuleObject& module, bool is_build = false);
   void warn(Diagnostic warning);
+  // From here on, what the script shows may not be what it would show in TVM.
+  void note_fault(const Diagnostic& fault);
   // Lists a module or a function, or the text that `script()` gave of one. False for anything else.
   bool show(const Value& value);
   void note_script_text(const Value& text, const Value& of);
@@ -87,7 +92,6 @@ class Host final : public script::Evaluator {
 
   Input read_input(Input input, FunctionRef<void()> read);
   void add_output(Output output);
-  void note_fault(const Diagnostic& fault);
   void pass_over(const Diagnostic& error, std::string_view text);
   std::optional<Value> bare_name(std::string_view name);
   void warn_of_unused_passes();

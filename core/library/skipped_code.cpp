@@ -76,7 +76,8 @@ void Host::on_skip(const Statement& statement, Unknown& cause) {
                         origin.end <= statement.range.end;
   if (is_build || !skipped_.insert(&statement)) return;
   // What follows would not be all that the script shows. Another library's `show` is no matter.
-  if (cause.cause.subject.starts_with("tvm") && would_show(statement)) note_fault(cause.cause);
+  const bool is_of_tvm = cause.cause.subject.starts_with("tvm");
+  if ((is_of_tvm || cause.stand_in.as<ModuleObject>()) && would_show(statement)) note_fault(cause.cause);
   warn({bears_on_module(*this, statement, cause) ? Severity::Warning : Severity::Note,
         statement.range, cat("this is skipped: ", cause.cause.message), codes::skipped});
 }

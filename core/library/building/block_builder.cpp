@@ -227,6 +227,22 @@ void BlockBuilder::leave_function(Host& host) {
           " has no result; end it with emit_func_output(...)");
 }
 
+const GlobalVar* BlockBuilder::add_dataflow_function(Host& host, Heading heading, FunctionRef<Expr()> body) {
+  begin_function(host, heading);
+  try {
+    builder.begin_block(true);
+    const Var* output = emit_output(host, body());
+    builder.begin_block(false);
+    const GlobalVar* function = end_function(host, output);
+    leave_function(host);
+    return function;
+  } catch (const Diagnostic&) {
+    // The script may catch it and go on.
+    error_of({}, [&] { leave_function(host); });
+    throw;
+  }
+}
+
 Expr BlockBuilder::normalize(Host& host, Expr expr) {
   const auto here = placed(host, builder);
   const ScopedValue chosen(host.python_builder, &builder);

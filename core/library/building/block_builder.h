@@ -29,6 +29,8 @@ class BlockBuilder final : public python::MutableObject {
   const GlobalVar* end_function(Host& host, Expr result,
                                 std::optional<List<const Var*>> params = {});
   void leave_function(Host& host);
+  // All three, around one dataflow block whose output `body` gives.
+  const GlobalVar* add_dataflow_function(Host& host, Heading heading, FunctionRef<Expr()> body);
 
   // What these bind comes from the line that the script is at. A name is made unique.
   Expr normalize(Host& host, Expr expr);
@@ -37,6 +39,8 @@ class BlockBuilder final : public python::MutableObject {
   const Var* match_cast(Host& host, Expr value, StructInfo cast, std::string_view name_hint = {});
 
   Builder& builder;
+  // The functions that modules of `nn` have become, by their class and the types that they take.
+  HashMap<std::string_view, std::vector<const nn::Subroutine*>> subroutines;
 
  private:
   struct OpenFunction {

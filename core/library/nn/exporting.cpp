@@ -53,13 +53,11 @@ class Exporter {
   const std::vector<Part> parameters;
 
  private:
-  void add_function(BlockBuilder::Heading heading, FunctionRef<Expr()> body);
   void add_initializer();
   StructInfo type_of_input(const Value& spec, Name name, Sizes& sizes);
   Value argument_for(const Value& spec, const Var* var);
   Vars variables_for_parameters();
   Vars unpack(const Var* tuple, const Vars& like);
-  Expr result_in(const Value& value);
 
   Host& host_;
   Value module_;
@@ -67,19 +65,8 @@ class Exporter {
   BlockBuilder& builder_ = BlockBuilder::make_new();
 };
 
-void Exporter::add_function(BlockBuilder::Heading heading, FunctionRef<Expr()> body) {
-  const ScopedValue outer(host_.block_builder, host_.block_builder);
-  const ScopedValue outer_builder(host_.python_builder, host_.python_builder);
-  builder_.begin_function(host_, heading);
-  builder_.builder.begin_block(true);
-  const Var* output = builder_.emit_output(host_, body());
-  builder_.builder.begin_block(false);
-  builder_.end_function(host_, output);
-  builder_.leave_function(host_);
-}
-
 void Exporter::add_initializer() {
-  add_function({"_initialize_effect", List<const Var*>()}, [&] {
+  builder_.add_dataflow_function(host_, {"_initialize_effect", List<const Var*>()}, [&] {
     Vars states;
     for (const Part& effect : effects_)
       std::ranges::copy(vars_in(host_.call_method(effect.value, "emit_init", {effect.name, &builder_})), std::back_inserter(states));
@@ -138,14 +125,6 @@ Vars Exporter::unpack(const Var* tuple, const Vars& like) {
   return fields;
 }
 
-Expr Exporter::result_in(const Value& value) {
-  const auto nested = host_.deeper();
-  host_.spend(1);
-  if (is_a(host_, value, "Object")) return host_.attribute(value, "_expr").to<Expr>();
-  if (!value.is_sequence()) return python::known(value).expect<Tensor>("an nn.Tensor, or a tuple of them, as the method's result").expr;
-  return tuple_expr(map_each(value.to_items(), [&](const Value& field) { return result_in(field); }));
-}
-
 // In the order of the method's own parameters, where it has names for them all.
 std::vector<Part> inputs_in(const Value& method, const Value& spec) {
   const auto [names, specs] = script::table_in(spec, "a dictionary of specs by argument");
@@ -192,7 +171,7 @@ void Exporter::add_method(Name name, const Value& spec) {
   Vars weights = variables_for_parameters();
   const Var* packed_weights = take(weights, parameter_mode, "packed_params");
 
-  add_function({name, params, {{"num_input", int64_t{input_count}}}}, [&]() -> Expr {
+  builder_.add_dataflow_function(host_, {name, params, {{"num_input", int64_t{input_count}}}}, [&]() -> Expr {
     if (packed_states) states = unpack(packed_states, states);
     for (size_t i = 0, first = 0; i < effects.size(); first = state_ends[i++])
       host_.call_method(effects[i].value, "set_state", {script::tuple_of(exprs_of(states).slice(first, state_ends[i]))});
@@ -201,7 +180,7 @@ void Exporter::add_method(Name name, const Value& spec) {
 
     Arguments arguments(host_, name);
     for (size_t i = 0; i < inputs.size(); ++i) arguments.positional.push_back(argument_for(inputs[i].value, params[i]));
-    const Expr result = result_in(host_.call(method, arguments));
+    const Expr result = result_in(host_, call_method(module_, name, arguments));
     if (effects.empty()) return result;
     Vars last_states;
     for (const Part& effect : effects)
@@ -223,7 +202,6 @@ Module Exporter::finish() {
 
 Value export_module(Arguments& a) {
   Host& host = Host::of(a);
-  require_inline(host, a.self());
   const Value spec = a.required("spec");
   const auto [names, specs] = script::table_in(spec, R"(a dictionary by method, such as {"forward": {"x": spec}})");
   Exporter exporter(host, a.self(), a.get("debug", false).to_bool());

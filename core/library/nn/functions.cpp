@@ -2,7 +2,7 @@
 
 #include "core/library/building/signature.h"
 #include "core/library/nn/tensor.h"
-#include "core/script/read/arrays.h"
+#include "core/script/read/constants.h"
 
 namespace relax::library::nn {
 namespace {

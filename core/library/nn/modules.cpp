@@ -3,7 +3,6 @@
 #include "core/library/nn/modules.h"
 
 #include "core/python/iteration.h"
-#include "core/python/operators.h"
 #include "core/python/subscripts.h"
 
 namespace relax::library::nn {
@@ -85,9 +84,8 @@ Value convert(Arguments& a) {
 }
 
 Value call_forward(Arguments& a) {
-  require_inline(Host::of(a), a.self());
   Arguments rest = a.remaining();
-  return a.python.call(a.python.attribute(a.self(), "forward"), rest);
+  return call_method(a.self(), "forward", rest);
 }
 
 // Empty for what a mutator passes by.
@@ -160,11 +158,6 @@ std::vector<Part> effects_of(Host& host, const Value& module) {
   std::vector<Part> parts;
   gather(host, module, "", [&](const Value& value) { return is_a(host, value, "Effect"); }, parts);
   return parts;
-}
-
-void require_inline(Host& host, const Value& module) {
-  const auto asked = module.unknown() ? std::nullopt : host.find_attribute(module, "define_subroutine");
-  if (asked && is_true(host, *asked)) unsupported("define_subroutine is not supported");
 }
 
 }  // namespace relax::library::nn

@@ -26,7 +26,7 @@ inline Value keep(Arguments& a, std::string_view name, const Value& value) {
   return value;
 }
 
-// Fails where a module asks to become a function of its own.
-void require_inline(Host& host, const Value& module);
+// Calls a method of a module. Where `define_subroutine` is set, `forward` becomes a function of its own.
+Value call_method(const Value& module, std::string_view name, Arguments& arguments);
 
 }  // namespace relax::library::nn

@@ -3,7 +3,8 @@
 #include "core/ir/scalar_ops.h"
 #include "core/library/building/block_builder.h"
 #include "core/python/operators.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
+#include "core/script/read/constants.h"
 #include "core/support/limits.h"
 
 namespace relax::library::nn {
@@ -27,7 +28,8 @@ Value from_scalar(const Value& number, DType dtype) {
 }
 
 // A number takes the dtype of the tensor that it meets.
-Value beside(const Value& value, const Value& tensor) {
+Value beside(Value value, const Value& tensor) {
+  if (const auto* array = value.as<script::numpy::Array>(); array && array->shape.empty()) value = script::float_from(value);
   return value.is_number() ? from_scalar(value, tensor_in(tensor).dtype()) : value;
 }
 
@@ -72,8 +74,8 @@ Value set_attribute(Arguments& a) {
     self(a).expr = tensor_of(value.to<Expr>())->expr;
     return {};
   }
-  if (const auto* array = name == "data" ? value.as<script::Array>() : nullptr) {
-    const StructInfo type = array->held->sinfo;
+  if (const auto* array = name == "data" ? value.as<script::numpy::Array>() : nullptr) {
+    const StructInfo type = array->constant()->sinfo;
     if (!same(type, self(a).expr->sinfo))
       python::raise("ValueError", "the parameter is ", self(a).expr->sinfo, ", but this data is ", type);
   }
@@ -218,6 +220,14 @@ Value emit(Host& host, Expr value, std::string_view name) {
   for (size_t i = 0; i < var->sinfo->fields.size(); ++i)
     fields.push_back(emit(host, tuple_item(var, i), cat(name, "_", i)));
   return Value::tuple(fields);
+}
+
+Expr result_in(Host& host, const Value& value) {
+  const auto nested = host.deeper();
+  host.spend(1);
+  if (is_a(host, value, "Object")) return host.attribute(value, "_expr").to<Expr>();
+  if (!value.is_sequence()) return python::known(value).expect<Tensor>("an nn.Tensor, or a tuple of them, as the method's result").expr;
+  return tuple_expr(map_each(value.to_items(), [&](const Value& field) { return result_in(host, field); }));
 }
 
 Value apply(Arguments& caller, std::string_view function, Values positional, Keywords keywords) {

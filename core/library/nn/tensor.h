@@ -34,6 +34,8 @@ Scalars shape_in(const Value& value, FunctionRef<Scalar(Name)> variable);
 Expr call(Arguments& caller, std::string_view op, Values operands, Keywords keywords = {});
 // Binds `value`, and gives a tensor, or a tuple of them.
 Value emit(Host& host, Expr value, std::string_view name);
+// What a method returns, as a Relax value.
+Expr result_in(Host& host, const Value& value);
 // Calls a function of `nn.op`.
 Value apply(Arguments& caller, std::string_view function, Values positional, Keywords keywords = {});
 

@@ -5,7 +5,7 @@
 #include "core/ops/registry.h"
 #include "core/script/patterns/ready_made.h"
 #include "core/script/print/python_values.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
 #include "core/script/script.h"
 
 namespace relax::library {
@@ -149,8 +149,7 @@ constexpr Member of_var[] = {
 constexpr Member of_id[] = {
     property("name_hint", [](Arguments& a) -> Value { return a.self<VarId>().var->name; })};
 constexpr Member of_constant[] = {
-    property("data", [](Arguments& a) { return script::array_value(&node<Constant>(a)); })};
-constexpr Member of_array[] = {{"numpy", [](Arguments& a) { return a.self(); }}};
+    property("data", [](Arguments& a) -> Value { return &script::numpy::array_of(&node<Constant>(a)); })};
 constexpr Member of_shape[] = {list_field<&ShapeExpr::dims>("values")};
 constexpr Member of_prim[] = {field<&PrimValue::value>("value")};
 constexpr Member of_string[] = {field<&StringValue::value>("value")};
@@ -225,7 +224,6 @@ constexpr python::Namespace namespaces[] = {
     type("tvm.ir.Op", of_op),
     type("tvm.ir.Attrs", of_attrs),
     type("tvm.relax.Id", of_id),
-    type("numpy.ndarray", of_array),
     type("tvm.relax.Expr", of_expr),
     type("tvm.relax.Var", of_var),
     type("tvm.relax.Constant", of_constant),

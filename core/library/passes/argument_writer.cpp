@@ -7,7 +7,7 @@
 #include "core/passes/rewriting/rewriter_class.h"
 #include "core/python/containers.h"
 #include "core/script/print/python_values.h"
-#include "core/script/read/arrays.h"
+#include "core/script/read/constants.h"
 #include "core/script/script.h"
 
 namespace relax {

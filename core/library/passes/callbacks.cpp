@@ -126,6 +126,11 @@ Value converted(Host& host, std::string_view name, const Value& value) {
   if (name == "sinfo_func") return callback<ParamTypeCallback>(host, value, param_type);
   if (name == "layout_cb") return callback<LayoutCallback>(host, value, layouts);
   if (name == "check") return callback<CombineCheck>(host, value, may_combine);
+  if (name == "require_grads" && !value.is_none()) {
+    return Value::list(map_each(value.to_items(), [](const Value& item) {
+      return script::node_in<Var>(item) ? Value(var_in(item)->name) : item;
+    }));
+  }
   if (name == "patterns" && value.is_sequence()) {
     return Value::list(map_each(value.to_items(),
                                 [&](const Value& entry) { return fusion_pattern(host, entry); }));

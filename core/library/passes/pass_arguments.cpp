@@ -2,7 +2,7 @@
 
 #include "core/library/passes/python_passes.h"
 #include "core/passes/parameters/parameters.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
 
 namespace relax::library {
 namespace {
@@ -49,7 +49,7 @@ class Settler {
       return host_.to_index_map(value);
     if (value.is_tuple()) return Value::tuple(each(value.to_items()));
     if (script::has_items(value)) return Value::list(each(value.to_items()));
-    if (const auto* array = value.as<script::Array>()) return array->held;
+    if (const auto* array = value.as<script::numpy::Array>()) return array->constant();
     if (!value.as<python::Dict>()) return value;
     const script::Table table = script::table_in(value);
     return script::value_from(script::Table{table.keys, each(table.values)});

@@ -46,6 +46,11 @@ void reduce_over(Stage& stage, const Axes& reduced, const Index& initial_values,
 
 std::vector<Tensor> add_operation(Host& host, Stage stage, std::vector<std::string> tvm_faults) {
   host.spend(20 + stage.inputs.size());
+  // What TVM writes in Python starts each axis from an int32, which keeps a wider one out of
+  // T.axis.remap. What it writes in C++, with loops ax0, ax1..., does not.
+  for (Axis& axis : stage.spatial) {
+    if (!axis.name.starts_with("ax")) axis.start = int_imm(0, dtypes::int32);
+  }
   auto* operation = make_object<Operation>(std::move(stage), host.origins_here(), std::move(tvm_faults));
   return map_each(operation->stage.outputs, [&](Buffer output) {
     Graph::of(host).writers[output] = operation;

@@ -29,6 +29,7 @@ struct Graph {
 
   HashMap<Buffer, Operation*> writers;  // A placeholder has none.
   HashMap<Scalar, const Axis*> reduce_axes;   // By their variables.
+  HashMap<Buffer, python::Object*> operation_objects;  // What `tensor.op` has given.
 };
 
 Tensor placeholder(Name name, Scalars shape, DType dtype);
@@ -55,6 +56,7 @@ Scalars shape_in(const Value& value);
 
 // The tables of this folder.
 python::Namespaces tensors();
+python::Namespaces operations();
 python::Namespaces reducers();
 python::Namespaces scalar_functions();
 python::Namespaces prim_funcs();

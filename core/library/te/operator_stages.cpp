@@ -18,7 +18,8 @@ struct Rereader final : TirRewriter {
   }
 };
 
-// Relax counts in int64. The stages are brought back to int32 where all that was given is that.
+// Relax counts in int64. The stages are brought back to int32 unless a static size that was
+// given is an int64.
 class Translation {
  public:
   Translation(Host& host, const Variation& variation) : host_(host), variation_(variation), index_dtype_(variation.counts_wide ? DType() : dtypes::int32) {}
@@ -54,7 +55,7 @@ class Translation {
 
  private:
   Scalar wide(Scalar size) {
-    if (size->dtype == dtypes::int64) index_dtype_ = {};
+    if (size->dtype == dtypes::int64 && as_int(size)) index_dtype_ = {};
     return cast(size, dtypes::int64);
   }
 
@@ -62,7 +63,6 @@ class Translation {
 
   Stage translate(Stage stage) {
     if (!variation_.stage_name.empty()) stage.name = variation_.stage_name;
-    const bool narrows_first = variation_.gives_positions && !index_dtype_.is_void();
     for (Axes* axes : {&stage.spatial, &stage.reduced}) {
       for (Axis& axis : *axes) {
         Axis own(axis.name, index(axis.extent));
@@ -71,17 +71,18 @@ class Translation {
         axis = own;
       }
     }
+    if (variation_.gives_positions && !stage.reduced.empty()) narrows_positions_ = stage.reduced[0].var->dtype == dtypes::int32;
     for (Buffer& output : stage.outputs) {
       const Scalars shape = rewrite_each(output->shape, [&](Scalar size) { return index(size); });
       const Buffer own = placeholder(variation_.stage_name.empty() ? output->name : stage.name, shape,
-                                     narrows_first && &output == stage.outputs.data() ? index_dtype_ : output->dtype).buffer;
+                                     narrows_positions_ && &output == stage.outputs.data() ? index_dtype_ : output->dtype).buffer;
       of_buffers_.buffers[std::exchange(output, own)] = own;
     }
     for (Buffer& input : stage.inputs) input = of_buffers_.rewrite(input);
     for (Scalar& position : stage.position) position = index(position);
     for (Index* values : {&stage.values, &stage.initial_values}) {
       for (size_t i = 0; i < values->size(); ++i) {
-        const Scalar value = narrows_first && i == 0 ? index((*values)[i]) : with_indices_in(index_dtype_, of_buffers_.rewrite((*values)[i]), variables_);
+        const Scalar value = narrows_positions_ && i == 0 ? index((*values)[i]) : with_indices_in(index_dtype_, of_buffers_.rewrite((*values)[i]), variables_);
         (*values)[i] = cast(value, stage.outputs[i]->dtype);
       }
     }
@@ -91,6 +92,7 @@ class Translation {
   Host& host_;
   Variation variation_;
   DType index_dtype_;  // Void leaves them as they are.
+  bool narrows_positions_ = false;
   HashMap<Expr, Buffer> tensors_;
   Rereader of_buffers_;
   ScalarMap variables_;

@@ -143,7 +143,6 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.te", functions),
     python::type("tvm.te.Tensor", of_tensor),
     python::type("tvm.te.TensorSlice", of_row),
-    python::alias("tvm.te.tensor.Tensor", "tvm.te.Tensor"),
 };
 
 }  // namespace

@@ -3,7 +3,8 @@
 #include "core/analysis/well_formed.h"
 #include "core/passes/parameters/parameters.h"
 #include "core/passes/parameters/weights.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
+#include "core/script/read/constants.h"
 #include "core/support/scoped_map.h"
 
 namespace relax::passes {
@@ -50,7 +51,7 @@ Module bind_to_constants(const Module& module, Arguments arguments, PassContext&
   const Table table = by_name(arguments["params"], params_example);
   std::vector<ParamValue> values;
   for (const script::Value& value : table.values) {
-    if (!value.as<Expr>() && !value.as<script::Array>())
+    if (!value.as<Expr>() && !value.as<script::numpy::Array>())
       value.fail_expecting(R"(a constant, such as R.const([1, 2], "float32") or np.ones(2))");
     values.push_back({table.keys[values.size()], script::array_in(value)});
   }

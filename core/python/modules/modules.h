@@ -14,6 +14,7 @@ Namespaces dataclasses_namespaces();
 Namespaces enum_namespaces();
 Namespaces functools_namespaces();
 Namespaces itertools_namespaces();
+Namespaces json_namespaces();
 Namespaces math_namespaces();
 Namespaces operator_namespaces();
 Namespaces system_namespaces();

@@ -123,6 +123,7 @@ Printed print_function(Expr function, bool show_meta, Dialect dialect) {
   Module module;
   module.set(symbol && symbol->as<Name>() ? symbol->to_string() : "main", function);
   ModuleUses uses = uses_of(module, dialect);
+  uses.is_in_module = false;
   const std::string member = print_members(module, uses).text;
   Printed definition;
   for (size_t line = 0, end = 0; line < member.size(); line = end) {

@@ -16,6 +16,7 @@ struct ModuleUses {
   std::set<std::string_view> takes_sizes_as_shapes;  // See `functions_taking_sizes`.
   std::optional<Diagnostic> error;
 
+  bool is_in_module = true;
   bool ir = false;  // Which of I, T and R have been printed, for the import comments.
   bool tir = false;
   bool relax = false;

@@ -333,6 +333,7 @@ class RelaxPrinter : public Printer {
     }
     if (const auto* external = value->as<ExternFunc>())
       return append(out, cat("R.ExternFunc(", string_literal(external->symbol), ")"));
+    if (!uses_.is_in_module) return append(out, static_cast<const GlobalVar*>(value)->name);
     if (!std::exchange(mentions_module_, true)) declarations_.emplace_back("cls = Module");
     append(out += "cls.", static_cast<const GlobalVar*>(value)->name);
   }

@@ -1,4 +1,4 @@
-// What TVMScript's expressions use of TVM and NumPy, as tables for the interpreter.
+// What TVMScript's expressions use of TVM, as tables for the interpreter.
 #pragma once
 
 #include "core/python/namespace.h"
@@ -14,6 +14,5 @@ python::Namespaces node_members();
 python::Namespaces node_operators();
 python::Namespaces node_subscripts();
 python::Namespaces module_class();
-python::Namespaces numpy();
 
 }  // namespace relax::script

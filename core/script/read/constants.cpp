@@ -1,10 +1,10 @@
-// Constants from numbers, lists and arrays.
+#include "core/script/read/constants.h"
 
 #include "core/builder/op.h"
 #include "core/ir/numbers.h"
 #include "core/ir/omitted_values.h"
 #include "core/ir/scalar_ops.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
 #include "core/support/limits.h"
 
 namespace relax::script {
@@ -17,6 +17,8 @@ void collect_elements(const Value& value, List<int64_t> shape, std::vector<Scala
   if (has_items(value)) {
     for (const Value& item : value.to_items())
       collect_elements(item, shape.slice(1, shape.size()), elements);
+  } else if (const auto* array = value.as<numpy::Array>(); array && array->shape.empty()) {
+    elements.push_back(array->constant()->data.element(0));
   } else if (value.whole_number()) {
     elements.push_back(value.as<bool>() ? value.to<Scalar>() : int_imm(value.to_int()));
   } else {
@@ -46,30 +48,17 @@ const Constant* filled(List<int64_t> shape, DType dtype, FunctionRef<Scalar(size
   return constant(TensorData::of(dtype, shape, elements));
 }
 
-const Constant* converted(const Constant* array, DType dtype) {
-  if (dtype == array->data.dtype) return array;
-  if (is_omitted(array->data) && array->sinfo->dims)
-    return omitted_constant(tensor_sinfo(*array->sinfo->dims, dtype));
-  return filled(known_values(array->data).shape, dtype,
-                [&](size_t i) { return array->data.element(i); });
-}
-
-void Array::forget(python::Unknown& /*cause*/) {
-  for (Array* view = this; !is_omitted(view->held->data); view = view->next_view)
-    view->held = omitted_constant(view->held->sinfo);
-}
-
 const Constant* array_in(const Value& value) {
-  if (const auto* array = value.as<Array>()) return array->held;
+  if (const auto* array = value.as<numpy::Array>()) return array->constant();
   if (!node_in<Constant>(value)) value.fail_expecting("a number, a list or an array");
   return node_in<Constant>(value);
 }
 
 const Constant* read_constant(const Value& value, DType dtype, bool is_wide) {
-  if (value.as<Expr>() || value.as<Array>()) {
-    const Constant* array = array_in(value);
-    const DType usual = is_wide ? array->data.dtype : narrowed(array->data.dtype);
-    return converted(array, dtype.is_void() ? usual : dtype);
+  if (value.as<Expr>() || value.as<numpy::Array>()) {
+    const Constant* given = array_in(value);
+    if (dtype.is_void()) dtype = is_wide ? given->data.dtype : narrowed(given->data.dtype);
+    return dtype == given->data.dtype ? given : numpy::converted(numpy::array_of(given), dtype).constant();
   }
   check_nesting(value);
   std::vector<int64_t> shape;

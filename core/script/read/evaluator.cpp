@@ -2,6 +2,7 @@
 
 #include "core/ir/vdevice.h"
 #include "core/python/iteration.h"
+#include "core/script/numpy/array.h"
 #include "core/script/read/bindings.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/functions.h"
@@ -25,7 +26,7 @@ constexpr std::pair<std::string_view, std::string_view> usual_imports[]{
 std::vector<python::Namespaces> with_tvmscript(std::vector<python::Namespaces> libraries) {
   libraries.insert(libraries.begin(),
                    {node_classes(), node_members(), node_operators(), node_subscripts(),
-                    package_names(), module_class(), numpy()});
+                    package_names(), module_class(), numpy::making(), numpy::viewing(), numpy::computing()});
   return libraries;
 }
 

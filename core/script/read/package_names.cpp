@@ -1,7 +1,8 @@
 // TVM's packages under each of their names, and what stands above a module in its text.
 
 #include "core/script/metadata.h"
-#include "core/script/read/arrays.h"
+#include "core/script/numpy/array.h"
+#include "core/script/read/constants.h"
 #include "core/script/read/bindings.h"
 #include "core/script/read/evaluator.h"
 
@@ -32,7 +33,7 @@ Value make_size(Arguments& a) {
 Value runtime_tensor(Arguments& a) {
   const Value array = a.required("arr");
   a.ignore_rest();
-  return array_value(read_constant(array, {}, true));
+  return &numpy::array_of(read_constant(array, {}, true));
 }
 
 constexpr Member ir[] = {{"load_json", metadata_tables}};

@@ -2,7 +2,7 @@
 
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/script/read/arrays.h"
+#include "core/script/read/constants.h"
 #include "core/script/read/devices.h"
 #include "core/script/read/evaluator.h"
 #include "core/support/limits.h"

@@ -5,6 +5,7 @@
 #include "core/arith/analyzer.h"
 #include "core/ir/buffer_reference.h"
 #include "core/ir/numbers.h"
+#include "core/ir/omitted_values.h"
 #include "core/ir/scalable.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
@@ -153,6 +154,8 @@ std::vector<Expr> to_exprs(const Values& values) {
 double float_from(const Value& value) {
   if (const auto* scalar = value.as<Scalar>(); scalar && (*scalar)->kind == ScalarKind::Float)
     return (*scalar)->float_value;
+  if (const auto* constant = node_in<Constant>(as_node(value)); constant && known_scalar(constant))
+    return cast(known_scalar(constant), dtypes::float64)->float_value;
   if (!value.is_string()) return value.to_float();
   const std::string digits(value.to_text());
   char* stop = nullptr;
@@ -168,7 +171,8 @@ namespace relax::python {
 
 using script::node_in;
 
-DType Conversion<DType>::from(const Value& value) {
+DType Conversion<DType>::from(const Value& given) {
+  const Value value = script::as_node(given);
   if (const auto* path = value.as<Path>(); path && path->text.starts_with("T.")) {
     const std::string_view name = our_spelling(script::Dialect::V0_25, path->text).substr(2);
     if (const auto dtype = DType::parse(name)) return *dtype;
@@ -195,6 +199,8 @@ Scalar Conversion<Scalar>::from(const Value& value, DType whole) {
   if (const auto* expr = value.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->value)
     return (*expr)->sinfo->value;
   if (const auto* model = value.as<script::SizeModel>()) return model->var;
+  if (const auto* constant = value.as<script::StandsForNode>() ? node_in<Constant>(script::as_node(value)) : nullptr; constant && known_scalar(constant))
+    return known_scalar(constant);
   if (value.as<script::StandsForNode>()) return from(script::as_node(value), whole);
   value.fail_expecting("a number or a scalar expression");
 }
