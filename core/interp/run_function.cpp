@@ -55,8 +55,6 @@ Expr as_operand(const Value& value, Name name, Frame& frame) {
   return var;
 }
 
-bool is_kill(const Call* call) { return ops::is_kill(call->op); }
-
 // A shape at the end of a kernel's arguments stands for its sizes.
 Values with_sizes_spread(Values args) {
   if (args.empty()) fail("call_tir_dyn needs a shape as its last argument");
@@ -158,7 +156,7 @@ class Interpreter {
       return std::nullopt;
     }
     if (const auto* call = value->as<Call>()) {
-      if (is_kill(call)) return kill(call->args[0]);
+      if (ops::is_kill(call->op)) return kill(call->args[0]);
       const Values args = evaluate_all(call->args);
       return call->op ? begin_operator(call, args) : begin_call(evaluate(call->callee), args);
     }

@@ -27,7 +27,13 @@ int precedence_of(std::string_view symbol) {
   return 0;
 }
 
-bool is_keyword(std::string_view word) {
+[[noreturn]] void fail_too_deep(SourceRange range) {
+  fail_at(range, "this is nested deeper than the limit of ", limits::nesting, " levels");
+}
+
+}  // namespace
+
+bool is_reserved(std::string_view word) {
   static constexpr std::array<std::string_view, 29> keywords{
       "await",    "finally", "nonlocal", "and",  "as",   "assert", "break", "class",
       "continue", "def",     "del",      "elif", "else", "except", "for",   "from",
@@ -37,12 +43,6 @@ bool is_keyword(std::string_view word) {
   return std::ranges::any_of(
       keywords, [&](std::string_view keyword) { return keyword[0] == word[0] && keyword == word; });
 }
-
-[[noreturn]] void fail_too_deep(SourceRange range) {
-  fail_at(range, "this is nested deeper than the limit of ", limits::nesting, " levels");
-}
-
-}  // namespace
 
 Token ExpressionParser::advance() {
   if (!token_.text.empty()) {
@@ -62,7 +62,7 @@ void ExpressionParser::expect(Token::Kind kind, std::string_view wanted) {
 }
 
 std::string_view ExpressionParser::name() {
-  if (token_.kind != Token::Kind::Name || is_keyword(token_.text)) fail_expecting("a name");
+  if (token_.kind != Token::Kind::Name || is_reserved(token_.text)) fail_expecting("a name");
   return mangled(advance().text);
 }
 
@@ -104,7 +104,7 @@ const Node* ExpressionParser::node(Kind kind, SourceRange start, std::string_vie
 }
 
 bool ExpressionParser::at_expression() const {
-  if (token_.kind == Token::Kind::Name) return !is_keyword(token_.text);
+  if (token_.kind == Token::Kind::Name) return !is_reserved(token_.text);
   if (token_.kind != Token::Kind::Symbol) return !token_.text.empty();
   return at("(") || at("[") || at("{") || at("-") || at("+") || at("~") || at("*") || at("...");
 }
@@ -350,7 +350,7 @@ const Node* ExpressionParser::atom() {
   const SourceRange start = token_.range;
   if (token_.kind == Token::Kind::String) return strings();
   if (token_.kind == Token::Kind::Number) return node(Kind::Number, start, advance().text, {});
-  if ((token_.kind == Token::Kind::Name && !is_keyword(token_.text)) || at("...")) {
+  if ((token_.kind == Token::Kind::Name && !is_reserved(token_.text)) || at("...")) {
     return node(Kind::Name, start, mangled(advance().text), {});
   }
   if (at("{")) return braces();

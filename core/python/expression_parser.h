@@ -8,6 +8,9 @@
 
 namespace relax::python {
 
+// A keyword that starts no expression.
+bool is_reserved(std::string_view word);
+
 // The token stream, and Python's grammar of expressions over it.
 class ExpressionParser {
  public:
@@ -22,6 +25,9 @@ class ExpressionParser {
  protected:
   // The targets of a `for` or an `as`, which stop before `in`.
   const Node* targets();
+
+  // In pattern_parser.cpp. The pattern of a `case`, as a condition on `subject` that binds its names.
+  const Node* case_pattern(const Node* subject);
 
   // What stands between the `:` and the `=` of an assignment.
   const Node* annotation();
@@ -59,6 +65,8 @@ class ExpressionParser {
   std::string_view private_to_;  // The class that is open, if any.
 
  private:
+  friend class PatternParser;
+
   std::string_view mangled(std::string_view word) const;
   const Node* comma_separated(const Node* (ExpressionParser::*item)());
   bool at_expression() const;

@@ -36,7 +36,8 @@ class StatementParser : ExpressionParser {
     if (at("@") || at("def") || at("class")) return definition();
     if (at("if")) return conditional();
     if (at("try")) return attempt();
-    if (at("async") || at_match()) return unsupported_block();
+    if (at_match()) return matching();
+    if (at("async")) return unsupported_block();
     Statement statement{.range = token().range};
     // A formatter breaks a long line after a bracket that holds all the items.
     if (accept("with"))
@@ -61,7 +62,35 @@ class StatementParser : ExpressionParser {
   bool at_match() const {
     if (!at("match")) return false;
     const std::string_view line = rest_of_line();
-    return line.starts_with(' ') && line.substr(0, line.find_last_not_of(' ') + 1).ends_with(':');
+    const auto opens_block = [&](size_t end) {
+      return line.substr(0, line.substr(0, end).find_last_not_of(" \r") + 1).ends_with(':');
+    };
+    return line.starts_with(' ') && (opens_block(line.size()) || opens_block(line.find(" #")));
+  }
+
+  // `if (<subject> := value,):` around an `if` and an `elif` for each case.
+  Statement matching() {
+    const SourceRange start = advance().range;
+    const Node* subject = node(Node::Kind::Name, start, "<subject>", {});
+    const Node* binding = node(Node::Kind::Named, start, subject->text, {expressions()});
+    Statement statement{.kind = Kind::If, .range = since(start), .value = node(Node::Kind::Tuple, start, {}, {binding})};
+    expect(":");
+    expect(Token::Kind::Newline, "the end of the line");
+    expect(Token::Kind::Indent, "an indented `case`");
+    statement.body = {make(cases(subject))};
+    expect(Token::Kind::Dedent, "`case`");
+    return statement;
+  }
+
+  Statement cases(const Node* subject) {
+    const auto nested = nest();
+    Statement statement{.kind = Kind::If, .range = token().range};
+    expect("case");
+    statement.value = case_pattern(subject);
+    if (accept("if")) statement.value = node(Node::Kind::Binary, statement.range, "and", {statement.value, expression()});
+    read_body(statement);
+    if (at("case")) statement.otherwise = {make(cases(subject))};
+    return statement;
   }
 
   // Passed over whole, so that it is an error only if it runs.

@@ -41,7 +41,8 @@ struct Printed {
   std::string stand_ins{};
 };
 
-// With `show_meta`, the values of the constants come first, so that the text can be read back.
+// With `show_meta`, the values of the constants come first and every name is one of Python's, so that
+// the text can be read back.
 Printed print_module(const Module& module, bool show_meta = false,
                      Dialect dialect = Dialect::V0_25);
 

@@ -1,6 +1,8 @@
 // The words that mutations write. Names come from the core's tables, so new ones are tried too.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,8 @@ struct Dictionary {
   Words intrinsics;
   Words keywords;  // As `axis=`.
   Words passes;    // A line of a pipeline each.
+  // For each member of a module or a class in Python, the members that stand beside it.
+  std::multimap<std::string, std::shared_ptr<Words>, std::less<>> neighbours;
 };
 
 const Dictionary& dictionary();

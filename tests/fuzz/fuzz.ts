@@ -5,7 +5,7 @@ import { choose, Failure, run } from "../../scripts/command.ts";
 const fuzzer = "build/sanitized/relax-fuzz";
 
 /** How many mutations in a row each input gets. After more, a module seldom reaches a pass. */
-const depths = { script: 3, relay: 3, pipeline: 3, metadata: 3, passes: 2 };
+const depths = { script: 3, python: 3, relay: 3, pipeline: 3, metadata: 3, passes: 2 };
 
 /** Runs the named targets of targets.cpp, or all of them, and stops at the first finding. */
 export async function fuzz(args: string[]): Promise<void> {

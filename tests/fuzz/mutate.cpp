@@ -121,6 +121,11 @@ class Mutation {
 
   std::string change_callee() {
     const std::string_view callee = pick(own_.callees);
+    const std::string_view member = callee.substr(callee.rfind('.') + 1);
+    if (auto [first, last] = words_.neighbours.equal_range(member); first != last && dice_.one_in(2)) {
+      std::advance(first, dice_.below(std::distance(first, last)));
+      return replace(member, dice_.pick(*first->second));
+    }
     if (dice_.one_in(3))
       return replace(callee, pick(dice_.one_in(2) ? own_.callees : donor_.callees));
     if (callee.starts_with("R.")) return replace(callee, dice_.pick(words_.operators));

@@ -28,10 +28,10 @@ std::string between(const std::string& text, std::string_view opening, std::stri
   return text.substr(begin, text.find(closing, begin) - begin);
 }
 
-std::vector<std::string> texts_under(const fs::path& folder) {
+std::vector<std::string> texts_under(const fs::path& folder, std::string_view ending = "") {
   std::vector<std::string> texts;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_regular_file()) continue;
+    if (!entry.is_regular_file() || !entry.path().native().ends_with(ending)) continue;
     std::ostringstream text;
     text << std::ifstream(entry.path()).rdbuf();
     texts.push_back(text.str());
@@ -65,6 +65,22 @@ std::vector<std::string> modules(bool are_relay) {
 }  // namespace
 
 std::vector<std::string> script_seeds() { return modules(false); }
+
+std::vector<std::string> python_seeds() {
+  const fs::path tests = fs::path(RELAX_TESTS_DIR) / "core";
+  std::vector<std::string> seeds;
+  for (const std::string& text : texts_under(tests / "cases" / "Python"))
+    seeds.push_back(between(text, "#### input\n", "#### "));
+  // The language's own tests are long, so each goes in as its imports and a few paragraphs.
+  for (const std::string& text : texts_under(tests / "python", ".py")) {
+    const std::string imports = text.substr(0, text.find("\n\n", text.rfind("\nimport ") + 1));
+    for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+      end = std::min(text.find("\n\n\n", begin + 1500), text.size());
+      seeds.push_back(cat(begin > 0 ? imports : "", text.substr(begin, end - begin)));
+    }
+  }
+  return seeds;
+}
 
 std::vector<std::string> relay_seeds() { return modules(true); }
 

@@ -7,6 +7,7 @@
 namespace relax::fuzz {
 
 std::vector<std::string> script_seeds();
+std::vector<std::string> python_seeds();
 std::vector<std::string> relay_seeds();
 std::vector<std::string> pipeline_seeds();
 std::vector<std::string> metadata_seeds();

@@ -42,6 +42,7 @@ void show_diagnostics(const Run& run, std::string_view module, std::string_view 
     }
   };
   if (run.error()) show(*run.error());
+  if (run.script_fault()) show(*run.script_fault());
   std::ranges::for_each(run.notes(), show);
   for (const Step& step : run.steps()) std::ranges::for_each(step.diagnostics, show);
 }
@@ -53,11 +54,7 @@ void draw(const Module& module) {
   for (const std::string_view function : graph_subjects(module)) graph_of(module, function);
 }
 
-Reach run_and_show(std::string_view module, std::string_view pipeline) {
-  const Run run(module, pipeline);
-  show_diagnostics(run, module, pipeline);
-  if (run.error()) return Reach::Refused;
-
+Reach show(const Run& run, std::string_view module, std::string_view pipeline) {
   const size_t choice = module.size() + pipeline.size();
   const auto error = run.print(run.steps().size(), choice % 5 == 0, dialect_for(module)).error;
   if (error && error->message.starts_with("internal error")) throw std::logic_error(error->message);
@@ -73,7 +70,22 @@ Reach run_and_show(std::string_view module, std::string_view pipeline) {
   return reach;
 }
 
+Reach run_and_show(std::string_view module, std::string_view pipeline) {
+  const Run run(module, pipeline);
+  show_diagnostics(run, module, pipeline);
+  return run.error() ? Reach::Refused : show(run, module, pipeline);
+}
+
 Reach feed_script(std::string_view input) { return run_and_show(input, ""); }
+
+// A program need not make a module to get far, so one is put above it.
+Reach feed_python(std::string_view input) {
+  const std::string script = cat("@R.function\ndef first(x: R.Tensor((4,), 'float32')):\n  return R.exp(x)\n", input);
+  const Run run(script, "");
+  show_diagnostics(run, script, "");
+  for (size_t i = 0; i < std::min<size_t>(run.outputs().size(), 3); ++i) run.print_output(i);
+  return run.error() || run.script_fault() ? Reach::Refused : show(run, script, "");
+}
 
 Reach feed_relay(std::string_view input) {
   // A Run gives the reader only what starts as Relay does.
@@ -125,6 +137,7 @@ Reach feed_passes(std::string_view input) {
 std::span<const Target> all_targets() {
   static constexpr Target targets[]{
       {"script", feed_script, script_seeds, 20},
+      {"python", feed_python, python_seeds, 3},
       {"relay", feed_relay, relay_seeds, 25},
       {"pipeline", feed_pipeline, pipeline_seeds, 25},
       {"metadata", feed_metadata, metadata_seeds, 20},

@@ -47,11 +47,6 @@ bool is_view(std::string_view callee) {
   return ops::is_view(find_op(callee)) || callee == "vm.builtin.reshape";
 }
 
-bool is_kill(std::string_view callee) {
-  return contains(std::array{"memory.kill_tensor", "memory.kill_storage", "vm.kill_object"},
-                  callee);
-}
-
 bool is_in_place(std::string_view callee) {
   return callee == "call_tir_inplace" || callee == "call_inplace_packed";
 }
@@ -88,7 +83,7 @@ class FunctionCounter {
       const Binding& binding = *bindings_[at];
       const auto* call = binding.value->as<Call>();
       const std::string_view callee = call ? callee_of(call) : "";
-      if (is_kill(callee)) continue;
+      if (call && ops::is_kill(call->op)) continue;
       const bool holds_operands = !call || is_view(callee) || callee.ends_with(".alloc_tensor");
       const size_t until = holds_operands ? value_or(last_uses_, binding.var, at) : at;
       const auto* branch = binding.value->as<If>();

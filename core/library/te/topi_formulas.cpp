@@ -197,6 +197,16 @@ Value elemwise_sum(Arguments& a) {
   });
 }
 
+template <size_t channel_axis>
+Value scale_shift(Arguments& a) {
+  const Tensor x = Factor(a.required("Input"), 4).tensor;
+  const Tensor scale = Factor(a.required("Scale"), 1).tensor;
+  const Tensor shift = Factor(a.required("Shift"), 1).tensor;
+  Axes axes;
+  for (const char letter : std::string_view(channel_axis == 1 ? "bcij" : "bijc")) axes.emplace_back(cat(letter), x.shape()[axes.size()]);
+  return map(Host::of(a), "ScaleShift", axes, [&](const Index& i) { return x[i] * scale[{i[channel_axis]}] + shift[{i[channel_axis]}]; });
+}
+
 Value logarithm(Arguments& a) {
   const Tensor x = tensor_in(a.required("x"));
   return map(Host::of(a), "compute", axes_over(x.shape(), "i"), [&](const Index& i) { return math(function_name(a), x[i]); });
@@ -239,7 +249,7 @@ constexpr int builds = Member::BuildsIr;
 constexpr Member of_topi[] = {{"matmul", matmul, builds}, {"identity", identity, builds}, {"full", full, builds}, {"full_like", full_like, builds}, {"expand_dims", expand_dims, builds}, {"elemwise_sum", elemwise_sum, builds}, {"log2", logarithm, builds}, {"log10", logarithm, builds},
 };
 constexpr Member of_nn[] = {{"dense", layer<true>, builds}, {"matmul", layer<false>, builds}, {"batch_matmul", batch_matmul, builds},
-                            {"pad", pad, builds}, {"flatten", flatten, builds}, {"dilate", dilate, builds}, {"depthwise_conv2d_nchw", depthwise_conv2d, builds},
+                            {"pad", pad, builds}, {"flatten", flatten, builds}, {"dilate", dilate, builds}, {"scale_shift_nchw", scale_shift<1>, builds}, {"scale_shift_nhwc", scale_shift<3>, builds}, {"depthwise_conv2d_nchw", depthwise_conv2d, builds},
 };
 
 constexpr python::Namespace namespaces[] = {python::module("tvm.topi", of_topi), python::module("tvm.topi.nn", of_nn)};

@@ -53,6 +53,10 @@ constexpr auto of_nn = std::to_array<Signature>({
     {"conv2d_nchw", "nn.conv2d", "Input Filter stride padding dilation out_dtype>out_dtype"},
 });
 
+constexpr auto of_image = std::to_array<Signature>({
+    {"resize2d", "image.resize2d", "data roi>roi size>size layout method coordinate_transformation_mode rounding_method bicubic_alpha bicubic_exclude extrapolation_value out_dtype"},
+});
+
 constexpr auto unary = std::to_array<std::string_view>(
     {"exp", "log", "sqrt", "rsqrt", "sigmoid", "erf", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
      "asinh", "acosh", "atanh", "abs", "negative", "sign", "floor", "ceil", "trunc", "round", "isnan", "isinf", "isfinite",
@@ -132,6 +136,7 @@ void complete_convolution(const Signature& signature, Keywords& keywords) {
 void complete(const Signature& signature, Keywords& keywords) {
   if (const Value* begin = signature.op == "strided_slice" ? find(keywords, "begin") : nullptr)
     give_default(keywords, "axes", Value::tuple(Value(make_object<python::RangeObject>(0, std::ssize(begin->to_items()), 1)).to_items()));
+  if (signature.op == "image.resize2d") give_default(keywords, "rounding_method", "");
   if (signature.op == "nn.batch_norm") {
     give_default(keywords, "axis", 1);
     give_default(keywords, "training", false);
@@ -165,6 +170,22 @@ Value one_hot(Arguments& a) {
   const Values values{a.required("on_value"), a.required("off_value"), a.required("depth"), a.required("axis")};
   const auto dtype = a.required("dtype").to<DType>();
   return apply(a, "one_hot", {indices, as_operand(values[0], dtype), as_operand(values[1], dtype), values[2], values[3]});
+}
+
+Value upsampling(Arguments& a) {
+  const Tensor data = tensor_in(a.required("data"));
+  const Values scales{a.required("scale_h"), a.required("scale_w")};
+  const Value layout = a.get("layout", "NCHW");
+  std::string_view method = a.get("method", "nearest_neighbor").to_text();
+  if (method.starts_with("bi")) method.remove_prefix(2);
+  Values sizes;
+  for (const char axis : {'H', 'W'}) {
+    const size_t position = layout.to_text().find(axis);
+    if (position >= data.shape().size()) layout.fail_expecting("a layout that fits the tensor");
+    sizes.emplace_back(data.shape()[position] * scales[sizes.size()].to_int());
+  }
+  const char* mode = a.get("align_corners", false).to_bool() ? "align_corners" : "asymmetric";
+  return apply(a, "image.resize2d", {data, Value::list(sizes)}, {{"layout", layout}, {"method", method}, {"coordinate_transformation_mode", mode}, {"rounding_method", ""}});
 }
 
 Value flip(Arguments& a) {
@@ -224,7 +245,7 @@ Value adaptive_pool(Arguments& a) {
 
 constexpr int builds = Member::BuildsIr;
 constexpr Member more_of_topi[] = {{"einsum", einsum, builds}, {"one_hot", one_hot, builds}, {"flip", flip, builds}, {"clip", clip, builds}};
-constexpr Member more_of_nn[] = {{"pool1d", pool, builds}, {"pool2d", pool, builds}, {"pool3d", pool, builds},
+constexpr Member more_of_nn[] = {{"upsampling", upsampling, builds}, {"pool1d", pool, builds}, {"pool2d", pool, builds}, {"pool3d", pool, builds},
                                  {"adaptive_pool", adaptive_pool<false>, builds},
                                  {"global_pool", adaptive_pool<true>, builds}};
 
@@ -235,6 +256,7 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.topi", more_of_topi),
     python::module("tvm.topi.nn", members_of<of_nn, mapped<of_nn>>),
     python::module("tvm.topi.nn", more_of_nn),
+    python::module("tvm.topi.image", members_of<of_image, mapped<of_image>>),
 };
 
 }  // namespace

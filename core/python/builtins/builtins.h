@@ -12,6 +12,7 @@ Namespaces dict_namespaces();
 Namespaces error_namespaces();
 Namespaces function_namespaces();
 Namespaces iterator_namespaces();
+Namespaces matching_namespaces();
 Namespaces number_namespaces();
 Namespaces object_namespaces();
 Namespaces sequence_namespaces();

@@ -172,6 +172,11 @@ Value process(Interpreter& python, Class& type, const Options& options) {
     const Value* own = type.attributes.find(name);
     if (is_wanted && (!own || own->is_none())) type.attributes.set(name, member);
   };
+  Values positional;
+  for (const Field* field : fields) {
+    if (field->is_argument && !field->is_keyword_only) positional.emplace_back(field->name);
+  }
+  add(true, "__match_args__", Value::tuple(positional));
   if (options.has_init) add(true, "__init__", make_init(fields, type, options.is_frozen));
   add(options.has_repr, "__repr__", method([fields](Arguments& a) {
         return text_of_instance(a.python, a.required("self"), fields);

@@ -95,6 +95,30 @@ Value integer_root(Arguments& a) {
   return root;
 }
 
+Value choose(Arguments& a) {
+  const int64_t all = natural(a);
+  const int64_t taken = natural(a);
+  int64_t ways = taken > all ? 0 : 1;
+  for (int64_t i = 1; i <= std::min(taken, all - taken); ++i) {
+    const int64_t common = std::gcd(ways, i);
+    ways = binary(a.python, "*", ways / common, (all - i + 1) / (i / common)).to_int();
+  }
+  return ways;
+}
+
+Value mantissa_and_exponent(Arguments& a) {
+  const double x = real(a);
+  int exponent = 0;
+  const double mantissa = std::frexp(x, &exponent);
+  return Value::tuple({mantissa, std::isfinite(x) ? exponent : 0});
+}
+
+Value scaled(Arguments& a) {
+  const double x = real(a);
+  const double result = std::ldexp(x, static_cast<int>(std::clamp<int64_t>(a.required("i").to_int(), -10'000, 10'000)));
+  return checked(a, result, std::isfinite(x) ? 2 : x);
+}
+
 Value is_close(Arguments& a) {
   const double x = real(a, "a");
   const double y = real(a, "b");
@@ -119,6 +143,18 @@ constexpr Member math[] = {
     {"cos", of_one<std::cos>},
     {"tan", of_one<std::tan>},
     {"atan", of_one<std::atan>},
+    {"asin", of_one<std::asin>},
+    {"acos", of_one<std::acos>},
+    {"sinh", of_one<std::sinh>},
+    {"cosh", of_one<std::cosh>},
+    {"exp2", of_one<std::exp2>},
+    {"expm1", of_one<std::expm1>},
+    {"hypot", of_two<std::hypot>},
+    {"radians", [](Arguments& a) -> Value { return real(a) * (std::numbers::pi / 180); }},
+    {"degrees", [](Arguments& a) -> Value { return real(a) * (180 / std::numbers::pi); }},
+    {"frexp", mantissa_and_exponent},
+    {"ldexp", scaled},
+    {"comb", choose},
     {"tanh", of_one<std::tanh>},
     {"erf", of_one<std::erf>},
     {"fabs", of_one<std::fabs>},

@@ -18,7 +18,7 @@ Namespaces json_namespaces();
 Namespaces math_namespaces();
 Namespaces operator_namespaces();
 Namespaces system_namespaces();
-Namespaces textwrap_namespaces();
+Namespaces text_namespaces();
 Namespaces typing_namespaces();
 
 // Python's `copy.deepcopy`.

@@ -75,7 +75,7 @@ class KernelPrinter : public Printer {
     const auto params = parameters(name, kernel);
     const std::string result =
         kernel->result_dtype.is_void() ? "" : cat(" -> T.", kernel->result_dtype);
-    line("def ", name, "(", join(params), ")", result, ":");
+    line("def ", uses_.function_name(name), "(", join(params), ")", result, ":");
     const auto indent = indented();
     put_declarations();
     if (const Attrs attrs = written_attrs(name, kernel->attrs.without(plain_tirx_attr));

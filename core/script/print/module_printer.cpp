@@ -3,6 +3,7 @@
 #include "core/script/metadata.h"
 #include "core/script/print/printer.h"
 #include "core/script/print/python_values.h"
+#include "core/support/name_supply.h"
 #include "core/support/sorting.h"
 
 namespace relax::script {
@@ -35,7 +36,7 @@ Printed print_members(const Module& module, ModuleUses& uses) {
     if (const auto* external = function->as<ExternFunc>()) {
       uses.relax = true;
       members.text +=
-          cat("    ", name, " = R.ExternFunc(", string_literal(external->symbol), ")\n");
+          cat("    ", uses.function_name(name), " = R.ExternFunc(", string_literal(external->symbol), ")\n");
       continue;
     }
     const auto* kernel = function->as<PrimFunc>();
@@ -100,8 +101,16 @@ Printed whole_text(std::string_view heading, const Printed& definition, const Mo
   return printed;
 }
 
-ModuleUses uses_of(const Module& module, Dialect dialect) {
-  ModuleUses uses{.dialect = dialect};
+ModuleUses uses_of(const Module& module, bool show_meta, Dialect dialect) {
+  ModuleUses uses{.dialect = dialect, .must_read_back = show_meta};
+  NameSupply suffixes("_");
+  for (const Global& global : module.functions()) {
+    const std::string stem = uses.function_name(global.name);
+    if (stem == global.name) continue;
+    std::string name = suffixes.fresh(stem);
+    while (module.find(name)) name = suffixes.fresh(stem);
+    uses.function_names[global.name] = name;
+  }
   if (dialect >= since::sizes_before_outputs) {
     uses.size_places = size_places_of(module);
     uses.takes_sizes_as_shapes = functions_taking_sizes(module);
@@ -112,7 +121,7 @@ ModuleUses uses_of(const Module& module, Dialect dialect) {
 }  // namespace
 
 Printed print_module(const Module& module, bool show_meta, Dialect dialect) {
-  ModuleUses uses = uses_of(module, dialect);
+  ModuleUses uses = uses_of(module, show_meta, dialect);
   const Printed definition = print_members(module, uses);
   uses.ir = true;
   return whole_text("@I.ir_module\nclass Module:\n", definition, uses, show_meta);
@@ -122,7 +131,7 @@ Printed print_function(Expr function, bool show_meta, Dialect dialect) {
   const Attr* symbol = attrs_of(function).find("global_symbol");
   Module module;
   module.set(symbol && symbol->as<Name>() ? symbol->to_string() : "main", function);
-  ModuleUses uses = uses_of(module, dialect);
+  ModuleUses uses = uses_of(module, show_meta, dialect);
   uses.is_in_module = false;
   const std::string member = print_members(module, uses).text;
   Printed definition;

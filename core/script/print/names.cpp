@@ -3,11 +3,22 @@
 #include <cctype>
 #include <charconv>
 
+#include "core/python/expression_parser.h"
 #include "core/support/text.h"
 
 namespace relax::script {
 
-Names::Names() {
+std::string as_identifier(std::string_view hint, bool must_read_back) {
+  std::string name(hint.empty() ? "v" : hint);
+  for (char& letter : name) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+  }
+  if (!must_read_back) return name;
+  const bool is_keyword = python::is_reserved(name) || contains(std::array{"False", "None", "True", "async", "lambda", "not"}, name);
+  return std::isdigit(name[0]) != 0 || is_keyword ? "_" + name : name;
+}
+
+Names::Names(bool must_read_back) : must_read_back_(must_read_back) {
   for (const std::string_view reserved : {"cls", "Module", "I", "R", "T"})
     is_taken_[reserved] = true;
 }
@@ -15,10 +26,7 @@ Names::Names() {
 const std::string& Names::define_in(std::vector<const void*>& scope, const void* node,
                                     std::string_view hint) {
   if (const std::string* known = find(node)) return *known;
-  std::string& name = texts_.emplace_back(hint.empty() ? "v" : hint);
-  for (char& letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
-  }
+  std::string& name = texts_.emplace_back(as_identifier(hint, must_read_back_));
   if (value_or(is_taken_, name)) {
     const std::string base = name;
     while (value_or(is_taken_, name)) name = cat(base, "_", ++last_suffix_[base]);

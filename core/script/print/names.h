@@ -8,6 +8,10 @@
 
 namespace relax::script {
 
+// `hint` with an underscore for each character that a name cannot have. As in TVM, that may still start
+// with a digit or be a keyword, unless it `must_read_back`.
+std::string as_identifier(std::string_view hint, bool must_read_back);
+
 // What each variable and buffer is printed as. Two in scope never share a name: the second `x` is
 // `x_1`.
 class Names {
@@ -24,7 +28,7 @@ class Names {
     Names& names_;
   };
 
-  Names();
+  explicit Names(bool must_read_back);
   Names(const Names&) = delete;
   Names& operator=(const Names&) = delete;
 
@@ -45,6 +49,7 @@ class Names {
                                std::string_view hint);
   void close_scope();
 
+  bool must_read_back_;
   std::deque<std::string> texts_;                   // Which the tables point into.
   HashMap<const void*, const std::string*> names_;  // Null once out of scope.
   HashMap<std::string_view, bool> is_taken_;

@@ -12,11 +12,12 @@ namespace relax::script {
 // What the printers of a module's functions share.
 struct ModuleUses {
   Dialect dialect = Dialect::V0_25;
+  bool must_read_back = false;
+  bool is_in_module = true;
   SizePlaces size_places;
   std::set<std::string_view> takes_sizes_as_shapes;  // See `functions_taking_sizes`.
   std::optional<Diagnostic> error;
 
-  bool is_in_module = true;
   bool ir = false;  // Which of I, T and R have been printed, for the import comments.
   bool tir = false;
   bool relax = false;
@@ -28,7 +29,11 @@ struct ModuleUses {
   // For each table of an omitted metadata, its entries' numbers as read and as printed.
   HashMap<std::string_view, HashMap<int64_t, size_t>> omitted_entries;
 
+  HashMap<std::string_view, std::string> function_names;  // Those that are not printed as they are.
+
   std::vector<std::string_view> import_comments() const;
+  // A script may give a function any name, such as "<lambda>", and TVM prints it as it is.
+  std::string function_name(std::string_view name) const;
 };
 
 // Prints one function of a module. This base has the lines, the names, scalar expressions and
@@ -89,7 +94,7 @@ class Printer {
   void put_declarations();
 
   ModuleUses& uses_;
-  Names names_;
+  Names names_{uses_.must_read_back};
   std::vector<std::string> declarations_;
   Origins origins_;
   bool in_heading_ = false;

@@ -103,7 +103,7 @@ class RelaxPrinter : public Printer {
       const std::string type = sinfo(as_shapes && value ? shape_sinfo({value}) : param->sinfo);
       return cat(define(param), ": ", type);
     });
-    return cat("def ", name, "(", join(params), ") -> ", result, ":");
+    return cat("def ", is_local ? std::string(name) : uses_.function_name(name), "(", join(params), ") -> ", result, ":");
   }
 
   // Where scalars are bare, `n: R.Prim(value="n")` is `n: T.int64`, and serves as the size in the
@@ -333,9 +333,10 @@ class RelaxPrinter : public Printer {
     }
     if (const auto* external = value->as<ExternFunc>())
       return append(out, cat("R.ExternFunc(", string_literal(external->symbol), ")"));
-    if (!uses_.is_in_module) return append(out, static_cast<const GlobalVar*>(value)->name);
+    const std::string name = uses_.function_name(static_cast<const GlobalVar*>(value)->name);
+    if (!uses_.is_in_module) return append(out, name);
     if (!std::exchange(mentions_module_, true)) declarations_.emplace_back("cls = Module");
-    append(out += "cls.", static_cast<const GlobalVar*>(value)->name);
+    append(out += "cls.", name);
   }
 
   // Only an ill-formed function uses a variable that is not in scope.

@@ -8,6 +8,8 @@ namespace relax::script {
 
 using python::Member;
 
+std::vector<python::Namespaces> tvmscript_namespaces();
+
 python::Namespaces package_names();
 python::Namespaces node_classes();
 python::Namespaces node_members();

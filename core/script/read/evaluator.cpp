@@ -24,9 +24,8 @@ constexpr std::pair<std::string_view, std::string_view> usual_imports[]{
     {"np", "numpy"}, {"math", "math"}, {"TypeVar", "typing.TypeVar"}};
 
 std::vector<python::Namespaces> with_tvmscript(std::vector<python::Namespaces> libraries) {
-  libraries.insert(libraries.begin(),
-                   {node_classes(), node_members(), node_operators(), node_subscripts(),
-                    package_names(), module_class(), numpy::making(), numpy::viewing(), numpy::computing()});
+  const std::vector<python::Namespaces> own = tvmscript_namespaces();
+  libraries.insert(libraries.begin(), own.begin(), own.end());
   return libraries;
 }
 
@@ -56,6 +55,11 @@ Path* path_at(Evaluator& evaluator, const Node* node) {
 }
 
 }  // namespace
+
+std::vector<python::Namespaces> tvmscript_namespaces() {
+  return {node_classes(), node_members(), node_operators(), node_subscripts(), package_names(), module_class(),
+          numpy::making(), numpy::viewing(), numpy::computing()};
+}
 
 const Value* ReaderScope::find(std::string_view name) {
   const Value* value = names.find(name);

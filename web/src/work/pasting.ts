@@ -31,14 +31,15 @@ export function pasteModule(text: string) {
 }
 
 /** What no piece for the inside of a module has: a module's, a script's or a Relay text's own start. */
-const WHOLE_MODULE = /^[ \t]*(@[\w.]*ir_module|class \w+|#\[version|def @)|^def |BlockBuilder\(/m;
+const WHOLE_MODULE = /^[ \t]*(@[\w.]*ir_module|class \w+|#\[version|def @)|^(def|import|from) |BlockBuilder\(/m;
 
 /** Nobody means to splice a whole module into the starter. Says whether it has taken the text. */
 export function pasteOverStarter(source: Source, text: string): boolean {
   if (store.input.value[source] !== example.module || !text.trim().includes("\n")) return false;
-  if (!WHOLE_MODULE.test(scriptOfNotebook(text) ?? text)) return false;
-  if (source === "module") pasteModule(text);
-  else editWithUndo({ [source]: scriptOfNotebook(text) ?? text }, "Pasted a module.");
+  const module = scriptOfNotebook(text) ?? text;
+  if (!WHOLE_MODULE.test(module)) return false;
+  if (source === "module") takeModule(module, "Pasted a module.");
+  else editWithUndo({ [source]: module }, "Pasted a module.");
   return true;
 }
 

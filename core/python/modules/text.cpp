@@ -1,3 +1,5 @@
+// `textwrap` and `string`.
+
 #include "core/python/modules/modules.h"
 
 namespace relax::python {
@@ -24,10 +26,20 @@ Value dedent(Arguments& a) {
 }
 
 constexpr Member functions[] = {{"dedent", dedent}};
-constexpr Namespace namespaces[] = {module("textwrap", functions)};
+
+constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr Member constants[] = {
+    {"ascii_letters", [](Arguments&) -> Value { return letters; }, Member::Property},
+    {"ascii_lowercase", [](Arguments&) -> Value { return letters.substr(0, 26); }, Member::Property},
+    {"ascii_uppercase", [](Arguments&) -> Value { return letters.substr(26); }, Member::Property},
+    {"digits", [](Arguments&) -> Value { return "0123456789"; }, Member::Property},
+    {"punctuation", [](Arguments&) -> Value { return R"-(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)-"; }, Member::Property},
+};
+
+constexpr Namespace namespaces[] = {module("textwrap", functions), module("string", constants)};
 
 }  // namespace
 
-Namespaces textwrap_namespaces() { return namespaces; }
+Namespaces text_namespaces() { return namespaces; }
 
 }  // namespace relax::python
