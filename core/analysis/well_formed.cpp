@@ -185,7 +185,11 @@ class Checker {
   }
 
   static void check_distant_use(const Var* var, int depth) {
-    if (depth == out_of_scope) fail(var->name, " is used where it is not defined");
+    if (depth == out_of_scope) {
+      Diagnostic error(Severity::Error, {}, cat(var->name, " is used where it is not defined"));
+      error.subject = var->name;
+      throw Diagnostic(error);
+    }
     if (depth == expired)
       fail(var->name, " is used outside its dataflow block, and is not one of its outputs");
     if (var->is_dataflow) {

@@ -291,7 +291,8 @@ StructInfo Kernel::result_for_caller() const {
 
 Formulas Kernel::formulas() const {
   Formulas all{stages_, outputs_};
-  for (size_t i = 0; i < params_.size(); ++i) all.operands.emplace_back(taken_operands_[i], params_[i].buffer);
+  for (size_t i = 0; i < params_.size(); ++i)
+    all.operands.emplace_back(taken_operands_[i], params_[i].buffer);
   for (const Scalar var : callers_vars_) all.callers_sizes[own_vars_.at(var)] = var;
   return all;
 }

@@ -27,13 +27,15 @@ Scalar convert(DType dtype, Scalar scalar, Role role, const ScalarMap& variables
   if (kind == ScalarKind::Load) role = Role::Index;
   // A count that is only made of indices narrows with them.
   const auto is_load = [](Scalar node) { return node->kind == ScalarKind::Load; };
-  if (dtype == dtypes::int32 && kind == ScalarKind::Cast && !any_node(scalar, is_load)) role = Role::Index;
+  if (dtype == dtypes::int32 && kind == ScalarKind::Cast && !any_node(scalar, is_load))
+    role = Role::Index;
   if (role == Role::Condition && is_comparison(kind) && scalar->operands[0]->dtype.is_int()) {
     role = Role::Index;
   }
   size_t position = 0;
   const Scalars operands = rewrite_each(scalar->operands, [&](Scalar operand) {
-    return convert(dtype, operand, position++ == 0 && is_choice(scalar) ? Role::Condition : role, variables);
+    return convert(dtype, operand, position++ == 0 && is_choice(scalar) ? Role::Condition : role,
+                   variables);
   });
 
   if (kind == ScalarKind::Cast && converts) return cast(operands[0], dtype);
@@ -49,7 +51,8 @@ Scalar convert(DType dtype, Scalar scalar, Role role, const ScalarMap& variables
 bool is_rebuilt(Scalar value) {
   constexpr std::string_view rebuilt[] = {"if_then_else", "pow",        "shift_left", "shift_right",
                                           "bitwise_and",  "bitwise_or", "bitwise_xor"};
-  return convert(dtypes::int64, value, Role::Value, {}) != value || any_node(value, [&](Scalar node) {
+  return convert(dtypes::int64, value, Role::Value, {}) != value ||
+         any_node(value, [&](Scalar node) {
            return node->kind == ScalarKind::Load
                       ? !node->operands.empty()
                       : node->kind == ScalarKind::Call && contains(rebuilt, node->name);
@@ -83,12 +86,13 @@ class Level {
   void add_lone_axis(DType dtype) {
     axes_.push_back({scalar_var("vi", dtype),
                      {int_imm(0, dtype), int_imm(1, dtype)},
-                     AxisKind::Spatial, int_imm(0, dtype_.is_void() ? dtype : dtype_)});
+                     AxisKind::Spatial,
+                     int_imm(0, dtype_.is_void() ? dtype : dtype_)});
   }
 
   Stmt assign(const Stage& stage, const std::vector<Scalar>& values, bool through_lets) const {
-    const auto position =
-        map_each(stage.position, [&](Scalar i) { return convert(dtype_, i, Role::Index, variables); });
+    const auto position = map_each(
+        stage.position, [&](Scalar i) { return convert(dtype_, i, Role::Index, variables); });
     std::vector<Stmt> lets;
     std::vector<Stmt> stores;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -130,7 +134,8 @@ class Level {
 
 bool depends_on(const Index& position, const Axis& axis) {
   const auto is_position = [&](Scalar node) { return contains(position, node); };
-  return any_node(Analyzer().simplify(axis.extent), is_position) || (axis.start && any_node(axis.start, is_position));
+  return any_node(Analyzer().simplify(axis.extent), is_position) ||
+         (axis.start && any_node(axis.start, is_position));
 }
 
 }  // namespace
@@ -171,7 +176,8 @@ Stmt loop_nest(const Stage& stage, Name block_name, Origins origins, DType index
 
   Level outer(index_dtype);
   if (stage.spatial.empty() && stage.reduced.empty()) {
-    const bool is_wide = index_dtype == dtypes::int64 && std::ranges::any_of(stage.values, is_rebuilt);
+    const bool is_wide =
+        index_dtype == dtypes::int64 && std::ranges::any_of(stage.values, is_rebuilt);
     outer.add_lone_axis(is_wide ? dtypes::int64 : dtypes::int32);
   }
   for (const Axis& axis : stage.spatial) outer.add_loop(axis, AxisKind::Spatial, {});

@@ -6,7 +6,8 @@ namespace relax {
 
 // The loops and the block that compute `stage`, without its reads and writes.
 // It counts in `index_dtype` or, where that is void, in whatever the formula was written in.
-Stmt loop_nest(const Stage& stage, Name block_name, Origins origins, DType index_dtype = dtypes::int64);
+Stmt loop_nest(const Stage& stage, Name block_name, Origins origins,
+               DType index_dtype = dtypes::int64);
 
 // `value` with `variables` replaced, and with the indices in it counted in `dtype`.
 Scalar with_indices_in(DType dtype, Scalar value, const ScalarMap& variables);

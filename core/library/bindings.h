@@ -26,6 +26,7 @@ python::Namespaces visitor();
 python::Namespaces mutator();
 python::Namespaces targets();
 python::Namespaces pattern_rewriting();
+python::Namespaces pattern_graphs();
 
 // Of a GlobalVar, or a string.
 Name name_in(const Value& key);

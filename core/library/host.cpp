@@ -174,7 +174,8 @@ std::optional<Value> Host::bare_name(std::string_view name) {
     return python::closure([](Arguments& a) { return a.required("annotation"); });
   if (find_pass(name)) return pass_member(*this, "tvm.transform", name);
   if (const auto pattern = pattern_member("tvm.relax.dpl", name)) return pattern;
-  for (const std::string_view package : {"tvm.transform", "tvm.relax", "tvm", "tvm.target", "tvm.relax.backend"}) {
+  for (const std::string_view package :
+       {"tvm.transform", "tvm.relax", "tvm", "tvm.target", "tvm.relax.backend"}) {
     if (contains(member_names(package), name)) return import_path(cat(package, ".", name));
   }
   return std::nullopt;
@@ -235,6 +236,8 @@ void Host::on_assign(std::string_view name, const Value& value) {
 }
 
 void Host::on_expression(const Statement& statement, const Value& value) {
+  if (const python::Unknown* cause = std::exchange(printed_unknown_, nullptr))
+    note_if_not_shown(statement, *cause);
   if (!in_pipeline() || open_calls > 0 || statement.does_nothing()) return;
   ModuleObject* module = value.as<ModuleObject>();
   if (module && modules.stage_of(*module).descends_from(*pipeline_input_))

@@ -10,9 +10,7 @@
 namespace relax::library {
 
 class BlockBuilder;
-namespace nn {
-struct Subroutine;
-}
+struct PatternGraph;
 namespace te {
 struct Graph;
 }
@@ -82,6 +80,7 @@ class Host final : public script::Evaluator {
   DType default_dtype = dtypes::float32;  // Of `nn`.
   std::vector<std::string_view> imports;
   Values registered_patterns;
+  PatternGraph* pattern_graph = nullptr;  // Of the PatternContext that is open.
 
  private:
   struct NamedPass {
@@ -92,6 +91,7 @@ class Host final : public script::Evaluator {
 
   Input read_input(Input input, FunctionRef<void()> read);
   void add_output(Output output);
+  void note_if_not_shown(const python::Statement& statement, const python::Unknown& cause);
   void pass_over(const Diagnostic& error, std::string_view text);
   std::optional<Value> bare_name(std::string_view name);
   void warn_of_unused_passes();
@@ -109,6 +109,7 @@ class Host final : public script::Evaluator {
   std::vector<python::Function*> functions_;
   std::vector<NamedPass> named_passes_;
   HashSet<const python::Statement*> skipped_;
+  python::Unknown* printed_unknown_ = nullptr;  // By the statement that is running.
   // What `script()` has given: where each text starts, its size, and what it is of.
   HashMap<const char*, std::pair<size_t, Value>> script_texts_;
 };

@@ -1,6 +1,7 @@
 // tvm.IRModule: making one, and reading and changing its functions and attributes.
 
 #include "core/library/bindings.h"
+#include "core/library/nodes/parts.h"
 #include "core/python/iteration.h"
 
 namespace relax::library {
@@ -160,6 +161,26 @@ Value function_with_attrs(Arguments& a) {
   return with_attrs(a.self<Expr>(), with_given(attrs_of(a.self<Expr>()), a));
 }
 
+// What the pass does to a module of this function alone.
+Value through_pass(Arguments& a, std::string_view name) {
+  Host& host = Host::of(a);
+  Arguments given(host, a.callee, {a.required("binding_map")});
+  if (name == "BindParams") given.positional.insert(given.positional.begin(), "main");
+  const Pass pass = to_pass(host, host.call(*pass_member(host, "tvm.transform", name), given));
+  Module module;
+  module.set("main", a.self<Expr>());
+  PassContext context;
+  spend_on_walk(host, a.self<Expr>());
+  return host.modules.derive(a.self<Expr>(), run_pass(pass, module, context).find("main"), a.callee,
+                             host.place);
+}
+
+constexpr Member of_relax_function[] = {
+    {"bind_params", [](Arguments& a) { return through_pass(a, "BindParams"); }, Member::BuildsIr},
+    {"bind_symbolic_vars", [](Arguments& a) { return through_pass(a, "BindSymbolicVars"); },
+     Member::BuildsIr},
+};
+
 constexpr Member of_function[] = {
     {"with_attr", function_with_attrs, Member::BuildsIr},
     {"with_attrs", function_with_attrs, Member::BuildsIr},
@@ -205,6 +226,7 @@ constexpr Member of_script[] = {
 constexpr python::Namespace namespaces[] = {
     python::type("tvm.IRModule", of_module),
     python::type("tvm.relax.BaseFunc", of_function),
+    python::type("tvm.relax.Function", of_relax_function),
     python::type("tvm.relax.GlobalVar", of_global),
     python::module("tvm.script", of_script),
     python::alias("tvm.ir.module", "tvm.ir"),

@@ -106,6 +106,7 @@ void Host::on_print(const Values& values, std::string_view text) {
   const size_t earlier = transcript.outputs.size();
   std::vector<std::string> others;
   for (const Value& value : values) {
+    if (value.unknown()) printed_unknown_ = value.unknown();
     if (!show(value) && value.is_string()) others.emplace_back(value.to_text());
   }
   const bool has_shown = transcript.outputs.size() > earlier;

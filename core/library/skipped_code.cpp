@@ -57,6 +57,13 @@ void Host::note_fault(const Diagnostic& fault) {
   transcript.outputs_before_fault = transcript.outputs.size();
 }
 
+// What follows would not be all that the script shows. Another library's `show` is no matter.
+void Host::note_if_not_shown(const Statement& statement, const Unknown& cause) {
+  const bool may_be_ir =
+      cause.cause.subject.starts_with("tvm") || cause.stand_in.as<ModuleObject>();
+  if (may_be_ir && would_show(statement)) note_fault(cause.cause);
+}
+
 Value Host::skip_call(Unknown& cause, Arguments& arguments) {
   Value module;
   arguments.for_each([&](const Value& value) {
@@ -75,9 +82,7 @@ void Host::on_skip(const Statement& statement, Unknown& cause) {
   const bool is_build = cause.cause.code == codes::taken && origin.begin >= statement.range.begin &&
                         origin.end <= statement.range.end;
   if (is_build || !skipped_.insert(&statement)) return;
-  // What follows would not be all that the script shows. Another library's `show` is no matter.
-  const bool is_of_tvm = cause.cause.subject.starts_with("tvm");
-  if ((is_of_tvm || cause.stand_in.as<ModuleObject>()) && would_show(statement)) note_fault(cause.cause);
+  note_if_not_shown(statement, cause);
   warn({bears_on_module(*this, statement, cause) ? Severity::Warning : Severity::Note,
         statement.range, cat("this is skipped: ", cause.cause.message), codes::skipped});
 }

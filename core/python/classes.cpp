@@ -166,6 +166,7 @@ Value Interpreter::attribute(const Value& owner, std::string_view name) {
     raise("AttributeError", owner.describe(), " has no attribute ", name, hint);
   Unknown& cause =
       unknown(cat("the attribute .", name, " of ", owner.describe(), " is not supported"));
+  cause.cause.subject = type.path;
   if (!owner.as<Class>()) forget_all(*this, {owner}, cause);
   return &cause;
 }

@@ -12,7 +12,8 @@ namespace relax::python {
 
 class PatternParser {
  public:
-  explicit PatternParser(ExpressionParser& parser) : parser_(parser), start_(parser.token().range) {}
+  explicit PatternParser(ExpressionParser& parser)
+      : parser_(parser), start_(parser.token().range) {}
 
   const Node* whole(const Node* subject) {
     std::vector<Item> items{item()};
@@ -32,7 +33,9 @@ class PatternParser {
     bool is_starred = false;
   };
 
-  const Node* node(Kind kind, std::string_view text, Nodes children = {}) const { return parser_.node(kind, start_, text, children); }
+  const Node* node(Kind kind, std::string_view text, Nodes children = {}) const {
+    return parser_.node(kind, start_, text, children);
+  }
   const Node* number(int64_t value) const {
     const Node* size = node(Kind::Number, Name(cat(std::abs(value))));
     return value < 0 ? node(Kind::Unary, "-", {size}) : size;
@@ -45,11 +48,14 @@ class PatternParser {
 
   Test capture(std::string_view name) const {
     return [this, name](const Node* subject) {
-      return name == "_" ? node(Kind::Name, "True") : call("<bound>", {node(Kind::Named, name, {subject})});
+      return name == "_" ? node(Kind::Name, "True")
+                         : call("<bound>", {node(Kind::Named, name, {subject})});
     };
   }
 
-  Item item() { return parser_.accept("*") ? Item{capture(parser_.name()), true} : Item{pattern()}; }
+  Item item() {
+    return parser_.accept("*") ? Item{capture(parser_.name()), true} : Item{pattern()};
+  }
 
   Test pattern() {
     const auto nested = parser_.nest();
@@ -58,7 +64,8 @@ class PatternParser {
     const Test bind = parser_.accept("as") ? capture(parser_.name()) : nullptr;
     return [this, choices = std::move(choices), bind](const Node* subject) {
       const Node* any = choices[0](subject);
-      for (size_t i = 1; i < choices.size(); ++i) any = node(Kind::Binary, "or", {any, choices[i](subject)});
+      for (size_t i = 1; i < choices.size(); ++i)
+        any = node(Kind::Binary, "or", {any, choices[i](subject)});
       return bind ? both(any, bind(subject)) : any;
     };
   }
@@ -70,7 +77,8 @@ class PatternParser {
     const Node* value = dotted_name();
     if (parser_.accept("(")) return instance(value);
     if (value->kind == Kind::Attribute) return compared("==", value);
-    return contains(std::array{"None", "True", "False"}, value->text) ? compared("is", value) : capture(value->text);
+    return contains(std::array{"None", "True", "False"}, value->text) ? compared("is", value)
+                                                                      : capture(value->text);
   }
 
   const Node* dotted_name() {
@@ -80,7 +88,9 @@ class PatternParser {
   }
 
   Test compared(std::string_view symbol, const Node* value) const {
-    return [this, symbol, value](const Node* subject) { return node(Kind::Binary, symbol, {subject, value}); };
+    return [this, symbol, value](const Node* subject) {
+      return node(Kind::Binary, symbol, {subject, value});
+    };
   }
 
   // Calls `read` for each item. True if there was a comma.
@@ -111,8 +121,10 @@ class PatternParser {
       bool is_past_star = false;
       for (int64_t i = 0; i < count; ++i) {
         const Item& each = items[static_cast<size_t>(i)];
-        const Node* part = each.is_starred ? call("<middle>", {subject, number(i), number(count - 1 - i)})
-                                           : node(Kind::Subscript, {}, {subject, number(is_past_star ? i - count : i)});
+        const Node* part =
+            each.is_starred
+                ? call("<middle>", {subject, number(i), number(count - 1 - i)})
+                : node(Kind::Subscript, {}, {subject, number(is_past_star ? i - count : i)});
         is_past_star = is_past_star || each.is_starred;
         all = both(all, each.test(part));
       }
@@ -136,17 +148,20 @@ class PatternParser {
     return [this, keys, tests = std::move(tests), rest](const Node* subject) {
       const Node* listed = node(Kind::Tuple, {}, keys);
       const Node* all = call("<has keys>", {subject, listed});
-      for (size_t i = 0; i < keys.size(); ++i) all = both(all, tests[i](node(Kind::Subscript, {}, {subject, keys[i]})));
+      for (size_t i = 0; i < keys.size(); ++i)
+        all = both(all, tests[i](node(Kind::Subscript, {}, {subject, keys[i]})));
       return rest ? both(all, rest(call("<without keys>", {subject, listed}))) : all;
     };
   }
 
   Test instance(const Node* type) {
-    std::vector<std::pair<std::string_view, Test>> parts;  // By attribute, or without one by position.
+    std::vector<std::pair<std::string_view, Test>>
+        parts;  // By attribute, or without one by position.
     until(")", [&] {
       const std::string_view after = parser_.rest_of_line();
-      const bool is_named = parser_.token().kind == Token::Kind::Name &&
-                            after.substr(std::min(after.find_first_not_of(' '), after.size())).starts_with('=');
+      const bool is_named =
+          parser_.token().kind == Token::Kind::Name &&
+          after.substr(std::min(after.find_first_not_of(' '), after.size())).starts_with('=');
       const std::string_view name = is_named ? parser_.name() : "";
       if (is_named) parser_.expect("=");
       parts.emplace_back(name, pattern());
@@ -155,8 +170,10 @@ class PatternParser {
       const Node* all = call("<is instance>", {subject, type});
       int64_t position = 0;
       for (const auto& [name, test] : parts) {
-        if (!name.empty()) all = both(all, call("<has attribute>", {subject, node(Kind::String, name)}));
-        all = both(all, test(name.empty() ? call("<part>", {subject, type, number(position++)}) : node(Kind::Attribute, name, {subject})));
+        if (!name.empty())
+          all = both(all, call("<has attribute>", {subject, node(Kind::String, name)}));
+        all = both(all, test(name.empty() ? call("<part>", {subject, type, number(position++)})
+                                          : node(Kind::Attribute, name, {subject})));
       }
       return all;
     };
@@ -166,6 +183,8 @@ class PatternParser {
   SourceRange start_;
 };
 
-const Node* ExpressionParser::case_pattern(const Node* subject) { return PatternParser(*this).whole(subject); }
+const Node* ExpressionParser::case_pattern(const Node* subject) {
+  return PatternParser(*this).whole(subject);
+}
 
 }  // namespace relax::python

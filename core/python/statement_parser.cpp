@@ -73,7 +73,9 @@ class StatementParser : ExpressionParser {
     const SourceRange start = advance().range;
     const Node* subject = node(Node::Kind::Name, start, "<subject>", {});
     const Node* binding = node(Node::Kind::Named, start, subject->text, {expressions()});
-    Statement statement{.kind = Kind::If, .range = since(start), .value = node(Node::Kind::Tuple, start, {}, {binding})};
+    Statement statement{.kind = Kind::If,
+                        .range = since(start),
+                        .value = node(Node::Kind::Tuple, start, {}, {binding})};
     expect(":");
     expect(Token::Kind::Newline, "the end of the line");
     expect(Token::Kind::Indent, "an indented `case`");
@@ -87,7 +89,9 @@ class StatementParser : ExpressionParser {
     Statement statement{.kind = Kind::If, .range = token().range};
     expect("case");
     statement.value = case_pattern(subject);
-    if (accept("if")) statement.value = node(Node::Kind::Binary, statement.range, "and", {statement.value, expression()});
+    if (accept("if"))
+      statement.value =
+          node(Node::Kind::Binary, statement.range, "and", {statement.value, expression()});
     read_body(statement);
     if (at("case")) statement.otherwise = {make(cases(subject))};
     return statement;

@@ -6,7 +6,6 @@ namespace relax {
 
 std::string NameSupply::fresh(std::string_view hint) {
   std::string name(hint);
-  std::ranges::replace(name, '.', '_');
   const auto [last, is_free] = last_suffix_.try_add(name);
   if (is_free) return name;
   name += separator_;

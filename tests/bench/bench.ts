@@ -61,6 +61,31 @@ function compare(ours: Measurement, tvm?: Measurement) {
   return { cells, note: faulty ? "DIFFERENT TEXT" : "same text", faulty };
 }
 
+/** Times a model that is written with `nn.Module`, up to the module and then with its printing. */
+async function benchExport(): Promise<void> {
+  const script = "tests/bench/decoder.py";
+  const python = findTvmPython();
+  await products.wasm();
+  const { ours, peer } = measureInTurn(
+    [process.execPath, wasmCommand, script],
+    python ? [python, "tests/bench/time_script.py", script] : undefined,
+  );
+  const { note, faulty } = compare(ours, peer);
+  if (ours.outcome !== "timed" || faulty) throw new Failure(`${script}: ${note}`);
+  printRow(script.slice(script.lastIndexOf("/") + 1), "", ["ours", "TVM's", "ratio"], note);
+  for (const [label, part] of [
+    ["export", "parse"],
+    ["and print", "total"],
+  ] as const) {
+    const [own, theirs] = [
+      ours.times[part],
+      peer?.outcome === "timed" ? peer.times[part] : undefined,
+    ];
+    const beside = theirs ? [theirs.toFixed(0), `${(theirs / own).toFixed(1)}x`] : [];
+    printRow("", label, [own.toFixed(1), ...beside], "");
+  }
+}
+
 /** Times each model of a folder under each of its pipelines, on WebAssembly and on TVM. */
 export async function bench(allArgs: string[]): Promise<void> {
   const isLarge = allArgs.includes("--large");
@@ -69,6 +94,7 @@ export async function bench(allArgs: string[]): Promise<void> {
     await buildWasm("relax-core");
     return benchGrowth(args.slice(1), isLarge);
   }
+  if (args[0] === "export") return benchExport();
   if (args[0] === "page") {
     await products.site();
     // Loaded only here, since every task loads this file, and that one brings Vite and Puppeteer.
@@ -78,7 +104,7 @@ export async function bench(allArgs: string[]): Promise<void> {
   const [given, ...extra] = args;
   if (extra.length > 0 || given?.startsWith("-")) {
     throw new Failure(
-      "usage: npm run bench -- [FOLDER] [--large], growth [WORKLOAD...] [--large] or page [PART...]",
+      "usage: npm run bench -- [FOLDER] [--large], growth [WORKLOAD...] [--large], export or page [PART...]",
     );
   }
   // npm runs scripts in the repository root, and keeps the caller's folder in INIT_CWD.

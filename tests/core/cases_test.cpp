@@ -58,7 +58,8 @@ TEST_P(Case, PrintsWhatIsExpected) {
   const fs::path path = cases_folder() / (GetParam() + ".case");
   Sections sections = read_sections(path);
   const std::string& flags = sections["flags"];
-  ReportOptions options{.show_meta = flags.starts_with("--show-meta"), .shown = flags.starts_with("--shown")};
+  ReportOptions options{.show_meta = flags.starts_with("--show-meta"),
+                        .shown = flags.starts_with("--shown")};
   if (const size_t version = flags.find("0."); version != std::string::npos)
     options.dialect = script::dialect_named(flags.substr(version, 4));
   const Report report =

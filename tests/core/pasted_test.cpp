@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/driver/run.h"
+#include "core/ir/element_bits.h"
 #include "core/ir/omitted_values.h"
 
 namespace relax {
@@ -330,24 +331,31 @@ TEST(Pasted, ASentenceIsNoImport) {
             result_of(module_named("M")));
 }
 
-TEST(Pasted, AnArrayThatIsWrittenUnderAnyNameLosesItsValues) {
-  const auto values_after = [](std::string_view lines) {
+TEST(Pasted, AnArrayIsWrittenUnderAnyNameOrElseLosesItsValues) {
+  const auto second_element_after = [](std::string_view lines) -> std::optional<double> {
     const relax::Run run(cat("import numpy as np\nmask = np.zeros((2, 2), 'float32')\n", lines,
                              "\nC = relax.const(mask)\n@R.function\ndef main():\n  return C\n"),
                          "");
     EXPECT_TRUE(run.succeeded()) << lines;
-    return !is_omitted(run.module(0).find_as<Function>("main")->body->result->as<Constant>()->data);
+    const TensorData& data =
+        run.module(0).find_as<Function>("main")->body->result->as<Constant>()->data;
+    if (is_omitted(data)) return std::nullopt;
+    return load_element(data.dtype, &data.bytes[data.dtype.bytes()]).real;
   };
   for (const char* lines :
-       {"mask[0][1] = 9", "row = mask[0]\nrow[1] = 9", "row = mask[0]\nrow += 1",
-        "flat = mask.reshape(-1)\nflat[1] = 9", "mask.reshape(4).reshape(1, 4)[0][0] = 1",
-        "def shift(a):\n  a += 1\nshift(mask)", "other = mask\nother *= 3",
-        "for row in mask:\n  row[0] = 1", "mask.T[0] = 1", "mask.fill(1)", "mask[0].fill(1)",
-        "np.copyto(mask[0], 1)"})
-    EXPECT_FALSE(values_after(lines)) << lines;
-  for (const char* lines : {"row = mask[0]", "flat = mask.reshape(-1)",
+       {"mask[0][1] = 9", "row = mask[0]\nrow[1] = 9", "row = mask[0]\nrow += 9",
+        "flat = mask.reshape(-1)\nflat[1] = 9", "mask.reshape(4).reshape(1, 4)[0][1] = 9",
+        "def shift(a):\n  a += 9\nshift(mask)", "for row in mask:\n  row[1] = 9", "mask.T[1] = 9",
+        "mask[0, 1] = 9\nearlier = relax.const(mask)\nmask[0, 0] = 1"})
+    EXPECT_EQ(second_element_after(lines), 9) << lines;
+  for (const char* lines :
+       {"mask.fill(1)", "mask[0].fill(1)", "np.copyto(mask[0], 1)", "mask[mask == 0] = 1",
+        "mask[0] = np.random.rand(2)", "import torch\nmask[torch.i] = 1",
+        "import torch\nif torch.f():\n  mask[0][1] = 1", "import torch\nmask[torch.i][1] = 1"})
+    EXPECT_EQ(second_element_after(lines), std::nullopt) << lines;
+  for (const char* lines : {"row = mask[0]", "flat = mask.flatten()\nflat[1] = 9",
                             "copy = np.array(mask)\ncopy += 1", "mask.astype('int8')[0] = 1"})
-    EXPECT_TRUE(values_after(lines)) << lines;
+    EXPECT_EQ(second_element_after(lines), 0) << lines;
 }
 
 TEST(Pasted, OtherTextsAreToldApart) {

@@ -4,11 +4,11 @@
 
 #include "core/library/bindings.h"
 #include "core/ops/registry.h"
-#include "core/python/builtins/builtins.h"
-#include "core/script/read/bindings.h"
 #include "core/passes/table.h"
+#include "core/python/builtins/builtins.h"
 #include "core/relay/ops/op.h"
 #include "core/script/intrinsics.h"
+#include "core/script/read/bindings.h"
 #include "tests/fuzz/seeds.h"
 
 namespace relax::fuzz {
@@ -73,10 +73,14 @@ Dictionary make_dictionary() {
     words.intrinsics.push_back(cat("T.", name));
   for (const std::string_view name : relay::op_names()) words.relay_operators.emplace_back(name);
   std::map<std::string_view, std::shared_ptr<Dictionary::Words>> members_by_owner;
-  for (const auto& tables : {python::standard_namespaces(), script::tvmscript_namespaces(), library::library_namespaces()}) {
+  for (const auto& tables : {python::standard_namespaces(), script::tvmscript_namespaces(),
+                             library::library_namespaces()}) {
     for (const python::Namespace& owner : std::views::join(tables)) {
-      auto& members = members_by_owner.try_emplace(owner.path, std::make_shared<Dictionary::Words>()).first->second;
-      for (const python::Member& member : owner.members) words.neighbours.emplace(members->emplace_back(member.name), members);
+      auto& members =
+          members_by_owner.try_emplace(owner.path, std::make_shared<Dictionary::Words>())
+              .first->second;
+      for (const python::Member& member : owner.members)
+        words.neighbours.emplace(members->emplace_back(member.name), members);
     }
   }
   // Most of the later passes only have work after these.

@@ -122,7 +122,8 @@ class Mutation {
   std::string change_callee() {
     const std::string_view callee = pick(own_.callees);
     const std::string_view member = callee.substr(callee.rfind('.') + 1);
-    if (auto [first, last] = words_.neighbours.equal_range(member); first != last && dice_.one_in(2)) {
+    if (auto [first, last] = words_.neighbours.equal_range(member);
+        first != last && dice_.one_in(2)) {
       std::advance(first, dice_.below(std::distance(first, last)));
       return replace(member, dice_.pick(*first->second));
     }

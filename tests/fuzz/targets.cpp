@@ -80,7 +80,8 @@ Reach feed_script(std::string_view input) { return run_and_show(input, ""); }
 
 // A program need not make a module to get far, so one is put above it.
 Reach feed_python(std::string_view input) {
-  const std::string script = cat("@R.function\ndef first(x: R.Tensor((4,), 'float32')):\n  return R.exp(x)\n", input);
+  const std::string script =
+      cat("@R.function\ndef first(x: R.Tensor((4,), 'float32')):\n  return R.exp(x)\n", input);
   const Run run(script, "");
   show_diagnostics(run, script, "");
   for (size_t i = 0; i < std::min<size_t>(run.outputs().size(), 3); ++i) run.print_output(i);

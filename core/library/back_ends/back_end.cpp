@@ -2,12 +2,14 @@
 
 namespace relax::library::back_ends {
 
-void add_with_epilogues(Offers& offers, const Offer& offer, std::initializer_list<std::string_view> activations) {
+void add_with_epilogues(Offers& offers, const Offer& offer,
+                        std::initializer_list<std::string_view> activations) {
   Offer biased = offer;
   biased.name += "_bias";
   biased.pattern.pattern = offer.pattern.pattern + biased.pattern.name("bias");
   offers.insert(offers.end(), {offer, biased});
-  for (const std::string_view activation : activations) offers.push_back(activated(biased, activation));
+  for (const std::string_view activation : activations)
+    offers.push_back(activated(biased, activation));
 }
 
 Offer activated(Offer offer, std::string_view activation) {
@@ -30,7 +32,8 @@ const Call* call_behind(const PatternContext& match, Expr value) {
 
 bool leaks(const PatternContext& match) {
   const auto is_outside = [&](const Var* user) {
-    return std::ranges::find(match.matched_bindings, user, &Binding::var) == match.matched_bindings.end();
+    return std::ranges::find(match.matched_bindings, user, &Binding::var) ==
+           match.matched_bindings.end();
   };
   return std::ranges::any_of(match.matched_bindings, [&](const Binding& binding) {
     const auto users = match.var_usages.find(binding.var);

@@ -22,7 +22,8 @@ Offers cutlass();
 Offers example_npu();
 
 // `offer`, and then the same with a bias, and with a bias and each of the activations.
-void add_with_epilogues(Offers& offers, const Offer& offer, std::initializer_list<std::string_view> activations);
+void add_with_epilogues(Offers& offers, const Offer& offer,
+                        std::initializer_list<std::string_view> activations);
 // `offer` with the operator `nn.NAME` after it.
 Offer activated(Offer offer, std::string_view activation);
 

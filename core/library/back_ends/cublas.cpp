@@ -17,7 +17,8 @@ std::optional<double> count_before(Scalars shape, size_t last) {
 }
 
 bool last_size_divides(StructInfo tensor, int64_t by) {
-  const auto size = tensor->dims && !tensor->dims->empty() ? as_int(tensor->dims->back()) : std::nullopt;
+  const auto size =
+      tensor->dims && !tensor->dims->empty() ? as_int(tensor->dims->back()) : std::nullopt;
   return size && *size % by == 0;
 }
 
@@ -30,8 +31,10 @@ bool suits_dtype(const PatternContext& match, StructInfo left, StructInfo right)
   if (dtype.code == DType::Code::Float8E4M3) {
     const Call* product = call_behind(match, part(match, "root"));
     const bool is_transposed = product->args[1] != part(match, "rhs");
-    const auto per_line = static_cast<int64_t>(16 / std::clamp<size_t>(product->sinfo->dtype.bytes(), 1, 16));
-    return is_transposed && last_size_divides(left, 16) && last_size_divides(product->sinfo, per_line);
+    const auto per_line =
+        static_cast<int64_t>(16 / std::clamp<size_t>(product->sinfo->dtype.bytes(), 1, 16));
+    return is_transposed && last_size_divides(left, 16) &&
+           last_size_divides(product->sinfo, per_line);
   }
   return dtype == dtypes::float16 || dtype == dtypes::bfloat16 || dtype == dtypes::float32;
 }
@@ -39,13 +42,15 @@ bool suits_dtype(const PatternContext& match, StructInfo left, StructInfo right)
 bool accepts(const PatternContext& match) {
   const StructInfo left = part(match, "lhs")->sinfo;
   const StructInfo right = part(match, "rhs")->sinfo;
-  if (leaks(match) || !has_static_last_size(part(match, "lhs")) || !right->dims || !suits_dtype(match, left, right))
+  if (leaks(match) || !has_static_last_size(part(match, "lhs")) || !right->dims ||
+      !suits_dtype(match, left, right))
     return false;
   if (const Expr zero_point = part(match, "zp")) {
     const Scalar value = known_scalar(zero_point);
     if (!value || value->int_value != 0 || value->float_value != 0) return false;
   }
-  if (const Expr bias = part(match, "bias"); bias && (!bias->sinfo->dims || count_before(*bias->sinfo->dims, 1) != 1))
+  if (const Expr bias = part(match, "bias");
+      bias && (!bias->sinfo->dims || count_before(*bias->sinfo->dims, 1) != 1))
     return false;
   // Only the right side can be shared by a batch.
   const auto lefts = count_before(*left->dims, 2);
@@ -70,8 +75,10 @@ Offer scaled(std::string_view name, dpl::Pattern (*scale)(dpl::Pattern, dpl::Ann
 
 Offers cublas() {
   Offers offers;
-  for (const bool is_transposed : {false, true}) add_with_epilogues(offers, matmul(is_transposed), {"relu", "gelu"});
-  offers.insert(offers.end(), {scaled("dequantize", dpl::dequantized), scaled("multiply", dpl::scaled_twice)});
+  for (const bool is_transposed : {false, true})
+    add_with_epilogues(offers, matmul(is_transposed), {"relu", "gelu"});
+  offers.insert(offers.end(),
+                {scaled("dequantize", dpl::dequantized), scaled("multiply", dpl::scaled_twice)});
   return offers;
 }
 

@@ -23,7 +23,8 @@ constexpr BackEnd all_back_ends[] = {
     {"example_npu", "tvm.relax.backend.contrib.example_npu", example_npu},
 };
 // TVM has these too.
-constexpr auto other_back_ends = std::to_array<std::string_view>({"cudnn", "hipblas", "coreml", "openclml", "nnapi"});
+constexpr auto other_back_ends =
+    std::to_array<std::string_view>({"cudnn", "hipblas", "coreml", "openclml", "nnapi"});
 
 struct Registered final : passes::FusionPatternObject, NamedInTvm {};
 struct Check final : passes::PatternCheck, NamedInTvm {
@@ -31,11 +32,13 @@ struct Check final : passes::PatternCheck, NamedInTvm {
 };
 
 // `rank` counts the patterns of that name which are wanted more.
-Value registered(const BackEnd& back_end, const Offer& offer, const std::string& name, size_t rank) {
+Value registered(const BackEnd& back_end, const Offer& offer, const std::string& name,
+                 size_t rank) {
   auto* made = make_object<Registered>();
   made->package = back_end.package;
   made->expression = rank == 0 ? cat("tvm.relax.backend.get_pattern(", string_literal(name), ")")
-                               : cat("tvm.relax.backend.get_patterns_with_prefix(", string_literal(name), ")[", rank, "]");
+                               : cat("tvm.relax.backend.get_patterns_with_prefix(",
+                                     string_literal(name), ")[", rank, "]");
   made->fusion = {name, offer.pattern.pattern, offer.pattern.parts};
   if (offer.accepts) {
     auto* check = make_object<Check>(offer.accepts);
@@ -47,33 +50,43 @@ Value registered(const BackEnd& back_end, const Offer& offer, const std::string&
 }
 
 bool has(Host& host, const BackEnd& back_end) {
-  return host.in_pipeline() || std::ranges::any_of(host.imports, [&](std::string_view path) { return path.starts_with(back_end.package); });
+  return host.in_pipeline() || std::ranges::any_of(host.imports, [&](std::string_view path) {
+           return path.starts_with(back_end.package);
+         });
 }
 
-std::string_view name_of(Host& host, const Value& pattern) { return host.attribute(pattern, "name").to_text(); }
+std::string_view name_of(Host& host, const Value& pattern) {
+  return host.attribute(pattern, "name").to_text();
+}
 
 // The most wanted comes first.
 Values with_prefix(Host& host, std::string_view prefix) {
-  const auto may_be_of = [&](std::string_view name) { return name.starts_with(prefix) || prefix.starts_with(cat(name, ".")); };
+  const auto may_be_of = [&](std::string_view name) {
+    return name.starts_with(prefix) || prefix.starts_with(cat(name, "."));
+  };
   host.spend(host.registered_patterns.size() + host.imports.size());
   Values found;
   for (const Value& pattern : std::views::reverse(host.registered_patterns)) {
     if (name_of(host, pattern).starts_with(prefix)) found.push_back(pattern);
   }
   if (found.empty() && !prefix.empty() && std::ranges::any_of(other_back_ends, may_be_of))
-    unsupported("the patterns of ", prefix, " are not supported; those of cublas, cutlass and example_npu are");
+    unsupported("the patterns of ", prefix,
+                " are not supported; those of cublas, cutlass and example_npu are");
   for (const BackEnd& back_end : all_back_ends) {
     if (!may_be_of(back_end.name)) continue;
     if (!has(host, back_end)) {
       if (!prefix.empty())
-        host.warn({Severity::Warning, host.place, cat(back_end.name, " has no patterns until the script has `import ", back_end.package, "`")});
+        host.warn({Severity::Warning, host.place,
+                   cat(back_end.name, " has no patterns until the script has `import ",
+                       back_end.package, "`")});
       continue;
     }
     const Offers offers = back_end.offers();
     HashMap<std::string_view, size_t> ranks;
     for (const Offer& offer : std::views::reverse(offers)) {
       const std::string name = cat(back_end.name, ".", offer.name);
-      if (name.starts_with(prefix)) found.push_back(registered(back_end, offer, name, ranks[offer.name]++));
+      if (name.starts_with(prefix))
+        found.push_back(registered(back_end, offer, name, ranks[offer.name]++));
     }
   }
   return found;
@@ -91,8 +104,10 @@ Value get_pattern(Arguments& a) {
 Value make_pattern(Arguments& a) {
   auto* made = make_object<python::Instance>(a.python.native_class("tvm.transform.FusionPattern"));
   Values fields;
-  for (const std::string_view field : {"name", "pattern", "annotation_patterns", "check", "attrs_getter"})
-    made->attributes.set(field, fields.emplace_back(fields.size() < 2 ? a.required(field) : a.get(field, {})));
+  for (const std::string_view field :
+       {"name", "pattern", "annotation_patterns", "check", "attrs_getter"})
+    made->attributes.set(
+        field, fields.emplace_back(fields.size() < 2 ? a.required(field) : a.get(field, {})));
   made->state = Value::tuple(fields);
   made->is_its_state = true;
   return made;
@@ -100,15 +115,20 @@ Value make_pattern(Arguments& a) {
 
 Value register_patterns(Arguments& a) {
   for (const Value& given : a.required("patterns").to_items()) {
-    const Value pattern = given.is_sequence() ? a.python.call(&a.python.native_class("tvm.transform.FusionPattern"), given.to_items().to_vector()) : given;
+    const Value pattern = given.is_sequence()
+                              ? a.python.call(&a.python.native_class("tvm.transform.FusionPattern"),
+                                              given.to_items().to_vector())
+                              : given;
     Host::of(a).registered_patterns.push_back(pattern);
   }
   return {};
 }
 
-Value partition(Arguments& a, std::string_view back_end, const Value& module, const Value& binds_constants, const Value& annotates) {
+Value partition(Arguments& a, std::string_view back_end, const Value& module,
+                const Value& binds_constants, const Value& annotates) {
   const Value patterns = Value::list(with_prefix(Host::of(a), back_end));
-  Value pass = a.python.call(a.python.import_path("tvm.transform.FuseOpsByPattern"), {patterns, binds_constants, annotates});
+  Value pass = a.python.call(a.python.import_path("tvm.transform.FuseOpsByPattern"),
+                             {patterns, binds_constants, annotates});
   pass.range = a.python.place;
   return a.python.call(pass, {module});
 }
@@ -133,13 +153,15 @@ const FusionPattern& fusion(Arguments& a) {
 
 Value annotations(Arguments& a) {
   auto* parts = make_object<python::Dict>();
-  for (const auto& [name, part] : fusion(a).annotations) parts->set(name, script::new_object<dpl::PatternObject>(part));
+  for (const auto& [name, part] : fusion(a).annotations)
+    parts->set(name, script::new_object<dpl::PatternObject>(part));
   return parts;
 }
 
 Value has_leaks(Arguments& a) {
   const Value context = a.required("context");
-  if (!a.python.is_instance(context, "tvm.transform.PatternCheckContext")) context.fail_expecting("a PatternCheckContext");
+  if (!a.python.is_instance(context, "tvm.transform.PatternCheckContext"))
+    context.fail_expecting("a PatternCheckContext");
   return context.as<python::Instance>()->state;
 }
 
@@ -147,19 +169,30 @@ constexpr int property = Member::Property;
 constexpr Member of_pattern[] = {
     {"__new__", make_pattern, Member::HoldsArguments},
     {"name", [](Arguments& a) -> Value { return fusion(a).name; }, property},
-    {"pattern", [](Arguments& a) { return script::new_object<dpl::PatternObject>(fusion(a).pattern); }, property},
+    {"pattern",
+     [](Arguments& a) { return script::new_object<dpl::PatternObject>(fusion(a).pattern); },
+     property},
     {"annotation_patterns", annotations, property},
-    {"check", [](Arguments& a) { return fusion(a).check ? Value(static_cast<const Object*>(fusion(a).check)) : Value(); }, property},
+    {"check",
+     [](Arguments& a) {
+       return fusion(a).check ? Value(static_cast<const Object*>(fusion(a).check)) : Value();
+     },
+     property},
     {"attrs_getter", [](Arguments& /*a*/) { return Value(); }, property},
 };
 constexpr Member functions[] = {
     {"get_pattern", get_pattern},
-    {"get_patterns_with_prefix", [](Arguments& a) { return Value::list(with_prefix(Host::of(a), a.required("prefix").to_text())); }},
+    {"get_patterns_with_prefix",
+     [](Arguments& a) {
+       return Value::list(with_prefix(Host::of(a), a.required("prefix").to_text()));
+     }},
     {"register_patterns", register_patterns, Member::BuildsIr},
 };
 constexpr Member utilities[] = {{"has_leaking_intermediate_variables", has_leaks}};
-constexpr Member of_cublas[] = {{"partition_for_cublas", partition_for_cublas, Member::KeepsUnknown}};
-constexpr Member of_cutlass[] = {{"partition_for_cutlass", partition_for_cutlass, Member::KeepsUnknown}};
+constexpr Member of_cublas[] = {
+    {"partition_for_cublas", partition_for_cublas, Member::KeepsUnknown}};
+constexpr Member of_cutlass[] = {
+    {"partition_for_cutlass", partition_for_cutlass, Member::KeepsUnknown}};
 
 using python::alias;
 using python::module;

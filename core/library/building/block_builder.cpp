@@ -100,7 +100,7 @@ Value emit_func_output(Arguments& a) {
 
 Value add_func(Arguments& a) {
   const Expr function = function_in(a.required("func"));
-  return self(a).builder.add_function(function, a.required("func_name").to_text());
+  return self(a).builder.add_function(function, without_dots(a.required("func_name").to_text()));
 }
 
 Value update_func(Arguments& a) {
@@ -179,6 +179,12 @@ constexpr python::Namespace namespaces[] = {
 
 python::Namespaces block_builder() { return namespaces; }
 
+std::string without_dots(std::string_view hint) {
+  std::string name(hint);
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
+
 BlockBuilder& BlockBuilder::make_new(Module module) {
   return *make_object<BlockBuilder>(*make_object<Builder>(std::move(module)));
 }
@@ -227,7 +233,8 @@ void BlockBuilder::leave_function(Host& host) {
           " has no result; end it with emit_func_output(...)");
 }
 
-const GlobalVar* BlockBuilder::add_dataflow_function(Host& host, Heading heading, FunctionRef<Expr()> body) {
+const GlobalVar* BlockBuilder::add_dataflow_function(Host& host, Heading heading,
+                                                     FunctionRef<Expr()> body) {
   begin_function(host, heading);
   try {
     builder.begin_block(true);
@@ -258,7 +265,7 @@ const Var* BlockBuilder::bind_new(Host& host, Expr value, std::string_view name_
   const auto here = placed(host, builder);
   const Expr normal = normalize(host, value);
   if (normal->as<Seq>() || normal->as<PrimFunc>()) Value(normal).fail_expecting("a value to bind");
-  return emit(normal, name_hint.empty() ? "" : builder.fresh_name(name_hint));
+  return emit(normal, name_hint.empty() ? "" : builder.fresh_name(without_dots(name_hint)));
 }
 
 const Var* BlockBuilder::emit(Host& host, Expr value, std::string_view name_hint) {

@@ -5,6 +5,13 @@
 
 namespace relax::library {
 
+namespace nn {
+struct Subroutine;
+}
+
+// What TVM makes of a hint before it numbers it.
+std::string without_dots(std::string_view hint);
+
 class BlockBuilder final : public python::MutableObject {
  public:
   struct Heading {

@@ -27,7 +27,9 @@ Value make_list(Arguments& a, std::string_view attribute) {
 }
 
 Value make_dict(Arguments& a, std::string_view attribute) {
-  keep(a, attribute, a.python.call(a.python.import_path("collections.OrderedDict"), {a.get(attribute, Value::list({}))}));
+  keep(a, attribute,
+       a.python.call(a.python.import_path("collections.OrderedDict"),
+                     {a.get(attribute, Value::list({}))}));
   return {};
 }
 
@@ -43,25 +45,33 @@ constexpr int changes = Member::Mutates | Member::HoldsArguments | Member::Keeps
 constexpr Member of_any[] = {
     {"__len__", [](Arguments& a) -> Value { return length_of(a.python, items(a)); }},
     {"__iter__", [](Arguments& a) { return iterator_over(a.python, items(a)); }, reads},
-    {"__contains__", [](Arguments& a) { return binary(a.python, "in", a.required("key"), items(a)); }},
-    {"__getitem__", [](Arguments& a) { return item_of(a.python, items(a), a.required("key")); }, reads},
+    {"__contains__",
+     [](Arguments& a) { return binary(a.python, "in", a.required("key"), items(a)); }},
+    {"__getitem__", [](Arguments& a) { return item_of(a.python, items(a), a.required("key")); },
+     reads},
     {"__setitem__",
      [](Arguments& a) {
        const Value key = a.required("key");
        set_item(a.python, items(a), key, a.required("value"));
        return Value();
-     }, changes},
+     },
+     changes},
 };
 constexpr Member of_list[] = {{"append", pass_on, changes}, {"extend", pass_on, changes}};
 constexpr Member of_dict[] = {
-    {"keys", pass_on}, {"values", pass_on, reads}, {"items", pass_on, reads}, {"get", pass_on, reads},
-    {"update", pass_on, changes}, {"pop", pass_on, changes}, {"clear", pass_on, changes},
+    {"keys", pass_on},           {"values", pass_on, reads},   {"items", pass_on, reads},
+    {"get", pass_on, reads},     {"update", pass_on, changes}, {"pop", pass_on, changes},
+    {"clear", pass_on, changes},
 };
-constexpr Member module_list[] = {{"__init__", [](Arguments& a) { return make_list(a, "modules"); }, changes},
-                                  {"forward", in_sequence, Member::BuildsIr}};
-constexpr Member module_dict[] = {{"__init__", [](Arguments& a) { return make_dict(a, "modules"); }, changes}};
-constexpr Member parameter_list[] = {{"__init__", [](Arguments& a) { return make_list(a, "params"); }, changes}};
-constexpr Member parameter_dict[] = {{"__init__", [](Arguments& a) { return make_dict(a, "params"); }, changes}};
+constexpr Member module_list[] = {
+    {"__init__", [](Arguments& a) { return make_list(a, "modules"); }, changes},
+    {"forward", in_sequence, Member::BuildsIr}};
+constexpr Member module_dict[] = {
+    {"__init__", [](Arguments& a) { return make_dict(a, "modules"); }, changes}};
+constexpr Member parameter_list[] = {
+    {"__init__", [](Arguments& a) { return make_list(a, "params"); }, changes}};
+constexpr Member parameter_dict[] = {
+    {"__init__", [](Arguments& a) { return make_dict(a, "params"); }, changes}};
 
 using python::type;
 

@@ -16,7 +16,9 @@ Value emit_unnamed(Arguments& a, Expr value, Name name) {
 
 // The caller describes each result by a placeholder.
 Value result_types(Arguments& a) {
-  return Value::list(map_each(a.required("out").to_items(), [](const Value& result) { return Value(tensor_in(result).expr->sinfo); }));
+  return Value::list(map_each(a.required("out").to_items(), [](const Value& result) {
+    return Value(tensor_in(result).expr->sinfo);
+  }));
 }
 
 Value tensor_expr_op(Arguments& a) {
@@ -33,18 +35,21 @@ Value tensor_ir_op(Arguments& a) {
   const Name name = a.required("name_hint").to_string();
   Values tensors;
   Values sizes;
-  for (const Value& operand : a.required("args").to_items()) (operand.as<Tensor>() ? tensors : sizes).push_back(operand);
+  for (const Value& operand : a.required("args").to_items())
+    (operand.as<Tensor>() ? tensors : sizes).push_back(operand);
   Keywords options;
   if (is_in_place) options.push_back({"inplace_indices", a.required("inplace_indices")});
   options.push_back({"out_sinfo", result_types(a)});
   if (!sizes.empty()) options.push_back({"tir_vars", Value::list(sizes)});
   const Values operands{builder(a).builder.add_function(function, name), Value::tuple(tensors)};
-  return emit_unnamed(a, call(a, is_in_place ? "call_tir_inplace" : "call_tir", operands, options), name);
+  return emit_unnamed(a, call(a, is_in_place ? "call_tir_inplace" : "call_tir", operands, options),
+                      name);
 }
 
 Value external(Arguments& a) {
   const Value name = a.required("name");
-  return emit(Host::of(a), call(a, "call_dps_packed", {name, a.required("args"), result_types(a)}), name.to_text());
+  return emit(Host::of(a), call(a, "call_dps_packed", {name, a.required("args"), result_types(a)}),
+              name.to_text());
 }
 
 // Skipping one would leave a binding out.

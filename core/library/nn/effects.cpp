@@ -11,7 +11,8 @@ Value bound(Arguments& a, Expr value, std::string_view name = {}) {
   return BlockBuilder::current(Host::of(a), a.callee).emit(Host::of(a), value, name);
 }
 
-Expr call_runtime(Arguments& a, std::string_view op, const Values& operands, StructInfo result, Keywords options = {}) {
+Expr call_runtime(Arguments& a, std::string_view op, const Values& operands, StructInfo result,
+                  Keywords options = {}) {
   options.push_back({"sinfo_args", result});
   return call(a, op, operands, options);
 }
@@ -20,7 +21,8 @@ Expr call_runtime(Arguments& a, std::string_view op, const Values& operands, Str
 constexpr std::string_view state = "cache";
 
 Value create(Arguments& a) {
-  return Value::list({keep(a, state, make_var(a.required("name_hint").to_string(), object_sinfo()))});
+  return Value::list(
+      {keep(a, state, make_var(a.required("name_hint").to_string(), object_sinfo()))});
 }
 
 Value set_state(Arguments& a) {
@@ -59,27 +61,37 @@ const ShapeExpr* shape_with_length(Arguments& a, const Value& length) {
 Value start_cache(Arguments& a) {
   const ShapeExpr* shape = shape_with_length(a, own(a, "init_seq_len"));
   const Expr zeros = call(a, "zeros", {shape, own(a, "dtype")});
-  return start_with(a, call_runtime(a, "call_pure_packed", {"vm.builtin.attention_kv_cache_create", zeros, shape, 0}, object_sinfo()));
+  return start_with(
+      a, call_runtime(a, "call_pure_packed",
+                      {"vm.builtin.attention_kv_cache_create", zeros, shape, 0}, object_sinfo()));
 }
 
 Value cache(Arguments& a) {
   const Value held = own(a, state);
-  if (held.is_none()) fail("a KVCache can be used only in a method that is exported with an effect_mode");
+  if (held.is_none())
+    fail("a KVCache can be used only in a method that is exported with an effect_mode");
   return held;
 }
 
 Value view(Arguments& a) {
   const ShapeExpr* shape = shape_with_length(a, a.required("seq_len"));
   const StructInfo type = tensor_sinfo(shape->dims, own(a, "dtype").to<DType>());
-  return make_object<Tensor>(bound(a, call_runtime(a, "call_pure_packed", {"vm.builtin.attention_kv_cache_view", cache(a), shape}, type)).to<Expr>());
+  return make_object<Tensor>(
+      bound(a, call_runtime(a, "call_pure_packed",
+                            {"vm.builtin.attention_kv_cache_view", cache(a), shape}, type))
+          .to<Expr>());
 }
 
 Value append(Arguments& a) {
   const Value element = a.required("new_element");
   const auto dtype = own(a, "dtype").to<DType>();
   if (tensor_in(element).dtype() != dtype)
-    python::raise("TypeError", "this cache holds ", dtype, ", but is given ", tensor_in(element).dtype());
-  keep(a, state, bound(a, call_runtime(a, "call_inplace_packed", {"vm.builtin.attention_kv_cache_append", cache(a), element}, object_sinfo(), {{"inplace_indices", Value::list({0})}})));
+    python::raise("TypeError", "this cache holds ", dtype, ", but is given ",
+                  tensor_in(element).dtype());
+  keep(a, state,
+       bound(a, call_runtime(a, "call_inplace_packed",
+                             {"vm.builtin.attention_kv_cache_append", cache(a), element},
+                             object_sinfo(), {{"inplace_indices", Value::list({0})}})));
   return {};
 }
 
@@ -102,11 +114,14 @@ Value make_object_wrapper(Arguments& a) {
 
 constexpr int builds = Member::Mutates | Member::BuildsIr;
 constexpr Member of_effect[] = {{"__init__", do_nothing}, {"to", do_nothing}};
-constexpr Member of_one_object[] = {{"create", create, builds}, {"set_state", set_state, builds}, {"finalize", finalize, builds}};
-constexpr Member of_io[] = {{"emit_init", [](Arguments& a) { return start_with(a, call(a, "null_value", {})); }, builds}};
+constexpr Member of_one_object[] = {
+    {"create", create, builds}, {"set_state", set_state, builds}, {"finalize", finalize, builds}};
+constexpr Member of_io[] = {
+    {"emit_init", [](Arguments& a) { return start_with(a, call(a, "null_value", {})); }, builds}};
 constexpr Member of_cache[] = {
-    {"__init__", make_cache, builds}, {"emit_init", start_cache, builds}, {"view", view, Member::BuildsIr},
-    {"append", append, builds}, {"to", convert_cache, Member::Mutates},
+    {"__init__", make_cache, builds},       {"emit_init", start_cache, builds},
+    {"view", view, Member::BuildsIr},       {"append", append, builds},
+    {"to", convert_cache, Member::Mutates},
 };
 constexpr Member of_object[] = {{"__init__", make_object_wrapper, builds}};
 

@@ -16,7 +16,8 @@ using Vars = std::vector<const Var*>;
 enum class Mode : uint8_t { Plain, Packed, None };
 
 Mode mode_in(const Value* options, std::string_view key) {
-  const Value* given = options ? options->expect<python::Dict>("a dictionary of modes").find(key) : nullptr;
+  const Value* given =
+      options ? options->expect<python::Dict>("a dictionary of modes").find(key) : nullptr;
   if (!given || given->to_text() == "plain") return Mode::Plain;
   if (given->to_text() == "packed") return Mode::Packed;
   if (given->to_text() != "none") given->fail_expecting(R"("plain", "packed" or "none")");
@@ -42,7 +43,10 @@ class Sizes {
 class Exporter {
  public:
   Exporter(Host& host, const Value& module, bool has_io)
-      : parameters(parameters_of(host, module)), host_(host), module_(module), effects_(effects_of(host, module)) {
+      : parameters(parameters_of(host, module)),
+        host_(host),
+        module_(module),
+        effects_(effects_of(host, module)) {
     if (has_io) effects_.insert(effects_.begin(), {"_io", host.call(member(host, "IOEffect"))});
     if (!effects_.empty()) add_initializer();
   }
@@ -69,13 +73,16 @@ void Exporter::add_initializer() {
   builder_.add_dataflow_function(host_, {"_initialize_effect", List<const Var*>()}, [&] {
     Vars states;
     for (const Part& effect : effects_)
-      std::ranges::copy(vars_in(host_.call_method(effect.value, "emit_init", {effect.name, &builder_})), std::back_inserter(states));
+      std::ranges::copy(
+          vars_in(host_.call_method(effect.value, "emit_init", {effect.name, &builder_})),
+          std::back_inserter(states));
     return builder_.emit(host_, tuple_expr(exprs_of(states)));
   });
 }
 
 bool is_size(Host& host, const Value& spec) {
-  return spec.is(&host.native_class("int")) || spec.is(member(host, "spec.Int")) || is_a(host, spec, "spec.Int");
+  return spec.is(&host.native_class("int")) || spec.is(member(host, "spec.Int")) ||
+         is_a(host, spec, "spec.Int");
 }
 
 StructInfo Exporter::type_of_input(const Value& spec, Name name, Sizes& sizes) {
@@ -84,12 +91,16 @@ StructInfo Exporter::type_of_input(const Value& spec, Name name, Sizes& sizes) {
   if (is_size(host_, python::known(spec))) return shape_sinfo({sizes(name)});
   if (is_a(host_, spec, "spec.Object")) return object_sinfo();
   if (is_a(host_, spec, "spec.Tensor")) {
-    return tensor_sinfo(shape_in(host_.attribute(spec, "shape"), [&](Name size) { return sizes(size); }),
-                        host_.attribute(spec, "dtype").to<DType>());
+    return tensor_sinfo(
+        shape_in(host_.attribute(spec, "shape"), [&](Name size) { return sizes(size); }),
+        host_.attribute(spec, "dtype").to<DType>());
   }
-  if (!spec.is_sequence()) spec.fail_expecting(R"(a spec such as nn.spec.Tensor((1, "n"), "float32"), int, or a tuple of them)");
+  if (!spec.is_sequence())
+    spec.fail_expecting(
+        R"(a spec such as nn.spec.Tensor((1, "n"), "float32"), int, or a tuple of them)");
   std::vector<StructInfo> fields;
-  for (const Value& field : spec.to_items()) fields.push_back(type_of_input(field, cat(name, "_", fields.size()), sizes));
+  for (const Value& field : spec.to_items())
+    fields.push_back(type_of_input(field, cat(name, "_", fields.size()), sizes));
   return tuple_sinfo(fields);
 }
 
@@ -104,7 +115,8 @@ Value Exporter::argument_for(const Value& spec, const Var* var) {
   Values fields;
   for (const Value& field : spec.to_items()) {
     const size_t i = fields.size();
-    fields.push_back(argument_for(field, builder_.emit(host_, tuple_item(var, i), cat(var->name, "_", i))));
+    fields.push_back(
+        argument_for(field, builder_.emit(host_, tuple_item(var, i), cat(var->name, "_", i))));
   }
   return spec.is_list() ? Value::list(fields) : Value::tuple(fields);
 }
@@ -114,14 +126,16 @@ Vars Exporter::variables_for_parameters() {
   Sizes sizes;
   host_.spend(4 * parameters.size());
   return map_each(parameters, [&](const Part& part) {
-    return make_var(part.name, rewrite_sizes(tensor_in(part.value).expr->sinfo,
-                                             [&](Scalar size) { return is_var(size) ? sizes(size->name) : size; }));
+    return make_var(part.name, rewrite_sizes(tensor_in(part.value).expr->sinfo, [&](Scalar size) {
+                      return is_var(size) ? sizes(size->name) : size;
+                    }));
   });
 }
 
 Vars Exporter::unpack(const Var* tuple, const Vars& like) {
   Vars fields;
-  for (const Var* field : like) fields.push_back(builder_.emit(host_, tuple_item(tuple, fields.size()), field->name));
+  for (const Var* field : like)
+    fields.push_back(builder_.emit(host_, tuple_item(tuple, fields.size()), field->name));
   return fields;
 }
 
@@ -138,7 +152,8 @@ std::vector<Part> inputs_in(const Value& method, const Value& spec) {
   std::vector<Part> ordered;
   for (const python::Parameter& parameter : function->def.parameters) {
     if (parameter.form != python::Parameter::Form::Plain) return inputs;
-    const auto input = std::ranges::find(inputs, parameter.name, [](const Part& part) -> std::string_view { return part.name; });
+    const auto input = std::ranges::find(
+        inputs, parameter.name, [](const Part& part) -> std::string_view { return part.name; });
     if (input != inputs.end()) ordered.push_back(*input);
   }
   return ordered;
@@ -152,10 +167,13 @@ void Exporter::add_method(Name name, const Value& spec) {
   const Mode parameter_mode = mode_in(options, "param_mode");
 
   Sizes sizes;
-  Vars params = map_each(inputs, [&](const Part& input) { return make_var(input.name, type_of_input(input.value, input.name, sizes)); });
+  Vars params = map_each(inputs, [&](const Part& input) {
+    return make_var(input.name, type_of_input(input.value, input.name, sizes));
+  });
   // Gives the tuple, where they are packed into one.
   const auto take = [&](const Vars& vars, Mode mode, Name packed_name) -> const Var* {
-    if (mode == Mode::Packed) return params.emplace_back(make_var(packed_name, tuple_sinfo(types_of(exprs_of(vars)))));
+    if (mode == Mode::Packed)
+      return params.emplace_back(make_var(packed_name, tuple_sinfo(types_of(exprs_of(vars)))));
     if (mode == Mode::Plain) params.insert(params.end(), vars.begin(), vars.end());
     return nullptr;
   };
@@ -163,7 +181,8 @@ void Exporter::add_method(Name name, const Value& spec) {
   Vars states;
   std::vector<size_t> state_ends;
   for (const Part& effect : effects) {
-    std::ranges::copy(vars_in(host_.call_method(effect.value, "create", {effect.name})), std::back_inserter(states));
+    std::ranges::copy(vars_in(host_.call_method(effect.value, "create", {effect.name})),
+                      std::back_inserter(states));
     state_ends.push_back(states.size());
   }
   const Var* packed_states = take(states, effect_mode, "packed_effects");
@@ -171,29 +190,36 @@ void Exporter::add_method(Name name, const Value& spec) {
   Vars weights = variables_for_parameters();
   const Var* packed_weights = take(weights, parameter_mode, "packed_params");
 
-  builder_.add_dataflow_function(host_, {name, params, {{"num_input", int64_t{input_count}}}}, [&]() -> Expr {
-    if (packed_states) states = unpack(packed_states, states);
-    for (size_t i = 0, first = 0; i < effects.size(); first = state_ends[i++])
-      host_.call_method(effects[i].value, "set_state", {script::tuple_of(exprs_of(states).slice(first, state_ends[i]))});
-    if (packed_weights) weights = unpack(packed_weights, weights);
-    for (size_t i = 0; i < weights.size(); ++i) tensor_in(parameters[i].value).expr = weights[i];
+  builder_.add_dataflow_function(
+      host_, {name, params, {{"num_input", int64_t{input_count}}}}, [&]() -> Expr {
+        if (packed_states) states = unpack(packed_states, states);
+        for (size_t i = 0, first = 0; i < effects.size(); first = state_ends[i++])
+          host_.call_method(effects[i].value, "set_state",
+                            {script::tuple_of(exprs_of(states).slice(first, state_ends[i]))});
+        if (packed_weights) weights = unpack(packed_weights, weights);
+        for (size_t i = 0; i < weights.size(); ++i)
+          tensor_in(parameters[i].value).expr = weights[i];
 
-    Arguments arguments(host_, name);
-    for (size_t i = 0; i < inputs.size(); ++i) arguments.positional.push_back(argument_for(inputs[i].value, params[i]));
-    const Expr result = result_in(host_, call_method(module_, name, arguments));
-    if (effects.empty()) return result;
-    Vars last_states;
-    for (const Part& effect : effects)
-      std::ranges::copy(vars_in(host_.call_method(effect.value, "finalize")), std::back_inserter(last_states));
-    return tuple_expr({result, tuple_expr(exprs_of(last_states))});
-  });
+        Arguments arguments(host_, name);
+        for (size_t i = 0; i < inputs.size(); ++i)
+          arguments.positional.push_back(argument_for(inputs[i].value, params[i]));
+        const Expr result = result_in(host_, call_method(module_, name, arguments));
+        if (effects.empty()) return result;
+        Vars last_states;
+        for (const Part& effect : effects)
+          std::ranges::copy(vars_in(host_.call_method(effect.value, "finalize")),
+                            std::back_inserter(last_states));
+        return tuple_expr({result, tuple_expr(exprs_of(last_states))});
+      });
 }
 
 Module Exporter::finish() {
   Module module = passes::normalize_global_var(builder_.builder.finish());
   if (auto flaw = find_ill_formed(module)) {
     if (flaw->subject == "param") {
-      flaw->message = "this uses a parameter that is not the module's; keep layers in attributes, an nn.ModuleList or an nn.ModuleDict, not in a plain list or dictionary";
+      flaw->message =
+          "this uses a parameter that is not the module's; keep layers in attributes, an "
+          "nn.ModuleList or an nn.ModuleDict, not in a plain list or dictionary";
     }
     throw Diagnostic(*flaw);
   }
@@ -203,18 +229,22 @@ Module Exporter::finish() {
 Value export_module(Arguments& a) {
   Host& host = Host::of(a);
   const Value spec = a.required("spec");
-  const auto [names, specs] = script::table_in(spec, R"(a dictionary by method, such as {"forward": {"x": spec}})");
+  const auto [names, specs] =
+      script::table_in(spec, R"(a dictionary by method, such as {"forward": {"x": spec}})");
   Exporter exporter(host, a.self(), a.get("debug", false).to_bool());
   for (size_t i = 0; i < names.size(); ++i) exporter.add_method(names[i], specs[i]);
   Values results{host.modules.add(exporter.finish(), "export_tvm", host.place),
-                 Value::list(map_each(exporter.parameters, [](const Part& part) { return Value::tuple({part.name, part.value}); }))};
+                 Value::list(map_each(exporter.parameters, [](const Part& part) {
+                   return Value::tuple({part.name, part.value});
+                 }))};
   if (a.get("allow_extern", false).to_bool()) results.push_back(Value::list({}));
   return Value::tuple(results);
 }
 
 Value make_tensor_spec(Arguments& a) {
   const Value shape = a.required("shape");
-  if (!script::has_items(shape)) shape.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
+  if (!script::has_items(shape))
+    shape.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
   keep(a, "shape", Value::list(shape.to_items().to_vector()));
   keep(a, "dtype", a.required("dtype"));
   return {};
@@ -236,12 +266,16 @@ Value from_raw(Arguments& a) {
 
 constexpr int builds = Member::Mutates | Member::BuildsIr;
 constexpr Member of_module[] = {{"export_tvm", export_module, Member::BuildsIr}};
-constexpr Member of_tensor[] = {{"__init__", make_tensor_spec, builds}, {"__repr__", tensor_spec_text}};
-constexpr Member of_int[] = {{"__init__", [](Arguments& /*a*/) { return Value(); }}, {"__repr__", [](Arguments& /*a*/) { return Value("int"); }}};
-constexpr Member of_object[] = {{"__init__", [](Arguments& a) {
+constexpr Member of_tensor[] = {{"__init__", make_tensor_spec, builds},
+                                {"__repr__", tensor_spec_text}};
+constexpr Member of_int[] = {{"__init__", [](Arguments& /*a*/) { return Value(); }},
+                             {"__repr__", [](Arguments& /*a*/) { return Value("int"); }}};
+constexpr Member of_object[] = {{"__init__",
+                                 [](Arguments& a) {
                                    keep(a, "object_type", a.required("object_type"));
                                    return Value();
-                                 }, builds}};
+                                 },
+                                 builds}};
 constexpr Member of_whole[] = {{"from_raw", from_raw, Member::Static | Member::HoldsArguments}};
 
 using python::type;

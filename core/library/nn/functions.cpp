@@ -98,11 +98,14 @@ Value squeeze(Arguments& a) {
 
 Value gelu(Arguments& a) {
   const Value x = a.required("x");
-  return named(a, call(a, a.get("approximate", "").to_text() == "tanh" ? "nn.gelu_tanh" : "nn.gelu", {x}));
+  return named(
+      a, call(a, a.get("approximate", "").to_text() == "tanh" ? "nn.gelu_tanh" : "nn.gelu", {x}));
 }
 
 Value where(Arguments& a) {
-  return named(a, call(a, "where", {apply(a, "astype", {a.required("condition"), "bool"}), a.required("x1"), a.required("x2")}));
+  return named(a, call(a, "where",
+                       {apply(a, "astype", {a.required("condition"), "bool"}), a.required("x1"),
+                        a.required("x2")}));
 }
 
 Value filled_with_one_digit(Arguments& a) {
@@ -113,16 +116,20 @@ Value full(Arguments& a) {
   const Value shape = a.required("shape");
   Value fill = a.required("fill_value");
   const Value dtype = a.get("dtype", "float32");
-  if (fill.is_number()) fill = a.python.call_method(member(Host::of(a), "Tensor"), "from_scalar", {fill, dtype});
+  if (fill.is_number())
+    fill = a.python.call_method(member(Host::of(a), "Tensor"), "from_scalar", {fill, dtype});
   return named(a, call(a, "full", {shape, fill, dtype}));
 }
 
 Value empty(Arguments& a) {
-  return named(a, call(a, "builtin.alloc_tensor", {a.required("shape"), a.get("dtype", "float32"), 0}));
+  return named(
+      a, call(a, "builtin.alloc_tensor", {a.required("shape"), a.get("dtype", "float32"), 0}));
 }
 
 Value arange(Arguments& a) {
-  return named(a, call(a, "arange", {a.required("start"), a.get("end", {}), a.get("step", 1), a.get("dtype", "float32")}));
+  return named(a, call(a, "arange",
+                       {a.required("start"), a.get("end", {}), a.get("step", 1),
+                        a.get("dtype", "float32")}));
 }
 
 // By default each sample is drawn from its own row.
@@ -133,9 +140,11 @@ Value multinomial_from_uniform(Arguments& a) {
   if (!rows) {
     const auto shape = as_ints(tensor_in(samples).shape());
     if (!shape) fail("sample_indices must be given where the number of samples is symbolic");
-    rows = script::filled(*shape, dtypes::int64, [](size_t row) { return int_imm(static_cast<int64_t>(row)); });
+    rows = script::filled(*shape, dtypes::int64,
+                          [](size_t row) { return int_imm(static_cast<int64_t>(row)); });
   }
-  return named(a, call(a, "multinomial_from_uniform", {probabilities, samples, *rows, a.get("dtype", "int64")}));
+  return named(a, call(a, "multinomial_from_uniform",
+                       {probabilities, samples, *rows, a.get("dtype", "int64")}));
 }
 
 constexpr int builds = Member::BuildsIr;
@@ -144,7 +153,8 @@ constexpr Member others[] = {
     {"permute_dims", permute_dims, builds},
     {"squeeze", squeeze, builds},
     {"gelu", gelu, builds},
-    {"relu6", [](Arguments& a) { return named(a, call(a, "clip", {a.required("x"), 0, 6})); }, builds},
+    {"relu6", [](Arguments& a) { return named(a, call(a, "clip", {a.required("x"), 0, 6})); },
+     builds},
     {"where", where, builds},
     {"zeros", filled_with_one_digit, builds},
     {"ones", filled_with_one_digit, builds},

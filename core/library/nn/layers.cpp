@@ -12,7 +12,8 @@ Value keep_given(Arguments& a, std::string_view name, const Value& fallback) {
   return keep(a, name, a.get(name, fallback));
 }
 
-void keep_parameter(Arguments& a, std::string_view name, const Values& shape, const Value& dtype, bool is_wanted = true) {
+void keep_parameter(Arguments& a, std::string_view name, const Values& shape, const Value& dtype,
+                    bool is_wanted = true) {
   keep(a, name, is_wanted ? make_parameter(Host::of(a), Value::list(shape), dtype) : Value());
 }
 
@@ -45,14 +46,17 @@ Value make_linear(Arguments& a) {
 
 Value linear(Arguments& a) {
   const Value x = a.required("x");
-  return with_bias(a, apply(a, "matmul", {x, apply(a, "permute_dims", {own(a, "weight")}), own(a, "out_dtype")}));
+  return with_bias(
+      a,
+      apply(a, "matmul", {x, apply(a, "permute_dims", {own(a, "weight")}), own(a, "out_dtype")}));
 }
 
 // The bias is added to the product, so it keeps a dtype that is asked of that.
 Value convert_linear(Arguments& a) {
   const Value dtype = a.get("dtype", {});
   a.python.call_method(own(a, "weight"), "to", {dtype});
-  if (own(a, "out_dtype").is_none() && !own(a, "bias").is_none()) a.python.call_method(own(a, "bias"), "to", {dtype});
+  if (own(a, "out_dtype").is_none() && !own(a, "bias").is_none())
+    a.python.call_method(own(a, "bias"), "to", {dtype});
   return {};
 }
 
@@ -71,7 +75,8 @@ Value make_convolution(Arguments& a) {
   const bool has_bias = flag(a, "bias", true);
   const Value dtype = a.get("dtype", {});
   if (rank > 1) keep_given(a, "data_layout", rank == 2 ? "NCHW" : "NCDHW");
-  Values shape{is_transposed ? inputs : outputs, binary(a.python, "//", is_transposed ? outputs : inputs, groups)};
+  Values shape{is_transposed ? inputs : outputs,
+               binary(a.python, "//", is_transposed ? outputs : inputs, groups)};
   shape.insert(shape.end(), window.begin(), window.end());
   keep_parameter(a, "weight", shape, dtype);
   keep_parameter(a, "bias", {outputs}, dtype, has_bias);
@@ -86,7 +91,9 @@ Value convolution(Arguments& a) {
 }
 
 Value transposed_convolution(Arguments& a) {
-  return apply(a, "conv1d_transpose", input_and(a, {"weight", "bias", "stride", "padding", "output_padding", "dilation", "groups"}));
+  return apply(a, "conv1d_transpose",
+               input_and(a, {"weight", "bias", "stride", "padding", "output_padding", "dilation",
+                             "groups"}));
 }
 
 Value make_layer_norm(Arguments& a) {
@@ -94,7 +101,8 @@ Value make_layer_norm(Arguments& a) {
   keep_given(a, "eps", 1e-5);
   const bool is_affine = is_true(a.python, keep_given(a, "elementwise_affine", true));
   const Value dtype = a.get("dtype", {});
-  for (const std::string_view name : {"weight", "bias"}) keep_parameter(a, name, shape, dtype, is_affine);
+  for (const std::string_view name : {"weight", "bias"})
+    keep_parameter(a, name, shape, dtype, is_affine);
   return {};
 }
 
@@ -113,7 +121,9 @@ Value make_rms_norm(Arguments& a) {
   return {};
 }
 
-Value rms_norm(Arguments& a) { return with_bias(a, apply(a, "rms_norm", input_and(a, {"weight", "axes", "epsilon"}))); }
+Value rms_norm(Arguments& a) {
+  return with_bias(a, apply(a, "rms_norm", input_and(a, {"weight", "axes", "epsilon"})));
+}
 
 Value make_group_norm(Arguments& a) {
   keep_given(a, "num_groups");
@@ -121,7 +131,8 @@ Value make_group_norm(Arguments& a) {
   keep_given(a, "eps", 1e-5);
   const bool is_affine = flag(a, "affine", true);
   const Value dtype = a.get("dtype", {});
-  for (const std::string_view name : {"weight", "bias"}) keep_parameter(a, name, {channels}, dtype, is_affine);
+  for (const std::string_view name : {"weight", "bias"})
+    keep_parameter(a, name, {channels}, dtype, is_affine);
   return {};
 }
 
@@ -155,7 +166,8 @@ Value make_timesteps(Arguments& a) {
 }
 
 Value timesteps(Arguments& a) {
-  return apply(a, "get_timestep_embedding", input_and(a, {"num_channels", "flip_sin_to_cos", "downscale_freq_shift"}));
+  return apply(a, "get_timestep_embedding",
+               input_and(a, {"num_channels", "flip_sin_to_cos", "downscale_freq_shift"}));
 }
 
 Value make_timestep_embedding(Arguments& a) {
@@ -163,7 +175,8 @@ Value make_timestep_embedding(Arguments& a) {
   const Value width = a.required("time_embed_dim");
   const Value activation = a.get("act_fn", "silu");
   const Value outputs = a.get("out_dim", width);
-  if (activation.to_text() != "silu" || a.optional("post_act_fn")) unsupported("an activation other than one silu is not supported");
+  if (activation.to_text() != "silu" || a.optional("post_act_fn"))
+    unsupported("an activation other than one silu is not supported");
   const auto conditions = a.optional("cond_proj_dim");
   keep(a, "linear_1", apply(a, "Linear", {inputs, width}));
   keep(a, "cond_proj", conditions ? apply(a, "Linear", {*conditions, inputs, false}) : Value());
@@ -172,11 +185,14 @@ Value make_timestep_embedding(Arguments& a) {
   return {};
 }
 
-Value through(Arguments& a, std::string_view layer, const Value& x) { return a.python.call(own(a, layer), {x}); }
+Value through(Arguments& a, std::string_view layer, const Value& x) {
+  return a.python.call(own(a, layer), {x});
+}
 
 Value timestep_embedding(Arguments& a) {
   Value x = a.required("sample");
-  if (const auto condition = a.optional("condition")) x = apply(a, "add", {x, through(a, "cond_proj", *condition)});
+  if (const auto condition = a.optional("condition"))
+    x = apply(a, "add", {x, through(a, "cond_proj", *condition)});
   for (const std::string_view layer : {"linear_1", "act", "linear_2"}) x = through(a, layer, x);
   return x;
 }
@@ -185,7 +201,8 @@ Value make_attention(Arguments& a) {
   const Value width = keep_given(a, "query_dim");
   const Value context_width = keep_given(a, "cross_attention_dim", width);
   const Value heads = keep_given(a, "heads", 8);
-  const Value inner = keep(a, "inner_dim", binary(a.python, "*", heads, keep_given(a, "dim_head", 64)));
+  const Value inner =
+      keep(a, "inner_dim", binary(a.python, "*", heads, keep_given(a, "dim_head", 64)));
   const Value has_bias = keep_given(a, "bias", false);
   const Value groups = keep_given(a, "norm_num_groups", {});
   const Value has_last_bias = keep_given(a, "out_bias", true);
@@ -194,21 +211,25 @@ Value make_attention(Arguments& a) {
   keep(a, "to_k", apply(a, "Linear", {context_width, inner, has_bias}));
   keep(a, "to_v", apply(a, "Linear", {context_width, inner, has_bias}));
   keep(a, "group_norm", groups.is_none() ? Value() : apply(a, "GroupNorm", {groups, width}));
-  keep(a, "to_out", apply(a, "ModuleList", {Value::list({apply(a, "Linear", {inner, width, has_last_bias})})}));
+  keep(a, "to_out",
+       apply(a, "ModuleList", {Value::list({apply(a, "Linear", {inner, width, has_last_bias})})}));
   return {};
 }
 
 Value attention(Arguments& a) {
   Value x = a.required("hidden_states");
-  if (const Value norm = own(a, "group_norm"); !norm.is_none()) x = a.python.call(norm, {x, 2, Value::list({1})});
+  if (const Value norm = own(a, "group_norm"); !norm.is_none())
+    x = a.python.call(norm, {x, 2, Value::list({1})});
   const Value context = a.get("encoder_hidden_states", x);
   Values operands{through(a, "to_q", x), through(a, "to_k", context), through(a, "to_v", context)};
   // A size of 0 stays what it was.
   for (Value& operand : operands)
-    operand = apply(a, "reshape", {operand, Value::list({0, -1, own(a, "heads"), own(a, "dim_head")})});
+    operand =
+        apply(a, "reshape", {operand, Value::list({0, -1, own(a, "heads"), own(a, "dim_head")})});
   operands.push_back(a.get("attention_mask", {}));
   const Value mixed = apply(a, "scaled_dot_product_attention", operands);
-  return through(a, "to_out", apply(a, "reshape", {mixed, Value::list({0, -1, own(a, "inner_dim")})}));
+  return through(a, "to_out",
+                 apply(a, "reshape", {mixed, Value::list({0, -1, own(a, "inner_dim")})}));
 }
 
 Value nothing_to_make(Arguments& /*a*/) { return {}; }
@@ -219,7 +240,8 @@ Value identity(Arguments& a) { return a.required("x"); }
 
 using Method = Value (*)(Arguments&);
 template <Method make, Method forward>
-constexpr Member methods[] = {{"__init__", make, Member::Mutates | Member::BuildsIr}, {"forward", forward, Member::BuildsIr}};
+constexpr Member methods[] = {{"__init__", make, Member::Mutates | Member::BuildsIr},
+                              {"forward", forward, Member::BuildsIr}};
 constexpr Member of_linear[] = {{"to", convert_linear, Member::Mutates}};
 
 constexpr python::Namespace layer(std::string_view path, std::span<const Member> members) {
@@ -232,13 +254,15 @@ constexpr python::Namespace namespaces[] = {
     layer("tvm.relax.frontend.nn.Conv1D", methods<make_convolution<1>, convolution<1>>),
     layer("tvm.relax.frontend.nn.Conv2D", methods<make_convolution<2>, convolution<2>>),
     layer("tvm.relax.frontend.nn.Conv3D", methods<make_convolution<3>, convolution<3>>),
-    layer("tvm.relax.frontend.nn.ConvTranspose1D", methods<make_convolution<1, true>, transposed_convolution>),
+    layer("tvm.relax.frontend.nn.ConvTranspose1D",
+          methods<make_convolution<1, true>, transposed_convolution>),
     layer("tvm.relax.frontend.nn.LayerNorm", methods<make_layer_norm, layer_norm>),
     layer("tvm.relax.frontend.nn.RMSNorm", methods<make_rms_norm, rms_norm>),
     layer("tvm.relax.frontend.nn.GroupNorm", methods<make_group_norm, group_norm>),
     layer("tvm.relax.frontend.nn.Embedding", methods<make_embedding, embedding>),
     layer("tvm.relax.frontend.nn.Timesteps", methods<make_timesteps, timesteps>),
-    layer("tvm.relax.frontend.nn.TimestepEmbedding", methods<make_timestep_embedding, timestep_embedding>),
+    layer("tvm.relax.frontend.nn.TimestepEmbedding",
+          methods<make_timestep_embedding, timestep_embedding>),
     layer("tvm.relax.frontend.nn.Attention", methods<make_attention, attention>),
     layer("tvm.relax.frontend.nn.ReLU", methods<nothing_to_make, relu>),
     layer("tvm.relax.frontend.nn.SiLU", methods<nothing_to_make, silu>),

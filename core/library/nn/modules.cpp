@@ -11,9 +11,11 @@ namespace {
 using python::Dict;
 
 // Calls `visit` with each attribute and its name, or each item of a container and its key.
-void for_each_child(Host& host, const Value& module, FunctionRef<void(const Value& key, const Value& child)> visit) {
+void for_each_child(Host& host, const Value& module,
+                    FunctionRef<void(const Value& key, const Value& child)> visit) {
   const auto nested = host.deeper(1000);
-  const Value children = python::known(items_of(host, module).value_or(host.attribute(module, "__dict__")));
+  const Value children =
+      python::known(items_of(host, module).value_or(host.attribute(module, "__dict__")));
   if (const auto* dict = children.as<Dict>()) {
     host.spend(dict->size());
     for (const Dict::Entry& entry : dict->entries()) visit(entry.key, entry.value);
@@ -23,14 +25,19 @@ void for_each_child(Host& host, const Value& module, FunctionRef<void(const Valu
   for (size_t i = 0; i < items.size(); ++i) visit(i, items[i]);
 }
 
-std::string word_for(const Value& key) { return key.is_string() ? std::string(key.to_text()) : cat(key.to_int()); }
+std::string word_for(const Value& key) {
+  return key.is_string() ? std::string(key.to_text()) : cat(key.to_int());
+}
 
-void gather(Host& host, const Value& module, const std::string& prefix, FunctionRef<bool(const Value&)> is_wanted, std::vector<Part>& parts) {
+void gather(Host& host, const Value& module, const std::string& prefix,
+            FunctionRef<bool(const Value&)> is_wanted, std::vector<Part>& parts) {
   host.spend(prefix.size() / python::letters_per_step);
   for_each_child(host, module, [&](const Value& key, const Value& child) {
     // A module or a parameter that skipped code may have changed is no longer one that we know.
-    const bool is_lost = child.unknown() && (dynamic_cast<Tensor*>(child.object()) || dynamic_cast<python::Instance*>(child.object()));
-    if (is_lost || (child.unknown() && child.unknown()->cause.subject.starts_with("tvm"))) python::known(child);
+    const bool is_lost = child.unknown() && (dynamic_cast<Tensor*>(child.object()) ||
+                                             dynamic_cast<python::Instance*>(child.object()));
+    if (is_lost || (child.unknown() && child.unknown()->cause.subject.starts_with("tvm")))
+      python::known(child);
     if (is_wanted(child)) {
       parts.push_back({prefix + word_for(key), child});
     } else if (is_a(host, child, "Module")) {
@@ -45,18 +52,22 @@ Values named_parameters(Arguments& a) {
 }
 
 Value parameters(Arguments& a) {
-  return iterator_over(a.python, Value::list(map_each(parameters_of(Host::of(a), a.self()), [](const Part& part) { return part.value; })));
+  return iterator_over(a.python,
+                       Value::list(map_each(parameters_of(Host::of(a), a.self()),
+                                            [](const Part& part) { return part.value; })));
 }
 
 Value state_dict(Arguments& a) {
   const Value pairs = Value::list(named_parameters(a));
-  const Value destination = a.get("destination", a.python.call(a.python.import_path("collections.OrderedDict")));
+  const Value destination =
+      a.get("destination", a.python.call(a.python.import_path("collections.OrderedDict")));
   update(a.python, destination.expect<Dict>("a dictionary"), pairs);
   return destination;
 }
 
 Value load_state_dict(Arguments& a) {
-  Dict& left = *copy_of(a.python, a.required("state_dict").expect<Dict>("a dictionary of parameters"));
+  Dict& left =
+      *copy_of(a.python, a.required("state_dict").expect<Dict>("a dictionary of parameters"));
   Values missing;
   for (const auto& [name, parameter] : parameters_of(Host::of(a), a.self())) {
     if (const auto given = left.remove(a.python, name)) {
@@ -67,7 +78,8 @@ Value load_state_dict(Arguments& a) {
   }
   const Values unexpected = all_items(a.python, &left);
   if (a.get("strict", true).to_bool() && missing.size() + unexpected.size() > 0)
-    python::raise("KeyError", "the dictionary lacks ", counted(missing.size(), "parameter"), ", and has ", unexpected.size(), " too many");
+    python::raise("KeyError", "the dictionary lacks ", counted(missing.size(), "parameter"),
+                  ", and has ", unexpected.size(), " too many");
   return Value::tuple({Value::list(missing), Value::list(unexpected)});
 }
 
@@ -91,8 +103,12 @@ Value call_forward(Arguments& a) {
 // Empty for what a mutator passes by.
 std::string hook_for(Host& host, const Value& node) {
   constexpr std::pair<std::string_view, std::string_view> hooks[] = {
-      {"ModuleList", "modulelist"}, {"ModuleDict", "moduledict"}, {"ParameterList", "parameterlist"},
-      {"ParameterDict", "parameterdict"}, {"Effect", "effect"}, {"Module", "module"}};
+      {"ModuleList", "modulelist"},
+      {"ModuleDict", "moduledict"},
+      {"ParameterList", "parameterlist"},
+      {"ParameterDict", "parameterdict"},
+      {"Effect", "effect"},
+      {"Module", "module"}};
   for (const auto& [type, hook] : hooks) {
     if (is_a(host, node, type)) return cat("visit_", hook);
   }
@@ -108,20 +124,25 @@ Value visit(Arguments& a) {
   for_each_child(host, node, [&](const Value& key, const Value& child) {
     const std::string hook = hook_for(host, child);
     if (hook.empty()) return;
-    const Value made = host.call_method(a.self(), hook, {cat(name, name.empty() && !items ? "" : ".", word_for(key)), child});
+    const Value made = host.call_method(
+        a.self(), hook, {cat(name, name.empty() && !items ? "" : ".", word_for(key)), child});
     if (items) return set_item(host, *items, key, made);
     host.set_attribute(node, key.to_text(), made);
   });
   return node;
 }
 
-Value go_on(Arguments& a) { return a.python.call_method(a.self(), "visit", {a.required("name"), a.required("node")}); }
+Value go_on(Arguments& a) {
+  return a.python.call_method(a.self(), "visit", {a.required("name"), a.required("node")});
+}
 
 constexpr int changes = Member::Mutates | Member::HoldsArguments;
 constexpr Member of_module[] = {
     {"__init__", [](Arguments& /*a*/) { return Value(); }},
     {"__call__", call_forward, Member::KeepsUnknown},
-    {"named_parameters", [](Arguments& a) { return iterator_over(a.python, Value::list(named_parameters(a))); }, Member::HoldsItems},
+    {"named_parameters",
+     [](Arguments& a) { return iterator_over(a.python, Value::list(named_parameters(a))); },
+     Member::HoldsItems},
     {"parameters", parameters, Member::HoldsItems},
     {"state_dict", state_dict, Member::HoldsItems},
     {"load_state_dict", load_state_dict},
@@ -150,7 +171,9 @@ python::Namespaces modules() { return namespaces; }
 
 std::vector<Part> parameters_of(Host& host, const Value& module, std::string_view prefix) {
   std::vector<Part> parts;
-  gather(host, module, std::string(prefix), [](const Value& value) { return parameter_in(value) != nullptr; }, parts);
+  gather(
+      host, module, std::string(prefix),
+      [](const Value& value) { return parameter_in(value) != nullptr; }, parts);
   return parts;
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "core/builder/substitution.h"
+#include "core/ir/walk.h"
 #include "core/library/building/block_builder.h"
 #include "core/library/nn/modules.h"
 #include "core/python/iteration.h"
@@ -37,11 +38,14 @@ bool are_alike(Host& host, const Value& a, const Value& b) {
   if (a.is(b)) return true;
   if (parameter_in(a) && parameter_in(b)) return true;
   if (a.unknown() || b.unknown() || &host.class_of(a) != &host.class_of(b)) return false;
-  if (is_a(host, a, "Module")) return are_alike(host, host.attribute(a, "__dict__"), host.attribute(b, "__dict__"));
+  if (is_a(host, a, "Module"))
+    return are_alike(host, host.attribute(a, "__dict__"), host.attribute(b, "__dict__"));
   const auto alike = [&](const Value& x, const Value& y) { return are_alike(host, x, y); };
   if (a.as<python::Dict>() && !a.as<python::Dict>()->is_set())
-    return std::ranges::equal(all_items(host, host.call_method(a, "items")), all_items(host, host.call_method(b, "items")), alike);
-  return a.is_sequence() ? std::ranges::equal(a.to_items(), b.to_items(), alike) : same_or_equal(host, a, b);
+    return std::ranges::equal(all_items(host, host.call_method(a, "items")),
+                              all_items(host, host.call_method(b, "items")), alike);
+  return a.is_sequence() ? std::ranges::equal(a.to_items(), b.to_items(), alike)
+                         : same_or_equal(host, a, b);
 }
 
 // The name of the method's parameter at that position.
@@ -52,7 +56,8 @@ Name parameter_name(const Value& method, size_t position) {
   return is_named ? function->def.parameters[position + 1].name : "x";
 }
 
-const GlobalVar* define(Host& host, const Value& module, const Value& method, Arguments arguments, const std::vector<Part>& parameters) {
+const GlobalVar* define(Host& host, const Value& module, const Value& method, Arguments arguments,
+                        const std::vector<Part>& parameters) {
   std::vector<const Var*> params;
   const auto as_param = [&](Value& value, Name name) {
     value = make_object<Tensor>(params.emplace_back(make_var(name, tensor_in(value).expr->sinfo)));
@@ -62,14 +67,22 @@ const GlobalVar* define(Host& host, const Value& module, const Value& method, Ar
   std::deque<ScopedValue<Expr>> lent;
   for (const Part& part : parameters) {
     Expr& expr = tensor_in(part.value).expr;
-    lent.emplace_back(expr, params.emplace_back(make_var(expr->as<Var>() ? expr->as<Var>()->name : part.name, expr->sinfo)));
+    lent.emplace_back(expr, params.emplace_back(make_var(
+                                expr->as<Var>() ? expr->as<Var>()->name : part.name, expr->sinfo)));
   }
   BlockBuilder& builder = BlockBuilder::current(host, "a module");
   const GlobalVar* function = builder.add_dataflow_function(
-      host, {.name = in_snake_case(host.class_of(module).name()), .params = params, .is_private = true},
+      host,
+      {.name = in_snake_case(host.class_of(module).name()), .params = params, .is_private = true},
       [&] { return result_in(host, host.call(method, arguments)); });
   // It has symbolic variables of its own.
-  const Function* apart = with_fresh_variables(builder.builder.module().find_as<Function>(function->name));
+  ScalarMap sizes;
+  for (const Var* param : params) {
+    for (const Scalar size : size_vars_in(param->sinfo))
+      sizes.try_emplace(size, scalar_var(size->name));
+  }
+  const Function* apart =
+      with_fresh_variables(builder.builder.module().find_as<Function>(function->name), sizes);
   builder.builder.update_function(function->name, apart);
   return global_var(function->name, apart->sinfo);
 }
@@ -79,15 +92,19 @@ const GlobalVar* define(Host& host, const Value& module, const Value& method, Ar
 Value call_method(const Value& module, std::string_view name, Arguments& arguments) {
   Host& host = Host::of(arguments);
   const Value method = host.attribute(module, name);
-  const auto is_asked = name == "forward" && !module.unknown() ? host.find_attribute(module, "define_subroutine") : std::nullopt;
+  const auto is_asked = name == "forward" && !module.unknown()
+                            ? host.find_attribute(module, "define_subroutine")
+                            : std::nullopt;
   if (!is_asked || !is_true(host, *is_asked)) return host.call(method, arguments);
-  if (!effects_of(host, module).empty()) unsupported("define_subroutine is not supported for a module with effects");
+  if (!effects_of(host, module).empty())
+    unsupported("define_subroutine is not supported for a module with effects");
 
   std::vector<Expr> operands;
   std::string key = cat(host.serial_number(&host.class_of(module)));
   for (const Arguments::Keyword& keyword : arguments.keywords) key += cat(" ", keyword.name);
   arguments.for_each([&](const Value& value) {
-    if (!python::known(value).as<Tensor>()) unsupported_at(value.range, "a subroutine that takes anything but tensors is not supported");
+    if (!python::known(value).as<Tensor>())
+      unsupported_at(value.range, "a subroutine that takes anything but tensors is not supported");
     operands.push_back(tensor_in(value).expr);
   });
   const std::vector<Part> parameters = parameters_of(host, module);
@@ -96,12 +113,17 @@ Value call_method(const Value& module, std::string_view name, Arguments& argumen
 
   BlockBuilder& builder = BlockBuilder::current(host, "a module");
   const std::vector<const Subroutine*> earlier = value_or(builder.subroutines, key);
-  const auto twin = std::ranges::find_if(earlier, [&](const Subroutine* each) { return are_alike(host, each->module, module); });
-  const GlobalVar* function = twin != earlier.end() ? (*twin)->function : define(host, module, method, arguments, parameters);
+  const auto twin = std::ranges::find_if(
+      earlier, [&](const Subroutine* each) { return are_alike(host, each->module, module); });
+  const GlobalVar* function = twin != earlier.end()
+                                  ? (*twin)->function
+                                  : define(host, module, method, arguments, parameters);
   if (twin == earlier.end()) {
     builder.subroutines[Name(key)].push_back(make_object<Subroutine>(module, function));
     if (!earlier.empty())
-      host.warn(tvm_differs(host.place, cat("calls ", earlier[0]->function->name, " here, which it made of a module with other settings")));
+      host.warn(
+          tvm_differs(host.place, cat("calls ", earlier[0]->function->name,
+                                      " here, which it made of a module with other settings")));
   }
   return emit(host, call_function(function, operands), cat(function->name, "_output"));
 }

@@ -18,7 +18,8 @@ Tensor* tensor_of(Expr expr, bool is_parameter = false) {
 }
 
 Expr placeholder(Name name, const Value& shape, DType dtype) {
-  return make_var(name, tensor_sinfo(shape_in(shape, [](Name size) { return scalar_var(size); }), dtype));
+  return make_var(name,
+                  tensor_sinfo(shape_in(shape, [](Name size) { return scalar_var(size); }), dtype));
 }
 
 Value from_scalar(const Value& number, DType dtype) {
@@ -29,17 +30,19 @@ Value from_scalar(const Value& number, DType dtype) {
 
 // A number takes the dtype of the tensor that it meets.
 Value beside(Value value, const Value& tensor) {
-  if (const auto* array = value.as<script::numpy::Array>(); array && array->shape.empty()) value = script::float_from(value);
+  if (const auto* array = value.as<script::numpy::Array>(); array && array->shape.empty())
+    value = script::float_from(value);
   return value.is_number() ? from_scalar(value, tensor_in(tensor).dtype()) : value;
 }
 
 Value operate(Arguments& a) {
   constexpr std::pair<std::string_view, std::string_view> functions[] = {
-      {"+", "add"}, {"-", "subtract"}, {"*", "multiply"}, {"/", "divide"},
-      {"<", "less"}, {"<=", "less_equal"}, {">", "greater"}, {">=", "greater_equal"}};
+      {"+", "add"},  {"-", "subtract"},    {"*", "multiply"}, {"/", "divide"},
+      {"<", "less"}, {"<=", "less_equal"}, {">", "greater"},  {">=", "greater_equal"}};
   const std::string_view symbol = a.required("symbol").to_text();
   const Values operands = a.rest();
-  const auto* function = std::ranges::find(functions, symbol, [](const auto& each) { return each.first; });
+  const auto* function =
+      std::ranges::find(functions, symbol, [](const auto& each) { return each.first; });
   if (operands.size() != 2 || function == std::end(functions)) return a.python.not_implemented;
   Value left = operands[0];
   Value right = operands[1];
@@ -77,7 +80,8 @@ Value set_attribute(Arguments& a) {
   if (const auto* array = name == "data" ? value.as<script::numpy::Array>() : nullptr) {
     const StructInfo type = array->constant()->sinfo;
     if (!same(type, self(a).expr->sinfo))
-      python::raise("ValueError", "the parameter is ", self(a).expr->sinfo, ", but this data is ", type);
+      python::raise("ValueError", "the parameter is ", self(a).expr->sinfo, ", but this data is ",
+                    type);
   }
   self(a).attributes.set(Name(name), value);
   return {};
@@ -97,24 +101,30 @@ constexpr int builds = Member::BuildsIr;
 constexpr int makes = Member::Static | builds;
 
 constexpr Member of_tensor[] = {
-    {"__new__", [](Arguments& a) -> Value { return tensor_of(a.required("_expr").to<Expr>()); }, builds},
-    {"from_const", [](Arguments& a) -> Value { return tensor_of(script::read_constant(a.required("data"), {})); }, makes},
+    {"__new__", [](Arguments& a) -> Value { return tensor_of(a.required("_expr").to<Expr>()); },
+     builds},
+    {"from_const",
+     [](Arguments& a) -> Value { return tensor_of(script::read_constant(a.required("data"), {})); },
+     makes},
     {"from_scalar",
      [](Arguments& a) {
        const Value number = a.required("data");
        return from_scalar(number, a.required("dtype").to<DType>());
-     }, makes},
+     },
+     makes},
     {"from_struct_info",
      [](Arguments& a) -> Value {
        const auto* type = a.required("struct_info").to<StructInfo>();
        return tensor_of(make_var(a.get("name", "tensor").to_string(), type));
-     }, makes},
+     },
+     makes},
     {"placeholder",
      [](Arguments& a) -> Value {
        const Value sizes = a.required("shape");
        const auto dtype = a.required("dtype").to<DType>();
        return tensor_of(placeholder(a.get("name", "tensor").to_string(), sizes, dtype));
-     }, makes},
+     },
+     makes},
     {"_expr", [](Arguments& a) -> Value { return self(a).expr; }, property},
     {"shape", shape, property},
     {"ndim", [](Arguments& a) -> Value { return self(a).shape().size(); }, property},
@@ -128,7 +138,9 @@ constexpr Member of_tensor[] = {
     {"__operator__", operate, builds},
     {"__setattr__", set_attribute, Member::Mutates | Member::KeepsUnknown},
     {"__repr__",
-     [](Arguments& a) -> Value { return cat("Tensor([", join(self(a).shape()), "], \"", self(a).dtype(), "\")"); }},
+     [](Arguments& a) -> Value {
+       return cat("Tensor([", join(self(a).shape()), "], \"", self(a).dtype(), "\")");
+     }},
 };
 
 constexpr Member of_parameter[] = {
@@ -136,7 +148,8 @@ constexpr Member of_parameter[] = {
      [](Arguments& a) {
        const Value sizes = a.required("shape");
        return make_parameter(Host::of(a), sizes, a.get("dtype", {}));
-     }, builds},
+     },
+     builds},
     {"to", convert, Member::Mutates},
 };
 
@@ -146,12 +159,14 @@ constexpr Member of_package[] = {
      [](Arguments& a) {
        Host::of(a).default_dtype = a.required("dtype").to<DType>();
        return Value();
-     }, builds},
+     },
+     builds},
     {"wrap_nested",
      [](Arguments& a) {
        const auto* value = a.required("expr").to<Expr>();
        return emit(Host::of(a), value, a.required("name").to_text());
-     }, builds},
+     },
+     builds},
 };
 
 using python::alias;
@@ -183,19 +198,22 @@ Tensor* parameter_in(const Value& value) {
 }
 
 Value make_parameter(Host& host, const Value& shape, const Value& dtype) {
-  Tensor* made = tensor_of(placeholder("param", shape, dtype.is_none() ? host.default_dtype : dtype.to<DType>()), true);
+  Tensor* made = tensor_of(
+      placeholder("param", shape, dtype.is_none() ? host.default_dtype : dtype.to<DType>()), true);
   made->attributes.set("data", {});
   made->attributes.set("attrs", make_object<python::Dict>());
   return made;
 }
 
 Scalars shape_in(const Value& value, FunctionRef<Scalar(Name)> variable) {
-  if (!script::has_items(value)) value.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
+  if (!script::has_items(value))
+    value.fail_expecting("a shape such as (2, 3), or (4,) for one axis");
   const List<Value> sizes = value.to_items();
   if (std::ssize(sizes) > limits::tensor_rank)
     fail_at(value.range, "a rank of ", sizes.size(), " is past the limit of ", limits::tensor_rank);
   return Scalars::of_each(sizes, [&](const Value& item) {
-    const Scalar size = item.is_string() ? variable(item.to_string()) : item.to<Scalar>(dtypes::int64);
+    const Scalar size =
+        item.is_string() ? variable(item.to_string()) : item.to<Scalar>(dtypes::int64);
     if (!size->dtype.is_integer() || as_int(size).value_or(0) < 0)
       fail_at(item.range, "a size must be an integer and not negative, but this is ", size);
     return cast(size, dtypes::int64);
@@ -226,8 +244,12 @@ Expr result_in(Host& host, const Value& value) {
   const auto nested = host.deeper();
   host.spend(1);
   if (is_a(host, value, "Object")) return host.attribute(value, "_expr").to<Expr>();
-  if (!value.is_sequence()) return python::known(value).expect<Tensor>("an nn.Tensor, or a tuple of them, as the method's result").expr;
-  return tuple_expr(map_each(value.to_items(), [&](const Value& field) { return result_in(host, field); }));
+  if (!value.is_sequence())
+    return python::known(value)
+        .expect<Tensor>("an nn.Tensor, or a tuple of them, as the method's result")
+        .expr;
+  return tuple_expr(
+      map_each(value.to_items(), [&](const Value& field) { return result_in(host, field); }));
 }
 
 Value apply(Arguments& caller, std::string_view function, Values positional, Keywords keywords) {

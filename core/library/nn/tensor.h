@@ -11,7 +11,9 @@ using Keywords = std::vector<Arguments::Keyword>;
 struct Tensor final : script::StandsForNode {
   explicit Tensor(Expr expr, bool is_parameter = false) : expr(expr), is_parameter(is_parameter) {}
   std::string_view class_name() const override;
-  std::string describe() const override { return is_parameter ? "an nn.Parameter" : "an nn.Tensor"; }
+  std::string describe() const override {
+    return is_parameter ? "an nn.Parameter" : "an nn.Tensor";
+  }
   Value node() const override { return expr; }
   python::Dict* own_attributes() override { return &attributes; }
 
@@ -37,7 +39,8 @@ Value emit(Host& host, Expr value, std::string_view name);
 // What a method returns, as a Relax value.
 Expr result_in(Host& host, const Value& value);
 // Calls a function of `nn.op`.
-Value apply(Arguments& caller, std::string_view function, Values positional, Keywords keywords = {});
+Value apply(Arguments& caller, std::string_view function, Values positional,
+            Keywords keywords = {});
 
 // A class or a function, by its name after `nn.`.
 Value member(Host& host, std::string_view name);

@@ -3,9 +3,9 @@
 #include "core/library/bindings.h"
 #include "core/library/nodes/parts.h"
 #include "core/ops/registry.h"
+#include "core/script/numpy/array.h"
 #include "core/script/patterns/ready_made.h"
 #include "core/script/print/python_values.h"
-#include "core/script/numpy/array.h"
 #include "core/script/script.h"
 
 namespace relax::library {
@@ -148,8 +148,8 @@ constexpr Member of_var[] = {
 };
 constexpr Member of_id[] = {
     property("name_hint", [](Arguments& a) -> Value { return a.self<VarId>().var->name; })};
-constexpr Member of_constant[] = {
-    property("data", [](Arguments& a) -> Value { return &script::numpy::array_of(&node<Constant>(a)); })};
+constexpr Member of_constant[] = {property(
+    "data", [](Arguments& a) -> Value { return &script::numpy::array_of(&node<Constant>(a)); })};
 constexpr Member of_shape[] = {list_field<&ShapeExpr::dims>("values")};
 constexpr Member of_prim[] = {field<&PrimValue::value>("value")};
 constexpr Member of_string[] = {field<&StringValue::value>("value")};

@@ -38,9 +38,6 @@ void fail_on_unknown_pass(std::string_view name, bool for_relay) {
   if (name.ends_with("StructInfo") && !name.starts_with("Update"))
     unsupported(
         name, R"( is not supported; write a type as TVMScript does: R.Tensor((2, 8), "float32"))");
-  if (name.find("get_pattern") != std::string_view::npos)
-    unsupported(name,
-                " is not supported, as no library's patterns are here; list (name, pattern) pairs");
   if (name == "help")
     unsupported("help is not supported; relax-opt --list-passes gives the arguments");
   if (name.find('.') != std::string_view::npos)

@@ -1,6 +1,7 @@
 // `relax.dpl` and the back ends' ready-made patterns, which script/patterns/ reads.
 
 #include "core/library/bindings.h"
+#include "core/library/functors/pattern_graph.h"
 #include "core/script/patterns/language.h"
 
 namespace relax::library {
@@ -8,8 +9,9 @@ namespace {
 
 Value use(const Value& pattern, std::string_view how, Arguments& a) {
   a.callee = how;
-  return script::new_object<dpl::PatternObject>(
-      dpl::use_pattern(dpl::to_pattern(pattern), a, Host::of(a)));
+  const dpl::Pattern made = dpl::use_pattern(dpl::to_pattern(pattern), a, Host::of(a));
+  if (PatternGraph* graph = Host::of(a).pattern_graph) graph->made.push_back(made);
+  return script::new_object<dpl::PatternObject>(made);
 }
 
 Value operate(Arguments& a) {

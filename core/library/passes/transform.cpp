@@ -119,7 +119,8 @@ Value apply_pass(Arguments& a) {
   ModuleObject* module = Host::module_in(given);
   if (!module) given.fail_expecting("a module");
   // The result is not what the script would show.
-  if (const python::Unknown* cause = given.unknown(); cause && !cause->is_mistake) host.note_fault(cause->cause);
+  if (const python::Unknown* cause = given.unknown(); cause && !cause->is_mistake)
+    host.note_fault(cause->cause);
   return host.apply(pass, *module);
 }
 

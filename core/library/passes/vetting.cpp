@@ -210,7 +210,8 @@ class Vetter {
         if (value.is(&host_.native_class("type"))) object("names type");
         return;
       }
-      case Node::Kind::Named: return object(node->text == "<subject>" ? "has a match in it" : "has a := in it");
+      case Node::Kind::Named:
+        return object(node->text == "<subject>" ? "has a match in it" : "has a := in it");
       default: break;
     }
     const bool asks_type = node->kind == Node::Kind::Call && node->children.size() == 2 &&

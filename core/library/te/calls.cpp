@@ -25,12 +25,15 @@ class KernelCall {
     }
     if (const auto* dict = value.as<python::Dict>()) {
       auto* converted = python::copy_of(host_, *dict);
-      for (const auto& entry : dict->entries()) converted->set(host_, entry.key, convert(entry.value));
+      for (const auto& entry : dict->entries())
+        converted->set(host_, entry.key, convert(entry.value));
       return converted;
     }
     if (const auto* size = value.as<Scalar>()) note_sizes({*size});
     if (!value.as<Expr>() && !value.as<nn::Tensor>()) return value;
-    return located(value.range, [&] { return convert(BlockBuilder(builder_).normalize(host_, value.to<Expr>())); });
+    return located(value.range, [&] {
+      return convert(BlockBuilder(builder_).normalize(host_, value.to<Expr>()));
+    });
   }
 
   Expr call(const std::vector<Tensor>& results, Name name, Attrs attrs) {
@@ -39,22 +42,26 @@ class KernelCall {
     std::vector<StructInfo> types;
     for (const Tensor result : results) {
       if (!Graph::of(host_).writers.contains(result.buffer))
-        fail("the function gives ", result.buffer->name, " as it got it; a kernel must compute its result, as topi.identity does");
+        fail("the function gives ", result.buffer->name,
+             " as it got it; a kernel must compute its result, as topi.identity does");
       params.emplace_back(result);
       buffers.push_back(result.buffer);
       note_sizes(result.shape());
-      const Scalars shape = rewrite_each(result.shape(), [](Scalar size) { return cast(size, dtypes::int64); });
+      const Scalars shape =
+          rewrite_each(result.shape(), [](Scalar size) { return cast(size, dtypes::int64); });
       types.push_back(tensor_sinfo(shape, result.buffer->dtype, vdevice_));
     }
     // The caller passes each size that no shape gives.
     std::erase_if(sizes_, [&](Scalar size) {
-      return std::ranges::any_of(buffers, [&](Buffer buffer) { return contains(buffer->shape, size); });
+      return std::ranges::any_of(buffers,
+                                 [&](Buffer buffer) { return contains(buffer->shape, size); });
     });
     params.insert(params.end(), sizes_.begin(), sizes_.end());
 
     const Origins origins = builder_.origins.empty() ? host_.origins_here() : builder_.origins;
     const PrimFunc* kernel = create_prim_func(host_, params, dtypes::int64, attrs, origins);
-    std::vector<Expr> args{builder_.add_function(kernel, name), tuple_expr(operands_)};
+    std::vector<Expr> args{builder_.add_function(kernel, without_dots(name)),
+                           tuple_expr(operands_)};
     if (!sizes_.empty()) args.push_back(shape_expr(sizes_));
     return call_op(ops::call_tir, args, {}, {types.size() == 1 ? types[0] : tuple_sinfo(types)});
   }
@@ -62,21 +69,27 @@ class KernelCall {
  private:
   Value convert(Expr value) {
     const StructInfo type = value->sinfo;
-    if (const auto* tuple = value->as<Tuple>()) return convert(Value::list(script::tuple_of(tuple->fields).to_items().to_vector()));
-    if (type->kind == StructKind::Shape && type->dims) return convert(Value::list(script::tuple_of(*type->dims).to_items().to_vector()));
+    if (const auto* tuple = value->as<Tuple>())
+      return convert(Value::list(script::tuple_of(tuple->fields).to_items().to_vector()));
+    if (type->kind == StructKind::Shape && type->dims)
+      return convert(Value::list(script::tuple_of(*type->dims).to_items().to_vector()));
     if (type->value) return convert(Value(type->value));
     const bool is_number = type->kind == StructKind::Prim;
     if (!is_number && !(type->is_tensor() && type->dims && !type->dtype.is_void()))
-      fail("a kernel needs the shape and the dtype of each tensor, but this is ", type, "; give them with match_cast");
+      fail("a kernel needs the shape and the dtype of each tensor, but this is ", type,
+           "; give them with match_cast");
 
     const auto* var = value->as<Var>();
     const size_t position = operands_.size();
-    const Name name = var ? var->name : position < 26 ? Name(cat(static_cast<char>('A' + position))) : Name(cat("tensor_input_", position));
+    const Name name = var             ? var->name
+                      : position < 26 ? Name(cat(static_cast<char>('A' + position)))
+                                      : Name(cat("tensor_input_", position));
     operands_.push_back(value);
     if (is_number) return params_.emplace_back(scalar_var(name, type->dtype));
     if (vdevice_.empty()) vdevice_ = type->vdevice;
     note_sizes(*type->dims);
-    return params_.emplace_back(Tensor{buffers_.emplace_back(placeholder(name, *type->dims, type->dtype).buffer)});
+    return params_.emplace_back(
+        Tensor{buffers_.emplace_back(placeholder(name, *type->dims, type->dtype).buffer)});
   }
 
   void note_sizes(Scalars sizes) {
@@ -113,7 +126,8 @@ Expr call_te(Arguments& a, Builder& builder) {
 
 constexpr int builds = Member::Mutates | Member::BuildsIr;
 constexpr Member of_builder[] = {
-    {"call_te", [](Arguments& a) -> Value { return call_te(a, a.self<BlockBuilder>().builder); }, builds},
+    {"call_te", [](Arguments& a) -> Value { return call_te(a, a.self<BlockBuilder>().builder); },
+     builds},
     {"emit_te",
      [](Arguments& a) -> Value {
        BlockBuilder& self = a.self<BlockBuilder>();
@@ -143,7 +157,8 @@ Expr call_te(Builder& builder, const Value& function, Arguments arguments, Name 
   Host& host = Host::of(arguments);
   KernelCall kernel(host, builder);
   for (Value& argument : arguments.positional) argument = kernel.convert(argument);
-  for (Arguments::Keyword& keyword : arguments.keywords) keyword.value = kernel.convert(keyword.value);
+  for (Arguments::Keyword& keyword : arguments.keywords)
+    keyword.value = kernel.convert(keyword.value);
   const auto tensors = map_each(host.call(function, arguments).to_items(), [](const Value& result) {
     return python::known(result).expect<Tensor>("a te.Tensor from the function");
   });

@@ -40,18 +40,22 @@ void reduce_over(Stage& stage, const Axes& reduced, const Index& initial_values,
   }
   stage.reduced = reduced;
   stage.initial_values = initial_values;
-  stage.values = combine(
-      map_each(stage.outputs, [&](Buffer output) { return load(output, stage.position); }), stage.values);
+  stage.values =
+      combine(map_each(stage.outputs, [&](Buffer output) { return load(output, stage.position); }),
+              stage.values);
 }
 
 std::vector<Tensor> add_operation(Host& host, Stage stage, std::vector<std::string> tvm_faults) {
   host.spend(20 + stage.inputs.size());
-  // What TVM writes in Python starts each axis from an int32, which keeps a wider one out of
-  // T.axis.remap. What it writes in C++, with loops ax0, ax1..., does not.
-  for (Axis& axis : stage.spatial) {
-    if (!axis.name.starts_with("ax")) axis.start = int_imm(0, dtypes::int32);
+  // TVM starts an axis from an int32, which keeps a wider one out of T.axis.remap. Only the loops
+  // ax0, ax1... of topi start in their own dtype.
+  for (Axes* axes : {&stage.spatial, &stage.reduced}) {
+    for (Axis& axis : *axes) {
+      if (!axis.start && !axis.name.starts_with("ax")) axis.start = int_imm(0, dtypes::int32);
+    }
   }
-  auto* operation = make_object<Operation>(std::move(stage), host.origins_here(), std::move(tvm_faults));
+  auto* operation =
+      make_object<Operation>(std::move(stage), host.origins_here(), std::move(tvm_faults));
   return map_each(operation->stage.outputs, [&](Buffer output) {
     Graph::of(host).writers[output] = operation;
     return Tensor{output};
@@ -69,7 +73,8 @@ Value value_of(const std::vector<Tensor>& tensors) {
 
 Tensor tensor_in(const Value& value) {
   if (value.as<Expr>()) {
-    fail_at(value.range, "expected a te.Tensor, but this is a Relax value; give it to emit_te or "
+    fail_at(value.range,
+            "expected a te.Tensor, but this is a Relax value; give it to emit_te or "
             "call_te together with the function");
   }
   return value.expect<Tensor>("a te.Tensor");

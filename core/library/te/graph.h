@@ -27,8 +27,8 @@ struct Operation {
 struct Graph {
   static Graph& of(Host& host);
 
-  HashMap<Buffer, Operation*> writers;  // A placeholder has none.
-  HashMap<Scalar, const Axis*> reduce_axes;   // By their variables.
+  HashMap<Buffer, Operation*> writers;                 // A placeholder has none.
+  HashMap<Scalar, const Axis*> reduce_axes;            // By their variables.
   HashMap<Buffer, python::Object*> operation_objects;  // What `tensor.op` has given.
 };
 
@@ -43,7 +43,8 @@ using Combine = FunctionRef<Index(const Index& totals, const Index& terms)>;
 void reduce_over(Stage& stage, const Axes& reduced, const Index& initial_values, Combine combine);
 
 // Gives the stage's outputs.
-std::vector<Tensor> add_operation(Host& host, Stage stage, std::vector<std::string> tvm_faults = {});
+std::vector<Tensor> add_operation(Host& host, Stage stage,
+                                  std::vector<std::string> tvm_faults = {});
 
 // Marks `operand` as one that the stage of `result` takes in any layout.
 void free_layout(Host& host, Tensor result, Tensor operand);

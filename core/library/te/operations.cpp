@@ -8,7 +8,9 @@ namespace {
 
 struct OperationObject final : python::Object {
   OperationObject(Buffer output, const Stage* stage) : output(output), stage(stage) {}
-  std::string_view class_name() const override { return stage ? "tvm.te.ComputeOp" : "tvm.te.PlaceholderOp"; }
+  std::string_view class_name() const override {
+    return stage ? "tvm.te.ComputeOp" : "tvm.te.PlaceholderOp";
+  }
 
   Buffer output;       // The first.
   const Stage* stage;  // Null for a placeholder.
@@ -25,7 +27,9 @@ Value operation_of(Arguments& a) {
 }
 
 const OperationObject& self(Arguments& a) { return a.self<OperationObject>(); }
-std::vector<Buffer> outputs(Arguments& a) { return self(a).stage ? self(a).stage->outputs : std::vector{self(a).output}; }
+std::vector<Buffer> outputs(Arguments& a) {
+  return self(a).stage ? self(a).stage->outputs : std::vector{self(a).output};
+}
 
 const Stage& stage(Arguments& a) {
   if (!self(a).stage) a.self().fail_expecting("a te.ComputeOp");
@@ -49,14 +53,17 @@ Value output(Arguments& a) {
 
 // As TVM's IterVar, with the loop's name.
 Value axes(Arguments& a, const Axes& all) {
-  const auto record = [&](std::string_view type, std::initializer_list<std::pair<std::string_view, Value>> fields) {
+  const auto record = [&](std::string_view type,
+                          std::initializer_list<std::pair<std::string_view, Value>> fields) {
     auto* made = make_object<python::Instance>(a.python.native_class(type));
     for (const auto& [name, value] : fields) made->attributes.set(name, value);
     return made;
   };
   return Value::list(map_each(all, [&](const Axis& axis) -> Value {
     const DType dtype = axis.var->dtype;
-    const Value domain = record("tvm.ir.Range", {{"min", axis.start ? axis.start : int_imm(0, dtype)}, {"extent", axis.extent}});
+    const Value domain =
+        record("tvm.ir.Range",
+               {{"min", axis.start ? axis.start : int_imm(0, dtype)}, {"extent", axis.extent}});
     return record("tvm.tirx.IterVar", {{"var", scalar_var(axis.name, dtype)}, {"dom", domain}});
   }));
 }
@@ -64,7 +71,9 @@ Value axes(Arguments& a, const Axes& all) {
 constexpr int property = Member::Property;
 constexpr Member of_tensor[] = {{"op", operation_of, property}};
 constexpr Member of_any[] = {
-    {"name", [](Arguments& a) -> Value { return self(a).stage ? stage(a).name : self(a).output->name; }, property},
+    {"name",
+     [](Arguments& a) -> Value { return self(a).stage ? stage(a).name : self(a).output->name; },
+     property},
     {"input_tensors", input_tensors, property},
     {"num_outputs", [](Arguments& a) -> Value { return outputs(a).size(); }, property},
     {"output", output},

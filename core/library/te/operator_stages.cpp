@@ -22,17 +22,24 @@ struct Rereader final : TirRewriter {
 // given is an int64.
 class Translation {
  public:
-  Translation(Host& host, const Variation& variation) : host_(host), variation_(variation), index_dtype_(variation.counts_wide ? DType() : dtypes::int32) {}
+  Translation(Host& host, const Variation& variation)
+      : host_(host),
+        variation_(variation),
+        index_dtype_(variation.counts_wide ? DType() : dtypes::int32) {}
 
   Value to_relax(const Value& value) {
     const auto nested = host_.deeper();
     if (value.is_sequence())
-      return Value::list(map_each(value.to_items(), [&](const Value& item) { return to_relax(item); }));
-    if (const auto* size = value.as<Scalar>(); size && (*size)->dtype.is_integer()) return wide(*size);
+      return Value::list(
+          map_each(value.to_items(), [&](const Value& item) { return to_relax(item); }));
+    if (const auto* size = value.as<Scalar>(); size && (*size)->dtype.is_integer())
+      return wide(*size);
     const auto* tensor = value.as<Tensor>();
     if (!tensor) return value;
     const Scalars shape = rewrite_each(tensor->shape(), [&](Scalar size) { return wide(size); });
-    const Var* var = make_var(tensor->buffer->name, tensor_sinfo(shape, variation_.read_as.is_void() ? tensor->buffer->dtype : variation_.read_as));
+    const Var* var = make_var(tensor->buffer->name, tensor_sinfo(shape, variation_.read_as.is_void()
+                                                                            ? tensor->buffer->dtype
+                                                                            : variation_.read_as));
     tensors_[var] = tensor->buffer;
     return var;
   }
@@ -42,15 +49,18 @@ class Translation {
     const std::vector<Expr> operands = flat_operands(kernel.call);
     for (const auto& [position, buffer] : formulas.operands) {
       const Buffer given = value_or(tensors_, operands[position]);
-      if (!buffer || !given) unsupported("this argument of R.", kernel.call->op->name, " must be a te.Tensor here");
+      if (!buffer || !given)
+        unsupported("this argument of R.", kernel.call->op->name, " must be a te.Tensor here");
       of_buffers_.buffers[buffer] = given;
     }
     variables_ = formulas.callers_sizes;
     for (const Stage& stage : formulas.stages) {
       const bool is_last = &stage == &formulas.stages.back();
-      add_operation(host_, translate(stage), is_last ? kernel.tvm_faults : std::vector<std::string>());
+      add_operation(host_, translate(stage),
+                    is_last ? kernel.tvm_faults : std::vector<std::string>());
     }
-    return map_each(formulas.outputs, [&](Buffer output) { return Tensor{of_buffers_.buffers.at(output)}; });
+    return map_each(formulas.outputs,
+                    [&](Buffer output) { return Tensor{of_buffers_.buffers.at(output)}; });
   }
 
  private:
@@ -59,7 +69,9 @@ class Translation {
     return cast(size, dtypes::int64);
   }
 
-  Scalar index(Scalar size) { return as_index_in(index_dtype_, of_buffers_.rewrite(size), variables_); }
+  Scalar index(Scalar size) {
+    return as_index_in(index_dtype_, of_buffers_.rewrite(size), variables_);
+  }
 
   Stage translate(Stage stage) {
     if (!variation_.stage_name.empty()) stage.name = variation_.stage_name;
@@ -71,18 +83,25 @@ class Translation {
         axis = own;
       }
     }
-    if (variation_.gives_positions && !stage.reduced.empty()) narrows_positions_ = stage.reduced[0].var->dtype == dtypes::int32;
+    if (variation_.gives_positions && !stage.reduced.empty())
+      narrows_positions_ = stage.reduced[0].var->dtype == dtypes::int32;
     for (Buffer& output : stage.outputs) {
       const Scalars shape = rewrite_each(output->shape, [&](Scalar size) { return index(size); });
-      const Buffer own = placeholder(variation_.stage_name.empty() ? output->name : stage.name, shape,
-                                     narrows_positions_ && &output == stage.outputs.data() ? index_dtype_ : output->dtype).buffer;
+      const Buffer own =
+          placeholder(
+              variation_.stage_name.empty() ? output->name : stage.name, shape,
+              narrows_positions_ && &output == stage.outputs.data() ? index_dtype_ : output->dtype)
+              .buffer;
       of_buffers_.buffers[std::exchange(output, own)] = own;
     }
     for (Buffer& input : stage.inputs) input = of_buffers_.rewrite(input);
     for (Scalar& position : stage.position) position = index(position);
     for (Index* values : {&stage.values, &stage.initial_values}) {
       for (size_t i = 0; i < values->size(); ++i) {
-        const Scalar value = narrows_positions_ && i == 0 ? index((*values)[i]) : with_indices_in(index_dtype_, of_buffers_.rewrite((*values)[i]), variables_);
+        const Scalar value =
+            narrows_positions_ && i == 0
+                ? index((*values)[i])
+                : with_indices_in(index_dtype_, of_buffers_.rewrite((*values)[i]), variables_);
         (*values)[i] = cast(value, stage.outputs[i]->dtype);
       }
     }
@@ -100,20 +119,25 @@ class Translation {
 
 }  // namespace
 
-std::vector<Tensor> apply_operator(Host& host, std::string_view name, Arguments arguments, const Variation& variation) {
+std::vector<Tensor> apply_operator(Host& host, std::string_view name, Arguments arguments,
+                                   const Variation& variation) {
   Translation translation(host, variation);
   for (Value& argument : arguments.positional) argument = translation.to_relax(argument);
-  for (Arguments::Keyword& keyword : arguments.keywords) keyword.value = translation.to_relax(keyword.value);
+  for (Arguments::Keyword& keyword : arguments.keywords)
+    keyword.value = translation.to_relax(keyword.value);
   Builder aside;
   std::vector<Tensor> results;
   aside.build_seq([&] {
-    const auto* call = aside.normalize(script::call_operator(host, name, arguments).value())->as<Call>();
-    if (!has_known_shape(call->sinfo)) fail("the shape of the result cannot be told from these shapes");
+    const auto* call =
+        aside.normalize(script::call_operator(host, name, arguments).value())->as<Call>();
+    if (!has_known_shape(call->sinfo))
+      fail("the shape of the result cannot be told from these shapes");
     if (!call->op->lower) unsupported("this use of ", arguments.callee, " is not supported");
     Kernel kernel(call, aside);
     call->op->lower(kernel);
     if (!kernel.declined_because.empty())
-      unsupported("this use of ", arguments.callee, " is not supported, because ", kernel.declined_because);
+      unsupported("this use of ", arguments.callee, " is not supported, because ",
+                  kernel.declined_because);
     results = translation.to_tensors(kernel);
     return tuple_expr({});
   });
@@ -124,12 +148,14 @@ Tensor map(Host& host, Name name, const Axes& axes, FunctionRef<Scalar(const Ind
   return add_operation(host, stage_of(name, axes, {element(index_of(axes))}))[0];
 }
 
-Tensor reduced(Host& host, Name name, Reducer reducer, const Axes& axes, const Axes& along, Scalar term, Attrs annotations) {
+Tensor reduced(Host& host, Name name, Reducer reducer, const Axes& axes, const Axes& along,
+               Scalar term, Attrs annotations) {
   Stage stage = stage_of(name, axes, {term});
   stage.annotations = annotations;
-  reduce_over(stage, along, {identity_of(reducer, term->dtype)}, [&](const Index& totals, const Index& terms) {
-    return Index{accumulate(reducer, totals[0], terms[0])};
-  });
+  reduce_over(stage, along, {identity_of(reducer, term->dtype)},
+              [&](const Index& totals, const Index& terms) {
+                return Index{accumulate(reducer, totals[0], terms[0])};
+              });
   return add_operation(host, std::move(stage))[0];
 }
 

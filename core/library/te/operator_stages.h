@@ -14,11 +14,13 @@ struct Variation {
 
 // Adds the stages of the operator's kernel to the graph, reading the tensors among `arguments`, and
 // gives its outputs.
-std::vector<Tensor> apply_operator(Host& host, std::string_view name, Arguments arguments, const Variation& variation = {});
+std::vector<Tensor> apply_operator(Host& host, std::string_view name, Arguments arguments,
+                                   const Variation& variation = {});
 
 // A tensor whose elements `element` gives.
 Tensor map(Host& host, Name name, const Axes& axes, FunctionRef<Scalar(const Index&)> element);
 // The same, where each is `term` reduced along `along`.
-Tensor reduced(Host& host, Name name, Reducer reducer, const Axes& axes, const Axes& along, Scalar term, Attrs annotations = {});
+Tensor reduced(Host& host, Name name, Reducer reducer, const Axes& axes, const Axes& along,
+               Scalar term, Attrs annotations = {});
 
 }  // namespace relax::library::te

@@ -5,6 +5,7 @@
 #include "core/ir/buffer_reference.h"
 #include "core/ir/function_attrs.h"
 #include "core/ir/tir_rewriter.h"
+#include "core/library/building/block_builder.h"
 #include "core/support/name_supply.h"
 
 namespace relax::library::te {
@@ -20,7 +21,8 @@ std::vector<const Operation*> operations_for(Host& host, const std::vector<Buffe
     host.spend(1);
     const Operation* writer = value_or(Graph::of(host).writers, buffer);
     if (!writer && !params.contains(buffer))
-      fail("the placeholder ", buffer->name, " is read, so it must be among the function's tensors");
+      fail("the placeholder ", buffer->name,
+           " is read, so it must be among the function's tensors");
     if (writer && met.insert(writer)) open.emplace_back(writer, 0);
   };
   for (const Buffer buffer : given) {
@@ -50,13 +52,14 @@ Stmt in_the_same_loops(Stmt first, Stmt second, TirRewriter& renamer) {
 // Values that are not reduced together get a block each.
 Stmt nest_of(const Stage& stage, NameSupply& names, Origins origins, DType index_dtype) {
   if (stage.outputs.size() == 1 || !stage.initial_values.empty())
-    return loop_nest(stage, names.fresh(stage.name), origins, index_dtype);
+    return loop_nest(stage, names.fresh(without_dots(stage.name)), origins, index_dtype);
   Stmt nest = nullptr;
   for (size_t i = 0; i < stage.outputs.size(); ++i) {
     Stage part = stage;
     part.outputs = {stage.outputs[i]};
     part.values = {stage.values[i]};
-    const Stmt own = loop_nest(part, names.fresh(stage.outputs[i]->name), origins, index_dtype);
+    const Stmt own =
+        loop_nest(part, names.fresh(without_dots(stage.outputs[i]->name)), origins, index_dtype);
     TirRewriter renamer;
     nest = nest ? in_the_same_loops(nest, own, renamer) : own;
   }
@@ -91,7 +94,8 @@ class Renewer : public TirRewriter {
     const auto renew = [&](Scalar value) {
       TirRewriter of_buffers;
       for_each_node(value, [&](Scalar node) {
-        if (node->kind == ScalarKind::Load) of_buffers.buffers[node->buffer] = rewrite(node->buffer);
+        if (node->kind == ScalarKind::Load)
+          of_buffers.buffers[node->buffer] = rewrite(node->buffer);
       });
       return with_indices_in(index_dtype_, of_buffers.rewrite(value), variables);
     };
@@ -117,7 +121,8 @@ Value create(Arguments& a) {
   const Values params = a.required("ops").to_items().to_vector();
   const auto index_dtype = a.optional("index_dtype_override");
   const DType dtype = index_dtype ? index_dtype->to<DType>() : DType();
-  if (index_dtype && dtype != dtypes::int32 && dtype != dtypes::int64) index_dtype->fail_expecting("int32 or int64");
+  if (index_dtype && dtype != dtypes::int32 && dtype != dtypes::int64)
+    index_dtype->fail_expecting("int32 or int64");
   const Expr function = create_prim_func(host, params, dtype, {{symbol_attr, Name("main")}}, {});
   host.add_lone_function("main", function);
   return function;
@@ -130,7 +135,8 @@ constexpr python::Namespace namespaces[] = {python::module("tvm.te", functions)}
 
 python::Namespaces prim_funcs() { return namespaces; }
 
-const PrimFunc* create_prim_func(Host& host, const Values& given, DType index_dtype, Attrs attrs, Origins origins) {
+const PrimFunc* create_prim_func(Host& host, const Values& given, DType index_dtype, Attrs attrs,
+                                 Origins origins) {
   Renewer renewer(index_dtype);
   std::vector<KernelParam> params;
   std::vector<Buffer> tensors;
@@ -142,8 +148,10 @@ const PrimFunc* create_prim_func(Host& host, const Values& given, DType index_dt
       continue;
     }
     const Buffer buffer = tensors.emplace_back(tensor_in(param).buffer);
-    if (!is_param.insert(buffer)) fail_at(param.range, buffer->name, " is among the function's tensors twice");
-    params.push_back({scalar_var(cat("var_", buffer->name), dtypes::handle), renewer.rewrite(buffer)});
+    if (!is_param.insert(buffer))
+      fail_at(param.range, buffer->name, " is among the function's tensors twice");
+    params.push_back(
+        {scalar_var(cat("var_", buffer->name), dtypes::handle), renewer.rewrite(buffer)});
   }
 
   NameSupply block_names("_");
@@ -164,13 +172,17 @@ const PrimFunc* create_prim_func(Host& host, const Values& given, DType index_dt
       if (param == params.end()) free_here.emplace_back(buffer_reference(own));
       if (param != params.end()) free_params.push_back(param - params.begin());
     }
-    if (!free_here.empty()) stage.annotations = stage.annotations.with("layout_free_placeholders", List<Attr>(free_here));
+    if (!free_here.empty())
+      stage.annotations = stage.annotations.with("layout_free_placeholders", List<Attr>(free_here));
     nests.push_back(nest_of(stage, block_names, sources, index_dtype));
     for (const Axis& axis : stage.reduced) {
-      if (axis.start && index_dtype == dtypes::int64 && axis.var->dtype != index_dtype)
-        host.warn(tvm_differs(sources.first(), cat("gives the axis ", axis.name, " a domain that ends before its loop does")));
+      if (axis.start && !is_int(axis.start, 0) && index_dtype == dtypes::int64 &&
+          axis.var->dtype != index_dtype)
+        host.warn(tvm_differs(sources.first(), cat("gives the axis ", axis.name,
+                                                   " a domain that ends before its loop does")));
     }
-    for (const std::string& fault : operation->tvm_faults) host.warn(tvm_differs(sources.first(), fault));
+    for (const std::string& fault : operation->tvm_faults)
+      host.warn(tvm_differs(sources.first(), fault));
   }
   if (nests.empty()) fail("none of these tensors is computed; add the result of te.compute");
   std::ranges::sort(free_params);

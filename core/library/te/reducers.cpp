@@ -46,7 +46,8 @@ Value apply(const Monoid& monoid, Arguments& a) {
   for (const Value& item : second.to_items()) {
     const Axis* axis = axis_in(host, item);
     if (!axis) item.fail_expecting("an axis from te.reduce_axis");
-    if (contains(index_of(reduction->axes), axis->var)) fail("the axis ", axis->name, " is given twice");
+    if (contains(index_of(reduction->axes), axis->var))
+      fail("the axis ", axis->name, " is given twice");
     reduction->axes.push_back(*axis);
   }
   if (const auto where = a.optional("where")) {
@@ -56,9 +57,11 @@ Value apply(const Monoid& monoid, Arguments& a) {
   const auto init = a.optional("init");
   const Index initial = init ? init->to<Scalars>().to_vector() : monoid.identity(reduction->terms);
   if (initial.size() != reduction->terms.size())
-    fail("there are ", counted(reduction->terms.size(), "term"), " but ", counted(initial.size(), "initial value"));
+    fail("there are ", counted(reduction->terms.size(), "term"), " but ",
+         counted(initial.size(), "initial value"));
   for (const Scalar term : reduction->terms)
-    reduction->initial_values.push_back(cast(initial[reduction->initial_values.size()], term->dtype));
+    reduction->initial_values.push_back(
+        cast(initial[reduction->initial_values.size()], term->dtype));
   reduction->has_own_start = init.has_value();
   reduction->combine = monoid.combine;
   return reduction;
@@ -66,7 +69,9 @@ Value apply(const Monoid& monoid, Arguments& a) {
 
 template <Reducer reducer>
 Value built_in(Arguments& a) {
-  const auto identity = [](const Index& terms) { return Index{identity_of(reducer, terms[0]->dtype)}; };
+  const auto identity = [](const Index& terms) {
+    return Index{identity_of(reducer, terms[0]->dtype)};
+  };
   const auto combine = [](const Index& totals, const Index& terms) {
     return Index{accumulate(reducer, totals[0], terms[0])};
   };
@@ -83,15 +88,19 @@ Value comm_reducer(Arguments& a) {
     return python->call(fidentity, dtypes).to<Scalars>().to_vector();
   };
   const auto combine = [=](const Index& totals, const Index& terms) {
-    const auto packed = [](const Index& all) { return all.size() == 1 ? Value(all[0]) : script::tuple_of(all); };
+    const auto packed = [](const Index& all) {
+      return all.size() == 1 ? Value(all[0]) : script::tuple_of(all);
+    };
     Index next = python->call(fcombine, {packed(totals), packed(terms)}).to<Scalars>().to_vector();
     if (next.size() != totals.size())
-      fail_at(fcombine.range, "this must give ", counted(totals.size(), "value"), ", but gives ", next.size());
+      fail_at(fcombine.range, "this must give ", counted(totals.size(), "value"), ", but gives ",
+              next.size());
     for (size_t i = 0; i < next.size(); ++i) next[i] = cast(next[i], totals[i]->dtype);
     return next;
   };
   const Monoid monoid{identity, combine};
-  return python::closure([monoid](Arguments& call) { return apply(monoid, call); }, {fcombine, fidentity});
+  return python::closure([monoid](Arguments& call) { return apply(monoid, call); },
+                         {fcombine, fidentity});
 }
 
 constexpr int builds = Member::BuildsIr;
@@ -106,10 +115,8 @@ constexpr Member of_te[] = {{"reduce_axis", reduce_axis, builds}};
 constexpr Member of_variable[] = {{"var", [](Arguments& a) { return a.self(); }, Member::Property}};
 
 constexpr python::Namespace namespaces[] = {
-    python::module("tvm.te", of_te),
-    python::module("tvm.te", shared),
-    python::module("tvm.tirx", shared),
-    python::type("tvm.tirx.Var", of_variable),
+    python::module("tvm.te", of_te),    python::module("tvm.te", shared),
+    python::module("tvm.tirx", shared), python::type("tvm.tirx.Var", of_variable),
     python::type("tvm.tirx.Reduce"),
 };
 
@@ -117,12 +124,14 @@ constexpr python::Namespace namespaces[] = {
 
 python::Namespaces reducers() { return namespaces; }
 
-std::vector<Tensor> Reduction::compute(Host& host, Name name, const Axes& spatial, Attrs annotations) const {
+std::vector<Tensor> Reduction::compute(Host& host, Name name, const Axes& spatial,
+                                       Attrs annotations) const {
   Stage stage = stage_of(name, spatial, terms);
   stage.annotations = annotations;
   reduce_over(stage, axes, initial_values, [&](const Index& totals, const Index& simplified) {
     Index next = combine(totals, simplified);
-    for (size_t i = 0; condition && i < next.size(); ++i) next[i] = if_then_else(condition, next[i], totals[i]);
+    for (size_t i = 0; condition && i < next.size(); ++i)
+      next[i] = if_then_else(condition, next[i], totals[i]);
     return next;
   });
   std::vector<std::string> faults;

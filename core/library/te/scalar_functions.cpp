@@ -28,11 +28,16 @@ Value constant(Arguments& a) {
 }
 
 constexpr auto same_names = std::to_array<std::string_view>(
-      {"exp", "exp2", "exp10", "log", "log2", "log10", "log1p", "sqrt", "rsqrt", "sigmoid", "erf", "sin", "cos", "tan",
-       "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "abs", "floor", "ceil", "trunc",
-       "round", "nearbyint", "isnan", "isinf", "isfinite", "popcount", "pow", "fmod", "div", "truncdiv", "floordiv",
-       "floormod", "indexdiv", "indexmod", "ceildiv", "shift_left", "shift_right", "bitwise_and", "bitwise_or", "bitwise_xor",
-       "bitwise_not", "all", "any", "if_then_else", "min_value", "max_value", "infinity"});
+    {"exp",         "exp2",       "exp10",       "log",          "log2",       "log10",
+     "log1p",       "sqrt",       "rsqrt",       "sigmoid",      "erf",        "sin",
+     "cos",         "tan",        "asin",        "acos",         "atan",       "atan2",
+     "sinh",        "cosh",       "tanh",        "asinh",        "acosh",      "atanh",
+     "abs",         "floor",      "ceil",        "trunc",        "round",      "nearbyint",
+     "isnan",       "isinf",      "isfinite",    "popcount",     "pow",        "fmod",
+     "div",         "truncdiv",   "floordiv",    "floormod",     "indexdiv",   "indexmod",
+     "ceildiv",     "shift_left", "shift_right", "bitwise_and",  "bitwise_or", "bitwise_xor",
+     "bitwise_not", "all",        "any",         "if_then_else", "min_value",  "max_value",
+     "infinity"});
 
 constexpr Member others[] = {
     {"const", constant},

@@ -1,7 +1,7 @@
 // The functions of `topi` whose loops or names no operator has.
 #include "core/ir/scalar_ops.h"
-#include "core/library/te/operator_stages.h"
 #include "core/library/building/signature.h"
+#include "core/library/te/operator_stages.h"
 #include "core/ops/stages.h"
 #include "core/python/subscripts.h"
 #include "core/support/limits.h"
@@ -13,10 +13,13 @@ namespace {
 struct Factor {
   Factor(const Value& value, size_t rank) : tensor(tensor_in(value)) {
     if (tensor.shape().size() != rank)
-      fail_at(value.range, tensor.buffer->name, " must have ", rank, " dimensions, but has ", tensor.shape().size());
+      fail_at(value.range, tensor.buffer->name, " must have ", rank, " dimensions, but has ",
+              tensor.shape().size());
   }
 
-  Scalar size(bool of_sum) const { return tensor.shape()[tensor.shape().size() - (of_sum == sums_over_last ? 1 : 2)]; }
+  Scalar size(bool of_sum) const {
+    return tensor.shape()[tensor.shape().size() - (of_sum == sums_over_last ? 1 : 2)];
+  }
   Scalar at(Index batch, Scalar kept, Scalar summed) const {
     if (!batch.empty() && is_int(tensor.shape()[0], 1)) batch[0] = int_imm(0, batch[0]->dtype);
     batch.insert(batch.end(), {sums_over_last ? kept : summed, sums_over_last ? summed : kept});
@@ -27,8 +30,11 @@ struct Factor {
   bool sums_over_last = true;
 };
 
-Tensor product(Host& host, Name name, const std::vector<Name>& loops, const Factor& a, const Factor& b, DType dtype) {
-  const auto differ = [](Scalar x, Scalar y) { return as_int(x) && as_int(y) && as_int(x) != as_int(y); };
+Tensor product(Host& host, Name name, const std::vector<Name>& loops, const Factor& a,
+               const Factor& b, DType dtype) {
+  const auto differ = [](Scalar x, Scalar y) {
+    return as_int(x) && as_int(y) && as_int(x) != as_int(y);
+  };
   if (differ(a.size(true), b.size(true)))
     fail("the axes to sum over have different sizes, ", a.size(true), " and ", b.size(true));
   Axes axes;
@@ -44,7 +50,8 @@ Tensor product(Host& host, Name name, const std::vector<Name>& loops, const Fact
   const Scalar column = axes.emplace_back(loops[axes.size()], b.size(false)).var;
   const Axis k("k", a.size(true));
   if (dtype.is_void()) dtype = a.tensor.buffer->dtype;
-  return reduced(host, name, Reducer::Sum, axes, {k}, cast(a.at(batch, row, k.var), dtype) * cast(b.at(batch, column, k.var), dtype));
+  return reduced(host, name, Reducer::Sum, axes, {k},
+                 cast(a.at(batch, row, k.var), dtype) * cast(b.at(batch, column, k.var), dtype));
 }
 
 std::string with_layouts(std::string_view name, const Factor& a, const Factor& b) {
@@ -70,29 +77,35 @@ Value layer(Arguments& a) {
     left.sums_over_last = !a.get("transpose_a", false).to_bool();
     right.sums_over_last = a.get("transpose_b", false).to_bool();
   }
-  const Tensor result = product(host, with_layouts("T_matmul", left, right), {"i0", "i1"}, left, right, dtype);
+  const Tensor result =
+      product(host, with_layouts("T_matmul", left, right), {"i0", "i1"}, left, right, dtype);
   free_layout(host, result, right.tensor);
   if (!bias) return result;
   const Tensor shift = tensor_in(*bias);
-  const Tensor converted = map(host, "compute", axes_over(shift.shape(), "i"), [&](const Index& i) { return cast(shift[i], result.buffer->dtype); });
+  const Tensor converted = map(host, "compute", axes_over(shift.shape(), "i"), [&](const Index& i) {
+    return cast(shift[i], result.buffer->dtype);
+  });
   return apply_operator(host, "add", {host, a.callee, {result, converted}})[0];
 }
 
 Value batch_matmul(Arguments& a) {
   Factor left(a.required("tensor_a"), 3);
   Factor right(a.required("tensor_b"), 3);
-  if (const auto shape = a.optional("oshape")) unsupported_at(shape->range, "oshape is not supported");
+  if (const auto shape = a.optional("oshape"))
+    unsupported_at(shape->range, "oshape is not supported");
   const DType dtype = a.get("out_dtype", {}).to<DType>();
   left.sums_over_last = !a.get("transpose_a", false).to_bool();
   right.sums_over_last = a.get("transpose_b", true).to_bool();
-  const Tensor result = product(Host::of(a), with_layouts("T_batch_matmul", left, right), {"b", "i", "j"}, left, right, dtype);
+  const Tensor result = product(Host::of(a), with_layouts("T_batch_matmul", left, right),
+                                {"b", "i", "j"}, left, right, dtype);
   free_layout(Host::of(a), result, right.tensor);
   return result;
 }
 
 Tensor padded(Host& host, Name name, Tensor data, Scalars before, Scalars after, Scalar fill) {
   Index shape;
-  for (size_t i = 0; i < before.size(); ++i) shape.push_back(Analyzer().simplify(data.shape()[i] + before[i] + after[i]));
+  for (size_t i = 0; i < before.size(); ++i)
+    shape.push_back(Analyzer().simplify(data.shape()[i] + before[i] + after[i]));
   return map(host, name, axes_over(shape, "i"), [&](Index index) {
     Index inside;
     for (size_t i = 0; i < index.size(); ++i) {
@@ -100,14 +113,17 @@ Tensor padded(Host& host, Name name, Tensor data, Scalars before, Scalars after,
       inside.insert(inside.end(), {index[i] >= before[i], index[i] < data.shape()[i] + before[i]});
       index[i] = index[i] - before[i];
     }
-    return inside.empty() ? data[index] : if_then_else(ops::all_of(inside), data[index], cast(fill, data.buffer->dtype));
+    return inside.empty()
+               ? data[index]
+               : if_then_else(ops::all_of(inside), data[index], cast(fill, data.buffer->dtype));
   });
 }
 
 Scalars one_for_each_axis(const Value& given, Tensor data) {
   const Scalars sizes = shape_in(given);
   if (sizes.size() != data.shape().size())
-    fail_at(given.range, "there must be a number for each of the ", counted(data.shape().size(), "dimension"));
+    fail_at(given.range, "there must be a number for each of the ",
+            counted(data.shape().size(), "dimension"));
   return sizes;
 }
 
@@ -116,7 +132,8 @@ Value pad(Arguments& a) {
   const Value given = a.required("pad_before");
   const Scalars after = one_for_each_axis(a.get("pad_after", given), data);
   const auto fill = a.get("pad_value", 0.0).to<Scalar>();
-  return padded(Host::of(a), a.get("name", "PadInput").to_string(), data, one_for_each_axis(given, data), after, fill);
+  return padded(Host::of(a), a.get("name", "PadInput").to_string(), data,
+                one_for_each_axis(given, data), after, fill);
 }
 
 Value dilate(Arguments& a) {
@@ -128,21 +145,24 @@ Value dilate(Arguments& a) {
     if (is_int(stride, 0)) fail("a stride cannot be 0");
     shape.push_back(Analyzer().simplify((data.shape()[shape.size()] - 1) * stride + 1));
   }
-  return map(Host::of(a), a.get("name", "DilatedInput").to_string(), axes_over(shape, "i"), [&](Index index) {
-    Index on_grid;
-    for (size_t i = 0; i < index.size(); ++i) {
-      if (is_int(strides[i], 1)) continue;
-      on_grid.push_back(equal(floor_mod(index[i], strides[i]), 0));
-      index[i] = floor_div(index[i], strides[i]);
-    }
-    return on_grid.empty() ? data[index] : if_then_else(ops::all_of(on_grid), data[index], fill);
-  });
+  return map(Host::of(a), a.get("name", "DilatedInput").to_string(), axes_over(shape, "i"),
+             [&](Index index) {
+               Index on_grid;
+               for (size_t i = 0; i < index.size(); ++i) {
+                 if (is_int(strides[i], 1)) continue;
+                 on_grid.push_back(equal(floor_mod(index[i], strides[i]), 0));
+                 index[i] = floor_div(index[i], strides[i]);
+               }
+               return on_grid.empty() ? data[index]
+                                      : if_then_else(ops::all_of(on_grid), data[index], fill);
+             });
 }
 
 // For the height and the width, from one number or two.
 Scalars pair_in(const Value& value) {
   const Scalars given = value.is_string() ? Scalars() : shape_in(value);
-  if (given.empty() || given.size() > 2) unsupported_at(value.range, "only one number or two are supported here");
+  if (given.empty() || given.size() > 2)
+    unsupported_at(value.range, "only one number or two are supported here");
   return {given.front(), given.back()};
 }
 
@@ -168,8 +188,10 @@ Value depthwise_conv2d(Arguments& a) {
     axes.emplace_back(n == 0 ? "i" : "j", Analyzer().simplify(floor_div(room, strides[n]) + 1));
     source.push_back(axes.back().var * strides[n] + taps[n].var * dilation[n]);
   }
-  const Scalar weight = filter[{source[1], floor_mod(axes[1].var, copies), taps[0].var, taps[1].var}];
-  return reduced(host, "DepthwiseConv2d", Reducer::Sum, axes, taps, cast(x[source], dtype) * cast(weight, dtype));
+  const Scalar weight =
+      filter[{source[1], floor_mod(axes[1].var, copies), taps[0].var, taps[1].var}];
+  return reduced(host, "DepthwiseConv2d", Reducer::Sum, axes, taps,
+                 cast(x[source], dtype) * cast(weight, dtype));
 }
 
 Value expand_dims(Arguments& a) {
@@ -177,7 +199,8 @@ Value expand_dims(Arguments& a) {
   const Value given = a.required("axis");
   const auto axis = static_cast<ptrdiff_t>(python::position_in(data.shape().size() + 1, given));
   const int64_t count = a.get("num_newaxis", 1).to_int();
-  if (count < 0 || count + std::ssize(data.shape()) > limits::tensor_rank) fail("num_newaxis cannot be ", count);
+  if (count < 0 || count + std::ssize(data.shape()) > limits::tensor_rank)
+    fail("num_newaxis cannot be ", count);
   Index shape = data.shape().to_vector();
   shape.insert(shape.begin() + axis, static_cast<size_t>(count), int_imm(1, dtypes::int32));
   return map(Host::of(a), "T_expand_dims", axes_over(shape), [&](Index index) {
@@ -189,7 +212,8 @@ Value expand_dims(Arguments& a) {
 Value elemwise_sum(Arguments& a) {
   const auto terms = map_each(a.required("xs").to_items(), tensor_in);
   const auto differs = [&](Tensor term) { return !same(term.shape(), terms[0].shape()); };
-  if (terms.empty() || std::ranges::any_of(terms, differs)) fail("elemwise_sum needs tensors of one shape");
+  if (terms.empty() || std::ranges::any_of(terms, differs))
+    fail("elemwise_sum needs tensors of one shape");
   return map(Host::of(a), "T_elemwise_sum", axes_over(terms[0].shape()), [&](const Index& i) {
     Scalar total = terms[0][i];
     for (size_t n = 1; n < terms.size(); ++n) total = total + terms[n][i];
@@ -203,18 +227,23 @@ Value scale_shift(Arguments& a) {
   const Tensor scale = Factor(a.required("Scale"), 1).tensor;
   const Tensor shift = Factor(a.required("Shift"), 1).tensor;
   Axes axes;
-  for (const char letter : std::string_view(channel_axis == 1 ? "bcij" : "bijc")) axes.emplace_back(cat(letter), x.shape()[axes.size()]);
-  return map(Host::of(a), "ScaleShift", axes, [&](const Index& i) { return x[i] * scale[{i[channel_axis]}] + shift[{i[channel_axis]}]; });
+  for (const char letter : std::string_view(channel_axis == 1 ? "bcij" : "bijc"))
+    axes.emplace_back(cat(letter), x.shape()[axes.size()]);
+  return map(Host::of(a), "ScaleShift", axes, [&](const Index& i) {
+    return x[i] * scale[{i[channel_axis]}] + shift[{i[channel_axis]}];
+  });
 }
 
 Value logarithm(Arguments& a) {
   const Tensor x = tensor_in(a.required("x"));
-  return map(Host::of(a), "compute", axes_over(x.shape(), "i"), [&](const Index& i) { return math(function_name(a), x[i]); });
+  return map(Host::of(a), "compute", axes_over(x.shape(), "i"),
+             [&](const Index& i) { return math(function_name(a), x[i]); });
 }
 
 Value identity(Arguments& a) {
   const Tensor x = tensor_in(a.required("x"));
-  return map(Host::of(a), "compute", axes_over(x.shape(), "i"), [&](const Index& i) { return x[i]; });
+  return map(Host::of(a), "compute", axes_over(x.shape(), "i"),
+             [&](const Index& i) { return x[i]; });
 }
 
 Value filled(Arguments& a, Name name, Scalars shape, DType dtype) {
@@ -246,13 +275,30 @@ Value flatten(Arguments& a) {
 }
 
 constexpr int builds = Member::BuildsIr;
-constexpr Member of_topi[] = {{"matmul", matmul, builds}, {"identity", identity, builds}, {"full", full, builds}, {"full_like", full_like, builds}, {"expand_dims", expand_dims, builds}, {"elemwise_sum", elemwise_sum, builds}, {"log2", logarithm, builds}, {"log10", logarithm, builds},
+constexpr Member of_topi[] = {
+    {"matmul", matmul, builds},
+    {"identity", identity, builds},
+    {"full", full, builds},
+    {"full_like", full_like, builds},
+    {"expand_dims", expand_dims, builds},
+    {"elemwise_sum", elemwise_sum, builds},
+    {"log2", logarithm, builds},
+    {"log10", logarithm, builds},
 };
-constexpr Member of_nn[] = {{"dense", layer<true>, builds}, {"matmul", layer<false>, builds}, {"batch_matmul", batch_matmul, builds},
-                            {"pad", pad, builds}, {"flatten", flatten, builds}, {"dilate", dilate, builds}, {"scale_shift_nchw", scale_shift<1>, builds}, {"scale_shift_nhwc", scale_shift<3>, builds}, {"depthwise_conv2d_nchw", depthwise_conv2d, builds},
+constexpr Member of_nn[] = {
+    {"dense", layer<true>, builds},
+    {"matmul", layer<false>, builds},
+    {"batch_matmul", batch_matmul, builds},
+    {"pad", pad, builds},
+    {"flatten", flatten, builds},
+    {"dilate", dilate, builds},
+    {"scale_shift_nchw", scale_shift<1>, builds},
+    {"scale_shift_nhwc", scale_shift<3>, builds},
+    {"depthwise_conv2d_nchw", depthwise_conv2d, builds},
 };
 
-constexpr python::Namespace namespaces[] = {python::module("tvm.topi", of_topi), python::module("tvm.topi.nn", of_nn)};
+constexpr python::Namespace namespaces[] = {python::module("tvm.topi", of_topi),
+                                            python::module("tvm.topi.nn", of_nn)};
 
 }  // namespace
 

@@ -1,7 +1,7 @@
 // The functions of `topi` that compute what one of our operators does.
 #include "core/ir/scalar_ops.h"
-#include "core/library/te/operator_stages.h"
 #include "core/library/building/signature.h"
+#include "core/library/te/operator_stages.h"
 
 namespace relax::library::te {
 namespace {
@@ -41,36 +41,51 @@ constexpr auto of_nn = std::to_array<Signature>({
     {"prelu", "nn.prelu", "x slope axis"},
     {"layer_norm", "nn.layer_norm", "data gamma beta axis epsilon"},
     {"rms_norm", "nn.rms_norm", "data weight axis epsilon"},
-    {"conv1d", "nn.conv1d", "data kernel strides padding dilation groups data_layout kernel_layout out_dtype>out_dtype"},
-    {"conv2d", "nn.conv2d", "input filter strides padding dilation data_layout>data_layout kernel_layout>kernel_layout out_dtype>out_dtype"},
+    {"conv1d", "nn.conv1d",
+     "data kernel strides padding dilation groups data_layout kernel_layout out_dtype>out_dtype"},
+    {"conv2d", "nn.conv2d",
+     "input filter strides padding dilation data_layout>data_layout kernel_layout>kernel_layout "
+     "out_dtype>out_dtype"},
     {"add", "add", "lhs rhs"},
     {"group_norm", "nn.group_norm", "data gamma beta num_groups channel_axis axes epsilon"},
     {"instance_norm", "nn.instance_norm", "data gamma beta channel_axis axis epsilon"},
-    {"batch_norm", "nn.batch_norm", "data gamma beta moving_mean moving_var axis>axis epsilon center scale training>training momentum>momentum"},
-    {"group_conv2d_nchw", "nn.conv2d", "Input Filter stride padding dilation groups out_dtype>out_dtype"},
-    {"conv2d_transpose_nchw", "nn.conv2d_transpose", "Input Filter strides padding out_dtype>out_dtype output_padding>output_padding"},
+    {"batch_norm", "nn.batch_norm",
+     "data gamma beta moving_mean moving_var axis>axis epsilon center scale training>training "
+     "momentum>momentum"},
+    {"group_conv2d_nchw", "nn.conv2d",
+     "Input Filter stride padding dilation groups out_dtype>out_dtype"},
+    {"conv2d_transpose_nchw", "nn.conv2d_transpose",
+     "Input Filter strides padding out_dtype>out_dtype output_padding>output_padding"},
     {"conv2d_nhwc", "nn.conv2d", "Input Filter stride padding dilation out_dtype>out_dtype"},
     {"conv2d_nchw", "nn.conv2d", "Input Filter stride padding dilation out_dtype>out_dtype"},
 });
 
 constexpr auto of_image = std::to_array<Signature>({
-    {"resize2d", "image.resize2d", "data roi>roi size>size layout method coordinate_transformation_mode rounding_method bicubic_alpha bicubic_exclude extrapolation_value out_dtype"},
+    {"resize2d", "image.resize2d",
+     "data roi>roi size>size layout method coordinate_transformation_mode rounding_method "
+     "bicubic_alpha bicubic_exclude extrapolation_value out_dtype"},
 });
 
 constexpr auto unary = std::to_array<std::string_view>(
-    {"exp", "log", "sqrt", "rsqrt", "sigmoid", "erf", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
-     "asinh", "acosh", "atanh", "abs", "negative", "sign", "floor", "ceil", "trunc", "round", "isnan", "isinf", "isfinite",
-     "logical_not", "bitwise_not"});
+    {"exp",   "log",   "sqrt",  "rsqrt",    "sigmoid",     "erf",        "sin",  "cos",
+     "tan",   "asin",  "acos",  "atan",     "sinh",        "cosh",       "tanh", "asinh",
+     "acosh", "atanh", "abs",   "negative", "sign",        "floor",      "ceil", "trunc",
+     "round", "isnan", "isinf", "isfinite", "logical_not", "bitwise_not"});
 constexpr auto binary = std::to_array<std::string_view>(
-    {"add", "subtract", "multiply", "divide", "floor_divide", "mod", "floor_mod", "power", "maximum", "minimum", "equal",
-     "not_equal", "less", "less_equal", "greater", "greater_equal", "logical_and", "logical_or", "bitwise_and",
-     "bitwise_or", "bitwise_xor", "left_shift", "right_shift"});
+    {"add",         "subtract",   "multiply",    "divide",        "floor_divide", "mod",
+     "floor_mod",   "power",      "maximum",     "minimum",       "equal",        "not_equal",
+     "less",        "less_equal", "greater",     "greater_equal", "logical_and",  "logical_or",
+     "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift",    "right_shift"});
 
-Value apply(Arguments& a, std::string_view op, Values operands, Keywords keywords = {}, const Variation& variation = {}) {
-  return value_of(apply_operator(Host::of(a), op, {a.python, a.callee, std::move(operands), std::move(keywords)}, variation));
+Value apply(Arguments& a, std::string_view op, Values operands, Keywords keywords = {},
+            const Variation& variation = {}) {
+  return value_of(apply_operator(
+      Host::of(a), op, {a.python, a.callee, std::move(operands), std::move(keywords)}, variation));
 }
 
-Value each_element(Arguments& a) { return apply(a, function_name(a), {tensor_in(a.required("x"))}); }
+Value each_element(Arguments& a) {
+  return apply(a, function_name(a), {tensor_in(a.required("x"))});
+}
 
 // A number is written into the formula.
 Value as_operand(const Value& value, DType dtype) {
@@ -83,12 +98,14 @@ Value each_pair(Arguments& a) {
   if (!left.as<Tensor>()) tensor_in(left.as<Expr>() ? left : right);
   // Operands of two dtypes meet as scalars do.
   const auto element_of = [](const Value& operand) {
-    return operand.as<Tensor>() ? scalar_var("x", operand.as<Tensor>()->buffer->dtype) : operand.to<Scalar>();
+    return operand.as<Tensor>() ? scalar_var("x", operand.as<Tensor>()->buffer->dtype)
+                                : operand.to<Scalar>();
   };
   Scalar x = element_of(left);
   Scalar y = element_of(right);
   unify_dtypes(x, y);
-  return apply(a, function_name(a), {as_operand(left, x->dtype), as_operand(right, x->dtype)}, {}, {.read_as = x->dtype});
+  return apply(a, function_name(a), {as_operand(left, x->dtype), as_operand(right, x->dtype)}, {},
+               {.read_as = x->dtype});
 }
 
 Value* find(Keywords& keywords, std::string_view name) {
@@ -128,14 +145,18 @@ void complete_convolution(const Signature& signature, Keywords& keywords) {
   const Value* layout = find(keywords, "data_layout");
   if (layout && layout->to_text().ends_with('C'))
     give_default(keywords, "kernel_layout", signature.op == "nn.conv1d" ? "WIO" : "HWIO");
-  if (Value* padding = find(keywords, "padding"); padding && padding->is_string() && padding->to_text() == "SAME")
+  if (Value* padding = find(keywords, "padding");
+      padding && padding->is_string() && padding->to_text() == "SAME")
     *padding = same_padding(keywords);
 }
 
 // Where topi leaves out, or spells differently, what the operator needs.
 void complete(const Signature& signature, Keywords& keywords) {
   if (const Value* begin = signature.op == "strided_slice" ? find(keywords, "begin") : nullptr)
-    give_default(keywords, "axes", Value::tuple(Value(make_object<python::RangeObject>(0, std::ssize(begin->to_items()), 1)).to_items()));
+    give_default(
+        keywords, "axes",
+        Value::tuple(Value(make_object<python::RangeObject>(0, std::ssize(begin->to_items()), 1))
+                         .to_items()));
   if (signature.op == "image.resize2d") give_default(keywords, "rounding_method", "");
   if (signature.op == "nn.batch_norm") {
     give_default(keywords, "axis", 1);
@@ -151,12 +172,15 @@ Value mapped(Arguments& a) {
   for (const Arguments::Keyword& keyword : keywords) {
     if (keyword.value.as<Expr>()) tensor_in(keyword.value);
   }
-  const Variation variation{.stage_name = signature.op == "strided_slice" && !find(keywords, "axes") ? "T_strided_slice" : "",
+  const Variation variation{.stage_name = signature.op == "strided_slice" && !find(keywords, "axes")
+                                              ? "T_strided_slice"
+                                              : "",
                             .gives_positions = signature.op.starts_with("arg"),
                             .counts_wide = signature.op == "tile"};
   complete(signature, keywords);
   const Value result = apply(a, signature.op, {}, keywords, variation);
-  if (signature.name == "conv2d_nhwc") free_layout(Host::of(a), tensor_in(result), tensor_in(keywords[1].value));
+  if (signature.name == "conv2d_nhwc")
+    free_layout(Host::of(a), tensor_in(result), tensor_in(keywords[1].value));
   return result;
 }
 
@@ -167,9 +191,12 @@ Value einsum(Arguments& a) {
 
 Value one_hot(Arguments& a) {
   const Tensor indices = tensor_in(a.required("indices"));
-  const Values values{a.required("on_value"), a.required("off_value"), a.required("depth"), a.required("axis")};
+  const Values values{a.required("on_value"), a.required("off_value"), a.required("depth"),
+                      a.required("axis")};
   const auto dtype = a.required("dtype").to<DType>();
-  return apply(a, "one_hot", {indices, as_operand(values[0], dtype), as_operand(values[1], dtype), values[2], values[3]});
+  return apply(
+      a, "one_hot",
+      {indices, as_operand(values[0], dtype), as_operand(values[1], dtype), values[2], values[3]});
 }
 
 Value upsampling(Arguments& a) {
@@ -185,7 +212,11 @@ Value upsampling(Arguments& a) {
     sizes.emplace_back(data.shape()[position] * scales[sizes.size()].to_int());
   }
   const char* mode = a.get("align_corners", false).to_bool() ? "align_corners" : "asymmetric";
-  return apply(a, "image.resize2d", {data, Value::list(sizes)}, {{"layout", layout}, {"method", method}, {"coordinate_transformation_mode", mode}, {"rounding_method", ""}});
+  return apply(a, "image.resize2d", {data, Value::list(sizes)},
+               {{"layout", layout},
+                {"method", method},
+                {"coordinate_transformation_mode", mode},
+                {"rounding_method", ""}});
 }
 
 Value flip(Arguments& a) {
@@ -206,8 +237,10 @@ std::string_view kind_of_pool(const Value& kind) {
 
 Value pool(Arguments& a) {
   const Tensor data = tensor_in(a.required("data"));
-  Keywords keywords{{"pool_size", a.required("kernel")}, {"strides", a.required("stride")},
-                                           {"dilation", a.required("dilation")}, {"padding", a.required("padding")}};
+  Keywords keywords{{"pool_size", a.required("kernel")},
+                    {"strides", a.required("stride")},
+                    {"dilation", a.required("dilation")},
+                    {"padding", a.required("padding")}};
   const std::string_view kind = kind_of_pool(a.required("pool_type"));
   keywords.push_back({"ceil_mode", a.get("ceil_mode", false)});
   if (const auto layout = a.optional("layout")) keywords.push_back({"layout", *layout});
@@ -219,7 +252,8 @@ Value pool(Arguments& a) {
 Tensor adaptive_max_pool(Host& host, Tensor data, Scalars counts, std::string_view layout) {
   Index shape = data.shape().to_vector();
   const std::array spatial{layout.find('H'), layout.find('W')};
-  if (counts.size() != 2 || std::ranges::max(spatial) >= shape.size()) fail("adaptive pooling needs a height and a width");
+  if (counts.size() != 2 || std::ranges::max(spatial) >= shape.size())
+    fail("adaptive pooling needs a height and a width");
   Axes taps;
   for (const size_t axis : spatial) {
     const Scalar count = counts[taps.size()];
@@ -229,8 +263,10 @@ Tensor adaptive_max_pool(Host& host, Tensor data, Scalars counts, std::string_vi
   }
   const Axes axes = axes_over(shape);
   Index source = index_of(axes);
-  for (size_t n = 0; n < taps.size(); ++n) source[spatial.at(n)] = source[spatial.at(n)] * taps[n].extent + taps[n].var;
-  return reduced(host, "adaptive_pool_max", Reducer::Max, axes, taps, data[source], {{"schedule_rule", Name("meta_schedule.adaptive_pool_max")}});
+  for (size_t n = 0; n < taps.size(); ++n)
+    source[spatial.at(n)] = source[spatial.at(n)] * taps[n].extent + taps[n].var;
+  return reduced(host, "adaptive_pool_max", Reducer::Max, axes, taps, data[source],
+                 {{"schedule_rule", Name("meta_schedule.adaptive_pool_max")}});
 }
 
 template <bool is_global>
@@ -244,8 +280,14 @@ Value adaptive_pool(Arguments& a) {
 }
 
 constexpr int builds = Member::BuildsIr;
-constexpr Member more_of_topi[] = {{"einsum", einsum, builds}, {"one_hot", one_hot, builds}, {"flip", flip, builds}, {"clip", clip, builds}};
-constexpr Member more_of_nn[] = {{"upsampling", upsampling, builds}, {"pool1d", pool, builds}, {"pool2d", pool, builds}, {"pool3d", pool, builds},
+constexpr Member more_of_topi[] = {{"einsum", einsum, builds},
+                                   {"one_hot", one_hot, builds},
+                                   {"flip", flip, builds},
+                                   {"clip", clip, builds}};
+constexpr Member more_of_nn[] = {{"upsampling", upsampling, builds},
+                                 {"pool1d", pool, builds},
+                                 {"pool2d", pool, builds},
+                                 {"pool3d", pool, builds},
                                  {"adaptive_pool", adaptive_pool<false>, builds},
                                  {"global_pool", adaptive_pool<true>, builds}};
 

@@ -11,8 +11,13 @@ namespace {
 
 class Search {
  public:
-  Search(List<Pattern> fields, Matcher& matcher, FunctionRef<void(Origins)> give_up)
-      : fields_(fields), matcher_(matcher), give_up_(give_up), candidates_(fields.size()) {}
+  Search(List<Pattern> fields, Matcher& matcher, FunctionRef<void(Origins)> give_up,
+         bool inputs_may_follow)
+      : fields_(fields),
+        matcher_(matcher),
+        give_up_(give_up),
+        inputs_may_follow_(inputs_may_follow),
+        candidates_(fields.size()) {}
 
   void add(const Binding& binding) {
     const size_t position = bindings_.size();
@@ -59,7 +64,7 @@ class Search {
         is_ready = is_ready && value_or(defined_after_, var) <= first;
       });
     }
-    if (!is_ready) return false;
+    if (!is_ready && !inputs_may_follow_) return false;
     found.push_back(
         {match, map_each(chosen_, [&](size_t i) { return bindings_[i]; }), bindings_[first]});
     for (auto& candidates : candidates_) {
@@ -71,6 +76,7 @@ class Search {
   List<Pattern> fields_;
   Matcher& matcher_;
   FunctionRef<void(Origins)> give_up_;
+  bool inputs_may_follow_;
   std::vector<const Binding*> bindings_;
   std::unordered_map<const Var*, size_t> defined_after_;      // So many bindings.
   std::vector<std::set<size_t, std::greater<>>> candidates_;  // For each field.
@@ -81,8 +87,8 @@ class Search {
 }  // namespace
 
 std::vector<JointMatch> match_several(List<Pattern> fields, const Seq* seq, Matcher& matcher,
-                                      FunctionRef<void(Origins)> give_up) {
-  Search search(fields, matcher, give_up);
+                                      FunctionRef<void(Origins)> give_up, bool inputs_may_follow) {
+  Search search(fields, matcher, give_up, inputs_may_follow);
   for (const BindingBlock& block : seq->blocks) {
     for (const Binding& binding : block.bindings) search.add(binding);
   }

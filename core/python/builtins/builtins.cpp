@@ -11,7 +11,8 @@ std::vector<Namespaces> standard_namespaces() {
           collections_namespaces(), contextlib_namespaces(), copy_namespaces(),
           dataclasses_namespaces(), enum_namespaces(),       functools_namespaces(),
           itertools_namespaces(),   math_namespaces(),       operator_namespaces(),
-          system_namespaces(),      text_namespaces(),   typing_namespaces(), json_namespaces(), matching_namespaces()};
+          system_namespaces(),      text_namespaces(),       typing_namespaces(),
+          json_namespaces(),        matching_namespaces()};
 }
 
 Value not_supported(Arguments& arguments) {

@@ -27,7 +27,9 @@ Value middle(Arguments& a) {
 Value has_keys(Arguments& a) {
   auto* dict = a.required("subject").as<Dict>();
   const List<Value> keys = a.required("keys").to_items();
-  return dict && !dict->is_set() && std::ranges::all_of(keys, [&](const Value& key) { return dict->find(a.python, key) != nullptr; });
+  return dict && !dict->is_set() && std::ranges::all_of(keys, [&](const Value& key) {
+           return dict->find(a.python, key) != nullptr;
+         });
 }
 
 Value without_keys(Arguments& a) {
@@ -41,13 +43,17 @@ Value part(Arguments& a) {
   const Value subject = a.required("subject");
   Class& type = a.required("type").expect<Class>("a class");
   const auto position = static_cast<size_t>(a.required("position").to_int());
-  const Value* names = type.find("__match_args__") ? type.find("__match_args__") : type.find("_fields");
+  const Value* names =
+      type.find("__match_args__") ? type.find("__match_args__") : type.find("_fields");
   if (!names && position == 0 && !type.definition && !contains(type.path, '.')) return subject;
-  if (!names || position >= names->items().size()) raise("TypeError", type.name(), " has too few parts to match by position");
+  if (!names || position >= names->items().size())
+    raise("TypeError", type.name(), " has too few parts to match by position");
   return a.python.attribute(subject, names->items()[position].to_text());
 }
 
-Value call_builtin(Arguments& a, std::string_view name) { return a.python.call(*a.python.builtin(name), a.rest()); }
+Value call_builtin(Arguments& a, std::string_view name) {
+  return a.python.call(*a.python.builtin(name), a.rest());
+}
 
 Value bound(Arguments& a) {
   a.ignore_rest();

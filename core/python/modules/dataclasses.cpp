@@ -174,7 +174,7 @@ Value process(Interpreter& python, Class& type, const Options& options) {
   };
   Values positional;
   for (const Field* field : fields) {
-    if (field->is_argument && !field->is_keyword_only) positional.emplace_back(field->name);
+    if (field->is_argument && field->is_keyword_only != true) positional.emplace_back(field->name);
   }
   add(true, "__match_args__", Value::tuple(positional));
   if (options.has_init) add(true, "__init__", make_init(fields, type, options.is_frozen));

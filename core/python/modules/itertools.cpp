@@ -148,47 +148,59 @@ Value zip_longest(Arguments& a) {
 
 Value pairwise(Arguments& a) {
   const Value source = a.required("iterable");
-  return iterator([cursor = Cursor(a.python, source), last = Item()]() mutable -> Item {
-    const Item first = last ? last : cursor.next();
-    last = first ? cursor.next() : Item();
-    return last ? Value::tuple({*first, *last}) : Item();
-  }, {source});
+  return iterator(
+      [cursor = Cursor(a.python, source), last = Item()]() mutable -> Item {
+        const Item first = last ? last : cursor.next();
+        last = first ? cursor.next() : Item();
+        return last ? Value::tuple({*first, *last}) : Item();
+      },
+      {source});
 }
 
 Value cycle(Arguments& a) {
   const Value source = a.required("iterable");
-  return iterator([cursor = std::optional(Cursor(a.python, source)), seen = Values(), next = size_t{0}]() mutable -> Item {
-    if (const Item item = cursor ? cursor->next() : Item()) return seen.emplace_back(*item);
-    cursor.reset();
-    return seen.empty() ? Item() : seen[next++ % seen.size()];
-  }, {source});
+  return iterator(
+      [cursor = std::optional(Cursor(a.python, source)), seen = Values(),
+       next = size_t{0}]() mutable -> Item {
+        if (const Item item = cursor ? cursor->next() : Item()) return seen.emplace_back(*item);
+        cursor.reset();
+        return seen.empty() ? Item() : seen[next++ % seen.size()];
+      },
+      {source});
 }
 
 Value starmap(Arguments& a) {
   const Value function = a.required("function");
   const Value source = a.required("iterable");
-  return iterator([&python = a.python, function, cursor = Cursor(a.python, source)]() mutable -> Item {
-    const Item item = cursor.next();
-    return item ? python.call(function, all_items(python, *item)) : item;
-  }, {function, source});
+  return iterator(
+      [&python = a.python, function, cursor = Cursor(a.python, source)]() mutable -> Item {
+        const Item item = cursor.next();
+        return item ? python.call(function, all_items(python, *item)) : item;
+      },
+      {function, source});
 }
 
 // Each group is gathered at once.
 Value groupby(Arguments& a) {
   const Value source = a.required("iterable");
   const Value key = a.get("key", {});
-  return iterator([&python = a.python, key, cursor = Cursor(a.python, source), group = Values(), label = Value()]() mutable -> Item {
-    while (true) {
-      const Item item = cursor.next();
-      const Value own = item && !key.is_none() ? python.call(key, {*item}) : item.value_or(Value());
-      Item ended;
-      if (!group.empty() && !(item && same_or_equal(python, label, own)))
-        ended = Value::tuple({label, iterator_over(python, Value::list(std::exchange(group, {})))});
-      if (group.empty()) label = own;
-      if (item) group.push_back(*item);
-      if (ended || !item) return ended;
-    }
-  }, {source, key});
+  return iterator(
+      [&python = a.python, key, cursor = Cursor(a.python, source), group = Values(),
+       label = Value()]() mutable -> Item {
+        while (true) {
+          const Item item = cursor.next();
+          const Value own =
+              item && !key.is_none() ? python.call(key, {*item}) : item.value_or(Value());
+          Item ended;
+          if (!group.empty() && !(item && same_or_equal(python, label, own)))
+            ended =
+                Value::tuple({label, iterator_over(python, Value::list(std::exchange(group, {})))});
+          if (group.empty()) label = own;
+          if (item) group.push_back(*item);
+          if (ended || !item) return ended;
+        }
+      },
+      {source, key});
 }
 
 constexpr Member itertools[] = {

@@ -26,7 +26,8 @@ Value value_from(Interpreter& python, const Json& json) {
     return dict;
   }
   if (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX) fail_on_large_integer();
-  if (json.is_number()) return json.is_number_float() ? Value(json.get<double>()) : Value(json.get<int64_t>());
+  if (json.is_number())
+    return json.is_number_float() ? Value(json.get<double>()) : Value(json.get<int64_t>());
   if (json.is_boolean()) return json.get<bool>();
   return json.is_string() ? Value(json.get<std::string>()) : Value();
 }
@@ -54,24 +55,34 @@ struct Writer {
     if (value.is_none()) return "null";
     if (value.as<bool>()) return value.to_bool() ? "true" : "false";
     if (value.is_number()) return repr_of(python, value);
-    if (value.is_string()) return spent(Json(value.to_text()).dump(-1, ' ', true, Json::error_handler_t::replace));
+    if (value.is_string())
+      return spent(Json(value.to_text()).dump(-1, ' ', true, Json::error_handler_t::replace));
     if (value.is_sequence())
-      return enclosed("[]", map_each(value.to_items(), [&](const Value& item) { return write(item, depth + 1); }), depth);
+      return enclosed(
+          "[]",
+          map_each(value.to_items(), [&](const Value& item) { return write(item, depth + 1); }),
+          depth);
     auto* dict = value.as<Dict>();
     if (!dict || dict->is_set()) raise("TypeError", value.describe(), " cannot be written as JSON");
     Values keys = map_each(dict->entries(), [](const Dict::Entry& entry) { return entry.key; });
     if (sorts_keys) keys = sorted(python, keys, {}, false);
-    return enclosed("{}", map_each(keys, [&](const Value& key) {
-      const Value* item = dict->find(python, key);
-      return cat(write(key.is_string() ? key : Value(write(key))), ": ", write(item ? Value(*item) : Value(), depth + 1));
-    }), depth);
+    return enclosed("{}",
+                    map_each(keys,
+                             [&](const Value& key) {
+                               const Value* item = dict->find(python, key);
+                               return cat(write(key.is_string() ? key : Value(write(key))), ": ",
+                                          write(item ? Value(*item) : Value(), depth + 1));
+                             }),
+                    depth);
   }
 
-  std::string enclosed(std::string_view brackets, const std::vector<std::string>& items, size_t depth) const {
+  std::string enclosed(std::string_view brackets, const std::vector<std::string>& items,
+                       size_t depth) const {
     if (!indent || items.empty()) return spent(cat(brackets[0], join(items), brackets[1]));
     const auto line = [&](size_t level) { return cat("\n", std::string(level * *indent, ' ')); };
     python.spend(items.size() * (depth + 1) * *indent / letters_per_step);
-    return spent(cat(brackets[0], line(depth + 1), join(items, cat(",", line(depth + 1))), line(depth), brackets[1]));
+    return spent(cat(brackets[0], line(depth + 1), join(items, cat(",", line(depth + 1))),
+                     line(depth), brackets[1]));
   }
 
   std::string spent(std::string text) const {
@@ -87,13 +98,15 @@ struct Writer {
 Value dumps(Arguments& a) {
   const Value value = a.required("obj");
   Writer writer{a.python};
-  if (const auto indent = a.optional("indent")) writer.indent = std::clamp<int64_t>(indent->to_int(), 0, 1000);
+  if (const auto indent = a.optional("indent"))
+    writer.indent = std::clamp<int64_t>(indent->to_int(), 0, 1000);
   writer.sorts_keys = a.get("sort_keys", false).to_bool();
   return a.empty() ? writer.write(value) : not_supported(a);
 }
 
 constexpr Member functions[] = {{"loads", loads}, {"dumps", dumps}};
-constexpr Namespace namespaces[] = {module("json", functions), alias("json.JSONDecodeError", "ValueError")};
+constexpr Namespace namespaces[] = {module("json", functions),
+                                    alias("json.JSONDecodeError", "ValueError")};
 
 }  // namespace
 

@@ -115,7 +115,8 @@ Value mantissa_and_exponent(Arguments& a) {
 
 Value scaled(Arguments& a) {
   const double x = real(a);
-  const double result = std::ldexp(x, static_cast<int>(std::clamp<int64_t>(a.required("i").to_int(), -10'000, 10'000)));
+  const double result = std::ldexp(
+      x, static_cast<int>(std::clamp<int64_t>(a.required("i").to_int(), -10'000, 10'000)));
   return checked(a, result, std::isfinite(x) ? 2 : x);
 }
 

@@ -30,10 +30,12 @@ constexpr Member functions[] = {{"dedent", dedent}};
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 constexpr Member constants[] = {
     {"ascii_letters", [](Arguments&) -> Value { return letters; }, Member::Property},
-    {"ascii_lowercase", [](Arguments&) -> Value { return letters.substr(0, 26); }, Member::Property},
+    {"ascii_lowercase", [](Arguments&) -> Value { return letters.substr(0, 26); },
+     Member::Property},
     {"ascii_uppercase", [](Arguments&) -> Value { return letters.substr(26); }, Member::Property},
     {"digits", [](Arguments&) -> Value { return "0123456789"; }, Member::Property},
-    {"punctuation", [](Arguments&) -> Value { return R"-(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)-"; }, Member::Property},
+    {"punctuation", [](Arguments&) -> Value { return R"-(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)-"; },
+     Member::Property},
 };
 
 constexpr Namespace namespaces[] = {module("textwrap", functions), module("string", constants)};

@@ -13,7 +13,8 @@ namespace {
 Shape row_major_strides(const Shape& shape) {
   Shape strides(shape.size(), 1);
   // Those of an empty array are never used, and might overflow.
-  for (size_t i = shape.size(); i > 1 && !contains(shape, 0); --i) strides[i - 2] = strides[i - 1] * shape[i - 1];
+  for (size_t i = shape.size(); i > 1 && !contains(shape, 0); --i)
+    strides[i - 2] = strides[i - 1] * shape[i - 1];
   return strides;
 }
 
@@ -36,7 +37,8 @@ Array::Array(Memory& memory, Shape shape) : memory(&memory), shape(std::move(sha
 }
 
 size_t Array::size() const {
-  return static_cast<size_t>(std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()));
+  return static_cast<size_t>(
+      std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()));
 }
 
 bool Array::is_contiguous() const { return strides == row_major_strides(shape); }
@@ -44,48 +46,62 @@ bool Array::is_contiguous() const { return strides == row_major_strides(shape); 
 size_t Array::place_of(size_t position) const {
   int64_t place = offset;
   auto rest = static_cast<int64_t>(position);
-  for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) place += rest % shape[axis] * strides[axis];
+  for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis])
+    place += rest % shape[axis] * strides[axis];
   return static_cast<size_t>(place) * dtype().bytes();
 }
 
-Element Array::at(size_t position) const { return load_element(dtype(), &memory->bytes[place_of(position)]); }
+Element Array::at(size_t position) const {
+  return load_element(dtype(), &memory->bytes[place_of(position)]);
+}
 
 void Array::set(size_t position, Element element) const {
-  if (std::exchange(memory->is_in_constant, false)) memory->bytes = {memory->bytes.begin(), memory->bytes.size()};
+  if (std::exchange(memory->is_in_constant, false))
+    memory->bytes = {memory->bytes.begin(), memory->bytes.size()};
   store_element(dtype(), const_cast<std::byte*>(&memory->bytes[place_of(position)]), element);
 }
 
 const Constant* Array::constant() const {
   const Array& whole = is_contiguous() ? *this : converted(*this, dtype());
   if (!whole.is_known())
-    return omitted_constant(tensor_sinfo(map_each(shape, [](int64_t size) { return int_imm(size); }), dtype()));
+    return omitted_constant(
+        tensor_sinfo(map_each(shape, [](int64_t size) { return int_imm(size); }), dtype()));
   whole.memory->is_in_constant = true;
   const size_t first = size() == 0 ? 0 : whole.place_of(0);
-  return relax::constant({dtype(), shape, whole.memory->bytes.slice(first, first + size() * dtype().bytes())});
+  return relax::constant(
+      {dtype(), shape, whole.memory->bytes.slice(first, first + size() * dtype().bytes())});
 }
 
 Array& array_of(const Constant* constant) {
   const TensorData& data = constant->data;
   if (contains(data.shape, -1)) known_values(data);
-  return *make_object<Array>(*make_object<Memory>(data.dtype, data.bytes, !is_omitted(data), true), data.shape.to_vector());
+  return *make_object<Array>(*make_object<Memory>(data.dtype, data.bytes, !is_omitted(data), true),
+                             data.shape.to_vector());
 }
 
 Array& to_array(const Value& value) {
   if (auto* array = python::known(value).as<Array>()) return *array;
   const List<Value> rows = has_items(value) ? value.to_items() : List<Value>();
   if (rows.empty() || !rows[0].as<Array>()) return array_of(read_constant(value, {}, true));
-  const auto parts = map_each(rows, [](const Value& row) { return &row.expect<Array>("an array, as the first row is"); });
+  const auto parts = map_each(
+      rows, [](const Value& row) { return &row.expect<Array>("an array, as the first row is"); });
   const Array& first = *parts[0];
-  if (!std::ranges::all_of(parts, [&](const Array* part) { return part->shape == first.shape && part->dtype() == first.dtype(); }))
+  if (!std::ranges::all_of(parts, [&](const Array* part) {
+        return part->shape == first.shape && part->dtype() == first.dtype();
+      }))
     unsupported("an array of arrays that differ in shape or dtype is not supported");
   Shape shape = first.shape;
   shape.insert(shape.begin(), std::ssize(parts));
-  const Elements element_at = [&, size = first.size()](size_t i) { return parts[i / size]->at(i % size); };
-  return make_array(shape, first.dtype(), std::ranges::all_of(parts, &Array::is_known) ? element_at : nullptr);
+  const Elements element_at = [&, size = first.size()](size_t i) {
+    return parts[i / size]->at(i % size);
+  };
+  return make_array(shape, first.dtype(),
+                    std::ranges::all_of(parts, &Array::is_known) ? element_at : nullptr);
 }
 
 Array& make_array(const Shape& shape, DType dtype, const Elements& element_at) {
-  if (dtype.lanes > 1 || dtype.is_handle() || dtype.is_void()) unsupported("an array of dtype ", dtype, " is not supported");
+  if (dtype.lanes > 1 || dtype.is_handle() || dtype.is_void())
+    unsupported("an array of dtype ", dtype, " is not supported");
   Array& array = *make_object<Array>(*make_object<Memory>(dtype, List<std::byte>(), false), shape);
   const size_t count = array.size();
   if (!element_at || count > limits::tree_nodes) return array;
@@ -108,7 +124,9 @@ Element convert(Element element, DType from, DType to) {
 }
 
 Array& converted(const Array& array, DType dtype) {
-  return make_array(array.shape, dtype, if_known({&array}, [&](size_t i) { return convert(array.at(i), array.dtype(), dtype); }));
+  return make_array(array.shape, dtype, if_known({&array}, [&](size_t i) {
+                      return convert(array.at(i), array.dtype(), dtype);
+                    }));
 }
 
 Array& broadcast(const Array& array, const Shape& shape) {
@@ -119,7 +137,8 @@ Array& broadcast(const Array& array, const Shape& shape) {
     const size_t axis = array.shape.size() - back;
     if (array.shape[axis] == 1) continue;
     if (back > shape.size() || array.shape[axis] != shape[shape.size() - back])
-      python::raise("ValueError", "the shape (", join(array.shape), ") cannot be broadcast to (", join(shape), ")");
+      python::raise("ValueError", "the shape (", join(array.shape), ") cannot be broadcast to (",
+                    join(shape), ")");
     view.strides[shape.size() - back] = array.strides[axis];
   }
   return view;
@@ -139,7 +158,8 @@ Value result_of(python::Interpreter& python, Array& array) {
 }
 
 Shape shape_in(const Values& given) {
-  return map_each(given.size() == 1 ? given[0].to_items() : List<Value>(given), [](const Value& size) { return size.to_int(); });
+  return map_each(given.size() == 1 ? given[0].to_items() : List<Value>(given),
+                  [](const Value& size) { return size.to_int(); });
 }
 
 Value not_computed(Arguments& arguments) {

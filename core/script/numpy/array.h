@@ -13,7 +13,7 @@ using Shape = std::vector<int64_t>;
 struct Memory {
   DType dtype;
   List<std::byte> bytes;
-  bool is_known;          // A random array has a type and no values.
+  bool is_known;                // A random array has a type and no values.
   bool is_in_constant = false;  // Then it is copied before it is written to.
 };
 

@@ -13,13 +13,16 @@ using python::Member;
 
 // The narrowest float that holds every value of `dtype`.
 DType float_for(DType dtype) {
-  return dtype.is_float() ? dtype : DType{DType::Code::Float, static_cast<uint8_t>(std::min(2 * dtype.bits, 64))};
+  return dtype.is_float()
+             ? dtype
+             : DType{DType::Code::Float, static_cast<uint8_t>(std::min(2 * dtype.bits, 64))};
 }
 
 DType common_dtype(DType a, DType b) {
   if (a == b || b.is_bool()) return a;
   if (a.is_bool()) return b;
-  if (a.is_float() || b.is_float()) return {DType::Code::Float, std::max(float_for(a).bits, float_for(b).bits)};
+  if (a.is_float() || b.is_float())
+    return {DType::Code::Float, std::max(float_for(a).bits, float_for(b).bits)};
   if (a.code == b.code) return a.bits > b.bits ? a : b;
   const int bits = std::max<int>(a.is_int() ? a.bits : b.bits, 2 * (a.is_int() ? b.bits : a.bits));
   return bits > 64 ? dtypes::float64 : DType{DType::Code::Int, static_cast<uint8_t>(bits)};
@@ -31,7 +34,9 @@ DType dtype_for(const Value& left, const Value& right) {
   const DType b = to_array(right).dtype();
   if (left.is_number() == right.is_number()) return common_dtype(a, b);
   const auto [number, array] = left.is_number() ? std::pair(a, b) : std::pair(b, a);
-  return array.is_float() || (array.is_integer() && !number.is_float()) || number.is_bool() ? array : number;
+  return array.is_float() || (array.is_integer() && !number.is_float()) || number.is_bool()
+             ? array
+             : number;
 }
 
 Shape common_shape(Shape a, Shape b) {
@@ -96,31 +101,41 @@ constexpr auto arithmetic = std::to_array<Arithmetic>({
     {"-", "subtract", [](double a, double b) { return a - b; }, wrapping<std::minus<>>},
     {"*", "multiply", [](double a, double b) { return a * b; }, wrapping<std::multiplies<>>},
     {"/", "divide", [](double a, double b) { return a / b; }, nullptr},
-    {"//", "floor_divide", [](double a, double b) { return b == 0 ? a / b : std::round((a - real_remainder(a, b)) / b); }, quotient},
+    {"//", "floor_divide",
+     [](double a, double b) { return b == 0 ? a / b : std::round((a - real_remainder(a, b)) / b); },
+     quotient},
     {"%", "mod", real_remainder, remainder},
     {"**", "power", [](double a, double b) { return std::pow(a, b); }, power},
     {"&", "bitwise_and", nullptr, wrapping<std::bit_and<>>},
     {"|", "bitwise_or", nullptr, wrapping<std::bit_or<>>},
     {"^", "bitwise_xor", nullptr, wrapping<std::bit_xor<>>},
-    {"", "maximum", [](double a, double b) { return a > b || std::isnan(a) ? a : b; }, [](int64_t a, int64_t b) { return std::max(a, b); }},
-    {"", "minimum", [](double a, double b) { return a < b || std::isnan(a) ? a : b; }, [](int64_t a, int64_t b) { return std::min(a, b); }},
+    {"", "maximum", [](double a, double b) { return a > b || std::isnan(a) ? a : b; },
+     [](int64_t a, int64_t b) { return std::max(a, b); }},
+    {"", "minimum", [](double a, double b) { return a < b || std::isnan(a) ? a : b; },
+     [](int64_t a, int64_t b) { return std::min(a, b); }},
 });
 
-const Arithmetic& arithmetic_named(std::string_view name) { return *std::ranges::find(arithmetic, name, &Arithmetic::name); }
+const Arithmetic& arithmetic_named(std::string_view name) {
+  return *std::ranges::find(arithmetic, name, &Arithmetic::name);
+}
 
 Element apply(const Arithmetic& operation, DType dtype, Element a, Element b) {
-  return dtype.is_float() ? Element{.real = operation.on_floats(a.real, b.real)} : Element{operation.on_integers(a.integer, b.integer)};
+  return dtype.is_float() ? Element{.real = operation.on_floats(a.real, b.real)}
+                          : Element{operation.on_integers(a.integer, b.integer)};
 }
 
 Array& each_pair(const Arithmetic& operation, const Value& left, const Value& right) {
   DType dtype = dtype_for(left, right);
   if (!dtype.is_float() && !operation.on_integers) dtype = dtypes::float64;
-  if (dtype.is_float() && !operation.on_floats) python::raise("TypeError", "np.", operation.name, " takes no floats");
+  if (dtype.is_float() && !operation.on_floats)
+    python::raise("TypeError", "np.", operation.name, " takes no floats");
   const Shape shape = common_shape(to_array(left).shape, to_array(right).shape);
   const Array& a = broadcast(converted(to_array(left), dtype), shape);
   const Array& b = broadcast(converted(to_array(right), dtype), shape);
   const DType result = &operation < arithmetic.data() + comparisons ? dtypes::boolean : dtype;
-  return make_array(shape, result, if_known({&a, &b}, [&](size_t i) { return convert(apply(operation, dtype, a.at(i), b.at(i)), dtype, result); }));
+  return make_array(shape, result, if_known({&a, &b}, [&](size_t i) {
+                      return convert(apply(operation, dtype, a.at(i), b.at(i)), dtype, result);
+                    }));
 }
 
 Value product_of_matrices(Arguments& a, const Value& left, const Value& right) {
@@ -128,7 +143,8 @@ Value product_of_matrices(Arguments& a, const Value& left, const Value& right) {
   const Array& x = converted(to_array(left), dtype);
   const Array& y = converted(to_array(right), dtype);
   if (x.shape.empty() || y.shape.empty() || y.shape.size() > 2) return not_computed(a);
-  if (x.shape.back() != y.shape[0]) python::raise("ValueError", "the axes to sum over have different sizes");
+  if (x.shape.back() != y.shape[0])
+    python::raise("ValueError", "the axes to sum over have different sizes");
   Shape shape(x.shape.begin(), x.shape.end() - 1);
   shape.insert(shape.end(), y.shape.begin() + 1, y.shape.end());
   const auto terms = static_cast<size_t>(y.shape[0]);
@@ -139,28 +155,38 @@ Value product_of_matrices(Arguments& a, const Value& left, const Value& right) {
   a.python.spend(work / 2);
   const Arithmetic& add = arithmetic_named("add");
   const Arithmetic& multiply = arithmetic_named("multiply");
-  return result_of(a.python, make_array(shape, dtype, if_known({&x, &y}, [&](size_t i) {
-    Element total;
-    for (size_t k = 0; k < terms; ++k)
-      total = apply(add, dtype, total, apply(multiply, dtype, x.at(i / columns * terms + k), y.at(k * columns + i % columns)));
-    return convert(total, dtype, dtype);
-  })));
+  return result_of(
+      a.python, make_array(shape, dtype, if_known({&x, &y}, [&](size_t i) {
+                             Element total;
+                             for (size_t k = 0; k < terms; ++k)
+                               total = apply(add, dtype, total,
+                                             apply(multiply, dtype, x.at(i / columns * terms + k),
+                                                   y.at(k * columns + i % columns)));
+                             return convert(total, dtype, dtype);
+                           })));
 }
 
-bool is_operand(const Value& value) { return value.is_number() || value.as<Array>() || value.is_sequence(); }
+bool is_operand(const Value& value) {
+  return value.is_number() || value.as<Array>() || value.is_sequence();
+}
 
 Value operate(Arguments& a) {
   const std::string_view symbol = a.required("symbol").to_text();
   const Values operands = a.rest();
   if (!std::ranges::all_of(operands, is_operand)) return a.python.not_implemented;
-  if (operands.size() == 1 && symbol == "-") return result_of(a.python, each_pair(arithmetic_named("multiply"), operands[0], -1));
-  if (operands.size() == 2 && symbol == "@") return product_of_matrices(a, operands[0], operands[1]);
-  const auto operation = std::ranges::find(arithmetic, symbol, &Arithmetic::symbol);  // NOLINT(readability-qualified-auto): an iterator
+  if (operands.size() == 1 && symbol == "-")
+    return result_of(a.python, each_pair(arithmetic_named("multiply"), operands[0], -1));
+  if (operands.size() == 2 && symbol == "@")
+    return product_of_matrices(a, operands[0], operands[1]);
+  const auto operation = std::ranges::find(
+      arithmetic, symbol, &Arithmetic::symbol);  // NOLINT(readability-qualified-auto): an iterator
   if (operands.size() != 2 || operation == arithmetic.end()) return not_computed(a);
   return result_of(a.python, each_pair(*operation, operands[0], operands[1]));
 }
 
-std::string_view function_name(const Arguments& a) { return a.callee.substr(a.callee.rfind('.') + 1); }
+std::string_view function_name(const Arguments& a) {
+  return a.callee.substr(a.callee.rfind('.') + 1);
+}
 
 Value by_name(Arguments& a) {
   const Value left = a.required("x1");
@@ -191,23 +217,29 @@ constexpr auto of_floats = std::to_array<OfFloats>({
 Value each_float(Arguments& a, const Array& x, std::string_view name) {
   const OfFloats& function = *std::ranges::find(of_floats, name, &OfFloats::name);
   const DType dtype = float_for(x.dtype());
-  return result_of(a.python, make_array(x.shape, dtype, if_known({&x}, [&](size_t i) {
-    return Element{.real = function.apply(convert(x.at(i), x.dtype(), dtype).real)};
-  })));
+  return result_of(
+      a.python,
+      make_array(x.shape, dtype, if_known({&x}, [&](size_t i) {
+                   return Element{.real = function.apply(convert(x.at(i), x.dtype(), dtype).real)};
+                 })));
 }
 
 Value round(Arguments& a) {
   Array& x = subject(a);
   if (a.get("decimals", 0).to_int() != 0) return not_computed(a);
-  return x.dtype().is_float() ? each_float(a, x, "rint") : result_of(a.python, converted(x, x.dtype()));
+  return x.dtype().is_float() ? each_float(a, x, "rint")
+                              : result_of(a.python, converted(x, x.dtype()));
 }
 
 Value absolute(Arguments& a) {
   const Array& x = subject(a);
   return result_of(a.python, make_array(x.shape, x.dtype(), if_known({&x}, [&](size_t i) {
-    const Element element = x.at(i);
-    return Element{wrapping<std::multiplies<>>(element.integer, element.integer < 0 ? -1 : 1), std::abs(element.real)};
-  })));
+                                          const Element element = x.at(i);
+                                          return Element{
+                                              wrapping<std::multiplies<>>(
+                                                  element.integer, element.integer < 0 ? -1 : 1),
+                                              std::abs(element.real)};
+                                        })));
 }
 
 Value clip(Arguments& a) {
@@ -222,15 +254,19 @@ Value where(Arguments& a) {
   const Values choices = a.rest();
   if (choices.size() != 2) return not_computed(a);
   const DType dtype = dtype_for(choices[0], choices[1]);
-  const Shape shape = common_shape(condition.shape, common_shape(to_array(choices[0]).shape, to_array(choices[1]).shape));
+  const Shape shape = common_shape(
+      condition.shape, common_shape(to_array(choices[0]).shape, to_array(choices[1]).shape));
   const Array& test = broadcast(condition, shape);
   const Array& x = broadcast(converted(to_array(choices[0]), dtype), shape);
   const Array& y = broadcast(converted(to_array(choices[1]), dtype), shape);
-  return result_of(a.python, make_array(shape, dtype, if_known({&test, &x, &y}, [&](size_t i) { return (test.at(i).integer != 0 ? x : y).at(i); })));
+  return result_of(a.python, make_array(shape, dtype, if_known({&test, &x, &y}, [&](size_t i) {
+                                          return (test.at(i).integer != 0 ? x : y).at(i);
+                                        })));
 }
 
 // Along one axis, or else all.
-Array& reduced(Arguments& a, const Array& given, std::string_view operation, DType dtype, std::optional<int64_t> start) {
+Array& reduced(Arguments& a, const Array& given, std::string_view operation, DType dtype,
+               std::optional<int64_t> start) {
   a.python.spend(given.is_known() ? given.size() / 2 : 0);
   const Array& x = converted(given, dtype);
   const auto along = a.optional("axis");
@@ -249,22 +285,30 @@ Array& reduced(Arguments& a, const Array& given, std::string_view operation, DTy
   if (count == 0 && !start) python::raise("ValueError", "an empty array has no ", operation);
   const Arithmetic& combine = arithmetic_named(operation);
   return make_array(shape, dtype, if_known({&x}, [&](size_t i) {
-    const auto term = [&](size_t k) { return x.at((i / inner * count + k) * inner + i % inner); };
-    Element total = start ? convert({*start}, dtypes::int64, dtype) : term(0);
-    for (size_t k = 0; k < count; ++k) total = apply(combine, dtype, total, term(k));
-    return total;
-  }));
+                      const auto term = [&](size_t k) {
+                        return x.at((i / inner * count + k) * inner + i % inner);
+                      };
+                      Element total = start ? convert({*start}, dtypes::int64, dtype) : term(0);
+                      for (size_t k = 0; k < count; ++k)
+                        total = apply(combine, dtype, total, term(k));
+                      return total;
+                    }));
 }
 
 Value reduce(Arguments& a) {
   const std::string_view name = function_name(a);
   const Array& x = subject(a);
   if (name == "all" || name == "any")
-    return result_of(a.python, reduced(a, x, name == "all" ? "minimum" : "maximum", dtypes::boolean, name == "all" ? 1 : 0));
-  if (name == "max" || name == "min") return result_of(a.python, reduced(a, x, cat(name, "imum"), x.dtype(), std::nullopt));
+    return result_of(a.python, reduced(a, x, name == "all" ? "minimum" : "maximum", dtypes::boolean,
+                                       name == "all" ? 1 : 0));
+  if (name == "max" || name == "min")
+    return result_of(a.python, reduced(a, x, cat(name, "imum"), x.dtype(), std::nullopt));
   const DType wide = x.dtype().is_float() ? x.dtype() : dtypes::int64;
   Array& total = reduced(a, x, name == "prod" ? "multiply" : "add", wide, name == "prod" ? 1 : 0);
-  return result_of(a.python, name == "mean" ? each_pair(arithmetic_named("divide"), &total, x.size() / std::max<size_t>(total.size(), 1)) : total);
+  return result_of(a.python, name == "mean"
+                                 ? each_pair(arithmetic_named("divide"), &total,
+                                             x.size() / std::max<size_t>(total.size(), 1))
+                                 : total);
 }
 
 Value all_close(Arguments& a) {
@@ -276,17 +320,64 @@ Value all_close(Arguments& a) {
   const Array& wanted = broadcast(to_array(y), gaps.shape);
   const Array& given = broadcast(to_array(x), gaps.shape);
   const Value close = &make_array(gaps.shape, dtypes::boolean, if_known({&gaps}, [&](size_t i) {
-    const double goal = wanted.at(i).real;
-    const bool is_near = std::isfinite(goal) && std::abs(gaps.at(i).real) <= least + relative * std::abs(goal);
-    return Element{is_near || given.at(i).real == goal ? 1 : 0};
-  }));
-  return function_name(a) == "isclose" ? result_of(a.python, to_array(close)) : a.python.call_method(close, "all");
+                                    const double goal = wanted.at(i).real;
+                                    const bool is_near = std::isfinite(goal) &&
+                                                         std::abs(gaps.at(i).real) <=
+                                                             least + relative * std::abs(goal);
+                                    return Element{is_near || given.at(i).real == goal ? 1 : 0};
+                                  }));
+  return function_name(a) == "isclose" ? result_of(a.python, to_array(close))
+                                       : a.python.call_method(close, "all");
+}
+
+Value outer(Arguments& a) {
+  const Value column = a.python.call_method(&to_array(a.required("a")), "reshape", {-1, 1});
+  return result_of(a.python, each_pair(arithmetic_named("multiply"), column,
+                                       a.python.call_method(&to_array(a.required("b")), "ravel")));
+}
+
+// `stack` gives each part a new axis first.
+Value join_arrays(Arguments& a) {
+  const bool stacks = function_name(a) == "stack";
+  const List<Value> given = a.required("arrays").to_items();
+  if (given.empty()) python::raise("ValueError", "there is no array to join");
+  DType dtype = to_array(given[0]).dtype();
+  for (const Value& part : given) dtype = common_dtype(dtype, to_array(part).dtype());
+  const size_t axis =
+      python::position_in(to_array(given[0]).shape.size() + (stacks ? 1 : 0), a.get("axis", 0));
+  std::vector<Array*> parts;
+  Shape shape;
+  for (const Value& part : given) {
+    Array& copy = converted(to_array(part), dtype);
+    a.python.spend(copy.is_known() ? copy.size() / 4 : 0);
+    Shape own = copy.shape;
+    if (stacks && axis <= own.size()) own.insert(own.begin() + static_cast<ptrdiff_t>(axis), 1);
+    parts.push_back(make_object<Array>(*copy.memory, own));
+    const int64_t so_far = shape.empty() ? 0 : shape[axis];
+    if (!shape.empty() && own.size() == shape.size()) shape[axis] = own[axis];
+    if (!shape.empty() && shape != own)
+      python::raise("ValueError", "the shapes of these arrays do not fit together");
+    shape = own;
+    shape[axis] += so_far;
+  }
+  const bool is_known = std::ranges::all_of(parts, &Array::is_known);
+  Array& whole = make_array(shape, dtype,
+                            is_known ? [](size_t /*position*/) { return Element(); } : Elements());
+  Array place = whole;
+  for (const Array* part : whole.is_known() ? parts : std::vector<Array*>()) {
+    place.shape = part->shape;
+    for (size_t i = 0; i < part->size(); ++i) place.set(i, part->at(i));
+    place.offset += part->shape[axis] * place.strides[axis];
+  }
+  return &whole;
 }
 
 Value array_equal(Arguments& a) {
   Array& x = to_array(a.required("a1"));
   Array& y = to_array(a.required("a2"));
-  return x.shape == y.shape ? a.python.call_method(&each_pair(arithmetic_named("equal"), &x, &y), "all") : Value(false);
+  return x.shape == y.shape
+             ? a.python.call_method(&each_pair(arithmetic_named("equal"), &x, &y), "all")
+             : Value(false);
 }
 
 template <const auto& table, Value (*run)(Arguments&)>
@@ -302,10 +393,13 @@ Value matmul(Arguments& a) {
   return product_of_matrices(a, left, a.required("b"));
 }
 
-constexpr Member both[] = {{"sum", reduce}, {"prod", reduce}, {"mean", reduce}, {"max", reduce}, {"min", reduce},
-                           {"all", reduce}, {"any", reduce}, {"round", round}, {"clip", clip}, {"dot", matmul}};
-constexpr Member functions[] = {{"abs", absolute}, {"where", where}, {"matmul", matmul}, {"allclose", all_close},
-                                {"isclose", all_close}, {"array_equal", array_equal}};
+constexpr Member both[] = {{"sum", reduce}, {"prod", reduce}, {"mean", reduce}, {"max", reduce},
+                           {"min", reduce}, {"all", reduce},  {"any", reduce},  {"round", round},
+                           {"clip", clip},  {"dot", matmul}};
+constexpr Member functions[] = {
+    {"abs", absolute},       {"outer", outer},       {"concatenate", join_arrays},
+    {"stack", join_arrays},  {"where", where},       {"matmul", matmul},
+    {"allclose", all_close}, {"isclose", all_close}, {"array_equal", array_equal}};
 constexpr Member of_array[] = {{"__operator__", operate}, {"__abs__", absolute}};
 
 constexpr python::Namespace namespaces[] = {

@@ -22,8 +22,11 @@ Value made(Arguments& a, Array& array) {
 }
 
 // Of numbers that are worked out as floats.
-Value of_numbers(Arguments& a, const Shape& shape, DType dtype, const std::function<double(size_t)>& number_at) {
-  return made(a, make_array(shape, dtype, [&](size_t i) { return convert({.real = number_at(i)}, dtypes::float64, dtype); }));
+Value of_numbers(Arguments& a, const Shape& shape, DType dtype,
+                 const std::function<double(size_t)>& number_at) {
+  return made(a, make_array(shape, dtype, [&](size_t i) {
+                return convert({.real = number_at(i)}, dtypes::float64, dtype);
+              }));
 }
 
 Value copy(Arguments& a) {
@@ -39,7 +42,8 @@ Value as_array(Arguments& a) {
 
 Value full(Arguments& a, const Shape& shape, const Value& fill, DType usual = {}) {
   const Array& given = to_array(fill);
-  return made(a, converted(broadcast(given, shape), dtype_in(a, usual.is_void() ? given.dtype() : usual)));
+  return made(
+      a, converted(broadcast(given, shape), dtype_in(a, usual.is_void() ? given.dtype() : usual)));
 }
 
 template <int fill>
@@ -67,12 +71,15 @@ Value arange(Arguments& a) {
   const Value first = a.required("start");
   const auto stop = a.optional("stop");
   const Value stride = a.get("step", 1);
-  const bool is_whole = !first.as<double>() && !stride.as<double>() && !(stop && stop->as<double>());
+  const bool is_whole =
+      !first.as<double>() && !stride.as<double>() && !(stop && stop->as<double>());
   const double start = stop ? as_float(a.python, first) : 0;
   const double step = as_float(a.python, stride);
   const double count = std::ceil((as_float(a.python, stop.value_or(first)) - start) / step);
-  if (!(count <= INT32_MAX) || std::abs(start) > 0x1p52) unsupported("this np.arange is not supported");
-  return of_numbers(a, {static_cast<int64_t>(std::max(count, 0.0))}, dtype_in(a, is_whole ? dtypes::int64 : dtypes::float64),
+  if (!(count <= INT32_MAX) || std::abs(start) > 0x1p52)
+    unsupported("this np.arange is not supported");
+  return of_numbers(a, {static_cast<int64_t>(std::max(count, 0.0))},
+                    dtype_in(a, is_whole ? dtypes::int64 : dtypes::float64),
                     [&](size_t i) { return start + static_cast<double>(i) * step; });
 }
 
@@ -99,7 +106,8 @@ Value eye(Arguments& a) {
   const bool is_square = a.callee.ends_with("identity");
   const Shape shape{rows, is_square ? rows : a.get("M", rows).to_int()};
   const int64_t diagonal = is_square ? 0 : a.get("k", 0).to_int();
-  return of_numbers(a, shape, dtype_in(a, dtypes::float64), [&](size_t i) { return diagonal_of(shape, i) == diagonal ? 1 : 0; });
+  return of_numbers(a, shape, dtype_in(a, dtypes::float64),
+                    [&](size_t i) { return diagonal_of(shape, i) == diagonal ? 1 : 0; });
 }
 
 template <bool is_upper>
@@ -108,12 +116,15 @@ Value triangle(Arguments& a) {
   const int64_t diagonal = a.get("k", 0).to_int();
   if (given.shape.size() < 2) return not_computed(a);
   return made(a, make_array(given.shape, given.dtype(), if_known({&given}, [&](size_t i) {
-    const int64_t own = diagonal_of(given.shape, i);
-    return (is_upper ? own >= diagonal : own <= diagonal) ? given.at(i) : Element();
-  })));
+                              const int64_t own = diagonal_of(given.shape, i);
+                              return (is_upper ? own >= diagonal : own <= diagonal) ? given.at(i)
+                                                                                    : Element();
+                            })));
 }
 
-Value random_array(const Values& sizes, DType dtype = dtypes::float64) { return &make_array(shape_in(sizes), dtype, nullptr); }
+Value random_array(const Values& sizes, DType dtype = dtypes::float64) {
+  return &make_array(shape_in(sizes), dtype, nullptr);
+}
 
 Value random_of_size(Arguments& a, DType usual) {
   const auto size = a.optional("size");
@@ -122,7 +133,8 @@ Value random_of_size(Arguments& a, DType usual) {
   return &a.python.unknown("a random number is not supported");
 }
 
-Value random_between(Arguments& a, std::string_view first, std::string_view second, DType usual = dtypes::float64) {
+Value random_between(Arguments& a, std::string_view first, std::string_view second,
+                     DType usual = dtypes::float64) {
   a.optional(first);
   a.optional(second);
   return random_of_size(a, usual);
@@ -139,7 +151,8 @@ struct NumberType final : StandsForNode {
     const Value given = a.get("value", 0);
     a.finish();
     if (given.unknown()) return given.unknown()->derived();
-    return result_of(a.python, converted(to_array(given.is_string() ? float_from(given) : given), dtype));
+    return result_of(a.python,
+                     converted(to_array(given.is_string() ? float_from(given) : given), dtype));
   }
 
   DType dtype;
@@ -153,7 +166,9 @@ Value number_type(Arguments& a) {
 Value compare_types(Arguments& a) {
   const Values given = a.rest();
   if (given.size() != 3 || given[0].to_text() != "==") return a.python.not_implemented;
-  const auto name = [](const Value& side) { return side.as<NumberType>() ? side.as<NumberType>()->node() : side; };
+  const auto name = [](const Value& side) {
+    return side.as<NumberType>() ? side.as<NumberType>()->node() : side;
+  };
   return name(given[1]).is(name(given[2]));
 }
 
@@ -169,7 +184,8 @@ constexpr Member functions[] = {
     {"zeros_like", filled_like<0>},
     {"ones_like", filled_like<1>},
     {"full_like", full_like},
-    {"empty", [](Arguments& a) {
+    {"empty",
+     [](Arguments& a) {
        const Value shape = a.required("shape");
        return random_array({shape}, dtype_in(a, dtypes::float64));
      }},
@@ -204,10 +220,12 @@ constexpr Member of_number_type[] = {
 // A generator has the same functions.
 constexpr Member random[] = {
     {"seed", python::do_nothing, Member::KeepsUnknown},
-    {"default_rng", [](Arguments& a) {
+    {"default_rng",
+     [](Arguments& a) {
        a.ignore_rest();
        return a.python.import_path("numpy.random");
-     }, Member::KeepsUnknown},
+     },
+     Member::KeepsUnknown},
     {"rand", [](Arguments& a) { return random_array(a.rest()); }},
     {"randn", [](Arguments& a) { return random_array(a.rest()); }},
     {"random", [](Arguments& a) { return random_of_size(a, dtypes::float64); }},

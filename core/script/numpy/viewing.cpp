@@ -26,8 +26,10 @@ Array& view_of(const Array& array, const Shape& shape, Shape strides, int64_t of
 // Null for an index that is made of arrays or lists.
 Array* part_of(python::Interpreter& python, const Array& array, const Value& index) {
   const List<Value> parts = index.is_tuple() ? index.to_items() : List<Value>{index};
-  const auto taken = std::ranges::count_if(parts, [&](const Value& part) { return !part.is_none() && !part.is(python.ellipsis); });
-  if (taken > std::ssize(array.shape)) python::raise("IndexError", "this array has only ", counted(array.shape.size(), "dimension"));
+  const auto taken = std::ranges::count_if(
+      parts, [&](const Value& part) { return !part.is_none() && !part.is(python.ellipsis); });
+  if (taken > std::ssize(array.shape))
+    python::raise("IndexError", "this array has only ", counted(array.shape.size(), "dimension"));
   Shape shape;
   Shape strides;
   int64_t offset = array.offset;
@@ -51,7 +53,8 @@ Array* part_of(python::Interpreter& python, const Array& array, const Value& ind
       strides.push_back(array.strides[axis] * (shape.back() > 1 ? positions.step : 1));
       offset += array.strides[axis++] * (shape.back() > 0 ? positions.start : 0);
     } else if (part.whole_number() && !part.as<bool>()) {
-      offset += array.strides[axis] * static_cast<int64_t>(python::position_in(array.shape[axis], part));
+      offset +=
+          array.strides[axis] * static_cast<int64_t>(python::position_in(array.shape[axis], part));
       ++axis;
     } else {
       return nullptr;
@@ -68,7 +71,8 @@ Value item(Arguments& a) {
 }
 
 // What cannot be worked out leaves the array without values.
-void assign(python::Interpreter& python, const Array& whole, const Array* part, const Value& value) {
+void assign(python::Interpreter& python, const Array& whole, const Array* part,
+            const Value& value) {
   const Array* source = part && !value.unknown() ? &to_array(value) : nullptr;
   if (source) source = &broadcast(converted(*source, whole.dtype()), part->shape);
   if (!source || !source->is_known() || !whole.is_known()) {
@@ -101,7 +105,9 @@ Value in_place(Arguments& a) {
 }
 
 Value reshaped(Arguments& a, const Array& array, Shape shape) {
-  const auto count = [&] { return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()); };
+  const auto count = [&] {
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  };
   const auto size = static_cast<double>(array.size());
   if (const auto open = std::ranges::find(shape, -1); open != shape.end() && count() < 0)
     *open = static_cast<int64_t>(size / -count());
@@ -125,12 +131,14 @@ Value transpose(Arguments& a) {
   const Array& array = subject(a);
   const Values given = a.rest();
   const Shape order = shape_in(given);
-  Array& view = view_of(array, {array.shape.rbegin(), array.shape.rend()}, {array.strides.rbegin(), array.strides.rend()}, array.offset);
+  Array& view = view_of(array, {array.shape.rbegin(), array.shape.rend()},
+                        {array.strides.rbegin(), array.strides.rend()}, array.offset);
   if (given.empty()) return &view;
   std::vector<size_t> axes;
   for (const int64_t axis : order) {
     const size_t own = python::position_in(array.shape.size(), axis);
-    if (contains(axes, own) || order.size() != array.shape.size()) python::raise("ValueError", "each axis must be given once");
+    if (contains(axes, own) || order.size() != array.shape.size())
+      python::raise("ValueError", "each axis must be given once");
     view.shape[axes.size()] = array.shape[own];
     view.strides[axes.size()] = array.strides[own];
     axes.push_back(own);
@@ -144,7 +152,9 @@ Value copy(Arguments& a, DType dtype) {
 }
 
 Value only_number(Arguments& a) {
-  if (self(a).size() != 1) python::raise("ValueError", "only an array of one element is a number, but this has ", self(a).size());
+  if (self(a).size() != 1)
+    python::raise("ValueError", "only an array of one element is a number, but this has ",
+                  self(a).size());
   return python::known(number_in(a.python, self(a), 0));
 }
 
@@ -155,16 +165,19 @@ Value length(Arguments& a) {
 
 Value rows(Arguments& a) {
   const int64_t count = length(a).to_int();
-  return python::iterator([&python = a.python, array = a.self(), count, next = int64_t{0}]() mutable {
-    return next < count ? std::optional(item_of(python, array, next++)) : std::nullopt;
-  }, {a.self()});
+  return python::iterator(
+      [&python = a.python, array = a.self(), count, next = int64_t{0}]() mutable {
+        return next < count ? std::optional(item_of(python, array, next++)) : std::nullopt;
+      },
+      {a.self()});
 }
 
 Value as_lists(python::Interpreter& python, const Array& array) {
   python.spend(python::steps_per_item);
   if (array.shape.empty()) return python::known(number_in(python, array, 0));
   Values lists;
-  for (int64_t i = 0; i < array.shape[0]; ++i) lists.push_back(as_lists(python, *part_of(python, array, i)));
+  for (int64_t i = 0; i < array.shape[0]; ++i)
+    lists.push_back(as_lists(python, *part_of(python, array, i)));
   return Value::list(lists);
 }
 
@@ -188,14 +201,17 @@ constexpr Member of_array[] = {
     {"shape", [](Arguments& a) { return tuple_of(self(a).shape); }, property},
     {"ndim", [](Arguments& a) -> Value { return self(a).shape.size(); }, property},
     {"size", [](Arguments& a) -> Value { return self(a).size(); }, property},
-    {"nbytes", [](Arguments& a) -> Value { return uint64_t{self(a).size()} * self(a).dtype().bytes(); }, property},
+    {"nbytes",
+     [](Arguments& a) -> Value { return uint64_t{self(a).size()} * self(a).dtype().bytes(); },
+     property},
     {"dtype", [](Arguments& a) -> Value { return cat(self(a).dtype()); }, property},
     {"T", transpose, property | shares},
     {"astype", [](Arguments& a) { return copy(a, a.required("dtype").to<DType>()); }},
     {"copy", [](Arguments& a) { return copy(a, self(a).dtype()); }},
     // Of TVM's tensor, which is an array here.
     {"numpy", [](Arguments& a) { return copy(a, self(a).dtype()); }},
-    {"flatten", [](Arguments& a) { return reshaped(a, *copy(a, self(a).dtype()).as<Array>(), {-1}); }},
+    {"flatten",
+     [](Arguments& a) { return reshaped(a, *copy(a, self(a).dtype()).as<Array>(), {-1}); }},
     {"item", only_number},
     {"tolist", [](Arguments& a) { return as_lists(a.python, self(a)); }},
     {"__float__", as_python<float_type>},

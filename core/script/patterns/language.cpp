@@ -207,10 +207,8 @@ Pattern use_pattern(Pattern pattern, Arguments& arguments, Evaluator& evaluator)
   if (use == "/") return pattern / in.pattern("a second operand");
   if (use == "dup") return Pattern(*pattern.operator->());
   if (const Pattern narrowed = in.condition(use, pattern)) return narrowed;
-  if (contains(std::array{"used_by", "only_used_by", "fork_to", "^", ">>"}, use)) {
-    unsupported(use,
-                " is not supported: it belongs to a PatternContext, which no pass takes. Write the "
-                "user as a call of what it uses");
+  if (contains(std::array{"only_used_by", "fork_to", "^", ">>"}, use)) {
+    unsupported(use, " is not supported; write the user as a call of what it uses");
   }
   unsupported(use, " on a pattern is not supported",
               did_you_mean(use, {"has_attr", "has_dtype", "has_shape", "has_struct_info", "dup"}));

@@ -81,7 +81,8 @@ Pattern residual_block(Arguments& arguments, Annotated& names) {
 
 Pattern attention(Arguments& arguments, Annotated& names) {
   const bool with_bias = flag(arguments, "with_bias");
-  return flag(arguments, "var_len") && !with_bias ? attention_of_many_lengths(names) : plain_attention(with_bias, names);
+  return flag(arguments, "var_len") && !with_bias ? attention_of_many_lengths(names)
+                                                  : plain_attention(with_bias, names);
 }
 
 Pattern stacked(Arguments& arguments, Annotated& names) {

@@ -35,8 +35,8 @@ Printed print_members(const Module& module, ModuleUses& uses) {
   for (const auto& [name, function] : in_printing_order(module)) {
     if (const auto* external = function->as<ExternFunc>()) {
       uses.relax = true;
-      members.text +=
-          cat("    ", uses.function_name(name), " = R.ExternFunc(", string_literal(external->symbol), ")\n");
+      members.text += cat("    ", uses.function_name(name), " = R.ExternFunc(",
+                          string_literal(external->symbol), ")\n");
       continue;
     }
     const auto* kernel = function->as<PrimFunc>();

@@ -14,7 +14,9 @@ std::string as_identifier(std::string_view hint, bool must_read_back) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
   if (!must_read_back) return name;
-  const bool is_keyword = python::is_reserved(name) || contains(std::array{"False", "None", "True", "async", "lambda", "not"}, name);
+  const bool is_keyword =
+      python::is_reserved(name) ||
+      contains(std::array{"False", "None", "True", "async", "lambda", "not"}, name);
   return std::isdigit(name[0]) != 0 || is_keyword ? "_" + name : name;
 }
 

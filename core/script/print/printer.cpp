@@ -89,7 +89,8 @@ Printed Printer::aside(FunctionRef<void()> print) {
 std::string ModuleUses::function_name(std::string_view name) const {
   if (const std::string* renamed = function_names.find(name)) return *renamed;
   const auto is_control = [](char letter) { return static_cast<unsigned char>(letter) < ' '; };
-  return must_read_back || std::ranges::any_of(name, is_control) ? as_identifier(name, true) : std::string(name);
+  return must_read_back || std::ranges::any_of(name, is_control) ? as_identifier(name, true)
+                                                                 : std::string(name);
 }
 
 void Printer::put(const Printed& lines) { append_printed(out_, lines); }
@@ -252,7 +253,10 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
              cat("[", join(all.last(call->dtype.lanes)), "]")};
   }
   if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
-  out += cat(call->name.starts_with(kernel_call_prefix) ? cat(kernel_call_prefix, uses_.function_name(call->name.substr(kernel_call_prefix.size()))) : tir(call->name),
+  out += cat(call->name.starts_with(kernel_call_prefix)
+                 ? cat(kernel_call_prefix,
+                       uses_.function_name(call->name.substr(kernel_call_prefix.size())))
+                 : tir(call->name),
              "(", join(parts), ")");
 }
 

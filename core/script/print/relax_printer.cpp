@@ -103,7 +103,8 @@ class RelaxPrinter : public Printer {
       const std::string type = sinfo(as_shapes && value ? shape_sinfo({value}) : param->sinfo);
       return cat(define(param), ": ", type);
     });
-    return cat("def ", is_local ? std::string(name) : uses_.function_name(name), "(", join(params), ") -> ", result, ":");
+    return cat("def ", is_local ? std::string(name) : uses_.function_name(name), "(", join(params),
+               ") -> ", result, ":");
   }
 
   // Where scalars are bare, `n: R.Prim(value="n")` is `n: T.int64`, and serves as the size in the

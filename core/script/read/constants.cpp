@@ -58,7 +58,8 @@ const Constant* read_constant(const Value& value, DType dtype, bool is_wide) {
   if (value.as<Expr>() || value.as<numpy::Array>()) {
     const Constant* given = array_in(value);
     if (dtype.is_void()) dtype = is_wide ? given->data.dtype : narrowed(given->data.dtype);
-    return dtype == given->data.dtype ? given : numpy::converted(numpy::array_of(given), dtype).constant();
+    return dtype == given->data.dtype ? given
+                                      : numpy::converted(numpy::array_of(given), dtype).constant();
   }
   check_nesting(value);
   std::vector<int64_t> shape;

@@ -57,8 +57,8 @@ Path* path_at(Evaluator& evaluator, const Node* node) {
 }  // namespace
 
 std::vector<python::Namespaces> tvmscript_namespaces() {
-  return {node_classes(), node_members(), node_operators(), node_subscripts(), package_names(), module_class(),
-          numpy::making(), numpy::viewing(), numpy::computing()};
+  return {node_classes(), node_members(),  node_operators(), node_subscripts(), package_names(),
+          module_class(), numpy::making(), numpy::viewing(), numpy::computing()};
 }
 
 const Value* ReaderScope::find(std::string_view name) {

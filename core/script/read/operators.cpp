@@ -96,8 +96,10 @@ Value operate(Arguments& a) {
   const DType whole = evaluator.whole_dtype;
   // In plain Python an integer is at least an int32, whatever it meets.
   for (Value& operand : operands) {
-    const bool has_scalar = std::ranges::any_of(operands, [](const Value& each) { return each.as<Scalar>() != nullptr; });
-    if (has_scalar && operand.as<int64_t>() && !a.python.scope->is_symbolic()) operand = operand.to<Scalar>();
+    const bool has_scalar = std::ranges::any_of(
+        operands, [](const Value& each) { return each.as<Scalar>() != nullptr; });
+    if (has_scalar && operand.as<int64_t>() && !a.python.scope->is_symbolic())
+      operand = operand.to<Scalar>();
   }
   if (operands.size() == 1) return apply_unary(symbol, operands[0]);
   if (operands.size() == 3)

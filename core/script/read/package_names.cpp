@@ -2,8 +2,8 @@
 
 #include "core/script/metadata.h"
 #include "core/script/numpy/array.h"
-#include "core/script/read/constants.h"
 #include "core/script/read/bindings.h"
+#include "core/script/read/constants.h"
 #include "core/script/read/evaluator.h"
 
 namespace relax::script {

@@ -199,7 +199,9 @@ Scalar Conversion<Scalar>::from(const Value& value, DType whole) {
   if (const auto* expr = value.as<Expr>(); expr && (*expr)->sinfo && (*expr)->sinfo->value)
     return (*expr)->sinfo->value;
   if (const auto* model = value.as<script::SizeModel>()) return model->var;
-  if (const auto* constant = value.as<script::StandsForNode>() ? node_in<Constant>(script::as_node(value)) : nullptr; constant && known_scalar(constant))
+  if (const auto* constant =
+          value.as<script::StandsForNode>() ? node_in<Constant>(script::as_node(value)) : nullptr;
+      constant && known_scalar(constant))
     return known_scalar(constant);
   if (value.as<script::StandsForNode>()) return from(script::as_node(value), whole);
   value.fail_expecting("a number or a scalar expression");

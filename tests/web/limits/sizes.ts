@@ -117,10 +117,10 @@ export const sizes: Record<string, Limit> = {
     ...exactly(128),
     refusal: "limit of 128 MB",
   },
-  "the values of NumPy's arrays": {
+  "the elements of NumPy's arrays": {
     input: (count) => ({ module: main(`return R.const(np.zeros((${count},), "int8"))`) }),
-    ...exactly(2 ** 22),
-    refusal: "limit of 4194304",
+    ...exactly(2 ** 31 - 1),
+    refusal: "limit of 2147483647",
   },
   "the values of comprehensions": {
     input: (n) => ({ module: main(`s = R.shape([len([0 for i in range(${n})])])\nreturn s`) }),

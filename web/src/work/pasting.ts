@@ -31,7 +31,8 @@ export function pasteModule(text: string) {
 }
 
 /** What no piece for the inside of a module has: a module's, a script's or a Relay text's own start. */
-const WHOLE_MODULE = /^[ \t]*(@[\w.]*ir_module|class \w+|#\[version|def @)|^(def|import|from) |BlockBuilder\(/m;
+const WHOLE_MODULE =
+  /^[ \t]*(@[\w.]*ir_module|class \w+|#\[version|def @)|^(def|import|from) |BlockBuilder\(/m;
 
 /** Nobody means to splice a whole module into the starter. Says whether it has taken the text. */
 export function pasteOverStarter(source: Source, text: string): boolean {
