@@ -8,7 +8,7 @@ std::optional<Diagnostic> error_of(SourceRange fallback, FunctionRef<void()> act
   } catch (const Diagnostic& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return Diagnostic(Severity::Error, fallback, "there is not enough memory for this");
+    return Diagnostic(Severity::Error, fallback, std::string(out_of_memory));
   } catch (const std::exception& error) {
     return Diagnostic(Severity::Error, fallback, cat(internal_error, error.what()));
   }

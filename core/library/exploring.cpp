@@ -59,21 +59,13 @@ Value first_parameter(Arguments& a) {
   return values.empty() ? Value() : values[0];
 }
 
-// It gives no module, so nothing stands in for its result.
-Value not_checked(Arguments& a) {
-  a.ignore_rest();
-  return &a.python.unknown(cat(a.callee, " is not supported"));
-}
-
 constexpr Member marks[] = {{"parametrize", parametrize}};
 constexpr Member tvm_testing[] = {{"parameter", first_parameter}};
-constexpr Member ir[] = {{"assert_structural_equal", not_checked}};
 
 constexpr python::Namespace namespaces[] = {
     python::module("pytest"),
     python::module("pytest.mark", marks),
     python::module("tvm.testing", tvm_testing),
-    python::module("tvm.ir", ir),
     python::alias("tvm.ir.base", "tvm.ir"),
 };
 

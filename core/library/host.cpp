@@ -2,6 +2,8 @@
 
 #include "core/library/host.h"
 
+#include <cctype>
+
 #include "core/builder/shared_origins.h"
 #include "core/library/bindings.h"
 #include "core/library/error_of.h"
@@ -192,6 +194,7 @@ Value Host::undefined_name(std::string_view name) {
   const bool follows_module = module_in(latest_definition_) != nullptr;
   if (follows_module && name == "mod") return latest_definition_;
   python::Unknown& cause = unknown(cat(name, " is not defined"), {});
+  cause.is_undefined_name = true;
   return follows_module ? cause.standing_for(latest_definition_) : &cause;
 }
 
@@ -199,7 +202,17 @@ Value Host::missing_member(const python::Path& owner, std::string_view name) {
   if (const auto pass = pass_member(*this, owner.text, name)) return *pass;
   if (const auto pattern = pattern_member(owner.text, name)) return *pattern;
   const Value value = Evaluator::missing_member(owner, name);
-  if (value.unknown() && owner.text.starts_with("tvm")) value.unknown()->cause.subject = owner.text;
+  if (python::Unknown* lack = owner.text.starts_with("tvm") ? value.unknown() : nullptr) {
+    lack->cause.subject = owner.text;
+    lack->explains_itself = true;
+    const std::vector<std::string_view> members = member_names(owner.text);
+    spend(members.size() / 8);
+    for (const std::string_view member : members) {
+      const auto small = [](unsigned char letter) { return std::tolower(letter); };
+      if (std::ranges::equal(member, name, {}, small, small))
+        lack->cause.message += cat("; did you mean ", member, "?");
+    }
+  }
   const bool holds_passes = owner.text == "tvm.transform" || owner.text == "tvm.relax.dpl";
   if (value.unknown() && in_pipeline() && holds_passes) fail_on_unknown_pass(name, is_for_relay());
   return value;
@@ -236,8 +249,11 @@ void Host::on_assign(std::string_view name, const Value& value) {
 }
 
 void Host::on_expression(const Statement& statement, const Value& value) {
-  if (const python::Unknown* cause = std::exchange(printed_unknown_, nullptr))
+  if (const python::Unknown* cause = std::exchange(printed_unknown_, nullptr)) {
     note_if_not_shown(statement, *cause);
+    if (cause->is_undefined_name && skipped_.insert(&statement))
+      warn({Severity::Warning, cause->cause.range, cause->cause.message});
+  }
   if (!in_pipeline() || open_calls > 0 || statement.does_nothing()) return;
   ModuleObject* module = value.as<ModuleObject>();
   if (module && modules.stage_of(*module).descends_from(*pipeline_input_))

@@ -77,9 +77,7 @@ class Host final : public script::Evaluator {
   HashSet<const Object*> used_passes;
   BlockBuilder* block_builder = nullptr;  // The current one.
   te::Graph* tensor_graph = nullptr;
-  DType default_dtype = dtypes::float32;  // Of `nn`.
   std::vector<std::string_view> imports;
-  Values registered_patterns;
   PatternGraph* pattern_graph = nullptr;  // Of the PatternContext that is open.
 
  private:

@@ -14,8 +14,24 @@ bool is_showable(const Value& value) {
   return value.as<ModuleObject>() || node_in<Function>(value) || node_in<PrimFunc>(value);
 }
 
-Value show(Arguments& a) {
+void warn_of_options(Arguments& a) {
+  for (const Arguments::Keyword& option : a.keywords) {
+    const bool is_usual =
+        option.value.is_none() || option.name == "style" || option.name == "show_meta" ||
+        (option.value.as<bool>() &&
+         option.value.to_bool() ==
+             (option.name == "show_all_struct_info" || option.name == "syntax_sugar"));
+    if (!is_usual)
+      Host::of(a).warn(
+          {Severity::Warning, option.value.range.value_or(a.python.place),
+           cat("the option ", option.name, " is not supported, so this is printed without it"),
+           codes::not_supported});
+  }
   a.ignore_rest();
+}
+
+Value show(Arguments& a) {
+  warn_of_options(a);
   Host::of(a).show(a.self());
   return {};
 }
@@ -32,7 +48,7 @@ Value text(Arguments& a, bool show_meta) {
 
 Value script_text(Arguments& a) {
   const bool show_meta = a.get("show_meta", false).to_bool();
-  a.ignore_rest();
+  warn_of_options(a);
   const Value printed = text(a, show_meta);
   Host::of(a).note_script_text(printed, a.self());
   return printed;

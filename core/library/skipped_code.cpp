@@ -59,8 +59,8 @@ void Host::note_fault(const Diagnostic& fault) {
 
 // What follows would not be all that the script shows. Another library's `show` is no matter.
 void Host::note_if_not_shown(const Statement& statement, const Unknown& cause) {
-  const bool may_be_ir =
-      cause.cause.subject.starts_with("tvm") || cause.stand_in.as<ModuleObject>();
+  const bool may_be_ir = cause.is_undefined_name || cause.cause.subject.starts_with("tvm") ||
+                         cause.stand_in.as<ModuleObject>();
   if (may_be_ir && would_show(statement)) note_fault(cause.cause);
 }
 
@@ -83,7 +83,8 @@ void Host::on_skip(const Statement& statement, Unknown& cause) {
                         origin.end <= statement.range.end;
   if (is_build || !skipped_.insert(&statement)) return;
   note_if_not_shown(statement, cause);
-  warn({bears_on_module(*this, statement, cause) ? Severity::Warning : Severity::Note,
+  const bool is_typo = cause.is_undefined_name && would_show(statement);
+  warn({is_typo || bears_on_module(*this, statement, cause) ? Severity::Warning : Severity::Note,
         statement.range, cat("this is skipped: ", cause.cause.message), codes::skipped});
 }
 

@@ -167,6 +167,7 @@ Value Interpreter::attribute(const Value& owner, std::string_view name) {
   Unknown& cause =
       unknown(cat("the attribute .", name, " of ", owner.describe(), " is not supported"));
   cause.cause.subject = type.path;
+  cause.explains_itself = type.path.starts_with("tvm");
   if (!owner.as<Class>()) forget_all(*this, {owner}, cause);
   return &cause;
 }

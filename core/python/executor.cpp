@@ -43,7 +43,8 @@ struct Exits {
 void note_call(Diagnostic& error, const Statement& def, SourceRange caller) {
   const bool is_repeat = !error.related.empty() && error.related.back().range == caller;
   if (error.related.size() < most_calls_told && !is_repeat)
-    error.related.emplace_back(Severity::Note, caller, cat("in this call of ", def.name));
+    error.related.emplace_back(Severity::Note, caller, cat("in this call of ", def.name),
+                               codes::caller);
 }
 
 // Those of the function's own statements that may run after `inner`, or hold it.

@@ -120,8 +120,9 @@ class Interpreter {
   unsigned open_tries = 0;  // Blocks that may catch an error.
   uint64_t unknown_stores = 0;
   Escaped escaped;
-  const Raised* handling = nullptr;  // What a bare `raise` raises.
-  std::span<char> room_after_text;   // These two are for strings.h.
+  Dict& settings = *make_object<Dict>();  // What the library remembers between calls.
+  const Raised* handling = nullptr;       // What a bare `raise` raises.
+  std::span<char> room_after_text;        // These two are for strings.h.
   std::string_view long_ascii_text;
   const Value not_implemented = make_object<Singleton>("NotImplemented");
   const Value ellipsis = make_object<Singleton>("Ellipsis");

@@ -29,6 +29,7 @@ struct Member {
     HoldsArguments = 64,  // The arguments themselves too, as for `list.append`.
     Chooses = 128,        // The items of a lone argument, or else the arguments, as for `max`.
     Calls = 256,          // Hands those items to a function that it is given, as `map` does.
+    Sets = 512,           // Changes the entry of `Interpreter::settings` that has its name.
   };
 
   std::string_view name;

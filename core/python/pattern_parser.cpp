@@ -1,7 +1,8 @@
 // The patterns of `match`. Each becomes an ordinary condition, so that nothing else need know of them:
 //
-//   case Point(x=0, y=[first, *_]):
-//       isinstance(s, Point) and s.x == 0 and is_sequence(s.y) and ... and (first := s.y[0], True)
+//   case Point(y=[first, *_]):
+//       isinstance(s, Point) and bound(p := s.y) and is_sequence(p) and bound(q := p[0]) and
+//       bound(first := q)
 //
 // The functions that it calls are in builtins/matching.cpp, under names that no script can hide.
 
@@ -22,7 +23,10 @@ class PatternParser {
       has_comma = true;
       if (!parser_.at(":") && !parser_.at("if")) items.push_back(item());
     }
-    return (has_comma ? sequence_of(items) : items[0].test)(subject);
+    const Node* all = (has_comma ? sequence_of(items) : items[0].test)(subject);
+    for (const std::string_view name : captured_)
+      all = both(all, bind(name, node(Kind::Name, hidden(name))));
+    return all;
   }
 
  private:
@@ -46,11 +50,22 @@ class PatternParser {
   }
   const Node* both(const Node* a, const Node* b) const { return node(Kind::Binary, "and", {a, b}); }
 
-  Test capture(std::string_view name) const {
-    return [this, name](const Node* subject) {
-      return name == "_" ? node(Kind::Name, "True")
-                         : call("<bound>", {node(Kind::Named, name, {subject})});
-    };
+  static Name hidden(std::string_view name) { return cat("<held ", name, ">"); }
+  const Node* bind(std::string_view name, const Node* value) const {
+    return call("<bound>", {node(Kind::Named, name, {value})});
+  }
+
+  // The name itself is bound only once the whole pattern has matched.
+  Test capture(std::string_view name) {
+    if (name == "_") return [this](const Node* /*subject*/) { return node(Kind::Name, "True"); };
+    if (!contains(captured_, name)) captured_.push_back(name);
+    return [this, name](const Node* subject) { return bind(hidden(name), subject); };
+  }
+
+  // Evaluates `part` once.
+  const Node* test_part(const Test& test, const Node* part) const {
+    const Name name = hidden(cat(++parts_));
+    return both(bind(name, part), test(node(Kind::Name, name)));
   }
 
   Item item() {
@@ -61,12 +76,12 @@ class PatternParser {
     const auto nested = parser_.nest();
     std::vector<Test> choices{closed()};
     while (parser_.accept("|")) choices.push_back(closed());
-    const Test bind = parser_.accept("as") ? capture(parser_.name()) : nullptr;
-    return [this, choices = std::move(choices), bind](const Node* subject) {
+    const Test whole = parser_.accept("as") ? capture(parser_.name()) : nullptr;
+    return [this, choices = std::move(choices), whole](const Node* subject) {
       const Node* any = choices[0](subject);
       for (size_t i = 1; i < choices.size(); ++i)
         any = node(Kind::Binary, "or", {any, choices[i](subject)});
-      return bind ? both(any, bind(subject)) : any;
+      return whole ? both(any, whole(subject)) : any;
     };
   }
 
@@ -126,7 +141,7 @@ class PatternParser {
                 ? call("<middle>", {subject, number(i), number(count - 1 - i)})
                 : node(Kind::Subscript, {}, {subject, number(is_past_star ? i - count : i)});
         is_past_star = is_past_star || each.is_starred;
-        all = both(all, each.test(part));
+        all = both(all, test_part(each.test, part));
       }
       return all;
     };
@@ -149,7 +164,7 @@ class PatternParser {
       const Node* listed = node(Kind::Tuple, {}, keys);
       const Node* all = call("<has keys>", {subject, listed});
       for (size_t i = 0; i < keys.size(); ++i)
-        all = both(all, tests[i](node(Kind::Subscript, {}, {subject, keys[i]})));
+        all = both(all, test_part(tests[i], node(Kind::Subscript, {}, {subject, keys[i]})));
       return rest ? both(all, rest(call("<without keys>", {subject, listed}))) : all;
     };
   }
@@ -170,10 +185,11 @@ class PatternParser {
       const Node* all = call("<is instance>", {subject, type});
       int64_t position = 0;
       for (const auto& [name, test] : parts) {
-        if (!name.empty())
-          all = both(all, call("<has attribute>", {subject, node(Kind::String, name)}));
-        all = both(all, test(name.empty() ? call("<part>", {subject, type, number(position++)})
-                                          : node(Kind::Attribute, name, {subject})));
+        const Test if_there = [&, &inner = test](const Node* found) {
+          return both(found, test_part(inner, node(Kind::Subscript, {}, {found, number(0)})));
+        };
+        const Node* key = name.empty() ? number(position++) : node(Kind::String, name);
+        all = both(all, test_part(if_there, call("<part>", {subject, type, key})));
       }
       return all;
     };
@@ -181,6 +197,8 @@ class PatternParser {
 
   ExpressionParser& parser_;
   SourceRange start_;
+  std::vector<std::string_view> captured_;
+  mutable size_t parts_ = 0;
 };
 
 const Node* ExpressionParser::case_pattern(const Node* subject) {

@@ -162,7 +162,8 @@ struct Unknown final : Object {
   Value stand_in;                // What it would be had the code that was skipped changed nothing.
   bool explains_itself = false;  // Its cause also says what to do.
   Value alias;                   // A known value that it may be, or be a part of.
-  bool is_mistake = false;       // The cause is an error in its own right.
+  bool is_undefined_name = false;
+  bool is_mistake = false;  // The cause is an error in its own right.
 };
 
 // Thrown by what cannot do without a value.

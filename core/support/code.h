@@ -17,6 +17,7 @@ namespace codes {
 inline constexpr Code not_supported{"not-supported"};
 inline constexpr Code past_budget{"past-budget"};  // Of a script.
 inline constexpr Code ill_formed{"ill-formed"};
+inline constexpr Code caller{"caller"};  // One of the calls that were open at an error.
 // Our result is the right one, and TVM's is not.
 inline constexpr Code tvm_differs{"tvm-differs"};
 

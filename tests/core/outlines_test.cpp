@@ -76,6 +76,25 @@ TEST(Invocation, WithholdsAFunctionThatNamesWhatWeLack) {
   EXPECT_THAT(invocation.withheld, testing::HasSubstr("never_run"));
 }
 
+std::string objection_to_class(std::string_view definition) {
+  const std::string pipeline = cat("class Other: pass\n", definition, R"(
+RunCodegen({"npu": {"a": lambda: Own()}}))");
+  return relax::Run(module, pipeline).steps().at(0).invocation.withheld;
+}
+
+TEST(Invocation, WithholdsAClassThatCouldAskAStrangerForAnyName) {
+  using testing::HasSubstr;
+  EXPECT_EQ(objection_to_class("class Own:\n def append(self): return self.size, self.append()"),
+            "");
+  EXPECT_THAT(objection_to_class(
+                  "class Own:\n def append(self): return self.tofile, type(self).append([])"),
+              HasSubstr("may be a class"));
+  EXPECT_THAT(objection_to_class("class Own:\n Other = list\n x = Other().tofile if 0 else 1"),
+              HasSubstr("in the body of its class"));
+  EXPECT_THAT(objection_to_class("class Own(tvm.relax.frontend.nn.Module): pass"),
+              HasSubstr("derives from Module"));
+}
+
 TEST(Invocation, WritesALongValueOnce) {
   std::string pipeline = "a = [1, 1]\n";
   for (int doubling = 0; doubling < 12; ++doubling) pipeline += "a = [a, a]\n";

@@ -8,6 +8,7 @@
 #include "core/driver/source_text.h"
 #include "core/driver/views/figures.h"
 #include "core/driver/views/graph.h"
+#include "core/library/error_of.h"
 #include "core/relay/metadata.h"
 #include "core/relay/relay.h"
 #include "core/script/metadata.h"
@@ -37,7 +38,7 @@ void show_diagnostics(const Run& run, std::string_view module, std::string_view 
     const bool in_pipeline = diagnostic.range && diagnostic.range->source == Source::Pipeline;
     const std::string shown =
         (in_pipeline ? pipeline_source : module_source).format(diagnostic, "input");
-    for (const char* fault : {"internal error, which", "there is not enough memory"}) {
+    for (const std::string_view fault : {internal_error, out_of_memory}) {
       if (diagnostic.message.find(fault) != std::string::npos) throw std::logic_error(shown);
     }
   };
@@ -57,7 +58,7 @@ void draw(const Module& module) {
 Reach show(const Run& run, std::string_view module, std::string_view pipeline) {
   const size_t choice = module.size() + pipeline.size();
   const auto error = run.print(run.steps().size(), choice % 5 == 0, dialect_for(module)).error;
-  if (error && error->message.starts_with("internal error")) throw std::logic_error(error->message);
+  if (error && error->message.starts_with(internal_error)) throw std::logic_error(error->message);
   if (run.language() == Language::Relax && choice % 7 < 2) draw(run.module(run.steps().size()));
   if (!run.steps().empty() && choice % 11 < 2)
     check_values(run, {.budget = {.steps = 50'000, .bytes = 1 << 20}});

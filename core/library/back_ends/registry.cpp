@@ -59,14 +59,20 @@ std::string_view name_of(Host& host, const Value& pattern) {
   return host.attribute(pattern, "name").to_text();
 }
 
+List<Value> registered_patterns(Host& host) {
+  const Value* patterns = host.settings.find("register_patterns");
+  return patterns ? python::known(*patterns).to_items() : List<Value>();
+}
+
 // The most wanted comes first.
 Values with_prefix(Host& host, std::string_view prefix) {
   const auto may_be_of = [&](std::string_view name) {
     return name.starts_with(prefix) || prefix.starts_with(cat(name, "."));
   };
-  host.spend(host.registered_patterns.size() + host.imports.size());
+  const List<Value> own = registered_patterns(host);
+  host.spend(own.size() + host.imports.size());
   Values found;
-  for (const Value& pattern : std::views::reverse(host.registered_patterns)) {
+  for (const Value& pattern : std::views::reverse(own)) {
     if (name_of(host, pattern).starts_with(prefix)) found.push_back(pattern);
   }
   if (found.empty() && !prefix.empty() && std::ranges::any_of(other_back_ends, may_be_of))
@@ -114,13 +120,15 @@ Value make_pattern(Arguments& a) {
 }
 
 Value register_patterns(Arguments& a) {
+  Values patterns = registered_patterns(Host::of(a)).to_vector();
   for (const Value& given : a.required("patterns").to_items()) {
     const Value pattern = given.is_sequence()
                               ? a.python.call(&a.python.native_class("tvm.transform.FusionPattern"),
                                               given.to_items().to_vector())
                               : given;
-    Host::of(a).registered_patterns.push_back(pattern);
+    patterns.push_back(pattern);
   }
+  a.python.settings.set("register_patterns", Value::tuple(patterns));
   return {};
 }
 
@@ -186,7 +194,7 @@ constexpr Member functions[] = {
      [](Arguments& a) {
        return Value::list(with_prefix(Host::of(a), a.required("prefix").to_text()));
      }},
-    {"register_patterns", register_patterns, Member::BuildsIr},
+    {"register_patterns", register_patterns, Member::BuildsIr | Member::Sets},
 };
 constexpr Member utilities[] = {{"has_leaking_intermediate_variables", has_leaks}};
 constexpr Member of_cublas[] = {

@@ -1,5 +1,6 @@
 #include "core/library/building/block_builder.h"
 
+#include "core/analysis/well_formed.h"
 #include "core/builder/subtyping.h"
 #include "core/ir/spelling.h"
 #include "core/library/bindings.h"
@@ -114,8 +115,13 @@ template <bool is_final>
 Value module_so_far(Arguments& a) {
   a.python.spend(self(a).builder.module().functions().size());
   const Module module = self(a).builder.finish();
-  return Host::of(a).modules.add(is_final ? passes::normalize_global_var(module) : module,
-                                 "BlockBuilder", a.python.place);
+  Host& host = Host::of(a);
+  const auto flaw = host.history.running_on() ? std::nullopt : find_ill_formed(module);
+  if (flaw)
+    host.warn({Severity::Warning, flaw->range.value_or(host.place),
+               cat("this module is ill-formed: ", flaw->message), codes::ill_formed});
+  return host.modules.add(is_final ? passes::normalize_global_var(module) : module, "BlockBuilder",
+                          a.python.place);
 }
 
 Value make_builder(Arguments& a) {

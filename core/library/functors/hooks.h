@@ -5,6 +5,9 @@
 
 namespace relax::library {
 
+// An attribute of a class that has `expr_functor`'s decorator.
+inline constexpr std::string_view decorated = "<decorated>";
+
 inline constexpr auto expression_hooks = std::to_array<std::string_view>(
     {"visit_var_", "visit_global_var_", "visit_constant_", "visit_shape_expr_", "visit_prim_value_",
      "visit_string_imm_", "visit_data_type_imm_", "visit_extern_func_", "visit_tuple_",

@@ -202,6 +202,10 @@ constexpr auto hooks = default_hooks(serving<expression_parts>);
 constexpr Member methods[] = {
     {"__init__",
      [](Arguments& a) {
+       python::Class& type = a.python.class_of(a.self());
+       if (type.definition && !type.find(decorated))
+         Host::of(a).warn({Severity::Warning, type.definition->range,
+                           "TVM cannot run this class without @relax.expr_functor.mutator"});
        const auto given = a.optional("mod");
        start(a, given ? Host::of(a).contents_of(*given) : Module());
        return Value();

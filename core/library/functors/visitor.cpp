@@ -115,7 +115,12 @@ constexpr Member methods[] = {
 };
 
 // TVM needs these to reach the class from C++.
-Value decorate(Arguments& a) { return a.required("cls"); }
+Value decorate(Arguments& a) {
+  const Value type = a.required("cls");
+  if (auto* own = type.as<python::Class>(); own && own->definition)
+    own->attributes.set(decorated, true);
+  return type;
+}
 constexpr Member decorators[] = {{"visitor", decorate, Member::KeepsUnknown},
                                  {"mutator", decorate, Member::KeepsUnknown}};
 

@@ -47,7 +47,7 @@ Value start_with(Arguments& a, Expr value) {
 Value make_cache(Arguments& a) {
   keep(a, "init_seq_len", a.required("init_seq_len"));
   keep(a, "unit_shape", Value::list(a.required("unit_shape").to_items().to_vector()));
-  keep(a, "dtype", a.get("dtype", cat(Host::of(a).default_dtype)));
+  keep(a, "dtype", a.get("dtype", cat(default_dtype(Host::of(a)))));
   keep(a, state, {});
   return {};
 }

@@ -139,29 +139,51 @@ Vars Exporter::unpack(const Var* tuple, const Vars& like) {
   return fields;
 }
 
+struct Inputs {
+  std::vector<Part> parts;
+  size_t positional = SIZE_MAX;  // Those after a parameter that has no spec go by name.
+};
+
 // In the order of the method's own parameters, where it has names for them all.
-std::vector<Part> inputs_in(const Value& method, const Value& spec) {
+Inputs inputs_in(Host& host, const Value& method, const Value& spec) {
   const auto [names, specs] = script::table_in(spec, "a dictionary of specs by argument");
-  std::vector<Part> inputs;
+  std::vector<Part> given;
   for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i] != "$") inputs.push_back({names[i], specs[i]});
+    if (names[i] != "$") given.push_back({names[i], specs[i]});
   }
   const auto* bound = method.as<python::BoundMethod>();
   const auto* function = bound ? bound->function.as<python::Function>() : nullptr;
-  if (!function) return inputs;
-  std::vector<Part> ordered;
-  for (const python::Parameter& parameter : function->def.parameters) {
-    if (parameter.form != python::Parameter::Form::Plain) return inputs;
+  if (!function || function->def.parameters.empty()) return {given};
+  const List<python::Parameter> parameters = function->def.parameters;
+  if (std::ranges::any_of(parameters, [](const python::Parameter& parameter) {
+        return parameter.form != python::Parameter::Form::Plain;
+      }))
+    return {given};
+  Inputs inputs;
+  for (const python::Parameter& parameter : parameters.slice(1, parameters.size())) {
     const auto input = std::ranges::find(
-        inputs, parameter.name, [](const Part& part) -> std::string_view { return part.name; });
-    if (input != inputs.end()) ordered.push_back(*input);
+        given, parameter.name, [](const Part& part) -> std::string_view { return part.name; });
+    if (input == given.end()) {
+      inputs.positional = std::min(inputs.positional, inputs.parts.size());
+      continue;
+    }
+    inputs.parts.push_back(*input);
+    given.erase(input);
   }
-  return ordered;
+  for (const Part& unused : given)
+    host.warn(
+        {Severity::Warning, host.place,
+         cat(function->def.name, " has no parameter ", unused.name, ", so its spec is unused")});
+  if (inputs.positional < inputs.parts.size())
+    host.warn(tvm_differs(host.place, cat("passes ", inputs.parts[inputs.positional].name,
+                                          " for an earlier parameter, which has no spec")));
+  return inputs;
 }
 
 void Exporter::add_method(Name name, const Value& spec) {
   const Value method = host_.attribute(module_, name);
-  const std::vector<Part> inputs = inputs_in(method, spec);
+  const Inputs given = inputs_in(host_, method, spec);
+  const std::vector<Part>& inputs = given.parts;
   const Value* options = spec.as<python::Dict>()->find("$");
   const Mode effect_mode = mode_in(options, "effect_mode");
   const Mode parameter_mode = mode_in(options, "param_mode");
@@ -201,8 +223,11 @@ void Exporter::add_method(Name name, const Value& spec) {
           tensor_in(parameters[i].value).expr = weights[i];
 
         Arguments arguments(host_, name);
-        for (size_t i = 0; i < inputs.size(); ++i)
-          arguments.positional.push_back(argument_for(inputs[i].value, params[i]));
+        for (size_t i = 0; i < inputs.size(); ++i) {
+          const Value argument = argument_for(inputs[i].value, params[i]);
+          if (i < given.positional) arguments.positional.push_back(argument);
+          if (i >= given.positional) arguments.keywords.push_back({inputs[i].name, argument});
+        }
         const Expr result = result_in(host_, call_method(module_, name, arguments));
         if (effects.empty()) return result;
         Vars last_states;

@@ -108,7 +108,7 @@ Value where(Arguments& a) {
                         a.required("x2")}));
 }
 
-Value filled_with_one_digit(Arguments& a) {
+Value zeros_or_ones(Arguments& a) {
   return named(a, call(a, function_name(a), {a.required("shape"), a.get("dtype", "float32")}));
 }
 
@@ -156,8 +156,8 @@ constexpr Member others[] = {
     {"relu6", [](Arguments& a) { return named(a, call(a, "clip", {a.required("x"), 0, 6})); },
      builds},
     {"where", where, builds},
-    {"zeros", filled_with_one_digit, builds},
-    {"ones", filled_with_one_digit, builds},
+    {"zeros", zeros_or_ones, builds},
+    {"ones", zeros_or_ones, builds},
     {"full", full, builds},
     {"empty", empty, builds},
     {"arange", arange, builds},

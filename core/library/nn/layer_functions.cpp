@@ -152,7 +152,7 @@ Value timestep_embedding(Arguments& a) {
         host.place, "pads a timestep embedding of odd width with a row, where it needs a column"));
     waves = step("nn.pad", {waves, Value::list({0, 0, 0, 1})});
   }
-  return named(a, call(a, "astype", {waves, cat(host.default_dtype)}));
+  return named(a, call(a, "astype", {waves, cat(default_dtype(host))}));
 }
 
 constexpr int builds = Member::BuildsIr;

@@ -145,7 +145,7 @@ constexpr Member of_module[] = {
      Member::HoldsItems},
     {"parameters", parameters, Member::HoldsItems},
     {"state_dict", state_dict, Member::HoldsItems},
-    {"load_state_dict", load_state_dict},
+    {"load_state_dict", load_state_dict, Member::Mutates | Member::HoldsItems},
     {"to", convert, Member::Mutates},
 };
 constexpr Member of_mutator[] = {

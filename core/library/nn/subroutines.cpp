@@ -14,7 +14,7 @@
 namespace relax::library::nn {
 
 struct Subroutine {
-  Value module;  // That it was made of.
+  Value settings;  // Of the module that it was made of.
   const GlobalVar* function;
 };
 
@@ -31,21 +31,27 @@ std::string in_snake_case(std::string_view name) {
   return words;
 }
 
-// But for the values of their parameters.
-bool are_alike(Host& host, const Value& a, const Value& b) {
+// As nested tuples, which later changes leave alone. The values of parameters are left out.
+Value settings_of(Host& host, const Value& value) {
   const auto nested = host.deeper(1000);
   host.spend(2);
-  if (a.is(b)) return true;
-  if (parameter_in(a) && parameter_in(b)) return true;
-  if (a.unknown() || b.unknown() || &host.class_of(a) != &host.class_of(b)) return false;
-  if (is_a(host, a, "Module"))
-    return are_alike(host, host.attribute(a, "__dict__"), host.attribute(b, "__dict__"));
-  const auto alike = [&](const Value& x, const Value& y) { return are_alike(host, x, y); };
-  if (a.as<python::Dict>() && !a.as<python::Dict>()->is_set())
-    return std::ranges::equal(all_items(host, host.call_method(a, "items")),
-                              all_items(host, host.call_method(b, "items")), alike);
-  return a.is_sequence() ? std::ranges::equal(a.to_items(), b.to_items(), alike)
-                         : same_or_equal(host, a, b);
+  if (value.unknown()) return host.serial_number(value.unknown());
+  if (parameter_in(value)) return {};
+  python::Class& type = host.class_of(value);
+  const auto* dict = value.as<python::Dict>();
+  Values parts;
+  if (is_a(host, value, "Module") || (type.definition && value.as<python::Instance>())) {
+    parts = {host.attribute(value, "__dict__")};
+  } else if (dict && !dict->is_set()) {
+    parts = all_items(host, host.call_method(value, "items"));
+  } else if (value.is_sequence()) {
+    parts = value.to_items().to_vector();
+  } else {
+    return Value::tuple({&type, value});
+  }
+  for (Value& part : parts) part = settings_of(host, part);
+  parts.emplace_back(&type);
+  return Value::tuple(parts);
 }
 
 // The name of the method's parameter at that position.
@@ -113,13 +119,15 @@ Value call_method(const Value& module, std::string_view name, Arguments& argumen
 
   BlockBuilder& builder = BlockBuilder::current(host, "a module");
   const std::vector<const Subroutine*> earlier = value_or(builder.subroutines, key);
-  const auto twin = std::ranges::find_if(
-      earlier, [&](const Subroutine* each) { return are_alike(host, each->module, module); });
+  const Value settings = settings_of(host, module);
+  const auto twin = std::ranges::find_if(earlier, [&](const Subroutine* each) {
+    return same_or_equal(host, each->settings, settings);
+  });
   const GlobalVar* function = twin != earlier.end()
                                   ? (*twin)->function
                                   : define(host, module, method, arguments, parameters);
   if (twin == earlier.end()) {
-    builder.subroutines[Name(key)].push_back(make_object<Subroutine>(module, function));
+    builder.subroutines[Name(key)].push_back(make_object<Subroutine>(settings, function));
     if (!earlier.empty())
       host.warn(
           tvm_differs(host.place, cat("calls ", earlier[0]->function->name,

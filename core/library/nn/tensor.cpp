@@ -154,13 +154,13 @@ constexpr Member of_parameter[] = {
 };
 
 constexpr Member of_package[] = {
-    {"get_default_dtype", [](Arguments& a) -> Value { return cat(Host::of(a).default_dtype); }},
+    {"get_default_dtype", [](Arguments& a) -> Value { return cat(default_dtype(Host::of(a))); }},
     {"set_default_dtype",
      [](Arguments& a) {
-       Host::of(a).default_dtype = a.required("dtype").to<DType>();
+       a.python.settings.set("set_default_dtype", cat(a.required("dtype").to<DType>()));
        return Value();
      },
-     builds},
+     builds | Member::Sets},
     {"wrap_nested",
      [](Arguments& a) {
        const auto* value = a.required("expr").to<Expr>();
@@ -199,10 +199,15 @@ Tensor* parameter_in(const Value& value) {
 
 Value make_parameter(Host& host, const Value& shape, const Value& dtype) {
   Tensor* made = tensor_of(
-      placeholder("param", shape, dtype.is_none() ? host.default_dtype : dtype.to<DType>()), true);
+      placeholder("param", shape, dtype.is_none() ? default_dtype(host) : dtype.to<DType>()), true);
   made->attributes.set("data", {});
   made->attributes.set("attrs", make_object<python::Dict>());
   return made;
+}
+
+DType default_dtype(Host& host) {
+  const Value* chosen = host.settings.find("set_default_dtype");
+  return chosen ? python::known(*chosen).to<DType>() : dtypes::float32;
 }
 
 Scalars shape_in(const Value& value, FunctionRef<Scalar(Name)> variable) {

@@ -29,6 +29,7 @@ inline Tensor& tensor_in(const Value& value) { return value.expect<Tensor>("an n
 // Null for anything else.
 Tensor* parameter_in(const Value& value);
 Value make_parameter(Host& host, const Value& shape, const Value& dtype);
+DType default_dtype(Host& host);
 // A string is the name of a symbolic variable, which `variable` gives.
 Scalars shape_in(const Value& value, FunctionRef<Scalar(Name)> variable);
 

@@ -129,6 +129,17 @@ Value structural_equal(Arguments& a) {
   return left == right;
 }
 
+// The script goes on, since a test that fails is worth looking into.
+Value assert_structural_equal(Arguments& a) {
+  Host& host = Host::of(a);
+  if (structural_equal(a).to_bool()) return {};
+  const char* message = "these two are not structurally equal";
+  if (host.open_tries > 0 || host.history.running_on()) python::raise("ValueError", message);
+  host.note_fault({Severity::Error, host.place, message});
+  host.warn({Severity::Warning, host.place, cat(message, ", so Python would stop here")});
+  return {};
+}
+
 constexpr Member analysis[] = {
     {"remove_all_unused", remove_all_unused, Member::BuildsIr},
     {"well_formed", well_formed},
@@ -155,7 +166,8 @@ constexpr Member analysis[] = {
 constexpr Member utils[] = {{"copy_with_new_vars", [](Arguments& a) -> Value {
                                return with_fresh_variables(relax_function_in(subject(a, "func")));
                              }}};
-constexpr Member ir[] = {{"structural_equal", structural_equal}};
+constexpr Member ir[] = {{"structural_equal", structural_equal},
+                         {"assert_structural_equal", assert_structural_equal}};
 
 constexpr python::Namespace namespaces[] = {
     python::module("tvm.relax.analysis", analysis),

@@ -18,10 +18,26 @@ using python::Statement;
 using Names = std::initializer_list<std::string_view>;
 
 // We model these, but in TVM they find attributes by a string, evaluate one, or run machine code.
-constexpr auto powerful = std::to_array<std::string_view>(
-    {"getattr", "setattr", "delattr", "vars", "wraps", "fget", "fset", "mro", "from_source",
-     "load_json", "build", "compile", "FoldConstant", "RunCodegen", "Sequential", "get_pipeline",
-     "zero_pipeline", "default_build_pipeline", "ApplyPassToFunction"});
+constexpr auto powerful = std::to_array<std::string_view>({"getattr",
+                                                           "setattr",
+                                                           "delattr",
+                                                           "vars",
+                                                           "wraps",
+                                                           "fget",
+                                                           "fset",
+                                                           "mro",
+                                                           "from_source",
+                                                           "load_json",
+                                                           "build",
+                                                           "compile",
+                                                           "FoldConstant",
+                                                           "RunCodegen",
+                                                           "Sequential",
+                                                           "get_pipeline",
+                                                           "zero_pipeline",
+                                                           "default_build_pipeline",
+                                                           "ApplyPassToFunction",
+                                                           "jit"});
 constexpr auto packages =
     std::to_array<std::string_view>({"tvm", "numpy", "math", "typing", "functools", "itertools",
                                      "collections", "dataclasses", "enum", "copy", "abc"});
@@ -83,6 +99,9 @@ class Vetter {
       for (const AttrSpec& attr : op->attrs) members_.insert(attr.name);
     }
     for (const std::string_view name : other_members) members_.insert(name);
+    for (const python::Statements text : host.texts) {
+      for (const Statement* line : text) find_methods(*line);
+    }
   }
 
   void read_definition(const Statement& definition, bool is_method = false) {
@@ -109,8 +128,30 @@ class Vetter {
     HashMap<std::string_view, bool> is_instance{};
   };
 
-  // The names of its body are read as outer ones, so nothing there can call a method on a stranger.
+  void find_methods(const Statement& outer) {
+    for_each_statement(outer, [&](const Statement& statement) {
+      host_.spend(1);
+      if (statement.kind != Statement::Kind::Class) return true;
+      for (const Statement* line : statement.body) {
+        if (line->kind == Statement::Kind::Def) methods_.insert(line->name);
+      }
+      return true;
+    });
+  }
+
+  // An instance may be asked for any name, so it must inherit none that we have not thought of.
+  void check_bases(const Class& type) {
+    for (const Class* base : type.order) {
+      if (base->path.starts_with("tvm.") && !base->name().starts_with("PyExpr"))
+        object(cat("derives from ", base->name()));
+    }
+  }
+
   void read_class(const Statement& definition) {
+    if (const Value* type = scope_.find(definition.name); type && type->as<Class>())
+      check_bases(*type->as<Class>());
+    for (const Statement* line : definition.body)
+      for_each_bound_name(*line, [&](std::string_view name) { class_names_.insert(name); });
     for (const Statement* line : definition.body) {
       if (line->kind != Statement::Kind::Def) {
         read(*line);
@@ -227,7 +268,11 @@ class Vetter {
   Value read_dotted(const Node* node) {
     if (contains(Names{"call_te", "emit_te", "te", "topi", "create_prim_func"}, node->text))
       found.may_make_kernels = true;
-    if (node->kind == Node::Kind::Name) return frame_of(node->text) ? Value() : outer(node->text);
+    if (node->kind == Node::Kind::Name) {
+      if (frames_.empty() && class_names_.contains(node->text))
+        object(cat("reads ", node->text, " in the body of its class"));
+      return frame_of(node->text) ? Value() : outer(node->text);
+    }
     if (node->kind != Node::Kind::Attribute) {
       read(node);
       return {};
@@ -245,6 +290,9 @@ class Vetter {
                (!members_.contains(name) &&
                 (name.starts_with("__") || !is_instance(node->child(0))))) {
       object(cat("names ", name));
+    } else if (methods_.contains(name) && !is_instance(node->child(0))) {
+      // Were the owner a class, the method would take anything for `self`.
+      object(cat("names ", name, " on what may be a class"));
     }
     return {};
   }
@@ -263,6 +311,8 @@ class Vetter {
   Host& host_;
   python::Scope& scope_;
   HashSet<std::string_view> members_;
+  HashSet<std::string_view> methods_;      // Of all the script's classes.
+  HashSet<std::string_view> class_names_;  // What the body of this class binds.
   HashSet<std::string_view> seen_;
   std::vector<Frame> frames_;
 };

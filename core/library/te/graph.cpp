@@ -39,6 +39,10 @@ void reduce_over(Stage& stage, const Axes& reduced, const Index& initial_values,
     return;
   }
   stage.reduced = reduced;
+  for (const Axis& axis : reduced) {
+    add_inputs(stage, axis.extent);
+    if (axis.start) add_inputs(stage, axis.start);
+  }
   stage.initial_values = initial_values;
   stage.values =
       combine(map_each(stage.outputs, [&](Buffer output) { return load(output, stage.position); }),

@@ -29,6 +29,7 @@ class Translation {
 
   Value to_relax(const Value& value) {
     const auto nested = host_.deeper();
+    host_.spend(2);
     if (value.is_sequence())
       return Value::list(
           map_each(value.to_items(), [&](const Value& item) { return to_relax(item); }));

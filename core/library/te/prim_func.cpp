@@ -116,6 +116,26 @@ class Renewer : public TirRewriter {
   DType index_dtype_;
 };
 
+// `sizes` are the variables that the function's parameters define.
+void warn_of_undefined(Host& host, const Operation& operation, const ScalarMap& sizes) {
+  const Stage& stage = operation.stage;
+  Index defined = index_of(stage.spatial);
+  Index used = stage.values;
+  for (const Axis& axis : stage.reduced) {
+    defined.push_back(axis.var);
+    used.push_back(axis.extent);
+  }
+  for (const Scalar value : used) {
+    for_each_node(value, [&](Scalar node) {
+      if (!is_var(node) || sizes.contains(node) || contains(defined, node)) return;
+      defined.push_back(node);
+      host.warn({Severity::Warning, operation.origins.first(),
+                 cat(stage.name, " uses ", node->name,
+                     ", which is neither one of its indices nor a parameter of the function")});
+    });
+  }
+}
+
 Value create(Arguments& a) {
   Host& host = Host::of(a);
   const Values params = a.required("ops").to_items().to_vector();
@@ -165,6 +185,7 @@ const PrimFunc* create_prim_func(Host& host, const Values& given, DType index_dt
     }
     const Origins sources = merge(origins, operation->origins);
     Stage stage = renewer.rewrite(operation->stage);
+    warn_of_undefined(host, *operation, renewer.variables);
     std::vector<Attr> free_here;
     for (const Buffer operand : operation->layout_free) {
       const Buffer own = renewer.rewrite(operand);

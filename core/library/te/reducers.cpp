@@ -14,7 +14,7 @@ Value reduce_axis(Arguments& a) {
   const Scalar extent = bounds[1] - bounds[0];
   if (as_int(extent).value_or(0) < 0) fail_at(domain.range, "this range ends before it begins");
   auto* axis = make_object<Axis>(a.get("name", "rv").to_string(), extent);
-  if (!is_int(bounds[0], 0)) axis->start = cast(bounds[0], extent->dtype);
+  axis->start = is_int(bounds[0], 0) ? int_imm(0, dtypes::int32) : cast(bounds[0], extent->dtype);
   Graph::of(Host::of(a)).reduce_axes[axis->var] = axis;
   return axis->var;
 }

@@ -8,7 +8,7 @@ namespace relax::library::te {
 struct Reduction final : python::Object {
   std::string_view class_name() const override { return "tvm.tirx.Reduce"; }
   std::string describe() const override {
-    return "a reduction, which must be the whole result of a te.compute of its own";
+    return "a reduction (which must be the whole result of a te.compute)";
   }
 
   // Adds the stage that computes it at each position of `axes`.

@@ -31,7 +31,8 @@ Axes axes_for(const Value& formula, Scalars shape, const std::optional<Value>& r
             ", so this function must take as many indices, but it takes ", names.size());
   }
   Axes axes;
-  for (const Scalar size : shape) axes.emplace_back(names[axes.size()], size);
+  for (const Scalar size : shape)
+    axes.emplace_back(names[axes.size()], size).start = int_imm(0, dtypes::int32);
   return axes;
 }
 

@@ -9,13 +9,17 @@
 namespace relax::library::te {
 namespace {
 
+Tensor tensor_of_rank(const Value& value, size_t rank) {
+  const Tensor tensor = tensor_in(value);
+  if (tensor.shape().size() != rank)
+    fail_at(value.range, tensor.buffer->name, " must have ", rank, " dimensions, but has ",
+            tensor.shape().size());
+  return tensor;
+}
+
 // One side of a product of matrices, or of batches of them.
 struct Factor {
-  Factor(const Value& value, size_t rank) : tensor(tensor_in(value)) {
-    if (tensor.shape().size() != rank)
-      fail_at(value.range, tensor.buffer->name, " must have ", rank, " dimensions, but has ",
-              tensor.shape().size());
-  }
+  Factor(const Value& value, size_t rank) : tensor(tensor_of_rank(value, rank)) {}
 
   Scalar size(bool of_sum) const {
     return tensor.shape()[tensor.shape().size() - (of_sum == sums_over_last ? 1 : 2)];
@@ -169,15 +173,15 @@ Scalars pair_in(const Value& value) {
 // Each channel has filters of its own, as many as the second size of `Filter`.
 Value depthwise_conv2d(Arguments& a) {
   Host& host = Host::of(a);
-  const Factor input(a.required("Input"), 4);
-  const Tensor filter = Factor(a.required("Filter"), 4).tensor;
+  const Tensor input = tensor_of_rank(a.required("Input"), 4);
+  const Tensor filter = tensor_of_rank(a.required("Filter"), 4);
   const Scalars strides = pair_in(a.required("stride"));
   const Scalars padding = pair_in(a.required("padding"));
   const Scalars dilation = pair_in(a.required("dilation"));
-  const auto dtype = a.get("out_dtype", cat(input.tensor.buffer->dtype)).to<DType>();
+  const auto dtype = a.get("out_dtype", cat(input.buffer->dtype)).to<DType>();
   const Scalar zero = int_imm(0, dtypes::int32);
   const Scalars margins{zero, zero, padding[0], padding[1]};
-  const Tensor x = padded(host, "PaddedInput", input.tensor, margins, margins, zero);
+  const Tensor x = padded(host, "PaddedInput", input, margins, margins, zero);
   const Scalar copies = filter.shape()[1];
   Axes axes{{"b", x.shape()[0]}, {"c", x.shape()[1] * copies}};
   const Axes taps{{"di", filter.shape()[2]}, {"dj", filter.shape()[3]}};
@@ -223,9 +227,9 @@ Value elemwise_sum(Arguments& a) {
 
 template <size_t channel_axis>
 Value scale_shift(Arguments& a) {
-  const Tensor x = Factor(a.required("Input"), 4).tensor;
-  const Tensor scale = Factor(a.required("Scale"), 1).tensor;
-  const Tensor shift = Factor(a.required("Shift"), 1).tensor;
+  const Tensor x = tensor_of_rank(a.required("Input"), 4);
+  const Tensor scale = tensor_of_rank(a.required("Scale"), 1);
+  const Tensor shift = tensor_of_rank(a.required("Shift"), 1);
   Axes axes;
   for (const char letter : std::string_view(channel_axis == 1 ? "bcij" : "bijc"))
     axes.emplace_back(cat(letter), x.shape()[axes.size()]);

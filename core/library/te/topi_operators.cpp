@@ -1,7 +1,10 @@
 // The functions of `topi` that compute what one of our operators does.
+#include <cmath>
+
 #include "core/ir/scalar_ops.h"
 #include "core/library/building/signature.h"
 #include "core/library/te/operator_stages.h"
+#include "core/python/operators.h"
 
 namespace relax::library::te {
 namespace {
@@ -209,7 +212,13 @@ Value upsampling(Arguments& a) {
   for (const char axis : {'H', 'W'}) {
     const size_t position = layout.to_text().find(axis);
     if (position >= data.shape().size()) layout.fail_expecting("a layout that fits the tensor");
-    sizes.emplace_back(data.shape()[position] * scales[sizes.size()].to_int());
+    const Scalar size = data.shape()[position];
+    const Value& scale = scales[sizes.size()];
+    sizes.push_back(as_int(size) && scale.as<double>()
+                        ? int_imm(python::integer_from(std::nearbyint(
+                                      static_cast<double>(*as_int(size)) * scale.to_float())),
+                                  size->dtype)
+                        : size * scale.to_int());
   }
   const char* mode = a.get("align_corners", false).to_bool() ? "align_corners" : "asymmetric";
   return apply(a, "image.resize2d", {data, Value::list(sizes)},

@@ -10,7 +10,9 @@ Value is_sequence(Arguments& a) {
   const Value subject = a.required("subject").plain();
   const int64_t least = a.required("least").to_int();
   const bool takes_more = a.required("stars").to_bool();
-  if (!subject.is_sequence() && !subject.as<RangeObject>()) return false;
+  if (!subject.is_sequence() && !subject.as<RangeObject>() &&
+      !a.python.is_instance(subject, "collections.deque"))
+    return false;
   const int64_t length = length_of(a.python, subject);
   return length == least || (takes_more && length > least);
 }
@@ -38,21 +40,25 @@ Value without_keys(Arguments& a) {
   return rest;
 }
 
-// In `int(n)`, the part is the subject itself.
+// By name or by position, in a tuple that is empty where the subject lacks it.
 Value part(Arguments& a) {
   const Value subject = a.required("subject");
   Class& type = a.required("type").expect<Class>("a class");
-  const auto position = static_cast<size_t>(a.required("position").to_int());
-  const Value* names =
-      type.find("__match_args__") ? type.find("__match_args__") : type.find("_fields");
-  if (!names && position == 0 && !type.definition && !contains(type.path, '.')) return subject;
-  if (!names || position >= names->items().size())
-    raise("TypeError", type.name(), " has too few parts to match by position");
-  return a.python.attribute(subject, names->items()[position].to_text());
-}
-
-Value call_builtin(Arguments& a, std::string_view name) {
-  return a.python.call(*a.python.builtin(name), a.rest());
+  Value key = a.required("key");
+  if (!key.is_string()) {
+    const auto position = static_cast<size_t>(key.to_int());
+    const Value* names =
+        type.find("__match_args__") ? type.find("__match_args__") : type.find("_fields");
+    // In `int(n)`, the part is the subject itself.
+    if (!names && position == 0 && !type.definition && !contains(type.path, '.'))
+      return Value::tuple({subject});
+    if (!names || position >= names->to_items().size())
+      raise("TypeError", type.name(), " has too few parts to match by position");
+    key = names->to_items()[position];
+  }
+  const Value missing = a.python.not_implemented;
+  const Value found = a.python.call(*a.python.builtin("getattr"), {subject, key, missing});
+  return found.is(missing) ? Value::tuple({}) : Value::tuple({found});
 }
 
 Value bound(Arguments& a) {
@@ -66,8 +72,8 @@ constexpr Member functions[] = {
     {"<middle>", middle, Member::HoldsItems},
     {"<has keys>", has_keys},
     {"<without keys>", without_keys, Member::HoldsItems},
-    {"<is instance>", [](Arguments& a) { return call_builtin(a, "isinstance"); }},
-    {"<has attribute>", [](Arguments& a) { return call_builtin(a, "hasattr"); }},
+    {"<is instance>",
+     [](Arguments& a) { return a.python.call(*a.python.builtin("isinstance"), a.rest()); }},
     {"<part>", part, Member::HoldsArguments},
 };
 constexpr Namespace namespaces[] = {module("builtins", functions)};

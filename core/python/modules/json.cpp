@@ -1,5 +1,6 @@
 // `json.loads` and `json.dumps`.
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/python/formatting.h"
@@ -9,42 +10,70 @@
 namespace relax::python {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
-constexpr int deepest = 100;
+constexpr size_t deepest = 100;
 
-Value value_from(Interpreter& python, const Json& json) {
-  python.spend(steps_per_item);
-  if (json.is_array()) {
-    Values items;
-    for (const Json& item : json) items.push_back(value_from(python, item));
-    return Value::list(std::move(items));
+class Reader final : public nlohmann::json_sax<Json> {
+ public:
+  explicit Reader(Interpreter& python) : python_(python) {}
+  Value result() const { return open_[0][0]; }
+
+  bool null() override { return add({}); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(int64_t value) override { return add(value); }
+  bool number_unsigned(uint64_t value) override {
+    if (value > INT64_MAX) fail_on_large_integer();
+    return add(static_cast<int64_t>(value));
   }
-  if (json.is_object()) {
+  bool number_float(double value, const std::string& text) override {
+    if (text.find_first_of(".eE") == std::string::npos) fail_on_large_integer();
+    return add(value);
+  }
+  bool string(std::string& text) override { return add(text); }
+  bool key(std::string& text) override { return add(text); }
+  bool binary(Json::binary_t& /*bytes*/) override { return false; }
+  bool start_array(size_t /*size*/) override {
+    if (open_.size() > deepest)
+      fail("this JSON nests deeper than the limit of ", deepest, " levels");
+    open_.emplace_back();
+    return true;
+  }
+  bool start_object(size_t size) override { return start_array(size); }
+  bool end_array() override { return add(Value::list(close())); }
+  bool end_object() override {
+    const Values items = close();
     auto* dict = make_object<Dict>();
-    for (const auto& [key, item] : json.items()) dict->set(python, key, value_from(python, item));
-    return dict;
+    for (size_t i = 0; i < items.size(); i += 2) dict->set(python_, items[i], items[i + 1]);
+    return add(dict);
   }
-  if (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX) fail_on_large_integer();
-  if (json.is_number())
-    return json.is_number_float() ? Value(json.get<double>()) : Value(json.get<int64_t>());
-  if (json.is_boolean()) return json.get<bool>();
-  return json.is_string() ? Value(json.get<std::string>()) : Value();
-}
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
+  }
+
+ private:
+  bool add(const Value& value) {
+    python_.spend(steps_per_item);
+    open_.back().push_back(value);
+    return true;
+  }
+  Values close() {
+    Values items = std::move(open_.back());
+    open_.pop_back();
+    return items;
+  }
+
+  Interpreter& python_;
+  std::vector<Values> open_{Values()};  // An object has its keys and values in turn.
+};
 
 Value loads(Arguments& a) {
   const std::string_view text = a.required("s").to_text();
   a.python.spend(text.size());
-  uint64_t keys = 0;
-  const auto check = [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {
-    if (depth > deepest) fail("this JSON nests deeper than the limit of ", deepest, " levels");
-    // An ordered object looks through its keys for each new one.
-    if (event == Json::parse_event_t::key) a.python.spend(++keys / 64);
-    return true;
-  };
-  const Json json = Json::parse(text, check, /*allow_exceptions=*/false);
-  if (json.is_discarded()) raise("ValueError", "this text is not JSON");
-  return value_from(a.python, json);
+  Reader reader(a.python);
+  if (!Json::sax_parse(text, &reader)) raise("ValueError", "this text is not JSON");
+  return reader.result();
 }
 
 struct Writer {
@@ -54,6 +83,8 @@ struct Writer {
     python.spend(steps_per_item);
     if (value.is_none()) return "null";
     if (value.as<bool>()) return value.to_bool() ? "true" : "false";
+    if (const auto* real = value.as<double>(); real && !std::isfinite(*real))
+      return std::isnan(*real) ? "NaN" : cat(*real < 0 ? "-" : "", "Infinity");
     if (value.is_number()) return repr_of(python, value);
     if (value.is_string())
       return spent(Json(value.to_text()).dump(-1, ' ', true, Json::error_handler_t::replace));
@@ -69,6 +100,8 @@ struct Writer {
     return enclosed("{}",
                     map_each(keys,
                              [&](const Value& key) {
+                               if (key.is_tuple())
+                                 raise("TypeError", "a tuple cannot be a key in JSON");
                                const Value* item = dict->find(python, key);
                                return cat(write(key.is_string() ? key : Value(write(key))), ": ",
                                           write(item ? Value(*item) : Value(), depth + 1));

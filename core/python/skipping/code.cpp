@@ -249,6 +249,7 @@ void Skipper::walk_call(const Node* call, bool is_kept) {
   const auto* bound = is_exact ? callee->value.as<BoundMethod>() : nullptr;
   std::optional<int> traits =
       is_exact ? native_traits(bound ? bound->function : callee->value) : std::nullopt;
+  if (is_exact) lose_setting(callee->value);
   if (traits && bound) {
     const bool shares = is_kept && (*traits & (Member::HoldsItems | Member::HoldsArguments)) != 0;
     const Use unchanged = shares ? Use::Items : Use::Read;
@@ -276,8 +277,11 @@ void Skipper::walk_call(const Node* call, bool is_kept) {
       traits && (*traits & Member::Calls) != 0 && arguments.size() + (bound ? 1 : 0) > 1;
   has_changes_ = has_changes_ || !traits || calls || (*traits & Member::Mutates) != 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const Use how = traits ? use_of_argument(*traits, is_kept || calls, i + (bound ? 1 : 0), count)
-                           : Use::Whole;
+    const bool is_output = arguments[i]->kind == Kind::Keyword && arguments[i]->text == "out";
+    has_changes_ = has_changes_ || is_output;
+    const Use how = traits && !is_output
+                        ? use_of_argument(*traits, is_kept || calls, i + (bound ? 1 : 0), count)
+                        : Use::Whole;
     walk(arguments[i], calls ? std::max(how, Use::Items) : how);
   }
 }

@@ -61,6 +61,7 @@ class Skipper {
   Named attribute_of(const Value& owner, std::string_view name);
   void use(const std::optional<Named>& named, Use how);
   void lose(const Value& value);
+  void lose_setting(const Value& callee);
   void run(Function& function);
   void lose_parts(const Value& value);
   void read(const Value& value);

@@ -61,6 +61,9 @@ void skip_native(Interpreter& python, int traits, const Arguments& arguments, Un
       skipper.use(value, is_code(value) ? Use::Whole : use);
       ++position;
     });
+    for (const Arguments::Keyword& keyword : arguments.keywords) {
+      if (keyword.name == "out") skipper.use(keyword.value, Use::Whole);
+    }
   });
 }
 

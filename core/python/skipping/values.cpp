@@ -89,8 +89,16 @@ void Skipper::run(Function& function) {
   walk(Escaped::Code{&function.def, nullptr, function.closure});
 }
 
+void Skipper::lose_setting(const Value& callee) {
+  const auto* native = callee.as<Native>();
+  if (!native || (native->member.traits & Member::Sets) == 0) return;
+  has_changes_ = true;
+  if (trials_ == 0) losses_.attributes.emplace_back(&python_.settings, native->member.name);
+}
+
 void Skipper::lose(const Value& value) {
   if (!lost_.insert(value.identity())) return;
+  lose_setting(value);
   if (const auto* bound = value.as<BoundMethod>();
       bound && bound->function.as<Native>() && only_reads(bound->function))
     return use(bound->self, Use::Items);

@@ -151,11 +151,20 @@ Value number_in(python::Interpreter& python, const Array& array, size_t position
   return array.dtype().is_float() ? Value(element.real) : Value(element.integer);
 }
 
-Value result_of(python::Interpreter& python, Array& array) {
-  python.spend(array.is_known() ? array.size() / 4 : 0);
-  const bool is_narrow = array.dtype().is_float() && array.dtype() != dtypes::float64;
-  return array.shape.empty() && !is_narrow ? number_in(python, array, 0) : &array;
+Array& paid_for(python::Interpreter& python, Array& array) {
+  python.spend(array.is_known() ? uint64_t{array.size()} * (array.shape.size() + 2) / 16 : 0);
+  return array;
 }
+
+Value result_of(Arguments& arguments, Array& array) {
+  if (std::ranges::count(arguments.keywords, "out", &Arguments::Keyword::name) > 0)
+    unsupported("the argument `out` is not supported");
+  paid_for(arguments.python, array);
+  const bool is_narrow = array.dtype().is_float() && array.dtype() != dtypes::float64;
+  return array.shape.empty() && !is_narrow ? number_in(arguments.python, array, 0) : &array;
+}
+
+Array& subject(Arguments& a) { return a.has_self() ? a.self<Array>() : to_array(a.required("a")); }
 
 Shape shape_in(const Values& given) {
   return map_each(given.size() == 1 ? given[0].to_items() : List<Value>(given),

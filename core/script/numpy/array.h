@@ -24,6 +24,10 @@ struct Array final : StandsForNode {
   Value node() const override { return constant(); }
   // Nothing changes its shape or its dtype.
   void forget(python::Unknown& /*cause*/) override { memory->is_known = false; }
+  // A row of it is a view of the same memory.
+  void for_each_part(FunctionRef<void(const Value&)> visit) const override {
+    visit(const_cast<Array*>(this));
+  }
 
   // A new one each time. Where the values are not known, it is an omitted one.
   const Constant* constant() const;
@@ -60,7 +64,11 @@ Array& broadcast(const Array& array, const Shape& shape);
 // As Python holds it, or an unknown value.
 Value number_in(python::Interpreter& python, const Array& array, size_t position);
 // An array of rank 0 becomes a number, unless that would lose a narrow float's dtype.
-Value result_of(python::Interpreter& python, Array& array);
+Value result_of(Arguments& arguments, Array& array);
+// Spends the work of going through its elements.
+Array& paid_for(python::Interpreter& python, Array& array);
+// Of a method, or the first argument of the function of the same name.
+Array& subject(Arguments& a);
 
 // `f(2, 3)` and `f((2, 3))` give the same.
 Shape shape_in(const Values& given);

@@ -5,6 +5,7 @@
 #include "core/python/operators.h"
 #include "core/python/subscripts.h"
 #include "core/script/numpy/array.h"
+#include "core/script/pasted/outline.h"
 
 namespace relax::script::numpy {
 namespace {
@@ -120,19 +121,40 @@ const Arithmetic& arithmetic_named(std::string_view name) {
 }
 
 Element apply(const Arithmetic& operation, DType dtype, Element a, Element b) {
+  if (dtype.code == DType::Code::UInt && (a.integer < 0 || b.integer < 0))
+    unsupported("arithmetic on a uint64 of 2**63 or more is not supported");
   return dtype.is_float() ? Element{.real = operation.on_floats(a.real, b.real)}
                           : Element{operation.on_integers(a.integer, b.integer)};
 }
 
-Array& each_pair(const Arithmetic& operation, const Value& left, const Value& right) {
+const Array& operand(python::Interpreter& python, const Value& value, DType dtype) {
+  const Array& array = to_array(value);
+  return array.dtype() == dtype ? array : paid_for(python, converted(array, dtype));
+}
+
+// An integer of Python's that `dtype` cannot hold.
+bool is_out_of_range(const Value& value, DType dtype) {
+  if (!value.as<int64_t>() || !dtype.is_integer() || dtype.is_bool()) return false;
+  const int64_t number = value.to_int();
+  return (number < 0 && !dtype.is_int()) ||
+         converted(to_array(value), dtype).at(0).integer != number;
+}
+
+Array& each_pair(python::Interpreter& python, const Arithmetic& operation, const Value& left,
+                 const Value& right) {
+  const bool compares = &operation < arithmetic.data() + comparisons;
   DType dtype = dtype_for(left, right);
   if (!dtype.is_float() && !operation.on_integers) dtype = dtypes::float64;
   if (dtype.is_float() && !operation.on_floats)
     python::raise("TypeError", "np.", operation.name, " takes no floats");
+  if (is_out_of_range(left, dtype) || is_out_of_range(right, dtype)) {
+    if (!compares) python::raise("OverflowError", "this integer does not fit ", dtype);
+    dtype = dtypes::int64;
+  }
   const Shape shape = common_shape(to_array(left).shape, to_array(right).shape);
-  const Array& a = broadcast(converted(to_array(left), dtype), shape);
-  const Array& b = broadcast(converted(to_array(right), dtype), shape);
-  const DType result = &operation < arithmetic.data() + comparisons ? dtypes::boolean : dtype;
+  const Array& a = broadcast(operand(python, left, dtype), shape);
+  const Array& b = broadcast(operand(python, right, dtype), shape);
+  const DType result = compares ? dtypes::boolean : dtype;
   return make_array(shape, result, if_known({&a, &b}, [&](size_t i) {
                       return convert(apply(operation, dtype, a.at(i), b.at(i)), dtype, result);
                     }));
@@ -140,8 +162,8 @@ Array& each_pair(const Arithmetic& operation, const Value& left, const Value& ri
 
 Value product_of_matrices(Arguments& a, const Value& left, const Value& right) {
   const DType dtype = dtype_for(left, right);
-  const Array& x = converted(to_array(left), dtype);
-  const Array& y = converted(to_array(right), dtype);
+  const Array& x = operand(a.python, left, dtype);
+  const Array& y = operand(a.python, right, dtype);
   if (x.shape.empty() || y.shape.empty() || y.shape.size() > 2) return not_computed(a);
   if (x.shape.back() != y.shape[0])
     python::raise("ValueError", "the axes to sum over have different sizes");
@@ -155,15 +177,15 @@ Value product_of_matrices(Arguments& a, const Value& left, const Value& right) {
   a.python.spend(work / 2);
   const Arithmetic& add = arithmetic_named("add");
   const Arithmetic& multiply = arithmetic_named("multiply");
-  return result_of(
-      a.python, make_array(shape, dtype, if_known({&x, &y}, [&](size_t i) {
-                             Element total;
-                             for (size_t k = 0; k < terms; ++k)
-                               total = apply(add, dtype, total,
-                                             apply(multiply, dtype, x.at(i / columns * terms + k),
-                                                   y.at(k * columns + i % columns)));
-                             return convert(total, dtype, dtype);
-                           })));
+  return result_of(a, make_array(shape, dtype, if_known({&x, &y}, [&](size_t i) {
+                                   Element total;
+                                   for (size_t k = 0; k < terms; ++k)
+                                     total =
+                                         apply(add, dtype, total,
+                                               apply(multiply, dtype, x.at(i / columns * terms + k),
+                                                     y.at(k * columns + i % columns)));
+                                   return convert(total, dtype, dtype);
+                                 })));
 }
 
 bool is_operand(const Value& value) {
@@ -174,26 +196,26 @@ Value operate(Arguments& a) {
   const std::string_view symbol = a.required("symbol").to_text();
   const Values operands = a.rest();
   if (!std::ranges::all_of(operands, is_operand)) return a.python.not_implemented;
-  if (operands.size() == 1 && symbol == "-")
-    return result_of(a.python, each_pair(arithmetic_named("multiply"), operands[0], -1));
+  if (operands.size() == 1 && symbol == "-") {
+    const DType dtype = to_array(operands[0]).dtype();
+    return result_of(a, each_pair(a.python, arithmetic_named("multiply"), operands[0],
+                                  &converted(to_array(-1), dtype)));
+  }
   if (operands.size() == 2 && symbol == "@")
     return product_of_matrices(a, operands[0], operands[1]);
   const auto operation = std::ranges::find(
       arithmetic, symbol, &Arithmetic::symbol);  // NOLINT(readability-qualified-auto): an iterator
   if (operands.size() != 2 || operation == arithmetic.end()) return not_computed(a);
-  return result_of(a.python, each_pair(*operation, operands[0], operands[1]));
+  return result_of(a, each_pair(a.python, *operation, operands[0], operands[1]));
 }
 
-std::string_view function_name(const Arguments& a) {
-  return a.callee.substr(a.callee.rfind('.') + 1);
-}
+std::string_view function_name(const Arguments& a) { return last_part(a.callee); }
 
 Value by_name(Arguments& a) {
   const Value left = a.required("x1");
-  return result_of(a.python, each_pair(arithmetic_named(function_name(a)), left, a.required("x2")));
+  return result_of(a,
+                   each_pair(a.python, arithmetic_named(function_name(a)), left, a.required("x2")));
 }
-
-Array& subject(Arguments& a) { return a.has_self() ? a.self<Array>() : to_array(a.required("a")); }
 
 struct OfFloats {
   std::string_view name;
@@ -217,58 +239,58 @@ constexpr auto of_floats = std::to_array<OfFloats>({
 Value each_float(Arguments& a, const Array& x, std::string_view name) {
   const OfFloats& function = *std::ranges::find(of_floats, name, &OfFloats::name);
   const DType dtype = float_for(x.dtype());
-  return result_of(
-      a.python,
-      make_array(x.shape, dtype, if_known({&x}, [&](size_t i) {
-                   return Element{.real = function.apply(convert(x.at(i), x.dtype(), dtype).real)};
-                 })));
+  return result_of(a, make_array(x.shape, dtype, if_known({&x}, [&](size_t i) {
+                                   return Element{.real = function.apply(
+                                                      convert(x.at(i), x.dtype(), dtype).real)};
+                                 })));
 }
 
 Value round(Arguments& a) {
   Array& x = subject(a);
   if (a.get("decimals", 0).to_int() != 0) return not_computed(a);
-  return x.dtype().is_float() ? each_float(a, x, "rint")
-                              : result_of(a.python, converted(x, x.dtype()));
+  return x.dtype().is_float() ? each_float(a, x, "rint") : result_of(a, converted(x, x.dtype()));
 }
 
 Value absolute(Arguments& a) {
   const Array& x = subject(a);
-  return result_of(a.python, make_array(x.shape, x.dtype(), if_known({&x}, [&](size_t i) {
-                                          const Element element = x.at(i);
-                                          return Element{
-                                              wrapping<std::multiplies<>>(
-                                                  element.integer, element.integer < 0 ? -1 : 1),
-                                              std::abs(element.real)};
-                                        })));
+  return result_of(a, make_array(x.shape, x.dtype(), if_known({&x}, [&](size_t i) {
+                                   const Element element = x.at(i);
+                                   return Element{
+                                       wrapping<std::multiplies<>>(element.integer,
+                                                                   element.integer < 0 ? -1 : 1),
+                                       std::abs(element.real)};
+                                 })));
 }
 
 Value clip(Arguments& a) {
-  Array* x = &subject(a);
-  if (const auto low = a.optional("a_min")) x = &each_pair(arithmetic_named("maximum"), x, *low);
-  if (const auto high = a.optional("a_max")) x = &each_pair(arithmetic_named("minimum"), x, *high);
-  return result_of(a.python, *x);
+  const Array& given = subject(a);
+  Array* x = &converted(given, given.dtype());
+  if (const auto low = a.optional("a_min"))
+    x = &each_pair(a.python, arithmetic_named("maximum"), x, *low);
+  if (const auto high = a.optional("a_max"))
+    x = &each_pair(a.python, arithmetic_named("minimum"), x, *high);
+  return result_of(a, *x);
 }
 
 Value where(Arguments& a) {
-  const Array& condition = converted(to_array(a.required("condition")), dtypes::boolean);
+  const Array& condition = operand(a.python, a.required("condition"), dtypes::boolean);
   const Values choices = a.rest();
   if (choices.size() != 2) return not_computed(a);
   const DType dtype = dtype_for(choices[0], choices[1]);
   const Shape shape = common_shape(
       condition.shape, common_shape(to_array(choices[0]).shape, to_array(choices[1]).shape));
   const Array& test = broadcast(condition, shape);
-  const Array& x = broadcast(converted(to_array(choices[0]), dtype), shape);
-  const Array& y = broadcast(converted(to_array(choices[1]), dtype), shape);
-  return result_of(a.python, make_array(shape, dtype, if_known({&test, &x, &y}, [&](size_t i) {
-                                          return (test.at(i).integer != 0 ? x : y).at(i);
-                                        })));
+  const Array& x = broadcast(operand(a.python, choices[0], dtype), shape);
+  const Array& y = broadcast(operand(a.python, choices[1], dtype), shape);
+  return result_of(a, make_array(shape, dtype, if_known({&test, &x, &y}, [&](size_t i) {
+                                   return (test.at(i).integer != 0 ? x : y).at(i);
+                                 })));
 }
 
 // Along one axis, or else all.
 Array& reduced(Arguments& a, const Array& given, std::string_view operation, DType dtype,
                std::optional<int64_t> start) {
-  a.python.spend(given.is_known() ? given.size() / 2 : 0);
-  const Array& x = converted(given, dtype);
+  const Array& x = paid_for(a.python, converted(given, dtype));
   const auto along = a.optional("axis");
   if (along && along->is_sequence()) python::known(not_computed(a));
   const size_t first = along ? python::position_in(x.shape.size(), *along) : 0;
@@ -299,24 +321,29 @@ Value reduce(Arguments& a) {
   const std::string_view name = function_name(a);
   const Array& x = subject(a);
   if (name == "all" || name == "any")
-    return result_of(a.python, reduced(a, x, name == "all" ? "minimum" : "maximum", dtypes::boolean,
-                                       name == "all" ? 1 : 0));
+    return result_of(a, reduced(a, x, name == "all" ? "minimum" : "maximum", dtypes::boolean,
+                                name == "all" ? 1 : 0));
   if (name == "max" || name == "min")
-    return result_of(a.python, reduced(a, x, cat(name, "imum"), x.dtype(), std::nullopt));
-  const DType wide = x.dtype().is_float() ? x.dtype() : dtypes::int64;
-  Array& total = reduced(a, x, name == "prod" ? "multiply" : "add", wide, name == "prod" ? 1 : 0);
-  return result_of(a.python, name == "mean"
-                                 ? each_pair(arithmetic_named("divide"), &total,
-                                             x.size() / std::max<size_t>(total.size(), 1))
-                                 : total);
+    return result_of(a, reduced(a, x, cat(name, "imum"), x.dtype(), std::nullopt));
+  const bool is_real = x.dtype().is_float();
+  if (name != "mean") {
+    const DType whole{x.dtype().is_bool() ? DType::Code::Int : x.dtype().code, 64};
+    return result_of(a, reduced(a, x, name == "prod" ? "multiply" : "add",
+                                is_real ? x.dtype() : whole, name == "prod" ? 1 : 0));
+  }
+  const DType dtype = is_real ? x.dtype() : dtypes::float64;
+  Array& total = reduced(a, x, "add", common_dtype(dtype, dtypes::float32), 0);
+  return result_of(a, converted(each_pair(a.python, arithmetic_named("divide"), &total,
+                                          x.size() / std::max<size_t>(total.size(), 1)),
+                                dtype));
 }
 
 Value all_close(Arguments& a) {
-  const Value x = &converted(to_array(a.required("a")), dtypes::float64);
-  const Value y = &converted(to_array(a.required("b")), dtypes::float64);
+  const Value x = &paid_for(a.python, converted(to_array(a.required("a")), dtypes::float64));
+  const Value y = &paid_for(a.python, converted(to_array(a.required("b")), dtypes::float64));
   const double relative = a.get("rtol", 1e-5).to_float();
   const double least = a.get("atol", 1e-8).to_float();
-  const Array& gaps = each_pair(arithmetic_named("subtract"), x, y);
+  const Array& gaps = each_pair(a.python, arithmetic_named("subtract"), x, y);
   const Array& wanted = broadcast(to_array(y), gaps.shape);
   const Array& given = broadcast(to_array(x), gaps.shape);
   const Value close = &make_array(gaps.shape, dtypes::boolean, if_known({&gaps}, [&](size_t i) {
@@ -326,14 +353,14 @@ Value all_close(Arguments& a) {
                                                              least + relative * std::abs(goal);
                                     return Element{is_near || given.at(i).real == goal ? 1 : 0};
                                   }));
-  return function_name(a) == "isclose" ? result_of(a.python, to_array(close))
+  return function_name(a) == "isclose" ? result_of(a, to_array(close))
                                        : a.python.call_method(close, "all");
 }
 
 Value outer(Arguments& a) {
   const Value column = a.python.call_method(&to_array(a.required("a")), "reshape", {-1, 1});
-  return result_of(a.python, each_pair(arithmetic_named("multiply"), column,
-                                       a.python.call_method(&to_array(a.required("b")), "ravel")));
+  return result_of(a, each_pair(a.python, arithmetic_named("multiply"), column,
+                                a.python.call_method(&to_array(a.required("b")), "ravel")));
 }
 
 // `stack` gives each part a new axis first.
@@ -348,8 +375,7 @@ Value join_arrays(Arguments& a) {
   std::vector<Array*> parts;
   Shape shape;
   for (const Value& part : given) {
-    Array& copy = converted(to_array(part), dtype);
-    a.python.spend(copy.is_known() ? copy.size() / 4 : 0);
+    const Array& copy = paid_for(a.python, converted(to_array(part), dtype));
     Shape own = copy.shape;
     if (stacks && axis <= own.size()) own.insert(own.begin() + static_cast<ptrdiff_t>(axis), 1);
     parts.push_back(make_object<Array>(*copy.memory, own));
@@ -376,7 +402,7 @@ Value array_equal(Arguments& a) {
   Array& x = to_array(a.required("a1"));
   Array& y = to_array(a.required("a2"));
   return x.shape == y.shape
-             ? a.python.call_method(&each_pair(arithmetic_named("equal"), &x, &y), "all")
+             ? a.python.call_method(&each_pair(a.python, arithmetic_named("equal"), &x, &y), "all")
              : Value(false);
 }
 

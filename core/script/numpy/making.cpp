@@ -16,10 +16,7 @@ DType dtype_in(Arguments& a, DType usual) {
   return given ? given->to<DType>() : usual;
 }
 
-Value made(Arguments& a, Array& array) {
-  a.python.spend(array.is_known() ? array.size() / 4 : 0);
-  return &array;
-}
+Value made(Arguments& a, Array& array) { return &paid_for(a.python, array); }
 
 // Of numbers that are worked out as floats.
 Value of_numbers(Arguments& a, const Shape& shape, DType dtype,
@@ -34,10 +31,12 @@ Value copy(Arguments& a) {
   return made(a, converted(given, dtype_in(a, given.dtype())));
 }
 
+template <bool is_contiguous>
 Value as_array(Arguments& a) {
   Array& given = to_array(a.required("a"));
   const DType dtype = dtype_in(a, given.dtype());
-  return dtype == given.dtype() ? &given : made(a, converted(given, dtype));
+  const bool will_do = dtype == given.dtype() && (!is_contiguous || given.is_contiguous());
+  return will_do ? &given : made(a, converted(given, dtype));
 }
 
 Value full(Arguments& a, const Shape& shape, const Value& fill, DType usual = {}) {
@@ -151,8 +150,7 @@ struct NumberType final : StandsForNode {
     const Value given = a.get("value", 0);
     a.finish();
     if (given.unknown()) return given.unknown()->derived();
-    return result_of(a.python,
-                     converted(to_array(given.is_string() ? float_from(given) : given), dtype));
+    return result_of(a, converted(to_array(given.is_string() ? float_from(given) : given), dtype));
   }
 
   DType dtype;
@@ -176,8 +174,8 @@ constexpr int property = Member::Property;
 constexpr Member functions[] = {
     {"array", copy},
     {"copy", copy},
-    {"asarray", as_array, Member::HoldsArguments},
-    {"ascontiguousarray", copy},
+    {"asarray", as_array<false>, Member::HoldsArguments},
+    {"ascontiguousarray", as_array<true>, Member::HoldsArguments},
     {"zeros", filled<0>},
     {"ones", filled<1>},
     {"full", full_of},

@@ -13,8 +13,6 @@ namespace {
 using python::Member;
 
 Array& self(Arguments& a) { return a.self<Array>(); }
-// Of a method, or the first argument of the function of the same name.
-Array& subject(Arguments& a) { return a.has_self() ? self(a) : to_array(a.required("a")); }
 
 Array& view_of(const Array& array, const Shape& shape, Shape strides, int64_t offset) {
   Array& view = *make_object<Array>(*array.memory, shape);
@@ -67,20 +65,20 @@ Array* part_of(python::Interpreter& python, const Array& array, const Value& ind
 Value item(Arguments& a) {
   Array* part = part_of(a.python, self(a), a.required("index"));
   if (!part) return not_computed(a);
-  return part->shape.empty() ? result_of(a.python, converted(*part, part->dtype())) : part;
+  return part->shape.empty() ? result_of(a, converted(*part, part->dtype())) : part;
 }
 
 // What cannot be worked out leaves the array without values.
 void assign(python::Interpreter& python, const Array& whole, const Array* part,
             const Value& value) {
   const Array* source = part && !value.unknown() ? &to_array(value) : nullptr;
-  if (source) source = &broadcast(converted(*source, whole.dtype()), part->shape);
+  if (source) source = &broadcast(paid_for(python, converted(*source, whole.dtype())), part->shape);
   if (!source || !source->is_known() || !whole.is_known()) {
     whole.memory->is_known = false;
     ++python.unknown_stores;
     return;
   }
-  python.spend(part->size() / 2);
+  python.spend(uint64_t{part->size()} * (part->shape.size() + 2) / 8);
   for (size_t i = 0; i < part->size(); ++i) part->set(i, source->at(i));
 }
 
@@ -100,7 +98,12 @@ Value set_item(Arguments& a) {
 template <char... symbol>
 Value in_place(Arguments& a) {
   static constexpr char text[] = {symbol..., 0};
-  assign(a.python, self(a), &self(a), binary(a.python, text, a.self(), a.required("other")));
+  const Value result = binary(a.python, text, a.self(), a.required("other"));
+  if (const auto* array = result.as<Array>();
+      array && array->dtype().is_float() && !self(a).dtype().is_float())
+    python::raise("TypeError", "the result is ", array->dtype(), ", and this array holds ",
+                  self(a).dtype());
+  assign(a.python, self(a), &self(a), result);
   return a.self();
 }
 
@@ -112,8 +115,8 @@ Value reshaped(Arguments& a, const Array& array, Shape shape) {
   if (const auto open = std::ranges::find(shape, -1); open != shape.end() && count() < 0)
     *open = static_cast<int64_t>(size / -count());
   if (count() != size) python::raise("ValueError", "this shape has another number of elements");
-  a.python.spend(array.is_contiguous() ? 0 : array.size() / 4);
-  const Array& whole = array.is_contiguous() ? array : converted(array, array.dtype());
+  const Array& whole =
+      array.is_contiguous() ? array : paid_for(a.python, converted(array, array.dtype()));
   Array& view = *make_object<Array>(*whole.memory, shape);
   view.offset = whole.offset;
   return &view;
@@ -146,10 +149,7 @@ Value transpose(Arguments& a) {
   return &view;
 }
 
-Value copy(Arguments& a, DType dtype) {
-  a.python.spend(self(a).is_known() ? self(a).size() / 4 : 0);
-  return &converted(self(a), dtype);
-}
+Value copy(Arguments& a, DType dtype) { return &paid_for(a.python, converted(self(a), dtype)); }
 
 Value only_number(Arguments& a) {
   if (self(a).size() != 1)

@@ -35,6 +35,14 @@ bool has_marked_line(std::string_view text) {
   return false;
 }
 
+// How much of a command, from its word on, stands before Python that IPython runs as it is.
+size_t prefix_of_python(std::string_view command, bool is_for_cell) {
+  const std::string_view word = command.substr(0, command.find(' '));
+  if (is_for_cell)
+    return word == "time" || word == "capture" || word == "prun" ? command.size() : 0;
+  return word == "time" ? std::min(command.find_first_not_of(' ', word.size()), command.size()) : 0;
+}
+
 void check_json(const Excerpt& given) {
   try {
     const auto parsed = nlohmann::json::parse(given.text());
@@ -106,8 +114,11 @@ Excerpt without_magics(Excerpt given) {
       const size_t cell_end = is_for_cell ? text.find(cat("\n", cell_mark), at) : nowhere;
       const bool has_cells = is_for_cell && text.rfind(cell_mark, at) != nowhere;
       plain.copy(given, copied, at);
-      plain.write("get_ipython()", given.place_of(at, end));
-      copied = next = has_cells ? std::min(cell_end, text.size()) : end;
+      const size_t prefix =
+          letter == '%' ? prefix_of_python(Span{word, end}.in(text), is_for_cell) : 0;
+      if (prefix == 0) plain.write("get_ipython()", given.place_of(at, end));
+      next = has_cells ? std::min(cell_end, text.size()) : end;
+      copied = next = prefix > 0 ? word + prefix : next;
     }
     if (has("([{", text.substr(at, 1))) ++depth;
     if (has(")]}", text.substr(at, 1))) depth = std::max(depth - 1, 0);

@@ -2,7 +2,7 @@ import itertools
 import json
 import math
 import string
-from collections import namedtuple
+from collections import deque, namedtuple
 from dataclasses import dataclass
 from enum import Enum
 
@@ -62,6 +62,30 @@ for count in range(5):
     print(count)
 
 
+class Counting:
+    __match_args__ = ("missing",)
+    reads = 0
+
+    @property
+    def pair(self):
+        self.reads += 1
+        return deque([self.reads, self.reads])
+
+
+first = "kept"
+match Counting():
+    case Counting(1):
+        print("not reached")
+    case Counting(pair=[first, 0]):
+        print("not reached")
+    case Counting(pair=[left, right]):
+        print(first, left, right)
+
+print(json.dumps([math.inf, -math.inf]), json.loads('[{}, {"a": [], "a": 2}, 1e2]'))
+try:
+    json.dumps({(1, 2): 3})
+except TypeError:
+    print("no key")
 print(list(itertools.pairwise("abc")), list(itertools.pairwise([1])))
 print(list(itertools.islice(itertools.cycle(iter([1, 2])), 5)), list(itertools.cycle([])))
 print(list(itertools.starmap(pow, [(2, 3), (3, 2)])))

@@ -45,12 +45,28 @@ test("so does one that is pasted in the editor, but not an edit of it", async ({
   await app.editor("Module source").press("ControlOrMeta+a");
   await paste(app, builder + transforming);
   await expect.poll(() => app.steps()).toEqual(STEPS);
+  await app.page.keyboard.type("\n");
+  await app.settled();
+  expect((await workOf(app)).module).toContain(transforming);
 
   await app.button("Edit these passes").click();
   await (await app.control("Remove", "ToNonDataflow")).click();
   await app.write("Module source", builder.replace("tanh", "sigmoid") + transforming);
   expect(await app.downloaded("before")).toContain("R.sigmoid");
   expect(await app.steps()).toEqual(STEPS.slice(0, 2));
+});
+
+test("a script that fails before it has a module keeps its prints and shows its calls", async ({
+  app,
+}) => {
+  await app.open();
+  await app.write("Module source", "def half(n):\n    print(n)\n    return n / 0\nhalf(7)\n");
+  await expect.poll(() => outputs(app).first().textContent()).toBe("Line 2 7");
+  const messages = await app.page
+    .getByRole("list", { name: "Messages about the module" })
+    .textContent();
+  expect(messages).toContain("ZeroDivisionError");
+  expect(messages).toContain("in this call of half");
 });
 
 test("a dropped notebook is its code cells, and shows its steps at once", async ({ app }) => {

@@ -83,6 +83,7 @@ const COUNTING_MILLISECONDS = 15;
 export class CoreService {
   #core: Core;
   #lastGood?: { input: Input; session: Session };
+  #lastBad?: Session;
   #fingerprints = new WeakMap<Run, string>();
 
   constructor(core: Core) {
@@ -205,12 +206,14 @@ export class CoreService {
 
   #session(input: Input): Session {
     if (this.#lastGood && sameInput(this.#lastGood.input, input)) return this.#lastGood.session;
+    this.#lastBad?.dispose();
+    this.#lastBad = undefined;
     const session = new Session(this.#core, input);
     if (session.run.ok) {
       this.#lastGood?.session.dispose();
       this.#lastGood = { input, session };
     } else {
-      session.dispose();
+      this.#lastBad = session;
     }
     return session;
   }

@@ -140,5 +140,7 @@ const notesOf = ({ steps }: Run, side: string): Diagnostic[] =>
 
 const messagesOf = ({ diagnostics, steps }: Run) => [
   ...diagnostics,
-  ...steps.flatMap((step) => step.diagnostics.filter(({ severity }) => severity === "error")),
+  ...steps.flatMap((step) =>
+    step.diagnostics.filter(({ severity, code }) => severity === "error" || code === "caller"),
+  ),
 ];

@@ -25,7 +25,9 @@ function item(diagnostic: Message, index: number) {
 /** What reading a text has to say. It stands under the editor, which makes room for it. */
 export function Problems({ source }: { source: Source }) {
   const own = (store.report.value?.diagnostics ?? []).filter((each) => each.source === source);
-  const ofSeverity = (wanted: string) => own.filter(({ severity }) => severity === wanted);
+  // The calls that led to an error stand with it.
+  const ofSeverity = (wanted: string) =>
+    own.filter(({ severity, code }) => (code === "caller" ? "error" : severity) === wanted);
   const notes = ofSeverity("note");
   const skipped = notes.filter(({ code }) => code === "skipped").length;
   return (

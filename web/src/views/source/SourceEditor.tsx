@@ -72,8 +72,12 @@ function freshState(source: Source, label: string, hint: string) {
       following(() => editingTools.value?.forWriting[kind] ?? NOTHING),
       lineage(source === "module" ? "source" : null),
       EditorView.domEventHandlers({
-        paste: ({ clipboardData }) =>
-          pasteOverStarter(source, clipboardData?.getData("text/plain") ?? ""),
+        paste: ({ clipboardData }, view) => {
+          if (!pasteOverStarter(source, clipboardData?.getData("text/plain") ?? "")) return false;
+          // What stayed selected would be lost to the next key.
+          view.dispatch({ selection: { anchor: 0 } });
+          return true;
+        },
       }),
       EditorView.updateListener.of((update) => {
         const { docChanged, transactions, state } = update;
