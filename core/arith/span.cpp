@@ -1,6 +1,5 @@
 #include "core/arith/span.h"
 
-#include "core/arith/analyzer.h"
 #include "core/ir/scalar_ops.h"
 
 namespace relax {
@@ -17,43 +16,43 @@ Scalar either(ScalarKind kind, Scalar a, Scalar b) {
 }
 
 // A product or a quotient, which keeps or reverses the order of the ends.
-Span scaled(ScalarKind kind, Span span, Scalar factor) {
+Span scaled(ScalarKind kind, Span span, Scalar factor, const Analyzer& facts) {
   if (is_int(factor, 0)) return kind == Mul ? Span{factor, factor} : Span{};
   const Scalar first = both_or_null(kind, span.low, factor);
   const Scalar last = both_or_null(kind, span.high, factor);
-  const Interval sign = Analyzer().bounds(factor);
+  const Interval sign = facts.bounds(factor);
   if (sign.low >= 0) return {first, last};
   if (sign.high < 0) return {last, first};
   if (!first || !last) return {};
   return {select(factor >= 0, first, last), select(factor >= 0, last, first)};
 }
 
-Span remainder(ScalarKind kind, Span span, Scalar divisor) {
-  if (Analyzer().bounds(divisor).low < 0) {
+Span remainder(ScalarKind kind, Span span, Scalar divisor, const Analyzer& facts) {
+  if (facts.bounds(divisor).low < 0) {
     const Scalar largest = absolute(divisor) - 1;
     return {-largest, largest};
   }
   if (kind == FloorMod && as_int(divisor) > 0 && span.low && span.high) {
     const Scalar round = floor_div(span.low, divisor);
-    if (Analyzer().proves_equal(round, floor_div(span.high, divisor))) {
+    if (facts.proves_equal(round, floor_div(span.high, divisor))) {
       return {span.low - round * divisor, span.high - round * divisor};
     }
   }
   return {int_imm(0, divisor->dtype), divisor - 1};
 }
 
-Span of_binary(Scalar scalar, Span a, Span b) {
+Span of_binary(Scalar scalar, Span a, Span b, const Analyzer& facts) {
   const ScalarKind kind = scalar->kind;
   switch (kind) {
     case Add: return {both_or_null(Add, a.low, b.low), both_or_null(Add, a.high, b.high)};
     case Sub: return {both_or_null(Sub, a.low, b.high), both_or_null(Sub, a.high, b.low)};
     case Mul:
-      if (a.is_point()) return scaled(Mul, b, a.low);
+      if (a.is_point()) return scaled(Mul, b, a.low, facts);
       [[fallthrough]];
     case Div:
-    case FloorDiv: return b.is_point() ? scaled(kind, a, b.low) : Span{};
+    case FloorDiv: return b.is_point() ? scaled(kind, a, b.low, facts) : Span{};
     case Mod:
-    case FloorMod: return b.is_point() ? remainder(kind, a, b.low) : Span{};
+    case FloorMod: return b.is_point() ? remainder(kind, a, b.low, facts) : Span{};
     case Min: return {both_or_null(Min, a.low, b.low), either(Min, a.high, b.high)};
     case Max: return {either(Max, a.low, b.low), both_or_null(Max, a.high, b.high)};
     default: return {bool_imm(false), bool_imm(true)};
@@ -62,7 +61,7 @@ Span of_binary(Scalar scalar, Span a, Span b) {
 
 }  // namespace
 
-Span span_of(Scalar scalar, const VariableSpans& variables) {
+Span span_of(Scalar scalar, const VariableSpans& variables, const Analyzer& facts) {
   const ScalarKind kind = scalar->kind;
   const Scalars operands = scalar->operands;
   if (const Span* span = kind == Var ? variables.find(scalar) : nullptr) return *span;
@@ -72,14 +71,14 @@ Span span_of(Scalar scalar, const VariableSpans& variables) {
     return scalar->dtype.is_integer() && !varies ? Span{scalar, scalar} : Span{};
   }
   if (kind == Cast) {
-    const Span span = span_of(operands[0], variables);
+    const Span span = span_of(operands[0], variables, facts);
     const auto convert = [&](Scalar end) { return end ? cast(end, scalar->dtype) : end; };
     return {convert(span.low), convert(span.high)};
   }
-  if (kind == Select) return hull(span_of(operands[2], variables), span_of(operands[1], variables));
-  if (kind == Broadcast) return span_of(operands[0], variables);
+  if (kind == Select) return hull(span_of(operands[2], variables, facts), span_of(operands[1], variables, facts));
+  if (kind == Broadcast) return span_of(operands[0], variables, facts);
   if (kind == Ramp) {
-    const Span base = span_of(operands[0], variables);
+    const Span base = span_of(operands[0], variables, facts);
     const auto stride = as_int(operands[1]);
     if (!stride) return {};
     const Scalar reach = operands[1] * (scalar->dtype.lanes - 1);
@@ -88,18 +87,18 @@ Span span_of(Scalar scalar, const VariableSpans& variables) {
   }
   if (kind < Add || kind > Or) return {};
 
-  const Span a = span_of(operands[0], variables);
-  const Span b = span_of(operands[1], variables);
-  if (!a.is_point() || !b.is_point()) return of_binary(scalar, a, b);
+  const Span a = span_of(operands[0], variables, facts);
+  const Span b = span_of(operands[1], variables, facts);
+  if (!a.is_point() || !b.is_point()) return of_binary(scalar, a, b, facts);
   const bool is_unchanged = a.low == operands[0] && b.low == operands[1];
   const Scalar point = is_unchanged ? scalar : binary(kind, a.low, b.low);
   return {point, point};
 }
 
-Span span_of(Range range, const VariableSpans& variables) {
-  const Span first = span_of(range.min, variables);
+Span span_of(Range range, const VariableSpans& variables, const Analyzer& facts) {
+  const Span first = span_of(range.min, variables, facts);
   if (is_int(range.extent, 1)) return first;
-  return {first.low, span_of(range.min + range.extent - 1, variables).high};
+  return {first.low, span_of(range.min + range.extent - 1, variables, facts).high};
 }
 
 Span hull(Span a, Span b) {

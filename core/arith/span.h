@@ -2,7 +2,7 @@
 // i * 4 + 3.
 #pragma once
 
-#include "core/ir/tir.h"
+#include "core/arith/analyzer.h"
 #include "core/support/scoped_map.h"
 
 namespace relax {
@@ -18,8 +18,9 @@ struct Span {
 // The variables that vary. Any other stands for itself.
 using VariableSpans = ScopedMap<Scalar, Span>;
 
-Span span_of(Scalar scalar, const VariableSpans& variables);
-Span span_of(Range range, const VariableSpans& variables);
+// `facts` are of the variables that do not vary.
+Span span_of(Scalar scalar, const VariableSpans& variables, const Analyzer& facts = {});
+Span span_of(Range range, const VariableSpans& variables, const Analyzer& facts = {});
 Span hull(Span a, Span b);
 
 // An end that is not known becomes the end of an axis of `size` elements.

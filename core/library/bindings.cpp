@@ -2,6 +2,7 @@
 
 #include "core/library/back_ends/back_end.h"
 #include "core/library/nn/tensor.h"
+#include "core/library/schedule/schedule.h"
 #include "core/library/te/graph.h"
 
 namespace relax::library {
@@ -44,6 +45,10 @@ std::vector<python::Namespaces> library_namespaces() {
       nn::effects(),
       nn::exporting(),
       back_ends::registry(),
+      schedule_queries(),
+      schedule_primitives(),
+      schedule_sampling(),
+      schedule_statements(),
   };
 }
 

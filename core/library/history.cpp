@@ -181,13 +181,18 @@ const Stage* History::stands_for(const Stage& stage, size_t first_inner, bool ha
   return nullptr;
 }
 
-const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range) {
+const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range, std::optional<Diagnostic> error) {
   check_module_size(module);
   Stage stage = after(
       from,
       {.name = std::move(name), .range = range, .invocation = {.call = range}, .is_edit = true});
   stage.state = std::move(module);
-  stage.step.status = status_after(from.state, stage.state);
+  stage.step.status = error ? Step::Status::Failed : status_after(from.state, stage.state);
+  if (error) {
+    error->message = cat(stage.step.name, ": ", error->message);
+    add_with_related(stage.step.diagnostics, *error, range);
+    stage.has_failed = true;
+  }
   check_form(stage);
   return stages_.emplace_back(std::move(stage));
 }

@@ -69,7 +69,9 @@ class History {
   const Stage& start(Input input, State state);
   // A step for each pass that `pass` is made of. Gives the last stage.
   const Stage& apply(const Stage& from, const Pass& pass, bool is_build = false);
-  const Stage& edit(const Stage& from, Module module, std::string name, SourceRange range);
+  // With an `error`, the step has failed.
+  const Stage& edit(const Stage& from, Module module, std::string name, SourceRange range,
+                    std::optional<Diagnostic> error = {});
   const OpenGroup* open(StepGroup group);
 
   // For a pass that is written in Python: the stage that it was given, or null outside any. Where it

@@ -177,7 +177,7 @@ std::optional<Value> Host::bare_name(std::string_view name) {
   if (find_pass(name)) return pass_member(*this, "tvm.transform", name);
   if (const auto pattern = pattern_member("tvm.relax.dpl", name)) return pattern;
   for (const std::string_view package :
-       {"tvm.transform", "tvm.relax", "tvm", "tvm.target", "tvm.relax.backend"}) {
+       {"tvm.transform", "tvm.relax", "tvm", "tvm.target", "tvm.relax.backend", "tvm.s_tir"}) {
     if (contains(member_names(package), name)) return import_path(cat(package, ".", name));
   }
   return std::nullopt;

@@ -8,6 +8,8 @@ const layers = [
   "python",
   "ir",
   "arith",
+  "tir",
+  "schedule",
   "builder",
   "ops",
   "analysis",

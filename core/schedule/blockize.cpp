@@ -1,0 +1,140 @@
+// Makes a loop and the block in it one block, which works on a whole tile.
+//
+//   for i_0, i_1 in T.grid(8, 16):              for i_0 in range(8):
+//       block B(vi = i_0 * 16 + i_1):     =>        block B_o(vi_o = i_0):
+//           B[vi] = 0                                   for i_1 in range(16):
+//                                                           block B(vi_i = i_1): B[vi_o * 16 + vi_i] = 0
+
+#include <ranges>
+
+#include "core/ir/tir_rewriter.h"
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+namespace {
+
+struct DividedAxes {
+  std::vector<BlockAxis> outer;
+  std::vector<BlockAxis> inner;
+  ScalarMap whole;  // Each old axis in terms of its two parts.
+};
+
+DividedAxes divided_axes(const Place& loop, const Place& block, bool keeps_unit_loops) {
+  const Block& node = *block.block();
+  const Places loops = block.loops();
+  const auto has_loop = [&](Scalar value, bool is_inner) {
+    return std::ranges::any_of(loops, [&](const Place* each) {
+      return loop.holds(*each) == is_inner && tir::mentions(value, each->loop()->var);
+    });
+  };
+  const Analyzer facts = tir::facts_at(block);
+  AffineReader reader(tir::counters_of(loops), node.predicate, facts);
+  const auto sums = reader.read_independent(tir::values_of(node));
+  DividedAxes axes;
+  for (size_t i = 0; i < node.axes.size(); ++i) {
+    const BlockAxis& axis = node.axes[i];
+    const Scalar zero = int_imm(0, axis.var->dtype);
+    AffineSum low{{}, zero};
+    AffineSum high{{}, zero};
+    bool divides = sums && is_int((*sums)[i].offset, 0);
+    for (const Digit& digit : divides ? (*sums)[i].digits : std::vector<Digit>()) {
+      const bool is_inner = has_loop(digit.number, true);
+      divides = divides && (is_inner ? !has_loop(digit.number, false) : low.digits.empty());
+      if (keeps_unit_loops || !is_int(digit.extent, 1)) (is_inner ? low : high).digits.push_back(digit);
+    }
+    const Scalar tile = reader.range_of(low).extent;
+    if (is_int(tile, 1)) low.digits.clear();
+    for (Digit& digit : high.digits) digit.scale = facts.simplify(floor_div(digit.scale, tile));
+    BlockAxis outer{renamed(axis.var, "_o"), {zero, reader.range_of(high).extent}, axis.kind, reader.write(high)};
+    BlockAxis inner{renamed(axis.var, "_i"), {zero, tile}, axis.kind, reader.write(low)};
+    if (!has_loop(axis.value, true) && (!divides || !high.digits.empty())) {
+      outer = {outer.var, axis.domain, axis.kind, axis.value};
+    } else if (!divides) {
+      refuse(block, "the axis ", axis.var->name, " must be a part that the loops outside ", called(loop),
+             " count, times the size of the tile, plus a part that those inside count");
+    }
+    axes.outer.push_back(outer);
+    const Scalar start = is_int(outer.domain.extent, 1) && !low.digits.empty() ? zero : outer.var * tile;
+    axes.whole[axis.var] = low.digits.empty() ? outer.var : start + inner.var;
+    if (!low.digits.empty()) axes.inner.push_back(inner);
+  }
+  return axes;
+}
+
+// The initial values of a whole tile, for a reduction that goes on outside it.
+Stmt init_of_tile(const Block& inner, const Places& loops) {
+  Block init{{}, cat(inner.name, "_init"), {}, inner.init};
+  init.origins = inner.origins;
+  init.predicate = inner.predicate;
+  init.reads = List<Region>();
+  init.writes = inner.writes;
+  ScalarMap variables;
+  std::vector<BlockAxis> axes;
+  for (const BlockAxis& axis : inner.axes) {
+    if (axis.kind != AxisKind::Spatial) continue;
+    axes.push_back(axis);
+    variables[axis.var] = renamed(axis.var, "_init");
+  }
+  init.axes = axes;
+  Stmt stage = make(init);
+  for (const Place* place : std::views::reverse(loops)) {
+    const For& loop = *place->loop();
+    const bool is_used = std::ranges::any_of(axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
+    if (is_used) stage = like(loop, loop.var, stage);
+    variables[loop.var] = is_used ? renamed(loop.var) : loop.range.min;
+  }
+  return tir::substitute(stage, variables);
+}
+
+}  // namespace
+
+Scheduled blockize(const Place& loop, bool keeps_unit_loops) {
+  const Place& block = require_one_block(loop);
+  const Block& old = *block.block();
+  Places loops = block.loops();
+  const Places outside = loop.loops();
+  loops.erase(loops.begin(), loops.begin() + std::ssize(outside));
+  for (size_t i = 0; i < loops.size(); ++i) require_only_child(*loops[i], i + 1 < loops.size() ? *loops[i + 1] : block);
+  const DividedAxes axes = divided_axes(loop, block, keeps_unit_loops);
+
+  Block inner = old;
+  inner.axes = {};
+  inner = *tir::substitute(make(inner), axes.whole)->as<Block>();
+  inner.axes = axes.inner;
+  Block outer{{}, cat(old.name, "_o"), axes.outer, nullptr};
+  outer.origins = old.origins;
+  const Analyzer facts = tir::facts_at(block);
+  AffineReader reader(tir::counters_of(block.loops()), {}, facts);
+  std::vector<Scalar> inner_conditions;
+  std::vector<Scalar> outer_conditions;
+  for (const Scalar condition : conjuncts_of(old.predicate)) {
+    const auto is_in = [&](const Place* each) { return tir::mentions(condition, each->loop()->var); };
+    if (std::ranges::any_of(loops, is_in) && std::ranges::any_of(outside, is_in))
+      refuse(block, "the tiles must all be alike, but ", condition, " cuts the last one short");
+    const Scalar tidy = with_operands(condition, rewrite_each(condition->operands, [&](Scalar side) { return reader.tidied(side); }));
+    (std::ranges::any_of(loops, is_in) ? inner_conditions : outer_conditions).push_back(tidy);
+  }
+  inner.predicate = conjunction(inner_conditions);
+  outer.predicate = conjunction(outer_conditions);
+  const bool reduces_outside = std::ranges::count(axes.outer, AxisKind::Reduce, &BlockAxis::kind) > 0;
+  const List<Region> reads = *inner.reads;
+  if (inner.init && reduces_outside) {
+    outer.init = init_of_tile(inner, loops);
+    inner.init = nullptr;
+    std::vector<Region> all = inner.writes->to_vector();
+    std::ranges::copy(reads, std::back_inserter(all));
+    inner.reads = all;
+  }
+  outer.body = make(inner);
+  for (const Place* each : std::views::reverse(loops)) outer.body = like(*each->loop(), each->loop()->var, outer.body);
+
+  VariableSpans tile;
+  for (const BlockAxis& axis : axes.inner) tile.set(axis.var, span_of(axis.domain, tile));
+  const auto over_tile = [&](Region region) { return swept(region, tile); };
+  outer.reads = map_each(reads, over_tile);
+  outer.writes = map_each(*inner.writes, over_tile);
+  const Stmt made = make(outer);
+  return {Edits().replace(loop, made).result(), {made}};
+}
+
+}  // namespace relax::schedule

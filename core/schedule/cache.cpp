@@ -1,0 +1,134 @@
+// Gives a block a copy of a buffer to work on, which may lie in faster memory.
+//
+//   cache_read:   B[i] = A[i]    =>    A_local[i] = A[i];  B[i] = A_local[i]
+//   cache_write:  B[i] = A[i]    =>    B_local[i] = A[i];  B[i] = B_local[i]
+
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+namespace {
+
+const Place* only_writer(Buffer buffer, const Place& scope) {
+  const Places writers = tir::writers_of(buffer, scope);
+  if (writers.size() > 1)
+    refuse(*writers[1], buffer->name, " must have one writer, but ", called(*writers[0]), " and ",
+           called(*writers[1]), " both write it");
+  return writers.empty() ? nullptr : writers[0];
+}
+
+// The innermost loop that holds both, or else their scope.
+const Place& meeting_place(const Place& a, const Place& b) {
+  const Place* shared = &tir::common_ancestor(a, b);
+  while (!shared->loop() && !shared->block()) shared = shared->parent;
+  return *shared;
+}
+
+const Place& statement_with(const Place& inner, const Place& outer) {
+  for (const Place* statement : outer.statements()) {
+    if (statement->holds(inner)) return *statement;
+  }
+  refuse(inner, called(inner), " must not be in a T.init()");
+}
+
+// What `writer` writes of the buffer in one run of the body of `outer`.
+std::vector<Range> written_within(const Place& outer, const Place& writer, Buffer buffer) {
+  tir::Box box;
+  tir::add_footprints(box, writer, *writer.block()->writes, buffer, outer);
+  const Analyzer facts = tir::facts_at(outer);
+  std::vector<Range> ranges = tir::ranges_of(box, buffer, facts);
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    if (is_int(ranges[i].min, 0) && facts.proves(ranges[i].extent >= buffer->shape[i]))
+      ranges[i].extent = buffer->shape[i];
+  }
+  return ranges;
+}
+
+// The copy of `ranges` of a buffer. That of one tile is no larger than the tile.
+class Cache {
+ public:
+  Cache(Buffer original, Name scope, std::vector<Range> ranges, bool is_of_tile)
+      : original_(original), ranges_(std::move(ranges)), is_of_tile_(is_of_tile) {
+    require_storage_scope(scope);
+    const Scalars extents = map_each(ranges_, [](Range range) { return range.extent; });
+    buffer = buffer_like(original, cat(original->name, "_", scope), scope, is_of_tile ? extents : original->shape);
+  }
+
+  Copy copy(bool is_back, const Place& block) const {
+    std::vector<Range> ranges = ranges_;
+    for (Range& range : ranges) range.min = is_of_tile_ ? int_imm(0, range.extent->dtype) : range.min;
+    return copy_stage(buffer->name, ranges, buffer->shape, block.block()->origins, [&](Scalars axes) {
+      std::vector<Scalar> outside = axes.to_vector();
+      for (size_t i = 0; is_of_tile_ && i < outside.size(); ++i) outside[i] = ranges_[i].min + outside[i];
+      return is_back ? make(Store{{}, original_, outside, load(buffer, axes)})
+                     : make(Store{{}, buffer, axes, load(original_, outside)});
+    });
+  }
+
+  void give_to(const Places& blocks, Edits& edits) const {
+    const auto into_tile = [&](Scalar element, const Analyzer& facts) {
+      if (element->buffer != original_) return element;
+      size_t axis = 0;
+      return load(buffer, map_each(element->operands, [&](Scalar index) { return facts.simplify(index - ranges_[axis++].min); }));
+    };
+    for (const Place* block : blocks)
+      edits.replace(*block, is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
+                                        : with_buffer(block->stmt, original_, buffer));
+  }
+
+  Buffer buffer;
+
+ private:
+  Buffer original_;
+  std::vector<Range> ranges_;
+  bool is_of_tile_;
+};
+
+}  // namespace
+
+Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places& consumers) {
+  const Place& outer = require_scope(block);
+  const Place* writer = only_writer(buffer, outer);
+  Places readers = tir::readers_of(buffer, outer);
+  std::erase_if(readers, [&](const Place* reader) {
+    const auto is_in_it = [&](const Place* consumer) { return reader->holds(*consumer); };
+    return (writer && reader <= writer) || (!consumers.empty() && std::ranges::none_of(consumers, is_in_it));
+  });
+  if (readers.empty())
+    refuse(block, "no block reads ", buffer->name, " after it is written, so none could take a copy");
+
+  const Place& home = writer ? meeting_place(*writer, *readers[0]) : outer;
+  std::vector<Range> ranges = tir::ranges_of(tir::whole(buffer), buffer, Analyzer());
+  if (writer) ranges = written_within(home, *writer, buffer);
+  for (const Region& region : writer ? List<Region>() : *outer.block()->reads) {
+    if (region.buffer == buffer) ranges = region.ranges.to_vector();
+  }
+  const Cache cache(buffer, scope, ranges, outer.parent && home.holds(*readers.back()));
+  const Copy copy = cache.copy(false, block);
+  Edits edits;
+  cache.give_to(readers, edits);
+  edits.insert_before(writer ? statement_with(*readers[0], home) : *outer.statements()[0], copy.nest);
+  allocate(edits, outer, cache.buffer);
+  return {edits.result(), {copy.block}};
+}
+
+Scheduled cache_write(const Place& block, Buffer buffer, Name scope, const Places& consumers) {
+  const Place& outer = require_scope(block);
+  only_writer(buffer, outer);
+  if (!block.block()->init && tir::reads(*block.block(), buffer) && (block.blocks().empty() || tir::reads(*block.blocks()[0]->block(), buffer)))
+    refuse(block, called(block), " reads ", buffer->name, " as well, and the copy would start without its values");
+  Places readers = tir::readers_of(buffer, outer);
+  std::erase_if(readers, [&](const Place* reader) { return reader <= &block || contains(consumers, reader); });
+
+  const Place& home = readers.empty() ? outer : meeting_place(block, *readers[0]);
+  const Cache cache(buffer, scope, written_within(home, block, buffer), outer.parent && consumers.empty());
+  const Copy copy = cache.copy(true, block);
+  Edits edits;
+  cache.give_to({&block}, edits);
+  cache.give_to(consumers, edits);
+  if (readers.empty()) edits.insert_after(*outer.statements().back(), copy.nest);
+  if (!readers.empty()) edits.insert_before(statement_with(*readers[0], home), copy.nest);
+  allocate(edits, outer, cache.buffer);
+  return {edits.result(), {copy.block}};
+}
+
+}  // namespace relax::schedule

@@ -1,0 +1,204 @@
+#include "core/schedule/checks.h"
+
+#include "core/tir/accesses.h"
+#include "core/tir/dependence.h"
+
+namespace relax::schedule {
+namespace {
+
+void require_only_writer(const Place& block, const Place& within) {
+  for (const Region& region : *block.block()->writes) {
+    for (const Place* other : tir::writers_of(region.buffer, within)) {
+      if (other != &block)
+        refuse(*other, called(block), " must be the only one that writes ", region.buffer->name,
+               ", but ", called(*other), " does too; if that comes of decompose_reduction, decompose later");
+    }
+  }
+}
+
+const BlockAxis* axis_that_is_not(const Block& block, std::initializer_list<AxisKind> kinds) {
+  const auto* axis = std::ranges::find_if(
+      block.axes, [&](const BlockAxis& each) { return !contains(kinds, each.kind); });
+  return axis == block.axes.end() ? nullptr : axis;
+}
+
+// Empty where nothing is wrong.
+std::pair<const Place*, std::string> backward_flow(const Place& scope) {
+  for (const Place* block : scope.blocks()) {
+    if (const Buffer buffer = tir::read_too_early(*block))
+      return {block, cat(called(*block), " reads elements of ", buffer->name,
+                         " that are not known to be written by then")};
+    for (const Region& region : *block->block()->writes) {
+      for (const Place* reader : tir::readers_of(region.buffer, scope)) {
+        if (reader < block && !tir::writes(*reader->block(), region.buffer))
+          return {block, cat(called(*block), " writes ", region.buffer->name, " after ",
+                             called(*reader), " has read it")};
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string called(const Place& place) {
+  return place.loop() ? cat("the loop ", place.loop()->var->name)
+                      : cat("the block ", place.block()->name);
+}
+
+void throw_refusal(const Place& at_fault, std::string message) {
+  Diagnostic refusal(Severity::Error, std::nullopt, std::move(message));
+  // A loop has no place in the text but that of its first block.
+  const Places inside = at_fault.blocks();
+  const Place* block = at_fault.block() || inside.empty() ? &at_fault : inside[0];
+  if (const auto range = block->block() ? block->block()->origins.first() : std::nullopt)
+    refusal.related.emplace_back(
+        Severity::Note, range, cat(called(at_fault), block == &at_fault ? " comes from here" : " is around this"));
+  throw std::move(refusal);
+}
+
+void require_from_zero(const Place& loop) {
+  if (!is_int(loop.loop()->range.min, 0) || (loop.loop()->step && !is_int(loop.loop()->step, 1)))
+    refuse(loop, called(loop), " must count from 0 in steps of 1");
+}
+
+void require_plain_serial(const Place& loop) {
+  const For& node = *loop.loop();
+  if (node.loop_kind == LoopKind::ThreadBinding)
+    refuse(loop, called(loop), " is bound to ", node.thread, " already; bind it afterwards");
+  if (!node.annotations.empty())
+    refuse(loop, called(loop), " has the annotation ", node.annotations[0].name,
+           ", which would be lost; annotate it afterwards");
+  require_from_zero(loop);
+}
+
+void require_only_child(const Place& outer, const Place& inner) {
+  if (inner.parent != &outer)
+    refuse(outer, called(inner), " must be all that stands right inside ", called(outer));
+}
+
+void require_affine_axes(const Place& block, const Place& within) {
+  if (!tir::has_affine_axes(block, within))
+    refuse(block, "the axes of ", called(block),
+           " must each count on their own, by loops that are only split and fused");
+}
+
+const Place& require_scope(const Place& place) {
+  if (!place.scope()) refuse(place, called(place), " must be inside a block");
+  return *place.scope();
+}
+
+const Place& require_one_block(const Place& loop) {
+  const Places blocks = loop.blocks();
+  if (blocks.size() != 1)
+    refuse(loop, called(loop), " must have one block in it, but has ", blocks.size());
+  return *blocks[0];
+}
+
+void require_complete(const Place& block, const Place& within) {
+  if (const BlockAxis* axis = axis_that_is_not(*block.block(), {AxisKind::Spatial}))
+    refuse(block, "all axes of ", called(block), " must be spatial, but ", axis->var->name, " is not");
+  require_only_writer(block, within);
+  for (const Region& region : *block.block()->writes) {
+    if (tir::reads(*block.block(), region.buffer))
+      refuse(block, called(block), " must not read ", region.buffer->name, ", which it writes");
+  }
+}
+
+void require_reduction(const Place& block, const Place& within) {
+  const Block& node = *block.block();
+  if (!node.init) refuse(block, called(block), " must be a reduction, but has no T.init()");
+  require_affine_axes(block, require_scope(block));
+  if (const BlockAxis* axis = axis_that_is_not(node, {AxisKind::Spatial, AxisKind::Reduce}))
+    refuse(block, "the axis ", axis->var->name, " must be spatial or a reduction");
+  require_only_writer(block, within);
+  for (const Region& region : *node.writes) {
+    for (const BlockAxis& axis : node.axes) {
+      const auto has_axis = [&](Range range) { return tir::mentions(range.min, axis.var); };
+      if (axis.kind == AxisKind::Reduce && std::ranges::any_of(region.ranges, has_axis))
+        refuse(block, called(block), " reduces over ", axis.var->name,
+               ", so that must not be an index of ", region.buffer->name);
+    }
+  }
+}
+
+void require_complete_or_reduction(const Place& block, const Place& within) {
+  if (block.block()->init) return require_reduction(block, within);
+  require_complete(block, within);
+}
+
+void require_forward_flow(const Place& scope) {
+  for (const Place* inner = &scope + 1; scope.holds(*inner);
+       inner += inner->block() ? inner->size : 1) {
+    if (!inner->block() && !inner->loop() && !inner->stmt->as<StmtSeq>())
+      refuse(scope, called(scope), " must have only loops and blocks in it");
+  }
+  if (const auto [block, fault] = backward_flow(scope); block) refuse(*block, fault);
+}
+
+void require_flow_is_kept(const Place& scope, const PrimFunc* result) {
+  const tir::Tree after(result);
+  const Place* same_scope = scope.parent ? Handle::of(scope.stmt).find_in(after.root()) : &after.root();
+  if (!same_scope) return;
+  if (const auto [block, fault] = backward_flow(*same_scope); block)
+    refuse(*block, "this could change the values: afterwards ", fault);
+}
+
+void require_a_loop_for_each_axis(const Place& block) {
+  const Places loops = block.loops();
+  for (const BlockAxis& axis : block.block()->axes) {
+    const bool is_plain = is_int(axis.domain.extent, 1) || std::ranges::any_of(loops, [&](const Place* loop) {
+      return loop->loop()->var == axis.value && same(loop->loop()->range.extent, axis.domain.extent);
+    });
+    if (!is_plain || block.block()->predicate)
+      refuse(block, "the axis ", axis.var->name, " must be bound to a loop of its own; do this before split and fuse");
+  }
+  for (const Place* loop : loops) {
+    if (loop->statements().size() > 1) refuse(*loop, "nothing but ", called(block), " may stand in ", called(*loop));
+  }
+}
+
+Scalars require_one_index(const Place& block, Buffer buffer) {
+  if (!block.blocks().empty()) refuse(block, called(block), " must have no block in it");
+  const std::vector<Scalars> accesses = tir::accesses_to(buffer, block.stmt);
+  if (accesses.empty() || !std::ranges::all_of(accesses, [&](Scalars each) { return same(each, accesses[0]); }))
+    refuse(block, called(block), " must load or store ", buffer->name, " at one index throughout");
+  return accesses[0];
+}
+
+const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_write) {
+  const Places statements = require_scope(block).statements();
+  const auto top = std::ranges::find_if(statements, [&](const Place* each) { return each->holds(block); });
+  if (top == statements.end()) refuse(block, called(block), " must not be in a T.init()");
+  for (const Place* other : (*top)->blocks()) {
+    if (other != &block && (tir::writes(*other->block(), buffer) || (is_write && tir::reads(*other->block(), buffer))))
+      refuse(*other, called(*other), " uses ", buffer->name, " in the same loops, where the copy would be out of date");
+  }
+  if (tir::writes(*block.block(), buffer) && (!is_write || (!block.block()->init && tir::reads(*block.block(), buffer))))
+    refuse(block, called(block), " both reads and writes ", buffer->name, ", so one copy will not do");
+  return **top;
+}
+
+void require_storage_scope(Name scope) {
+  constexpr auto known = std::to_array<std::string_view>(
+      {"global", "shared", "local", "warp", "wmma", "texture", "metal", "m16n8k8", "amx"});
+  if (!contains(known, std::string_view(scope).substr(0, scope.find('.'))))
+    fail("there is no storage scope ", scope, "; the usual ones are global, shared and local");
+}
+
+Buffer buffer_at(const Place& block, int64_t index, bool is_write) {
+  const List<Region> regions = is_write ? *block.block()->writes : *block.block()->reads;
+  if (index < 0 || index >= std::ssize(regions))
+    refuse(block, called(block), is_write ? " writes " : " reads ", counted(regions.size(), "region"),
+           ", so there is none at the index ", index);
+  return regions[static_cast<size_t>(index)].buffer;
+}
+
+const Place& require_allocation(const Place& block, Buffer buffer) {
+  for (const Place* outer = &block; outer; outer = outer->scope()) {
+    if (contains(outer->block()->allocations, buffer)) return *outer;
+  }
+  refuse(block, buffer->name, " must be allocated in the function; it is a parameter or a view");
+}
+
+}  // namespace relax::schedule

@@ -1,0 +1,45 @@
+// Says how the steps of a loop run: on several cores, as one vector, written out, or as threads.
+//
+//   for i in range(4):    =>    for i in T.parallel(4):
+
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+namespace {
+
+void require_thread(Name thread) {
+  const std::string_view family = std::string_view(thread).substr(0, thread.find('.'));
+  const bool has_axis = thread.ends_with(".x") || thread.ends_with(".y") || thread.ends_with(".z");
+  if (family != "vthread" && !(has_axis && (family == "blockIdx" || family == "threadIdx")))
+    fail("there is no thread axis ", thread, "; write one such as blockIdx.x or threadIdx.x");
+}
+
+// Threads of one block of a GPU can reduce together.
+void require_independent_steps(const Place& loop, bool may_reduce) {
+  const Scalar var = loop.loop()->var;
+  for (const Place* block : loop.blocks()) {
+    require_complete_or_reduction(*block, loop);
+    for (const BlockAxis& axis : block->block()->axes) {
+      if (!tir::mentions(axis.value, var) || axis.kind == AxisKind::Spatial ||
+          (may_reduce && axis.kind == AxisKind::Reduce))
+        continue;
+      refuse(*block, "the steps of ", called(loop), " depend on each other, since it drives the axis ",
+             axis.var->name, ", which is not spatial",
+             axis.kind == AxisKind::Reduce ? "; rfactor makes a reduction's steps independent" : "");
+    }
+  }
+}
+
+}  // namespace
+
+Scheduled set_loop_kind(const Place& loop, LoopKind kind, Name thread) {
+  if (kind == LoopKind::ThreadBinding) require_thread(thread);
+  if (kind != LoopKind::Unrolled) require_independent_steps(loop, thread.starts_with("threadIdx"));
+  const auto mark = [&](For& node) {
+    node.loop_kind = kind;
+    node.thread = thread;
+  };
+  return {Edits().edit<For>(loop, mark).result()};
+}
+
+}  // namespace relax::schedule

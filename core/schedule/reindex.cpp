@@ -1,0 +1,41 @@
+// Gives a block a copy of a buffer that it indexes by its plain axes.
+//
+//   B[i, j] = A[j, i + 1]    =>    A_reindex[i, j] = A[j, i + 1];  B[i, j] = A_reindex[i, j]
+
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+
+Scheduled reindex(const Place& block, Buffer buffer, bool is_write) {
+  const Place& scope = require_scope(block);
+  const Block& node = *block.block();
+  const Analyzer facts = tir::facts_at(block);
+  const Scalars indices = tir::simplified(require_one_index(block, buffer), facts);
+  const Place& top = require_nest_to_itself(block, buffer, is_write);
+  std::vector<Scalar> axes;
+  std::vector<Range> domains;
+  for (const BlockAxis& axis : node.axes) {
+    if (std::ranges::none_of(indices, [&](Scalar index) { return tir::mentions(index, axis.var); })) continue;
+    axes.push_back(axis.var);
+    domains.push_back({axis.domain.min, axis.domain.extent});
+  }
+  const Scalars shape = map_each(domains, [](Range domain) { return domain.min + domain.extent; });
+  const Buffer own = buffer_like(buffer, cat(buffer->name, "_reindex"), buffer->scope, shape);
+
+  const Name name = cat(own->name, is_write ? "" : "_reindex");
+  const Copy copy = copy_stage(name, domains, shape, node.origins, [&](Scalars position) {
+    ScalarMap variables;
+    for (size_t i = 0; i < axes.size(); ++i) variables[axes[i]] = position[i];
+    const Scalars original = map_each(indices, [&](Scalar index) { return substitute(index, variables); });
+    return is_write ? make(Store{{}, buffer, original, load(own, position)})
+                    : make(Store{{}, own, position, load(buffer, original)});
+  });
+  Edits edits;
+  edits.replace(block, with_one_element(block, buffer, load(own, axes)));
+  if (is_write) edits.insert_after(top, copy.nest);
+  if (!is_write) edits.insert_before(top, copy.nest);
+  allocate(edits, scope, own);
+  return {edits.result(), {copy.block}};
+}
+
+}  // namespace relax::schedule

@@ -1,0 +1,58 @@
+// Gives a block a copy of a buffer, in a layout that is a map of the block's axes.
+//
+//   C[i, j] = B[i, j]    =>    B_shared[j, i] = B[i, j];  C[i, j] = B_shared[j, i]
+
+#include <ranges>
+
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+
+Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name scope, const IndexMap& map) {
+  require_storage_scope(scope);
+  const Block& node = *block.block();
+  if (map.inputs.size() != node.axes.size())
+    refuse(block, called(block), " has ", node.axes.size(), " axes, and the map must take as many");
+  const Scalars original = require_one_index(block, buffer);
+  const Scalars cached = image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));
+  Block copy{{}, cat(buffer->name, "_", scope), {}, nullptr};
+  std::vector<BlockAxis> axes;
+  ScalarMap variables;
+  for (const BlockAxis& axis : node.axes) {
+    const auto has_axis = [&](Scalar index) { return tir::mentions(index, axis.var); };
+    const bool is_used = std::ranges::any_of(original, has_axis);
+    if (is_used != std::ranges::any_of(cached, has_axis))
+      refuse(block, "the map must use the axis ", axis.var->name, " if the index of ", buffer->name, " does, and only then");
+    if (!is_used) continue;
+    axes.push_back({axis.var, axis.domain, AxisKind::Spatial, axis.value});
+    variables[axis.var] = renamed(axis.var);
+  }
+  const Analyzer facts = tir::facts_at(block);
+  const std::vector<Counter> counters = tir::counters_of(axes);
+  if (!AffineReader(counters, {}, facts).is_one_to_one(cached)) fail("the map must give each element a place of its own");
+  const Buffer cache = buffer_like(buffer, copy.name, scope, shape_of_image(counters, cached, facts));
+  const Place& top = require_nest_to_itself(block, buffer, is_write);
+
+  copy.axes = axes;
+  copy.origins = node.origins;
+  copy.predicate = node.predicate;
+  copy.body = is_write ? make(Store{{}, buffer, original, load(cache, cached)})
+                       : make(Store{{}, cache, cached, load(buffer, original)});
+  const Stmt made = with_fresh_regions(copy);
+  Stmt stage = made;
+  for (const Place* outer : std::views::reverse(block.loops())) {
+    const For& loop = *outer->loop();
+    const bool is_used = std::ranges::any_of(axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
+    if (is_used) stage = nest({{loop.var, loop.range}}, stage);
+    variables[loop.var] = is_used ? renamed(loop.var) : loop.range.min;
+  }
+  stage = tir::substitute(stage, variables);
+  Edits edits;
+  edits.replace(block, with_one_element(block, buffer, load(cache, cached)));
+  if (is_write) edits.insert_after(top, stage);
+  if (!is_write) edits.insert_before(top, stage);
+  allocate(edits, *block.scope(), cache);
+  return {edits.result(), {innermost(stage)}};
+}
+
+}  // namespace relax::schedule

@@ -1,0 +1,50 @@
+// Puts loops of one nest in another order. Those between them stay where they are.
+//
+//   for i, j, k in T.grid(2, 3, 4):    =>    for k, j, i in T.grid(4, 3, 2):
+
+#include <ranges>
+
+#include "core/schedule/rewriting.h"
+
+namespace relax::schedule {
+
+Scheduled reorder(const Places& loops) {
+  if (loops.empty()) fail("there must be at least one loop");
+  const auto [top, bottom] = std::ranges::minmax(loops);
+  if (loops.size() == 1) return {top->function};
+  for (const Place* loop : loops) {
+    if (std::ranges::count(loops, loop) > 1) refuse(*loop, called(*loop), " is given twice");
+    if (!loop->holds(*bottom) || loop->scope() != bottom->scope())
+      refuse(*loop, called(*loop), " and ", called(*bottom), " must be in one nest of one block");
+  }
+  Places chain = bottom->loops();
+  std::erase_if(chain, [&, top = top](const Place* loop) { return loop < top; });
+  chain.push_back(bottom);
+  for (size_t i = 1; i < chain.size(); ++i) require_only_child(*chain[i - 1], *chain[i]);
+  for (const Place* block : bottom->blocks()) {
+    for (const BlockAxis& axis : block->block()->axes) {
+      if (axis.kind != AxisKind::Spatial && axis.kind != AxisKind::Reduce)
+        refuse(*block, "the order of the axis ", axis.var->name,
+               " matters, since it is neither spatial nor a reduction");
+    }
+    require_affine_axes(*block, *top);
+  }
+
+  size_t next = 0;
+  for (const Place*& loop : chain) {
+    if (contains(loops, loop)) loop = loops[next++];
+  }
+  Stmt body = bottom->loop()->body;
+  for (size_t i = chain.size(); i-- > 0;) {
+    const For& loop = *chain[i]->loop();
+    for (const Place* inner : std::views::drop(chain, static_cast<ptrdiff_t>(i))) {
+      const Scalar var = inner->loop()->var;
+      if (tir::mentions(loop.range.min, var) || tir::mentions(loop.range.extent, var))
+        refuse(*chain[i], called(*chain[i]), " must stay inside ", called(*inner), ", on which its range depends");
+    }
+    body = like(loop, loop.var, body);
+  }
+  return {Edits().replace(*top, body).result()};
+}
+
+}  // namespace relax::schedule

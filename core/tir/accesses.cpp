@@ -1,0 +1,82 @@
+#include "core/tir/accesses.h"
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/tir_rewriter.h"
+
+namespace relax::tir {
+namespace {
+
+class Mover : public TirRewriter {
+ public:
+  Mover(Analyzer facts, MoveElement move) : facts_(std::move(facts)), move_(move) {}
+
+  using TirRewriter::rewrite;
+  Scalar rewrite(Scalar scalar) override {
+    scalar = TirRewriter::rewrite(scalar);
+    return scalar->kind == ScalarKind::Load ? move_(scalar, facts_) : scalar;
+  }
+
+  Stmt rewrite(Stmt stmt) override {
+    if (const auto* loop = stmt->as<For>()) facts_.bind(loop->var, loop->range);
+    for (const BlockAxis& axis : stmt->as<Block>() ? stmt->as<Block>()->axes : List<BlockAxis>())
+      facts_.bind(axis.var, axis.domain);
+    stmt = TirRewriter::rewrite(stmt);
+    if (const auto* store = stmt->as<Store>()) {
+      const Scalar element = move_(load(store->buffer, store->indices), facts_);
+      return make(Store{{}, element->buffer, element->operands, store->value});
+    }
+    if (!stmt->as<Block>()) return stmt;
+    Block block = *stmt->as<Block>();
+    for (auto* regions : {&block.reads, &block.writes})
+      *regions = rewrite_each(**regions, [&](Region region) { return moved(region); });
+    block.views = rewrite_each(block.views, [&](BufferView view) { return BufferView{view.buffer, moved(view.source)}; });
+    return make(block);
+  }
+
+ private:
+  // The box around where any one of its elements goes.
+  Region moved(Region region) {
+    VariableSpans offsets;
+    const Scalar any = load(region.buffer, map_each(region.ranges, [&](Range range) {
+      if (is_int(range.extent, 1)) return range.min;
+      const Scalar offset = scalar_var("offset", range.extent->dtype);
+      const Range steps{int_imm(0, offset->dtype), range.extent};
+      facts_.bind(offset, steps);
+      offsets.set(offset, span_of(steps, {}));
+      return range.min + offset;
+    }));
+    const Scalar element = move_(any, facts_);
+    if (element == any) return region;
+    size_t axis = 0;
+    return {element->buffer, map_each(element->operands, [&](Scalar index) {
+              return to_range(span_of(index, offsets, facts_), element->buffer->shape[axis++]);
+            })};
+  }
+
+  Analyzer facts_;
+  MoveElement move_;
+};
+
+}  // namespace
+
+Stmt with_elements_moved(Stmt stmt, Analyzer facts, MoveElement move) {
+  return Mover(std::move(facts), move).rewrite(stmt);
+}
+
+std::vector<Scalars> accesses_to(Buffer buffer, Stmt stmt) {
+  std::vector<Scalars> accesses;
+  for_each_scalar(stmt, [&](Scalar node) {
+    if (node->kind == ScalarKind::Load && node->buffer == buffer) accesses.push_back(node->operands);
+  });
+  for_each_stmt(stmt, [&](Stmt inner) {
+    const auto* store = inner->as<Store>();
+    if (store && store->buffer == buffer) accesses.push_back(store->indices);
+  });
+  return accesses;
+}
+
+Scalars simplified(Scalars indices, const Analyzer& facts) {
+  return rewrite_each(indices, [&](Scalar index) { return facts.simplify(index); });
+}
+
+}  // namespace relax::tir
