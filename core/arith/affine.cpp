@@ -31,7 +31,9 @@ AffineReader::AffineReader(std::vector<Counter> counters, Scalar predicate, cons
     : counters_(std::move(counters)), facts_(facts) {
   std::vector<Scalar> conditions = conjuncts_of(predicate);
   // A larger sum may have a smaller one in it.
-  std::ranges::sort(conditions, {}, [](Scalar condition) { return condition->operands.empty() ? 0 : condition->operands[0]->nodes; });
+  std::ranges::sort(conditions, {}, [](Scalar condition) {
+    return condition->operands.empty() ? 0 : condition->operands[0]->nodes;
+  });
   for (const Scalar condition : conditions) add_bound(condition);
 }
 
@@ -62,7 +64,9 @@ bool AffineReader::is_top(const Digit& digit) const {
 }
 
 std::optional<AffineSum> AffineReader::read(Scalar value) {
-  const auto counter_for = [&](Scalar var) { return std::ranges::find(counters_, var, &Counter::var); };
+  const auto counter_for = [&](Scalar var) {
+    return std::ranges::find(counters_, var, &Counter::var);
+  };
   if (!any_node(value, [&](Scalar part) { return counter_for(part) != counters_.end(); }))
     return AffineSum{{}, value->has_vars ? value : facts_.simplify(value)};
   if (is_var(value)) {
@@ -85,7 +89,8 @@ std::optional<AffineSum> AffineReader::read(Scalar value) {
       a->digits.push_back(digit);
     }
   }
-  if (value->kind != Mul || !is_int(a->offset, 0)) a->offset = binary(value->kind, a->offset, b->offset);
+  if (value->kind != Mul || !is_int(a->offset, 0))
+    a->offset = binary(value->kind, a->offset, b->offset);
   return a;
 }
 
@@ -164,9 +169,11 @@ bool AffineReader::line_up(std::vector<Digit>& digits) const {
       if (next && !facts_.proves_equal(digit->scale, next)) continue;
       const bool is_first = chosen == digits.rend();
       const bool is_level = !is_first && facts_.proves_equal(digit->scale, chosen->scale);
-      const bool is_lower = !is_first && !is_level &&
-                            (is_int(digit->scale, 1) || exact_quotient(chosen->scale, digit->scale));
-      if (is_first || is_lower || (is_level && is_int(digit->extent, 1) && !is_int(chosen->extent, 1)))
+      const bool is_lower =
+          !is_first && !is_level &&
+          (is_int(digit->scale, 1) || exact_quotient(chosen->scale, digit->scale));
+      if (is_first || is_lower ||
+          (is_level && is_int(digit->extent, 1) && !is_int(chosen->extent, 1)))
         chosen = digit;
     }
     if (chosen == digits.rend()) return false;

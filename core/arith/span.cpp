@@ -75,7 +75,8 @@ Span span_of(Scalar scalar, const VariableSpans& variables, const Analyzer& fact
     const auto convert = [&](Scalar end) { return end ? cast(end, scalar->dtype) : end; };
     return {convert(span.low), convert(span.high)};
   }
-  if (kind == Select) return hull(span_of(operands[2], variables, facts), span_of(operands[1], variables, facts));
+  if (kind == Select)
+    return hull(span_of(operands[2], variables, facts), span_of(operands[1], variables, facts));
   if (kind == Broadcast) return span_of(operands[0], variables, facts);
   if (kind == Ramp) {
     const Span base = span_of(operands[0], variables, facts);

@@ -181,7 +181,8 @@ const Stage* History::stands_for(const Stage& stage, size_t first_inner, bool ha
   return nullptr;
 }
 
-const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range, std::optional<Diagnostic> error) {
+const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range,
+                           std::optional<Diagnostic> error) {
   check_module_size(module);
   Stage stage = after(
       from,

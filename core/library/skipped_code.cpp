@@ -89,8 +89,9 @@ void Host::on_skip(const Statement& statement, Unknown& cause) {
 }
 
 void Host::on_unknown_ir(const python::NeedsUnknown& error) {
-  if (in_pipeline() || history.running_on() || reader_scope) throw Diagnostic(error);
+  if (history.running_on() || reader_scope) throw Diagnostic(error);
   if (error.unknown->is_mistake) return;
+  if (in_pipeline()) throw Diagnostic(error);
   note_fault(error);
   if (transcript.lacks.empty()) transcript.lacks.push_back(error);
 }

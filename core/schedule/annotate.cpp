@@ -14,7 +14,8 @@ Attrs annotations_of(const Place& place) {
 Scheduled with_annotations(const Place& place, Attrs annotations) {
   Edits edits;
   if (place.loop()) edits.edit<For>(place, [&](For& loop) { loop.annotations = annotations; });
-  if (place.block()) edits.edit<Block>(place, [&](Block& block) { block.annotations = annotations; });
+  if (place.block())
+    edits.edit<Block>(place, [&](Block& block) { block.annotations = annotations; });
   return {edits.result()};
 }
 

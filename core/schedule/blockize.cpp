@@ -40,21 +40,27 @@ DividedAxes divided_axes(const Place& loop, const Place& block, bool keeps_unit_
     for (const Digit& digit : divides ? (*sums)[i].digits : std::vector<Digit>()) {
       const bool is_inner = has_loop(digit.number, true);
       divides = divides && (is_inner ? !has_loop(digit.number, false) : low.digits.empty());
-      if (keeps_unit_loops || !is_int(digit.extent, 1)) (is_inner ? low : high).digits.push_back(digit);
+      if (keeps_unit_loops || !is_int(digit.extent, 1))
+        (is_inner ? low : high).digits.push_back(digit);
     }
     const Scalar tile = reader.range_of(low).extent;
     if (is_int(tile, 1)) low.digits.clear();
     for (Digit& digit : high.digits) digit.scale = facts.simplify(floor_div(digit.scale, tile));
-    BlockAxis outer{renamed(axis.var, "_o"), {zero, reader.range_of(high).extent}, axis.kind, reader.write(high)};
+    BlockAxis outer{renamed(axis.var, "_o"),
+                    {zero, reader.range_of(high).extent},
+                    axis.kind,
+                    reader.write(high)};
     BlockAxis inner{renamed(axis.var, "_i"), {zero, tile}, axis.kind, reader.write(low)};
     if (!has_loop(axis.value, true) && (!divides || !high.digits.empty())) {
       outer = {outer.var, axis.domain, axis.kind, axis.value};
     } else if (!divides) {
-      refuse(block, "the axis ", axis.var->name, " must be a part that the loops outside ", called(loop),
+      refuse(block, "the axis ", axis.var->name, " must be a part that the loops outside ",
+             called(loop),
              " count, times the size of the tile, plus a part that those inside count");
     }
     axes.outer.push_back(outer);
-    const Scalar start = is_int(outer.domain.extent, 1) && !low.digits.empty() ? zero : outer.var * tile;
+    const Scalar start =
+        is_int(outer.domain.extent, 1) && !low.digits.empty() ? zero : outer.var * tile;
     axes.whole[axis.var] = low.digits.empty() ? outer.var : start + inner.var;
     if (!low.digits.empty()) axes.inner.push_back(inner);
   }
@@ -79,7 +85,8 @@ Stmt init_of_tile(const Block& inner, const Places& loops) {
   Stmt stage = make(init);
   for (const Place* place : std::views::reverse(loops)) {
     const For& loop = *place->loop();
-    const bool is_used = std::ranges::any_of(axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
+    const bool is_used = std::ranges::any_of(
+        axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
     if (is_used) stage = like(loop, loop.var, stage);
     variables[loop.var] = is_used ? renamed(loop.var) : loop.range.min;
   }
@@ -94,13 +101,18 @@ Scheduled blockize(const Place& loop, bool keeps_unit_loops) {
   Places loops = block.loops();
   const Places outside = loop.loops();
   loops.erase(loops.begin(), loops.begin() + std::ssize(outside));
-  for (size_t i = 0; i < loops.size(); ++i) require_only_child(*loops[i], i + 1 < loops.size() ? *loops[i + 1] : block);
+  for (size_t i = 0; i < loops.size(); ++i)
+    require_only_child(*loops[i], i + 1 < loops.size() ? *loops[i + 1] : block);
   const DividedAxes axes = divided_axes(loop, block, keeps_unit_loops);
 
   Block inner = old;
   inner.axes = {};
   inner = *tir::substitute(make(inner), axes.whole)->as<Block>();
   inner.axes = axes.inner;
+  inner.predicate = {};
+  Analyzer in_tile = tir::facts_at(loop.root());
+  for (const BlockAxis& axis : axes.outer) in_tile.bind(axis.var, axis.domain);
+  inner = *tir::simplified(make(inner), in_tile)->as<Block>();
   Block outer{{}, cat(old.name, "_o"), axes.outer, nullptr};
   outer.origins = old.origins;
   const Analyzer facts = tir::facts_at(block);
@@ -108,17 +120,23 @@ Scheduled blockize(const Place& loop, bool keeps_unit_loops) {
   std::vector<Scalar> inner_conditions;
   std::vector<Scalar> outer_conditions;
   for (const Scalar condition : conjuncts_of(old.predicate)) {
-    const auto is_in = [&](const Place* each) { return tir::mentions(condition, each->loop()->var); };
+    const auto is_in = [&](const Place* each) {
+      return tir::mentions(condition, each->loop()->var);
+    };
     if (std::ranges::any_of(loops, is_in) && std::ranges::any_of(outside, is_in))
       refuse(block, "the tiles must all be alike, but ", condition, " cuts the last one short");
-    const Scalar tidy = with_operands(condition, rewrite_each(condition->operands, [&](Scalar side) { return reader.tidied(side); }));
+    const Scalar tidy = with_operands(
+        condition,
+        rewrite_each(condition->operands, [&](Scalar side) { return reader.tidied(side); }));
     (std::ranges::any_of(loops, is_in) ? inner_conditions : outer_conditions).push_back(tidy);
   }
   inner.predicate = conjunction(inner_conditions);
   outer.predicate = conjunction(outer_conditions);
-  const bool reduces_outside = std::ranges::count(axes.outer, AxisKind::Reduce, &BlockAxis::kind) > 0;
+  const bool reduces_outside =
+      std::ranges::count(axes.outer, AxisKind::Reduce, &BlockAxis::kind) > 0;
   const List<Region> reads = *inner.reads;
   if (inner.init && reduces_outside) {
+    require_each_term_once(block, loops);
     outer.init = init_of_tile(inner, loops);
     inner.init = nullptr;
     std::vector<Region> all = inner.writes->to_vector();
@@ -126,11 +144,12 @@ Scheduled blockize(const Place& loop, bool keeps_unit_loops) {
     inner.reads = all;
   }
   outer.body = make(inner);
-  for (const Place* each : std::views::reverse(loops)) outer.body = like(*each->loop(), each->loop()->var, outer.body);
+  for (const Place* each : std::views::reverse(loops))
+    outer.body = like(*each->loop(), each->loop()->var, outer.body);
 
   VariableSpans tile;
   for (const BlockAxis& axis : axes.inner) tile.set(axis.var, span_of(axis.domain, tile));
-  const auto over_tile = [&](Region region) { return swept(region, tile); };
+  const auto over_tile = [&](Region region) { return swept(region, tile, in_tile); };
   outer.reads = map_each(reads, over_tile);
   outer.writes = map_each(*inner.writes, over_tile);
   const Stmt made = make(outer);

@@ -50,25 +50,34 @@ class Cache {
       : original_(original), ranges_(std::move(ranges)), is_of_tile_(is_of_tile) {
     require_storage_scope(scope);
     const Scalars extents = map_each(ranges_, [](Range range) { return range.extent; });
-    buffer = buffer_like(original, cat(original->name, "_", scope), scope, is_of_tile ? extents : original->shape);
+    buffer = buffer_like(original, cat(original->name, "_", scope), scope,
+                         is_of_tile ? extents : original->shape);
   }
 
   Copy copy(bool is_back, const Place& block) const {
     std::vector<Range> ranges = ranges_;
-    for (Range& range : ranges) range.min = is_of_tile_ ? int_imm(0, range.extent->dtype) : range.min;
-    return copy_stage(buffer->name, ranges, buffer->shape, block.block()->origins, [&](Scalars axes) {
-      std::vector<Scalar> outside = axes.to_vector();
-      for (size_t i = 0; is_of_tile_ && i < outside.size(); ++i) outside[i] = ranges_[i].min + outside[i];
-      return is_back ? make(Store{{}, original_, outside, load(buffer, axes)})
-                     : make(Store{{}, buffer, axes, load(original_, outside)});
-    });
+    for (Range& range : ranges)
+      range.min = is_of_tile_ ? int_imm(0, range.extent->dtype) : range.min;
+    Copy made =
+        copy_stage(buffer->name, ranges, buffer->shape, block.block()->origins, [&](Scalars axes) {
+          std::vector<Scalar> outside = axes.to_vector();
+          for (size_t i = 0; is_of_tile_ && i < outside.size(); ++i)
+            outside[i] = ranges_[i].min + outside[i];
+          return is_back ? make(Store{{}, original_, outside, load(buffer, axes)})
+                         : make(Store{{}, buffer, axes, load(original_, outside)});
+        });
+    if (const Scalar condition = is_within_buffer(made.nest, tir::facts_at(block)))
+      made.nest = guarded(made.nest, condition);
+    return made;
   }
 
   void give_to(const Places& blocks, Edits& edits) const {
     const auto into_tile = [&](Scalar element, const Analyzer& facts) {
       if (element->buffer != original_) return element;
       size_t axis = 0;
-      return load(buffer, map_each(element->operands, [&](Scalar index) { return facts.simplify(index - ranges_[axis++].min); }));
+      return load(buffer, map_each(element->operands, [&](Scalar index) {
+                    return facts.simplify(index - ranges_[axis++].min);
+                  }));
     };
     for (const Place* block : blocks)
       edits.replace(*block, is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
@@ -78,6 +87,22 @@ class Cache {
   Buffer buffer;
 
  private:
+  // A region may reach past the buffer, where its block pads or has a condition. Null where not.
+  Scalar is_within_buffer(Stmt loops, Analyzer facts) const {
+    std::vector<Scalar> conditions;
+    for (size_t i = 0; i < ranges_.size(); ++i, loops = loops->as<For>()->body) {
+      const For& loop = *loops->as<For>();
+      facts.bind(loop.var, loop.range);
+      const Scalar index = ranges_[i].min + loop.var;
+      const Interval reach = facts.bounds(index);
+      if (reach.low < 0 && reach.low != -Interval::infinity)
+        conditions.push_back(facts.simplify(0 <= index));
+      if (reach.high != Interval::infinity && reach.high >= facts.bounds(original_->shape[i]).high)
+        conditions.push_back(facts.simplify(index < original_->shape[i]));
+    }
+    return conjunction(conditions);
+  }
+
   Buffer original_;
   std::vector<Range> ranges_;
   bool is_of_tile_;
@@ -91,10 +116,12 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
   Places readers = tir::readers_of(buffer, outer);
   std::erase_if(readers, [&](const Place* reader) {
     const auto is_in_it = [&](const Place* consumer) { return reader->holds(*consumer); };
-    return (writer && reader <= writer) || (!consumers.empty() && std::ranges::none_of(consumers, is_in_it));
+    return (writer && reader <= writer) ||
+           (!consumers.empty() && std::ranges::none_of(consumers, is_in_it));
   });
   if (readers.empty())
-    refuse(block, "no block reads ", buffer->name, " after it is written, so none could take a copy");
+    refuse(block, "no block reads ", buffer->name,
+           " after it is written, so none could take a copy");
 
   const Place& home = writer ? meeting_place(*writer, *readers[0]) : outer;
   std::vector<Range> ranges = tir::ranges_of(tir::whole(buffer), buffer, Analyzer());
@@ -106,7 +133,8 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
   const Copy copy = cache.copy(false, block);
   Edits edits;
   cache.give_to(readers, edits);
-  edits.insert_before(writer ? statement_with(*readers[0], home) : *outer.statements()[0], copy.nest);
+  edits.insert_before(writer ? statement_with(*readers[0], home) : *outer.statements()[0],
+                      copy.nest);
   allocate(edits, outer, cache.buffer);
   return {edits.result(), {copy.block}};
 }
@@ -114,13 +142,18 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
 Scheduled cache_write(const Place& block, Buffer buffer, Name scope, const Places& consumers) {
   const Place& outer = require_scope(block);
   only_writer(buffer, outer);
-  if (!block.block()->init && tir::reads(*block.block(), buffer) && (block.blocks().empty() || tir::reads(*block.blocks()[0]->block(), buffer)))
-    refuse(block, called(block), " reads ", buffer->name, " as well, and the copy would start without its values");
+  if (!block.block()->init && tir::reads(*block.block(), buffer) &&
+      (block.blocks().empty() || tir::reads(*block.blocks()[0]->block(), buffer)))
+    refuse(block, called(block), " reads ", buffer->name,
+           " as well, and the copy would start without its values");
   Places readers = tir::readers_of(buffer, outer);
-  std::erase_if(readers, [&](const Place* reader) { return reader <= &block || contains(consumers, reader); });
+  std::erase_if(readers, [&](const Place* reader) {
+    return reader <= &block || contains(consumers, reader);
+  });
 
   const Place& home = readers.empty() ? outer : meeting_place(block, *readers[0]);
-  const Cache cache(buffer, scope, written_within(home, block, buffer), outer.parent && consumers.empty());
+  const Cache cache(buffer, scope, written_within(home, block, buffer),
+                    outer.parent && consumers.empty());
   const Copy copy = cache.copy(true, block);
   Edits edits;
   cache.give_to({&block}, edits);

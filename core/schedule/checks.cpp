@@ -11,7 +11,8 @@ void require_only_writer(const Place& block, const Place& within) {
     for (const Place* other : tir::writers_of(region.buffer, within)) {
       if (other != &block)
         refuse(*other, called(block), " must be the only one that writes ", region.buffer->name,
-               ", but ", called(*other), " does too; if that comes of decompose_reduction, decompose later");
+               ", but ", called(*other),
+               " does too; if that comes of decompose_reduction, decompose later");
     }
   }
 }
@@ -53,7 +54,8 @@ void throw_refusal(const Place& at_fault, std::string message) {
   const Place* block = at_fault.block() || inside.empty() ? &at_fault : inside[0];
   if (const auto range = block->block() ? block->block()->origins.first() : std::nullopt)
     refusal.related.emplace_back(
-        Severity::Note, range, cat(called(at_fault), block == &at_fault ? " comes from here" : " is around this"));
+        Severity::Note, range,
+        cat(called(at_fault), block == &at_fault ? " comes from here" : " is around this"));
   throw std::move(refusal);
 }
 
@@ -97,7 +99,8 @@ const Place& require_one_block(const Place& loop) {
 
 void require_complete(const Place& block, const Place& within) {
   if (const BlockAxis* axis = axis_that_is_not(*block.block(), {AxisKind::Spatial}))
-    refuse(block, "all axes of ", called(block), " must be spatial, but ", axis->var->name, " is not");
+    refuse(block, "all axes of ", called(block), " must be spatial, but ", axis->var->name,
+           " is not");
   require_only_writer(block, within);
   for (const Region& region : *block.block()->writes) {
     if (tir::reads(*block.block(), region.buffer))
@@ -127,6 +130,21 @@ void require_complete_or_reduction(const Place& block, const Place& within) {
   require_complete(block, within);
 }
 
+void require_each_term_once(const Place& block, const Places& loops) {
+  const Analyzer facts = tir::facts_at(block);
+  const Scalars values = tir::values_of(*block.block());
+  for (const Place* loop : loops) {
+    const auto has_it = [&](Scalar value) { return tir::mentions(value, loop->loop()->var); };
+    if (!is_int(loop->loop()->range.extent, 1) && std::ranges::none_of(values, has_it))
+      refuse(*loop, called(*loop), " repeats ", called(block),
+             ", which would then take its terms several times");
+  }
+  AffineReader reader(tir::counters_of(loops), block.block()->predicate, facts);
+  if (reader.read_independent(values) && !reader.is_one_to_one(values))
+    refuse(block, "the loops come to the same step of ", called(block),
+           " twice, which would then take its terms several times");
+}
+
 void require_forward_flow(const Place& scope) {
   for (const Place* inner = &scope + 1; scope.holds(*inner);
        inner += inner->block() ? inner->size : 1) {
@@ -138,7 +156,8 @@ void require_forward_flow(const Place& scope) {
 
 void require_flow_is_kept(const Place& scope, const PrimFunc* result) {
   const tir::Tree after(result);
-  const Place* same_scope = scope.parent ? Handle::of(scope.stmt).find_in(after.root()) : &after.root();
+  const Place* same_scope =
+      scope.parent ? Handle::of(scope.stmt).find_in(after.root()) : &after.root();
   if (!same_scope) return;
   if (const auto [block, fault] = backward_flow(*same_scope); block)
     refuse(*block, "this could change the values: afterwards ", fault);
@@ -147,35 +166,45 @@ void require_flow_is_kept(const Place& scope, const PrimFunc* result) {
 void require_a_loop_for_each_axis(const Place& block) {
   const Places loops = block.loops();
   for (const BlockAxis& axis : block.block()->axes) {
-    const bool is_plain = is_int(axis.domain.extent, 1) || std::ranges::any_of(loops, [&](const Place* loop) {
-      return loop->loop()->var == axis.value && same(loop->loop()->range.extent, axis.domain.extent);
-    });
+    const bool is_plain =
+        is_int(axis.domain.extent, 1) || std::ranges::any_of(loops, [&](const Place* loop) {
+          return loop->loop()->var == axis.value &&
+                 same(loop->loop()->range.extent, axis.domain.extent);
+        });
     if (!is_plain || block.block()->predicate)
-      refuse(block, "the axis ", axis.var->name, " must be bound to a loop of its own; do this before split and fuse");
+      refuse(block, "the axis ", axis.var->name,
+             " must be bound to a loop of its own; do this before split and fuse");
   }
   for (const Place* loop : loops) {
-    if (loop->statements().size() > 1) refuse(*loop, "nothing but ", called(block), " may stand in ", called(*loop));
+    if (loop->statements().size() > 1)
+      refuse(*loop, "nothing but ", called(block), " may stand in ", called(*loop));
   }
 }
 
 Scalars require_one_index(const Place& block, Buffer buffer) {
   if (!block.blocks().empty()) refuse(block, called(block), " must have no block in it");
   const std::vector<Scalars> accesses = tir::accesses_to(buffer, block.stmt);
-  if (accesses.empty() || !std::ranges::all_of(accesses, [&](Scalars each) { return same(each, accesses[0]); }))
+  if (accesses.empty() ||
+      !std::ranges::all_of(accesses, [&](Scalars each) { return same(each, accesses[0]); }))
     refuse(block, called(block), " must load or store ", buffer->name, " at one index throughout");
   return accesses[0];
 }
 
 const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_write) {
   const Places statements = require_scope(block).statements();
-  const auto top = std::ranges::find_if(statements, [&](const Place* each) { return each->holds(block); });
+  const auto top =
+      std::ranges::find_if(statements, [&](const Place* each) { return each->holds(block); });
   if (top == statements.end()) refuse(block, called(block), " must not be in a T.init()");
   for (const Place* other : (*top)->blocks()) {
-    if (other != &block && (tir::writes(*other->block(), buffer) || (is_write && tir::reads(*other->block(), buffer))))
-      refuse(*other, called(*other), " uses ", buffer->name, " in the same loops, where the copy would be out of date");
+    if (other != &block &&
+        (tir::writes(*other->block(), buffer) || (is_write && tir::reads(*other->block(), buffer))))
+      refuse(*other, called(*other), " uses ", buffer->name,
+             " in the same loops, where the copy would be out of date");
   }
-  if (tir::writes(*block.block(), buffer) && (!is_write || (!block.block()->init && tir::reads(*block.block(), buffer))))
-    refuse(block, called(block), " both reads and writes ", buffer->name, ", so one copy will not do");
+  if (tir::writes(*block.block(), buffer) &&
+      (!is_write || (!block.block()->init && tir::reads(*block.block(), buffer))))
+    refuse(block, called(block), " both reads and writes ", buffer->name,
+           ", so one copy will not do");
   return **top;
 }
 
@@ -189,8 +218,8 @@ void require_storage_scope(Name scope) {
 Buffer buffer_at(const Place& block, int64_t index, bool is_write) {
   const List<Region> regions = is_write ? *block.block()->writes : *block.block()->reads;
   if (index < 0 || index >= std::ssize(regions))
-    refuse(block, called(block), is_write ? " writes " : " reads ", counted(regions.size(), "region"),
-           ", so there is none at the index ", index);
+    refuse(block, called(block), is_write ? " writes " : " reads ",
+           counted(regions.size(), "region"), ", so there is none at the index ", index);
   return regions[static_cast<size_t>(index)].buffer;
 }
 

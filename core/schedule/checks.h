@@ -29,6 +29,8 @@ void require_complete(const Place& block, const Place& within);
 // The same, but over several steps, after an `init`.
 void require_reduction(const Place& block, const Place& within);
 void require_complete_or_reduction(const Place& block, const Place& within);
+// Within one run of `loops`, each step of the reduction is taken once.
+void require_each_term_once(const Place& block, const Places& loops);
 // Values flow forwards through the scope, so that its blocks can be moved.
 void require_forward_flow(const Place& scope);
 // Of the function that a primitive would give, where its scope had such a flow before.

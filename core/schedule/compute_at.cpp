@@ -24,7 +24,9 @@ using Spans = std::unordered_map<Scalar, Span>;
 // The values of one axis at which `range` meets `wanted`. Nothing for a range of several axes.
 std::optional<std::pair<Scalar, Span>> solve(Range range, Span wanted, const Block& block) {
   if (!wanted.low || !wanted.high) return std::nullopt;
-  const auto is_axis = [&](Scalar part) { return std::ranges::count(block.axes, part, &BlockAxis::var) > 0; };
+  const auto is_axis = [&](Scalar part) {
+    return std::ranges::count(block.axes, part, &BlockAxis::var) > 0;
+  };
   const Sum sum = Sum::flatten(range.min);
   const auto has_axis = [&](const Term& term) { return any_node(term.base, is_axis); };
   if (std::ranges::count_if(sum.terms(), has_axis) != 1) return std::nullopt;
@@ -32,13 +34,16 @@ std::optional<std::pair<Scalar, Span>> solve(Range range, Span wanted, const Blo
   if (term.scale == 0 || term.scale < -1) return std::nullopt;
   const Scalar rest = Analyzer().simplify(range.min - term.digits() * term.scale);
   const Span span = term.scale < 0 ? Span{rest - wanted.high, rest - wanted.low}
-                                   : Span{floor_div(wanted.low - rest, term.scale), floor_div(wanted.high - rest, term.scale)};
+                                   : Span{floor_div(wanted.low - rest, term.scale),
+                                          floor_div(wanted.high - rest, term.scale)};
   const Scalar part = term.digits();
   if (is_axis(part)) return std::pair(part, span);
-  if (part->kind != ScalarKind::FloorDiv || !is_axis(part->operands[0]) || !as_int(part->operands[1]))
+  if (part->kind != ScalarKind::FloorDiv || !is_axis(part->operands[0]) ||
+      !as_int(part->operands[1]))
     return std::nullopt;
   const Scalar divisor = part->operands[1];
-  return std::pair(part->operands[0], Span{span.low * divisor, span.high * divisor + (divisor - 1)});
+  return std::pair(part->operands[0],
+                   Span{span.low * divisor, span.high * divisor + (divisor - 1)});
 }
 
 // The part of each axis that one step of the loop needs, or makes possible.
@@ -49,7 +54,8 @@ Spans spans_of_axes(const Move& move, const Places& partners) {
     tir::Box box;
     for (const Place* partner : partners) {
       const Block& other = *partner->block();
-      tir::add_footprints(box, *partner, move.is_reverse ? *other.writes : *other.reads, region.buffer, move.loop);
+      tir::add_footprints(box, *partner, move.is_reverse ? *other.writes : *other.reads,
+                          region.buffer, move.loop);
     }
     for (size_t i = 0; i < box.size(); ++i) {
       const auto solved = solve(region.ranges[i], box[i], block);
@@ -79,15 +85,20 @@ Stmt with_new_loops(const Move& move, const Spans& spans) {
     axis.value = range.min;
     if (move.keeps_unit_loops || !is_int(range.extent, 1)) {
       const DType dtype = (range.min + range.extent)->dtype;
-      const Counter& loop = loops.emplace_back(Counter{
-          scalar_var(cat("ax", loops.size()), dtype), {int_imm(0, dtype), cast(range.extent, dtype)}});
+      const Counter& loop =
+          loops.emplace_back(Counter{scalar_var(cat("ax", loops.size()), dtype),
+                                     {int_imm(0, dtype), cast(range.extent, dtype)}});
       facts.bind(loop.var, loop.range);
       axis.value = range.min + loop.var;
     }
     const Scalar value = is_int(range.extent, 1) ? range.min : axis.value;
-    for (const Scalar condition : {axis.domain.min <= value, value < axis.domain.min + axis.domain.extent}) {
-      const bool is_remainder = value->kind == ScalarKind::FloorMod && same(value->operands[1], axis.domain.extent) && is_int(axis.domain.min, 0);
-      if (!is_remainder && !facts.proves(condition)) conditions.push_back(facts.simplify(condition));
+    for (const Scalar condition :
+         {axis.domain.min <= value, value < axis.domain.min + axis.domain.extent}) {
+      const bool is_remainder = value->kind == ScalarKind::FloorMod &&
+                                same(value->operands[1], axis.domain.extent) &&
+                                is_int(axis.domain.min, 0);
+      if (!is_remainder && !facts.proves(condition))
+        conditions.push_back(facts.simplify(condition));
     }
     return axis;
   });
@@ -98,7 +109,8 @@ Stmt with_new_loops(const Move& move, const Spans& spans) {
 // After its last producer in the loop, and before its first consumer.
 size_t position_in_loop(const Move& move, const Places& statements) {
   const auto holds_any = [](const Place* statement, const Places& blocks) {
-    return std::ranges::any_of(blocks, [&](const Place* block) { return statement->holds(*block); });
+    return std::ranges::any_of(blocks,
+                               [&](const Place* block) { return statement->holds(*block); });
   };
   const Places producers = tir::producers_of(move.block);
   const Places consumers = tir::consumers_of(move.block);
@@ -126,14 +138,16 @@ Scheduled moved(const Move& move) {
   if (loop.holds(block))
     refuse(loop, called(block), " is in ", called(loop), " already; choose a loop of one of its ",
            move.is_reverse ? "producers" : "consumers");
-  if (loop.scope() != &scope) refuse(loop, called(loop), " must be in the same block as ", called(block));
+  if (loop.scope() != &scope)
+    refuse(loop, called(loop), " must be in the same block as ", called(block));
   if (!move.is_reverse && tir::is_output(block))
-    refuse(block, called(block), " writes an output, so all of it is needed; move its consumer with reverse_compute_at");
+    refuse(block, called(block),
+           " writes an output, so all of it is needed; move its consumer with reverse_compute_at");
   const Places partners = move.is_reverse ? tir::producers_of(block) : tir::consumers_of(block);
   for (const Place* partner : partners) {
     if (!loop.holds(*partner))
-      refuse(*partner, called(*partner), move.is_reverse ? " produces for " : " consumes ", called(block),
-             ", so it must be in ", called(loop), " too");
+      refuse(*partner, called(*partner), move.is_reverse ? " produces for " : " consumes ",
+             called(block), ", so it must be in ", called(loop), " too");
   }
 
   const Places statements = loop.statements();

@@ -11,7 +11,8 @@ namespace {
 
 class LoadReplacer : public TirRewriter {
  public:
-  LoadReplacer(Buffer buffer, FunctionRef<Scalar(Scalars)> value_at) : buffer_(buffer), value_at_(value_at) {}
+  LoadReplacer(Buffer buffer, FunctionRef<Scalar(Scalars)> value_at)
+      : buffer_(buffer), value_at_(value_at) {}
 
   using TirRewriter::rewrite;
   Scalar rewrite(Scalar scalar) override {
@@ -32,7 +33,8 @@ class LoadReplacer : public TirRewriter {
 
 const Store& require_one_store(const Place& block) {
   const Block& node = *block.block();
-  if (node.init) refuse(block, called(block), " is a reduction, which is no formula of one element");
+  if (node.init)
+    refuse(block, called(block), " is a reduction, which is no formula of one element");
   if (node.writes->size() != 1 || !node.body->as<Store>())
     refuse(block, called(block), " must be one assignment to one buffer");
   return *node.body->as<Store>();
@@ -40,13 +42,15 @@ const Store& require_one_store(const Place& block) {
 
 void require_only_loads(Buffer buffer, const Place& scope) {
   bool is_pointed_to = false;
-  for_each_scalar(scope.stmt, [&](Scalar node) { is_pointed_to = is_pointed_to || node == buffer->data; });
+  for_each_scalar(scope.stmt,
+                  [&](Scalar node) { is_pointed_to = is_pointed_to || node == buffer->data; });
   for (const Place& inner : scope.subtree()) {
     for (const BufferView& view : inner.block() ? inner.block()->views : List<BufferView>())
       is_pointed_to = is_pointed_to || view.source.buffer == buffer;
   }
   if (is_pointed_to)
-    refuse(scope, buffer->name, " must stay in memory, since it is used through a pointer or a view");
+    refuse(scope, buffer->name,
+           " must stay in memory, since it is used through a pointer or a view");
 }
 
 // The axes of `block`, in terms of the position that it accesses by `indices`.
@@ -54,7 +58,8 @@ ScalarMap axes_at(const Place& block, Scalars indices, Scalars position) {
   const Analyzer facts = tir::facts_at(block);
   AffineReader reader(tir::counters_of(block.block()->axes), {}, facts);
   if (!reader.is_one_to_one(indices))
-    refuse(block, "the index [", join(indices), "] must tell the axes of ", called(block), " apart");
+    refuse(block, "the index [", join(indices), "] must tell the axes of ", called(block),
+           " apart");
   ScalarMap axes = reader.inverse(indices, position);
   for (auto& [axis, value] : axes) value = cast(value, axis->dtype);
   return axes;
@@ -81,7 +86,8 @@ Buffer require_one_input(const Place& block) {
     if (!tir::writers_of(region.buffer, *block.scope()).empty()) inputs.push_back(region.buffer);
   }
   if (inputs.size() != 1)
-    refuse(block, called(block), " must read one region that another block writes, but reads ", inputs.size());
+    refuse(block, called(block), " must read one region that another block writes, but reads ",
+           inputs.size());
   return inputs[0];
 }
 
@@ -94,12 +100,14 @@ Scheduled compute_inline(const Place& block) {
   require_no_output(block);
   require_complete(block, scope);
   require_only_loads(store.buffer, scope);
-  const Scalars position = map_each(store.indices, [](Scalar index) { return scalar_var("x", index->dtype); });
+  const Scalars position =
+      map_each(store.indices, [](Scalar index) { return scalar_var("x", index->dtype); });
   const Scalar formula = substitute(store.value, axes_at(block, store.indices, position));
 
   const auto value_at = [&](Scalars indices) {
     ScalarMap values;
-    for (size_t i = 0; i < indices.size(); ++i) values[position[i]] = cast(indices[i], position[i]->dtype);
+    for (size_t i = 0; i < indices.size(); ++i)
+      values[position[i]] = cast(indices[i], position[i]->dtype);
     return substitute(formula, values);
   };
   Edits edits = without_stage(block, store.buffer);
@@ -116,7 +124,8 @@ Scheduled reverse_compute_inline(const Place& block) {
   require_complete(block, scope);
   const Place& producer = *tir::writers_of(between, scope)[0];
   if (producer.block()->init)
-    refuse(producer, called(producer), " is a reduction, whose result is there only after its last step");
+    refuse(producer, called(producer),
+           " is a reduction, whose result is there only after its last step");
   require_complete(producer, scope);
   require_no_output(producer);
   if (tir::consumers_of(producer).size() > 1)
@@ -130,21 +139,27 @@ Scheduled reverse_compute_inline(const Place& block) {
   const Block& maker = *producer.block();
   VariableSpans everywhere;
   for (const BlockAxis& axis : maker.axes) everywhere.set(axis.var, span_of(axis.domain, {}));
-  for (const BlockAxis& axis : block.block()->axes) everywhere.set(axis.var, span_of(axis.domain, {}));
-  const auto box_of = [&](Scalars all) { return map_each(all, [&](Scalar index) { return span_of(index, everywhere); }); };
+  for (const BlockAxis& axis : block.block()->axes)
+    everywhere.set(axis.var, span_of(axis.domain, {}));
+  const auto box_of = [&](Scalars all) {
+    return map_each(all, [&](Scalar index) { return span_of(index, everywhere); });
+  };
   if (!tir::covers(box_of(made.indices), box_of(indices), nullptr, facts))
-    refuse(block, called(block), " reads elements of ", between->name, " that ", called(producer), " does not write");
+    refuse(block, called(block), " reads elements of ", between->name, " that ", called(producer),
+           " does not write");
   // The producer may compute more than is consumed.
   std::vector<Scalar> conditions;
   for (const BlockAxis& axis : block.block()->axes) {
     const Scalar value = axes[axis.var];
-    for (const Scalar condition : {axis.domain.min <= value, value < axis.domain.min + axis.domain.extent}) {
+    for (const Scalar condition :
+         {axis.domain.min <= value, value < axis.domain.min + axis.domain.extent}) {
       if (!facts.proves(condition)) conditions.push_back(facts.simplify(condition));
     }
   }
   for (size_t i = 0; i < indices.size(); ++i) {
     const Scalar reached = substitute(indices[i], axes);
-    if (!facts.proves_equal(reached, made.indices[i])) conditions.push_back(facts.simplify(equal(reached, made.indices[i])));
+    if (!facts.proves_equal(reached, made.indices[i]))
+      conditions.push_back(facts.simplify(equal(reached, made.indices[i])));
   }
 
   const auto produced = [&](Scalars /*indices*/) { return made.value; };
@@ -154,7 +169,8 @@ Scheduled reverse_compute_inline(const Place& block) {
   fused.body = replacer.rewrite(block.block()->body);
   if (const Scalar condition = conjunction(conditions)) {
     const Scalar in_loops = facts.simplify(substitute(condition, tir::bindings_of(fused)));
-    if (!same(fused.predicate, in_loops)) fused.predicate = fused.predicate ? logical_and(fused.predicate, in_loops) : in_loops;
+    if (!same(fused.predicate, in_loops))
+      fused.predicate = fused.predicate ? logical_and(fused.predicate, in_loops) : in_loops;
   }
   fused.origins = merge(fused.origins, block.block()->origins);
   return {without_stage(block, between).replace(producer, with_fresh_regions(fused)).result()};

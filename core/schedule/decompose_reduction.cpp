@@ -10,15 +10,6 @@
 #include "core/schedule/rewriting.h"
 
 namespace relax::schedule {
-namespace {
-
-bool drives(const Place& loop, const Block& block, AxisKind kind) {
-  return std::ranges::any_of(block.axes, [&](const BlockAxis& axis) {
-    return axis.kind == kind && tir::mentions(axis.value, loop.loop()->var);
-  });
-}
-
-}  // namespace
 
 Scheduled decompose_reduction(const Place& block, const Place& loop) {
   const Block& old = *block.block();
@@ -27,9 +18,12 @@ Scheduled decompose_reduction(const Place& block, const Place& loop) {
   require_reduction(block, require_scope(block));
   for (const Place* outer : loops) {
     if (outer < &loop && drives(*outer, old, AxisKind::Reduce))
-      refuse(*outer, called(*outer), " reduces, so the initial value would be set again in each of its steps; "
+      refuse(*outer, called(*outer),
+             " reduces, so the initial value would be set again in each of its steps; "
              "choose that loop or one around it");
   }
+
+  require_each_term_once(block, {std::ranges::find(loops, &loop), loops.end()});
 
   Block init{{}, cat(old.name, "_init"), {}, old.init};
   init.origins = old.origins;
@@ -57,7 +51,8 @@ Scheduled decompose_reduction(const Place& block, const Place& loop) {
   init.reads = with_fresh_regions(init)->as<Block>()->reads;
   init.writes = old.writes;
   Stmt stage = make(init);
-  for (const Place* inner : std::views::reverse(copied)) stage = like(*inner->loop(), inner->loop()->var, stage);
+  for (const Place* inner : std::views::reverse(copied))
+    stage = like(*inner->loop(), inner->loop()->var, stage);
   stage = tir::substitute(stage, variables);
 
   const auto to_update = [&](Block& update) {
@@ -68,7 +63,8 @@ Scheduled decompose_reduction(const Place& block, const Place& loop) {
                          [&](const Region& region) { return !tir::writes(old, region.buffer); });
     update.reads = reads;
   };
-  return {Edits().edit<Block>(block, to_update).insert_before(loop, stage).result(), {innermost(stage)}};
+  return {Edits().edit<Block>(block, to_update).insert_before(loop, stage).result(),
+          {innermost(stage)}};
 }
 
 }  // namespace relax::schedule

@@ -19,7 +19,8 @@ Scheduled fuse(const Places& loops, bool keeps_unit_loops) {
     if (i > 0) require_only_child(*loops[i - 1], *loops[i]);
     for (size_t outer = 0; outer < i; ++outer) {
       if (tir::mentions(loop.range.extent, loops[outer]->loop()->var))
-        refuse(*loops[i], "the extent of ", called(*loops[i]), " must not depend on ", called(*loops[outer]));
+        refuse(*loops[i], "the extent of ", called(*loops[i]), " must not depend on ",
+               called(*loops[outer]));
     }
     name += cat(loop.var->name, "_");
     extent = extent * loop.range.extent;
@@ -36,10 +37,10 @@ Scheduled fuse(const Places& loops, bool keeps_unit_loops) {
     digits[loop.var] = is_int(loop.range.extent, 1) ? int_imm(0, fused->dtype) : digit;
     unit = reach;
   }
-  const Stmt made = with_tidy_axes(
-      nest({{fused, {int_imm(0, fused->dtype), facts.simplify(extent)}}},
-           tir::substitute(loops.back()->loop()->body, digits)),
-      *loops[0], keeps_unit_loops);
+  const Stmt made =
+      with_tidy_axes(nest({{fused, {int_imm(0, fused->dtype), facts.simplify(extent)}}},
+                          tir::substitute(loops.back()->loop()->body, digits)),
+                     *loops[0], keeps_unit_loops);
   return {Edits().replace(*loops[0], made).result(), {made}};
 }
 

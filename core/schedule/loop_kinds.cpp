@@ -23,9 +23,10 @@ void require_independent_steps(const Place& loop, bool may_reduce) {
       if (!tir::mentions(axis.value, var) || axis.kind == AxisKind::Spatial ||
           (may_reduce && axis.kind == AxisKind::Reduce))
         continue;
-      refuse(*block, "the steps of ", called(loop), " depend on each other, since it drives the axis ",
-             axis.var->name, ", which is not spatial",
-             axis.kind == AxisKind::Reduce ? "; rfactor makes a reduction's steps independent" : "");
+      refuse(
+          *block, "the steps of ", called(loop), " depend on each other, since it drives the axis ",
+          axis.var->name, ", which is not spatial",
+          axis.kind == AxisKind::Reduce ? "; rfactor makes a reduction's steps independent" : "");
     }
   }
 }

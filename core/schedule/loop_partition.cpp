@@ -16,9 +16,12 @@ std::vector<int64_t> lengths_of(const std::vector<Scalar>& factors, const Place&
   int64_t rest = *extent;
   std::vector<int64_t> lengths;
   for (const Scalar factor : factors) {
-    if (factor && as_int(factor).value_or(0) <= 0) fail("a factor must be a constant above 0, but one is ", factor);
+    if (factor && as_int(factor).value_or(0) <= 0)
+      fail("a factor must be a constant above 0, but one is ", factor);
     rest -= lengths.emplace_back(factor ? factor->int_value : 0);
-    if (rest <= 0) refuse(loop, "the factors must add up to less than the ", *extent, " steps of ", called(loop));
+    if (rest <= 0)
+      refuse(loop, "the factors must add up to less than the ", *extent, " steps of ",
+             called(loop));
   }
   if (!contains(lengths, 0)) lengths.push_back(0);
   *std::ranges::find(lengths, 0) = rest;
@@ -34,22 +37,23 @@ Stmt wrapped(Name name, Stmt body) {
 // The blocks get names and axes of their own, and list what all their instances touch.
 Stmt stretch_of(const For& loop, Range range, size_t number) {
   const Scalar var = renamed(loop.var, cat(number));
-  const Stmt body = tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}), [&](Block block) {
-    block.name = cat(block.name, "_", var->name);
-    // An earlier partition has left regions that no longer mention the axes.
-    if (block.body->as<Store>()) block = *with_fresh_regions(block)->as<Block>();
-    VariableSpans everywhere;
-    ScalarMap variables;
-    block.axes = map_each(block.axes, [&](BlockAxis axis) {
-      if (axis.value == var && axis.kind == AxisKind::Spatial) axis.domain = range;
-      everywhere.set(axis.var, span_of(axis.domain, {}));
-      variables[axis.var] = renamed(axis.var);
-      return axis;
-    });
-    for (auto* regions : {&block.reads, &block.writes})
-      *regions = map_each(**regions, [&](Region region) { return swept(region, everywhere); });
-    return tir::substitute(make(block), variables);
-  });
+  const Stmt body =
+      tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}), [&](Block block) {
+        block.name = cat(block.name, "_", var->name);
+        // An earlier partition has left regions that no longer mention the axes.
+        if (block.body->as<Store>()) block = *with_fresh_regions(block)->as<Block>();
+        VariableSpans everywhere;
+        ScalarMap variables;
+        block.axes = map_each(block.axes, [&](BlockAxis axis) {
+          if (axis.value == var && axis.kind == AxisKind::Spatial) axis.domain = range;
+          everywhere.set(axis.var, span_of(axis.domain, {}));
+          variables[axis.var] = renamed(axis.var);
+          return axis;
+        });
+        for (auto* regions : {&block.reads, &block.writes})
+          *regions = map_each(**regions, [&](Region region) { return swept(region, everywhere); });
+        return tir::substitute(make(block), variables);
+      });
   return nest({{var, range}}, with_fresh_loops(body));
 }
 
@@ -66,8 +70,10 @@ Scheduled loop_partition(const Place& loop, const std::vector<Scalar>& factors) 
   std::vector<Stmt> parts;
   int64_t start = 0;
   for (const int64_t length : lengths) {
-    const Range range{int_imm(std::exchange(start, start + length), old.var->dtype), int_imm(length, old.var->dtype)};
-    parts.push_back(wrapped(cat(prefix, made.size(), "_partition"), stretch_of(old, range, made.size())));
+    const Range range{int_imm(std::exchange(start, start + length), old.var->dtype),
+                      int_imm(length, old.var->dtype)};
+    parts.push_back(
+        wrapped(cat(prefix, made.size(), "_partition"), stretch_of(old, range, made.size())));
     made.push_back(parts.back()->as<Block>()->body);
   }
   return {Edits().replace(loop, wrapped(prefix + "_common", sequence(parts))).result(), made};

@@ -45,14 +45,16 @@ Scheduled merge(const Places& loops) {
     for (size_t i = 0; i < own.size(); ++i) {
       if (own.size() != first.size() ||
           !facts.proves_equal(own[i]->loop()->range.extent, counters[i].range.extent))
-        refuse(*loop, called(*loop), " and those around it must have the extents of the first nest");
+        refuse(*loop, called(*loop),
+               " and those around it must have the extents of the first nest");
       variables[own[i]->loop()->var] = cast(counters[i].var, own[i]->loop()->var->dtype);
     }
     bodies.push_back(tir::substitute(loop->loop()->body, variables));
     edits.remove(*own[0]);
   }
   std::vector<Stmt> made;
-  const PrimFunc* result = edits.replace(*first[0], nest(counters, sequence(bodies), &made)).result();
+  const PrimFunc* result =
+      edits.replace(*first[0], nest(counters, sequence(bodies), &made)).result();
   require_flow_is_kept(scope, result);
   return {result, {made.back()}};
 }

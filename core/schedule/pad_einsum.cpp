@@ -14,26 +14,36 @@ namespace {
 bool is_product_with(Scalar term, FunctionRef<bool(Scalar)> is_zero_outside) {
   if (term->kind == ScalarKind::Load) return is_zero_outside(term);
   return (term->kind == ScalarKind::Mul || term->kind == ScalarKind::Cast) &&
-         std::ranges::any_of(term->operands, [&](Scalar part) { return is_product_with(part, is_zero_outside); });
+         std::ranges::any_of(term->operands,
+                             [&](Scalar part) { return is_product_with(part, is_zero_outside); });
 }
 
 void require_zero_terms(const Place& block, Scalar axis) {
   const auto* store = block.block()->body->as<Store>();
   const auto has_axis = [&](Scalar element) { return contains(element->operands, axis); };
-  if (!store || store->value->kind != ScalarKind::Add || !is_product_with(store->value->operands[1], has_axis))
-    refuse(block, "more steps of ", axis->name, " would change the result of ", called(block), ", which must be a sum of products");
+  if (!store || store->value->kind != ScalarKind::Add ||
+      !is_product_with(store->value->operands[1], has_axis))
+    refuse(block, "more steps of ", axis->name, " would change the result of ", called(block),
+           ", which must be a sum of products");
 }
 
 Stmt copying(Buffer from, Buffer to, Name name, Origins origins) {
   const auto body = [&](Scalars axes) {
     std::vector<Scalar> is_inside;
     for (size_t i = 0; i < axes.size(); ++i) {
-      if (name == to->name && !same(from->shape[i], to->shape[i])) is_inside.push_back(axes[i] < from->shape[i]);
+      if (name == to->name && !same(from->shape[i], to->shape[i]))
+        is_inside.push_back(axes[i] < from->shape[i]);
     }
     const Scalar value = load(from, axes);
-    return make(Store{{}, to, axes, is_inside.empty() ? value : if_then_else(conjunction(is_inside), value, literal(0, to->dtype))});
+    return make(Store{{},
+                      to,
+                      axes,
+                      is_inside.empty()
+                          ? value
+                          : if_then_else(conjunction(is_inside), value, literal(0, to->dtype))});
   };
-  const auto ranges = map_each(to->shape, [](Scalar size) { return Range{int_imm(0, size->dtype), size}; });
+  const auto ranges =
+      map_each(to->shape, [](Scalar size) { return Range{int_imm(0, size->dtype), size}; });
   return copy_stage(name, ranges, to->shape, origins, body, "i").nest;
 }
 
@@ -41,15 +51,18 @@ Stmt copying(Buffer from, Buffer to, Name name, Origins origins) {
 
 Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples) {
   Block node = *block.block();
-  if (multiples.size() != node.axes.size() || std::ranges::any_of(multiples, [](int64_t each) { return each < 1; }))
-    refuse(block, "there must be a number above 0 for each of the ", node.axes.size(), " axes of ", called(block));
+  if (multiples.size() != node.axes.size() ||
+      std::ranges::any_of(multiples, [](int64_t each) { return each < 1; }))
+    refuse(block, "there must be a number above 0 for each of the ", node.axes.size(), " axes of ",
+           called(block));
   require_a_loop_for_each_axis(block);
   const Analyzer facts = tir::facts_at(block.root());
   ScalarMap extents;  // Of the axes that grow, and of their loops.
   size_t position = 0;
   node.axes = map_each(node.axes, [&](BlockAxis axis) {
     const int64_t multiple = multiples[position++];
-    const Scalar extent = facts.simplify(floor_div(axis.domain.extent + (multiple - 1), multiple) * multiple);
+    const Scalar extent =
+        facts.simplify(floor_div(axis.domain.extent + (multiple - 1), multiple) * multiple);
     if (facts.proves_equal(extent, axis.domain.extent)) return axis;
     if (axis.kind != AxisKind::Spatial) require_zero_terms(block, axis.var);
     axis.domain.extent = extents[axis.var] = extents[axis.value] = extent;
@@ -73,7 +86,8 @@ Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples) 
         shape[i] = value_or(extents, range.min, shape[i]);
       }
       if (same(shape, buffer->shape)) continue;
-      if (tir::reads(node, buffer) && tir::writes(node, buffer)) refuse(block, called(block), " must not read ", buffer->name, ", which it writes");
+      if (tir::reads(node, buffer) && tir::writes(node, buffer))
+        refuse(block, called(block), " must not read ", buffer->name, ", which it writes");
       const Buffer larger = buffer_like(buffer, cat(buffer->name, "_pad"), buffer->scope, shape);
       padded = with_buffer(padded, buffer, larger);
       if (is_write) after.push_back(copying(larger, buffer, larger->name, node.origins));

@@ -40,7 +40,8 @@ Scheduled set_loop_kind(const Place& loop, LoopKind kind, Name thread = {});
 Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places& consumers);
 Scheduled cache_write(const Place& block, Buffer buffer, Name scope, const Places& consumers);
 Scheduled reindex(const Place& block, Buffer buffer, bool is_write);
-Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name scope, const IndexMap& map);
+Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name scope,
+                        const IndexMap& map);
 
 // `index` is a position in the loop's body; -1 is the last that will do, and -2 the first.
 Scheduled compute_at(const Place& block, const Place& loop, bool keeps_unit_loops, int64_t index);
@@ -63,8 +64,8 @@ void check_intrinsic(const Intrinsic& intrinsic);
 // A loop is made a block first.
 Scheduled tensorize(const Place& place, const Intrinsic& intrinsic, bool keeps_unit_loops);
 
-Scheduled transform_layout(const Place& block, Buffer buffer, const IndexMap& map, bool has_pad_value,
-                           bool assumes_one_to_one);
+Scheduled transform_layout(const Place& block, Buffer buffer, const IndexMap& map,
+                           bool has_pad_value, bool assumes_one_to_one);
 Scheduled transform_block_layout(const Place& block, const IndexMap& map);
 
 Scheduled storage_align(const Place& block, int64_t buffer_index, int64_t axis, int64_t factor,

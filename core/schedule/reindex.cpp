@@ -15,7 +15,8 @@ Scheduled reindex(const Place& block, Buffer buffer, bool is_write) {
   std::vector<Scalar> axes;
   std::vector<Range> domains;
   for (const BlockAxis& axis : node.axes) {
-    if (std::ranges::none_of(indices, [&](Scalar index) { return tir::mentions(index, axis.var); })) continue;
+    if (std::ranges::none_of(indices, [&](Scalar index) { return tir::mentions(index, axis.var); }))
+      continue;
     axes.push_back(axis.var);
     domains.push_back({axis.domain.min, axis.domain.extent});
   }
@@ -26,7 +27,8 @@ Scheduled reindex(const Place& block, Buffer buffer, bool is_write) {
   const Copy copy = copy_stage(name, domains, shape, node.origins, [&](Scalars position) {
     ScalarMap variables;
     for (size_t i = 0; i < axes.size(); ++i) variables[axes[i]] = position[i];
-    const Scalars original = map_each(indices, [&](Scalar index) { return substitute(index, variables); });
+    const Scalars original =
+        map_each(indices, [&](Scalar index) { return substitute(index, variables); });
     return is_write ? make(Store{{}, buffer, original, load(own, position)})
                     : make(Store{{}, own, position, load(buffer, original)});
   });

@@ -8,13 +8,15 @@
 
 namespace relax::schedule {
 
-Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name scope, const IndexMap& map) {
+Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name scope,
+                        const IndexMap& map) {
   require_storage_scope(scope);
   const Block& node = *block.block();
   if (map.inputs.size() != node.axes.size())
     refuse(block, called(block), " has ", node.axes.size(), " axes, and the map must take as many");
   const Scalars original = require_one_index(block, buffer);
-  const Scalars cached = image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));
+  const Scalars cached =
+      image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));
   Block copy{{}, cat(buffer->name, "_", scope), {}, nullptr};
   std::vector<BlockAxis> axes;
   ScalarMap variables;
@@ -22,15 +24,18 @@ Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name s
     const auto has_axis = [&](Scalar index) { return tir::mentions(index, axis.var); };
     const bool is_used = std::ranges::any_of(original, has_axis);
     if (is_used != std::ranges::any_of(cached, has_axis))
-      refuse(block, "the map must use the axis ", axis.var->name, " if the index of ", buffer->name, " does, and only then");
+      refuse(block, "the map must use the axis ", axis.var->name, " if the index of ", buffer->name,
+             " does, and only then");
     if (!is_used) continue;
     axes.push_back({axis.var, axis.domain, AxisKind::Spatial, axis.value});
     variables[axis.var] = renamed(axis.var);
   }
   const Analyzer facts = tir::facts_at(block);
   const std::vector<Counter> counters = tir::counters_of(axes);
-  if (!AffineReader(counters, {}, facts).is_one_to_one(cached)) fail("the map must give each element a place of its own");
-  const Buffer cache = buffer_like(buffer, copy.name, scope, shape_of_image(counters, cached, facts));
+  if (!AffineReader(counters, {}, facts).is_one_to_one(cached))
+    fail("the map must give each element a place of its own");
+  const Buffer cache =
+      buffer_like(buffer, copy.name, scope, shape_of_image(counters, cached, facts));
   const Place& top = require_nest_to_itself(block, buffer, is_write);
 
   copy.axes = axes;
@@ -42,7 +47,8 @@ Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name s
   Stmt stage = made;
   for (const Place* outer : std::views::reverse(block.loops())) {
     const For& loop = *outer->loop();
-    const bool is_used = std::ranges::any_of(axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
+    const bool is_used = std::ranges::any_of(
+        axes, [&](const BlockAxis& axis) { return tir::mentions(axis.value, loop.var); });
     if (is_used) stage = nest({{loop.var, loop.range}}, stage);
     variables[loop.var] = is_used ? renamed(loop.var) : loop.range.min;
   }

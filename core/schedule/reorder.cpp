@@ -34,13 +34,21 @@ Scheduled reorder(const Places& loops) {
   for (const Place*& loop : chain) {
     if (contains(loops, loop)) loop = loops[next++];
   }
+  for (const Place* block : bottom->blocks()) {
+    const auto reduces = [&](const Place* loop) {
+      return drives(*loop, *block->block(), AxisKind::Reduce);
+    };
+    const auto first = std::ranges::find_if(chain, reduces);
+    require_each_term_once(*block, {first, chain.end()});
+  }
   Stmt body = bottom->loop()->body;
   for (size_t i = chain.size(); i-- > 0;) {
     const For& loop = *chain[i]->loop();
     for (const Place* inner : std::views::drop(chain, static_cast<ptrdiff_t>(i))) {
       const Scalar var = inner->loop()->var;
       if (tir::mentions(loop.range.min, var) || tir::mentions(loop.range.extent, var))
-        refuse(*chain[i], called(*chain[i]), " must stay inside ", called(*inner), ", on which its range depends");
+        refuse(*chain[i], called(*chain[i]), " must stay inside ", called(*inner),
+               ", on which its range depends");
     }
     body = like(loop, loop.var, body);
   }

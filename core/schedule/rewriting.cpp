@@ -31,7 +31,8 @@ class AxisTidier {
   Stmt tidy(Block block) const {
     ScalarMap units;
     for (const Counter& counter : counters_) {
-      if (!keeps_unit_loops_ && is_int(counter.range.extent, 1)) units[counter.var] = counter.range.min;
+      if (!keeps_unit_loops_ && is_int(counter.range.extent, 1))
+        units[counter.var] = counter.range.min;
     }
     AffineReader reader(counters_, block.predicate, facts_);
     std::vector<BlockAxis> axes = block.axes.to_vector();
@@ -54,6 +55,12 @@ class AxisTidier {
 };
 
 }  // namespace
+
+bool drives(const Place& loop, const Block& block, AxisKind kind) {
+  return std::ranges::any_of(block.axes, [&](const BlockAxis& axis) {
+    return axis.kind == kind && tir::mentions(axis.value, loop.loop()->var);
+  });
+}
 
 Scalar renamed(Scalar var, std::string_view suffix) {
   return scalar_var(cat(var->name, suffix), var->dtype);
@@ -99,7 +106,8 @@ Stmt with_buffer(Stmt stmt, Buffer from, Buffer to) {
   rewriter.variables[from->data] = to->data;
   // A view is in the memory of its source.
   for_each_stmt(stmt, [&](Stmt inner) {
-    for (const BufferView& view : inner->as<Block>() ? inner->as<Block>()->views : List<BufferView>()) {
+    for (const BufferView& view :
+         inner->as<Block>() ? inner->as<Block>()->views : List<BufferView>()) {
       if (view.source.buffer != from || from->scope == to->scope) continue;
       BufferNode moved = *view.buffer;
       moved.name = cat(moved.name, "_", to->scope);
@@ -116,7 +124,8 @@ const PrimFunc* with_buffer(const PrimFunc& function, Stmt body, Buffer from, Bu
   const auto params = rewrite_each(function.params, [&](KernelParam param) {
     return KernelParam{param.var, param.buffer == from ? to : param.buffer};
   });
-  return make_prim_func(params, with_buffer(body, from, to), function.attrs, function.result_dtype, function.origins);
+  return make_prim_func(params, with_buffer(body, from, to), function.attrs, function.result_dtype,
+                        function.origins);
 }
 
 Buffer buffer_like(Buffer buffer, Name name, Name scope, Scalars shape) {
@@ -158,9 +167,10 @@ Stmt with_one_element(const Place& block, Buffer buffer, Scalar element) {
 
 Stmt innermost(Stmt stmt) { return stmt->as<For>() ? innermost(stmt->as<For>()->body) : stmt; }
 
-Region swept(Region region, const VariableSpans& variables) {
-  const tir::Box box = map_each(region.ranges, [&](Range range) { return span_of(range, variables); });
-  return {region.buffer, tir::ranges_of(box, region.buffer, Analyzer())};
+Region swept(Region region, const VariableSpans& variables, const Analyzer& facts) {
+  const tir::Box box =
+      map_each(region.ranges, [&](Range range) { return span_of(range, variables, facts); });
+  return {region.buffer, tir::ranges_of(box, region.buffer, facts)};
 }
 
 Scalars image_of(const IndexMap& map, Scalars indices) {
@@ -169,13 +179,15 @@ Scalars image_of(const IndexMap& map, Scalars indices) {
   return map_each(map.outputs, [&](Scalar output) { return substitute(output, inputs); });
 }
 
-Scalars shape_of_image(const std::vector<Counter>& counters, Scalars indices, const Analyzer& facts) {
+Scalars shape_of_image(const std::vector<Counter>& counters, Scalars indices,
+                       const Analyzer& facts) {
   VariableSpans everywhere;
   for (const Counter& counter : counters) everywhere.set(counter.var, span_of(counter.range, {}));
   return map_each(indices, [&](Scalar index) {
     // A remainder has its full size, even of a number that is smaller.
     const Span span = span_of(index, everywhere, facts);
-    if (!span.high || !span.low || !facts.proves(span.low >= 0)) fail("the index ", index, " must have bounds, and not be negative");
+    if (!span.high || !span.low || !facts.proves(span.low >= 0))
+      fail("the index ", index, " must have bounds, and not be negative");
     return index->kind == ScalarKind::FloorMod ? index->operands[1] : facts.simplify(span.high + 1);
   });
 }
@@ -187,7 +199,8 @@ Scalar product_of(Scalars sizes) {
 }
 
 Region point(Buffer buffer, Scalars indices) {
-  return {buffer, map_each(indices, [](Scalar index) { return Range{index, int_imm(1, index->dtype)}; })};
+  return {buffer,
+          map_each(indices, [](Scalar index) { return Range{index, int_imm(1, index->dtype)}; })};
 }
 
 Copy copy_stage(Name name, const std::vector<Range>& ranges, Scalars sizes, Origins origins,
@@ -200,8 +213,10 @@ Copy copy_stage(Name name, const std::vector<Range>& ranges, Scalars sizes, Orig
     loops.push_back({scalar_var(cat(loop_name, position), zero->dtype), {zero, range.extent}});
     const Scalar value = range.min + loops.back().var;
     const Scalar size = cast(sizes[position], value->dtype);
-    axes.push_back({scalar_var(cat("v", position), size->dtype), {int_imm(0, size->dtype), size},
-                    AxisKind::Spatial, value});
+    axes.push_back({scalar_var(cat("v", position), size->dtype),
+                    {int_imm(0, size->dtype), size},
+                    AxisKind::Spatial,
+                    value});
   }
   Block block{{}, name, axes, body(map_each(axes, [](const BlockAxis& axis) { return axis.var; }))};
   block.origins = origins;

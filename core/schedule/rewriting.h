@@ -11,6 +11,9 @@ namespace relax::schedule {
 
 using tir::Edits;
 
+// Whether an axis of that kind is bound to the loop.
+bool drives(const Place& loop, const Block& block, AxisKind kind);
+
 // "i" and "_0" give "i_0".
 Scalar renamed(Scalar var, std::string_view suffix = "");
 // Plain loops around `body`, the first outermost. `made` gets each.
@@ -38,10 +41,11 @@ Stmt innermost(Stmt stmt);
 
 Region point(Buffer buffer, Scalars indices);
 // The box that the region moves through as the variables vary.
-Region swept(Region region, const VariableSpans& variables);
+Region swept(Region region, const VariableSpans& variables, const Analyzer& facts = {});
 Scalars image_of(const IndexMap& map, Scalars indices);
 // The smallest that holds `indices` at all points of the counters.
-Scalars shape_of_image(const std::vector<Counter>& counters, Scalars indices, const Analyzer& facts);
+Scalars shape_of_image(const std::vector<Counter>& counters, Scalars indices,
+                       const Analyzer& facts);
 Scalar product_of(Scalars sizes);
 
 // A block over a loop for each of `ranges`. `body` gets its axes, whose domains end at `sizes`.

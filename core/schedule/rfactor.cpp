@@ -20,7 +20,8 @@ struct Result {
 };
 
 Scalar identity_of(ScalarKind kind, DType dtype) {
-  if (kind == ScalarKind::Add || kind == ScalarKind::Mul) return literal(kind == ScalarKind::Add ? 0 : 1, dtype);
+  if (kind == ScalarKind::Add || kind == ScalarKind::Mul)
+    return literal(kind == ScalarKind::Add ? 0 : 1, dtype);
   if (kind == ScalarKind::Max) return lowest_value(dtype);
   return kind == ScalarKind::Min ? highest_value(dtype) : Scalar();
 }
@@ -31,12 +32,15 @@ std::vector<Result> results_of(const Place& block) {
   ScalarMap lets;
   std::vector<const Store*> stores;
   for (const Stmt stmt : statements_of(node.body)) {
-    if (const auto* let = stmt->as<Let>()) lets[let->var] = let->value;
-    else stores.push_back(stmt->as<Store>());
+    if (const auto* let = stmt->as<Let>())
+      lets[let->var] = let->value;
+    else
+      stores.push_back(stmt->as<Store>());
   }
   const List<Stmt> inits = statements_of(node.init);
   const auto refuse_form = [&] {
-    refuse(block, called(block), " must start from the neutral value of a sum, a product, a minimum or a "
+    refuse(block, called(block),
+           " must start from the neutral value of a sum, a product, a minimum or a "
            "maximum, and add one term to that; or be an argmax or an argmin");
   };
   if (contains(stores, nullptr) || inits.size() != stores.size() ||
@@ -53,8 +57,10 @@ std::vector<Result> results_of(const Place& block) {
     const Scalar value = lets.empty() ? store->value : value_or(lets, store->value);
     if (init == inits.end() || !value || value->operands.size() < 2) refuse_form();
     const Scalars parts = value->operands.slice(value->operands.size() - 2, value->operands.size());
-    const bool fits = lets.empty() ? same((*init)->as<Store>()->value, identity_of(value->kind, total->dtype))
-                                   : value->kind == ScalarKind::Select && (!choice || same(choice, value->operands[0]));
+    const bool fits =
+        lets.empty()
+            ? same((*init)->as<Store>()->value, identity_of(value->kind, total->dtype))
+            : value->kind == ScalarKind::Select && (!choice || same(choice, value->operands[0]));
     if (!fits || (!same(parts[0], total) && !same(parts[1], total))) refuse_form();
     choice = value->operands[0];
     results.push_back({total, parts[same(parts[0], total) ? 1 : 0]});
@@ -63,7 +69,9 @@ std::vector<Result> results_of(const Place& block) {
     if (!same(result.total->buffer->shape, results[0].total->buffer->shape) ||
         !same(result.total->operands, results[0].total->operands))
       refuse(block, "the results of ", called(block), " must have one shape and one index");
-    if (any_node(result.term, [&](Scalar part) { return part->kind == ScalarKind::Load && tir::writes(node, part->buffer); }))
+    if (any_node(result.term, [&](Scalar part) {
+          return part->kind == ScalarKind::Load && tir::writes(node, part->buffer);
+        }))
       refuse_form();
   }
   return results;
@@ -92,10 +100,15 @@ class Replacer : public TirRewriter {
 class Factoring {
  public:
   Factoring(const Place& loop, const Place& block, size_t position)
-      : loop_(*loop.loop()), loops_(block.loops()), old_(*block.block()), results_(results_of(block)), position_(position) {
+      : loop_(*loop.loop()),
+        loops_(block.loops()),
+        old_(*block.block()),
+        results_(results_of(block)),
+        position_(position) {
     for (Result& result : results_) {
       const Buffer buffer = result.total->buffer;
-      result.partial = buffer_like(buffer, cat(buffer->name, ".rf"), buffer->scope, widened(buffer->shape, loop_.range.extent));
+      result.partial = buffer_like(buffer, cat(buffer->name, ".rf"), buffer->scope,
+                                   widened(buffer->shape, loop_.range.extent));
     }
   }
 
@@ -124,9 +137,11 @@ class Factoring {
     const bool reduces = std::ranges::count(axes, AxisKind::Reduce, &BlockAxis::kind) > 0;
     std::vector<Stmt> plain;
     for (const Result& result : results_) {
-      const Scalar element = load(result.partial, widened(replacer.rewrite(result.total)->operands, axes[0].var));
+      const Scalar element =
+          load(result.partial, widened(replacer.rewrite(result.total)->operands, axes[0].var));
       replacer.replacements.emplace_back(result.total, element);
-      plain.push_back(make(Store{{}, element->buffer, element->operands, replacer.rewrite(result.term)}));
+      plain.push_back(
+          make(Store{{}, element->buffer, element->operands, replacer.rewrite(result.term)}));
     }
     rename_lets(replacer, "_rf");
     block.init = reduces ? replacer.rewrite(old_.init) : nullptr;
@@ -139,17 +154,21 @@ class Factoring {
     std::vector<Region> reads = map_each(*old_.reads, moved);
     std::erase_if(reads, [&](const Region& region) { return tir::writes(old_, region.buffer); });
     block.reads = reads;
-    block.writes = map_each(plain, [](Stmt store) { return point(store->as<Store>()->buffer, store->as<Store>()->indices); });
+    block.writes = map_each(plain, [](Stmt store) {
+      return point(store->as<Store>()->buffer, store->as<Store>()->indices);
+    });
     return make(block);
   }
 
   Stmt final_block() const {
     Block block = old_;
     std::vector<BlockAxis> axes{axis_for(loop_, AxisKind::Reduce)};
-    std::ranges::copy_if(old_.axes, std::back_inserter(axes), [](const BlockAxis& axis) { return axis.kind == AxisKind::Spatial; });
+    std::ranges::copy_if(old_.axes, std::back_inserter(axes),
+                         [](const BlockAxis& axis) { return axis.kind == AxisKind::Spatial; });
     block.axes = axes;
     std::vector<Scalar> conditions = conjuncts_of(old_.predicate);
-    std::erase_if(conditions, [&](Scalar condition) { return !reducing_loops_in(condition).empty(); });
+    std::erase_if(conditions,
+                  [&](Scalar condition) { return !reducing_loops_in(condition).empty(); });
     block.predicate = conjunction(conditions);
     Replacer replacer;
     std::vector<Region> reads;
@@ -167,15 +186,9 @@ class Factoring {
   Places reducing_loops_in(Scalar value) const {
     Places found = loops_;
     std::erase_if(found, [&](const Place* loop) {
-      return !tir::mentions(value, loop->loop()->var) || !drives(*loop, AxisKind::Reduce);
+      return !tir::mentions(value, loop->loop()->var) || !drives(*loop, old_, AxisKind::Reduce);
     });
     return found;
-  }
-
-  bool drives(const Place& loop, AxisKind kind) const {
-    return std::ranges::any_of(old_.axes, [&](const BlockAxis& axis) {
-      return axis.kind == kind && tir::mentions(axis.value, loop.loop()->var);
-    });
   }
 
  private:
@@ -191,7 +204,8 @@ class Factoring {
 
   void rename_lets(Replacer& replacer, std::string_view suffix) const {
     for (const Stmt stmt : statements_of(old_.body)) {
-      if (const auto* let = stmt->as<Let>()) replacer.variables[let->var] = renamed(let->var, suffix);
+      if (const auto* let = stmt->as<Let>())
+        replacer.variables[let->var] = renamed(let->var, suffix);
     }
   }
 
@@ -209,8 +223,10 @@ void require_no_empty_step(const Place& loop, const Place& block, const Factorin
     for (const Place* other : factoring.reducing_loops_in(condition)) {
       if (other != &loop) starts[other->loop()->var] = other->loop()->range.min;
     }
-    if (tir::mentions(condition, loop.loop()->var) && !tir::facts_at(block).proves(substitute(condition, starts)))
-      refuse(loop, "some steps of ", called(loop), " may have no term, so their partial results would stay unset; "
+    if (tir::mentions(condition, loop.loop()->var) &&
+        !tir::facts_at(block).proves(substitute(condition, starts)))
+      refuse(loop, "some steps of ", called(loop),
+             " may have no term, so their partial results would stay unset; "
              "split by a factor that divides the extent");
   }
 }
@@ -222,18 +238,23 @@ Scheduled rfactor(const Place& loop, int64_t factor_axis) {
   const Place& block = require_one_block(loop);
   require_forward_flow(scope);
   require_reduction(block, scope);
-  if (loop.loop()->loop_kind != LoopKind::Serial) refuse(loop, called(loop), " must be a plain loop");
+  if (loop.loop()->loop_kind != LoopKind::Serial)
+    refuse(loop, called(loop), " must be a plain loop");
   require_from_zero(loop);
   const Places loops = block.loops();
   if (loops[0]->blocks()[0] != &block)
-    refuse(block, called(block), " must be the first block in its loops; use rfactor before compute_at");
+    refuse(block, called(block),
+           " must be the first block in its loops; use rfactor before compute_at");
   const int64_t rank = std::ssize(buffer_at(block, 0, true)->shape);
-  if (factor_axis < -rank - 1 || factor_axis > rank) fail("factor_axis must be from ", -rank - 1, " to ", rank);
-  const Factoring factoring(loop, block, static_cast<size_t>(factor_axis < 0 ? factor_axis + rank + 1 : factor_axis));
+  if (factor_axis < -rank - 1 || factor_axis > rank)
+    fail("factor_axis must be from ", -rank - 1, " to ", rank);
+  const Factoring factoring(
+      loop, block, static_cast<size_t>(factor_axis < 0 ? factor_axis + rank + 1 : factor_axis));
   for (const Place* outer : loops) {
-    const bool reduces = outer == &loop || factoring.drives(*outer, AxisKind::Reduce);
-    if (reduces && factoring.drives(*outer, AxisKind::Spatial))
-      refuse(*outer, called(*outer), " drives a spatial axis, and must drive only those of the reduction");
+    const bool reduces = outer == &loop || drives(*outer, *block.block(), AxisKind::Reduce);
+    if (reduces && drives(*outer, *block.block(), AxisKind::Spatial))
+      refuse(*outer, called(*outer),
+             " drives a spatial axis, and must drive only those of the reduction");
     if (reduces && outer->statements().size() > 1)
       refuse(*outer, called(*outer), " reduces, so nothing else may stand in it");
   }
@@ -247,7 +268,7 @@ Scheduled rfactor(const Place& loop, int64_t factor_axis) {
   for (const Place* outer : std::views::reverse(loops)) {
     stage = like(*outer->loop(), outer->loop()->var, stage);
     variables[outer->loop()->var] = renamed(outer->loop()->var);
-    if (outer != &loop && factoring.drives(*outer, AxisKind::Reduce))
+    if (outer != &loop && drives(*outer, *block.block(), AxisKind::Reduce))
       edits.change(*outer, [](Stmt stmt) { return stmt->as<For>()->body; });
   }
   edits.insert_before(*loops[0], tir::substitute(stage, variables));

@@ -25,7 +25,8 @@ class Matcher {
     if (const auto* loop = ours->as<For>()) {
       const For& other = *theirs->as<For>();
       match(loop->range, other.range, cat("the loop ", loop->var->name));
-      if (loop->loop_kind != other.loop_kind) differ(cat("the loop ", loop->var->name, " is of another kind"));
+      if (loop->loop_kind != other.loop_kind)
+        differ(cat("the loop ", loop->var->name, " is of another kind"));
       define(loop->var, other.var, loop->range);
       match(loop->body, other.body);
     } else if (const auto* block = ours->as<Block>()) {
@@ -34,10 +35,12 @@ class Matcher {
       const Store& other = *theirs->as<Store>();
       match(load(store->buffer, store->indices), load(other.buffer, other.indices));
       match(store->value, other.value);
-    } else if (const auto* seq = ours->as<StmtSeq>(); seq && seq->stmts.size() == statements_of(theirs).size()) {
+    } else if (const auto* seq = ours->as<StmtSeq>();
+               seq && seq->stmts.size() == statements_of(theirs).size()) {
       for (size_t i = 0; i < seq->stmts.size(); ++i) match(seq->stmts[i], statements_of(theirs)[i]);
     } else {
-      differ("it has other statements than loops, blocks and assignments, or another number of them");
+      differ(
+          "it has other statements than loops, blocks and assignments, or another number of them");
     }
   }
 
@@ -55,14 +58,17 @@ class Matcher {
   }
 
   Scalar in_our_terms(Scalar theirs, DType dtype) const {
-    if (is_var(theirs) || theirs->operands.empty()) return cast(value_or(variables_, theirs, theirs), dtype);
-    if (theirs->kind < ScalarKind::Add || theirs->kind > ScalarKind::Max) return substitute(theirs, variables_);
+    if (is_var(theirs) || theirs->operands.empty())
+      return cast(value_or(variables_, theirs, theirs), dtype);
+    if (theirs->kind < ScalarKind::Add || theirs->kind > ScalarKind::Max)
+      return substitute(theirs, variables_);
     const Scalar left = in_our_terms(theirs->operands[0], dtype);
     return binary(theirs->kind, left, in_our_terms(theirs->operands[1], dtype));
   }
 
   void match(Range ours, Range theirs, const std::string& what) const {
-    if (!facts_.proves_equal(ours.min, theirs.min) || !facts_.proves_equal(ours.extent, theirs.extent))
+    if (!facts_.proves_equal(ours.min, theirs.min) ||
+        !facts_.proves_equal(ours.extent, theirs.extent))
       differ(cat(what, " has ", ours.extent, " steps and not ", theirs.extent));
   }
 
@@ -72,7 +78,8 @@ class Matcher {
     for (size_t i = 0; i < ours.axes.size(); ++i) {
       const BlockAxis& axis = ours.axes[i];
       match(axis.domain, theirs.axes[i].domain, cat("the axis ", axis.var->name));
-      if (axis.kind != theirs.axes[i].kind || !facts_.proves_equal(axis.value, in_our_terms(theirs.axes[i].value, axis.value->dtype)))
+      if (axis.kind != theirs.axes[i].kind ||
+          !facts_.proves_equal(axis.value, in_our_terms(theirs.axes[i].value, axis.value->dtype)))
         differ(cat("the axis ", axis.var->name, " is of another kind, or has another loop"));
       define(axis.var, theirs.axes[i].var, axis.domain);
     }
@@ -85,23 +92,30 @@ class Matcher {
     if (is_index(ours->dtype) && is_index(theirs->dtype) && !any_node(theirs, is_load) &&
         facts_.proves_equal(ours, in_our_terms(theirs, ours->dtype)))
       return;
-    if (ours->kind != theirs->kind || ours->dtype != theirs->dtype) differ(cat(ours, " stands for ", theirs));
+    if (ours->kind != theirs->kind || ours->dtype != theirs->dtype)
+      differ(cat(ours, " stands for ", theirs));
     if (ours->kind == ScalarKind::Load) return match_element(ours, theirs);
-    const bool is_same = ours->operands.empty() ? same(ours, substitute(theirs, variables_))
-                                                : ours->name == theirs->name && ours->operands.size() == theirs->operands.size();
+    const bool is_same =
+        ours->operands.empty()
+            ? same(ours, substitute(theirs, variables_))
+            : ours->name == theirs->name && ours->operands.size() == theirs->operands.size();
     if (!is_same) differ(cat(ours, " stands for ", theirs));
-    for (size_t i = 0; i < ours->operands.size(); ++i) match(ours->operands[i], theirs->operands[i]);
+    for (size_t i = 0; i < ours->operands.size(); ++i)
+      match(ours->operands[i], theirs->operands[i]);
   }
 
   // The description's buffer stands for the last axes of ours.
   void match_element(Scalar ours, Scalar theirs) {
     if (ours->buffer->scope != theirs->buffer->scope)
-      differ(cat(ours->buffer->name, " is in ", ours->buffer->scope, " memory and not in ", theirs->buffer->scope));
-    if (ours->operands.size() < theirs->operands.size()) differ(cat(ours->buffer->name, " has too few dimensions"));
+      differ(cat(ours->buffer->name, " is in ", ours->buffer->scope, " memory and not in ",
+                 theirs->buffer->scope));
+    if (ours->operands.size() < theirs->operands.size())
+      differ(cat(ours->buffer->name, " has too few dimensions"));
     std::vector<Scalar> origin = ours->operands.to_vector();
     const size_t extra = origin.size() - theirs->operands.size();
     for (size_t i = extra; i < origin.size(); ++i)
-      origin[i] = facts_.simplify(origin[i] - in_our_terms(theirs->operands[i - extra], origin[i]->dtype));
+      origin[i] =
+          facts_.simplify(origin[i] - in_our_terms(theirs->operands[i - extra], origin[i]->dtype));
     const Tile& tile = tiles.try_emplace(theirs->buffer, Tile{ours->buffer, origin}).first->second;
     for (size_t i = 0; i < origin.size(); ++i) {
       if (tile.buffer != ours->buffer || !facts_.proves_equal(tile.origin[i], origin[i]) ||
@@ -134,7 +148,9 @@ const PrimFunc* renewed(const PrimFunc* function) {
 
 void check_intrinsic(const Intrinsic& intrinsic) {
   for (const PrimFunc* function : {intrinsic.description, intrinsic.implementation}) {
-    if (!function->body->as<Block>() || contains(map_each(function->params, [](KernelParam param) { return param.buffer; }), nullptr))
+    if (!function->body->as<Block>() ||
+        contains(map_each(function->params, [](KernelParam param) { return param.buffer; }),
+                 nullptr))
       fail("the functions of an intrinsic must take only buffers, and have a block as their body");
   }
   if (intrinsic.description->params.size() != intrinsic.implementation->params.size())
@@ -145,7 +161,8 @@ Scheduled tensorize(const Place& place, const Intrinsic& intrinsic, bool keeps_u
   if (place.loop()) {
     const Scheduled tiled = blockize(place, keeps_unit_loops);
     const tir::Tree tree(tiled.function);
-    return tensorize(*std::ranges::find(tree.root().subtree(), tiled.made[0], &Place::stmt), intrinsic, keeps_unit_loops);
+    return tensorize(*std::ranges::find(tree.root().subtree(), tiled.made[0], &Place::stmt),
+                     intrinsic, keeps_unit_loops);
   }
   Block block = *place.block();
   Matcher matcher(place);
@@ -156,18 +173,21 @@ Scheduled tensorize(const Place& place, const Intrinsic& intrinsic, bool keeps_u
   std::vector<BufferView> views;
   for (const KernelParam& param : own.params) {
     const Buffer described = intrinsic.description->params[views.size()].buffer;
-    if (!matcher.tiles.contains(described)) fail("the description must use its buffer ", described->name);
+    if (!matcher.tiles.contains(described))
+      fail("the description must use its buffer ", described->name);
     const Tile& tile = matcher.tiles[described];
     std::vector<Range> ranges = point(tile.buffer, tile.origin).ranges.to_vector();
     const size_t extra = ranges.size() - described->shape.size();
-    for (size_t i = extra; i < ranges.size(); ++i) ranges[i].extent = cast(described->shape[i - extra], ranges[i].min->dtype);
+    for (size_t i = extra; i < ranges.size(); ++i)
+      ranges[i].extent = cast(described->shape[i - extra], ranges[i].min->dtype);
     views.push_back({param.buffer, {tile.buffer, ranges}});
   }
   block.views = views;
   block.body = with_fresh_loops(root.body);
   block.allocations = root.allocations;
   for (const NamedAttr& entry : root.annotations) {
-    if (!block.annotations.has(entry.name)) block.annotations = block.annotations.with(entry.name, entry.value);
+    if (!block.annotations.has(entry.name))
+      block.annotations = block.annotations.with(entry.name, entry.value);
   }
   return {Edits().replace(place, make(block)).result()};
 }

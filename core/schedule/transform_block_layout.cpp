@@ -11,7 +11,8 @@ AxisKind kind_of(Scalar value, const Place& block) {
   std::optional<AxisKind> kind;
   for (const BlockAxis& axis : block.block()->axes) {
     if (!tir::mentions(value, axis.var)) continue;
-    if (kind && kind != axis.kind) refuse(block, "the new axis ", value, " must not mix spatial axes with those of a reduction");
+    if (kind && kind != axis.kind)
+      refuse(block, "the new axis ", value, " must not mix spatial axes with those of a reduction");
     kind = axis.kind;
   }
   return kind.value_or(AxisKind::Spatial);
@@ -26,9 +27,11 @@ Scheduled transform_block_layout(const Place& block, const IndexMap& map) {
   const Places loops = block.loops();
   require_a_loop_for_each_axis(block);
   Analyzer facts = tir::facts_at(block);
-  const Scalars values = image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));
+  const Scalars values =
+      image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));
   AffineReader reader(tir::counters_of(node.axes), {}, facts);
-  if (!reader.is_one_to_one(values)) refuse(block, "the map must only split, fuse and reorder the axes, and drop none");
+  if (!reader.is_one_to_one(values))
+    refuse(block, "the map must only split, fuse and reorder the axes, and drop none");
 
   const std::vector<AffineSum> sums = reader.read_independent(values).value();
   std::vector<Counter> counters;
@@ -37,20 +40,23 @@ Scheduled transform_block_layout(const Place& block, const IndexMap& map) {
     const Range range = reader.range_of(sum);
     const size_t position = axes.size();
     counters.push_back({scalar_var(cat("ax", position), range.extent->dtype), range});
-    axes.push_back({scalar_var(cat("v", position), range.extent->dtype), range, kind_of(values[position], block), counters.back().var});
+    axes.push_back({scalar_var(cat("v", position), range.extent->dtype), range,
+                    kind_of(values[position], block), counters.back().var});
     facts.bind(axes.back().var, range);
   }
-  const auto points = [](List<BlockAxis> all) { return product_of(map_each(all, [](const BlockAxis& axis) { return axis.domain.extent; })); };
-  if (!facts.proves_equal(points(axes), points(node.axes))) refuse(block, "the map must split axes by factors that divide them");
+  const auto points = [](List<BlockAxis> all) {
+    return product_of(map_each(all, [](const BlockAxis& axis) { return axis.domain.extent; }));
+  };
+  if (!facts.proves_equal(points(axes), points(node.axes)))
+    refuse(block, "the map must split axes by factors that divide them");
 
-  ScalarMap old_axes = reader.inverse(values, map_each(axes, [](const BlockAxis& axis) { return axis.var; }));
+  ScalarMap old_axes =
+      reader.inverse(values, map_each(axes, [](const BlockAxis& axis) { return axis.var; }));
   for (auto& [axis, value] : old_axes) value = is_var(value) ? value : facts.simplify(value);
   node.axes = {};
   node = *tir::substitute(make(node), old_axes)->as<Block>();
   node.axes = axes;
-  const Stmt made = tir::with_elements_moved(make(node), facts, [](Scalar element, const Analyzer& here) {
-    return with_operands(element, tir::simplified(element->operands, here));
-  });
+  const Stmt made = tir::simplified(make(node), facts);
   return {Edits().replace(loops.empty() ? block : *loops[0], nest(counters, made)).result()};
 }
 

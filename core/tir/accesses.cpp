@@ -8,11 +8,13 @@ namespace {
 
 class Mover : public TirRewriter {
  public:
-  Mover(Analyzer facts, MoveElement move) : facts_(std::move(facts)), move_(move) {}
+  Mover(Analyzer facts, MoveElement move, bool simplifies_conditions = false)
+      : facts_(std::move(facts)), move_(move), simplifies_conditions_(simplifies_conditions) {}
 
   using TirRewriter::rewrite;
   Scalar rewrite(Scalar scalar) override {
     scalar = TirRewriter::rewrite(scalar);
+    if (simplifies_conditions_ && scalar->dtype.is_bool()) return facts_.simplify(scalar);
     return scalar->kind == ScalarKind::Load ? move_(scalar, facts_) : scalar;
   }
 
@@ -29,7 +31,8 @@ class Mover : public TirRewriter {
     Block block = *stmt->as<Block>();
     for (auto* regions : {&block.reads, &block.writes})
       *regions = rewrite_each(**regions, [&](Region region) { return moved(region); });
-    block.views = rewrite_each(block.views, [&](BufferView view) { return BufferView{view.buffer, moved(view.source)}; });
+    block.views = rewrite_each(
+        block.views, [&](BufferView view) { return BufferView{view.buffer, moved(view.source)}; });
     return make(block);
   }
 
@@ -38,13 +41,13 @@ class Mover : public TirRewriter {
   Region moved(Region region) {
     VariableSpans offsets;
     const Scalar any = load(region.buffer, map_each(region.ranges, [&](Range range) {
-      if (is_int(range.extent, 1)) return range.min;
-      const Scalar offset = scalar_var("offset", range.extent->dtype);
-      const Range steps{int_imm(0, offset->dtype), range.extent};
-      facts_.bind(offset, steps);
-      offsets.set(offset, span_of(steps, {}));
-      return range.min + offset;
-    }));
+                              if (is_int(range.extent, 1)) return range.min;
+                              const Scalar offset = scalar_var("offset", range.extent->dtype);
+                              const Range steps{int_imm(0, offset->dtype), range.extent};
+                              facts_.bind(offset, steps);
+                              offsets.set(offset, span_of(steps, {}));
+                              return range.min + offset;
+                            }));
     const Scalar element = move_(any, facts_);
     if (element == any) return region;
     size_t axis = 0;
@@ -55,6 +58,7 @@ class Mover : public TirRewriter {
 
   Analyzer facts_;
   MoveElement move_;
+  bool simplifies_conditions_;
 };
 
 }  // namespace
@@ -66,13 +70,21 @@ Stmt with_elements_moved(Stmt stmt, Analyzer facts, MoveElement move) {
 std::vector<Scalars> accesses_to(Buffer buffer, Stmt stmt) {
   std::vector<Scalars> accesses;
   for_each_scalar(stmt, [&](Scalar node) {
-    if (node->kind == ScalarKind::Load && node->buffer == buffer) accesses.push_back(node->operands);
+    if (node->kind == ScalarKind::Load && node->buffer == buffer)
+      accesses.push_back(node->operands);
   });
   for_each_stmt(stmt, [&](Stmt inner) {
     const auto* store = inner->as<Store>();
     if (store && store->buffer == buffer) accesses.push_back(store->indices);
   });
   return accesses;
+}
+
+Stmt simplified(Stmt stmt, const Analyzer& facts) {
+  const auto simplify = [](Scalar element, const Analyzer& here) {
+    return with_operands(element, simplified(element->operands, here));
+  };
+  return Mover(facts, simplify, true).rewrite(stmt);
 }
 
 Scalars simplified(Scalars indices, const Analyzer& facts) {

@@ -12,6 +12,8 @@ using MoveElement = FunctionRef<Scalar(Scalar element, const Analyzer& facts)>;
 Stmt with_elements_moved(Stmt stmt, Analyzer facts, MoveElement move);
 // The indices of each load and store of `buffer` in `stmt`.
 std::vector<Scalars> accesses_to(Buffer buffer, Stmt stmt);
+// With its indices and the conditions of its choices simplified.
+Stmt simplified(Stmt stmt, const Analyzer& facts);
 Scalars simplified(Scalars indices, const Analyzer& facts);
 
 }  // namespace relax::tir

@@ -37,7 +37,8 @@ Analyzer facts_at(const Place& place) {
 }
 
 std::vector<Counter> counters_of(const Places& loops) {
-  return map_each(loops, [](const Place* at) { return Counter{at->loop()->var, at->loop()->range}; });
+  return map_each(loops,
+                  [](const Place* at) { return Counter{at->loop()->var, at->loop()->range}; });
 }
 
 std::vector<Counter> counters_of(List<BlockAxis> axes) {
@@ -64,7 +65,9 @@ Box footprint(const Place& block, const Region& region, const Place& outer) {
   }
   const ScalarMap bindings = bindings_of(*block.block());
   return map_each(region.ranges, [&](Range range) {
-    return span_of(Range{relax::substitute(range.min, bindings), relax::substitute(range.extent, bindings)}, varying, facts);
+    return span_of(
+        Range{relax::substitute(range.min, bindings), relax::substitute(range.extent, bindings)},
+        varying, facts);
   });
 }
 
@@ -79,7 +82,8 @@ void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer b
 }
 
 Box whole(Buffer buffer) {
-  return map_each(buffer->shape, [](Scalar size) { return Span{int_imm(0, size->dtype), size - 1}; });
+  return map_each(buffer->shape,
+                  [](Scalar size) { return Span{int_imm(0, size->dtype), size - 1}; });
 }
 
 std::vector<Range> ranges_of(const Box& box, Buffer buffer, const Analyzer& facts) {

@@ -80,7 +80,8 @@ Places Place::loops() const {
 
 Places Place::blocks() const {
   Places found;
-  for (const Place* inner = this + 1; inner < this + size; inner += inner->block() ? inner->size : 1) {
+  for (const Place* inner = this + 1; inner < this + size;
+       inner += inner->block() ? inner->size : 1) {
     if (inner->block()) found.push_back(inner);
   }
   return found;
@@ -137,9 +138,8 @@ Stmt Edits::rebuilt(const Place& place) const {
   auto change = changes_.lower_bound(&place);
   if (change == changes_.end() || !place.holds(*change->first)) return place.stmt;
   const Place* next = &place + 1;
-  Stmt stmt = with_children(place.stmt, [&](Stmt /*child*/) {
-    return rebuilt(*std::exchange(next, next + next->size));
-  });
+  Stmt stmt = with_children(
+      place.stmt, [&](Stmt /*child*/) { return rebuilt(*std::exchange(next, next + next->size)); });
   for (; change != changes_.end() && change->first == &place; ++change) stmt = change->second(stmt);
   return stmt;
 }

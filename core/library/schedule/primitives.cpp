@@ -37,7 +37,8 @@ std::vector<Scalar> factors_for(const Place& loop, Arguments& a) {
 }
 
 IndexMap map_of_axes(ScheduleCall& call, const Place& block, Arguments& a) {
-  const List<DType> dtypes = map_each(block.block()->axes, [](const BlockAxis& axis) { return axis.var->dtype; });
+  const List<DType> dtypes =
+      map_each(block.block()->axes, [](const BlockAxis& axis) { return axis.var->dtype; });
   return call.host.to_index_map(a.required("index_map"), dtypes);
 }
 
@@ -75,17 +76,20 @@ Scheduled add_unit_loop(ScheduleCall& call, Arguments& a) {
 template <LoopKind kind>
 Scheduled mark(ScheduleCall& call, Arguments& a) {
   const Place& loop = call.loop();
-  return schedule::set_loop_kind(loop, kind, kind == LoopKind::ThreadBinding ? a.required("thread_axis").to_string() : Name());
+  return schedule::set_loop_kind(
+      loop, kind, kind == LoopKind::ThreadBinding ? a.required("thread_axis").to_string() : Name());
 }
 
 Buffer buffer_in(ScheduleCall& call, const Place& block, const Value& value, bool is_write) {
-  return value.is_integer() ? schedule::buffer_at(block, value.to_int(), is_write) : call.buffer(block, value).first;
+  return value.is_integer() ? schedule::buffer_at(block, value.to_int(), is_write)
+                            : call.buffer(block, value).first;
 }
 
 template <bool is_write>
 Scheduled cache(ScheduleCall& call, Arguments& a) {
   const Place& block = call.block();
-  const Buffer buffer = buffer_in(call, block, a.required(is_write ? "write_buffer_index" : "read_buffer_index"), is_write);
+  const Buffer buffer = buffer_in(
+      call, block, a.required(is_write ? "write_buffer_index" : "read_buffer_index"), is_write);
   const Name scope = a.required("storage_scope").to_string();
   const Places consumers = map_each(a.get("consumer_blocks", Value::tuple({})).to_items(),
                                     [&](const Value& value) { return &call.block(value); });
@@ -106,8 +110,10 @@ Scheduled compute_at(ScheduleCall& call, Arguments& a) {
   const bool keeps = a.get("preserve_unit_loops", false).to_bool();
   const int64_t index = a.get("index", -1).to_int();
   if (loop.is(Value(-1))) return {block.function};
-  if (loop.is(Value(-2))) return (is_reverse ? schedule::reverse_compute_inline : schedule::compute_inline)(block);
-  return (is_reverse ? schedule::reverse_compute_at : schedule::compute_at)(block, call.loop(loop), keeps, index);
+  if (loop.is(Value(-2)))
+    return (is_reverse ? schedule::reverse_compute_inline : schedule::compute_inline)(block);
+  return (is_reverse ? schedule::reverse_compute_at : schedule::compute_at)(block, call.loop(loop),
+                                                                            keeps, index);
 }
 
 template <Scheduled (*primitive)(const Place&)>
@@ -143,13 +149,15 @@ Scheduled transform_layout(ScheduleCall& call, Arguments& a) {
   const List<DType> dtypes = map_each(buffer->shape, [](Scalar size) { return size->dtype; });
   const IndexMap map = call.host.to_index_map(a.required("index_map"), dtypes);
   const auto pad_value = a.optional("pad_value");
-  return schedule::transform_layout(block, buffer, map, pad_value.has_value(), a.get("assume_injective_transform", false).to_bool());
+  return schedule::transform_layout(block, buffer, map, pad_value.has_value(),
+                                    a.get("assume_injective_transform", false).to_bool());
 }
 
 template <bool is_write>
 Scheduled reindex_cache(ScheduleCall& call, Arguments& a) {
   const Place& block = call.block();
-  const Buffer buffer = buffer_in(call, block, a.required(is_write ? "write_buffer_index" : "read_buffer_index"), is_write);
+  const Buffer buffer = buffer_in(
+      call, block, a.required(is_write ? "write_buffer_index" : "read_buffer_index"), is_write);
   const Name scope = a.required("storage_scope").to_string();
   return schedule::reindex_cache(block, buffer, is_write, scope, map_of_axes(call, block, a));
 }
@@ -166,10 +174,14 @@ Value register_intrinsic(Arguments& a) {
   for (const Value& function : functions) {
     if (!script::node_in<PrimFunc>(function)) function.fail_expecting("a PrimFunc");
   }
-  schedule::check_intrinsic({script::node_in<PrimFunc>(functions[0]), script::node_in<PrimFunc>(functions[1])});
-  if (!a.python.settings.find("register")) a.python.settings.set("register", make_object<python::Dict>());
-  auto& known = python::known(*a.python.settings.find("register")).expect<python::Dict>("a dictionary");
-  if (!a.get("override", false).to_bool() && known.find(name)) fail("there is an intrinsic ", name, " already; pass override=True");
+  schedule::check_intrinsic(
+      {script::node_in<PrimFunc>(functions[0]), script::node_in<PrimFunc>(functions[1])});
+  if (!a.python.settings.find("register"))
+    a.python.settings.set("register", make_object<python::Dict>());
+  auto& known =
+      python::known(*a.python.settings.find("register")).expect<python::Dict>("a dictionary");
+  if (!a.get("override", false).to_bool() && known.find(name))
+    fail("there is an intrinsic ", name, " already; pass override=True");
   known.set(name, Value::tuple(functions));
   return {};
 }
@@ -178,16 +190,22 @@ Scheduled tensorize(ScheduleCall& call, Arguments& a) {
   const Place& place = call.place(a.required("block_or_loop"));
   const Value name = a.required("tensor_intrin");
   const Value* known = a.python.settings.find("register");
-  const Value* found = known ? python::known(*known).expect<python::Dict>("a dictionary").find(name.to_text()) : nullptr;
-  if (!found) fail_at(name.range, "there is no intrinsic ", name.to_text(), "; give one to TensorIntrin.register first");
-  const schedule::Intrinsic intrinsic{script::node_in<PrimFunc>(found->items()[0]), script::node_in<PrimFunc>(found->items()[1])};
+  const Value* found =
+      known ? python::known(*known).expect<python::Dict>("a dictionary").find(name.to_text())
+            : nullptr;
+  if (!found)
+    fail_at(name.range, "there is no intrinsic ", name.to_text(),
+            "; give one to TensorIntrin.register first");
+  const schedule::Intrinsic intrinsic{script::node_in<PrimFunc>(found->items()[0]),
+                                      script::node_in<PrimFunc>(found->items()[1])};
   return schedule::tensorize(place, intrinsic, keeps_unit_loops(a));
 }
 
 Scheduled storage_align(ScheduleCall& call, Arguments& a) {
   const Place& block = call.block();
-  const auto [index, axis, factor, offset] = std::array{a.required("buffer_index").to_int(), a.required("axis").to_int(),
-                                                        a.required("factor").to_int(), a.required("offset").to_int()};
+  const auto [index, axis, factor, offset] =
+      std::array{a.required("buffer_index").to_int(), a.required("axis").to_int(),
+                 a.required("factor").to_int(), a.required("offset").to_int()};
   return schedule::storage_align(block, index, axis, factor, offset);
 }
 
@@ -220,7 +238,9 @@ Scheduled unannotate(ScheduleCall& call, Arguments& a) {
   return schedule::unannotate(place, a.required("ann_key").to_string());
 }
 
-Scheduled missing(ScheduleCall& /*call*/, Arguments& /*a*/) { unsupported("this primitive is not supported"); }
+Scheduled missing(ScheduleCall& /*call*/, Arguments& /*a*/) {
+  unsupported("this primitive is not supported");
+}
 
 constexpr int changes = Member::Mutates | Member::BuildsIr;
 constexpr Member primitives[] = {
@@ -259,7 +279,8 @@ constexpr Member primitives[] = {
     {"pad_einsum", step<pad_einsum>, changes},
     {"decompose_padding", step<missing>, changes},
 };
-constexpr Member of_intrinsic[] = {{"register", register_intrinsic, Member::Static | Member::BuildsIr | Member::Sets}};
+constexpr Member of_intrinsic[] = {
+    {"register", register_intrinsic, Member::Static | Member::BuildsIr | Member::Sets}};
 constexpr python::Namespace namespaces[] = {
     python::type("tvm.s_tir.Schedule", primitives),
     python::type("tvm.s_tir.TensorIntrin", of_intrinsic),

@@ -25,7 +25,8 @@ Value make_schedule(Arguments& a) {
   for (const Global& global : module.functions()) {
     if (global.function->as<PrimFunc>()) kernels.push_back(global.name);
   }
-  if (kernels.size() == 1 || contains(kernels, "main")) made->working_on = kernels.size() == 1 ? kernels[0] : "main";
+  if (kernels.size() == 1 || contains(kernels, "main"))
+    made->working_on = kernels.size() == 1 ? kernels[0] : "main";
   return made;
 }
 
@@ -66,8 +67,10 @@ Value output_blocks(Arguments& a) {
 constexpr int finds = Member::BuildsIr;
 constexpr Member methods[] = {
     {"__new__", make_schedule, finds},
-    {"mod", [](Arguments& a) { return Host::of(a).modules.add(*a.self<ScheduleObject>().stage); }, Member::Property},
-    {"copy", [](Arguments& a) -> Value { return make_object<ScheduleObject>(a.self<ScheduleObject>()); }},
+    {"mod", [](Arguments& a) { return Host::of(a).modules.add(*a.self<ScheduleObject>().stage); },
+     Member::Property},
+    {"copy",
+     [](Arguments& a) -> Value { return make_object<ScheduleObject>(a.self<ScheduleObject>()); }},
     {"enter_postproc", [](Arguments& /*a*/) { return Value(); }},
     {"work_on", work_on, finds | Member::Mutates},
     {"get_sblock", get_block, finds},

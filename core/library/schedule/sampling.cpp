@@ -13,10 +13,12 @@ size_t draw(ScheduleCall& call, size_t count) {
 }
 
 void tell(ScheduleCall& call, const std::string& decision) {
-  call.host.warn({Severity::Note, call.host.place, cat(call.arguments.callee, " has drawn decision=", decision)});
+  call.host.warn({Severity::Note, call.host.place,
+                  cat(call.arguments.callee, " has drawn decision=", decision)});
 }
 
-std::vector<int64_t> drawn_tiles(ScheduleCall& call, int64_t extent, size_t count, int64_t most_innermost) {
+std::vector<int64_t> drawn_tiles(ScheduleCall& call, int64_t extent, size_t count,
+                                 int64_t most_innermost) {
   std::vector<int64_t> tiles(count, 1);
   for (size_t i = count; i-- > 1; extent /= tiles[i]) {
     std::vector<int64_t> divisors;
@@ -24,7 +26,8 @@ std::vector<int64_t> drawn_tiles(ScheduleCall& call, int64_t extent, size_t coun
       call.host.spend(1);
       if (extent % low == 0) divisors.insert(divisors.end(), {low, extent / low});
     }
-    if (i == count - 1 && most_innermost > 0) std::erase_if(divisors, [&](int64_t each) { return each > most_innermost; });
+    if (i == count - 1 && most_innermost > 0)
+      std::erase_if(divisors, [&](int64_t each) { return each > most_innermost; });
     if (!divisors.empty()) tiles[i] = divisors[draw(call, divisors.size())];
   }
   tiles[0] = extent;
@@ -43,12 +46,15 @@ Value perfect_tile(Arguments& a) {
   Values tiles(count, 1);
   tiles[0] = {};
   if (!extent || *extent <= 0) return Value::list(tiles);
-  const std::vector<int64_t> sizes = decision ? map_each(decision->to_items(), [](const Value& size) { return size.to_int(); })
-                                              : drawn_tiles(call, *extent, count, most_innermost);
-  if (sizes.size() != count || std::ranges::min(sizes) < 1) fail("the decision must be ", count, " numbers above 0");
+  const std::vector<int64_t> sizes =
+      decision ? map_each(decision->to_items(), [](const Value& size) { return size.to_int(); })
+               : drawn_tiles(call, *extent, count, most_innermost);
+  if (sizes.size() != count || std::ranges::min(sizes) < 1)
+    fail("the decision must be ", count, " numbers above 0");
   // A decision for another extent is bent to fit, from the innermost tile on.
   int64_t rest = *extent;
-  for (size_t i = count; i-- > 0; rest /= tiles[i].to_int()) tiles[i] = i > 0 && rest % sizes[i] == 0 ? sizes[i] : rest;
+  for (size_t i = count; i-- > 0; rest /= tiles[i].to_int())
+    tiles[i] = i > 0 && rest % sizes[i] == 0 ? sizes[i] : rest;
   return Value::list(tiles);
 }
 
@@ -56,9 +62,11 @@ Value categorical(Arguments& a) {
   ScheduleCall call(a);
   const List<Value> candidates = a.required("candidates").to_items();
   const List<Value> weights = a.required("probs").to_items();
-  if (candidates.empty() || weights.size() != candidates.size()) fail("there must be a probability for each candidate");
+  if (candidates.empty() || weights.size() != candidates.size())
+    fail("there must be a probability for each candidate");
   if (const auto decision = a.optional("decision")) {
-    if (decision->to_int() < 0 || decision->to_int() >= std::ssize(candidates)) decision->fail_expecting("the index of a candidate");
+    if (decision->to_int() < 0 || decision->to_int() >= std::ssize(candidates))
+      decision->fail_expecting("the index of a candidate");
     return candidates[static_cast<size_t>(decision->to_int())];
   }
   constexpr size_t fineness = 1 << 20;
@@ -66,7 +74,8 @@ Value categorical(Arguments& a) {
   for (const Value& weight : weights) total += weight.to_float();
   double rest = total * static_cast<double>(draw(call, fineness)) / fineness;
   size_t chosen = 0;
-  while (chosen + 1 < weights.size() && rest >= weights[chosen].to_float()) rest -= weights[chosen++].to_float();
+  while (chosen + 1 < weights.size() && rest >= weights[chosen].to_float())
+    rest -= weights[chosen++].to_float();
   tell(call, cat(chosen));
   return candidates[chosen];
 }
@@ -78,7 +87,8 @@ Value compute_location(Arguments& a) {
   tir::Places loops = consumers.empty() ? tir::Places() : consumers[0]->loops();
   std::erase_if(loops, [&](const tir::Place* loop) { return !loop->holds(*consumers.back()); });
   const auto decision = a.optional("decision");
-  int64_t chosen = decision ? decision->to_int() : static_cast<int64_t>(draw(call, loops.size() + 1)) - 1;
+  int64_t chosen =
+      decision ? decision->to_int() : static_cast<int64_t>(draw(call, loops.size() + 1)) - 1;
   if (!decision) tell(call, cat(chosen));
   chosen = std::clamp<int64_t>(chosen, -2, std::ssize(loops) - 1);
   return chosen < 0 ? Value(chosen) : call.handle(loops[static_cast<size_t>(chosen)]->stmt);

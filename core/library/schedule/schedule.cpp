@@ -22,7 +22,8 @@ const Place& ScheduleCall::root(Name function) {
     fail("these must be in one function, but are in ", function_, " and ", function);
   if (!tree_) {
     const auto* kernel = module.find_as<PrimFunc>(function);
-    if (!kernel) fail("the module has no PrimFunc ", function, did_you_mean(function, module.names()));
+    if (!kernel)
+      fail("the module has no PrimFunc ", function, did_you_mean(function, module.names()));
     function_ = function;
     tree_.emplace(kernel);
     host.spend(tree_->root().size);
@@ -39,17 +40,20 @@ const Place& ScheduleCall::block_named(Name name, Name function) {
   }
   if (found.empty()) fail(function_, " has no block ", name, did_you_mean(name, names));
   if (found.size() > 1)
-    fail(function_, " has ", found.size(), " blocks named ", name, "; take one from get_child_blocks");
+    fail(function_, " has ", found.size(), " blocks named ", name,
+         "; take one from get_child_blocks");
   return *found[0];
 }
 
 const Place& ScheduleCall::place(const Value& value) {
-  if (value.is_string()) return located(value.range, [&] { return &block_named(value.to_string()); })[0];
+  if (value.is_string())
+    return located(value.range, [&] { return &block_named(value.to_string()); })[0];
   const auto& held = value.expect<HandleObject>("a block or a loop");
   const Place* found = held.handle.find_in(root(held.function));
   if (!found)
-    fail_at(value.range, held.handle.is_loop ? "the loop " : "the block ", held.handle.name,
-            " is gone, since an earlier primitive replaced it; use what that gave, or get it again");
+    fail_at(
+        value.range, held.handle.is_loop ? "the loop " : "the block ", held.handle.name,
+        " is gone, since an earlier primitive replaced it; use what that gave, or get it again");
   return *found;
 }
 
@@ -67,7 +71,8 @@ const Place& ScheduleCall::loop(const Value& value) {
 
 std::pair<Buffer, bool> ScheduleCall::buffer(const Place& block, const Value& value) {
   if (const auto pair = value.to_items(); pair.size() == 2) {
-    if (pair[0].to_text() != "read" && pair[0].to_text() != "write") pair[0].fail_expecting(R"("read" or "write")");
+    if (pair[0].to_text() != "read" && pair[0].to_text() != "write")
+      pair[0].fail_expecting(R"("read" or "write")");
     const bool is_write = pair[0].to_text() == "write";
     return {schedule::buffer_at(block, pair[1].to_int(), is_write), is_write};
   }
@@ -97,13 +102,15 @@ Values ScheduleCall::apply(FunctionRef<schedule::Scheduled()> primitive) {
     arguments.finish();
   });
   // A script that catches a refusal goes on from where it was.
-  if (refusal && (host.open_tries > 0 || host.history.running_on() || refusal->code == codes::past_budget))
+  if (refusal &&
+      (host.open_tries > 0 || host.history.running_on() || refusal->code == codes::past_budget))
     throw Diagnostic(*refusal);
   host.spend(50 + (tree_ ? 20 * tree_->root().size : 0));
   host.unmetered([&] {
     Module module = std::get<Module>(before.state);
     if (!refusal) module.set(function_, result.function);
-    schedule.stage = &host.history.edit(before, std::move(module), std::string(arguments.callee), call, refusal);
+    schedule.stage =
+        &host.history.edit(before, std::move(module), std::string(arguments.callee), call, refusal);
   });
   const Value* current = host.in_pipeline() ? host.scope->globals().find("mod") : nullptr;
   if (ModuleObject* module = current ? Host::module_in(*current) : nullptr;

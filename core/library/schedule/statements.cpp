@@ -7,7 +7,9 @@ namespace {
 
 struct StatementObject final : python::Object {
   explicit StatementObject(Stmt stmt) : stmt(stmt) {}
-  std::string_view class_name() const override { return stmt->as<For>() ? "tvm.tirx.For" : "tvm.tirx.SBlock"; }
+  std::string_view class_name() const override {
+    return stmt->as<For>() ? "tvm.tirx.For" : "tvm.tirx.SBlock";
+  }
   Stmt stmt;
 };
 
@@ -18,7 +20,8 @@ const Node& self(Arguments& a) {
   return *node;
 }
 
-Value record(Arguments& a, std::string_view type, std::initializer_list<std::pair<std::string_view, Value>> fields) {
+Value record(Arguments& a, std::string_view type,
+             std::initializer_list<std::pair<std::string_view, Value>> fields) {
   auto* made = make_object<python::Instance>(a.python.native_class(type));
   for (const auto& [name, value] : fields) made->attributes.set(name, value);
   return made;
@@ -32,15 +35,19 @@ Value axes(Arguments& a) {
   return Value::tuple(map_each(self<Block>(a).axes, [&](const BlockAxis& axis) {
     constexpr std::array numbers{0, 2, 3, 4};  // TVM's, for each AxisKind.
     return record(a, "tvm.s_tir.schedule.IterVar",
-                  {{"var", axis.var}, {"dom", range_value(a, axis.domain)}, {"iter_type", numbers.at(static_cast<size_t>(axis.kind))}});
+                  {{"var", axis.var},
+                   {"dom", range_value(a, axis.domain)},
+                   {"iter_type", numbers.at(static_cast<size_t>(axis.kind))}});
   }));
 }
 
 template <std::optional<List<Region>> Block::* list>
 Value regions(Arguments& a) {
   return Value::tuple(map_each(*(self<Block>(a).*list), [&](const Region& region) {
-    const Values ranges = map_each(region.ranges, [&](Range range) { return range_value(a, range); });
-    return record(a, "tvm.s_tir.schedule.BufferRegion", {{"buffer", region.buffer}, {"region", Value::tuple(ranges)}});
+    const Values ranges =
+        map_each(region.ranges, [&](Range range) { return range_value(a, range); });
+    return record(a, "tvm.s_tir.schedule.BufferRegion",
+                  {{"buffer", region.buffer}, {"region", Value::tuple(ranges)}});
   }));
 }
 
@@ -56,7 +63,8 @@ constexpr Member of_loop[] = {
     {"loop_var", [](Arguments& a) -> Value { return self<For>(a).var; }, property},
     {"min", [](Arguments& a) -> Value { return self<For>(a).range.min; }, property},
     {"extent", [](Arguments& a) -> Value { return self<For>(a).range.extent; }, property},
-    {"kind", [](Arguments& a) -> Value { return static_cast<int>(self<For>(a).loop_kind); }, property},
+    {"kind", [](Arguments& a) -> Value { return static_cast<int>(self<For>(a).loop_kind); },
+     property},
 };
 constexpr Member of_block[] = {
     {"name_hint", [](Arguments& a) -> Value { return self<Block>(a).name; }, property},
