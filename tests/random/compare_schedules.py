@@ -104,7 +104,7 @@ def walk(draw, module):
         try:
             exec(line, names)
             lines.append(line)
-        except Exception:  # noqa: BLE001 (TVM refuses with several types)
+        except Exception:  # TVM refuses with several types.
             if draw.random() < 0.03:
                 return [*lines, line], None
             exec("\n".join(lines), names)
