@@ -116,6 +116,11 @@ Value module_so_far(Arguments& a) {
   a.python.spend(self(a).builder.module().functions().size());
   const Module module = self(a).builder.finish();
   Host& host = Host::of(a);
+  for (const Global& global : module.functions()) {
+    const auto* function = global.function->as<Function>();
+    for (const BindingBlock& block : function ? function->body->blocks : List<BindingBlock>())
+      host.spend(2 * block.bindings.size());
+  }
   const auto flaw = host.history.running_on() ? std::nullopt : find_ill_formed(module);
   if (flaw)
     host.warn({Severity::Warning, flaw->range.value_or(host.place),

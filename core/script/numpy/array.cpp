@@ -45,9 +45,10 @@ bool Array::is_contiguous() const { return strides == row_major_strides(shape); 
 
 size_t Array::place_of(size_t position) const {
   int64_t place = offset;
-  auto rest = static_cast<int64_t>(position);
-  for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis])
-    place += rest % shape[axis] * strides[axis];
+  auto rest = static_cast<uint32_t>(position);
+  for (size_t axis = shape.size(); axis-- > 1; rest /= static_cast<uint32_t>(shape[axis]))
+    place += rest % static_cast<uint32_t>(shape[axis]) * strides[axis];
+  if (!shape.empty()) place += rest * strides[0];
   return static_cast<size_t>(place) * dtype().bytes();
 }
 

@@ -6,6 +6,7 @@
 #include "core/python/subscripts.h"
 #include "core/script/numpy/array.h"
 #include "core/script/pasted/outline.h"
+#include "core/support/limits.h"
 
 namespace relax::script::numpy {
 namespace {
@@ -155,6 +156,7 @@ Array& each_pair(python::Interpreter& python, const Arithmetic& operation, const
   const Array& a = broadcast(operand(python, left, dtype), shape);
   const Array& b = broadcast(operand(python, right, dtype), shape);
   const DType result = compares ? dtypes::boolean : dtype;
+  if (a.is_known() && b.is_known() && a.size() <= limits::tree_nodes) python.spend(a.size() / 4);
   return make_array(shape, result, if_known({&a, &b}, [&](size_t i) {
                       return convert(apply(operation, dtype, a.at(i), b.at(i)), dtype, result);
                     }));
