@@ -10,6 +10,7 @@ namespace relax::library {
 std::vector<Arguments::Keyword> keywords_for(const Signature& signature, Arguments& arguments) {
   const Op& op = op_named(signature.op);
   std::vector<std::pair<std::string_view, bool>> theirs;  // With whether it is required.
+  theirs.reserve(op.inputs.size() + op.attrs.size());
   for (const relax::Input& input : op.inputs) theirs.emplace_back(input.name, !input.fallback);
   for (const AttrSpec& attr : op.attrs) theirs.emplace_back(attr.name, !attr.fallback);
 

@@ -75,15 +75,15 @@ class KernelCall {
       return convert(Value::list(script::tuple_of(*type->dims).to_items().to_vector()));
     if (type->value) return convert(Value(type->value));
     const bool is_number = type->kind == StructKind::Prim;
-    if (!is_number && !(type->is_tensor() && type->dims && !type->dtype.is_void()))
+    if (!is_number && (!type->is_tensor() || !type->dims || type->dtype.is_void()))
       fail("a kernel needs the shape and the dtype of each tensor, but this is ", type,
            "; give them with match_cast");
 
     const auto* var = value->as<Var>();
     const size_t position = operands_.size();
-    const Name name = var             ? var->name
-                      : position < 26 ? Name(cat(static_cast<char>('A' + position)))
-                                      : Name(cat("tensor_input_", position));
+    const std::string by_position =
+        position < 26 ? cat(static_cast<char>('A' + position)) : cat("tensor_input_", position);
+    const Name name = var ? var->name : Name(by_position);
     operands_.push_back(value);
     if (is_number) return params_.emplace_back(scalar_var(name, type->dtype));
     if (vdevice_.empty()) vdevice_ = type->vdevice;

@@ -1,5 +1,7 @@
 #include "core/library/te/prim_func.h"
 
+#include <unordered_set>
+
 #include "core/arith/regions.h"
 #include "core/builder/loop_nest.h"
 #include "core/ir/buffer_reference.h"

@@ -8,7 +8,7 @@ namespace {
 
 Value reduce_axis(Arguments& a) {
   const Value domain = a.required("dom");
-  const Scalars bounds = domain.to<Scalars>();
+  const auto bounds = domain.to<Scalars>();
   if (bounds.size() != 2 || !bounds[0]->dtype.is_integer() || !bounds[1]->dtype.is_integer())
     domain.fail_expecting("two integers, as in (0, n)");
   const Scalar extent = bounds[1] - bounds[0];

@@ -11,8 +11,8 @@ struct Reduction final : python::Object {
     return "a reduction (which must be the whole result of a te.compute)";
   }
 
-  // Adds the stage that computes it at each position of `axes`.
-  std::vector<Tensor> compute(Host& host, Name name, const Axes& axes, Attrs annotations) const;
+  // Adds the stage that computes it at each position of `spatial`.
+  std::vector<Tensor> compute(Host& host, Name name, const Axes& spatial, Attrs annotations) const;
 
   Index terms;
   Axes axes;

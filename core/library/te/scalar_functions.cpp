@@ -16,7 +16,7 @@ Value of_the_same_name(Arguments& a) { return call_builtin(a, function_name(a));
 
 template <ScalarKind kind>
 Value arithmetic(Arguments& a) {
-  const Scalar left = a.required("a").to<Scalar>();
+  const auto left = a.required("a").to<Scalar>();
   return binary(kind, left, a.required("b").to<Scalar>());
 }
 

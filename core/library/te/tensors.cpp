@@ -7,7 +7,7 @@ namespace {
 
 Value make_placeholder(Arguments& a) {
   const Scalars shape = shape_in(a.required("shape"));
-  const DType dtype = a.get("dtype", "float32").to<DType>();
+  const auto dtype = a.get("dtype", "float32").to<DType>();
   return placeholder(a.get("name", "placeholder").to_string(), shape, dtype);
 }
 

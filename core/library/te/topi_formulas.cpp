@@ -76,7 +76,7 @@ Value layer(Arguments& a) {
   Factor left(a.required(is_dense ? "data" : "tensor_a"), 2);
   Factor right(a.required(is_dense ? "weight" : "tensor_b"), 2);
   const auto bias = a.optional("bias");
-  const DType dtype = a.get("out_dtype", {}).to<DType>();
+  const auto dtype = a.get("out_dtype", {}).to<DType>();
   if (!is_dense) {
     left.sums_over_last = !a.get("transpose_a", false).to_bool();
     right.sums_over_last = a.get("transpose_b", false).to_bool();
@@ -97,7 +97,7 @@ Value batch_matmul(Arguments& a) {
   Factor right(a.required("tensor_b"), 3);
   if (const auto shape = a.optional("oshape"))
     unsupported_at(shape->range, "oshape is not supported");
-  const DType dtype = a.get("out_dtype", {}).to<DType>();
+  const auto dtype = a.get("out_dtype", {}).to<DType>();
   left.sums_over_last = !a.get("transpose_a", false).to_bool();
   right.sums_over_last = a.get("transpose_b", true).to_bool();
   const Tensor result = product(Host::of(a), with_layouts("T_batch_matmul", left, right),

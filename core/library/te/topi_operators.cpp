@@ -214,11 +214,11 @@ Value upsampling(Arguments& a) {
     if (position >= data.shape().size()) layout.fail_expecting("a layout that fits the tensor");
     const Scalar size = data.shape()[position];
     const Value& scale = scales[sizes.size()];
-    sizes.push_back(as_int(size) && scale.as<double>()
-                        ? int_imm(python::integer_from(std::nearbyint(
-                                      static_cast<double>(*as_int(size)) * scale.to_float())),
-                                  size->dtype)
-                        : size * scale.to_int());
+    sizes.emplace_back(as_int(size) && scale.as<double>()
+                           ? int_imm(python::integer_from(std::nearbyint(
+                                         static_cast<double>(*as_int(size)) * scale.to_float())),
+                                     size->dtype)
+                           : size * scale.to_int());
   }
   const char* mode = a.get("align_corners", false).to_bool() ? "align_corners" : "asymmetric";
   return apply(a, "image.resize2d", {data, Value::list(sizes)},
@@ -240,7 +240,7 @@ Value clip(Arguments& a) {
 }
 
 std::string_view kind_of_pool(const Value& kind) {
-  if (kind.to_text() != "max" && kind.to_text() != "avg") kind.fail_expecting("\"max\" or \"avg\"");
+  if (kind.to_text() != "max" && kind.to_text() != "avg") kind.fail_expecting(R"("max" or "avg")");
   return kind.to_text();
 }
 

@@ -205,8 +205,8 @@ Value operate(Arguments& a) {
   }
   if (operands.size() == 2 && symbol == "@")
     return product_of_matrices(a, operands[0], operands[1]);
-  const auto operation = std::ranges::find(
-      arithmetic, symbol, &Arithmetic::symbol);  // NOLINT(readability-qualified-auto): an iterator
+  // NOLINTNEXTLINE(readability-qualified-auto): an iterator
+  const auto operation = std::ranges::find(arithmetic, symbol, &Arithmetic::symbol);
   if (operands.size() != 2 || operation == arithmetic.end()) return not_computed(a);
   return result_of(a, each_pair(a.python, *operation, operands[0], operands[1]));
 }

@@ -116,8 +116,8 @@ Value triangle(Arguments& a) {
   if (given.shape.size() < 2) return not_computed(a);
   return made(a, make_array(given.shape, given.dtype(), if_known({&given}, [&](size_t i) {
                               const int64_t own = diagonal_of(given.shape, i);
-                              return (is_upper ? own >= diagonal : own <= diagonal) ? given.at(i)
-                                                                                    : Element();
+                              const bool is_kept = is_upper ? own >= diagonal : own <= diagonal;
+                              return is_kept ? given.at(i) : Element();
                             })));
 }
 

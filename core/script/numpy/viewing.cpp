@@ -109,7 +109,7 @@ Value in_place(Arguments& a) {
 
 Value reshaped(Arguments& a, const Array& array, Shape shape) {
   const auto count = [&] {
-    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
   };
   const auto size = static_cast<double>(array.size());
   if (const auto open = std::ranges::find(shape, -1); open != shape.end() && count() < 0)

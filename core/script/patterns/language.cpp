@@ -165,8 +165,8 @@ Pattern to_pattern(const Value& value) {
 }
 
 std::vector<std::string_view> pattern_function_names() {
-  std::vector<std::string_view> names;
-  for (const Constructor& constructor : constructors) names.push_back(constructor.name);
+  std::vector<std::string_view> names =
+      map_each(constructors, [](const Constructor& constructor) { return constructor.name; });
   for (const ReadyMade& ready : ready_made_patterns()) names.push_back(ready.name);
   return names;
 }

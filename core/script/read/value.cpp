@@ -171,20 +171,20 @@ namespace relax::python {
 
 using script::node_in;
 
-DType Conversion<DType>::from(const Value& given) {
-  const Value value = script::as_node(given);
-  if (const auto* path = value.as<Path>(); path && path->text.starts_with("T.")) {
+DType Conversion<DType>::from(const Value& value) {
+  const Value node = script::as_node(value);
+  if (const auto* path = node.as<Path>(); path && path->text.starts_with("T.")) {
     const std::string_view name = our_spelling(script::Dialect::V0_25, path->text).substr(2);
     if (const auto dtype = DType::parse(name)) return *dtype;
   }
   // As NumPy reads `dtype=float`.
-  if (const auto* type = value.as<Class>()) {
+  if (const auto* type = node.as<Class>()) {
     if (type->path == "float") return dtypes::float64;
     if (type->path == "int" || type->path == "bool")
       return type->path == "int" ? dtypes::int64 : dtypes::boolean;
   }
-  if (!value.is_none() && !value.is_string()) value.fail_expecting("a dtype such as \"float32\"");
-  return located(value.range, [&] { return value.to<Attr>().to_dtype(); });
+  if (!node.is_none() && !node.is_string()) node.fail_expecting("a dtype such as \"float32\"");
+  return located(node.range, [&] { return node.to<Attr>().to_dtype(); });
 }
 
 Scalar Conversion<Scalar>::from(const Value& value, DType whole) {
