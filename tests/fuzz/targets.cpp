@@ -39,6 +39,9 @@ void show_diagnostics(const Run& run, std::string_view module, std::string_view 
     const std::string shown =
         (in_pipeline ? pipeline_source : module_source).format(diagnostic, "input");
     for (const std::string_view fault : {internal_error, out_of_memory}) {
+      // A message may quote the input, into which the fuzzer copies words that it sees compared.
+      if (module.find(fault) != std::string::npos || pipeline.find(fault) != std::string::npos)
+        continue;
       if (diagnostic.message.find(fault) != std::string::npos) throw std::logic_error(shown);
     }
   };
