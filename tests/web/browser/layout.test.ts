@@ -172,7 +172,7 @@ test("an embed has targets for fingers", async ({ profile }) => {
     hasTouch: true,
     isMobile: true,
   });
-  await app.visit("?mode=embed&lesson=building-a-model&part=3");
+  await app.visit("?mode=embed&lesson=building-a-model&part=5");
   await app.page.getByText("Output of the script").tap();
   expect(await faultsOf(app)).toEqual([]);
   for (const control of ["Show the passes", "Show the module", "Display"]) {
