@@ -32,6 +32,8 @@ class AffineReader {
   // Where `predicate` bounds a sum, that is a number of its own. It may be null.
   AffineReader(std::vector<Counter> counters, Scalar predicate, const Analyzer& facts);
 
+  // Its digits are in the order written.
+  std::optional<AffineSum> read(Scalar value);
   // Nothing unless each value runs over a range without gaps, whatever the others are.
   std::optional<std::vector<AffineSum>> read_independent(Scalars values);
   // Whether, besides, no two points of the counters give the same values.
@@ -52,7 +54,6 @@ class AffineReader {
   // For each number, the digits of it that are in use.
   using Uses = std::vector<std::vector<Digit>>;
 
-  std::optional<AffineSum> read(Scalar value);
   std::optional<AffineSum> divided(Scalar value);
   void add_bound(Scalar condition);
   // Orders the digits. False where they leave a gap or overlap.

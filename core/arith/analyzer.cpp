@@ -18,7 +18,7 @@ void Analyzer::bind(Scalar var, Range range) {
   range = {cast(range.min, var->dtype), cast(range.extent, var->dtype)};
   const Interval first = bounds(range.min);
   const Interval last = first + bounds(range.extent) - Interval{1, 1};
-  variables_[var] = {{first.low, std::max(first.low, last.high)}, range};
+  facts_.variables[var] = {{first.low, std::max(first.low, last.high)}, range};
 }
 
 void Analyzer::assume_non_negative(Scalar size) {
@@ -41,14 +41,24 @@ void Analyzer::assume_non_negative(Scalar size) {
     }
     size = size->operands[0];
   }
-  Interval& interval = variables_[size].interval;
+  Interval& interval = facts_.variables[size].interval;
   interval = intersection(interval, {least, Interval::infinity});
+}
+
+void Analyzer::assuming(Scalar condition, FunctionRef<void()> action) {
+  // What is loaded may change within the branch.
+  const bool lasts = !condition->has_effects && !any_node(condition, [](Scalar part) {
+    return part->kind == ScalarKind::Load;
+  });
+  facts_.conditions.push_back(lasts ? simplify(condition) : bool_imm(true));
+  action();
+  facts_.conditions.pop_back();
 }
 
 Scalar Analyzer::simplify(Scalar scalar) const {
   if (scalar->operands.empty() || scalar->nodes > max_simplified_nodes) return scalar;
   try {
-    const Scalar simplified = Simplifier(variables_).simplify(scalar);
+    const Scalar simplified = Simplifier(facts_).simplify(scalar);
     return same(simplified, scalar) ? scalar : simplified;
   } catch (const Diagnostic&) {
     // It overflows, divides by zero or grows too deep. As written, it still means what it meant.

@@ -12,16 +12,18 @@ class Analyzer {
   void bind(Scalar var, Range range);
   // As a tensor's size is.
   void assume_non_negative(Scalar size);
+  // Runs `action` as in a branch that is taken only where `condition` holds.
+  void assuming(Scalar condition, FunctionRef<void()> action);
 
   // The form that TVM prints.
   Scalar simplify(Scalar scalar) const;
   // False means "not proved", which is not "proved false".
   bool proves(Scalar condition) const;
   bool proves_equal(Scalar a, Scalar b) const;
-  Interval bounds(Scalar scalar) const { return Bounds(variables_).of(scalar); }
+  Interval bounds(Scalar scalar) const { return Bounds(facts_).of(scalar); }
 
  private:
-  VariableFacts variables_;
+  Facts facts_;
 };
 
 }  // namespace relax

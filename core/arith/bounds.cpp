@@ -133,8 +133,8 @@ Interval Bounds::of_operation(Scalar scalar) const {
   }
   if (scalar->kind == Var) {
     const Interval declared = scalar->is_size_var ? Interval{0, any.high} : any;
-    const auto fact = variables_.find(scalar);
-    return fact == variables_.end() ? declared : intersection(declared, fact->second.interval);
+    const VariableFact* fact = variables_.find(scalar);
+    return fact ? intersection(declared, fact->interval) : declared;
   }
   if (!is_index(scalar->dtype)) return any;
   switch (scalar->kind) {
@@ -162,8 +162,8 @@ Interval Bounds::of_operation(Scalar scalar) const {
 }
 
 const Range* Bounds::range_of(Scalar scalar) const {
-  const auto fact = variables_.find(scalar);
-  return fact != variables_.end() && fact->second.range.min ? &fact->second.range : nullptr;
+  const VariableFact* fact = variables_.find(scalar);
+  return fact && fact->range.min ? &fact->range : nullptr;
 }
 
 bool Bounds::is_assumed(Scalar condition) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ir/tir.h"
+#include "core/support/hash_map.h"
 
 namespace relax {
 
@@ -39,12 +40,18 @@ struct VariableFact {
   Interval interval;
   Range range{};  // Null where the variable is not bound to one.
 };
-using VariableFacts = std::unordered_map<Scalar, VariableFact>;
+
+struct Facts {
+  HashMap<Scalar, VariableFact> variables;
+  std::vector<Scalar> conditions;  // That hold.
+};
 
 // Bounds from what is known of variables, and from the conditions of the enclosing branches.
 class Bounds {
  public:
-  explicit Bounds(const VariableFacts& variables) : variables_(variables) {}
+  explicit Bounds(const Facts& facts) : variables_(facts.variables) {
+    for (const Scalar condition : facts.conditions) assume(condition);
+  }
 
   Interval of(Scalar scalar) const;
   // Null unless `scalar` is a variable that is bound to a range.
@@ -63,7 +70,7 @@ class Bounds {
   Interval of_operation(Scalar scalar) const;
   void assume(Scalar condition);
 
-  const VariableFacts& variables_;
+  const HashMap<Scalar, VariableFact>& variables_;
   std::vector<Assumption> assumptions_;
 };
 

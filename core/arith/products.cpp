@@ -38,6 +38,12 @@ Sum multiply_factors(Scalar a, Scalar b) {
   return Sum(product.without_literal()).multiply(product.literal->int_value);
 }
 
+Scalar without_factor(Scalar product, Scalar factor) {
+  const Scalar remainder = cancel_factors(ScalarKind::FloorMod, product, factor);
+  return remainder && is_int(remainder, 0) ? cancel_factors(ScalarKind::FloorDiv, product, factor)
+                                           : Scalar();
+}
+
 Scalar cancel_factors(ScalarKind kind, Scalar a, Scalar b) {
   if (b->kind == ScalarKind::Int) return {};
   Product dividend(a);

@@ -12,4 +12,7 @@ Sum multiply_factors(Scalar a, Scalar b);
 // Null where they share none.
 Scalar cancel_factors(ScalarKind kind, Scalar a, Scalar b);
 
+// `product` divided by `factor`, where that is one of its factors or several. Else null.
+Scalar without_factor(Scalar product, Scalar factor);
+
 }  // namespace relax

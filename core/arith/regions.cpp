@@ -68,8 +68,7 @@ class AccessFinder {
   void visit(Stmt stmt) {
     if (const auto* store = stmt->as<Store>()) {
       record(writes, store->buffer, box_of(store->indices));
-      visit(store->value);
-      for (const Scalar index : store->indices) visit(index);
+      for_each_own_scalar(stmt, [&](Scalar value) { visit(value); });
     } else if (const auto* seq = stmt->as<StmtSeq>()) {
       for (const Stmt inner : seq->stmts) visit(inner);
     } else if (const auto* loop = stmt->as<For>()) {
@@ -107,8 +106,7 @@ class AccessFinder {
       fail("cannot tell what this block does with the memory of ", scalar->name,
            "; say so with T.reads and T.writes");
     }
-    if (scalar->kind == ScalarKind::Call && scalar->name == "if_then_else" &&
-        operands.size() == 3) {
+    if (is_call(scalar, intrinsics::if_then_else)) {
       visit_branches(operands[0], [&](bool is_taken) { visit(operands[is_taken ? 1 : 2]); });
       return;
     }

@@ -1,48 +1,62 @@
-// One simplification. Two methods take turns, since each finds what the other misses: sums collect
-// like terms however far apart they stand, and rules know min, max, comparisons and logic.
+// One simplification, from the leaves up. Integer arithmetic is brought into the normal form of a
+// Sum. A few procedures on that form do the rest, each in the file of its subject.
+//
+// Many true simplifications are left undone on purpose: the forms that come out must be TVM's.
 #pragma once
 
-#include "core/arith/rules.h"
 #include "core/arith/sum.h"
 
 namespace relax {
 
 class Simplifier {
  public:
-  explicit Simplifier(const VariableFacts& variables) : bounds_(variables) {}
+  explicit Simplifier(const Facts& facts) : bounds_(facts) {}
 
   Scalar simplify(Scalar scalar);
-  // Of `a - b`.
-  Interval difference(Scalar a, Scalar b) const;
 
  private:
-  // These take any expression, and work from its leaves up.
+  // These take any expression.
   Scalar visit(Scalar scalar);
   Scalar visit_operands(Scalar scalar);
   Scalar visit_choice(Scalar choice);
   Sum visit_sum(Scalar scalar);
-
-  // These take operands that are simplified already.
-  Scalar reduce(Scalar scalar);
-  Scalar combine(ScalarKind kind, Scalar a, Scalar b);
-  Scalar negate(Scalar condition);
-  Scalar reduce_by_bounds(Scalar scalar);
-  Scalar reduce_less(Scalar a, Scalar b);
-  Scalar reduce_less_equal(Scalar a, Scalar b);
-  Scalar reduce_not_equal(Scalar a, Scalar b);
-  Scalar divide_out_common_factor(Scalar a, Scalar b);
-  Scalar gather_offsets(Scalar a, Scalar b);
   Sum cast_sum(const Sum& sum, DType dtype) const;
 
-  // Null where no rule fits.
-  Scalar apply_rules(Scalar scalar);
-  bool holds(Scalar guard, const Match& match) const;
-  Scalar instantiate(Scalar formula, const Match& match, DType dtype);
+  // The others take operands that are simplified already.
+  Scalar reduce(Scalar scalar);
+  Scalar combine(ScalarKind kind, Scalar a, Scalar b);
+  // What `procedure` gives, if that is not null and it may still be tried.
+  Scalar attempt(FunctionRef<Scalar()> procedure);
+
+  // From here on, null means that there is nothing to do. In cancelling.cpp:
+  Scalar cancelled(const Sum& sum);
+  Scalar with_extremum_opened(const Sum& sum);
+  Scalar divided_by_size(const Sum& dividend, Scalar divisor);
+
+  // In extrema.cpp.
+  Scalar reduce_extremum(ScalarKind kind, Scalar a, Scalar b);
+  Scalar without_losers(ScalarKind kind, Scalar a, Scalar b);
+  Scalar with_shared_part_outside(ScalarKind kind, Scalar a, Scalar b);
+  Scalar quotient_of_extremum(const Sum& dividend, int64_t divisor);
+
+  // In comparisons.cpp.
+  Interval difference(Scalar a, Scalar b) const;
+  Scalar decided(ScalarKind kind, Scalar a, Scalar b) const;
+  Scalar reduce_comparison(ScalarKind kind, Scalar a, Scalar b);
+  Scalar reduce_equal(Scalar a, Scalar b);
+  Scalar reduce_less(Scalar a, Scalar b);
+  Scalar in_coarser_steps(Scalar a, Scalar b);
+  Scalar solved(const Sum& side, int64_t limit, bool is_below);
+  Scalar with_one_offset(Scalar a, Scalar b);
+
+  // In logic.cpp.
+  Scalar negate(Scalar condition);
+  Scalar reduce_logic(ScalarKind kind, Scalar a, Scalar b);
+  bool exclude_each_other(Scalar a, Scalar b);
 
   Bounds bounds_;
-  bool uses_sums_ = true;
-  int rule_depth_ = 0;
-  int64_t rules_left_ = 0;
+  int depth_ = 0;
+  int64_t attempts_left_ = 0;
 };
 
 }  // namespace relax

@@ -22,10 +22,8 @@ int64_t multiply_add(DType dtype, int64_t a, int64_t b, int64_t c = 0) {
   return result;
 }
 
-bool is_whole(const Term& term) { return term.unit == 1 && term.period == Term::no_period; }
-
 bool have_same_rounding(const Term& a, const Term& b) {
-  return a.truncates == b.truncates || is_whole(a) || is_whole(b);
+  return a.truncates == b.truncates || a.is_whole() || b.is_whole();
 }
 
 // Whether `low` holds the digits just below those of `high`, at the matching scale.
@@ -88,12 +86,32 @@ std::vector<Term> Sum::joined_terms() const {
   return joined;
 }
 
-Scalar Sum::to_scalar() const {
-  const auto rank = [](const Term& term) { return std::tuple(term.scale, term.unit, term.period); };
+std::vector<Term> Sum::written_terms() const {
+  if (terms_.size() < 2) return terms_;
+  const auto rank = [](const Term& term) {
+    const bool is_extremum = term.is_whole() && (term.base->kind == Min || term.base->kind == Max);
+    return std::tuple(term.scale, term.unit, term.period, is_extremum && term.scale == 1);
+  };
   std::vector<Term> terms;
-  for (const Term& term : joined_terms()) {
+  for (const Term& term : joined_terms())
     terms.insert(std::ranges::upper_bound(terms, rank(term), std::greater(), rank), term);
+  return terms;
+}
+
+bool Sum::is_all_subtracted() const {
+  return !terms_.empty() && std::ranges::all_of(terms_, [](const Term& term) { return term.scale < 0; });
+}
+
+Sum Sum::shared_with(const Sum& other) const {
+  Sum shared(dtype_, constant_ == other.constant_ ? constant_ : 0);
+  for (const Term& term : terms_) {
+    if (other.without(term).terms_.size() < other.terms_.size()) shared.terms_.push_back(term);
   }
+  return shared;
+}
+
+Scalar Sum::to_scalar() const {
+  const std::vector<Term> terms = written_terms();
   const auto scaled = [](const Term& term, int64_t scale) {
     return scale == 1 ? term.digits() : term.digits() * scale;
   };
@@ -165,7 +183,7 @@ Term Sum::as_term(int64_t divisor, bool truncates) const {
   if (terms_.size() == 1 && constant_ == 0) {
     Term term = terms_[0];
     if (term.scale > 0 && divisor % term.scale == 0 &&
-        (is_whole(term) || term.truncates == truncates)) {
+        (term.is_whole() || term.truncates == truncates)) {
       const int64_t cut = multiply_add(dtype_, term.unit, divisor / term.scale);
       term.truncates = truncates;
       if (term.period == Term::no_period || term.period % cut == 0 || term.period <= cut)
@@ -173,6 +191,16 @@ Term Sum::as_term(int64_t divisor, bool truncates) const {
     }
   }
   return {.base = to_scalar(), .truncates = truncates};
+}
+
+// Of `x * 4 + y` with y below 4 it is 4, if that divides the divisor: y then never carries. Else 1.
+int64_t Sum::coarsest_step(int64_t divisor, const Bounds& bounds) const {
+  for (const Term& term : size() == 2 ? terms_ : std::vector<Term>()) {
+    if (term.scale > 1 && divisor % term.scale == 0 &&
+        without(term).interval(bounds).is_within(0, term.scale - 1))
+      return term.scale;
+  }
+  return 1;
 }
 
 Sum Sum::quotient(int64_t divisor, bool truncates, const Bounds& bounds) const {
@@ -187,6 +215,15 @@ Sum Sum::quotient(int64_t divisor, bool truncates, const Bounds& bounds) const {
     return whole.add({dtype_, truncates ? *value / divisor : floor_quotient(*value, divisor)});
   }
   if (rest.interval(bounds).is_within(0, divisor - 1)) return whole;
+  if (const int64_t step = truncates ? 1 : rest.coarsest_step(divisor, bounds); step > 1)
+    return whole.add(rest.separate(step).quotient.quotient(divisor / step, false, bounds), 1);
+  // A quotient plus a constant is a quotient too, and two divisions are one.
+  if (const Term inner = rest.terms_[0]; !truncates && !inner.truncates && rest.terms_.size() == 1 &&
+      rest.constant_ != 0 && inner.scale == 1 && inner.unit > 1) {
+    Sum dividend = inner.period == Term::no_period ? flatten(inner.base) : Sum(Term{inner.base, 1, 1, inner.period});
+    return whole.add(dividend                         .add({dtype_, rest.constant_}, inner.unit)
+                         .quotient(multiply_add(dtype_, inner.unit, divisor), false, bounds));
+  }
   Term term = rest.as_term(divisor, truncates);
   term.unit *= divisor / term.scale;
   term.scale = 1;
@@ -200,7 +237,16 @@ Sum Sum::remainder(int64_t divisor, bool truncates, const Bounds& bounds) const 
     rest = *this;
   } else {
     if (rest.interval(bounds).is_within(0, divisor - 1)) return rest;
-    if (!truncates) rest.constant_ = floor_remainder(rest.constant_, divisor);
+    if (!truncates) {
+      rest.constant_ = floor_remainder(rest.constant_, divisor);
+      for (Term& term : rest.terms_) {
+        if (term.scale != -1) term.scale = floor_remainder(term.scale, divisor);
+      }
+      if (const int64_t step = rest.coarsest_step(divisor, bounds); step > 1) {
+        const auto [high, low] = rest.separate(step);
+        return high.remainder(divisor / step, false, bounds).multiply(step).add(low);
+      }
+    }
   }
   if (const auto value = rest.as_constant()) return {dtype_, *value % divisor};
   Term term = rest.as_term(divisor, truncates);

@@ -22,6 +22,7 @@ struct Term {
   int64_t period = no_period;
   bool truncates = false;  // The division rounds towards zero, not down.
 
+  bool is_whole() const { return unit == 1 && period == no_period; }
   // Without the scale.
   Scalar digits() const;
 };
@@ -30,10 +31,18 @@ class Sum {
  public:
   // Of one literal or one term, which it does not look into.
   explicit Sum(Scalar atom);
+  explicit Sum(const Term& term) : dtype_(term.base->dtype), terms_{term} {}
   // Looks through additions, subtractions and products with literals, and no further.
   static Sum flatten(Scalar scalar);
 
   const std::vector<Term>& terms() const { return terms_; }
+  // As `to_scalar` has them.
+  std::vector<Term> written_terms() const;
+  DType dtype() const { return dtype_; }
+  // Its terms, and its constant unless that is 0.
+  size_t size() const { return terms_.size() + (constant_ == 0 ? 0 : 1); }
+  // It has terms, and adds none of them.
+  bool is_all_subtracted() const;
   int64_t constant() const { return constant_; }
   std::optional<int64_t> as_constant() const;
   Interval interval(const Bounds& bounds) const;
@@ -41,6 +50,9 @@ class Sum {
   // Largest multiples first, and what is added before what is subtracted.
   Scalar to_scalar() const;
 
+  Sum without(const Term& term) const { return Sum(*this).add(Sum(term), -1); }
+  // The terms, and the constant, that are the same in both.
+  Sum shared_with(const Sum& other) const;
   Sum& add(const Sum& other, int64_t times = 1);
   Sum& multiply(int64_t factor);
   // The caller has checked that every value fits.
@@ -56,10 +68,10 @@ class Sum {
 
  private:
   Sum(DType dtype, int64_t constant) : dtype_(dtype), constant_(constant) {}
-  explicit Sum(const Term& term) : dtype_(term.base->dtype), terms_{term} {}
 
   void add_term(const Term& term);
   std::vector<Term> joined_terms() const;
+  int64_t coarsest_step(int64_t divisor, const Bounds& bounds) const;
   Term as_term(int64_t divisor, bool truncates) const;
 
   DType dtype_;

@@ -14,7 +14,7 @@ enum class Role : uint8_t { Value, Condition, Index };
 
 bool is_choice(Scalar scalar) {
   return scalar->kind == ScalarKind::Select ||
-         (scalar->kind == ScalarKind::Call && scalar->name == "if_then_else");
+         is_call(scalar, intrinsics::if_then_else);
 }
 
 Scalar convert(DType dtype, Scalar scalar, Role role, const ScalarMap& variables) {
@@ -77,9 +77,9 @@ class Level {
 
   // An axis that the block around this one has already fixed at `value`.
   void add_fixed(const Axis& axis, AxisKind kind, Scalar value) {
-    // TVM takes the extent for the end when it widens such an axis.
-    const bool was_widened = axis.var->dtype != dtype_of(axis);
-    add_axis(axis, kind, {value, was_widened ? 1 - value : int_imm(1, dtype_of(axis))}, value);
+    add_axis(axis, kind, {value, int_imm(1, dtype_of(axis))}, value);
+    // TVM does so where it has widened the axis.
+    axes_.back().prints_extent_as_end = axis.var->dtype != dtype_of(axis);
   }
 
   // A block needs an axis even where it has no loop.

@@ -1,5 +1,6 @@
 #include "core/driver/check.h"
 
+#include "core/driver/check/callers.h"
 #include "core/driver/check/followed_function.h"
 #include "core/ir/function_attrs.h"
 #include "core/library/error_of.h"
@@ -61,7 +62,7 @@ std::vector<CheckedState> follow(const Module& input, const std::vector<ModuleAf
   for (const std::string_view name : entries)
     check_given_values(input.find_as<Function>(name), options);
   if (entries.empty())
-    return {steps.size() + 1, {Verdict::NotComparable, "the module has no Relax function to run"}};
+    return {steps.size() + 1, {Verdict::NotComparable, "the module has no function to run"}};
   Budget budget = options.budget;
   std::vector<FollowedFunction> followed;
   std::vector<CheckedState> states(1);
@@ -110,7 +111,18 @@ ValueCheck check_values(const Module& input, const std::vector<ModuleAfter>& ste
   Arena arena;
   const ArenaScope scope(arena);
   ValueCheck check;
-  check.error = error_of({}, [&] { check.states = follow(input, steps, options); });
+  check.error = error_of({}, [&] {
+    // A step that changed nothing is known by its module's address.
+    std::map<const Module*, Module> callable;
+    const auto of = [&](const Module* module) -> const Module* {
+      if (module && !callable.contains(module)) callable[module] = with_callers(*module, options.entry);
+      return module ? &callable[module] : nullptr;
+    };
+    check.states = follow(
+        *of(&input),
+        map_each(steps, [&](ModuleAfter step) { return ModuleAfter{step.pass, of(step.module)}; }),
+        options);
+  });
   return check;
 }
 

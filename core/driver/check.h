@@ -28,7 +28,8 @@ struct ValueCheck {
   std::optional<Diagnostic> error;   // In the options. There are then no states.
 };
 
-// Follows `options.entry`, or else every public Relax function. The budget is for each call.
+// Follows `options.entry`, or else every public Relax function, or every PrimFunc of a module
+// that has no other kind. The budget is for each call.
 ValueCheck check_values(const Run& run, const ExecuteOptions& options = {});
 
 struct ModuleAfter {

@@ -1,5 +1,6 @@
 #include "core/driver/execute.h"
 
+#include "core/driver/check/callers.h"
 #include "core/interp/run_function.h"
 #include "core/interp/value_text.h"
 #include "core/library/error_of.h"
@@ -15,10 +16,10 @@ std::vector<std::string_view> relax_functions_of(const Module& module) {
 
 std::string_view entry_of(const Module& module, const std::optional<std::string>& wanted) {
   const std::vector<std::string_view> functions = relax_functions_of(module);
-  if (functions.empty()) fail("the module has no Relax function to run");
+  if (functions.empty()) fail("the module has no function to run");
   if (wanted) {
     if (contains(functions, *wanted)) return *wanted;
-    fail("the module has no Relax function named ", *wanted, "; it has ", join(functions));
+    fail("the module has no function named ", *wanted, "; it has ", join(functions));
   }
   if (contains(functions, "main")) return "main";
   std::vector<std::string_view> entries = functions;
@@ -28,13 +29,14 @@ std::string_view entry_of(const Module& module, const std::optional<std::string>
   return entries[0];
 }
 
-Execution execute(const Module& module, const ExecuteOptions& options) {
+Execution execute(const Module& given, const ExecuteOptions& options) {
   Arena arena;
   const ArenaScope scope(arena);
   Execution execution;
   Budget budget = options.budget;
   interp::Runtime runtime{budget, execution.text};
   execution.error = error_of({}, [&] {
+    const Module module = with_callers(given, options.entry);
     const std::string_view entry = entry_of(module, options.entry);
     const auto* function = module.find_as<Function>(entry);
     const interp::Values inputs = located(

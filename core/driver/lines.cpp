@@ -16,13 +16,6 @@ auto rank(const Stage& stage) {
   return std::tuple(!stage.is_explored && stage.earlier, stage.passes, stage.steps);
 }
 
-std::string call_of(std::string_view name, const std::vector<WrittenArgument>& arguments) {
-  const auto written = map_each(arguments, [](const WrittenArgument& argument) {
-    return cat(argument.name, "=", argument.value);
-  });
-  return cat(name, "(", join(written), ")");
-}
-
 // The outermost that is like `get_pipeline(...)`, or null.
 const library::OpenGroup* named_pipeline_around(const Stage& stage) {
   const library::OpenGroup* named = nullptr;
@@ -138,8 +131,17 @@ WrittenPipeline pipeline_up_to(const Stage& last) {
                                : call_of(step.name, invocation.arguments);
       if (!named && !invocation.own_pass.empty()) code = invocation.own_pass;
       if (step.is_edit) code = cat("pass  # The script's ", step.name, ", which no pass repeats.");
+      if (step.is_primitive) code = cat("pass  # The script's ", step.name, ", which is refused.");
       if (!named && !invocation.is_enabled) code.insert(0, "pass  # ");
-      add_line(context ? "    " : "", code);
+      std::string margin = context ? "    " : "";
+      if (!invocation.target.empty()) {
+        text += cat(margin, "with Target(", invocation.target, "):\n");
+        margin += "    ";
+      }
+      if (invocation.starts_schedule) add_line(margin, "sch = Schedule(mod)");
+      for (const std::string& call : invocation.schedule) add_line(margin, call);
+      if (!step.is_primitive || step.status == Step::Status::Failed)
+        add_line(margin, code);
     }
     written.steps.push_back(line);
   }

@@ -287,7 +287,7 @@ class InputFlows::Call {
 
   Flow result_of(std::string_view function, const std::vector<Flow>& parts) {
     const Flow& x = parts[0];
-    if (function == "if_then_else" || function == choice_chain) {
+    if (function == intrinsics::if_then_else.name || function == intrinsics::choice_chain.name) {
       Flow flow = parts.back();
       for (size_t i = 1; i + 1 < parts.size(); i += 2) flow = either(parts[i], flow);
       return flow;

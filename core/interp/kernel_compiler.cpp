@@ -78,16 +78,17 @@ void KernelCompiler::compile(Stmt stmt) {
 }
 
 void KernelCompiler::compile_evaluate(Scalar value) {
-  const Name name = value->kind == ScalarKind::Call ? value->name : Name();
-  may_skip_code_ |= name == "ret" || name == "break_loop" || name == "continue_loop";
-  if (name == "ret") {
+  const bool breaks = is_call(value, intrinsics::break_loop);
+  const bool continues = is_call(value, intrinsics::continue_loop);
+  may_skip_code_ |= breaks || continues || is_call(value, intrinsics::ret);
+  if (is_call(value, intrinsics::ret)) {
     if (result_ && !value->operands.empty()) compile_store({{}, result_, {}, value->operands[0]});
     returns_.push_back(emit_jump_unless(zero_));
-  } else if (name == "break_loop" && loop_) {
+  } else if (breaks && loop_) {
     loop_->breaks.push_back(emit_jump_unless(zero_));
-  } else if (name == "continue_loop" && loop_) {
+  } else if (continues && loop_) {
     loop_->continues.push_back(emit_jump_unless(zero_));
-  } else if (name != "assume") {
+  } else if (!is_call(value, intrinsics::assume)) {
     compile(expand(value));
   }
 }

@@ -13,7 +13,7 @@ Scalar lower_intrinsic(Scalar call) {
   if (call->operands.size() != 1) return {};
   const Scalar x = call->operands[0];
   const Name name = call->name;
-  if (name == "likely") return x;
+  if (is_call(call, intrinsics::likely)) return x;
   if (!x->dtype.is_float()) return {};
   const auto of = [&](Name function, Scalar argument) {
     return intrinsic(function, x->dtype, {argument});

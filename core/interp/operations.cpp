@@ -191,7 +191,7 @@ void count_leading_zeros(Machine& machine, const Instruction& instruction) {
   });
 }
 
-std::optional<Intrinsic> find_bitwise(std::string_view name, DType dtype) {
+std::optional<Builtin> find_bitwise(std::string_view name, DType dtype) {
   if (name == "popcount") return {{count_ones, 1}};
   if (name == "clz") return {{count_leading_zeros, 1}};
   if (name == "bitwise_and") return {{lanewise<uint64_t>(std::bit_and()), 2}};
@@ -349,7 +349,7 @@ void add_products(Machine& machine, const Instruction& instruction) {
   }
 }
 
-std::optional<Intrinsic> find_intrinsic(std::string_view name, DType dtype) {
+std::optional<Builtin> find_builtin(std::string_view name, DType dtype) {
   if (!dtype.is_float()) return find_bitwise(name, dtype);
   if (name == "nextafter") return {{next_after, 2}};
   const MathFunction* function = std::ranges::find(math_functions, name, &MathFunction::name);

@@ -17,13 +17,13 @@ Operation fit(DType dtype);
 // To an integer or a double, which has yet to be fitted. Null where the word stays as it is.
 Operation convert(DType from, DType to);
 
-struct Intrinsic {
+struct Builtin {
   Operation operation;
   size_t arity;
   size_t target = 0;
 };
 // By the dtype of its first operand.
-std::optional<Intrinsic> find_intrinsic(std::string_view name, DType dtype);
+std::optional<Builtin> find_builtin(std::string_view name, DType dtype);
 
 void copy(Machine& machine, const Instruction& instruction);
 // condition, then, else

@@ -5,9 +5,9 @@
 
 #include "core/interp/plain_kernel.h"
 
-#include <map>
 
 #include "core/interp/runtime_argsort.h"
+#include "core/interp/threads.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/support/diagnostic.h"
@@ -17,11 +17,6 @@ namespace relax {
 namespace {
 
 bool is_vector(Scalar scalar) { return scalar->dtype.lanes != 1; }
-
-bool is_call_of(std::string_view name, size_t arity, Scalar scalar) {
-  return scalar->kind == ScalarKind::Call && scalar->name == name &&
-         scalar->operands.size() == arity;
-}
 
 Stmt counting_loop(Scalar var, Scalar extent, Stmt body) {
   return make(For{{}, var, {int_imm(0, var->dtype), extent}, body});
@@ -36,17 +31,13 @@ class PlainKernel : public TirRewriter {
  public:
   Stmt rewrite(Stmt stmt) override {
     if (const auto* loop = stmt->as<For>(); loop && loop->step) return without_step(*loop);
-    if (const auto* launch = stmt->as<Annotated>())
-      return launch->thread ? without_threads(*launch) : rewrite(launch->body);
+    if (const auto* annotated = stmt->as<Annotated>()) return rewrite(annotated->body);
     if (const auto* store = stmt->as<Store>(); store && is_vector(store->value))
-      return store_lanes(store->buffer, store->indices, store->value, {});
+      return store_lanes(store->buffer, store->indices, store->value, store->predicate);
     if (const auto* let = stmt->as<Let>(); let && is_vector(let->value))
       return hold(let->var, let->value);
     if (const auto* evaluate = stmt->as<Evaluate>()) {
       const Scalar value = evaluate->value;
-      const Scalars operands = value->operands;
-      if (is_call_of("vstore", 3, value))
-        return store_lanes(operands[0]->buffer, operands[0]->operands, operands[1], operands[2]);
       if (const Stmt loops = argsort_as_loops(value, buffers_by_data)) return rewrite(loops);
       if (is_vector(value)) return hold(scalar_var("unused", value->dtype), value);
     }
@@ -61,7 +52,7 @@ class PlainKernel : public TirRewriter {
   }
 
   Scalar rewrite(Scalar scalar) override {
-    if (is_call_of("Let", 3, scalar)) return rewrite(inlined(scalar));
+    if (scalar->kind == ScalarKind::Let) return rewrite(inlined(scalar));
     if (is_vector(scalar))
       unsupported("running a kernel that takes a ", scalar->dtype, " as a whole is not supported");
     return TirRewriter::rewrite(scalar);
@@ -69,7 +60,6 @@ class PlainKernel : public TirRewriter {
 
   // A buffer of vectors gets one more axis.
   Buffer rewrite(Buffer buffer) override {
-    shares_memory = shares_memory || buffer->scope.starts_with("shared") || buffer->scope == "warp";
     const Buffer known = TirRewriter::rewrite(buffer);
     const int lanes = known->dtype.lanes;
     if (lanes == 1) return known;
@@ -85,8 +75,6 @@ class PlainKernel : public TirRewriter {
   }
 
   BuffersByData buffers_by_data;
-  bool has_threads = false;  // Several to a block.
-  bool shares_memory = false;
 
  private:
   static Scalars followed_by(std::vector<Scalar> scalars, Scalar last) {
@@ -106,21 +94,6 @@ class PlainKernel : public TirRewriter {
     // The quotient is rounded up, also where the loop counts down.
     const Scalar nearly_step = select(step > 0, step - 1, step + 1);
     return counting_loop(count, floor_div(range.extent + nearly_step, step), rewrite(loop.body));
-  }
-
-  // One thread after another. A launch inside another of its tag names the same thread again.
-  Stmt without_threads(const Annotated& launch) {
-    const DType dtype = launch.thread->dtype;
-    Scalar& open = threads_[launch.key];
-    if (open && !launch.key.starts_with("vthread")) {
-      variables[launch.thread] = cast(open, dtype);
-      return rewrite(launch.body);
-    }
-    has_threads = has_threads || (launch.key.starts_with("threadIdx") && !is_int(launch.value, 1));
-    const Scalar extent = rewrite(launch.value);
-    const ScopedValue opened(open, scalar_var(launch.thread->name, dtype));
-    variables[launch.thread] = open;
-    return counting_loop(open, extent, rewrite(launch.body));
   }
 
   // Gives the vector variable `var` a buffer, and fills it.
@@ -153,8 +126,8 @@ class PlainKernel : public TirRewriter {
     if (!is_vector(scalar)) return rewrite(scalar);
     const Scalars operands = scalar->operands;
     const DType dtype = scalar->dtype.element();
-    if (is_call_of("Let", 3, scalar)) return lane_of(inlined(scalar), lane);
-    if (is_call_of("vload", 2, scalar)) {
+    if (scalar->kind == ScalarKind::Let) return lane_of(inlined(scalar), lane);
+    if (scalar->kind == ScalarKind::MaskedLoad) {
       const Scalar is_on = lane_of(operands[1], lane);
       return if_then_else(is_on, lane_of(operands[0], lane), literal(0, dtype));
     }
@@ -178,7 +151,7 @@ class PlainKernel : public TirRewriter {
       }
       default: break;
     }
-    if (is_call_of("reinterpret", 1, scalar) && operands[0]->dtype.lanes != scalar->dtype.lanes)
+    if (is_call(scalar, intrinsics::reinterpret) && operands.size() == 1 && operands[0]->dtype.lanes != scalar->dtype.lanes)
       unsupported("running T.reinterpret to another number of lanes is not supported");
     ScalarNode node = *scalar;
     node.dtype = dtype;
@@ -186,7 +159,6 @@ class PlainKernel : public TirRewriter {
     return make_scalar(node);
   }
 
-  std::map<std::string_view, Scalar> threads_;  // By tag, while they are open.
   std::unordered_map<Scalar, Buffer> held_;
 };
 
@@ -197,10 +169,7 @@ Stmt plain_kernel(const PrimFunc* kernel) {
   for (const KernelParam& param : kernel->params) {
     if (param.buffer) rewriter.buffers_by_data[param.buffer->data] = param.buffer;
   }
-  const Stmt plain = rewriter.rewrite(kernel->body);
-  if (rewriter.has_threads && rewriter.shares_memory)
-    unsupported("running threads of T.launch_thread that share memory is not supported");
-  return plain;
+  return rewriter.rewrite(without_threads(kernel->body));
 }
 
 }  // namespace relax

@@ -195,7 +195,7 @@ Register ScalarCompiler::compile_binary(Scalar scalar) {
   };
   if (kind >= Min) return emit_binary(kind, a, b, dtype);
   if (dtype.is_float() && (kind == FloorDiv || kind == FloorMod)) {
-    const auto floor = *operations::find_intrinsic("floor", dtype);
+    const auto floor = *operations::find_builtin("floor", dtype);
     const Register quotient =
         emit_pure({floor.operation, {fitted(Div, a, b)}, dtype, floor.target});
     return kind == FloorDiv ? quotient : fitted(Sub, a, fitted(Mul, quotient, b));
@@ -238,13 +238,13 @@ Register ScalarCompiler::compile_reinterpret(Scalar value, DType dtype) {
 
 Register ScalarCompiler::compile_call(Scalar call) {
   const Scalars operands = call->operands;
-  if ((call->name == "if_then_else" && operands.size() == 3) || is_choice_chain(call))
+  if (is_call(call, intrinsics::if_then_else) || is_choice_chain(call))
     return compile_if_then_else(operands);
-  if (call->name == "reinterpret" && operands.size() == 1)
+  if (is_call(call, intrinsics::reinterpret) && operands.size() == 1)
     return compile_reinterpret(operands[0], call->dtype);
   if (const Scalar formula = lower_intrinsic(call)) return compile(formula);
   const auto found =
-      operands.empty() ? std::nullopt : operations::find_intrinsic(call->name, operands[0]->dtype);
+      operands.empty() ? std::nullopt : operations::find_builtin(call->name, operands[0]->dtype);
   if (!found || found->arity != operands.size()) {
     if (operands.empty()) unsupported("running T.", call->name, " is not supported");
     const Scalar first = operands[0];

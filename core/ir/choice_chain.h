@@ -9,11 +9,6 @@
 
 namespace relax {
 
-// No program can call it, since it is no identifier.
-inline constexpr std::string_view choice_chain = "chain of if_then_else";
-
-inline bool is_choice_chain(Scalar scalar) {
-  return scalar->kind == ScalarKind::Call && scalar->name == choice_chain;
-}
+inline bool is_choice_chain(Scalar scalar) { return is_call(scalar, intrinsics::choice_chain); }
 
 }  // namespace relax

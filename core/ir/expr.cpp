@@ -24,7 +24,7 @@ bool writes_outside(Stmt body) {
     if (const auto* store = stmt->as<Store>(); store && !own.contains(store->buffer)) found = true;
     if (const auto* evaluate = stmt->as<Evaluate>();
         evaluate && evaluate->value->kind == ScalarKind::Call) {
-      found = found || evaluate->value->name != "ret";
+      found = found || !is_call(evaluate->value, intrinsics::ret);
     }
   });
   return found;

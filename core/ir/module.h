@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <vector>
 
 #include "core/ir/expr.h"
@@ -36,7 +38,9 @@ class Module {
 
  private:
   std::vector<Global> functions_;
-  HashMap<std::string_view, size_t> positions_;
+  // Shared between copies, of which there is one for each step.
+  using Positions = HashMap<std::string_view, size_t>;
+  std::shared_ptr<Positions> positions_;
 };
 
 }  // namespace relax

@@ -10,10 +10,12 @@ namespace relax {
 
 Scalar make_scalar(ScalarNode node) {
   node.has_vars = node.kind == ScalarKind::Var;
+  node.has_effects = node.kind == ScalarKind::Call && (!node.callee || node.callee->has_effects);
   node.depth = 1;
   node.nodes = 1;
   for (const Scalar operand : node.operands) {
     node.has_vars = node.has_vars || operand->has_vars;
+    node.has_effects = node.has_effects || operand->has_effects;
     node.depth = std::max<uint16_t>(node.depth, operand->depth + 1);
     node.nodes += operand->nodes;
     if (node.depth > limits::nesting || node.nodes > limits::tree_nodes) {
@@ -47,9 +49,16 @@ Scalar scalar_var(Name name, DType dtype) {
   return make_scalar({.kind = ScalarKind::Var, .dtype = dtype, .name = name});
 }
 
+Scalar intrinsic(const Intrinsic& callee, DType dtype, Scalars arguments) {
+  return intrinsic(callee.name, dtype, arguments);
+}
+
 Scalar intrinsic(Name name, DType dtype, Scalars arguments) {
-  return make_scalar(
-      {.kind = ScalarKind::Call, .dtype = dtype, .name = name, .operands = arguments});
+  return make_scalar({.kind = ScalarKind::Call,
+                      .dtype = dtype,
+                      .name = name,
+                      .callee = find_intrinsic(name),
+                      .operands = arguments});
 }
 
 Scalar with_operands(Scalar scalar, Scalars operands) {

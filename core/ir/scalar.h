@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/ir/dtype.h"
+#include "core/ir/intrinsics.h"
 #include "core/support/function_ref.h"
 #include "core/support/text.h"
 
@@ -49,7 +50,9 @@ enum class ScalarKind : uint8_t {
   And, Or, Not,
   Select,     // condition, then, else; evaluates both, unlike the intrinsic if_then_else
   Load,       // buffer, with the indices as operands
-  Call,       // the intrinsic `name`, such as "exp" or "if_then_else"
+  MaskedLoad, // a load of a vector, and which of its lanes take part
+  Call,       // of `callee`, or else of the function `name`
+  Let,        // body, variable, value
   Ramp,       // base, stride, lanes
   Broadcast,  // value, lanes
 };
@@ -59,13 +62,15 @@ struct ScalarNode {
   ScalarKind kind;
   DType dtype;
   bool is_size_var = false;  // A variable known not to be negative.
-  // `make_scalar` works out these three, and enforces the limits.
+  // `make_scalar` works out these four, and enforces the limits.
   bool has_vars = false;
+  bool has_effects = false;
   uint16_t depth = 1;
   uint32_t nodes = 1;
   int64_t int_value = 0;
   double float_value = 0;
   Name name{};
+  const Intrinsic* callee = nullptr;  // `name` is then its name.
   Scalars operands{};
   Buffer buffer = nullptr;  // For a pointer variable, says the dtype and scope that it points to.
 };
@@ -78,9 +83,12 @@ Scalar float_imm(double value, DType dtype = dtypes::float32);
 Scalar bool_imm(bool value);
 Scalar string_imm(Name value);
 Scalar scalar_var(Name name, DType dtype = dtypes::int64);
+Scalar intrinsic(const Intrinsic& callee, DType dtype, Scalars arguments);
+// A name that no record has is that of a function of which nothing is known.
 Scalar intrinsic(Name name, DType dtype, Scalars arguments);
 Scalar with_operands(Scalar scalar, Scalars operands);
 
+inline bool is_call(Scalar scalar, const Intrinsic& callee) { return scalar->callee == &callee; }
 inline bool is_var(Scalar scalar) { return scalar->kind == ScalarKind::Var; }
 inline std::optional<int64_t> as_int(Scalar scalar) {
   return scalar->kind == ScalarKind::Int ? std::optional(scalar->int_value) : std::nullopt;

@@ -97,7 +97,7 @@ Scalar fold_identities(ScalarKind kind, Scalar a, Scalar b) {
       return is_index && (is_int(a, 0) || is_int(b, 1)) ? int_imm(0, a->dtype) : Scalar();
     }
     case Min:
-    case Max: return a == b ? a : Scalar();
+    case Max: return a == b && !a->has_effects ? a : Scalar();
     case And:
     case Or: {
       const int neutral = kind == And ? 1 : 0;
@@ -196,7 +196,8 @@ Scalar binary(ScalarKind kind, Scalar a, Scalar b) {
   unify_dtypes(a, b);
   if (is_division(kind) && is_literal(b, 0)) fail("division by zero");
   if (const Scalar folded = fold_literals(kind, a, b)) return folded;
-  if (const Scalar folded = fold_identities(kind, a, b)) return folded;
+  const Scalar folded = fold_identities(kind, a, b);
+  if (folded && folded->has_effects == (a->has_effects || b->has_effects)) return folded;
   return unfolded(kind, a, b);
 }
 
@@ -238,7 +239,7 @@ Scalar if_then_else(Scalar condition, Scalar then_value, Scalar else_value) {
   require_bool(condition);
   unify_dtypes(then_value, else_value);
   if (condition->kind == Int) return condition->int_value != 0 ? then_value : else_value;
-  return intrinsic("if_then_else", then_value->dtype, {condition, then_value, else_value});
+  return intrinsic(intrinsics::if_then_else, then_value->dtype, {condition, then_value, else_value});
 }
 
 Scalar absolute(Scalar a) {

@@ -132,7 +132,7 @@ class KeyWriter {
     if (!present(stmt != nullptr)) return;
     put(stmt->kind);
     if (const auto* s = stmt->as<StmtSeq>()) put(s->stmts);
-    if (const auto* s = stmt->as<Store>()) write(s->buffer, s->indices, s->value);
+    if (const auto* s = stmt->as<Store>()) write(s->buffer, s->indices, s->value, s->predicate);
     if (const auto* s = stmt->as<Evaluate>()) put(s->value);
     if (const auto* s = stmt->as<While>()) write(s->condition, s->body);
     if (const auto* s = stmt->as<IfElse>()) write(s->condition, s->then_body, s->else_body);

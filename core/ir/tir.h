@@ -81,6 +81,7 @@ struct Store : StmtOf<StmtKind::Store> {
   Buffer buffer;
   Scalars indices;
   Scalar value;
+  Scalar predicate{};  // Of a vector: the lanes that are stored. Null for all.
 };
 
 // Also `return x`, as the intrinsic "ret".
@@ -152,6 +153,8 @@ struct BlockAxis {
   Range domain;
   AxisKind kind;
   Scalar value;
+  // TVM gives the domain of an axis that is fixed at one point as (value, 1), which is no range.
+  bool prints_extent_as_end = false;
   friend bool operator==(const BlockAxis&, const BlockAxis&) = default;
 };
 

@@ -118,6 +118,7 @@ Stmt TirRewriter::rewrite(Stmt stmt) {
   if (const auto* store = stmt->as<Store>()) {
     Edit edit(store);
     edit.set(&Store::value, rewrite(store->value));
+    if (store->predicate) edit.set(&Store::predicate, rewrite(store->predicate));
     edit.set(&Store::buffer, rewrite(store->buffer));
     edit.set(&Store::indices, rewrite_all(store->indices));
     return edit.result();
@@ -180,24 +181,47 @@ const PrimFunc* TirRewriter::rewrite_kernel(const PrimFunc* kernel) {
   return make_prim_func(params, body, kernel->attrs, kernel->result_dtype, kernel->origins);
 }
 
+void for_each_child(Stmt stmt, FunctionRef<void(Stmt)> visit) {
+  if (const auto* seq = stmt->as<StmtSeq>()) {
+    for (const Stmt inner : seq->stmts) visit(inner);
+  } else if (const auto* counted_loop = stmt->as<For>()) {
+    visit(counted_loop->body);
+  } else if (const auto* block = stmt->as<Block>()) {
+    if (block->init) visit(block->init);
+    visit(block->body);
+  } else if (const auto* branch = stmt->as<IfElse>()) {
+    visit(branch->then_body);
+    if (branch->else_body) visit(branch->else_body);
+  } else if (const auto* open_loop = stmt->as<While>()) {
+    visit(open_loop->body);
+  } else if (const auto* annotated = stmt->as<Annotated>()) {
+    visit(annotated->body);
+  }
+}
+
+void for_each_own_scalar(Stmt stmt, FunctionRef<void(Scalar)> visit) {
+  const auto each = [&](std::initializer_list<Scalar> values) {
+    for (const Scalar value : values) {
+      if (value) visit(value);
+    }
+  };
+  if (const auto* store = stmt->as<Store>()) {
+    each({store->value, store->predicate});
+    for (const Scalar index : store->indices) visit(index);
+  }
+  if (const auto* loop = stmt->as<For>()) each({loop->range.min, loop->range.extent, loop->step});
+  if (const auto* loop = stmt->as<While>()) visit(loop->condition);
+  if (const auto* branch = stmt->as<IfElse>()) visit(branch->condition);
+  if (const auto* let = stmt->as<Let>()) visit(let->value);
+  if (const auto* check = stmt->as<Assert>()) visit(check->condition);
+  if (const auto* annotated = stmt->as<Annotated>()) visit(annotated->value);
+  if (const auto* evaluate = stmt->as<Evaluate>()) visit(evaluate->value);
+}
+
 void for_each_stmt(Stmt stmt, FunctionRef<void(Stmt)> visit) {
   if (!stmt) return;
   visit(stmt);
-  if (const auto* seq = stmt->as<StmtSeq>()) {
-    for (const Stmt inner : seq->stmts) for_each_stmt(inner, visit);
-  } else if (const auto* block = stmt->as<Block>()) {
-    for_each_stmt(block->init, visit);
-    for_each_stmt(block->body, visit);
-  } else if (const auto* branch = stmt->as<IfElse>()) {
-    for_each_stmt(branch->then_body, visit);
-    for_each_stmt(branch->else_body, visit);
-  } else if (const auto* counted_loop = stmt->as<For>()) {
-    for_each_stmt(counted_loop->body, visit);
-  } else if (const auto* open_loop = stmt->as<While>()) {
-    for_each_stmt(open_loop->body, visit);
-  } else if (const auto* annotated = stmt->as<Annotated>()) {
-    for_each_stmt(annotated->body, visit);
-  }
+  for_each_child(stmt, [&](Stmt child) { for_each_stmt(child, visit); });
 }
 
 void for_each_scalar(Stmt stmt, FunctionRef<void(Scalar)> visit) {

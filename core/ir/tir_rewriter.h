@@ -33,6 +33,9 @@ class TirRewriter {
   Stmt rewrite_block(const Block* block);
 };
 
+// These look at one statement, and no deeper. A block's scalars are not its own, but its axes'.
+void for_each_child(Stmt stmt, FunctionRef<void(Stmt)> visit);
+void for_each_own_scalar(Stmt stmt, FunctionRef<void(Scalar)> visit);
 // Calls `visit` on every statement, outermost first.
 void for_each_stmt(Stmt stmt, FunctionRef<void(Stmt)> visit);
 

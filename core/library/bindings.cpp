@@ -20,6 +20,7 @@ std::vector<python::Namespaces> library_namespaces() {
       relax_constructors(),
       tir_members(),
       analyses(),
+      analyzer(),
       python_passes(),
       callbacks(),
       visitor(),
@@ -45,9 +46,9 @@ std::vector<python::Namespaces> library_namespaces() {
       nn::effects(),
       nn::exporting(),
       back_ends::registry(),
-      schedule_queries(),
-      schedule_primitives(),
-      schedule_sampling(),
+      schedules(),
+      tensor_intrinsics(),
+      schedule_rules(),
       schedule_statements(),
   };
 }

@@ -20,6 +20,7 @@ python::Namespaces relax_members();
 python::Namespaces relax_constructors();
 python::Namespaces tir_members();
 python::Namespaces analyses();
+python::Namespaces analyzer();
 python::Namespaces python_passes();
 python::Namespaces callbacks();
 python::Namespaces visitor();
@@ -33,6 +34,10 @@ Name name_in(const Value& key);
 // Fails unless it is a Relax function, a PrimFunc or an external one.
 Expr function_in(const Value& value);
 
+Value range_value(python::Interpreter& python, Range range);
+// Of a Target, a name or a dictionary.
+Target target_in(const Value& value);
+
 // What has no table, since it is in a list of records. Nothing for another name.
 std::optional<Value> pass_member(Host& host, std::string_view package, std::string_view name);
 std::optional<Value> pattern_member(std::string_view package, std::string_view name);
@@ -40,6 +45,8 @@ std::optional<Value> pattern_member(std::string_view package, std::string_view n
 // A bare name is a pass with its default arguments.
 bool is_pass(const Value& value);
 Pass to_pass(Host& host, const Value& value);
+// The `__exit__` of a PassContext and of a Target.
+Value leave_surroundings(Arguments& arguments);
 // A PassContext with these options.
 Value pass_context_value(const PassOptions& options);
 

@@ -6,9 +6,11 @@
 #include "core/library/changes.h"
 #include "core/library/error_of.h"
 #include "core/library/passes/pass_names.h"
+#include "core/script/print/python_values.h"
 #include "core/support/limits.h"
 #include "core/support/scoped_map.h"
 #include "core/support/stopwatch.h"
+#include "core/tir/verifier.h"
 
 namespace relax::library {
 namespace {
@@ -50,11 +52,29 @@ std::vector<std::string_view> passes_up_to(const Stage* stage) {
   return names;
 }
 
+std::optional<Diagnostic> new_flaw_in_prim_funcs(const Module& before, const Module& after) {
+  const auto flaw_in = [](const PrimFunc* function) {
+    return error_of({}, [&] { tir::verify(*function); });
+  };
+  for (const auto& [name, global] : after.functions()) {
+    const auto* function = global->as<PrimFunc>();
+    const auto* earlier = function ? before.find_as<PrimFunc>(name) : nullptr;
+    if (!function || (earlier && earlier->body == function->body)) continue;
+    auto flaw = flaw_in(function);
+    if (!flaw || (earlier && flaw_in(earlier))) continue;
+    flaw->message = cat("in ", name, ", ", flaw->message);
+    return flaw;
+  }
+  return std::nullopt;
+}
+
 // Someone who skips a pass should see what comes of it, so this is a warning, given once.
-void check_form(Stage& stage) {
+// With a `part`, the rest of the module is known to be in order.
+void check_form(Stage& stage, const Module* part = nullptr) {
   const auto* module = std::get_if<Module>(&stage.state);
   if (!module || stage.step.status != Step::Status::Changed) return;
-  const auto flaw = find_ill_formed(*module);
+  auto flaw = find_ill_formed(part ? *part : *module);
+  if (!flaw) flaw = new_flaw_in_prim_funcs(std::get<Module>(stage.earlier->state), part ? *part : *module);
   if (flaw && stage.is_well_formed) {
     const std::string advice = missing_passes(stage.step.name, passes_up_to(stage.earlier));
     stage.step.diagnostics.emplace_back(Severity::Warning, flaw->range.value_or(stage.step.range),
@@ -141,6 +161,13 @@ const Stage& History::run(Stage stage, const Pass& pass, bool is_written) {
   PassContext context{.options = around.options};
   remark_if_not_disabled(pass, context);
 
+  if (around.target) {
+    context.target = [&step, read = around.target] {
+      const Target target = read();
+      step.invocation.target = script::print_attr(target.options);
+      return target;
+    };
+  }
   const ScopedValue outside(around, around);
   around.group = open({StepGroup::Kind::Sequential, pass.name, {}, step.range});
   const ScopedValue running(running_on_, stage.earlier);
@@ -157,6 +184,7 @@ const Stage& History::run(Stage stage, const Pass& pass, bool is_written) {
   for (Diagnostic& said : context.diagnostics)
     add_with_related(step.diagnostics, std::move(said), step.range);
   step.printed = std::move(context.printed);
+  step.traces = std::move(context.traces);
   if (error) {
     if (!error->subject.ends_with(step.name)) error->message = cat(step.name, ": ", error->message);
     add_with_related(step.diagnostics, *error, step.range);
@@ -181,20 +209,40 @@ const Stage* History::stands_for(const Stage& stage, size_t first_inner, bool ha
   return nullptr;
 }
 
-const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range,
-                           std::optional<Diagnostic> error) {
+const Stage& History::edit(const Stage& from, Module module, std::string name, SourceRange range) {
   check_module_size(module);
   Stage stage = after(
       from,
       {.name = std::move(name), .range = range, .invocation = {.call = range}, .is_edit = true});
   stage.state = std::move(module);
-  stage.step.status = error ? Step::Status::Failed : status_after(from.state, stage.state);
-  if (error) {
-    error->message = cat(stage.step.name, ": ", error->message);
-    add_with_related(stage.step.diagnostics, *error, range);
-    stage.has_failed = true;
-  }
+  stage.step.status = status_after(from.state, stage.state);
   check_form(stage);
+  return stages_.emplace_back(std::move(stage));
+}
+
+// Only the one function is looked at, unless its callers could tell the change.
+const Stage& History::schedule(const Stage& from, Step step, const schedule::Instruction* done,
+                               std::optional<Diagnostic> refusal) {
+  step.invocation.call = step.range;
+  Stage stage = after(from, std::move(step));
+  if (refusal) {
+    refusal->message = cat(stage.step.name, ": ", refusal->message);
+    add_with_related(stage.step.diagnostics, *refusal, stage.step.range);
+    stage.step.status = Step::Status::Failed;
+    stage.has_failed = true;
+    return stages_.emplace_back(std::move(stage));
+  }
+  const auto* before = std::get<Module>(from.state).find_as<PrimFunc>(done->function);
+  std::get<Module>(stage.state).set(done->function, done->after);
+  const auto alone = [&](Expr function) {
+    Module module;
+    module.set(done->function, function);
+    return module;
+  };
+  stage.step.status = status_after(alone(before), alone(done->after));
+  const Module changed = alone(done->after);
+  check_form(stage, before->params == done->after->params && stage.is_well_formed ? &changed
+                                                                                  : nullptr);
   return stages_.emplace_back(std::move(stage));
 }
 

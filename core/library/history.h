@@ -36,11 +36,12 @@ struct OpenGroup {
   const OpenGroup* parent;
 };
 
-// What a `with PassContext(...)` around a pass says.
+// What `with PassContext(...)` and `with Target(...)` around a pass say.
 struct Surroundings {
   PassOptions options;
   const OpenGroup* group = nullptr;
   const OpenGroup* context = nullptr;
+  CurrentTarget target{};
 };
 
 struct Stage {
@@ -69,9 +70,10 @@ class History {
   const Stage& start(Input input, State state);
   // A step for each pass that `pass` is made of. Gives the last stage.
   const Stage& apply(const Stage& from, const Pass& pass, bool is_build = false);
-  // With an `error`, the step has failed.
-  const Stage& edit(const Stage& from, Module module, std::string name, SourceRange range,
-                    std::optional<Diagnostic> error = {});
+  const Stage& edit(const Stage& from, Module module, std::string name, SourceRange range);
+  // The step of a primitive, which is either `done` or has a `refusal`.
+  const Stage& schedule(const Stage& from, Step step, const schedule::Instruction* done,
+                        std::optional<Diagnostic> refusal);
   const OpenGroup* open(StepGroup group);
 
   // For a pass that is written in Python: the stage that it was given, or null outside any. Where it

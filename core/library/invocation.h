@@ -10,11 +10,14 @@
 namespace relax {
 
 struct WrittenArgument {
-  std::string name;
+  std::string name;   // Empty where it is given by position.
   std::string value;  // As Python.
 
   friend bool operator==(const WrittenArgument&, const WrittenArgument&) = default;
 };
+
+// `name(a=1, b=2)`
+std::string call_of(std::string_view name, const std::vector<WrittenArgument>& arguments);
 
 // `name = value` in Python, or a definition of `name`.
 struct SetupStatement {
@@ -45,6 +48,10 @@ struct Invocation {
   std::string withheld;  // Why none of this may go into a script for real Python; empty if it may.
   std::optional<size_t> group;    // The innermost.
   std::optional<size_t> context;  // The group of the PassContext in force.
+  std::string target{};  // As Python, where the pass asks for one.
+  // Of a primitive: its call, after those that have found its loops and blocks.
+  std::vector<std::string> schedule{};
+  bool starts_schedule = false;
   bool is_enabled = true;         // By that PassContext.
 };
 

@@ -24,6 +24,7 @@ class ModuleObject final : public python::Object {
   const Module& module() const;
   // The same, to be changed in place by the operation `editor`.
   Module& edit(std::string_view editor, SourceRange place);
+  bool is_at(const Stage& stage) const;
   bool is_relay() const { return state_.index() == 1; }
 
   std::string_view name;  // Of the first variable that held it.

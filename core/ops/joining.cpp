@@ -98,7 +98,7 @@ Scalar chosen_from(const std::vector<Source>& sources) {
   for (size_t i = sources.size(); --i > 0;)
     operands.insert(operands.end(), {sources[i].condition, sources[i].element});
   operands.push_back(sources[0].element);
-  return intrinsic(choice_chain, operands.back()->dtype, operands);
+  return intrinsic(intrinsics::choice_chain, operands.back()->dtype, operands);
 }
 
 void lower_concat(Kernel& k) {

@@ -8,7 +8,7 @@ const std::vector<LeftOutPasses>& left_out_passes() {
   static const std::vector<LeftOutPasses> all{
       {"needs MetaSchedule's tuner",
        {"MetaScheduleApplyDatabase", "MetaScheduleTuneIRMod", "MetaScheduleTuneTIR"}},
-      {"schedules kernels for a device", {"ApplyDefaultSchedule", "DefaultGPUSchedule", "dlight."}},
+      {"is a part of dlight other than its five rules for GPUs", {"dlight."}},
       {"hands calls to a target's libraries",
        {"DispatchSampling", "DispatchSortScan", "SplitCallTIRByPattern", "AttachExternModules",
         "backend."}},

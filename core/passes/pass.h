@@ -9,6 +9,8 @@
 
 #include "core/analysis/fault_notes.h"
 #include "core/ir/module.h"
+#include "core/ir/target.h"
+#include "core/schedule/schedule.h"
 #include "core/support/object.h"
 
 namespace relax {
@@ -37,6 +39,9 @@ struct PassOptions {
   const Definitions* definitions = nullptr;
 };
 
+// That of `with Target(...)`; empty outside one. It is read only when a pass asks.
+using CurrentTarget = std::function<Target()>;
+
 // A pass's options, and where it says what it declined to do.
 struct PassContext {
   void remark(Origins about, std::string message, Code code = {}) {
@@ -58,8 +63,10 @@ struct PassContext {
   operator FaultNotes() { return {&diagnostics}; }
 
   PassOptions options;
+  CurrentTarget target;
   std::vector<Diagnostic> diagnostics;
   std::string printed;  // By PrintIR.
+  std::vector<schedule::RuleTrace> traces;
 };
 
 struct PassArguments;

@@ -45,6 +45,7 @@ std::vector<PassRecord> algebra_records();
 std::vector<PassRecord> training_records();
 std::vector<PassRecord> layout_records();
 std::vector<PassRecord> memory_records();
+std::vector<PassRecord> scheduling_records();
 std::vector<PassRecord> vm_records();
 std::vector<PassRecord> relay_records();
 std::vector<PassRecord> pipeline_records();

@@ -34,6 +34,7 @@ const std::vector<PassRecord>& all_passes() {
     add("Training", training_records());
     add("Layout and precision", layout_records());
     add("Memory and devices", memory_records());
+    add("Scheduling", scheduling_records());
     add("Virtual machine", vm_records());
     add("Relay", relay_records());
     add("Pipeline", pipeline_records());

@@ -46,7 +46,7 @@ struct PassArguments {
 struct PassParameter {
   // A Value is any other expression, which the pass checks. A Callback is a Python function in
   // TVM; here it is None, or a name that the C++ or JavaScript API defines. IndexMaps is a Value
-  // whose lambdas are read as index maps.
+  // whose lambdas are read as index maps. Rules are all the positional arguments.
   enum class Type : uint8_t {
     Bool,
     Int,
@@ -56,7 +56,8 @@ struct PassParameter {
     StructInfoTable,
     Value,
     Callback,
-    IndexMaps
+    IndexMaps,
+    Rules
   };
 
   std::string_view name;
@@ -73,6 +74,8 @@ struct PassRecord {
   std::string_view idle{};  // Why it has changed nothing, where it makes no remark of its own.
   std::vector<PassParameter> parameters{};
   std::vector<std::string_view> after{};  // What should run earlier for it to have work.
+  std::string_view package = "relax.transform";  // Where TVM has it.
+  bool needs_target = false;
   int64_t opt_level = 0;
   std::string_view context_name{};  // See Pass.
   Module (*run)(const Module&, const PassArguments&, PassContext&);

@@ -21,8 +21,10 @@ struct Handle {
 };
 
 struct Scheduled {
-  const PrimFunc* function;
-  std::vector<Stmt> made{};  // The new loops or blocks, for their handles.
+  const PrimFunc* function = nullptr;  // Null where a call only finds or samples.
+  std::vector<Stmt> made{};            // The loops or blocks that it gives.
+  std::vector<int64_t> sampled{};
+  bool is_location = false;
 };
 
 // A null factor is worked out from the others.
@@ -53,19 +55,22 @@ Scheduled reverse_compute_inline(const Place& block);
 Scheduled decompose_reduction(const Place& block, const Place& loop);
 Scheduled rfactor(const Place& loop, int64_t factor_axis);
 Scheduled blockize(const Place& loop, bool keeps_unit_loops);
+Scheduled blockize(const Places& blocks);
+Scheduled decompose_padding(const Place& block, const Place& loop);
 Scheduled loop_partition(const Place& loop, const std::vector<Scalar>& factors);
 Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples);
 
-struct Intrinsic {
+struct TensorIntrin {
   const PrimFunc* description;
   const PrimFunc* implementation;
 };
-void check_intrinsic(const Intrinsic& intrinsic);
+void check_intrinsic(const TensorIntrin& intrinsic);
 // A loop is made a block first.
-Scheduled tensorize(const Place& place, const Intrinsic& intrinsic, bool keeps_unit_loops);
+Scheduled tensorize(const Place& place, const TensorIntrin& intrinsic, bool keeps_unit_loops);
 
+// `padding`, which may be null, gives the value of each element that none is moved to.
 Scheduled transform_layout(const Place& block, Buffer buffer, const IndexMap& map,
-                           bool has_pad_value, bool assumes_one_to_one);
+                           const IndexMap* padding, bool assumes_one_to_one);
 Scheduled transform_block_layout(const Place& block, const IndexMap& map);
 
 Scheduled storage_align(const Place& block, int64_t buffer_index, int64_t axis, int64_t factor,

@@ -35,7 +35,7 @@ class Converter : public TirRewriter {
     stmt = TirRewriter::rewrite(stmt);
     const auto* store = stmt->as<Store>();
     if (!store || store->buffer != to_) return stmt;
-    return make(Store{{}, to_, store->indices, cast(store->value, to_->dtype)});
+    return make(Store{{}, to_, store->indices, cast(store->value, to_->dtype), store->predicate});
   }
 
  private:

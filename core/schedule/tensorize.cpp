@@ -146,7 +146,7 @@ const PrimFunc* renewed(const PrimFunc* function) {
 
 }  // namespace
 
-void check_intrinsic(const Intrinsic& intrinsic) {
+void check_intrinsic(const TensorIntrin& intrinsic) {
   for (const PrimFunc* function : {intrinsic.description, intrinsic.implementation}) {
     if (!function->body->as<Block>() ||
         contains(map_each(function->params, [](KernelParam param) { return param.buffer; }),
@@ -157,7 +157,7 @@ void check_intrinsic(const Intrinsic& intrinsic) {
     fail("the description and the implementation must take the same number of buffers");
 }
 
-Scheduled tensorize(const Place& place, const Intrinsic& intrinsic, bool keeps_unit_loops) {
+Scheduled tensorize(const Place& place, const TensorIntrin& intrinsic, bool keeps_unit_loops) {
   if (place.loop()) {
     const Scheduled tiled = blockize(place, keeps_unit_loops);
     const tir::Tree tree(tiled.function);

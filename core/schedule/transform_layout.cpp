@@ -7,7 +7,7 @@
 namespace relax::schedule {
 
 Scheduled transform_layout(const Place& block, Buffer buffer, const IndexMap& map,
-                           bool has_pad_value, bool assumes_one_to_one) {
+                           const IndexMap* padding, bool assumes_one_to_one) {
   if (map.inputs.size() != buffer->shape.size())
     refuse(block, buffer->name, " has ", counted(buffer->shape.size(), "dimension"),
            ", and the map must take as many");
@@ -21,7 +21,7 @@ Scheduled transform_layout(const Place& block, Buffer buffer, const IndexMap& ma
         "the map must give each element a place of its own, by splitting, fusing and reordering "
         "the indices");
   const Scalars shape = shape_of_image(positions, map.outputs, facts);
-  if (has_pad_value && !facts.proves_equal(product_of(shape), product_of(buffer->shape)))
+  if (padding && !facts.proves_equal(product_of(shape), product_of(buffer->shape)))
     unsupported("filling the padding with pad_value is not supported");
 
   BufferNode node = *buffer;

@@ -19,13 +19,20 @@ class Mover : public TirRewriter {
   }
 
   Stmt rewrite(Stmt stmt) override {
+    if (const auto* branch = stmt->as<IfElse>()) {
+      IfElse copy = *branch;
+      copy.condition = rewrite(branch->condition);
+      facts_.assuming(copy.condition, [&] { copy.then_body = rewrite(branch->then_body); });
+      if (branch->else_body) copy.else_body = rewrite(branch->else_body);
+      return make(copy);
+    }
     if (const auto* loop = stmt->as<For>()) facts_.bind(loop->var, loop->range);
     for (const BlockAxis& axis : stmt->as<Block>() ? stmt->as<Block>()->axes : List<BlockAxis>())
       facts_.bind(axis.var, axis.domain);
     stmt = TirRewriter::rewrite(stmt);
     if (const auto* store = stmt->as<Store>()) {
       const Scalar element = move_(load(store->buffer, store->indices), facts_);
-      return make(Store{{}, element->buffer, element->operands, store->value});
+      return make(Store{{}, element->buffer, element->operands, store->value, store->predicate});
     }
     if (!stmt->as<Block>()) return stmt;
     Block block = *stmt->as<Block>();

@@ -106,10 +106,7 @@ Tree::Tree(const PrimFunc* function) {
 void Tree::add(Stmt stmt, const Place* parent, const PrimFunc* function) {
   const size_t first = places_.size();
   Place& place = places_.emplace_back(Place{stmt, parent, function});
-  with_children(stmt, [&](Stmt child) {
-    add(child, &place, function);
-    return child;
-  });
+  for_each_child(stmt, [&](Stmt child) { add(child, &place, function); });
   place.size = places_.size() - first;
 }
 

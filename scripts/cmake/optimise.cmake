@@ -22,7 +22,6 @@ set(hot_files
   analysis/module_size
   analysis/uses
   analysis/well_formed
-  arith/rule_reader
   arith/sum
   builder/builder
   builder/rewriter

@@ -5,11 +5,10 @@
 #include <string>
 
 #include "core/arith/analyzer.h"
-#include "core/arith/rule_reader.h"
-#include "core/arith/rules.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/support/diagnostic.h"
+#include "tests/core/formula_reader.h"
 
 namespace relax {
 namespace {
@@ -150,30 +149,8 @@ TEST_F(Arith, LeavesWhatOverflowsOrDividesByZero) {
   }
 }
 
-TEST_F(Arith, EveryRuleHoldsOnRandomValues) {
-  for (auto kind = static_cast<int>(ScalarKind::Add); kind <= static_cast<int>(ScalarKind::Select);
-       ++kind) {
-    for (const Rule& rule : rules_for(static_cast<ScalarKind>(kind))) {
-      int checked = 0;
-      for (int attempt = 0; attempt < 20'000 && checked < 60; ++attempt) {
-        std::array<int64_t, 26> values{};
-        for (int64_t& value : values) value = between(-9, 9);
-        const auto value_of = [&](Scalar var) {
-          const char letter = var->name[0];
-          return letter >= 's' && letter <= 'u' ? values[letter - 'a'] & 1 : values[letter - 'a'];
-        };
-        const auto before = evaluate(rule.pattern, value_of);
-        if (!before || (rule.guard && evaluate(rule.guard, value_of) != 1)) continue;
-        ASSERT_EQ(evaluate(rule.result, value_of), before) << rule.text;
-        ++checked;
-      }
-      EXPECT_GT(checked, 0) << rule.text;
-    }
-  }
-}
-
 TEST_F(Arith, SimplifyingKeepsValuesAndBoundsHoldThem) {
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 12000; ++round) {
     const std::string text =
         round % 3 == 0 ? random_condition(round % 4) : random_number(1 + round % 4);
     const Scalar original = read(text);

@@ -27,6 +27,13 @@ Value list_of(const std::vector<std::string>& names) {
 
 }  // namespace
 
+std::string call_of(std::string_view name, const std::vector<WrittenArgument>& arguments) {
+  const auto written = map_each(arguments, [](const WrittenArgument& argument) {
+    return cat(argument.name, argument.name.empty() ? "" : "=", argument.value);
+  });
+  return cat(name, "(", join(written), ")");
+}
+
 Invocation ArgumentWriter::invocation_of(const Pass& pass) {
   Invocation invocation{.arguments = arguments_of(pass), .own_pass = own_pass(pass)};
   if (pass.name == "FoldConstant" && may_make_kernels_)
@@ -61,6 +68,10 @@ std::vector<WrittenArgument> ArgumentWriter::arguments_of(const Pass& pass) {
   for (const PassParameter& parameter : find_pass(pass.name)->parameters) {
     const auto given = pass.given->values.find(parameter.name);
     if (given == pass.given->values.end()) continue;
+    if (parameter.type == PassParameter::Type::Rules) {
+      for (const Value& rule : given->second.to_items()) arguments.push_back({"", write(rule)});
+      continue;
+    }
     std::string value = write(given->second);
     if (value != parameter.fallback)
       arguments.push_back({std::string(parameter.name), std::move(value)});
@@ -153,12 +164,7 @@ std::string ArgumentWriter::write_expr(const Value& value, Expr expr) {
 }
 
 std::string ArgumentWriter::write_pass(const Pass& pass) {
-  if (pass.given) {
-    const auto arguments = map_each(arguments_of(pass), [](const WrittenArgument& argument) {
-      return cat(argument.name, "=", argument.value);
-    });
-    return cat(pass.name, "(", join(arguments), ")");
-  }
+  if (pass.given) return call_of(pass.name, arguments_of(pass));
   if (pass.transform) {
     const std::string own = own_pass(pass);
     return own.empty() ? lacking("a pass that a program defined") : own;

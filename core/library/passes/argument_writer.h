@@ -37,6 +37,8 @@ class ArgumentWriter {
   // All but the places and the groups.
   Invocation invocation_of(const Pass& pass);
 
+  // In primitive_writer.cpp. `is_first` says that the schedule starts with these.
+  Invocation invocation_of(std::span<const schedule::Instruction> instructions, bool is_first);
   std::vector<WrittenArgument> arguments_of(const Pass& pass);
   std::vector<WrittenArgument> arguments_of(const PassOptions& options);
 

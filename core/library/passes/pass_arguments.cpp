@@ -66,6 +66,10 @@ PassArguments read_pass_arguments(const PassRecord& record, Arguments& arguments
                                   FunctionRef<Value(const Value&)> as_pass) {
   PassArguments read;
   for (const PassParameter& parameter : record.parameters) {
+    if (parameter.type == PassParameter::Type::Rules) {
+      read.values[parameter.name] = Value::tuple(arguments.rest());
+      continue;
+    }
     const auto given = parameter.fallback.empty() ? arguments.required(parameter.name)
                                                   : arguments.given(parameter.name);
     if (!given) continue;

@@ -184,17 +184,8 @@ Value enter_context(Arguments& a) {
   const OpenGroup* group =
       history.open({StepGroup::Kind::Context, "PassContext",
                     history.writer.arguments_of(context.options), context.range});
-  history.around = {context.options, group, group};
+  history.around = {context.options, group, group, history.around.target};
   return a.self();
-}
-
-Value leave_context(Arguments& a) {
-  a.ignore_rest();
-  Host& host = Host::of(a);
-  if (host.outer_surroundings.empty()) fail("this PassContext has not been entered");
-  host.history.around = host.outer_surroundings.back();
-  host.outer_surroundings.pop_back();
-  return {};
 }
 
 Value pass_info(Arguments& a) {
@@ -216,7 +207,7 @@ constexpr Member of_context[] = {
      [](Arguments& a) { return script::value_from(a.self<ContextObject>().options.config); },
      Member::Property},
     {"__enter__", enter_context},
-    {"__exit__", leave_context, Member::KeepsUnknown},
+    {"__exit__", leave_surroundings, Member::KeepsUnknown},
     {"opt_level", [](Arguments& a) -> Value { return a.self<ContextObject>().options.opt_level; },
      Member::Property},
 };
@@ -239,7 +230,6 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.ir", devices),
     python::module("tvm.relay.transform"),
     python::module("tvm.tirx.transform"),
-    python::module("tvm.s_tir"),
     python::module("tvm.s_tir.transform"),
     python::module("tvm.s_tir.dlight"),
     alias("tvm.dlight", "tvm.s_tir.dlight"),
@@ -272,6 +262,15 @@ std::optional<Value> pass_member(Host& host, std::string_view package, std::stri
   auto* maker = make_object<PassMaker>(record, refusal);
   maker->name = name;
   return maker;
+}
+
+Value leave_surroundings(Arguments& a) {
+  a.ignore_rest();
+  Host& host = Host::of(a);
+  if (host.outer_surroundings.empty()) fail("this has not been entered");
+  host.history.around = host.outer_surroundings.back();
+  host.outer_surroundings.pop_back();
+  return {};
 }
 
 Value pass_context_value(const PassOptions& options) {

@@ -5,7 +5,7 @@
 #include "core/library/host.h"
 #include "core/ops/registry.h"
 #include "core/python/walk.h"
-#include "core/script/intrinsics.h"
+#include "core/ir/intrinsics.h"
 #include "core/script/pasted/outline.h"
 
 namespace relax::library {
@@ -56,7 +56,7 @@ bool is_script_class(const Value& value) {
 
 // `R.` and `T.` have a member for every name. Their types are left out, as they evaluate strings.
 bool is_function_of_tvmscript(std::string_view path) {
-  if (path.starts_with("T.")) return contains(script::intrinsic_names(), path.substr(2));
+  if (path.starts_with("T.")) return contains(intrinsic_names(), path.substr(2));
   if (!path.starts_with("R.")) return false;
   return find_op(path.substr(2)) ||
          contains(Names{"const", "shape", "prim_value", "str", "dtype", "linear", "call_packed"},

@@ -2,65 +2,48 @@
 #pragma once
 
 #include "core/library/bindings.h"
-#include "core/schedule/primitives.h"
+#include "core/schedule/records.h"
 
 namespace relax::library {
 
 struct ScheduleObject final : python::MutableObject {
-  explicit ScheduleObject(const Stage& stage) : stage(&stage) {}
+  explicit ScheduleObject(const Stage& stage)
+      : stage(&stage), schedule(std::get<Module>(stage.state)) {}
   std::string_view class_name() const override { return "tvm.s_tir.Schedule"; }
   std::string describe() const override { return "a schedule"; }
 
+  // That of a method's call. After a refusal, what follows has nothing to work on.
+  static ScheduleObject& of(Arguments& arguments);
+  // Makes a step of the latest instruction, or else of the refusal of `name`.
+  void add_step(Host& host, std::string_view name, const std::optional<Diagnostic>& refusal = {});
+
   const Stage* stage;
-  Name working_on;
-  uint64_t draws = 0;
+  schedule::Schedule schedule;
+  size_t instructions_in_steps = 0;
 };
 
-// What `get_loops` and its kin give.
-struct HandleObject final : python::Object {
-  HandleObject(Name function, schedule::Handle handle) : function(function), handle(handle) {}
-  std::string_view class_name() const override {
-    return handle.is_loop ? "tvm.s_tir.schedule.LoopRV" : "tvm.s_tir.schedule.SBlockRV";
-  }
-  std::string describe() const override { return handle.is_loop ? "a loop" : "a block"; }
+// What `get_loops`, `sample_perfect_tile` and their kin give.
+struct VariableObject final : python::Object {
+  explicit VariableObject(schedule::Ref variable) : variable(variable), number(variable->number) {}
+  std::string_view class_name() const override;
+  std::string describe() const override;
+  const Value* plain() const override { return variable->handle ? nullptr : &number; }
 
-  Name function;
-  schedule::Handle handle;
+  schedule::Ref variable;
+  Value number;
 };
 
-// One call of a method. It finds the places that the arguments name, which are all in one function.
-class ScheduleCall {
- public:
-  explicit ScheduleCall(Arguments& arguments);
+// One for each parameter of the primitive.
+std::vector<schedule::Argument> read_arguments(const schedule::Primitive& primitive,
+                                               schedule::Schedule& schedule, Arguments& arguments);
+// A block may be given by its name.
+schedule::Ref variable_in(const Value& value, schedule::Schedule& schedule);
+// Fails where TensorIntrin.register has not been given the name.
+const schedule::TensorIntrin& intrinsic_named(python::Interpreter& python, const Value& name);
 
-  // Without a name, the function that is worked on.
-  const tir::Place& root(Name function = {});
-  const tir::Place& block_named(Name name, Name function = {});
-  const tir::Place& place(const Value& value);
-  const tir::Place& block(const Value& value);
-  const tir::Place& loop(const Value& value);
-  const tir::Place& block() { return block(arguments.required("block")); }
-  const tir::Place& loop() { return loop(arguments.required("loop")); }
-  // By its name, or as `("read", 0)`; with whether it is written.
-  std::pair<Buffer, bool> buffer(const tir::Place& block, const Value& value);
-
-  Value handle(Stmt stmt) const;
-  Value handles(const tir::Places& places) const;
-  // Makes a step of what `primitive` gives or throws, and gives the handles of what it made.
-  Values apply(FunctionRef<schedule::Scheduled()> primitive);
-
-  Arguments& arguments;
-  Host& host;
-  ScheduleObject& schedule;
-
- private:
-  Name function_;
-  std::optional<tir::Tree> tree_;
-};
-
-python::Namespaces schedule_queries();
-python::Namespaces schedule_primitives();
-python::Namespaces schedule_sampling();
+python::Namespaces schedules();
 python::Namespaces schedule_statements();
+python::Namespaces tensor_intrinsics();
+python::Namespaces schedule_rules();
 
 }  // namespace relax::library

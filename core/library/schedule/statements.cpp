@@ -27,16 +27,12 @@ Value record(Arguments& a, std::string_view type,
   return made;
 }
 
-Value range_value(Arguments& a, Range range) {
-  return record(a, "tvm.s_tir.schedule.Range", {{"min", range.min}, {"extent", range.extent}});
-}
-
 Value axes(Arguments& a) {
   return Value::tuple(map_each(self<Block>(a).axes, [&](const BlockAxis& axis) {
     constexpr std::array numbers{0, 2, 3, 4};  // TVM's, for each AxisKind.
     return record(a, "tvm.s_tir.schedule.IterVar",
                   {{"var", axis.var},
-                   {"dom", range_value(a, axis.domain)},
+                   {"dom", range_value(a.python, axis.domain)},
                    {"iter_type", numbers.at(static_cast<size_t>(axis.kind))}});
   }));
 }
@@ -45,17 +41,17 @@ template <std::optional<List<Region>> Block::* list>
 Value regions(Arguments& a) {
   return Value::tuple(map_each(*(self<Block>(a).*list), [&](const Region& region) {
     const Values ranges =
-        map_each(region.ranges, [&](Range range) { return range_value(a, range); });
+        map_each(region.ranges, [&](Range range) { return range_value(a.python, range); });
     return record(a, "tvm.s_tir.schedule.BufferRegion",
                   {{"buffer", region.buffer}, {"region", Value::tuple(ranges)}});
   }));
 }
 
-// What has been sampled is a number already.
 Value get(Arguments& a) {
-  ScheduleCall call(a);
+  schedule::Schedule& schedule = ScheduleObject::of(a).schedule;
   const Value given = a.required("rand_var_or_sref");
-  return given.is_integer() ? given : make_object<StatementObject>(call.place(given).stmt);
+  if (given.plain().is_integer()) return given.plain();
+  return make_object<StatementObject>(schedule.place(variable_in(given, schedule)).stmt);
 }
 
 constexpr int property = Member::Property;
@@ -78,7 +74,6 @@ constexpr python::Namespace namespaces[] = {
     python::type("tvm.s_tir.Schedule", of_schedule),
     python::type("tvm.tirx.For", of_loop),
     python::type("tvm.tirx.SBlock", of_block),
-    python::type("tvm.s_tir.schedule.Range"),
     python::type("tvm.s_tir.schedule.IterVar"),
     python::type("tvm.s_tir.schedule.BufferRegion"),
 };

@@ -32,7 +32,7 @@ class ScalarOutliner : public Rewriter {
       args.push_back(prim_value(var));
     }
     const Scalar result = substitute(prim->value, own_vars);
-    const Stmt body = make(Evaluate{{}, intrinsic("ret", result->dtype, {result})});
+    const Stmt body = make(Evaluate{{}, intrinsic(intrinsics::ret, result->dtype, {result})});
     const Expr kernel = make_prim_func(params, body, host_kernel_attrs(), result->dtype);
     return normalize(call_function(add_function(kernel, "compute_symbolic_expr"), args));
   }

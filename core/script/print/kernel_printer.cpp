@@ -288,7 +288,9 @@ class KernelPrinter : public Printer {
     if (const auto* annotated = stmt->as<Annotated>()) return print_annotated(annotated, is_alone);
     if (const auto* declare = stmt->as<Declare>()) return print_declare(declare);
     if (const auto* evaluate = stmt->as<Evaluate>()) return print_evaluate(evaluate->value);
-    if (const auto* store = stmt->as<Store>()) {
+    if (const auto* masked = stmt->as<Store>(); masked && masked->predicate) {
+      line(masked_access("vstore", masked->buffer, masked->indices, masked->value, masked->predicate));
+    } else if (const auto* store = stmt->as<Store>()) {
       const std::string place = element(store->buffer, store->indices);
       line(place, " = ", scalar(store->value));
     } else if (const auto* let = stmt->as<Let>()) {
@@ -329,9 +331,10 @@ class KernelPrinter : public Printer {
   }
 
   void print_evaluate(Scalar value) {
-    if (value->kind != ScalarKind::Call || value->name == "Let" || value->name == "Shuffle")
+    if (value->kind == ScalarKind::MaskedLoad) return line(scalar(value));
+    if (value->kind != ScalarKind::Call || is_call(value, intrinsics::shuffle))
       return line("T.evaluate(", scalar(value), ")");
-    if (value->name == "ret") return line("return ", scalar(value->operands[0]));
+    if (is_call(value, intrinsics::ret)) return line("return ", scalar(value->operands[0]));
     line(scalar(value));
   }
 
@@ -469,6 +472,7 @@ class KernelPrinter : public Printer {
       const bool is_point = dialect() >= Dialect::V0_27 && is_int(axis.domain.extent, 1) &&
                             is_int(axis.value, 0) && axis.value->dtype == dtypes::int64;
       const std::string bounds =
+          axis.prints_extent_as_end ? cat(scalar(axis.domain.min), ", ", scalar(axis.domain.extent)) :
           bounds_of(is_point ? Range{axis.domain.min, int_imm(1)} : axis.domain);
       const std::string domain = is_int(axis.domain.min, 0) ? bounds : cat("(", bounds, ")");
       const std::string value = scalar(axis.value);

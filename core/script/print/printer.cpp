@@ -9,7 +9,7 @@
 #include "core/ir/choice_chain.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/script/intrinsics.h"
+#include "core/ir/intrinsics.h"
 #include "core/support/sorting.h"
 
 namespace relax::script {
@@ -224,6 +224,14 @@ void Printer::append_call(std::string& out, std::string_view name, Scalars opera
   out += cat(tir(name), "(", scalars(operands), ")");
 }
 
+std::string Printer::masked_access(std::string_view method, Buffer buffer, Scalars indices,
+                                   Scalar stored, Scalar predicate) {
+  if (dialect() >= since::explicit_ramps) lacks_spelling("a vector access with a predicate");
+  const std::string value = stored ? ", " + scalar(stored) : "";
+  return cat(name_of(buffer), ".", method, "([", scalars(indices), "]", value,
+             ", predicate=", scalar(predicate), ")");
+}
+
 void Printer::append_intrinsic(std::string& out, Scalar call) {
   if (is_buffer_reference(call)) return append(out, name_of(call->buffer));
   const Scalars operands = call->operands;
@@ -234,25 +242,17 @@ void Printer::append_intrinsic(std::string& out, Scalar call) {
     out.append(operands.size() / 2, ')');
     return;
   }
-  if (call->name == "vload" || call->name == "vstore") {
-    if (dialect() >= since::explicit_ramps) lacks_spelling("a vector access with a predicate");
-    const std::string stored = operands.size() == 3 ? ", " + scalar(operands[1]) : "";
-    out += cat(name_of(operands[0]->buffer), ".", call->name, "([", scalars(operands[0]->operands),
-               "]", stored, ", predicate=", scalar(operands.back()), ")");
-    return;
-  }
-  const Intrinsic* callee = find_intrinsic(call->name);
+  const Intrinsic* callee = call->callee;
   auto parts = map_each(call->operands, [&](Scalar operand) { return scalar(operand); });
   const bool is_pointer = call->dtype.is_handle() && dialect() >= since::typed_pointers;
   const std::string dtype = is_pointer ? "T.handle().ty" : cat('"', call->dtype, '"');
   if (callee && callee->result == Intrinsic::Result::NamedFirst) parts.insert(parts.begin(), dtype);
   if (callee && callee->result == Intrinsic::Result::NamedLast) parts.push_back(dtype);
-  if (call->name == "Shuffle") {
+  if (is_call(call, intrinsics::shuffle)) {
     const std::span all(parts);
     parts = {cat("[", join(all.first(all.size() - call->dtype.lanes)), "]"),
              cat("[", join(all.last(call->dtype.lanes)), "]")};
   }
-  if (call->name == "Let") parts = {parts[0], cat("where={", parts[1], ": ", parts[2], "}")};
   out += cat(call->name.starts_with(kernel_call_prefix)
                  ? cat(kernel_call_prefix,
                        uses_.function_name(call->name.substr(kernel_call_prefix.size())))
@@ -275,6 +275,12 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
           return append_infix(out, infix, value, least_precedence);
       }
       return append_intrinsic(out, value);
+    case ScalarKind::MaskedLoad:
+      return append(out, masked_access("vload", operands[0]->buffer, operands[0]->operands, {}, operands[1]));
+    case ScalarKind::Let: {
+      const auto parts = map_each(operands, [&](Scalar operand) { return scalar(operand); });
+      return append(out, cat(tir("Let"), "(", parts[0], ", where={", parts[1], ": ", parts[2], "})"));
+    }
     case ScalarKind::Cast:
       return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));
     default: break;

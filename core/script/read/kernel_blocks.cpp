@@ -198,7 +198,9 @@ void KernelReader::read_axes(const Statement& statement, const std::string_view 
         is_int(domain.min, 0) && is_int(domain.extent, 1) && is_int(value, 0) &&
         value->dtype == dtypes::int64)
       domain = range_between(0, 1);
-    axes.push_back({{}, domain, *kind, value});
+    const bool is_fixed = is_var(value) && domain.min == value && bounds.back().whole_number() == 1;
+    if (is_fixed) domain.extent = int_imm(1, value->dtype);
+    axes.push_back({{}, domain, *kind, value, is_fixed});
   }
   arguments.optional("dtype");
   arguments.finish();

@@ -162,8 +162,8 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     case Kind::Assign: return read_assignment(statement, out);
     case Kind::For: return out.push_back(read_loop(statement));
     case Kind::Assert: return out.push_back(read_assert(statement));
-    case Kind::Break: return out.push_back(evaluation_of(intrinsic("break_loop", {}, {})));
-    case Kind::Continue: return out.push_back(evaluation_of(intrinsic("continue_loop", {}, {})));
+    case Kind::Break: return out.push_back(evaluation_of(intrinsic(intrinsics::break_loop, {}, {})));
+    case Kind::Continue: return out.push_back(evaluation_of(intrinsic(intrinsics::continue_loop, {}, {})));
     case Kind::While:
       return out.push_back(make(While{{}, condition(statement.value), read_body(statement.body)}));
     case Kind::With:
@@ -173,7 +173,7 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     case Kind::Return: {
       if (!statement.value) fail("a kernel's `return` needs a value");
       const Scalar value = scalar(statement.value);
-      return out.push_back(evaluation_of(intrinsic("ret", value->dtype, {value})));
+      return out.push_back(evaluation_of(intrinsic(intrinsics::ret, value->dtype, {value})));
     }
     case Kind::Expression: break;
     default: unsupported("this statement inside a kernel is not supported");
@@ -182,6 +182,7 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
   if (read_block_property(statement.value, callee)) return;
   if (callee != "T.func_attr" && callee != "T.evaluate") {
     const Value value = evaluator_.evaluate(statement.value);
+    if (const auto* made = value.as<StatementValue>()) return out.push_back(made->stmt);
     // A variable or a buffer by itself computes nothing.
     const bool is_name = value.as<Buffer>() || (value.as<Scalar>() && is_var(value.to<Scalar>()));
     if (!value.is_none() && !is_name) out.push_back(evaluation_of(value.to<Scalar>()));

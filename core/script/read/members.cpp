@@ -30,19 +30,20 @@ Buffer view_of(Buffer buffer, Name name, Arguments& arguments) {
   return make_buffer(view);
 }
 
-// A vector access that only some lanes take part in is an intrinsic around the plain load.
-Scalar vector_access(Buffer buffer, std::string_view method, Arguments& arguments) {
+// A vector access that only some lanes take part in.
+Value vector_access(Buffer buffer, std::string_view method, Arguments& arguments) {
   const auto indices = arguments.required("begin").to<Scalars>();
   if (indices.size() != buffer->shape.size())
     fail(buffer->name, " has ", counted(buffer->shape.size(), "dimension"), ", but is given ",
          indices.size(), " here");
-  std::vector operands{load(buffer, indices)};
-  if (method == "vstore") operands.push_back(arguments.required("value").to<Scalar>());
+  const Scalar stored = method == "vstore" ? arguments.required("value").to<Scalar>() : Scalar();
   const auto predicate = arguments.optional("predicate");
   if (!predicate)
     unsupported(method, " without a predicate is not supported; index the buffer with a slice");
-  operands.push_back(predicate->to<Scalar>());
-  return intrinsic(method, method == "vload" ? operands[0]->dtype : DType(), operands);
+  const auto mask = predicate->to<Scalar>();
+  if (stored) return make_object<StatementValue>(make(Store{{}, buffer, indices, stored, mask}));
+  const Scalar whole = load(buffer, indices);
+  return make_scalar(ScalarKind::MaskedLoad, whole->dtype, {whole, mask});
 }
 
 // The pointer that an external function is given, with what it may read (1) and write (2).

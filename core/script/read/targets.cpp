@@ -25,6 +25,28 @@ constexpr std::array<std::string_view, 10> defaults{
     "ext_dev -keys=",
 };
 
+// NVIDIA's GPUs that TVM knows by name, after "nvidia/". They differ in little but their generation.
+constexpr std::array<std::string_view, 18> nvidia_tags{
+    "tesla-p100 -arch=sm_60",
+    "nvidia-v100 -arch=sm_70",
+    "nvidia-t4 -arch=sm_75",
+    "geforce-rtx-2060 -arch=sm_75",
+    "geforce-rtx-2070 -arch=sm_75",
+    "geforce-rtx-2080 -arch=sm_75",
+    "geforce-rtx-2080-ti -arch=sm_75",
+    "nvidia-a100 -arch=sm_80 -l2_cache_size_bytes=41943040",
+    "nvidia-a10g -arch=sm_86",
+    "geforce-rtx-3060 -arch=sm_86",
+    "geforce-rtx-3070 -arch=sm_86",
+    "geforce-rtx-3070-ti -arch=sm_86",
+    "geforce-rtx-3080 -arch=sm_86",
+    "geforce-rtx-3080-ti -arch=sm_86",
+    "geforce-rtx-3090 -arch=sm_86",
+    "geforce-rtx-3090-ti -arch=sm_86",
+    "geforce-rtx-4090 -arch=sm_89 -l2_cache_size_bytes=75497472",
+    "nvidia-h100 -arch=sm_90a -l2_cache_size_bytes=52428800",
+};
+
 // The pieces that are not empty.
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
@@ -45,6 +67,12 @@ Attr option_value(std::string_view name, std::string_view text) {
 }
 
 Attrs parse_target(std::string_view text) {
+  for (const std::string_view tag : nvidia_tags) {
+    const size_t options = tag.find(' ');
+    if (text == cat("nvidia/", tag.substr(0, options)))
+      return parse_target(cat("cuda -max_shared_memory_per_block=49152 -max_threads_per_block=1024 ",
+                              "-registers_per_block=65536", tag.substr(options)));
+  }
   std::vector<NamedAttr> entries;
   for (std::string_view word : split(text, ' ')) {
     if (entries.empty()) {

@@ -6,7 +6,7 @@
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/script/intrinsics.h"
+#include "core/ir/intrinsics.h"
 #include "core/script/read/evaluator.h"
 #include "core/script/read/targets.h"
 #include "core/support/limits.h"
@@ -81,7 +81,7 @@ Scalar call_intrinsic(const Intrinsic& callee, Arguments& arguments, Dialect dia
          ", but is given ", values.size());
   }
   auto operands = map_each(values, [](const Value& value) { return value.to<Scalar>(); });
-  if (callee.name == "tvm_storage_sync" && dialect >= Dialect::V0_25) {
+  if (&callee == &intrinsics::storage_sync && dialect >= Dialect::V0_25) {
     // The defaults of `is_load` and `num_blocks`.
     if (operands.size() == 1) operands.push_back(bool_imm(false));
     if (operands.size() == 2) operands.push_back(int_imm(-1, dtypes::int32));
@@ -209,14 +209,17 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const auto kind = kind_with_class_name(name))
     return construct(*kind, arguments, evaluator.whole_dtype);
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
-  if (const Intrinsic* callee = find_intrinsic(name))
+  if (const Intrinsic* callee = find_intrinsic(name); callee && callee->result != Intrinsic::Result::Internal)
     return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "call_intrin") {
     const auto dtype = arguments.required("dtype").to<DType>();
     const Name full = arguments.required("func_name").to_string();
     const Intrinsic* callee = find_intrinsic(full.substr(full.find('.') + 1));
-    if (!callee) unsupported("the intrinsic ", string_literal(full), " is not supported");
-    return intrinsic(callee->name, dtype, Value::tuple(arguments.rest()).to<Scalars>());
+    if (!callee || callee->result == Intrinsic::Result::Internal) unsupported("the intrinsic ", string_literal(full), " is not supported");
+    const auto operands = Value::tuple(arguments.rest()).to<Scalars>();
+    if (callee->arity >= 0 && std::ssize(operands) != callee->arity)
+      fail(full, " takes ", counted(static_cast<size_t>(callee->arity), "argument"));
+    return intrinsic(*callee, dtype, operands);
   }
   if (name == "Shuffle") {
     std::vector<Scalar> operands = arguments.required("vectors").to<Scalars>().to_vector();
@@ -225,7 +228,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
       fail("T.Shuffle needs a list of vectors, and one of the lanes to take from them");
     operands.insert(operands.end(), indices.begin(), indices.end());
     // The result's lanes say where the indices start.
-    return intrinsic("Shuffle", operands[0]->dtype.with_lanes(static_cast<int>(indices.size())),
+    return intrinsic(intrinsics::shuffle, operands[0]->dtype.with_lanes(static_cast<int>(indices.size())),
                      operands);
   }
   if (name == "Let") {
@@ -234,7 +237,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
         arguments.required("where").expect<python::Dict>("{variable: value}").entries();
     if (bindings.size() != 1 || !is_var(bindings[0].key.to<Scalar>()))
       fail("T.Let binds one variable");
-    return intrinsic("Let", body->dtype,
+    return make_scalar(ScalarKind::Let, body->dtype,
                      {body, bindings[0].key.to<Scalar>(), bindings[0].value.to<Scalar>()});
   }
   if (name == "dynamic") {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/ops/registry.h"
-#include "core/script/intrinsics.h"
+#include "core/ir/intrinsics.h"
 
 namespace relax::script {
 namespace {

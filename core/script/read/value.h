@@ -115,6 +115,15 @@ struct StandsForNode : python::MutableObject {
   virtual Value node() const = 0;
 };
 
+// What a call gives that is a statement of a kernel, as `A.vstore(...)` is.
+struct StatementValue final : python::Object {
+  explicit StatementValue(Stmt stmt) : stmt(stmt) {}
+  std::string_view class_name() const override { return "object"; }
+  std::string describe() const override { return "a statement"; }
+
+  Stmt stmt;
+};
+
 // A dictionary's entries by name. A variable as a key stands for its name.
 struct Table {
   std::vector<Name> keys;

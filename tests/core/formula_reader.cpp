@@ -1,4 +1,4 @@
-#include "core/arith/rule_reader.h"
+#include "tests/core/formula_reader.h"
 
 #include <cctype>
 #include <charconv>
@@ -72,7 +72,6 @@ class FormulaReader {
 
   Scalar read_operand() {
     if (accept("(")) return read_until(")");
-    if (accept("[")) return intrinsic("either", dtypes::int64, {read_until("]")});
     if (accept("not ")) return make_scalar(Not, dtypes::boolean, {read(comparison_precedence - 1)});
     if (accept("min(")) return read_arguments(Min);
     if (accept("max(")) return read_arguments(Max);

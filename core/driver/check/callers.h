@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/ir/module.h"
+
+namespace relax {
+
+// A PrimFunc that is run on its own stands behind a Relax function of its name, which gives back the
+// buffers that it writes. That is the one that `entry` names, or each of a module that has no other kind.
+Module with_callers(const Module& module, const std::optional<std::string>& entry);
+
+}  // namespace relax

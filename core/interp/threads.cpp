@@ -1,0 +1,348 @@
+// Threads become loops. Those of one block wait for each other at a barrier, so their loop is cut
+// there, and what a thread keeps across the cut gets an element for each thread.
+//
+//   for t in threadIdx.x(4):                 for t in range(4): S[t] = A[t]
+//       S[t] = A[t]                    =>    for t in range(4): B[t] = S[3 - t]
+//       barrier; B[t] = S[3 - t]
+//
+// A function that names no barrier has yet to be given them: it has one around each write to shared
+// memory. A loop that is bound to a thread which is running already is that same thread.
+#include "core/interp/threads.h"
+
+#include <map>
+#include <ranges>
+
+#include "core/ir/scalar_ops.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/tir/tree.h"
+#include "core/support/scoped_map.h"
+#include "core/ir/spelling.h"
+#include <unordered_set>
+
+namespace relax {
+namespace {
+
+// A loop that is bound to a thread, or a T.launch_thread.
+struct Launch {
+  std::string_view tag;
+  Scalar var;
+  Range range;
+  Stmt body;
+
+  bool is_in_block() const { return tag.starts_with("threadIdx"); }
+};
+
+std::optional<Launch> as_launch(Stmt stmt) {
+  if (const auto* loop = stmt->as<For>(); loop && loop->loop_kind == LoopKind::ThreadBinding)
+    return Launch{loop->thread, loop->var, loop->range, loop->body};
+  const auto* launch = stmt->as<Annotated>();
+  if (!launch || !launch->thread) return std::nullopt;
+  return Launch{launch->key, launch->thread, {int_imm(0, launch->thread->dtype), launch->value},
+                launch->body};
+}
+
+bool is_shared(Buffer buffer) { return buffer->scope.starts_with("shared") || buffer->scope == "warp"; }
+
+bool is_evaluation_of(Stmt stmt, const Intrinsic& callee) {
+  return stmt->as<Evaluate>() && is_call(stmt->as<Evaluate>()->value, callee);
+}
+
+bool any_stmt(Stmt outer, FunctionRef<bool(Stmt)> test) {
+  bool found = false;
+  for_each_stmt(outer, [&](Stmt stmt) { found = found || test(stmt); });
+  return found;
+}
+
+bool writes_shared(Stmt outer) {
+  return any_stmt(outer, [](Stmt stmt) {
+    return stmt->as<Store>() && is_shared(stmt->as<Store>()->buffer);
+  });
+}
+
+class Serialiser : public TirRewriter {
+ public:
+  explicit Serialiser(Stmt body)
+      : has_barriers_(
+            any_stmt(body, [](Stmt stmt) { return is_evaluation_of(stmt, intrinsics::storage_sync); })),
+        cooperates_(has_cut(body)) {
+    for_each_stmt(body, [&](Stmt stmt) {
+      const auto launch = as_launch(stmt);
+      if (!launch || !launch->is_in_block()) return;
+      Scalar& most = extents_[launch->tag];
+      const Scalar end = cast(launch->range.min + launch->range.extent, dtypes::int64);
+      most = most ? maximum(most, end) : end;
+    });
+  }
+
+  using TirRewriter::rewrite;
+
+  Scalar rewrite(Scalar scalar) override {
+    if (const auto held = held_.find(scalar); held != held_.end()) return load(held->second, own());
+    if (scalar->kind != ScalarKind::Load) return TirRewriter::rewrite(scalar);
+    return load(rewrite(scalar->buffer), place_in(scalar->buffer, scalar->operands));
+  }
+
+  Stmt rewrite(Stmt stmt) override {
+    if (const auto launch = as_launch(stmt)) return rewrite_launch(*launch);
+    if (const auto* store = stmt->as<Store>()) {
+      return make(Store{{}, rewrite(store->buffer), place_in(store->buffer, store->indices),
+                        rewrite(store->value), store->predicate ? rewrite(store->predicate) : Scalar()});
+    }
+    if (const auto* declare = stmt->as<Declare>()) {
+      const bool is_alias = declare->form == Declare::Form::Alias;
+      if (is_alias ? private_.contains(declare->buffer->data) : declare->buffer->scope == "local")
+        make_private(declare->buffer);
+    }
+    if (is_evaluation_of(stmt, intrinsics::storage_sync)) return sequence({});
+    if (!is_evaluation_of(stmt, intrinsics::thread_allreduce)) return TirRewriter::rewrite(stmt);
+    unsupported("running T.tvm_thread_allreduce outside threads is not supported");
+  }
+
+ private:
+  struct Thread {
+    std::string_view tag;
+    Scalar var;
+    Range range;
+  };
+
+  // Whether threads meet anywhere in it.
+  bool has_cut(Stmt outer) const {
+    return any_stmt(outer, [&](Stmt stmt) {
+      return is_evaluation_of(stmt, intrinsics::storage_sync) ||
+             is_evaluation_of(stmt, intrinsics::thread_allreduce) ||
+             (!has_barriers_ && stmt->as<StmtSeq>() && writes_shared(stmt));
+    });
+  }
+
+  const Thread* running(std::string_view tag) const {
+    const auto found = std::ranges::find(threads_, tag, &Thread::tag);
+    return found == threads_.end() || tag.starts_with("vthread") ? nullptr : &*found;
+  }
+
+  // The index of this thread's element in what each has of its own.
+  std::vector<Scalar> own(Scalars left_out = {}) const {
+    return map_each(extents_, [&](const auto& entry) {
+      const Thread* thread = running(entry.first);
+      return thread && !contains(left_out, thread->var) ? thread->var : int_imm(0);
+    });
+  }
+
+  Buffer one_for_each_thread(BufferNode node) {
+    std::vector<Scalar> shape = map_each(extents_, [](const auto& entry) { return entry.second; });
+    std::ranges::copy(rewrite_all(node.shape), std::back_inserter(shape));
+    node.shape = shape;
+    node.strides = {};
+    return make_buffer(node);
+  }
+
+  void make_private(Buffer buffer) {
+    if (!cooperates_) return;
+    private_.insert(buffer->data);
+    buffers[buffer] = one_for_each_thread(*buffer);
+  }
+
+  Scalars place_in(Buffer buffer, Scalars indices) {
+    if (!private_.contains(buffer->data)) return rewrite_all(indices);
+    std::vector<Scalar> all = own();
+    std::ranges::copy(rewrite_all(indices), std::back_inserter(all));
+    return all;
+  }
+
+  // Null where all the running threads take part.
+  Scalar enter(const Launch& launch, const Thread& thread) {
+    const Range range = rewrite_range(launch.range);
+    const Scalar index = cast(thread.var - thread.range.min, launch.var->dtype);
+    variables[launch.var] = index + range.min;
+    return same(range.extent, thread.range.extent) ? Scalar() : index < range.extent;
+  }
+
+  Stmt rewrite_launch(const Launch& launch) {
+    if (const Thread* thread = running(launch.tag)) {
+      const Scalar takes_part = enter(launch, *thread);
+      const Stmt body = rewrite(launch.body);
+      return takes_part ? make(IfElse{{}, takes_part, body, nullptr}) : body;
+    }
+    const Thread thread = threads_.emplace_back(started(launch));
+    enter(launch, thread);
+    const bool is_cut = launch.is_in_block() && has_cut(launch.body);
+    const ScopedValue first(first_uncut_, is_cut ? threads_.size() - 1 : first_uncut_);
+    const Stmt body = is_cut ? cut(launch.body) : rewrite(launch.body);
+    threads_.pop_back();
+    return is_cut ? body : make(For{{}, thread.var, thread.range, body});
+  }
+
+  // A later launch of the tag, inside this one, may have more threads.
+  Thread started(const Launch& launch) {
+    Thread thread{launch.tag, scalar_var(launch.var->name, launch.var->dtype),
+                  rewrite_range(launch.range)};
+    for_each_stmt(launch.body, [&](Stmt stmt) {
+      const auto inner = as_launch(stmt);
+      if (inner && inner->tag == launch.tag && !launch.tag.starts_with("vthread") &&
+          !same(inner->range.extent, launch.range.extent))
+        fail(launch.tag, " has ", launch.range.extent, " threads, but a loop inside is bound to it with ",
+             inner->range.extent);
+    });
+    return thread;
+  }
+
+  // Each thread runs it to its end before the next begins.
+  Stmt for_each_thread(Stmt body) const {
+    for (const Scalar condition : std::views::reverse(conditions_))
+      body = make(IfElse{{}, condition, body, nullptr});
+    for (const Thread& thread : threads_ | std::views::drop(first_uncut_) | std::views::reverse)
+      body = make(For{{}, thread.var, thread.range, body});
+    return body;
+  }
+
+  bool differs_by_thread(Scalar value) const {
+    return any_node(value, [&](Scalar part) {
+      return std::ranges::count(threads_ | std::views::drop(first_uncut_), part, &Thread::var) > 0;
+    });
+  }
+
+  // Gives what sets it, and from then on `var` stands for the thread's own value.
+  Stmt hold(Scalar var, Scalar value) {
+    const Buffer held = one_for_each_thread({.name = var->name, .dtype = var->dtype});
+    const Stmt fill = for_each_thread(make(Store{{}, held, own(), cast(value, var->dtype)}));
+    held_[var] = held;
+    return sequence({make(Declare{{}, held, Declare::Form::Allocation}), fill});
+  }
+
+  Stmt cut_if(Scalar condition, Stmt then_body, Stmt else_body) {
+    if (!differs_by_thread(condition))
+      return make(IfElse{{}, condition, cut(then_body), else_body ? cut(else_body) : nullptr});
+    const Scalar flag = scalar_var("takes_part", dtypes::boolean);
+    std::vector<Stmt> parts{hold(flag, condition)};
+    for (const Stmt body : {then_body, else_body}) {
+      conditions_.push_back(body == then_body ? rewrite(flag) : logical_not(rewrite(flag)));
+      if (body) parts.push_back(cut(body));
+      conditions_.pop_back();
+    }
+    return sequence(parts);
+  }
+
+  Stmt cut_sequence(List<Stmt> stmts) {
+    std::vector<Stmt> parts;
+    std::vector<Stmt> waiting;
+    const auto flush = [&] {
+      if (!waiting.empty()) parts.push_back(for_each_thread(sequence(std::exchange(waiting, {}))));
+    };
+    for (const Stmt stmt : stmts) {
+      const auto* let = stmt->as<Let>();
+      const auto* declare = stmt->as<Declare>();
+      if (declare && declare->form != Declare::Form::Alias && !is_shared(declare->buffer))
+        make_private(declare->buffer);
+      if (declare) {
+        parts.push_back(rewrite(stmt));
+      } else if (let || has_cut(stmt) || (!has_barriers_ && writes_shared(stmt))) {
+        flush();
+        parts.push_back(let ? hold(let->var, rewrite(let->value)) : cut(stmt));
+      } else {
+        waiting.push_back(rewrite(stmt));
+      }
+    }
+    flush();
+    return sequence(parts);
+  }
+
+  Stmt cut_block(const Block& block) {
+    if (block.init || !block.views.empty())
+      unsupported("running threads that meet inside the block ", block.name, " is not supported");
+    std::vector<Stmt> stmts;
+    for (const BlockAxis& axis : block.axes) variables[axis.var] = rewrite(axis.value);
+    for (const Buffer buffer : block.allocations)
+      stmts.push_back(make(Declare{{}, buffer, Declare::Form::Allocation}));
+    stmts.push_back(block.body);
+    return block.predicate ? cut_if(rewrite(block.predicate), sequence(stmts), nullptr)
+                           : cut(sequence(stmts));
+  }
+
+  // tvm_thread_allreduce(count, terms..., takes part, results..., threads...)
+  Stmt reduce_together(Scalars operands) {
+    const auto* combine = reducer_ ? reducer_->arguments[0].as<IndexMap>() : nullptr;
+    const size_t count = combine ? combine->outputs.size() : 0;
+    if (count == 0 || operands.size() < 2 * count + 2)
+      fail("T.tvm_thread_allreduce must stand under the T.comm_reducer of its values");
+    const Scalars given = rewrite_all(operands);
+    const Scalars group = own(given.slice(2 * count + 2, given.size()));
+    std::array<std::vector<Stmt>, 5> stages;  // Allocate, start, combine, keep, hand out.
+    ScalarMap values;
+    std::vector<Buffer> totals;
+    for (size_t i = 0; i < count; ++i) {
+      totals.push_back(one_for_each_thread({.name = "total", .dtype = given[1 + i]->dtype}));
+      values[combine->inputs[i]] = load(totals[i], group);
+      values[combine->inputs[count + i]] = given[1 + i];
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const Scalar result = given[count + 2 + i];
+      const auto* start = (*reducer_->arguments[1].as<List<Attr>>())[i].as<Scalar>();
+      if (result->kind != ScalarKind::Load || !start)
+        fail("T.tvm_thread_allreduce must be given an element for each result");
+      const Scalar next = scalar_var("next", totals[i]->dtype);
+      stages[0].push_back(make(Declare{{}, totals[i], Declare::Form::Allocation}));
+      stages[1].push_back(make(Store{{}, totals[i], group, *start}));
+      stages[2].push_back(make(Let{{}, next, substitute(combine->outputs[i], values)}));
+      stages[3].push_back(make(Store{{}, totals[i], group, next}));
+      stages[4].push_back(make(Store{{}, result->buffer, result->operands, load(totals[i], group)}));
+    }
+    const Stmt step = sequence({sequence(stages[2]), sequence(stages[3])});
+    return sequence({sequence(stages[0]), for_each_thread(sequence(stages[1])),
+                     for_each_thread(make(IfElse{{}, given[count + 1], step, nullptr})),
+                     for_each_thread(sequence(stages[4]))});
+  }
+
+  // `stmt` for all the threads from `first_uncut_` on, whose loops are still to be written.
+  Stmt cut(Stmt stmt) {
+    if (is_evaluation_of(stmt, intrinsics::storage_sync)) return sequence({});
+    if (is_evaluation_of(stmt, intrinsics::thread_allreduce))
+      return reduce_together(stmt->as<Evaluate>()->value->operands);
+    if (!has_cut(stmt)) return for_each_thread(rewrite(stmt));
+    if (const auto* seq = stmt->as<StmtSeq>()) return cut_sequence(seq->stmts);
+    if (const auto* block = stmt->as<Block>()) return cut_block(*block);
+    if (const auto* branch = stmt->as<IfElse>())
+      return cut_if(rewrite(branch->condition), branch->then_body, branch->else_body);
+    if (const auto launch = as_launch(stmt); launch && (launch->is_in_block() || running(launch->tag))) {
+      const bool is_new = !running(launch->tag);
+      if (is_new) threads_.push_back(started(*launch));
+      enter(*launch, *running(launch->tag));
+      const Stmt body = cut(launch->body);
+      if (is_new) threads_.pop_back();
+      return body;
+    }
+    if (const auto* annotated = stmt->as<Annotated>(); annotated && !annotated->thread) {
+      const auto* reducer = annotated->subject.as<OpaqueAttr>();
+      const ScopedValue under(reducer_, annotated->key == "reduce_scope" ? reducer : reducer_);
+      return cut(annotated->body);
+    }
+    const auto launch = as_launch(stmt);
+    if (!launch && !stmt->as<For>())
+      unsupported("running threads that meet inside a while loop is not supported");
+    For loop = launch ? For{{}, launch->var, launch->range, launch->body} : *stmt->as<For>();
+    loop.range = rewrite_range(loop.range);
+    if (differs_by_thread(loop.range.min) || differs_by_thread(loop.range.extent))
+      fail("threads must meet equally often, but the loop ", loop.var->name, " differs between them");
+    loop.body = cut(loop.body);
+    return make(loop);
+  }
+
+  bool has_barriers_;
+  bool cooperates_;
+  std::map<std::string_view, Scalar> extents_;  // The most that each tag within a block has.
+  std::vector<Thread> threads_;
+  size_t first_uncut_ = 0;
+  std::vector<Scalar> conditions_;  // Under which a thread takes part.
+  const OpaqueAttr* reducer_ = nullptr;
+  std::unordered_set<Scalar> private_;  // By pointer variable.
+  std::unordered_map<Scalar, Buffer> held_;
+};
+
+}  // namespace
+
+Stmt without_threads(Stmt body) {
+  const auto has_to_do = [](Stmt stmt) {
+    return as_launch(stmt) || is_evaluation_of(stmt, intrinsics::storage_sync);
+  };
+  return any_stmt(body, has_to_do) ? Serialiser(body).rewrite(body) : body;
+}
+
+}  // namespace relax
