@@ -241,7 +241,14 @@ std::optional<std::vector<AffineSum>> AffineReader::read_independent(Scalars val
   Uses uses;
   for (const Scalar value : values) {
     auto sum = read(value);
-    if (!sum || !line_up(sum->digits)) return std::nullopt;
+    if (!sum) return std::nullopt;
+    // A counter of one step need not fit in.
+    if (std::vector<Digit> all = sum->digits; line_up(all)) {
+      sum->digits = all;
+    } else {
+      std::erase_if(sum->digits, [](const Digit& digit) { return is_int(digit.count, 1); });
+      if (!line_up(sum->digits)) return std::nullopt;
+    }
     if (!sum->digits.empty() && !is_int(sum->digits.back().scale, 1)) return std::nullopt;
     add_uses(sums.emplace_back(*sum).digits, uses);
   }
@@ -298,7 +305,20 @@ Scalar AffineReader::tidied(Scalar value) {
   const auto sum = read(value);
   if (!sum) return facts_.simplify(value);
   AffineSum ordered = *sum;
-  return write(line_up(ordered.digits) ? ordered : *sum);
+  if (line_up(ordered.digits)) return write(ordered);
+  // A counter of one step that stood between two digits of one number goes first.
+  AffineSum strays{sum->digits, int_imm(0, value->dtype)};
+  ordered.digits = sum->digits;
+  join_neighbours(ordered.digits);
+  const auto is_stray = [&](const Digit& digit) {
+    return is_int(digit.count, 1) && std::ranges::any_of(sum->digits, [&](const Digit& other) {
+             return !is_int(other.unit, 1) && same(other.scale, digit.scale);
+           });
+  };
+  std::erase_if(strays.digits, std::not_fn(is_stray));
+  if (ordered.digits.size() == sum->digits.size() || strays.digits.empty()) return write(*sum);
+  std::erase_if(ordered.digits, is_stray);
+  return write(strays) + write(ordered);
 }
 
 Scalar AffineReader::write(const AffineSum& sum) const {
@@ -306,7 +326,7 @@ Scalar AffineReader::write(const AffineSum& sum) const {
   for (const Digit& digit : sum.digits) {
     if (is_int(digit.extent, 1) && !is_int(digit.count, 1)) continue;
     const Scalar low =
-        is_top(digit) ? digit.number : floor_mod(digit.number, product(digit.unit, digit.extent));
+        is_top(digit) ? digit.number : floor_mod(digit.number, product(digit.extent, digit.unit));
     total = total + floor_div(low, digit.unit) * digit.scale;
   }
   return total + sum.offset;

@@ -4,6 +4,7 @@
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
+#include "core/arith/products.h"
 
 namespace relax {
 namespace {
@@ -66,7 +67,15 @@ Scalar Analyzer::simplify(Scalar scalar) const {
   }
 }
 
-bool Analyzer::proves(Scalar condition) const { return is_int(simplify(condition), 1); }
+bool Analyzer::proves(Scalar condition) const {
+  condition = simplify(condition);
+  // No printed form has this, but a quotient by a size is below what its dividend is below that size times.
+  const Scalar left = condition->kind == ScalarKind::Less ? condition->operands[0] : Scalar();
+  if (left && left->kind == ScalarKind::FloorDiv && bounds(left->operands[1]).low >= 0)
+    return proves(left->operands[0] < condition->operands[1] * left->operands[1]) ||
+           is_int(simplify(left->operands[0] < left->operands[1] * condition->operands[1]), 1);
+  return is_int(condition, 1);
+}
 
 bool Analyzer::proves_equal(Scalar a, Scalar b) const {
   if (a->kind == ScalarKind::Int && b->kind == ScalarKind::Int) return a->int_value == b->int_value;
@@ -77,6 +86,9 @@ bool Analyzer::proves_equal(Scalar a, Scalar b) const {
     const Interval interval = bounds(a);
     return interval.low == interval.high && interval == bounds(b);
   }
+  // The same factors in another order.
+  if (const Scalar ratio = a->kind == ScalarKind::Mul && a->dtype == b->dtype ? without_factor(a, b) : Scalar())
+    return is_int(ratio, 1) || is_int(simplify(a - b), 0);
   return proves(equal(a, b)) || is_int(simplify(a - b), 0);
 }
 

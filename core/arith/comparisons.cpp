@@ -34,6 +34,8 @@ Interval Simplifier::difference(Scalar a, Scalar b) const {
   const Interval interval = intersection(sum.interval(bounds_), bounds_.of(a) - bounds_.of(b));
   // With i in range(n), i - n is at most -1, which no interval of i alone can tell.
   const auto symbolic_range = [&](const Term& term) -> const Range* {
+    if (term.base->kind == FloorMod && !as_int(term.base->operands[1]) && bounds_.of(term.base->operands[1]).low >= 0)
+      return make(Range{int_imm(0, term.base->dtype), term.base->operands[1]});
     const Range* range = bounds_.range_of(term.base);
     return range && (range->min->kind != Int || range->extent->kind != Int) ? range : nullptr;
   };
@@ -126,10 +128,10 @@ Scalar Simplifier::reduce_less(Scalar a, Scalar b) {
     return combine(b->kind == Min ? And : Or, combine(Less, a, b->operands[0]),
                    combine(Less, a, b->operands[1]));
   // A side that only subtracts hands that to the other.
-  if (right.is_all_subtracted() && b->kind != Mul)
+  if (right.is_all_subtracted() && right.terms().size() == 1 && b->kind != Mul)
     return combine(Less, left.add(terms_of(right), -1).to_scalar(),
                    int_imm(right.constant(), a->dtype));
-  if (left.is_all_subtracted() && a->kind != Mul)
+  if (left.is_all_subtracted() && left.terms().size() == 1 && a->kind != Mul)
     return combine(Less, int_imm(left.constant(), a->dtype),
                    right.add(terms_of(left), -1).to_scalar());
   return with_one_offset(a, b);
@@ -155,18 +157,21 @@ Scalar Simplifier::solved(const Sum& side, int64_t limit, bool is_below) {
     return below ? combine(Less, value, bound) : combine(Less, bound, value);
   };
   const Scalar whole = side.to_scalar();
-  if (const auto [rest, offset] = split_offset(whole); offset != 0)
-    return compared(rest, checked(dtype, offset, -1, limit), is_below);
-  if (side.size() != 1 || side.terms().empty()) return {};
-  const Term& term = side.terms()[0];
-  if (std::abs(term.scale) > 1) {
-    const bool below = is_below == (term.scale > 0);
-    const int64_t bound = checked(dtype, limit, term.scale > 0 ? 1 : -1, 0)->int_value;
-    const int64_t step = std::abs(term.scale);
-    return compared(term.digits(),
+  if (side.terms().empty()) return {};
+  const bool is_negated = side.is_all_subtracted();
+  int64_t step = 0;
+  for (const Term& term : side.terms()) step = std::gcd(step, term.scale);
+  if (side.constant() != 0 && (!is_negated || step > 1))
+    return compared(terms_of(side).to_scalar(), checked(dtype, side.constant(), -1, limit), is_below);
+  if (step > 1) {
+    const bool below = is_below != is_negated;
+    const int64_t bound = checked(dtype, limit, is_negated ? -1 : 1, 0)->int_value;
+    return compared(side.separate(is_negated ? -step : step).quotient.to_scalar(),
                     int_imm(below ? -floor_quotient(-bound, step) : floor_quotient(bound, step), dtype),
                     below);
   }
+  if (side.size() != 1) return {};
+  const Term& term = side.terms()[0];
   if (term.scale < 0 || term.unit == 1 || (term.truncates && limit < (is_below ? 1 : 0))) return {};
   return compared(whole->operands[0], checked(dtype, limit, term.unit, is_below ? 0 : term.unit - 1),
                   is_below);

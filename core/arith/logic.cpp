@@ -45,6 +45,18 @@ Scalar from_digits(Scalar high, Scalar low) {
                Sum(high->operands[1]).multiply(*base).add(Sum(digit)).to_scalar());
 }
 
+// Where the last values of each round are left out, the limit is the last that is in.
+Scalar with_nearer_limit(Scalar whole, Scalar digit) {
+  if (whole->kind != Less || digit->kind != Less || digit->operands[0]->kind != FloorMod ||
+      !same(digit->operands[0]->operands[0], whole->operands[0]))
+    return {};
+  const int64_t limit = as_int(whole->operands[1]).value_or(0);
+  const int64_t round = as_int(digit->operands[0]->operands[1]).value_or(0);
+  const int64_t kept = as_int(digit->operands[1]).value_or(0);
+  if (limit <= 0 || kept <= 0 || kept >= round || limit % round != 0) return {};
+  return logical_and(whole->operands[0] < limit - round + kept, digit);
+}
+
 }  // namespace
 
 // The opposite of a simplified comparison is simplified too.
@@ -89,6 +101,7 @@ Scalar Simplifier::reduce_logic(ScalarKind kind, Scalar a, Scalar b) {
     if (exclude_each_other(a, b)) return bool_imm(false);
     if (a->kind == Equal && exclude_each_other(a, negate(b))) return a;
     if (b->kind == Equal && exclude_each_other(b, negate(a))) return b;
+    if (const Scalar nearer = with_nearer_limit(a, b)) return nearer;
     const Scalar joined = from_digits(a, b);
     return joined ? joined : from_digits(b, a);
   }

@@ -28,7 +28,7 @@ bool is_summable(Scalar scalar) {
 
 // `sum` as an expression. A lone product keeps its sign: x * -3 does not become 0 - x * 3.
 Scalar written_like(Scalar original, const Sum& sum) {
-  if (original->kind != Mul || sum.terms().size() != 1 || sum.constant() != 0)
+  if (sum.terms().size() != 1 || sum.constant() != 0 || (original->kind != Mul && sum.terms()[0].scale == -1))
     return sum.to_scalar();
   return sum.terms()[0].digits() * sum.terms()[0].scale;
 }

@@ -227,6 +227,12 @@ Sum Sum::quotient(int64_t divisor, bool truncates, const Bounds& bounds) const {
   Term term = rest.as_term(divisor, truncates);
   term.unit *= divisor / term.scale;
   term.scale = 1;
+  // Of a remainder of a sum, the multiples of the unit are divided on their own.
+  if (!truncates && term.period != Term::no_period && term.unit < term.period) {
+    const Sum base = flatten(term.base);
+    if (base.size() > 1 && base.separate(term.unit).quotient.size() > 0)
+      return whole.add(base.quotient(term.unit, false, bounds).remainder(term.period / term.unit, false, bounds));
+  }
   return term.unit >= term.period ? whole : whole.add(Sum(term));
 }
 
@@ -240,7 +246,7 @@ Sum Sum::remainder(int64_t divisor, bool truncates, const Bounds& bounds) const 
     if (!truncates) {
       rest.constant_ = floor_remainder(rest.constant_, divisor);
       for (Term& term : rest.terms_) {
-        if (term.scale != -1) term.scale = floor_remainder(term.scale, divisor);
+        if (term.scale > 0) term.scale %= divisor;
       }
       if (const int64_t step = rest.coarsest_step(divisor, bounds); step > 1) {
         const auto [high, low] = rest.separate(step);

@@ -52,6 +52,7 @@ struct Invocation {
   // Of a primitive: its call, after those that have found its loops and blocks.
   std::vector<std::string> schedule{};
   bool starts_schedule = false;
+  bool checks_schedule = true;  // Its `enable_check`.
   bool is_enabled = true;         // By that PassContext.
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/builder/formula.h"
 #include "core/builder/op.h"
+#include "core/arith/preimage.h"
 
 namespace relax::ops {
 
@@ -13,10 +14,6 @@ ScalarMap bind_inputs(const IndexMap& map, Scalars values);
 // `shape` has a size for each variable of `map`.
 std::vector<Scalar> mapped_shape(const CallSite& site, const IndexMap& map, Scalars shape);
 
-struct Preimage {
-  Index index;
-  Scalar is_padding;  // Where no element was moved, and `index` is outside the shape.
-};
 // Where in `shape` the element came from that `map` moves to `position`. Its variables run over the
 // mapped shape.
 Preimage preimage(const CallSite& site, const IndexMap& map, Scalars shape, const Axes& position);

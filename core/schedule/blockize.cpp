@@ -67,6 +67,23 @@ DividedAxes divided_axes(const Place& loop, const Place& block, bool keeps_unit_
   return axes;
 }
 
+// One region for each buffer.
+List<Region> united(List<Region> first, List<Region> second) {
+  std::vector<Region> all = first.to_vector();
+  for (const Region& region : second) {
+    const auto known = std::ranges::find(all, region.buffer, &Region::buffer);
+    if (known == all.end()) {
+      all.push_back(region);
+      continue;
+    }
+    tir::Box box;
+    for (const Range range : region.ranges)
+      box.push_back(hull(span_of(range, {}), span_of(known->ranges[box.size()], {})));
+    known->ranges = tir::ranges_of(box, region.buffer, {});
+  }
+  return all;
+}
+
 // The initial values of a whole tile, for a reduction that goes on outside it.
 Stmt init_of_tile(const Block& inner, const Places& loops) {
   Block init{{}, cat(inner.name, "_init"), {}, inner.init};
@@ -154,6 +171,46 @@ Scheduled blockize(const Place& loop, bool keeps_unit_loops) {
   outer.writes = map_each(*inner.writes, over_tile);
   const Stmt made = make(outer);
   return {Edits().replace(loop, made).result(), {made}};
+}
+
+// Each becomes a tile first, and the tiles must be counted alike.
+Scheduled blockize(const Places& blocks, bool keeps_unit_loops) {
+  if (blocks.size() < 2) fail("there must be at least two blocks; for one, give its loop");
+  const Place* shared = blocks[0];
+  for (const Place* block : blocks) shared = &tir::common_ancestor(*shared, *block);
+  if (!shared->stmt->as<StmtSeq>()) refuse(*blocks[0], "the blocks must follow each other");
+  Block joined{{}, "outer_", {}, nullptr, nullptr, List<Region>(), List<Region>()};
+  std::vector<Stmt> bodies;
+  const Place* next = nullptr;
+  Edits edits;
+  for (const Place* block : blocks) {
+    const Place* top = block;
+    while (top->parent != shared) top = top->parent;
+    if (!top->loop() || (next && top != next))
+      refuse(*block, called(*block), " must have loops of its own, right after those of the block before it");
+    next = top + top->size;
+    Block tile = *blockize(*top, keeps_unit_loops).made[0]->as<Block>();
+    if (bodies.empty()) joined.axes = tile.axes;
+    const auto is_alike = [](const BlockAxis& a, const BlockAxis& b) {
+      return a.kind == AxisKind::Spatial && b.kind == a.kind && same(a.value, b.value);
+    };
+    if (tile.predicate || !std::ranges::equal(tile.axes, joined.axes, is_alike))
+      refuse(*block, "the tiles of ", called(*block), " must be counted as the first block's are, by spatial axes");
+    ScalarMap axes;
+    for (const BlockAxis& axis : tile.axes) axes.emplace(axis.var, is_int(axis.domain.extent, 1) ? axis.domain.min : joined.axes[axes.size()].var);
+    tile.axes = {};
+    tile = *tir::substitute(make(tile), axes)->as<Block>();
+    joined.reads = united(*tile.reads, *joined.reads);
+    joined.writes = united(*tile.writes, *joined.writes);
+    joined.name = cat(joined.name, block->block()->name, "_");
+    joined.origins = merge(joined.origins, tile.origins);
+    bodies.push_back(tile.body);
+    edits.remove(*top);
+    if (block != blocks.back()) continue;
+    joined.body = sequence(bodies);
+    edits.replace(*top, make(joined));
+  }
+  return {edits.result(), {make(joined)}};
 }
 
 }  // namespace relax::schedule

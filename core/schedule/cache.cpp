@@ -79,9 +79,16 @@ class Cache {
                     return facts.simplify(index - ranges_[axis++].min);
                   }));
     };
-    for (const Place* block : blocks)
-      edits.replace(*block, is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
-                                        : with_buffer(block->stmt, original_, buffer));
+    const auto simplified = [&](Scalar element, const Analyzer& /*facts*/) {
+      return element->buffer == buffer ? load(buffer, tir::simplified(element->operands, {})) : element;
+    };
+    for (const Place* block : blocks) {
+      Stmt given = is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
+                               : with_buffer(block->stmt, original_, buffer);
+      if (!is_of_tile_ && !tir::writes(*block->block(), original_))
+        given = tir::with_elements_moved(given, {}, simplified);
+      edits.replace(*block, given);
+    }
   }
 
   Buffer buffer;

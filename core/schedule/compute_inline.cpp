@@ -5,6 +5,7 @@
 
 #include "core/ir/tir_rewriter.h"
 #include "core/schedule/rewriting.h"
+#include "core/tir/accesses.h"
 
 namespace relax::schedule {
 namespace {
@@ -65,6 +66,17 @@ ScalarMap axes_at(const Place& block, Scalars indices, Scalars position) {
   return axes;
 }
 
+// The same, where each index is the axis at its place; one of a single step may stand there as 0.
+std::optional<ScalarMap> axes_in_order(const Block& block, Scalars indices, Scalars position) {
+  ScalarMap axes;
+  for (size_t i = 0; i < indices.size() && indices.size() == block.axes.size(); ++i) {
+    const BlockAxis& axis = block.axes[i];
+    if (indices[i] == axis.var || (is_int(axis.domain.extent, 1) && is_int(axis.domain.min, 0) && is_int(indices[i], 0)))
+      axes[axis.var] = cast(position[i], axis.var->dtype);
+  }
+  return axes.size() == block.axes.size() ? std::optional(axes) : std::nullopt;
+}
+
 Edits without_stage(const Place& block, Buffer buffer) {
   Edits edits;
   edits.remove(block).edit<Block>(*block.scope(), [buffer](Block& scope) {
@@ -91,6 +103,19 @@ Buffer require_one_input(const Place& block) {
   return inputs[0];
 }
 
+// A sum of loops stays whole before its limit, as `split` leaves it.
+Scalar in_terms_of_loops(Scalar condition, const Block& block, const Analyzer& facts) {
+  condition = substitute(condition, tir::bindings_of(block));
+  bool has_sum = false;
+  const Scalar each = conjunction(map_each(conjuncts_of(condition), [&](Scalar part) {
+    const Scalar sides = with_operands(part, tir::simplified(part->operands, facts));
+    const bool is_sum = part->kind == ScalarKind::Less && sides->operands[0]->kind == ScalarKind::Add && !facts.proves(sides);
+    has_sum = has_sum || is_sum;
+    return is_sum ? sides : facts.simplify(part);
+  }));
+  return has_sum ? each : facts.simplify(condition);
+}
+
 }  // namespace
 
 Scheduled compute_inline(const Place& block) {
@@ -102,7 +127,8 @@ Scheduled compute_inline(const Place& block) {
   require_only_loads(store.buffer, scope);
   const Scalars position =
       map_each(store.indices, [](Scalar index) { return scalar_var("x", index->dtype); });
-  const Scalar formula = substitute(store.value, axes_at(block, store.indices, position));
+  const auto in_order = axes_in_order(*block.block(), store.indices, position);
+  const Scalar formula = substitute(store.value, in_order ? *in_order : axes_at(block, store.indices, position));
 
   const auto value_at = [&](Scalars indices) {
     ScalarMap values;
@@ -123,7 +149,11 @@ Scheduled reverse_compute_inline(const Place& block) {
   const Buffer between = require_one_input(block);
   require_complete(block, scope);
   const Place& producer = *tir::writers_of(between, scope)[0];
-  if (producer.block()->init)
+  // A copy only moves the result of a reduction that has a single step.
+  const Store& last = *block.block()->body->as<Store>();
+  const bool only_moves = producer.block()->init && last.value->kind == ScalarKind::Load && last.value->buffer == between &&
+      std::ranges::count(producer.block()->axes, AxisKind::Reduce, &BlockAxis::kind) == 0 && producer.block()->body->as<Store>();
+  if (producer.block()->init && !only_moves)
     refuse(producer, called(producer),
            " is a reduction, whose result is there only after its last step");
   require_complete(producer, scope);
@@ -131,7 +161,7 @@ Scheduled reverse_compute_inline(const Place& block) {
   if (tir::consumers_of(producer).size() > 1)
     refuse(producer, between->name, " must stay, since another block reads it too");
   require_only_loads(between, scope);
-  const Store& made = require_one_store(producer);
+  const Store& made = only_moves ? *producer.block()->body->as<Store>() : require_one_store(producer);
 
   const Scalars indices = require_one_index(block, between);
   ScalarMap axes = axes_at(block, indices, made.indices);
@@ -167,8 +197,10 @@ Scheduled reverse_compute_inline(const Place& block) {
   replacer.variables = axes;
   Block fused = *producer.block();
   fused.body = replacer.rewrite(block.block()->body);
+  if (only_moves)
+    fused = *with_one_element(producer, between, load(last.buffer, fused.body->as<Store>()->indices))->as<Block>();
   if (const Scalar condition = conjunction(conditions)) {
-    const Scalar in_loops = facts.simplify(substitute(condition, tir::bindings_of(fused)));
+    const Scalar in_loops = in_terms_of_loops(condition, fused, facts);
     if (!same(fused.predicate, in_loops))
       fused.predicate = fused.predicate ? logical_and(fused.predicate, in_loops) : in_loops;
   }

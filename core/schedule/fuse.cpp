@@ -32,7 +32,7 @@ Scheduled fuse(const Places& loops, bool keeps_unit_loops) {
   Scalar unit = int_imm(1, fused->dtype);
   for (const Place* place : std::views::reverse(loops)) {
     const For& loop = *place->loop();
-    const Scalar reach = facts.simplify(unit * loop.range.extent);
+    const Scalar reach = facts.simplify(loop.range.extent * unit);
     const Scalar digit = floor_div(place == loops[0] ? fused : floor_mod(fused, reach), unit);
     digits[loop.var] = is_int(loop.range.extent, 1) ? int_imm(0, fused->dtype) : digit;
     unit = reach;

@@ -35,25 +35,31 @@ Stmt wrapped(Name name, Stmt body) {
 }
 
 // The blocks get names and axes of their own, and list what all their instances touch.
+Stmt for_stretch(Block block, Scalar var, Range range) {
+  block.name = cat(block.name, "_", var->name);
+  if (block.axes.empty()) {
+    block.body = tir::with_outer_blocks(block.body, [&](const Block& inner) { return for_stretch(inner, var, range); });
+    return make(block);
+  }
+  // An earlier partition has left regions that no longer mention the axes.
+  if (block.body->as<Store>()) block = *with_fresh_regions(block)->as<Block>();
+  VariableSpans everywhere;
+  ScalarMap variables;
+  block.axes = map_each(block.axes, [&](BlockAxis axis) {
+    if (axis.value == var && axis.kind == AxisKind::Spatial) axis.domain = range;
+    everywhere.set(axis.var, span_of(axis.domain, {}));
+    variables[axis.var] = renamed(axis.var);
+    return axis;
+  });
+  for (auto* regions : {&block.reads, &block.writes})
+    *regions = map_each(**regions, [&](Region region) { return swept(region, everywhere); });
+  return tir::substitute(make(block), variables);
+}
+
 Stmt stretch_of(const For& loop, Range range, size_t number) {
   const Scalar var = renamed(loop.var, cat(number));
-  const Stmt body =
-      tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}), [&](Block block) {
-        block.name = cat(block.name, "_", var->name);
-        // An earlier partition has left regions that no longer mention the axes.
-        if (block.body->as<Store>()) block = *with_fresh_regions(block)->as<Block>();
-        VariableSpans everywhere;
-        ScalarMap variables;
-        block.axes = map_each(block.axes, [&](BlockAxis axis) {
-          if (axis.value == var && axis.kind == AxisKind::Spatial) axis.domain = range;
-          everywhere.set(axis.var, span_of(axis.domain, {}));
-          variables[axis.var] = renamed(axis.var);
-          return axis;
-        });
-        for (auto* regions : {&block.reads, &block.writes})
-          *regions = map_each(**regions, [&](Region region) { return swept(region, everywhere); });
-        return tir::substitute(make(block), variables);
-      });
+  const Stmt body = tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}),
+                                           [&](const Block& block) { return for_stretch(block, var, range); });
   return nest({{var, range}}, with_fresh_loops(body));
 }
 

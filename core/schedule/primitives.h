@@ -53,9 +53,9 @@ Scheduled compute_inline(const Place& block);
 Scheduled reverse_compute_inline(const Place& block);
 
 Scheduled decompose_reduction(const Place& block, const Place& loop);
-Scheduled rfactor(const Place& loop, int64_t factor_axis);
+Scheduled rfactor(const Place& loop, int64_t factor_axis, bool is_decomposed_later);
 Scheduled blockize(const Place& loop, bool keeps_unit_loops);
-Scheduled blockize(const Places& blocks);
+Scheduled blockize(const Places& blocks, bool keeps_unit_loops);
 Scheduled decompose_padding(const Place& block, const Place& loop);
 Scheduled loop_partition(const Place& loop, const std::vector<Scalar>& factors);
 Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples);

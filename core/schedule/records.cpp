@@ -146,12 +146,12 @@ std::vector<Primitive> block_records() {
       {"rfactor",
        "Gives each step of a reducing loop a result of its own, and combines those afterwards.",
        {loop, {"factor_axis", Int}},
-       [](Call& c) { return rfactor(c.place(), c[1].to_int()); }},
+       [](Call& c) { return rfactor(c.place(), c[1].to_int(), !c.schedule.checks()); }},
       {"blockize",
        "Makes a loop, or several blocks, one block that works on a whole tile.",
        {{"target", LoopOrBlocks}, unit_iters},
        [](Call& c) {
-         return c.arguments[0].is_list ? blockize(c.places()) : blockize(c.place(), c[1].to_bool());
+         return c.arguments[0].is_list ? blockize(c.places(), c[1].to_bool()) : blockize(c.place(), c[1].to_bool());
        }},
       {"tensorize",
        "Replaces the work on one tile by an intrinsic that does the same.",

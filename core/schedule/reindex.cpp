@@ -10,7 +10,14 @@ Scheduled reindex(const Place& block, Buffer buffer, bool is_write) {
   const Place& scope = require_scope(block);
   const Block& node = *block.block();
   const Analyzer facts = tir::facts_at(block);
-  const Scalars indices = tir::simplified(require_one_index(block, buffer), facts);
+  // An axis of one step counts only where it is a whole index.
+  ScalarMap fixed;
+  for (const BlockAxis& axis : node.axes) {
+    if (is_int(axis.domain.extent, 1)) fixed[axis.var] = cast(axis.domain.min, axis.var->dtype);
+  }
+  const Scalars indices = rewrite_each(require_one_index(block, buffer), [&](Scalar index) {
+    return is_var(index) ? index : facts.simplify(substitute(index, fixed));
+  });
   const Place& top = require_nest_to_itself(block, buffer, is_write);
   std::vector<Scalar> axes;
   std::vector<Range> domains;

@@ -147,8 +147,26 @@ void allocate(Edits& edits, const Place& scope, Buffer buffer) {
 }
 
 Stmt with_fresh_regions(Block block) {
+  const Block old = block;
   block.reads = block.writes = std::nullopt;
-  return infer_regions(root_block(make(block), {}))->as<Block>()->body;
+  block = *infer_regions(root_block(make(block), {}))->as<Block>()->body->as<Block>();
+  // Only the old regions say what a call does through a pointer.
+  std::vector<Scalar> pointers;
+  for_each_stmt(old.body, [&](Stmt stmt) {
+    for_each_own_scalar(stmt, [&](Scalar value) {
+      for_each_var(value, [&](Scalar var) {
+        if (var->dtype.is_handle()) pointers.push_back(var);
+      });
+    });
+  });
+  for (const auto list : {&Block::reads, &Block::writes}) {
+    if (pointers.empty()) break;
+    std::vector<Region> regions = (old.*list).value_or(List<Region>()).to_vector();
+    std::erase_if(regions, [&](const Region& region) { return !contains(pointers, region.buffer->data); });
+    std::ranges::copy(*(block.*list), std::back_inserter(regions));
+    block.*list = regions;
+  }
+  return make(block);
 }
 
 Stmt with_fresh_loops(Stmt stmt) {

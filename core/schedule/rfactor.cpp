@@ -26,9 +26,16 @@ Scalar identity_of(ScalarKind kind, DType dtype) {
   return kind == ScalarKind::Min ? highest_value(dtype) : Scalar();
 }
 
+// `let v = total + term; total = v` is `total = total + term`.
+Block without_lone_let(Block block) {
+  const List<Stmt> stmts = statements_of(block.body);
+  if (const auto* let = stmts.size() == 2 ? stmts[0]->as<Let>() : nullptr)
+    block.body = tir::substitute(stmts[1], {{let->var, let->value}});
+  return block;
+}
+
 // A sum, a product, a minimum or a maximum; or several results that one comparison chooses together.
-std::vector<Result> results_of(const Place& block) {
-  const Block& node = *block.block();
+std::vector<Result> results_of(const Place& block, const Block& node) {
   ScalarMap lets;
   std::vector<const Store*> stores;
   for (const Stmt stmt : statements_of(node.body)) {
@@ -102,8 +109,8 @@ class Factoring {
   Factoring(const Place& loop, const Place& block, size_t position)
       : loop_(*loop.loop()),
         loops_(block.loops()),
-        old_(*block.block()),
-        results_(results_of(block)),
+        old_(without_lone_let(*block.block())),
+        results_(results_of(block, old_)),
         position_(position) {
     for (Result& result : results_) {
       const Buffer buffer = result.total->buffer;
@@ -126,11 +133,11 @@ class Factoring {
         axes.push_back(axis);
         continue;
       }
-      for (const Place* outer : loops_) {
-        const For& loop = *outer->loop();
-        if (tir::mentions(axis.value, loop.var) && !of_loops.contains(loop.var))
-          of_loops[loop.var] = axes.emplace_back(axis_for(loop, AxisKind::Reduce)).var;
-      }
+      for_each_var(axis.value, [&](Scalar var) {
+        const auto outer = std::ranges::find(loops_, var, [](const Place* at) { return at->loop()->var; });
+        if (outer != loops_.end() && !of_loops.contains(var))
+          of_loops[var] = axes.emplace_back(axis_for(*(*outer)->loop(), AxisKind::Reduce)).var;
+      });
       replacer.variables[axis.var] = substitute(axis.value, of_loops);
     }
     block.axes = axes;
@@ -211,7 +218,7 @@ class Factoring {
 
   const For& loop_;
   Places loops_;
-  const Block& old_;
+  Block old_;
   std::vector<Result> results_;
   size_t position_;
 };
@@ -227,13 +234,14 @@ void require_no_empty_step(const Place& loop, const Place& block, const Factorin
         !tir::facts_at(block).proves(substitute(condition, starts)))
       refuse(loop, "some steps of ", called(loop),
              " may have no term, so their partial results would stay unset; "
-             "split by a factor that divides the extent");
+             "split by a factor that divides the extent, or if decompose_reduction is to set them, "
+"start with Schedule(mod, enable_check=False)");
   }
 }
 
 }  // namespace
 
-Scheduled rfactor(const Place& loop, int64_t factor_axis) {
+Scheduled rfactor(const Place& loop, int64_t factor_axis, bool is_decomposed_later) {
   const Place& scope = require_scope(loop);
   const Place& block = require_one_block(loop);
   require_forward_flow(scope);
@@ -258,7 +266,7 @@ Scheduled rfactor(const Place& loop, int64_t factor_axis) {
     if (reduces && outer->statements().size() > 1)
       refuse(*outer, called(*outer), " reduces, so nothing else may stand in it");
   }
-  require_no_empty_step(loop, block, factoring);
+  if (!is_decomposed_later) require_no_empty_step(loop, block, factoring);
 
   const Stmt partial = factoring.partial_block();
   Stmt stage = partial;

@@ -33,7 +33,7 @@ Attr Argument::plain() const {
   return variable ? Attr(variable->number) : value;
 }
 
-Schedule::Schedule(Module module) : module_(std::move(module)) {
+Schedule::Schedule(Module module, bool checks) : module_(std::move(module)), checks_(checks) {
   std::vector<Name> names;
   for (const Global& global : module_.functions()) {
     if (global.function->as<PrimFunc>()) names.push_back(global.name);

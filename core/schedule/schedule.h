@@ -60,7 +60,10 @@ struct RuleTrace {
 
 class Schedule {
  public:
-  explicit Schedule(Module module);
+  // Without `checks`, rfactor takes it on trust that decompose_reduction follows.
+  explicit Schedule(Module module, bool checks = true);
+
+  bool checks() const { return checks_; }
 
   const Module& module() const { return module_; }
   const std::vector<Instruction>& trace() const { return trace_; }
@@ -77,6 +80,7 @@ class Schedule {
 
  private:
   Module module_;
+  bool checks_;
   Name working_on_;
   std::vector<Instruction> trace_;
   Refs variables_;

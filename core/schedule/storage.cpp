@@ -12,35 +12,38 @@ Scheduled replaced(const Place& block, Buffer from, Buffer to) {
   return {with_buffer(*block.function, block.root().stmt, from, to)};
 }
 
-void require_no_view(const Place& block, Buffer buffer) {
+// Has `rewriter` replace the buffer and each view of it by what `change` makes of that.
+void replace_with_views(TirRewriter& rewriter, const Place& block, Buffer buffer,
+                        FunctionRef<void(BufferNode&, Buffer source)> change) {
+  const auto replace = [&](Buffer old, Buffer source) {
+    BufferNode node = *old;
+    change(node, source);
+    rewriter.variables[old->data] = (rewriter.buffers[old] = make_buffer(node))->data;
+  };
+  replace(buffer, buffer);
   for (const Place& place : block.root().subtree()) {
     for (const BufferView& view : place.block() ? place.block()->views : List<BufferView>()) {
-      if (view.source.buffer == buffer)
-        unsupported("this is not supported for a buffer that T.match_buffer has a view of");
+      if (rewriter.buffers.contains(view.source.buffer)) replace(view.buffer, buffer);
     }
   }
 }
 
 class Converter : public TirRewriter {
  public:
-  Converter(Buffer from, Buffer to) : from_(from), to_(to) { buffers[from] = to; }
-
   using TirRewriter::rewrite;
+
   Scalar rewrite(Scalar scalar) override {
     const Scalar made = TirRewriter::rewrite(scalar);
-    return scalar->kind == ScalarKind::Load && scalar->buffer == from_ ? cast(made, from_->dtype)
-                                                                       : made;
-  }
-  Stmt rewrite(Stmt stmt) override {
-    stmt = TirRewriter::rewrite(stmt);
-    const auto* store = stmt->as<Store>();
-    if (!store || store->buffer != to_) return stmt;
-    return make(Store{{}, to_, store->indices, cast(store->value, to_->dtype), store->predicate});
+    return scalar->kind == ScalarKind::Load ? cast(made, scalar->dtype) : made;
   }
 
- private:
-  Buffer from_;
-  Buffer to_;
+  Stmt rewrite(Stmt stmt) override {
+    const Stmt made = TirRewriter::rewrite(stmt);
+    if (!stmt->as<Store>()) return made;
+    Store store = *made->as<Store>();
+    store.value = cast(store.value, store.buffer->dtype.with_lanes(store.value->dtype.lanes));
+    return make(store);
+  }
 };
 
 }  // namespace
@@ -86,20 +89,24 @@ Scheduled set_scope(const Place& block, Buffer buffer, Name scope) {
 
 Scheduled set_axis_separator(const Place& block, Buffer buffer,
                              const std::vector<int64_t>& separators) {
-  require_no_view(block, buffer);
-  BufferNode node = *buffer;
-  node.options = node.options.with("axis_separators", separators);
-  return replaced(block, buffer, make_buffer(node));
+  TirRewriter rewriter;
+  replace_with_views(rewriter, block, buffer, [&](BufferNode& node, Buffer source) {
+    // A view lacks the first axes.
+    const int64_t lacking = std::ssize(source->shape) - std::ssize(node.shape);
+    const auto own = map_each(separators, [&](int64_t axis) { return std::max<int64_t>(axis - lacking, 0); });
+    node.options = node.options.with("axis_separators", own);
+  });
+  return {rewriter.rewrite_kernel(block.function)};
 }
 
 Scheduled unsafe_set_dtype(const Place& block, Buffer buffer, DType dtype) {
-  const Place& owner = require_allocation(block, buffer);
-  require_no_view(block, buffer);
-  BufferNode node = *buffer;
-  node.dtype = dtype;
-  node.data = {};
-  return {
-      Edits().replace(owner, Converter(buffer, make_buffer(node)).rewrite(owner.stmt)).result()};
+  require_allocation(block, buffer);
+  Converter converter;
+  replace_with_views(converter, block, buffer, [&](BufferNode& node, Buffer /*source*/) {
+    node.dtype = dtype;
+    node.data = {};
+  });
+  return {converter.rewrite_kernel(block.function)};
 }
 
 }  // namespace relax::schedule

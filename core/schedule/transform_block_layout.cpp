@@ -56,7 +56,15 @@ Scheduled transform_block_layout(const Place& block, const IndexMap& map) {
   node.axes = {};
   node = *tir::substitute(make(node), old_axes)->as<Block>();
   node.axes = axes;
-  const Stmt made = tir::simplified(make(node), facts);
+  // An index that is clamped stays as it is written.
+  AffineReader new_axes(tir::counters_of(axes), {}, facts);
+  const Stmt made = tir::with_elements_moved(make(node), facts, [&](Scalar element, const Analyzer& here) {
+    return with_operands(element, rewrite_each(element->operands, [&](Scalar index) {
+      if (index->kind == ScalarKind::Min || index->kind == ScalarKind::Max) return index;
+      const bool is_by_size = index->kind == ScalarKind::FloorMod && !as_int(index->operands[1]);
+      return here.simplify(is_by_size ? new_axes.tidied(index) : index);
+    }));
+  });
   return {Edits().replace(loops.empty() ? block : *loops[0], nest(counters, made)).result()};
 }
 

@@ -27,15 +27,17 @@ Value apply(Arguments& a) {
   if (!script::node_in<PrimFunc>(function)) return {};
   const Target target = target_in(a.required("target"));
   a.ignore_rest();
-  std::optional<schedule::Schedule> result;
+  std::optional<schedule::Applied> result;
   host.unmetered([&] {
     result = schedule::apply_rule(object->rule, "main", script::node_in<PrimFunc>(function), target);
   });
-  host.spend(result ? 100 * result->trace().size() : 1000);
+  host.spend(result ? 100 * result->schedule.trace().size() : 1000);
   if (!result) return {};
+  if (result->warning) host.warn(*result->warning);
   const Value value = host.call(host.import_path("tvm.s_tir.Schedule"), {function});
   auto& made = *value.as<ScheduleObject>();
-  for (const schedule::Instruction& instruction : result->trace()) {
+  made.schedule = schedule::Schedule(made.schedule.module(), result->schedule.checks());
+  for (const schedule::Instruction& instruction : result->schedule.trace()) {
     made.schedule.add(instruction);
     if (instruction.after) made.add_step(host, instruction.primitive->name);
   }

@@ -11,8 +11,9 @@ using schedule::Primitive;
 Value make_schedule(Arguments& a) {
   Host& host = Host::of(a);
   Value given = a.required("mod");
-  for (const std::string_view option : {"seed", "debug_mask", "error_render_level", "enable_check"})
+  for (const std::string_view option : {"seed", "debug_mask", "error_render_level"})
     a.given(option);
+  const bool checks = a.get("enable_check", true).to_bool();
   if (!Host::module_in(given)) {
     if (!script::node_in<PrimFunc>(given)) given.fail_expecting("a module or a PrimFunc");
     Module module;
@@ -20,7 +21,7 @@ Value make_schedule(Arguments& a) {
     given = host.modules.add(std::move(module), "Schedule", host.place);
   }
   host.spend(host.contents_of(given).functions().size());
-  return make_object<ScheduleObject>(host.modules.stage_of(*Host::module_in(given)));
+  return make_object<ScheduleObject>(host.modules.stage_of(*Host::module_in(given)), checks);
 }
 
 Value call_primitive(Arguments& a) {
@@ -133,6 +134,7 @@ void ScheduleObject::add_step(Host& host, std::string_view name,
   Step step{.name = std::string(name), .range = host.place, .is_primitive = true};
   step.invocation = host.history.writer.invocation_of(
       std::span(schedule.trace()).subspan(instructions_in_steps), instructions_in_steps == 0);
+  step.invocation.checks_schedule = schedule.checks();
   if (refusal) step.invocation.withheld = "it is refused";
   instructions_in_steps = schedule.trace().size();
   host.unmetered([&] {

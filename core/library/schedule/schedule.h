@@ -7,8 +7,8 @@
 namespace relax::library {
 
 struct ScheduleObject final : python::MutableObject {
-  explicit ScheduleObject(const Stage& stage)
-      : stage(&stage), schedule(std::get<Module>(stage.state)) {}
+  ScheduleObject(const Stage& stage, bool checks)
+      : stage(&stage), schedule(std::get<Module>(stage.state), checks) {}
   std::string_view class_name() const override { return "tvm.s_tir.Schedule"; }
   std::string describe() const override { return "a schedule"; }
 

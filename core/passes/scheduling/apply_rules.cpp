@@ -17,10 +17,11 @@ Expr by_first_rule(Name name, const PrimFunc* function, const Target& target,
                    const std::vector<const schedule::Rule*>& rules, PassContext& context) {
   for (const schedule::Rule* rule : rules) {
     try {
-      const auto schedule = schedule::apply_rule(*rule, name, function, target);
-      if (!schedule) continue;
-      context.traces.push_back({name, rule->name, schedule->trace()});
-      return with_attr(schedule->module().find(name), scheduled_attr, true);
+      const auto applied = schedule::apply_rule(*rule, name, function, target);
+      if (!applied) continue;
+      if (applied->warning) context.diagnostics.push_back(*applied->warning);
+      context.traces.push_back({name, rule->name, applied->schedule.trace()});
+      return with_attr(applied->schedule.module().find(name), scheduled_attr, true);
     } catch (Diagnostic& error) {
       error.message = cat(rule->name, " cannot schedule ", name, ": ", error.message);
       throw;

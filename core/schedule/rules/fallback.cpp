@@ -8,11 +8,25 @@
 
 namespace relax::schedule {
 
+namespace {
+
+Refs innermost_blocks(Plan& plan, const Refs& blocks) {
+  Refs found;
+  for (const Ref block : blocks) {
+    const bool is_innermost = plan.at(block).blocks().empty();
+    found = found + (is_innermost ? Refs{block} : innermost_blocks(plan, plan.call("get_child_blocks", {block})));
+  }
+  return found;
+}
+
+}  // namespace
+
 bool schedule_fallback(Plan& plan, const Target& target) {
   const Refs blocks = prepared_blocks(plan);
   for (const Ref block : blocks) {
-    const Refs spatial = loops_of_kind(plan, block, AxisKind::Spatial);
+    Refs spatial = loops_of_kind(plan, block, AxisKind::Spatial);
     const Refs reducing = loops_of_kind(plan, block, AxisKind::Reduce);
+    if (spatial.empty()) spatial = {plan.add_unit_loop(reducing.empty() ? block : reducing[0])};
     plan.reorder(spatial + reducing);
     const auto [group, thread] = plan.split(plan.fuse(spatial), {rest, target.most_threads()});
     plan.bind(group, "blockIdx.x");
@@ -26,7 +40,7 @@ bool schedule_fallback(Plan& plan, const Target& target) {
 bool schedule_elements(Plan& plan, const Target& target) {
   constexpr int64_t most_groups = 256;
   const int64_t threads = target.most_threads();
-  for (const Ref block : plan.blocks()) {
+  for (const Ref block : innermost_blocks(plan, plan.blocks())) {
     Refs loops = plan.loops(block);
     const auto is_bound = [&](Ref loop) { return !plan.at(loop).loop()->thread.empty(); };
     if (std::ranges::any_of(loops, is_bound)) continue;

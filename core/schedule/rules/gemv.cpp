@@ -16,6 +16,7 @@ struct Sizes {
   int64_t run;      // Terms that a thread takes at once.
   int64_t lanes;
   int64_t unrolled;
+  int64_t fetched_bits;  // Of the matrix, at once.
   bool shares_vector;
 };
 
@@ -61,6 +62,7 @@ Sizes sizes_for(Plan& plan, const Nest& nest, Scalar vector_bytes, const Target&
   sizes.run =
       nest.pack > 1 ? nest.pack : largest_factor(plan.extent(nest.terms), {8, 4, 2}, sizes.sharers);
   sizes.lanes = is_cuda ? largest_factor(int_imm(sizes.run), {4, 2}) : 1;
+  sizes.fetched_bits = is_cuda ? 32 : 1;
   sizes.unrolled = is_cuda ? 256 : 64;
   sizes.shares_vector =
       is_cuda && as_int(vector_bytes) &&
@@ -132,12 +134,11 @@ class Stages {
     return plan_.split(plan_.fuse(loops), {rest, sizes_.rows, 1});
   }
 
-  // A word at a time.
   void fetch_matrix(Ref round) {
     const int64_t bits = (*plan_.node(of_lanes_).reads)[1].buffer->dtype.bits;
     const Refs own = plan_.compute_at(plan_.cache_read(of_lanes_, 1, "local"), round);
     const Ref elements = plan_.fuse({own.end() - std::min<ptrdiff_t>(2, std::ssize(own)), own.end()});
-    plan_.vectorize(plan_.split(elements, {rest, std::max<int64_t>(32 / bits, 1)})[1]);
+    plan_.vectorize(plan_.split(elements, {rest, std::max<int64_t>(sizes_.fetched_bits / bits, 1)})[1]);
   }
 
   // All threads of a block fetch it together.
@@ -173,7 +174,7 @@ class Stages {
 bool schedule_gemv(Plan& plan, const Target& target) {
   if (count_reductions(plan.root()) != 1) return false;
   const Refs blocks = prepared_blocks(plan);
-  if (blocks.empty() || blocks.size() > 2) return false;
+  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return false;
   const Block& sum = plan.node(blocks[0]);
   const auto order = memory_order(sum);
   if (!is_sum(sum) || sum.axes.size() > 3 || !order || order->steps.size() != sum.axes.size() ||

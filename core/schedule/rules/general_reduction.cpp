@@ -25,14 +25,13 @@ std::optional<size_t> row_axes(const Block& block) {
 // The last block gets axes of one step for those of the first that it lacks.
 void match_rank(Plan& plan, Ref last, List<BlockAxis> wanted) {
   const List<BlockAxis> axes = plan.node(last).axes;
-  if (axes.size() >= wanted.size()) return;
   const bool has_the_rows =
       std::equal(axes.begin(), axes.end(), wanted.begin(),
                  [](const auto& a, const auto& b) { return same(a.domain.extent, b.domain.extent); });
   const Attr map = axis_map(axes, [&](Scalars inputs) {
     std::vector<Scalar> outputs = inputs.to_vector();
     outputs.insert(has_the_rows ? outputs.end() : outputs.begin(), wanted.size() - axes.size(),
-                   int_imm(0, inputs[0]->dtype));
+                   int_imm(0));
     return outputs;
   });
   plan.call("transform_block_layout", {last, map});
@@ -59,14 +58,15 @@ Refs rows_first(Plan& plan, const Refs& blocks, size_t rows) {
 bool schedule_general_reduction(Plan& plan, const Target& target) {
   if (count_reductions(plan.root()) == 0) return false;
   const Refs blocks = prepared_blocks(plan);
-  if (blocks.size() < 2 || is_reduction(plan.node(blocks.back()))) return false;
+  if (blocks.size() < 2 || is_reduction(plan.node(blocks.back())) || plan.at(blocks.back()).loops().empty()) return false;
   const List<BlockAxis> axes = plan.node(blocks[0]).axes;
   const auto rows = row_axes(plan.node(blocks[0]));
   if (!rows || *rows == axes.size()) return false;
   for (const Ref block : std::span(blocks).first(blocks.size() - 1)) {
     if (!row_axes(plan.node(block))) return false;
   }
-  match_rank(plan, blocks.back(), axes);
+  const bool has_the_rank = plan.node(blocks.back()).axes.size() >= axes.size();
+  if (!has_the_rank) match_rank(plan, blocks.back(), axes);
 
   const int64_t threads = is_cuda_not_webgpu(target) ? 256 : 64;
   const auto share_among_threads = [&](Ref loop) {
@@ -75,7 +75,7 @@ bool schedule_general_reduction(Plan& plan, const Target& target) {
     plan.bind(thread, "threadIdx.x");
     plan.unroll_inside(round, threads);
   };
-  const Refs loops = rows_first(plan, blocks, *rows);
+  const Refs loops = has_the_rank ? rows_first(plan, blocks, *rows) : plan.loops(blocks.back());
   plan.reorder(loops);
   const Ref row = plan.fuse({loops.begin(), loops.begin() + static_cast<ptrdiff_t>(*rows)});
   share_among_threads(loops.back());

@@ -45,7 +45,9 @@ struct Product {
   List<BlockAxis> axes_of(const Region& operand) const {
     const std::vector<Scalar> used = axes_in(operand, block);
     std::vector<BlockAxis> axes = block.axes.to_vector();
-    std::erase_if(axes, [&](const BlockAxis& axis) { return !contains(used, axis.var); });
+    std::erase_if(axes, [&](const BlockAxis& axis) { 
+      const bool is_whole_index = std::ranges::count(operand.ranges, axis.var, &Range::min) > 0;
+      return !is_whole_index && (is_int(axis.domain.extent, 1) || !contains(used, axis.var)); });
     return axes;
   }
 };
@@ -73,24 +75,22 @@ std::optional<Product> as_product(const Block& block) {
   return product;
 }
 
-void refuse_tensor_cores(const Product& product, const Target& target) {
+// Whether TVM would use them.
+bool suits_tensor_cores(const Product& product, const Target& target) {
   const Attr* arch = target.options.find("arch");
   const std::string_view name = arch ? arch->to_string() : Name();
   int generation = 0;
   if (!name.starts_with("sm_") ||
       std::from_chars(name.data() + 3, name.data() + name.size(), generation).ptr !=
           name.data() + name.size())
-    return;
+    return false;
   const auto is_large = [&](Role role) { return as_int(product.size(role)).value_or(65) > 64; };
   const DType input = product.operands[0].buffer->dtype;
   const DType output = product.operands[2].buffer->dtype;
   const bool suits = input == product.operands[1].buffer->dtype &&
                      (input == dtypes::float16 ||
                       (input == DType{DType::Code::Int, 8} && output == dtypes::int32));
-  if (generation >= 70 && suits && is_large(Role::Row) && is_large(Role::Column) &&
-      is_large(Role::Term))
-    unsupported("tensor cores, which TVM uses for this product of ", input, " on ", name,
-                R"(, are not supported; with "arch": "sm_61" it needs none)");
+  return generation >= 70 && suits && is_large(Role::Row) && is_large(Role::Column) && is_large(Role::Term);
 }
 
 void write_as_matrices(Plan& plan, Ref block, const Product& product) {
@@ -190,7 +190,7 @@ bool schedule_matmul(Plan& plan, const Target& target) {
   const auto product = as_product(plan.node(block));
   if (!product) return false;
   const bool is_cuda = is_cuda_not_webgpu(target);
-  refuse_tensor_cores(*product, target);
+  if (suits_tensor_cores(*product, target)) plan.left_out = "tensor cores";
   write_as_matrices(plan, block, *product);
   tile(plan, block, is_cuda ? Tiles{8, 16, 16, 2} : Tiles{8, 8, 8, 1});
   return true;

@@ -59,6 +59,8 @@ class Plan {
   // False where it is refused.
   bool attempt(std::string_view primitive, std::vector<Argument> arguments);
 
+  std::string_view left_out;  // What TVM would have used, and the rule does without.
+
  private:
   Refs split_by(Ref loop, std::span<const int64_t> factors);
   Refs moved(std::string_view primitive, Ref block, Ref loop);

@@ -15,7 +15,7 @@ bool is_plain(const Place& block) {
   const auto is_bound_to = [](const Place* loop, const BlockAxis& axis) {
     return axis.value == loop->loop()->var && is_int(loop->loop()->range.min, 0);
   };
-  return block.blocks().empty() && std::ranges::equal(loops, axes, is_bound_to);
+  return block.blocks().empty() && (loops.empty() || std::ranges::equal(loops, axes, is_bound_to));
 }
 
 // One spatial axis stays or is added, so that there is something to bind to a block of threads.
@@ -30,7 +30,7 @@ void drop_unit_axes(Plan& plan, Ref block) {
       has_spatial = has_spatial || axes[i].kind == AxisKind::Spatial;
     }
     if (!has_spatial)
-      kept.insert(kept.begin(), int_imm(0, inputs.empty() ? dtypes::int64 : inputs[0]->dtype));
+      kept.insert(kept.begin(), int_imm(0));
     return kept;
   });
   plan.call("transform_block_layout", {block, map});
@@ -102,7 +102,9 @@ Refs prepared_blocks(Plan& plan) {
   if (!std::ranges::all_of(plan.root().blocks(), [](const Place* at) { return is_plain(*at); }))
     return {};
   Refs blocks = plan.blocks();
-  for (const Ref block : blocks) drop_unit_axes(plan, block);
+  for (const Ref block : blocks) {
+    if (!plan.at(block).loops().empty()) drop_unit_axes(plan, block);
+  }
   inline_all(plan, blocks);
   return blocks;
 }

@@ -137,7 +137,7 @@ class Sharing {
 bool schedule_reduction(Plan& plan, const Target& target) {
   if (count_reductions(plan.root()) != 1) return false;
   const Refs blocks = prepared_blocks(plan);
-  if (blocks.empty() || blocks.size() > 2) return false;
+  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return false;
   const Block& sum = plan.node(blocks[0]);
   const auto order = memory_order(sum);
   const auto counts = [](const BlockAxis& axis) { return !is_int(axis.domain.extent, 1); };

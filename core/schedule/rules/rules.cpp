@@ -17,15 +17,22 @@ std::span<const Rule> gpu_rules() {
 const Rule thread_for_each_element{"DefaultGPUSchedule", "Gives each element a thread.",
                                    schedule_elements};
 
-std::optional<Schedule> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
+std::optional<Applied> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
                                    const Target& target) {
   if (!target.is_gpu() || !function->body->as<Block>()) return std::nullopt;
   Module alone;
   alone.set(name, function);
-  Schedule schedule(std::move(alone));
+  Schedule schedule(std::move(alone), /*checks=*/false);
   Plan plan(schedule);
   if (!rule.run(plan, target)) return std::nullopt;
-  return schedule;
+  std::optional<Diagnostic> warning;
+  if (!plan.left_out.empty()) {
+    warning.emplace(Severity::Warning, function->origins.first(),
+                    cat(plan.left_out, " are not supported, so ", name, " gets the plain schedule of ",
+                        rule.name, "; TVM's uses them on this target"),
+                    codes::not_supported);
+  }
+  return Applied{std::move(schedule), warning};
 }
 
 }  // namespace relax::schedule

@@ -18,8 +18,13 @@ std::span<const Rule> gpu_rules();
 // Of DefaultGPUSchedule.
 extern const Rule thread_for_each_element;
 
+struct Applied {
+  Schedule schedule;
+  std::optional<Diagnostic> warning;
+};
+
 // Nothing where the rule does not take the function.
-std::optional<Schedule> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
+std::optional<Applied> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
                                    const Target& target);
 
 bool schedule_matmul(Plan& plan, const Target& target);

@@ -41,7 +41,8 @@ bool reads_back_as_infix(Scalar value) {
   if (a->dtype != b->dtype ||
       (divides && is_literal(b) && b->int_value == 0 && b->float_value == 0))
     return true;
-  return binary(value->kind, a, b)->kind == value->kind;
+  const Scalar read = binary(value->kind, a, b);
+  return read->kind == value->kind && read != a && read != b;
 }
 
 }  // namespace
