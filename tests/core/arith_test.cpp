@@ -149,6 +149,27 @@ TEST_F(Arith, LeavesWhatOverflowsOrDividesByZero) {
   }
 }
 
+TEST_F(Arith, CancelsWhatIsNotAlike) {
+  expect_form("x - x // 8 * 8", "x % 8");
+  expect_form("x // n * n + x % n", "x");
+  expect_form("(x + 7) // 8 - x // 8", "(x % 8 + 7) // 8");
+  expect_form("min(x, n - i) + i", "min(x + i, n)");
+  expect_form("min(x * 4 + y, 8 + y)", "min(x, 2) * 4 + y");
+  expect_form("x // 4 < 3", "x < 12");
+  expect_form("x < 4 and 7 < x", "False");
+}
+
+TEST_F(Arith, NeverDropsACallWithEffects) {
+  const Scalar call = intrinsic("call_extern", dtypes::int64, {string_imm("next")});
+  for (const Scalar whole : {call - call, call * 0, minimum(call, call), floor_mod(call * 4, 2)})
+    EXPECT_TRUE(same(analyzer.simplify(whole), whole) && whole->has_effects) << cat(whole);
+}
+
+TEST_F(Arith, KnowsTheConditionOfABranchOnlyWithinIt) {
+  analyzer.assuming(read("x < 4"), [&] { EXPECT_TRUE(analyzer.proves(read("x * 2 < 7"))); });
+  EXPECT_FALSE(analyzer.proves(read("x * 2 < 7")));
+}
+
 TEST_F(Arith, SimplifyingKeepsValuesAndBoundsHoldThem) {
   for (int round = 0; round < 12000; ++round) {
     const std::string text =

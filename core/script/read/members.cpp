@@ -7,6 +7,7 @@
 #include "core/ops/registry.h"
 #include "core/script/read/bindings.h"
 #include "core/script/read/evaluator.h"
+#include "core/script/print/python_values.h"
 
 namespace relax::script {
 namespace {
@@ -152,7 +153,7 @@ constexpr Member of_scalar[] = {
      [](Arguments& a) -> Value {
        return cast(a.self().to<Scalar>(), a.required("dtype").to<DType>());
      }},
-    {"__repr__", [](Arguments& a) -> Value { return cat(a.self().to<Scalar>()); }},
+    {"__repr__", [](Arguments& a) -> Value { return print_attr(a.self().to<Scalar>()); }},
 };
 
 constexpr Member of_sinfo[] = {

@@ -1,0 +1,179 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/driver/check.h"
+#include "core/driver/execute.h"
+#include "core/schedule/records.h"
+#include "core/schedule/trace.h"
+#include "core/tir/verifier.h"
+
+namespace relax {
+namespace {
+
+using testing::HasSubstr;
+using Verdict = CheckedState::Verdict;
+
+std::string lowered(std::string_view params, std::string_view result) {
+  const Run run(cat("@R.function\ndef main(", params, "):\n    with R.dataflow():\n        y = ",
+                    result, "\n        R.output(y)\n    return y\n"),
+                R"(get_pipeline("zero"))");
+  return run.print(run.steps().size()).text;
+}
+
+std::string tensor(std::string_view name, std::string_view shape) {
+  return cat(name, ": R.Tensor((", shape, R"(), "float32"))");
+}
+
+std::string by_rules(std::string_view target) {
+  return cat("with Target(\"", target,
+             "\"):\n    dl.ApplyDefaultSchedule(dl.gpu.Matmul(), dl.gpu.GEMV(), "
+             "dl.gpu.Reduction(), dl.gpu.GeneralReduction(), dl.gpu.Fallback())");
+}
+
+struct RuleCase {
+  std::string_view rule;
+  std::string module;
+};
+
+// No size is a multiple of a tile.
+std::vector<RuleCase> rule_cases() {
+  const std::string x = tensor("x", "5, 19");
+  return {
+      {"Matmul", lowered(cat(x, ", ", tensor("w", "19, 7")), "R.nn.relu(R.matmul(x, w))")},
+      {"Matmul", lowered(cat(tensor("x", "1, 2, 5, 5"), ", ", tensor("w", "3, 2, 3, 3")),
+                         "R.nn.conv2d(x, w, padding=(1, 1))")},
+      {"GEMV", lowered(cat(x, ", ", tensor("v", "19,")), "R.exp(R.matmul(x, v))")},
+      {"Reduction", lowered(x, "R.sum(x, axis=[1])")},
+      {"Reduction", lowered(tensor("x", R"("n", 6)"), "R.sum(x, axis=[0])")},
+      {"GeneralReduction", lowered(x, "R.nn.softmax(x)")},
+      {"Fallback", lowered(x, "R.max(x, axis=[0])")},
+  };
+}
+
+TEST(Rules, EachTakesItsKindAndKeepsTheValues) {
+  for (const auto& [rule, module] : rule_cases()) {
+    for (const char* target : {"cuda", "webgpu"}) {
+      const relax::Run run(module, by_rules(target));
+      ASSERT_TRUE(run.succeeded()) << module;
+      ASSERT_EQ(run.steps()[0].traces.size(), 1U);
+      EXPECT_EQ(run.steps()[0].traces[0].rule, rule);
+      EXPECT_THAT(run.steps()[0].diagnostics, testing::IsEmpty());
+      const CheckedState state = check_values(run).states.at(1);
+      EXPECT_EQ(state.verdict, Verdict::Same) << rule << " on " << target << ": " << state.reason;
+    }
+  }
+}
+
+TEST(Rules, ATraceRepeatsItsRule) {
+  for (const auto& [rule, module] : rule_cases()) {
+    const relax::Run run(module, by_rules("cuda"));
+    std::string pipeline = "sch = Schedule(mod, enable_check=False)\n";
+    for (const schedule::Instruction& instruction : run.steps()[0].traces.at(0).instructions)
+      pipeline += schedule::written(instruction) + "\n";
+    const relax::Run again(module, pipeline);
+    ASSERT_TRUE(again.succeeded()) << pipeline;
+    std::string expected = run.print(1).text;
+    const std::string_view mark = R"("tirx.is_scheduled": True, )";
+    expected.erase(expected.find(mark), mark.size());
+    EXPECT_EQ(again.print(again.steps().size()).text, expected);
+  }
+}
+
+TEST(Rules, SayWhatTheyLack) {
+  const std::string half = lowered(R"(x: R.Tensor((128, 128), "float16"))", "R.matmul(x, x)");
+  const auto first_message = [&](const std::string& pipeline) {
+    return relax::Run(half, pipeline).steps().at(0).diagnostics.at(0).message;
+  };
+  EXPECT_THAT(first_message(by_rules("nvidia/nvidia-a100")), HasSubstr("tensor cores are not"));
+  EXPECT_THAT(first_message(by_rules("metal")), HasSubstr("not supported for metal"));
+  EXPECT_THAT(first_message("DefaultGPUSchedule()"), HasSubstr("there is no target"));
+}
+
+TEST(Schedule, WhatFollowsARefusalLeavesTheStepsBeforeIt) {
+  const relax::Run run(lowered(tensor("x", "4, 4"), "R.sum(x, axis=[1])"), R"(sch = Schedule(mod)
+i, k = sch.get_loops("x_red")
+sch.parallel(i)
+sch.parallel(k)
+sch.unroll(k))");
+  ASSERT_FALSE(run.error());
+  ASSERT_EQ(run.steps().size(), 2U);
+  EXPECT_EQ(run.steps()[0].status, Step::Status::Changed);
+  EXPECT_EQ(run.steps()[1].status, Step::Status::Failed);
+}
+
+// Four threads, each of which keeps a value and puts another where all can see it.
+std::string threads(std::string_view rest) {
+  return cat(R"(@T.prim_func(s_tir=True)
+def main(A: T.Buffer((4,), "int32"), B: T.Buffer((4,), "int32")):
+    S = T.alloc_buffer((4,), "int32", scope="shared")
+    own = T.alloc_buffer((1,), "int32", scope="local")
+    t = T.launch_thread("threadIdx.x", 4)
+    own[0] = A[t] * 100
+    S[t] = A[t]
+)",
+             rest);
+}
+
+std::string result_of(const std::string& module) {
+  const Execution execution =
+      execute(Run(module, "").module(0), {.inputs = {.values = {{"A", {1, 2, 3, 4}}}}});
+  return execution.error ? execution.error->message : execution.text;
+}
+
+TEST(Threads, WaitAtABarrierAndKeepTheirOwn) {
+  const std::string reversed = "    B[t] = own[0] + S[3 - t]\n";
+  const std::string barrier = "    T.tvm_storage_sync(\"shared\")\n";
+  EXPECT_THAT(result_of(threads(barrier + reversed)), HasSubstr("104, 203, 302, 401"));
+  // Barriers are yet to be put in.
+  EXPECT_THAT(result_of(threads(reversed)), HasSubstr("104, 203, 302, 401"));
+  // The one that there is comes too late.
+  EXPECT_THAT(result_of(threads(reversed + barrier)), HasSubstr("100, 200, 302, 401"));
+}
+
+TEST(Threads, ReduceInRoundsAndAllAtOnce) {
+  EXPECT_THAT(result_of(threads(R"(    for step in range(2):
+        T.tvm_storage_sync("shared")
+        if t < 2 - step:
+            S[t] = S[t] + S[t + 2 - step]
+    T.tvm_storage_sync("shared")
+    B[t] = S[0] + t
+)")),
+              HasSubstr("10, 11, 12, 13"));
+  EXPECT_THAT(result_of(threads(
+                  R"(    with T.attr(T.comm_reducer(lambda a, b: a + b, [0]), "reduce_scope", 0):
+        T.tvm_thread_allreduce(T.uint32(1), own[0], t > 0, own[0], t)
+    B[t] = own[0] + t
+)")),
+              HasSubstr("900, 901, 902, 903"));
+}
+
+TEST(Threads, MustMeetEquallyOften) {
+  EXPECT_THAT(result_of(threads("    for k in range(t):\n        T.tvm_storage_sync(\"shared\")\n")),
+              HasSubstr("the loop k differs between them"));
+}
+
+TEST(Verifier, FindsWhatAFaultyStepWouldLeave) {
+  const relax::Run run(lowered(tensor("x", "4,"), "R.exp(x)"), "");
+  const PrimFunc& function = *run.module(0).find_as<PrimFunc>("tir_exp");
+  const tir::Tree tree(&function);
+  const tir::Place& block = *tree.root().blocks()[0];
+  const tir::Place& loop = *block.loops()[0];
+  const auto flaw_of = [](const tir::Edits& edits) -> std::string {
+    try {
+      tir::verify(*edits.result());
+    } catch (const Diagnostic& error) {
+      return error.message;
+    }
+    return "";
+  };
+  EXPECT_EQ(flaw_of(tir::Edits().replace(loop, loop.stmt)), "");
+  EXPECT_THAT(flaw_of(tir::Edits().replace(loop, block.stmt)), HasSubstr("where it is not defined"));
+  EXPECT_THAT(flaw_of(tir::Edits().replace(block, loop.stmt)), HasSubstr("defined twice"));
+  const Stmt by_loop = tir::substitute(block.block()->body,
+                                       {{block.block()->axes[0].var, loop.loop()->var}});
+  EXPECT_THAT(flaw_of(tir::Edits().edit<Block>(block, [&](Block& node) { node.body = by_loop; })),
+              HasSubstr("not through an axis"));
+}
+
+}  // namespace
+}  // namespace relax
