@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { loadCore } from "../../wasm/src/index.ts";
 import { CoreService } from "../../web/src/core/service.ts";
 import type { LessonStep } from "../../web/src/lessons/lesson.ts";
-import { examples, lessons } from "../../web/src/lessons/library.ts";
+import { examples, lessons, primitiveExamples } from "../../web/src/lessons/library.ts";
 import { everyToken } from "../../web/src/lessons/markdown.ts";
 
 const core = await loadCore();
@@ -19,6 +19,14 @@ function shown({ input, view }: LessonStep, edits: Partial<LessonStep["input"]> 
   expect(problems.filter(({ severity }) => severity !== "note")).toEqual([]);
   const [from, to] = view.step === "all" ? [0, steps.length] : [view.step, view.step + 1];
   return { steps, ...service.compare(edited, from, to, view) };
+}
+
+/** What the check says of each step. */
+function verdicts({ input }: LessonStep) {
+  const run = core.run(input.module, input.passes);
+  const { states } = run.check();
+  run.dispose();
+  return states.slice(1).map(({ verdict }) => verdict);
 }
 
 /** Code in the text must be somewhere on the page, so a renamed kernel cannot outdate it unseen. */
@@ -40,8 +48,17 @@ test("the manual has each field of a part's view", () => {
   expect(fields.filter((field) => !manual.includes(`\n| \`${field}\` `))).toEqual([]);
 });
 
-test("every pass has an example, and every example a pass", () => {
-  expect([...examples.keys()].sort()).toEqual(core.passes.map(({ name }) => name).sort());
+test("every pass and primitive has an example, and there are no others", () => {
+  // This file has the records of those that change a function: a name, and then a summary.
+  const records = readFileSync(new URL("../../core/schedule/records.cpp", import.meta.url), "utf8");
+  const primitives = [...records.matchAll(/\{"(\w+)",\s+"[A-Z]/g)].map(([, name]) => name).sort();
+  const passes = core.passes.map(({ name }) => name);
+  expect(primitiveExamples.map(({ title }) => title).sort()).toEqual(primitives);
+  expect([...examples.keys()].sort()).toEqual([...passes, ...primitives].sort());
+});
+
+test.for(primitiveExamples)("the example of $title keeps the values", ({ steps: [step] }) => {
+  expect(new Set(verdicts(step))).toEqual(new Set(["same"]));
 });
 
 describe.for([...examples])("the example of %s", ([pass, { title, steps }]) => {
@@ -85,6 +102,14 @@ describe("what the lessons claim", () => {
     lessons.get(name)?.steps.find((step) => step.title === title) as LessonStep;
   const count = (text: string, piece: string) => text.split(piece).length - 1;
   const statuses = (result: ReturnType<typeof shown>) => result.steps.map(({ status }) => status);
+
+  const withPasses = ({ input }: LessonStep, old: string | RegExp, text: string) => ({
+    ...input,
+    passes: input.passes.replace(old, text),
+  });
+  const refusal = (input: LessonStep["input"]) =>
+    service.summarize(input).steps.find(({ status }) => status === "failed")?.diagnostics[0]
+      .message;
 
   test("reading Relax", () => {
     const { input } = part("reading-relax", "Types are inferred");
@@ -186,6 +211,48 @@ describe("what the lessons claim", () => {
     const at = (title: string) => shown(part("writing-a-pass-in-python", title)).after;
     expect(at("A mutator and a pass")).toMatch(/minus.*gap = R.subtract\(x, y\)/s);
     expect(at("Leave the tidying to others")).not.toContain("minus");
+  });
+
+  test("tiling a matmul", () => {
+    const first = part("tiling-a-matmul", "Split a loop");
+    expect(shown(first).after).not.toContain("T.where");
+    expect(shown(first, withPasses(first, "4", "5")).after).toContain("T.where");
+    expect(refusal(withPasses(first, "# ", ""))).toContain("loop k depend on each other");
+    expect(verdicts(first)).toEqual(Array(6).fill("same"));
+  });
+
+  test("caches and compute_at", () => {
+    const at = (title: string) => part("caches-and-compute-at", title);
+    expect(count(shown(at("Store it or compute it again")).after, " * ")).toBe(3);
+    const tiles = at("Between the two");
+    expect(shown(tiles, withPasses(tiles, ", outer", ", inner")).after).toContain("range(3)");
+    const caches = at("A cache to read");
+    expect(refusal(withPasses(caches, "# ", ""))).toContain("writes an output");
+    expect(shown(caches, withPasses(caches, "row, i", "row, j")).after).toMatch(
+      /for i, j in T.grid\(8, 8\):\s+for ax0 in range\(16\)/,
+    );
+    expect(verdicts(caches)).toEqual(Array(4).fill("same"));
+  });
+
+  test("GPU threads", () => {
+    const at = (title: string) => part("gpu-threads", title);
+    const sum = at("Summing across threads");
+    const acrossBlocks = withPasses(sum, '[-1], "threadIdx.x"', '[-1], "blockIdx.y"');
+    expect(refusal(acrossBlocks)).toContain("depend on each other");
+    expect(count(shown(at("Rules do it for you")).after, "tirx.is_scheduled")).toBe(2);
+    for (const step of [at("Fetching together"), sum, at("Inside a rule")]) {
+      expect(new Set(verdicts(step))).toEqual(new Set(["same"]));
+    }
+  });
+
+  test("tensorizing", () => {
+    const swap = part("tensorizing", "Swap the body");
+    expect(refusal(withPasses(swap, "k, [None, 4]", "k, [None, 2]"))).toContain(
+      "2 steps and not 4",
+    );
+    expect(verdicts(swap)).toEqual(Array(7).fill("same"));
+    const broken = part("tensorizing", "A promise that is not checked");
+    expect(verdicts(broken)).toEqual([...Array(6).fill("same"), "differs"]);
   });
 
   test("why order matters", () => {

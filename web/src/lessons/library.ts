@@ -21,7 +21,7 @@ function shelve(kind: LessonKey["kind"], files: Record<string, string>): Map<str
   );
 }
 
-/** By the name of the pass. */
+/** By the name of the pass or the schedule primitive. */
 export const examples = shelve(
   "example",
   import.meta.glob<string>("../../examples/*.md", {
@@ -29,6 +29,10 @@ export const examples = shelve(
     import: "default",
     eager: true,
   }),
+);
+
+export const primitiveExamples = [...examples.values()].filter(({ title, steps }) =>
+  steps[0].input.passes.includes(`sch.${title}(`),
 );
 
 export const lessons = shelve(

@@ -11,9 +11,9 @@ import {
   type NamedLesson,
   readLesson,
 } from "./lesson.ts";
-import { examples, lessons } from "./library.ts";
+import { examples, lessons, primitiveExamples } from "./library.ts";
 
-export { examples, lessons };
+export { examples, lessons, primitiveExamples };
 
 /** Before the name of a lesson from the user's disk. */
 const FROM_FILE = "file:";

@@ -52,7 +52,7 @@ export function LearnMenu() {
           />
         </section>
         <section aria-label="Examples">
-          <h2>An example for each pass</h2>
+          <h2>An example for each pass and primitive</h2>
           <div class="example-groups">
             {searchPasses(store.passes.value, "").map(({ name: group, passes }) => (
               <div key={group}>
@@ -60,6 +60,10 @@ export function LearnMenu() {
                 {passes.map(({ name, summary }) => entry(library?.examples.get(name), summary))}
               </div>
             ))}
+            <div>
+              <h3>Schedule primitives</h3>
+              {library?.primitiveExamples.map((example) => entry(example))}
+            </div>
           </div>
         </section>
       </nav>
