@@ -160,6 +160,8 @@ TEST(Pasted, EveryExampleAndItsResultComeBackFromEveryDialect) {
       const bool needs_0_23 = std::regex_search(ours, std::regex("alloc_tensor.*sinfo_args"));
       for (const script::Dialect dialect : {V0_22, V0_23, V0_24, V0_26, V0_27}) {
         if (dialect == V0_22 && needs_0_23) continue;
+        // Axis separators end with 0.25.
+        if (dialect >= V0_26 && example == "set_axis_separator") continue;
         const relax::Run back(run.print(state, true, dialect).text, "");
         ASSERT_TRUE(back.succeeded()) << example << " in " << name_of(dialect);
         EXPECT_EQ(back.print(0, true, V0_25).text, ours) << example << " in " << name_of(dialect);
