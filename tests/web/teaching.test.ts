@@ -217,7 +217,6 @@ describe("what the lessons claim", () => {
     const first = part("tiling-a-matmul", "Split a loop");
     expect(shown(first).after).not.toContain("T.where");
     expect(shown(first, withPasses(first, "4", "5")).after).toContain("T.where");
-    expect(refusal(withPasses(first, "# ", ""))).toContain("loop k depend on each other");
     expect(verdicts(first)).toEqual(Array(6).fill("same"));
   });
 
@@ -227,11 +226,17 @@ describe("what the lessons claim", () => {
     const tiles = at("Between the two");
     expect(shown(tiles, withPasses(tiles, ", outer", ", inner")).after).toContain("range(3)");
     const caches = at("A cache to read");
-    expect(refusal(withPasses(caches, "# ", ""))).toContain("writes an output");
     expect(shown(caches, withPasses(caches, "row, i", "row, j")).after).toMatch(
       /for i, j in T.grid\(8, 8\):\s+for ax0 in range\(16\)/,
     );
     expect(verdicts(caches)).toEqual(Array(4).fill("same"));
+  });
+
+  test("a refusal amid a schedule is a step that fails", () => {
+    const first = part("tiling-a-matmul", "Split a loop");
+    expect(refusal(withPasses(first, "# ", ""))).toContain("loop k depend on each other");
+    const caches = part("caches-and-compute-at", "Move the consumer");
+    expect(refusal(withPasses(caches, "# ", ""))).toContain("writes an output");
   });
 
   test("GPU threads", () => {
@@ -251,7 +256,7 @@ describe("what the lessons claim", () => {
       "2 steps and not 4",
     );
     expect(verdicts(swap)).toEqual(Array(7).fill("same"));
-    const broken = part("tensorizing", "A promise that is not checked");
+    const broken = part("tensorizing", "A promise that nobody checks");
     expect(verdicts(broken)).toEqual([...Array(6).fill("same"), "differs"]);
   });
 
