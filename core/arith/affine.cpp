@@ -316,7 +316,11 @@ Scalar AffineReader::tidied(Scalar value) {
            });
   };
   std::erase_if(strays.digits, std::not_fn(is_stray));
-  if (ordered.digits.size() == sum->digits.size() || strays.digits.empty()) return write(*sum);
+  if (ordered.digits.size() == sum->digits.size() || strays.digits.empty()) {
+    ordered = *sum;
+    for (const Bound& bound : bounds_) gather_bounded(ordered.digits, bound);
+    return write(ordered);
+  }
   std::erase_if(ordered.digits, is_stray);
   return write(strays) + write(ordered);
 }

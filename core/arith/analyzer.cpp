@@ -1,10 +1,10 @@
 #include "core/arith/analyzer.h"
 
+#include "core/arith/products.h"
 #include "core/arith/simplifier.h"
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/support/diagnostic.h"
-#include "core/arith/products.h"
 
 namespace relax {
 namespace {
@@ -87,7 +87,8 @@ bool Analyzer::proves_equal(Scalar a, Scalar b) const {
     return interval.low == interval.high && interval == bounds(b);
   }
   // The same factors in another order.
-  if (const Scalar ratio = a->kind == ScalarKind::Mul && a->dtype == b->dtype ? without_factor(a, b) : Scalar())
+  if (const Scalar ratio =
+          a->kind == ScalarKind::Mul && a->dtype == b->dtype ? without_factor(a, b) : Scalar())
     return is_int(ratio, 1) || is_int(simplify(a - b), 0);
   return proves(equal(a, b)) || is_int(simplify(a - b), 0);
 }

@@ -21,9 +21,7 @@ Scalar with_remainder_for_quotient(const Sum& sum) {
     Sum result = sum.without(term);
     const size_t others = result.terms().size();
     const Sum dividend = Sum::flatten(term.base);
-    if (result.add(dividend, times).terms().size() >= others + dividend.terms().size() ||
-        result.terms().size() >= others + dividend.terms().size() - 1)
-      continue;
+    if (result.add(dividend, times).terms().size() + 2 > others + dividend.terms().size()) continue;
     const Term remainder{term.base, -times, 1, term.unit, term.truncates};
     return Sum(remainder).add(result).to_scalar();
   }
@@ -53,8 +51,8 @@ Scalar with_division_undone(const Sum& sum) {
     const Scalar divisor = low.base->operands[1];
     const Scalar quotient = unfolded(FloorDiv, low.base->operands[0], divisor);
     for (const Term& high : sum.terms()) {
-      if (!high.is_whole() || !same(without_factor(high.base * high.scale, divisor),
-                                    quotient * low.scale))
+      if (!high.is_whole() ||
+          !same(without_factor(high.base * high.scale, divisor), quotient * low.scale))
         continue;
       return low.base->operands[0] * low.scale + sum.without(high).without(low).to_scalar();
     }
@@ -94,26 +92,25 @@ Scalar Simplifier::cancelled(const Sum& sum) {
   return with_extremum_opened(sum);
 }
 
-// What is added to a minimum or a maximum goes inside, where all of it cancels in one operand.
+// What stands next to a minimum or a maximum goes inside, where it cancels in one operand.
 Scalar Simplifier::with_extremum_opened(const Sum& sum) {
-  for (const Term& term : sum.terms()) {
+  const std::vector<Term> terms = sum.written_terms();
+  for (size_t i = 0; i < std::min<size_t>(terms.size(), 2); ++i) {
+    const Term& term = terms[i];
     const ScalarKind kind = term.base->kind;
     if ((kind != Min && kind != Max) || !term.is_whole() || std::abs(term.scale) != 1) continue;
-    Sum inward = sum.without(term);
-    const Sum outward(int_imm(inward.terms().empty() ? 0 : inward.constant(), term.base->dtype));
-    inward.add(outward, -1);
-    std::vector<Scalar> operands;
+    const Sum inward = terms.size() == 1 ? sum.without(term) : Sum(terms[1 - i]);
     bool cancels = false;
-    for (const Scalar operand : term.base->operands) {
-      const Sum own = visit_sum(operand);
-      const Sum moved = Sum(own).multiply(term.scale).add(inward);
-      cancels = cancels || (moved.size() + inward.size() <= own.size() + (own.constant() == 0 && moved.constant() != 0 ? 1 : 0) &&
-                            (!own.terms().empty()) && (term.scale > 0 || !inward.terms().empty()));
-      operands.push_back(moved.to_scalar());
-    }
+    const auto operands = map_each(term.base->operands, [&](Scalar operand) {
+      const Sum own = visit_sum(operand).multiply(term.scale);
+      const Sum moved = Sum(own).add(inward);
+      cancels = cancels || moved.size() < own.size();
+      return moved.to_scalar();
+    });
     if (!cancels) continue;
     const ScalarKind opened = (kind == Min) == (term.scale > 0) ? Min : Max;
-    return visit(unfolded(opened, operands[0], operands[1]) + outward.constant());
+    return visit(unfolded(opened, operands[0], operands[1]) +
+                 sum.without(term).add(inward, -1).to_scalar());
   }
   return {};
 }

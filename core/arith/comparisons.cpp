@@ -34,7 +34,8 @@ Interval Simplifier::difference(Scalar a, Scalar b) const {
   const Interval interval = intersection(sum.interval(bounds_), bounds_.of(a) - bounds_.of(b));
   // With i in range(n), i - n is at most -1, which no interval of i alone can tell.
   const auto symbolic_range = [&](const Term& term) -> const Range* {
-    if (term.base->kind == FloorMod && !as_int(term.base->operands[1]) && bounds_.of(term.base->operands[1]).low >= 0)
+    if (term.base->kind == FloorMod && !as_int(term.base->operands[1]) &&
+        bounds_.of(term.base->operands[1]).low >= 0)
       return make(Range{int_imm(0, term.base->dtype), term.base->operands[1]});
     const Range* range = bounds_.range_of(term.base);
     return range && (range->min->kind != Int || range->extent->kind != Int) ? range : nullptr;
@@ -162,19 +163,20 @@ Scalar Simplifier::solved(const Sum& side, int64_t limit, bool is_below) {
   int64_t step = 0;
   for (const Term& term : side.terms()) step = std::gcd(step, term.scale);
   if (side.constant() != 0 && (!is_negated || step > 1))
-    return compared(terms_of(side).to_scalar(), checked(dtype, side.constant(), -1, limit), is_below);
+    return compared(terms_of(side).to_scalar(), checked(dtype, side.constant(), -1, limit),
+                    is_below);
   if (step > 1) {
     const bool below = is_below != is_negated;
     const int64_t bound = checked(dtype, limit, is_negated ? -1 : 1, 0)->int_value;
-    return compared(side.separate(is_negated ? -step : step).quotient.to_scalar(),
-                    int_imm(below ? -floor_quotient(-bound, step) : floor_quotient(bound, step), dtype),
-                    below);
+    return compared(
+        side.separate(is_negated ? -step : step).quotient.to_scalar(),
+        int_imm(below ? -floor_quotient(-bound, step) : floor_quotient(bound, step), dtype), below);
   }
   if (side.size() != 1) return {};
   const Term& term = side.terms()[0];
   if (term.scale < 0 || term.unit == 1 || (term.truncates && limit < (is_below ? 1 : 0))) return {};
-  return compared(whole->operands[0], checked(dtype, limit, term.unit, is_below ? 0 : term.unit - 1),
-                  is_below);
+  return compared(whole->operands[0],
+                  checked(dtype, limit, term.unit, is_below ? 0 : term.unit - 1), is_below);
 }
 
 // One positive literal at most.

@@ -70,31 +70,37 @@ Scalar Simplifier::with_shared_part_outside(ScalarKind kind, Scalar a, Scalar b)
 
   Sum left = visit_sum(a);
   Sum right = visit_sum(b);
-  const Sum shared = left.shared_with(right);
-  if (shared.size() > 0 && shared.size() < std::min(left.size(), right.size())) {
+  const auto turned = [&](int64_t sign) { return sign > 0 ? kind : opposite(kind); };
+  if (const Sum shared = left.shared_with(right);
+      shared.size() > 0 && shared.size() < std::min(left.size(), right.size())) {
+    const auto only_subtracts = [](const Sum& sum) {
+      return sum.is_all_subtracted() && sum.constant() == 0;
+    };
     left.add(shared, -1);
     right.add(shared, -1);
-  } else if (left.is_all_subtracted() && left.constant() != 0 && right.as_constant().value_or(0) != 0) {
+    const int64_t sign = only_subtracts(left) && only_subtracts(right) ? -1 : 1;
+    const Scalar inner =
+        combine(turned(sign), left.multiply(sign).to_scalar(), right.multiply(sign).to_scalar());
+    return visit(Sum(inner).multiply(sign).add(shared).to_scalar());
+  }
+  if (left.is_all_subtracted() && left.constant() != 0 && right.as_constant().value_or(0) != 0) {
     const Scalar start = int_imm(left.constant(), a->dtype);
     return combine(Sub, start, combine(opposite(kind), visit(start - a), start - b));
-  } else if (left.size() == 1 && left.terms().size() == 1 && std::abs(left.terms()[0].scale) > 1) {
-    const int64_t scale = left.terms()[0].scale;
-    const bool is_multiple = right.terms().empty() ? right.constant() % scale == 0
-                                                   : right.size() == 1 && right.terms()[0].scale == scale;
-    if (!is_multiple) return {};
-    return combine(Mul,
-                   combine(scale > 0 ? kind : opposite(kind), left.terms()[0].digits(),
-                           right.separate(scale).quotient.to_scalar()),
-                   int_imm(scale, a->dtype));
-  } else {
-    return {};
   }
-  const bool is_negated = left.is_all_subtracted() && right.is_all_subtracted() &&
-                          left.constant() == 0 && right.constant() == 0;
-  const int64_t sign = is_negated ? -1 : 1;
-  const Scalar inner = combine(is_negated ? opposite(kind) : kind, left.multiply(sign).to_scalar(),
-                               right.multiply(sign).to_scalar());
-  return visit(Sum(inner).multiply(sign).add(shared).to_scalar());
+  // The scale of all that is in the first, if the second has it too.
+  const int64_t scale = left.terms().empty() ? 1 : left.written_terms()[0].scale;
+  const auto has_scale = [&](const Sum& sum) {
+    return sum.constant() % scale == 0 && std::ranges::all_of(sum.terms(), [&](const Term& term) {
+             return std::abs(term.scale) == std::abs(scale);
+           });
+  };
+  if (std::abs(scale) == 1 || !has_scale(left) || !has_scale(right) ||
+      (scale < 0 && left.size() > 1))
+    return {};
+  return combine(Mul,
+                 combine(turned(scale), left.separate(scale).quotient.to_scalar(),
+                         right.separate(scale).quotient.to_scalar()),
+                 int_imm(scale, a->dtype));
 }
 
 // Each operand is divided where one of them is a multiple of the divisor.
@@ -104,7 +110,8 @@ Scalar Simplifier::quotient_of_extremum(const Sum& dividend, int64_t divisor) {
   const auto is_multiple = [&](Scalar operand) {
     return operand->kind == Mul && as_int(operand->operands[1]).value_or(1) % divisor == 0;
   };
-  if ((whole->kind != Min && whole->kind != Max) || std::ranges::none_of(whole->operands, is_multiple))
+  if ((whole->kind != Min && whole->kind != Max) ||
+      std::ranges::none_of(whole->operands, is_multiple))
     return {};
   return visit(unfolded(whole->kind, floor_div(whole->operands[0], divisor),
                         floor_div(whole->operands[1], divisor)));

@@ -1,7 +1,7 @@
 #include "core/arith/preimage.h"
 
-#include "core/ir/scalar_ops.h"
 #include "core/arith/sum.h"
+#include "core/ir/scalar_ops.h"
 
 namespace relax {
 

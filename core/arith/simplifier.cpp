@@ -28,7 +28,8 @@ bool is_summable(Scalar scalar) {
 
 // `sum` as an expression. A lone product keeps its sign: x * -3 does not become 0 - x * 3.
 Scalar written_like(Scalar original, const Sum& sum) {
-  if (sum.terms().size() != 1 || sum.constant() != 0 || (original->kind != Mul && sum.terms()[0].scale == -1))
+  if (sum.terms().size() != 1 || sum.constant() != 0 ||
+      (original->kind != Mul && sum.terms()[0].scale == -1))
     return sum.to_scalar();
   return sum.terms()[0].digits() * sum.terms()[0].scale;
 }
@@ -91,15 +92,24 @@ Sum Simplifier::visit_sum(Scalar scalar) {
   if (kind == Add || kind == Sub) return std::move(a.add(b, kind == Add ? 1 : -1));
 
   const std::optional<int64_t> literal = b.as_constant();
+  // A multiple of a sum is still a sum, but anything else closes it.
+  for (Sum* operand : {&a, &b}) {
+    if (kind == Mul && (literal || a.as_constant())) break;
+    if (const Scalar shorter = attempt([&] { return cancelled(*operand); }))
+      *operand = visit_sum(shorter);
+  }
   if (kind == Mul) {
     if (literal) return std::move(a.multiply(*literal));
     if (a.as_constant()) return std::move(b.multiply(a.constant()));
     return multiply_factors(a.to_scalar(), b.to_scalar());
   }
   if (literal > 0) {
-    if (const Scalar inside = kind == FloorDiv ? attempt([&] { return quotient_of_extremum(a, *literal); }) : Scalar())
+    if (const Scalar inside = kind == FloorDiv
+                                  ? attempt([&] { return quotient_of_extremum(a, *literal); })
+                                  : Scalar())
       return Sum(inside);
-    if (const Stride stride = kind == FloorMod ? stride_of(scalar->operands[0]) : Stride(); stride.step % *literal == 0 && kind == FloorMod)
+    if (const Stride stride = kind == FloorMod ? stride_of(scalar->operands[0]) : Stride();
+        stride.step % *literal == 0 && kind == FloorMod)
       return Sum(int_imm(floor_remainder(stride.offset, *literal), scalar->dtype));
     const bool truncates = kind == Div || kind == Mod;
     return kind == Div || kind == FloorDiv ? a.quotient(*literal, truncates, bounds_)
@@ -148,7 +158,8 @@ Scalar Simplifier::reduce(Scalar scalar) {
     const Scalar folded = binary(kind, a, b);
     if (!same(folded, scalar)) return folded;
   }
-  if (kind == Greater || kind == GreaterEqual) return combine(kind == Greater ? Less : LessEqual, b, a);
+  if (kind == Greater || kind == GreaterEqual)
+    return combine(kind == Greater ? Less : LessEqual, b, a);
   if (scalar->dtype.is_bool() && bounds_.is_assumed(scalar)) return bool_imm(true);
   Scalar result;
   if (kind == And || kind == Or) {

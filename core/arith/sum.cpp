@@ -99,7 +99,8 @@ std::vector<Term> Sum::written_terms() const {
 }
 
 bool Sum::is_all_subtracted() const {
-  return !terms_.empty() && std::ranges::all_of(terms_, [](const Term& term) { return term.scale < 0; });
+  return !terms_.empty() &&
+         std::ranges::all_of(terms_, [](const Term& term) { return term.scale < 0; });
 }
 
 Sum Sum::shared_with(const Sum& other) const {
@@ -218,10 +219,12 @@ Sum Sum::quotient(int64_t divisor, bool truncates, const Bounds& bounds) const {
   if (const int64_t step = truncates ? 1 : rest.coarsest_step(divisor, bounds); step > 1)
     return whole.add(rest.separate(step).quotient.quotient(divisor / step, false, bounds), 1);
   // A quotient plus a constant is a quotient too, and two divisions are one.
-  if (const Term inner = rest.terms_[0]; !truncates && !inner.truncates && rest.terms_.size() == 1 &&
-      rest.constant_ != 0 && inner.scale == 1 && inner.unit > 1) {
-    Sum dividend = inner.period == Term::no_period ? flatten(inner.base) : Sum(Term{inner.base, 1, 1, inner.period});
-    return whole.add(dividend                         .add({dtype_, rest.constant_}, inner.unit)
+  if (const Term inner = rest.terms_[0]; !truncates && !inner.truncates &&
+                                         rest.terms_.size() == 1 && rest.constant_ != 0 &&
+                                         inner.scale == 1 && inner.unit > 1) {
+    Sum dividend = inner.period == Term::no_period ? flatten(inner.base)
+                                                   : Sum(Term{inner.base, 1, 1, inner.period});
+    return whole.add(dividend.add({dtype_, rest.constant_}, inner.unit)
                          .quotient(multiply_add(dtype_, inner.unit, divisor), false, bounds));
   }
   Term term = rest.as_term(divisor, truncates);
@@ -231,7 +234,8 @@ Sum Sum::quotient(int64_t divisor, bool truncates, const Bounds& bounds) const {
   if (!truncates && term.period != Term::no_period && term.unit < term.period) {
     const Sum base = flatten(term.base);
     if (base.size() > 1 && base.separate(term.unit).quotient.size() > 0)
-      return whole.add(base.quotient(term.unit, false, bounds).remainder(term.period / term.unit, false, bounds));
+      return whole.add(base.quotient(term.unit, false, bounds)
+                           .remainder(term.period / term.unit, false, bounds));
   }
   return term.unit >= term.period ? whole : whole.add(Sum(term));
 }

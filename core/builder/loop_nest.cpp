@@ -13,8 +13,7 @@ namespace {
 enum class Role : uint8_t { Value, Condition, Index };
 
 bool is_choice(Scalar scalar) {
-  return scalar->kind == ScalarKind::Select ||
-         is_call(scalar, intrinsics::if_then_else);
+  return scalar->kind == ScalarKind::Select || is_call(scalar, intrinsics::if_then_else);
 }
 
 Scalar convert(DType dtype, Scalar scalar, Role role, const ScalarMap& variables) {

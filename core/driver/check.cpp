@@ -115,7 +115,8 @@ ValueCheck check_values(const Module& input, const std::vector<ModuleAfter>& ste
     // A step that changed nothing is known by its module's address.
     std::map<const Module*, Module> callable;
     const auto of = [&](const Module* module) -> const Module* {
-      if (module && !callable.contains(module)) callable[module] = with_callers(*module, options.entry);
+      if (module && !callable.contains(module))
+        callable[module] = with_callers(*module, options.entry);
       return module ? &callable[module] : nullptr;
     };
     check.states = follow(

@@ -138,10 +138,11 @@ WrittenPipeline pipeline_up_to(const Stage& last) {
         text += cat(margin, "with Target(", invocation.target, "):\n");
         margin += "    ";
       }
-      if (invocation.starts_schedule) add_line(margin, cat("sch = Schedule(mod", invocation.checks_schedule ? ")" : ", enable_check=False)"));
+      if (invocation.starts_schedule)
+        add_line(margin, cat("sch = Schedule(mod",
+                             invocation.checks_schedule ? ")" : ", enable_check=False)"));
       for (const std::string& call : invocation.schedule) add_line(margin, call);
-      if (!step.is_primitive || step.status == Step::Status::Failed)
-        add_line(margin, code);
+      if (!step.is_primitive || step.status == Step::Status::Failed) add_line(margin, code);
     }
     written.steps.push_back(line);
   }

@@ -5,7 +5,6 @@
 
 #include "core/interp/plain_kernel.h"
 
-
 #include "core/interp/runtime_argsort.h"
 #include "core/interp/threads.h"
 #include "core/ir/scalar_ops.h"
@@ -151,7 +150,8 @@ class PlainKernel : public TirRewriter {
       }
       default: break;
     }
-    if (is_call(scalar, intrinsics::reinterpret) && operands.size() == 1 && operands[0]->dtype.lanes != scalar->dtype.lanes)
+    if (is_call(scalar, intrinsics::reinterpret) && operands.size() == 1 &&
+        operands[0]->dtype.lanes != scalar->dtype.lanes)
       unsupported("running T.reinterpret to another number of lanes is not supported");
     ScalarNode node = *scalar;
     node.dtype = dtype;

@@ -12,12 +12,12 @@
 #include <map>
 #include <ranges>
 
-#include "core/ir/scalar_ops.h"
-#include "core/ir/tir_rewriter.h"
-#include "core/tir/tree.h"
-#include "core/support/scoped_map.h"
-#include "core/ir/spelling.h"
 #include <unordered_set>
+#include "core/ir/scalar_ops.h"
+#include "core/ir/spelling.h"
+#include "core/ir/tir_rewriter.h"
+#include "core/support/scoped_map.h"
+#include "core/tir/tree.h"
 
 namespace relax {
 namespace {
@@ -37,11 +37,15 @@ std::optional<Launch> as_launch(Stmt stmt) {
     return Launch{loop->thread, loop->var, loop->range, loop->body};
   const auto* launch = stmt->as<Annotated>();
   if (!launch || !launch->thread) return std::nullopt;
-  return Launch{launch->key, launch->thread, {int_imm(0, launch->thread->dtype), launch->value},
+  return Launch{launch->key,
+                launch->thread,
+                {int_imm(0, launch->thread->dtype), launch->value},
                 launch->body};
 }
 
-bool is_shared(Buffer buffer) { return buffer->scope.starts_with("shared") || buffer->scope == "warp"; }
+bool is_shared(Buffer buffer) {
+  return buffer->scope.starts_with("shared") || buffer->scope == "warp";
+}
 
 bool is_evaluation_of(Stmt stmt, const Intrinsic& callee) {
   return stmt->as<Evaluate>() && is_call(stmt->as<Evaluate>()->value, callee);
@@ -54,16 +58,15 @@ bool any_stmt(Stmt outer, FunctionRef<bool(Stmt)> test) {
 }
 
 bool writes_shared(Stmt outer) {
-  return any_stmt(outer, [](Stmt stmt) {
-    return stmt->as<Store>() && is_shared(stmt->as<Store>()->buffer);
-  });
+  return any_stmt(
+      outer, [](Stmt stmt) { return stmt->as<Store>() && is_shared(stmt->as<Store>()->buffer); });
 }
 
 class Serialiser : public TirRewriter {
  public:
   explicit Serialiser(Stmt body)
-      : has_barriers_(
-            any_stmt(body, [](Stmt stmt) { return is_evaluation_of(stmt, intrinsics::storage_sync); })),
+      : has_barriers_(any_stmt(
+            body, [](Stmt stmt) { return is_evaluation_of(stmt, intrinsics::storage_sync); })),
         cooperates_(has_cut(body)) {
     for_each_stmt(body, [&](Stmt stmt) {
       const auto launch = as_launch(stmt);
@@ -85,8 +88,11 @@ class Serialiser : public TirRewriter {
   Stmt rewrite(Stmt stmt) override {
     if (const auto launch = as_launch(stmt)) return rewrite_launch(*launch);
     if (const auto* store = stmt->as<Store>()) {
-      return make(Store{{}, rewrite(store->buffer), place_in(store->buffer, store->indices),
-                        rewrite(store->value), store->predicate ? rewrite(store->predicate) : Scalar()});
+      return make(Store{{},
+                        rewrite(store->buffer),
+                        place_in(store->buffer, store->indices),
+                        rewrite(store->value),
+                        store->predicate ? rewrite(store->predicate) : Scalar()});
     }
     if (const auto* declare = stmt->as<Declare>()) {
       const bool is_alias = declare->form == Declare::Form::Alias;
@@ -179,8 +185,8 @@ class Serialiser : public TirRewriter {
       const auto inner = as_launch(stmt);
       if (inner && inner->tag == launch.tag && !launch.tag.starts_with("vthread") &&
           !same(inner->range.extent, launch.range.extent))
-        fail(launch.tag, " has ", launch.range.extent, " threads, but a loop inside is bound to it with ",
-             inner->range.extent);
+        fail(launch.tag, " has ", launch.range.extent,
+             " threads, but a loop inside is bound to it with ", inner->range.extent);
     });
     return thread;
   }
@@ -283,7 +289,8 @@ class Serialiser : public TirRewriter {
       stages[1].push_back(make(Store{{}, totals[i], group, *start}));
       stages[2].push_back(make(Let{{}, next, substitute(combine->outputs[i], values)}));
       stages[3].push_back(make(Store{{}, totals[i], group, next}));
-      stages[4].push_back(make(Store{{}, result->buffer, result->operands, load(totals[i], group)}));
+      stages[4].push_back(
+          make(Store{{}, result->buffer, result->operands, load(totals[i], group)}));
     }
     const Stmt step = sequence({sequence(stages[2]), sequence(stages[3])});
     return sequence({sequence(stages[0]), for_each_thread(sequence(stages[1])),
@@ -301,7 +308,8 @@ class Serialiser : public TirRewriter {
     if (const auto* block = stmt->as<Block>()) return cut_block(*block);
     if (const auto* branch = stmt->as<IfElse>())
       return cut_if(rewrite(branch->condition), branch->then_body, branch->else_body);
-    if (const auto launch = as_launch(stmt); launch && (launch->is_in_block() || running(launch->tag))) {
+    if (const auto launch = as_launch(stmt);
+        launch && (launch->is_in_block() || running(launch->tag))) {
       const bool is_new = !running(launch->tag);
       if (is_new) threads_.push_back(started(*launch));
       enter(*launch, *running(launch->tag));
@@ -320,7 +328,8 @@ class Serialiser : public TirRewriter {
     For loop = launch ? For{{}, launch->var, launch->range, launch->body} : *stmt->as<For>();
     loop.range = rewrite_range(loop.range);
     if (differs_by_thread(loop.range.min) || differs_by_thread(loop.range.extent))
-      fail("threads must meet equally often, but the loop ", loop.var->name, " differs between them");
+      fail("threads must meet equally often, but the loop ", loop.var->name,
+           " differs between them");
     loop.body = cut(loop.body);
     return make(loop);
   }

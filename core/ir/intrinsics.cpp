@@ -1,7 +1,7 @@
 #include "core/ir/intrinsics.h"
 
-#include "core/support/hash_map.h"
 #include <deque>
+#include "core/support/hash_map.h"
 
 namespace relax {
 namespace {

@@ -39,7 +39,8 @@ inline constexpr Intrinsic ret{"ret", OfOperands, 1, {}, true};
 inline constexpr Intrinsic break_loop{"break_loop", Fixed, 0, {}, true};
 inline constexpr Intrinsic continue_loop{"continue_loop", Fixed, 0, {}, true};
 inline constexpr Intrinsic storage_sync{"tvm_storage_sync", Fixed, -1, dtypes::int32, true};
-inline constexpr Intrinsic thread_allreduce{"tvm_thread_allreduce", Fixed, -1, dtypes::handle, true};
+inline constexpr Intrinsic thread_allreduce{"tvm_thread_allreduce", Fixed, -1, dtypes::handle,
+                                            true};
 // See choice_chain.h.
 inline constexpr Intrinsic choice_chain{"chain of if_then_else", Internal};
 }  // namespace intrinsics

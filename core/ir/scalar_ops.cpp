@@ -239,7 +239,8 @@ Scalar if_then_else(Scalar condition, Scalar then_value, Scalar else_value) {
   require_bool(condition);
   unify_dtypes(then_value, else_value);
   if (condition->kind == Int) return condition->int_value != 0 ? then_value : else_value;
-  return intrinsic(intrinsics::if_then_else, then_value->dtype, {condition, then_value, else_value});
+  return intrinsic(intrinsics::if_then_else, then_value->dtype,
+                   {condition, then_value, else_value});
 }
 
 Scalar absolute(Scalar a) {

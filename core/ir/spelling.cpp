@@ -94,7 +94,9 @@ void append(std::string& out, Scalar scalar) {
     case Cast: out += cat(scalar->dtype, "(", operands[0], ")"); return;
     case Load: out += cat(scalar->buffer->name, "[", join(operands), "]"); return;
     case MaskedLoad: out += cat(operands[0], " where ", operands[1]); return;
-    case ScalarKind::Let: out += cat("(", operands[0], " where ", operands[1], " = ", operands[2], ")"); return;
+    case ScalarKind::Let:
+      out += cat("(", operands[0], " where ", operands[1], " = ", operands[2], ")");
+      return;
     case ScalarKind::Call: out += cat(scalar->name, "(", join(operands), ")"); return;
     default: break;
   }

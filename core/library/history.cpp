@@ -74,7 +74,8 @@ void check_form(Stage& stage, const Module* part = nullptr) {
   const auto* module = std::get_if<Module>(&stage.state);
   if (!module || stage.step.status != Step::Status::Changed) return;
   auto flaw = find_ill_formed(part ? *part : *module);
-  if (!flaw) flaw = new_flaw_in_prim_funcs(std::get<Module>(stage.earlier->state), part ? *part : *module);
+  if (!flaw)
+    flaw = new_flaw_in_prim_funcs(std::get<Module>(stage.earlier->state), part ? *part : *module);
   if (flaw && stage.is_well_formed) {
     const std::string advice = missing_passes(stage.step.name, passes_up_to(stage.earlier));
     stage.step.diagnostics.emplace_back(Severity::Warning, flaw->range.value_or(stage.step.range),
@@ -241,8 +242,8 @@ const Stage& History::schedule(const Stage& from, Step step, const schedule::Ins
   };
   stage.step.status = status_after(alone(before), alone(done->after));
   const Module changed = alone(done->after);
-  check_form(stage, before->params == done->after->params && stage.is_well_formed ? &changed
-                                                                                  : nullptr);
+  check_form(stage,
+             before->params == done->after->params && stage.is_well_formed ? &changed : nullptr);
   return stages_.emplace_back(std::move(stage));
 }
 

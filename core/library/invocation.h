@@ -48,12 +48,12 @@ struct Invocation {
   std::string withheld;  // Why none of this may go into a script for real Python; empty if it may.
   std::optional<size_t> group;    // The innermost.
   std::optional<size_t> context;  // The group of the PassContext in force.
-  std::string target{};  // As Python, where the pass asks for one.
+  std::string target{};           // As Python, where the pass asks for one.
   // Of a primitive: its call, after those that have found its loops and blocks.
   std::vector<std::string> schedule{};
   bool starts_schedule = false;
   bool checks_schedule = true;  // Its `enable_check`.
-  bool is_enabled = true;         // By that PassContext.
+  bool is_enabled = true;       // By that PassContext.
 };
 
 }  // namespace relax

@@ -24,6 +24,10 @@ class ModuleObject final : public python::Object {
   const Module& module() const;
   // The same, to be changed in place by the operation `editor`.
   Module& edit(std::string_view editor, SourceRange place);
+  void become(const ModuleObject& other) {
+    stage_ = other.stage_;
+    state_ = other.state_;
+  }
   bool is_at(const Stage& stage) const;
   bool is_relay() const { return state_.index() == 1; }
 

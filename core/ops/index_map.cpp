@@ -1,6 +1,5 @@
 #include "core/ops/index_map.h"
 
-
 namespace relax::ops {
 namespace {
 
@@ -52,9 +51,8 @@ std::vector<Scalar> mapped_shape(const CallSite& site, const IndexMap& map, Scal
 }
 
 Preimage preimage(const CallSite& site, const IndexMap& map, Scalars shape, const Axes& position) {
-  const auto counters = map_each(position, [](const Axis& axis) {
-    return Counter{axis.var, {int_imm(0), axis.extent}};
-  });
+  const auto counters = map_each(
+      position, [](const Axis& axis) { return Counter{axis.var, {int_imm(0), axis.extent}}; });
   if (const auto found = relax::preimage(map, shape, counters, site.analyzer)) return *found;
   site.unsupported(
       "would have to invert its index map, which is not supported unless the map keeps every "

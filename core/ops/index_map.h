@@ -1,9 +1,9 @@
 // The shape that an index map gives, and the way back from a position in that shape.
 #pragma once
 
+#include "core/arith/preimage.h"
 #include "core/builder/formula.h"
 #include "core/builder/op.h"
-#include "core/arith/preimage.h"
 
 namespace relax::ops {
 

@@ -32,7 +32,9 @@ class Inspector {
     return buffer;
   }
   void add(Stmt stmt) { stmts_.push_back(stmt); }
-  void give(Scalar value) { add(make(Evaluate{{}, intrinsic(intrinsics::ret, value->dtype, {value})})); }
+  void give(Scalar value) {
+    add(make(Evaluate{{}, intrinsic(intrinsics::ret, value->dtype, {value})}));
+  }
   Stmt nested(FunctionRef<void()> write) {
     const ScopedValue inner(stmts_, {});
     write();

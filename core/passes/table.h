@@ -73,7 +73,7 @@ struct PassRecord {
   std::string_view summary;
   std::string_view idle{};  // Why it has changed nothing, where it makes no remark of its own.
   std::vector<PassParameter> parameters{};
-  std::vector<std::string_view> after{};  // What should run earlier for it to have work.
+  std::vector<std::string_view> after{};         // What should run earlier for it to have work.
   std::string_view package = "relax.transform";  // Where TVM has it.
   bool needs_target = false;
   int64_t opt_level = 0;

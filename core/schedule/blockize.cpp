@@ -187,7 +187,8 @@ Scheduled blockize(const Places& blocks, bool keeps_unit_loops) {
     const Place* top = block;
     while (top->parent != shared) top = top->parent;
     if (!top->loop() || (next && top != next))
-      refuse(*block, called(*block), " must have loops of its own, right after those of the block before it");
+      refuse(*block, called(*block),
+             " must have loops of its own, right after those of the block before it");
     next = top + top->size;
     Block tile = *blockize(*top, keeps_unit_loops).made[0]->as<Block>();
     if (bodies.empty()) joined.axes = tile.axes;
@@ -195,9 +196,12 @@ Scheduled blockize(const Places& blocks, bool keeps_unit_loops) {
       return a.kind == AxisKind::Spatial && b.kind == a.kind && same(a.value, b.value);
     };
     if (tile.predicate || !std::ranges::equal(tile.axes, joined.axes, is_alike))
-      refuse(*block, "the tiles of ", called(*block), " must be counted as the first block's are, by spatial axes");
+      refuse(*block, "the tiles of ", called(*block),
+             " must be counted as the first block's are, by spatial axes");
     ScalarMap axes;
-    for (const BlockAxis& axis : tile.axes) axes.emplace(axis.var, is_int(axis.domain.extent, 1) ? axis.domain.min : joined.axes[axes.size()].var);
+    for (const BlockAxis& axis : tile.axes)
+      axes.emplace(axis.var,
+                   is_int(axis.domain.extent, 1) ? axis.domain.min : joined.axes[axes.size()].var);
     tile.axes = {};
     tile = *tir::substitute(make(tile), axes)->as<Block>();
     joined.reads = united(*tile.reads, *joined.reads);

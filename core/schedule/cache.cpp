@@ -80,7 +80,8 @@ class Cache {
                   }));
     };
     const auto simplified = [&](Scalar element, const Analyzer& /*facts*/) {
-      return element->buffer == buffer ? load(buffer, tir::simplified(element->operands, {})) : element;
+      return element->buffer == buffer ? load(buffer, tir::simplified(element->operands, {}))
+                                       : element;
     };
     for (const Place* block : blocks) {
       Stmt given = is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)

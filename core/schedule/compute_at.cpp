@@ -60,7 +60,9 @@ Spans spans_of_axes(const Move& move, const Places& partners) {
     for (size_t i = 0; i < box.size(); ++i) {
       const Range range = region.ranges[i];
       const bool is_digit = range.min->kind == ScalarKind::FloorDiv;
-      const auto solved = solve({is_digit ? tir::facts_at(move.block).simplify(range.min) : range.min, range.extent}, box[i], block);
+      const auto solved = solve(
+          {is_digit ? tir::facts_at(move.block).simplify(range.min) : range.min, range.extent},
+          box[i], block);
       if (!solved) continue;
       const auto [known, is_new] = spans.insert(*solved);
       if (!is_new) known->second = hull(known->second, solved->second);

@@ -71,7 +71,8 @@ std::optional<ScalarMap> axes_in_order(const Block& block, Scalars indices, Scal
   ScalarMap axes;
   for (size_t i = 0; i < indices.size() && indices.size() == block.axes.size(); ++i) {
     const BlockAxis& axis = block.axes[i];
-    if (indices[i] == axis.var || (is_int(axis.domain.extent, 1) && is_int(axis.domain.min, 0) && is_int(indices[i], 0)))
+    if (indices[i] == axis.var ||
+        (is_int(axis.domain.extent, 1) && is_int(axis.domain.min, 0) && is_int(indices[i], 0)))
       axes[axis.var] = cast(position[i], axis.var->dtype);
   }
   return axes.size() == block.axes.size() ? std::optional(axes) : std::nullopt;
@@ -109,7 +110,8 @@ Scalar in_terms_of_loops(Scalar condition, const Block& block, const Analyzer& f
   bool has_sum = false;
   const Scalar each = conjunction(map_each(conjuncts_of(condition), [&](Scalar part) {
     const Scalar sides = with_operands(part, tir::simplified(part->operands, facts));
-    const bool is_sum = part->kind == ScalarKind::Less && sides->operands[0]->kind == ScalarKind::Add && !facts.proves(sides);
+    const bool is_sum = part->kind == ScalarKind::Less &&
+                        sides->operands[0]->kind == ScalarKind::Add && !facts.proves(sides);
     has_sum = has_sum || is_sum;
     return is_sum ? sides : facts.simplify(part);
   }));
@@ -128,7 +130,8 @@ Scheduled compute_inline(const Place& block) {
   const Scalars position =
       map_each(store.indices, [](Scalar index) { return scalar_var("x", index->dtype); });
   const auto in_order = axes_in_order(*block.block(), store.indices, position);
-  const Scalar formula = substitute(store.value, in_order ? *in_order : axes_at(block, store.indices, position));
+  const Scalar formula =
+      substitute(store.value, in_order ? *in_order : axes_at(block, store.indices, position));
 
   const auto value_at = [&](Scalars indices) {
     ScalarMap values;
@@ -151,8 +154,11 @@ Scheduled reverse_compute_inline(const Place& block) {
   const Place& producer = *tir::writers_of(between, scope)[0];
   // A copy only moves the result of a reduction that has a single step.
   const Store& last = *block.block()->body->as<Store>();
-  const bool only_moves = producer.block()->init && last.value->kind == ScalarKind::Load && last.value->buffer == between &&
-      std::ranges::count(producer.block()->axes, AxisKind::Reduce, &BlockAxis::kind) == 0 && producer.block()->body->as<Store>();
+  const bool only_moves =
+      producer.block()->init && last.value->kind == ScalarKind::Load &&
+      last.value->buffer == between &&
+      std::ranges::count(producer.block()->axes, AxisKind::Reduce, &BlockAxis::kind) == 0 &&
+      producer.block()->body->as<Store>();
   if (producer.block()->init && !only_moves)
     refuse(producer, called(producer),
            " is a reduction, whose result is there only after its last step");
@@ -161,7 +167,8 @@ Scheduled reverse_compute_inline(const Place& block) {
   if (tir::consumers_of(producer).size() > 1)
     refuse(producer, between->name, " must stay, since another block reads it too");
   require_only_loads(between, scope);
-  const Store& made = only_moves ? *producer.block()->body->as<Store>() : require_one_store(producer);
+  const Store& made =
+      only_moves ? *producer.block()->body->as<Store>() : require_one_store(producer);
 
   const Scalars indices = require_one_index(block, between);
   ScalarMap axes = axes_at(block, indices, made.indices);
@@ -198,7 +205,9 @@ Scheduled reverse_compute_inline(const Place& block) {
   Block fused = *producer.block();
   fused.body = replacer.rewrite(block.block()->body);
   if (only_moves)
-    fused = *with_one_element(producer, between, load(last.buffer, fused.body->as<Store>()->indices))->as<Block>();
+    fused =
+        *with_one_element(producer, between, load(last.buffer, fused.body->as<Store>()->indices))
+             ->as<Block>();
   if (const Scalar condition = conjunction(conditions)) {
     const Scalar in_loops = in_terms_of_loops(condition, fused, facts);
     if (!same(fused.predicate, in_loops))

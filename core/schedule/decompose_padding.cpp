@@ -18,14 +18,15 @@ std::vector<Range> inside_of(const Place& block, Scalar condition) {
   for (const Scalar part : conjuncts_of(facts.simplify(condition))) {
     const bool compares = part->kind == ScalarKind::Less || part->kind == ScalarKind::LessEqual;
     const bool is_start = compares && part->operands[0]->kind == ScalarKind::Int;
-    const auto* axis =
-        std::ranges::find(axes, compares ? part->operands[is_start ? 1 : 0] : Scalar(), &BlockAxis::var);
+    const auto* axis = std::ranges::find(
+        axes, compares ? part->operands[is_start ? 1 : 0] : Scalar(), &BlockAxis::var);
     const Scalar limit = axis == axes.end() ? Scalar() : part->operands[is_start ? 0 : 1];
     if (!limit || !as_int(limit))
       refuse(block, "the condition must compare axes with constants, but has ", part);
     Range& range = ranges[axis - axes.begin()];
     const Scalar bound = (part->kind == ScalarKind::Less) == is_start ? limit + 1 : limit;
-    const Scalar end = is_start ? range.min + range.extent : minimum(range.min + range.extent, bound);
+    const Scalar end =
+        is_start ? range.min + range.extent : minimum(range.min + range.extent, bound);
     if (is_start) range.min = maximum(range.min, bound);
     range.extent = facts.simplify(end - range.min);
   }
@@ -65,7 +66,8 @@ Scheduled decompose_padding(const Place& block, const Place& loop) {
     const Range range = inside[shifted.size()];
     shifted[axis.var] = axis.var + range.min;
     const bool has_own_loop = !old.predicate && std::ranges::any_of(loops, [&](const Place* each) {
-      return each->loop()->var == axis.value && same(each->loop()->range.extent, axis.domain.extent);
+      return each->loop()->var == axis.value &&
+             same(each->loop()->range.extent, axis.domain.extent);
     });
     if (has_own_loop) extents[axis.value] = range.extent;
     for (const Scalar bound : {range.min <= axis.value, axis.value < range.min + range.extent}) {

@@ -30,6 +30,10 @@ std::vector<int64_t> lengths_of(const std::vector<Scalar>& factors, const Place&
 
 Stmt wrapped(Name name, Stmt body) {
   Block block{{}, name, {}, body};
+  tir::with_outer_blocks(body, [&](const Block& inner) {
+    block.origins = merge(block.origins, inner.origins);
+    return &inner;
+  });
   block.reads = block.writes = List<Region>();
   return make(block);
 }
@@ -38,7 +42,8 @@ Stmt wrapped(Name name, Stmt body) {
 Stmt for_stretch(Block block, Scalar var, Range range) {
   block.name = cat(block.name, "_", var->name);
   if (block.axes.empty()) {
-    block.body = tir::with_outer_blocks(block.body, [&](const Block& inner) { return for_stretch(inner, var, range); });
+    block.body = tir::with_outer_blocks(
+        block.body, [&](const Block& inner) { return for_stretch(inner, var, range); });
     return make(block);
   }
   // An earlier partition has left regions that no longer mention the axes.
@@ -58,8 +63,9 @@ Stmt for_stretch(Block block, Scalar var, Range range) {
 
 Stmt stretch_of(const For& loop, Range range, size_t number) {
   const Scalar var = renamed(loop.var, cat(number));
-  const Stmt body = tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}),
-                                           [&](const Block& block) { return for_stretch(block, var, range); });
+  const Stmt body =
+      tir::with_outer_blocks(tir::substitute(loop.body, {{loop.var, var}}),
+                             [&](const Block& block) { return for_stretch(block, var, range); });
   return nest({{var, range}}, with_fresh_loops(body));
 }
 

@@ -1,7 +1,7 @@
 #include "core/schedule/records.h"
 
-#include "core/schedule/checks.h"
 #include "core/ir/scalar_ops.h"
+#include "core/schedule/checks.h"
 
 namespace relax::schedule {
 namespace {
@@ -151,7 +151,8 @@ std::vector<Primitive> block_records() {
        "Makes a loop, or several blocks, one block that works on a whole tile.",
        {{"target", LoopOrBlocks}, unit_iters},
        [](Call& c) {
-         return c.arguments[0].is_list ? blockize(c.places(), c[1].to_bool()) : blockize(c.place(), c[1].to_bool());
+         return c.arguments[0].is_list ? blockize(c.places(), c[1].to_bool())
+                                       : blockize(c.place(), c[1].to_bool());
        }},
       {"tensorize",
        "Replaces the work on one tile by an intrinsic that does the same.",

@@ -8,6 +8,26 @@
 
 namespace relax::schedule {
 
+namespace {
+
+// Axes that are called spatial need not be so.
+void require_own_elements(const Place& block) {
+  const Analyzer facts = tir::facts_at(block);
+  const auto is_same = [&](Range a, Range b) {
+    return facts.proves_equal(a.min, b.min) && facts.proves_equal(a.extent, b.extent);
+  };
+  for (const Region& written : *block.block()->writes) {
+    for (const Region& read : *block.block()->reads) {
+      if (read.buffer == written.buffer &&
+          !std::ranges::equal(read.ranges, written.ranges, is_same))
+        refuse(block, called(block), " reads elements of ", read.buffer->name,
+               " that its other steps write, so their order matters");
+    }
+  }
+}
+
+}  // namespace
+
 Scheduled reorder(const Places& loops) {
   if (loops.empty()) fail("there must be at least one loop");
   const auto [top, bottom] = std::ranges::minmax(loops);
@@ -28,6 +48,7 @@ Scheduled reorder(const Places& loops) {
                " matters, since it is neither spatial nor a reduction");
     }
     require_affine_axes(*block, *top);
+    require_own_elements(*block);
   }
 
   size_t next = 0;

@@ -162,7 +162,8 @@ Stmt with_fresh_regions(Block block) {
   for (const auto list : {&Block::reads, &Block::writes}) {
     if (pointers.empty()) break;
     std::vector<Region> regions = (old.*list).value_or(List<Region>()).to_vector();
-    std::erase_if(regions, [&](const Region& region) { return !contains(pointers, region.buffer->data); });
+    std::erase_if(regions,
+                  [&](const Region& region) { return !contains(pointers, region.buffer->data); });
     std::ranges::copy(*(block.*list), std::back_inserter(regions));
     block.*list = regions;
   }

@@ -134,7 +134,8 @@ class Factoring {
         continue;
       }
       for_each_var(axis.value, [&](Scalar var) {
-        const auto outer = std::ranges::find(loops_, var, [](const Place* at) { return at->loop()->var; });
+        const auto outer =
+            std::ranges::find(loops_, var, [](const Place* at) { return at->loop()->var; });
         if (outer != loops_.end() && !of_loops.contains(var))
           of_loops[var] = axes.emplace_back(axis_for(*(*outer)->loop(), AxisKind::Reduce)).var;
       });
@@ -235,7 +236,7 @@ void require_no_empty_step(const Place& loop, const Place& block, const Factorin
       refuse(loop, "some steps of ", called(loop),
              " may have no term, so their partial results would stay unset; "
              "split by a factor that divides the extent, or if decompose_reduction is to set them, "
-"start with Schedule(mod, enable_check=False)");
+             "start with Schedule(mod, enable_check=False)");
   }
 }
 

@@ -93,7 +93,8 @@ Scheduled set_axis_separator(const Place& block, Buffer buffer,
   replace_with_views(rewriter, block, buffer, [&](BufferNode& node, Buffer source) {
     // A view lacks the first axes.
     const int64_t lacking = std::ssize(source->shape) - std::ssize(node.shape);
-    const auto own = map_each(separators, [&](int64_t axis) { return std::max<int64_t>(axis - lacking, 0); });
+    const auto own =
+        map_each(separators, [&](int64_t axis) { return std::max<int64_t>(axis - lacking, 0); });
     node.options = node.options.with("axis_separators", own);
   });
   return {rewriter.rewrite_kernel(block.function)};

@@ -46,8 +46,8 @@ bool has_free_variable(const Argument& argument) {
 std::string written(const Argument& argument) {
   if (argument.variable) return name_of(argument.variable);
   if (!argument.is_list) return written(argument.value);
-  return cat("[", join(map_each(argument.items, [](const Argument& item) { return written(item); })),
-             "]");
+  return cat(
+      "[", join(map_each(argument.items, [](const Argument& item) { return written(item); })), "]");
 }
 
 std::string written(const Instruction& instruction) {

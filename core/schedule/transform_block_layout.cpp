@@ -58,13 +58,16 @@ Scheduled transform_block_layout(const Place& block, const IndexMap& map) {
   node.axes = axes;
   // An index that is clamped stays as it is written.
   AffineReader new_axes(tir::counters_of(axes), {}, facts);
-  const Stmt made = tir::with_elements_moved(make(node), facts, [&](Scalar element, const Analyzer& here) {
-    return with_operands(element, rewrite_each(element->operands, [&](Scalar index) {
-      if (index->kind == ScalarKind::Min || index->kind == ScalarKind::Max) return index;
-      const bool is_by_size = index->kind == ScalarKind::FloorMod && !as_int(index->operands[1]);
-      return here.simplify(is_by_size ? new_axes.tidied(index) : index);
-    }));
-  });
+  const Stmt made =
+      tir::with_elements_moved(make(node), facts, [&](Scalar element, const Analyzer& here) {
+        return with_operands(element, rewrite_each(element->operands, [&](Scalar index) {
+                               if (index->kind == ScalarKind::Min || index->kind == ScalarKind::Max)
+                                 return index;
+                               const bool is_by_size = index->kind == ScalarKind::FloorMod &&
+                                                       !as_int(index->operands[1]);
+                               return here.simplify(is_by_size ? new_axes.tidied(index) : index);
+                             }));
+      });
   return {Edits().replace(loops.empty() ? block : *loops[0], nest(counters, made)).result()};
 }
 

@@ -2,8 +2,8 @@
 //
 //   A = T.Buffer((16,));  A[i] = 0    =>    A = T.Buffer((4, 4));  A[i // 4, i % 4] = 0
 
-#include "core/schedule/rewriting.h"
 #include "core/arith/preimage.h"
+#include "core/schedule/rewriting.h"
 #include "core/tir/dependence.h"
 
 namespace relax::schedule {
@@ -13,7 +13,8 @@ namespace {
 // The places of the new layout to which no element is moved.
 class Padding {
  public:
-  Padding(const PrimFunc* function, Buffer old, Buffer buffer, const IndexMap& map, const IndexMap& value)
+  Padding(const PrimFunc* function, Buffer old, Buffer buffer, const IndexMap& map,
+          const IndexMap& value)
       : tree_(function), old_(old), buffer_(buffer), value_(value) {
     for (const Scalar size : buffer->shape) {
       const Range range{int_imm(0, size->dtype), size};
@@ -21,7 +22,8 @@ class Padding {
       axes_.push_back({scalar_var(cat("v_", loops_.back().var->name), size->dtype), range,
                        AxisKind::Spatial, loops_.back().var});
     }
-    const auto found = preimage(map, old->shape, tir::counters_of(axes_), tir::facts_at(tree_.root()));
+    const auto found =
+        preimage(map, old->shape, tir::counters_of(axes_), tir::facts_at(tree_.root()));
     if (!found || value.outputs.size() != 1 || value.outputs[0]->dtype != buffer->dtype)
       fail("pad_value must give one ", buffer->dtype, ", for a map that can be inverted");
     source_ = *found;
@@ -33,19 +35,25 @@ class Padding {
     const Scalars position = map_each(axes_, [](const BlockAxis& axis) { return axis.var; });
     const Scalar value = image_of(value_, position)[0];
     if (writers.empty()) {
-      const Scalar holds = logical_or(logical_not(source_.is_padding), equal(load(buffer_, position), value));
-      const Stmt promise = make(Evaluate{{}, intrinsic(intrinsics::assume, dtypes::boolean, {holds})});
-      return Edits().insert_before(*root.statements()[0], stage("_assumptions", promise, {})).result();
+      const Scalar holds =
+          logical_or(logical_not(source_.is_padding), equal(load(buffer_, position), value));
+      const Stmt promise =
+          make(Evaluate{{}, intrinsic(intrinsics::assume, dtypes::boolean, {holds})});
+      return Edits()
+          .insert_before(*root.statements()[0], stage("_assumptions", promise, {}))
+          .result();
     }
     const Place& last = *writers.back();
     const Place* top = last.loops().empty() ? &last : last.loops()[0];
     if (writers.size() == 1 && writes_all_at_once(last)) {
       Block block = *last.block();
       ScalarMap old_axes;
-      for (const BlockAxis& axis : block.axes) old_axes.emplace(axis.var, source_.index[old_axes.size()]);
+      for (const BlockAxis& axis : block.axes)
+        old_axes.emplace(axis.var, source_.index[old_axes.size()]);
       const Scalar element = substitute(block.body->as<Store>()->value, old_axes);
       block.axes = axes_;
-      block.body = make(Store{{}, buffer_, position, if_then_else(source_.is_padding, value, element)});
+      block.body =
+          make(Store{{}, buffer_, position, if_then_else(source_.is_padding, value, element)});
       return Edits().replace(*top, nest(loops_, with_fresh_regions(block))).result();
     }
     ScalarMap in_loops;
@@ -68,8 +76,9 @@ class Padding {
     ScalarMap old_axes;
     for (size_t i = 0; i < loops.size(); ++i) {
       const For& loop = *loops[i]->loop();
-      if (loops[i]->statements().size() > 1 || loop.loop_kind != LoopKind::Serial || block.axes[i].value != loop.var ||
-          !is_int(loop.range.min, 0) || !same(loop.range.extent, old_->shape[i]))
+      if (loops[i]->statements().size() > 1 || loop.loop_kind != LoopKind::Serial ||
+          block.axes[i].value != loop.var || !is_int(loop.range.min, 0) ||
+          !same(loop.range.extent, old_->shape[i]))
         return false;
       old_axes[block.axes[i].var] = source_.index[i];
     }

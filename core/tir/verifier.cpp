@@ -1,8 +1,8 @@
 #include "core/tir/verifier.h"
 
+#include "core/ir/spelling.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/support/hash_map.h"
-#include "core/ir/spelling.h"
 
 namespace relax::tir {
 namespace {
@@ -59,7 +59,8 @@ class Verifier {
   void access(Buffer buffer, Scalars indices) {
     access(buffer, indices.size());
     for (const Scalar index : indices) {
-      if (index->dtype.is_float()) fail("the index ", index, " of ", buffer->name, " is no integer");
+      if (index->dtype.is_float())
+        fail("the index ", index, " of ", buffer->name, " is no integer");
       visit(index);
     }
   }

@@ -193,15 +193,12 @@ TEST(Interp, RunsBuffersOfVectorsAndPredicates) {
               ElementsAre(5, 6, 3, 4, 5, 6));
 }
 
-TEST(Interp, RunsThreadsUnlessTheyShareMemory) {
+TEST(Interp, RunsThreads) {
   constexpr std::string_view launches = R"(
   block = T.launch_thread("blockIdx.x", 2)
   thread = T.launch_thread("threadIdx.x", 3))";
   EXPECT_THAT(updated(cat(launches, "\n  A[block * 3 + thread] = block * 10 + thread")),
               ElementsAre(0, 1, 2, 10, 11, 12));
-  EXPECT_THAT(
-      [&] { updated(cat(launches, "\n  S = T.alloc_shared((3,), \"int32\")\n  S[thread] = 1")); },
-      fails_with("share memory is not supported"));
 }
 
 TEST(Interp, SaysWhyItCannotGoOn) {

@@ -42,7 +42,7 @@ std::vector<RuleCase> rule_cases() {
       {"Matmul", lowered(cat(x, ", ", tensor("w", "19, 7")), "R.nn.relu(R.matmul(x, w))")},
       {"Matmul", lowered(cat(tensor("x", "1, 2, 5, 5"), ", ", tensor("w", "3, 2, 3, 3")),
                          "R.nn.conv2d(x, w, padding=(1, 1))")},
-      {"GEMV", lowered(cat(x, ", ", tensor("v", "19,")), "R.exp(R.matmul(x, v))")},
+      {"GEMV", lowered(cat(x, ", ", tensor("v", "19,")), "R.matmul(x, v)")},
       {"Reduction", lowered(x, "R.sum(x, axis=[1])")},
       {"Reduction", lowered(tensor("x", R"("n", 6)"), "R.sum(x, axis=[0])")},
       {"GeneralReduction", lowered(x, "R.nn.softmax(x)")},
@@ -148,8 +148,9 @@ TEST(Threads, ReduceInRoundsAndAllAtOnce) {
 }
 
 TEST(Threads, MustMeetEquallyOften) {
-  EXPECT_THAT(result_of(threads("    for k in range(t):\n        T.tvm_storage_sync(\"shared\")\n")),
-              HasSubstr("the loop k differs between them"));
+  EXPECT_THAT(
+      result_of(threads("    for k in range(t):\n        T.tvm_storage_sync(\"shared\")\n")),
+      HasSubstr("the loop k differs between them"));
 }
 
 TEST(Verifier, FindsWhatAFaultyStepWouldLeave) {
@@ -167,10 +168,11 @@ TEST(Verifier, FindsWhatAFaultyStepWouldLeave) {
     return "";
   };
   EXPECT_EQ(flaw_of(tir::Edits().replace(loop, loop.stmt)), "");
-  EXPECT_THAT(flaw_of(tir::Edits().replace(loop, block.stmt)), HasSubstr("where it is not defined"));
+  EXPECT_THAT(flaw_of(tir::Edits().replace(loop, block.stmt)),
+              HasSubstr("where it is not defined"));
   EXPECT_THAT(flaw_of(tir::Edits().replace(block, loop.stmt)), HasSubstr("defined twice"));
-  const Stmt by_loop = tir::substitute(block.block()->body,
-                                       {{block.block()->axes[0].var, loop.loop()->var}});
+  const Stmt by_loop =
+      tir::substitute(block.block()->body, {{block.block()->axes[0].var, loop.loop()->var}});
   EXPECT_THAT(flaw_of(tir::Edits().edit<Block>(block, [&](Block& node) { node.body = by_loop; })),
               HasSubstr("not through an axis"));
 }

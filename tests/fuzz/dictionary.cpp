@@ -2,12 +2,12 @@
 
 #include <ranges>
 
+#include "core/ir/intrinsics.h"
 #include "core/library/bindings.h"
 #include "core/ops/registry.h"
 #include "core/passes/table.h"
 #include "core/python/builtins/builtins.h"
 #include "core/relay/ops/op.h"
-#include "core/ir/intrinsics.h"
 #include "core/script/read/bindings.h"
 #include "tests/fuzz/seeds.h"
 
@@ -69,8 +69,7 @@ Dictionary make_dictionary() {
     for (const PassParameter& parameter : record.parameters)
       words.keywords.push_back(cat(parameter.name, "="));
   }
-  for (const std::string_view name : intrinsic_names())
-    words.intrinsics.push_back(cat("T.", name));
+  for (const std::string_view name : intrinsic_names()) words.intrinsics.push_back(cat("T.", name));
   for (const std::string_view name : relay::op_names()) words.relay_operators.emplace_back(name);
   std::map<std::string_view, std::shared_ptr<Dictionary::Words>> members_by_owner;
   for (const auto& tables : {python::standard_namespaces(), script::tvmscript_namespaces(),

@@ -1,8 +1,8 @@
 // tvm.arith.Analyzer: the simplifier, for a script to ask.
 #include "core/arith/analyzer.h"
 
-#include "core/library/bindings.h"
 #include "core/ir/scalar_ops.h"
+#include "core/library/bindings.h"
 
 namespace relax::library {
 namespace {
@@ -44,7 +44,8 @@ constexpr int builds = Member::BuildsIr;
 constexpr Member of_analyzer[] = {
     {"__new__", [](Arguments& /*a*/) -> Value { return make_object<AnalyzerObject>(); }},
     {"bind", bind, builds | Member::Mutates},
-    {"simplify", [](Arguments& a) -> Value { return self(a).simplify(operand(a, "expr")); }, builds},
+    {"simplify", [](Arguments& a) -> Value { return self(a).simplify(operand(a, "expr")); },
+     builds},
     {"can_prove", [](Arguments& a) -> Value { return self(a).proves(operand(a, "expr")); }, builds},
     {"can_prove_equal",
      [](Arguments& a) -> Value {

@@ -49,8 +49,8 @@ void fail_on_unknown_pass(std::string_view name, bool for_relay) {
 }
 
 std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package :
-       {"tvm.", "relax.", "relay.", "ir.", "s_tir.", "tirx.", "tir.", "dlight.", "dl.", "transform.", "pipeline."}) {
+  for (const std::string_view package : {"tvm.", "relax.", "relay.", "ir.", "s_tir.", "tirx.",
+                                         "tir.", "dlight.", "dl.", "transform.", "pipeline."}) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   return path;

@@ -121,7 +121,10 @@ Value apply_pass(Arguments& a) {
   // The result is not what the script would show.
   if (const python::Unknown* cause = given.unknown(); cause && !cause->is_mistake)
     host.note_fault(cause->cause);
-  return host.apply(pass, *module);
+  const Value result = host.apply(pass, *module);
+  // In TVM this one also changes the module that it is given.
+  if (pass.name == "ApplyDefaultSchedule") module->become(*Host::module_in(result));
+  return result;
 }
 
 // `relax.build(mod)` means the passes that come before code is generated.
@@ -227,6 +230,7 @@ constexpr python::Namespace namespaces[] = {
     python::module("tvm.relax", functions),
     python::module("tvm.relax", builds),
     python::module("tvm", builds),
+    python::module("tvm.tirx", builds),
     python::module("tvm.ir", devices),
     python::module("tvm.relay.transform"),
     python::module("tvm.tirx.transform"),

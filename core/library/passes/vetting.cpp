@@ -2,10 +2,10 @@
 
 #include <ranges>
 
+#include "core/ir/intrinsics.h"
 #include "core/library/host.h"
 #include "core/ops/registry.h"
 #include "core/python/walk.h"
-#include "core/ir/intrinsics.h"
 #include "core/script/pasted/outline.h"
 
 namespace relax::library {

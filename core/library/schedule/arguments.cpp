@@ -1,7 +1,7 @@
 // The arguments of a primitive, as Python gives them.
+#include "core/ir/scalar_ops.h"
 #include "core/library/schedule/schedule.h"
 #include "core/schedule/checks.h"
-#include "core/ir/scalar_ops.h"
 
 namespace relax::library {
 namespace {
@@ -32,7 +32,8 @@ class Reader {
         return value.is_integer() ? value.to_int() : position(value, type == Type::WriteIndex);
       case Type::Buffer: return region(value);
       case Type::AxisMap:
-        return map(value, map_each(block().block()->axes, [](const auto& axis) { return axis.var; }));
+        return map(value,
+                   map_each(block().block()->axes, [](const auto& axis) { return axis.var; }));
       case Type::IndexMap: return map(value, buffer()->shape);
       case Type::PadValue: return padding(value);
       case Type::Intrinsic: break;

@@ -12,7 +12,8 @@ struct IntrinsicObject final : python::Object {
 };
 
 python::Dict& registered(python::Interpreter& python) {
-  if (!python.settings.find("register")) python.settings.set("register", make_object<python::Dict>());
+  if (!python.settings.find("register"))
+    python.settings.set("register", make_object<python::Dict>());
   return python::known(*python.settings.find("register")).expect<python::Dict>("a dictionary");
 }
 
@@ -24,7 +25,7 @@ const PrimFunc* prim_func_in(const Value& value) {
 Value register_intrinsic(Arguments& a) {
   const Name name = a.required("name").to_string();
   const schedule::TensorIntrin intrinsic{prim_func_in(a.required("desc")),
-                                      prim_func_in(a.required("impl"))};
+                                         prim_func_in(a.required("impl"))};
   schedule::check_intrinsic(intrinsic);
   if (!a.get("override", false).to_bool() && registered(a.python).find(name))
     fail("there is an intrinsic ", name, " already; pass override=True");

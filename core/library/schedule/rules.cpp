@@ -11,8 +11,8 @@ struct NamedRule final : passes::RuleObject, NamedInTvm {
 
 Value make_rule(Arguments& a) {
   const std::string_view name = a.callee.substr(a.callee.rfind('.') + 1);
-  auto* made =
-      make_object<NamedRule>(*std::ranges::find(schedule::gpu_rules(), name, &schedule::Rule::name));
+  auto* made = make_object<NamedRule>(
+      *std::ranges::find(schedule::gpu_rules(), name, &schedule::Rule::name));
   made->package = "tvm.s_tir.dlight";
   made->expression = cat(made->package, ".gpu.", name, "()");
   return static_cast<const Object*>(made);
@@ -29,7 +29,8 @@ Value apply(Arguments& a) {
   a.ignore_rest();
   std::optional<schedule::Applied> result;
   host.unmetered([&] {
-    result = schedule::apply_rule(object->rule, "main", script::node_in<PrimFunc>(function), target);
+    result =
+        schedule::apply_rule(object->rule, "main", script::node_in<PrimFunc>(function), target);
   });
   host.spend(result ? 100 * result->schedule.trace().size() : 1000);
   if (!result) return {};
@@ -49,8 +50,9 @@ constexpr Member of_rule[] = {{"apply", apply, Member::BuildsIr}};
 }  // namespace
 
 python::Namespaces schedule_rules() {
-  static const std::vector<Member> rules = map_each(
-      schedule::gpu_rules(), [](const schedule::Rule& rule) { return Member{rule.name, make_rule}; });
+  static const std::vector<Member> rules =
+      map_each(schedule::gpu_rules(),
+               [](const schedule::Rule& rule) { return Member{rule.name, make_rule}; });
   static const python::Namespace namespaces[] = {
       python::module("tvm.s_tir.dlight.gpu", rules),
       python::type("tvm.s_tir.dlight.ScheduleRule", of_rule),

@@ -102,12 +102,20 @@ Value show_trace(Arguments& a) {
   return {};
 }
 
+Value show(Arguments& a) {
+  Host& host = Host::of(a);
+  a.ignore_rest();
+  host.show(host.modules.add(*ScheduleObject::of(a).stage));
+  return host.call_method(trace(a), "show");
+}
+
 constexpr int changes = Member::Mutates | Member::BuildsIr;
 constexpr Member of_schedule[] = {
     {"__new__", make_schedule, Member::BuildsIr},
     {"mod", [](Arguments& a) { return Host::of(a).modules.add(*a.self<ScheduleObject>().stage); },
      Member::Property},
     {"trace", trace, Member::Property},
+    {"show", show},
     {"copy", copy},
     {"work_on", work_on, changes},
     {"get_block", call_primitive, Member::BuildsIr},
@@ -158,8 +166,8 @@ std::string VariableObject::describe() const {
 }
 
 python::Namespaces schedules() {
-  static const std::vector<Member> primitives = map_each(
-      schedule::all_primitives(), [](const Primitive& primitive) {
+  static const std::vector<Member> primitives =
+      map_each(schedule::all_primitives(), [](const Primitive& primitive) {
         return Member{primitive.name, call_primitive,
                       primitive.kind == Primitive::Kind::Finds ? Member::BuildsIr : changes};
       });

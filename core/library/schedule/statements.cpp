@@ -71,10 +71,8 @@ constexpr Member of_block[] = {
 constexpr Member of_schedule[] = {{"get", get, Member::BuildsIr}};
 
 constexpr python::Namespace namespaces[] = {
-    python::type("tvm.s_tir.Schedule", of_schedule),
-    python::type("tvm.tirx.For", of_loop),
-    python::type("tvm.tirx.SBlock", of_block),
-    python::type("tvm.s_tir.schedule.IterVar"),
+    python::type("tvm.s_tir.Schedule", of_schedule), python::type("tvm.tirx.For", of_loop),
+    python::type("tvm.tirx.SBlock", of_block),       python::type("tvm.s_tir.schedule.IterVar"),
     python::type("tvm.s_tir.schedule.BufferRegion"),
 };
 

@@ -57,7 +57,8 @@ Scalar approximate_exp(Scalar x) {
   const Scalar bits =
       intrinsic("shift_left", dtypes::int32,
                 {cast(n + exponent_bias, dtypes::int32), int_imm(fraction_bits, dtypes::int32)});
-  return maximum(intrinsic(intrinsics::reinterpret, dtypes::float32, {bits}) * (sum * r * r + r + 1), x);
+  return maximum(
+      intrinsic(intrinsics::reinterpret, dtypes::float32, {bits}) * (sum * r * r + r + 1), x);
 }
 
 Tensor fast_exp(Kernel& k, Tensor x) {

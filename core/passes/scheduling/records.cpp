@@ -8,7 +8,8 @@ std::vector<PassRecord> scheduling_records() {
   constexpr std::string_view idle = "the module has no PrimFunc that is still to be scheduled";
   return {
       {.name = "ApplyDefaultSchedule",
-       .summary = "Schedules each PrimFunc for a GPU, by the first of dlight's rules that takes it.",
+       .summary =
+           "Schedules each PrimFunc for a GPU, by the first of dlight's rules that takes it.",
        .idle = idle,
        .parameters = {{"rules", Type::Rules, "The rules to try, in order.", "",
                        "dl.gpu.Matmul(), dl.gpu.GEMV(), dl.gpu.Reduction(), "

@@ -25,10 +25,14 @@ void skip(Interpreter& python, Unknown& cause, FunctionRef<void(Skipper&)> descr
 void Losses::make_unknown(Interpreter& python) const {
   python.spend(cause->cause.message.size() / 8 * (1 + attributes.size() + names.size()));
   if (!objects.empty()) {
-    Unknown& changed = cause->is_mistake ? *cause->derived() : python.unknown(
-        cat(changed_by, cause->cause.message.substr(
-                            cause->cause.message.starts_with(changed_by) ? changed_by.size() : 0)),
-        cause->cause.code);
+    Unknown& changed =
+        cause->is_mistake
+            ? *cause->derived()
+            : python.unknown(
+                  cat(changed_by,
+                      cause->cause.message.substr(
+                          cause->cause.message.starts_with(changed_by) ? changed_by.size() : 0)),
+                  cause->cause.code);
     for (Object* object : objects) {
       if (!object->unknown) object->forget(changed);
     }

@@ -14,7 +14,8 @@ Refs innermost_blocks(Plan& plan, const Refs& blocks) {
   Refs found;
   for (const Ref block : blocks) {
     const bool is_innermost = plan.at(block).blocks().empty();
-    found = found + (is_innermost ? Refs{block} : innermost_blocks(plan, plan.call("get_child_blocks", {block})));
+    found = found + (is_innermost ? Refs{block}
+                                  : innermost_blocks(plan, plan.call("get_child_blocks", {block})));
   }
   return found;
 }

@@ -27,7 +27,8 @@ struct Nest {
 };
 
 // One loop over the rows, of all batches, and one over the terms.
-Nest flattened(Plan& plan, Ref block, const MemoryOrder& order, const std::vector<Scalar>& of_vector) {
+Nest flattened(Plan& plan, Ref block, const MemoryOrder& order,
+               const std::vector<Scalar>& of_vector) {
   const Refs loops = plan.loops(block);
   const List<BlockAxis> axes = plan.node(block).axes;
   Refs batches;
@@ -137,8 +138,10 @@ class Stages {
   void fetch_matrix(Ref round) {
     const int64_t bits = (*plan_.node(of_lanes_).reads)[1].buffer->dtype.bits;
     const Refs own = plan_.compute_at(plan_.cache_read(of_lanes_, 1, "local"), round);
-    const Ref elements = plan_.fuse({own.end() - std::min<ptrdiff_t>(2, std::ssize(own)), own.end()});
-    plan_.vectorize(plan_.split(elements, {rest, std::max<int64_t>(sizes_.fetched_bits / bits, 1)})[1]);
+    const Ref elements =
+        plan_.fuse({own.end() - std::min<ptrdiff_t>(2, std::ssize(own)), own.end()});
+    plan_.vectorize(
+        plan_.split(elements, {rest, std::max<int64_t>(sizes_.fetched_bits / bits, 1)})[1]);
   }
 
   // All threads of a block fetch it together.
@@ -146,7 +149,8 @@ class Stages {
     const Ref elements = plan_.compute_at(plan_.cache_read(of_lanes_, 0, "shared"), thread).back();
     const int64_t lanes =
         largest_factor(plan_.extent(elements), {8, 4, 2}, sizes_.rows * sizes_.sharers);
-    const auto [round, y, x, lane] = plan_.split(elements, {rest, sizes_.rows, sizes_.sharers, lanes});
+    const auto [round, y, x, lane] =
+        plan_.split(elements, {rest, sizes_.rows, sizes_.sharers, lanes});
     plan_.bind(y, "threadIdx.y");
     plan_.bind(x, "threadIdx.x");
     plan_.vectorize(lane);

@@ -16,18 +16,17 @@ namespace {
 // How many spatial axes a block starts with, if all the others reduce.
 std::optional<size_t> row_axes(const Block& block) {
   const auto* first = std::ranges::find(block.axes, AxisKind::Reduce, &BlockAxis::kind);
-  const bool reduces_rest = std::all_of(first, block.axes.end(), [](const BlockAxis& axis) {
-    return axis.kind == AxisKind::Reduce;
-  });
+  const bool reduces_rest = std::all_of(
+      first, block.axes.end(), [](const BlockAxis& axis) { return axis.kind == AxisKind::Reduce; });
   return reduces_rest ? std::optional<size_t>(first - block.axes.begin()) : std::nullopt;
 }
 
 // The last block gets axes of one step for those of the first that it lacks.
 void match_rank(Plan& plan, Ref last, List<BlockAxis> wanted) {
   const List<BlockAxis> axes = plan.node(last).axes;
-  const bool has_the_rows =
-      std::equal(axes.begin(), axes.end(), wanted.begin(),
-                 [](const auto& a, const auto& b) { return same(a.domain.extent, b.domain.extent); });
+  const bool has_the_rows = std::equal(
+      axes.begin(), axes.end(), wanted.begin(),
+      [](const auto& a, const auto& b) { return same(a.domain.extent, b.domain.extent); });
   const Attr map = axis_map(axes, [&](Scalars inputs) {
     std::vector<Scalar> outputs = inputs.to_vector();
     outputs.insert(has_the_rows ? outputs.end() : outputs.begin(), wanted.size() - axes.size(),
@@ -58,7 +57,9 @@ Refs rows_first(Plan& plan, const Refs& blocks, size_t rows) {
 bool schedule_general_reduction(Plan& plan, const Target& target) {
   if (count_reductions(plan.root()) == 0) return false;
   const Refs blocks = prepared_blocks(plan);
-  if (blocks.size() < 2 || is_reduction(plan.node(blocks.back())) || plan.at(blocks.back()).loops().empty()) return false;
+  if (blocks.size() < 2 || is_reduction(plan.node(blocks.back())) ||
+      plan.at(blocks.back()).loops().empty())
+    return false;
   const List<BlockAxis> axes = plan.node(blocks[0]).axes;
   const auto rows = row_axes(plan.node(blocks[0]));
   if (!rows || *rows == axes.size()) return false;
@@ -81,7 +82,8 @@ bool schedule_general_reduction(Plan& plan, const Target& target) {
   share_among_threads(loops.back());
   plan.bind(row, "blockIdx.x");
   for (const Ref block : blocks | std::views::reverse | std::views::drop(1)) {
-    for (int i = 0; i < std::ssize(*plan.node(block).writes); ++i) plan.set_scope(block, "shared", i);
+    for (int i = 0; i < std::ssize(*plan.node(block).writes); ++i)
+      plan.set_scope(block, "shared", i);
     const Refs own = plan.compute_at(block, row);
     const auto reducing = static_cast<ptrdiff_t>(std::min(axes.size() - *rows, own.size()));
     share_among_threads(plan.fuse({own.end() - reducing, own.end()}));

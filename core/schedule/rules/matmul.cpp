@@ -45,9 +45,10 @@ struct Product {
   List<BlockAxis> axes_of(const Region& operand) const {
     const std::vector<Scalar> used = axes_in(operand, block);
     std::vector<BlockAxis> axes = block.axes.to_vector();
-    std::erase_if(axes, [&](const BlockAxis& axis) { 
+    std::erase_if(axes, [&](const BlockAxis& axis) {
       const bool is_whole_index = std::ranges::count(operand.ranges, axis.var, &Range::min) > 0;
-      return !is_whole_index && (is_int(axis.domain.extent, 1) || !contains(used, axis.var)); });
+      return !is_whole_index && (is_int(axis.domain.extent, 1) || !contains(used, axis.var));
+    });
     return axes;
   }
 };
@@ -90,14 +91,16 @@ bool suits_tensor_cores(const Product& product, const Target& target) {
   const bool suits = input == product.operands[1].buffer->dtype &&
                      (input == dtypes::float16 ||
                       (input == DType{DType::Code::Int, 8} && output == dtypes::int32));
-  return generation >= 70 && suits && is_large(Role::Row) && is_large(Role::Column) && is_large(Role::Term);
+  return generation >= 70 && suits && is_large(Role::Row) && is_large(Role::Column) &&
+         is_large(Role::Term);
 }
 
 void write_as_matrices(Plan& plan, Ref block, const Product& product) {
   using enum Role;
   const auto region = [](const char* kind, int index) { return Argument::list({kind, index}); };
   const auto lay_out = [&](Ref copy, const char* kind, size_t operand, Role outer, Role inner) {
-    const Attr map = product.map(product.axes_of(product.operands.at(operand)), {Batch, outer, inner});
+    const Attr map =
+        product.map(product.axes_of(product.operands.at(operand)), {Batch, outer, inner});
     plan.call("transform_layout", {copy, region(kind, 0), map});
   };
   lay_out(plan.one("reindex", {block, region("read", 0)}), "write", 0, Row, Term);
@@ -143,10 +146,12 @@ struct Tiles {
 
 void tile(Plan& plan, Ref block, const Tiles& tiles) {
   constexpr int64_t piece = 4;
-  const auto vectorize = [&](Ref loop) { plan.vectorize(plan.split(loop, {rest, tiles.lanes})[1]); };
-  plan.call("pad_einsum", {block, Attr(std::vector<int64_t>{1, tiles.row_threads * piece,
-                                                            tiles.column_threads * piece,
-                                                            tiles.terms})});
+  const auto vectorize = [&](Ref loop) {
+    plan.vectorize(plan.split(loop, {rest, tiles.lanes})[1]);
+  };
+  plan.call("pad_einsum",
+            {block, Attr(std::vector<int64_t>{1, tiles.row_threads * piece,
+                                              tiles.column_threads * piece, tiles.terms})});
   const Refs loops = plan.loops(block);
   const auto rows = plan.split(loops[1], {rest, 1, tiles.row_threads, piece});
   const auto columns = plan.split(loops[2], {rest, 1, tiles.column_threads, piece});

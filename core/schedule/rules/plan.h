@@ -19,7 +19,9 @@ class Plan {
   Scalar extent(Ref loop) { return at(loop).loop()->range.extent; }
   bool has(Ref place) { return place->handle->find_in(root()) != nullptr; }
 
-  Refs blocks() { return call("get_child_blocks", {one("get_sblock", {Attr(root().block()->name)})}); }
+  Refs blocks() {
+    return call("get_child_blocks", {one("get_sblock", {Attr(root().block()->name)})});
+  }
   Refs loops(Ref block) { return call("get_loops", {block}); }
   Refs producers(Ref block) { return call("get_producers", {block}); }
   Refs consumers(Ref block) { return call("get_consumers", {block}); }

@@ -2,9 +2,9 @@
 
 #include "core/arith/affine.h"
 #include "core/ir/scalar_ops.h"
+#include "core/support/sorting.h"
 #include "core/tir/dependence.h"
 #include "core/tir/footprint.h"
-#include "core/support/sorting.h"
 
 namespace relax::schedule {
 namespace {
@@ -29,8 +29,7 @@ void drop_unit_axes(Plan& plan, Ref block) {
       kept.push_back(inputs[i]);
       has_spatial = has_spatial || axes[i].kind == AxisKind::Spatial;
     }
-    if (!has_spatial)
-      kept.insert(kept.begin(), int_imm(0));
+    if (!has_spatial) kept.insert(kept.begin(), int_imm(0));
     return kept;
   });
   plan.call("transform_block_layout", {block, map});
@@ -53,7 +52,8 @@ void inline_all(Plan& plan, Refs& blocks) {
     return producers.size() == 1 && !producers[0]->block()->init &&
            plan.attempt("reverse_compute_inline", {block});
   };
-  while (take_first(forwards) || take_first(backwards)) {}
+  while (take_first(forwards) || take_first(backwards)) {
+  }
 }
 
 }  // namespace

@@ -98,7 +98,8 @@ class Sharing {
     plan_.decompose_reduction(parts, rounds);
     const Refs own = plan_.reverse_compute_at(sum_, group);
     Refs elements(own.begin() + 1, own.end());
-    const auto packed = std::ranges::find_if(spatial_steps_, [](auto step) { return step.pack > 1; });
+    const auto packed =
+        std::ranges::find_if(spatial_steps_, [](auto step) { return step.pack > 1; });
     if (packed == spatial_steps_.end()) return {own[0], plan_.fuse(elements), {}};
     // Its loops are in the order of its axes.
     const Refs by_axis = std::exchange(elements, {});

@@ -18,7 +18,7 @@ const Rule thread_for_each_element{"DefaultGPUSchedule", "Gives each element a t
                                    schedule_elements};
 
 std::optional<Applied> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
-                                   const Target& target) {
+                                  const Target& target) {
   if (!target.is_gpu() || !function->body->as<Block>()) return std::nullopt;
   Module alone;
   alone.set(name, function);
@@ -27,10 +27,11 @@ std::optional<Applied> apply_rule(const Rule& rule, Name name, const PrimFunc* f
   if (!rule.run(plan, target)) return std::nullopt;
   std::optional<Diagnostic> warning;
   if (!plan.left_out.empty()) {
-    warning.emplace(Severity::Warning, function->origins.first(),
-                    cat(plan.left_out, " are not supported, so ", name, " gets the plain schedule of ",
-                        rule.name, "; TVM's uses them on this target"),
-                    codes::not_supported);
+    warning.emplace(
+        Severity::Warning, function->origins.first(),
+        cat(plan.left_out, " are not supported, so ", name, " gets the plain schedule of ",
+            rule.name, "; TVM's uses them on this target"),
+        codes::not_supported);
   }
   return Applied{std::move(schedule), warning};
 }

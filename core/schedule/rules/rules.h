@@ -25,7 +25,7 @@ struct Applied {
 
 // Nothing where the rule does not take the function.
 std::optional<Applied> apply_rule(const Rule& rule, Name name, const PrimFunc* function,
-                                   const Target& target);
+                                  const Target& target);
 
 bool schedule_matmul(Plan& plan, const Target& target);
 bool schedule_gemv(Plan& plan, const Target& target);

@@ -205,7 +205,11 @@ class KernelPrinter : public Printer {
     for (const Scalar stride : buffer->strides) {
       const bool is_new = is_undefined(stride);
       if (is_new) names_.alias(stride.get(), cat(name, ".strides[", strides.size(), "]"));
-      strides.push_back(is_new ? string_literal(stride->name) : size(stride));
+      // TVM names a stride after the buffer that it is read with.
+      const std::string suffix = cat("_s", strides.size());
+      const std::string own =
+          cat(stride->name.ends_with(suffix) ? stride->name : Name(cat(buffer->name, suffix)));
+      strides.push_back(is_new ? string_literal(own) : size(stride));
     }
     if (!strides.empty()) parts.push_back("strides=" + tuple_of(strides));
     const Scalar offset = buffer->elem_offset;
@@ -289,7 +293,8 @@ class KernelPrinter : public Printer {
     if (const auto* declare = stmt->as<Declare>()) return print_declare(declare);
     if (const auto* evaluate = stmt->as<Evaluate>()) return print_evaluate(evaluate->value);
     if (const auto* masked = stmt->as<Store>(); masked && masked->predicate) {
-      line(masked_access("vstore", masked->buffer, masked->indices, masked->value, masked->predicate));
+      line(masked_access("vstore", masked->buffer, masked->indices, masked->value,
+                         masked->predicate));
     } else if (const auto* store = stmt->as<Store>()) {
       const std::string place = element(store->buffer, store->indices);
       line(place, " = ", scalar(store->value));
@@ -472,8 +477,9 @@ class KernelPrinter : public Printer {
       const bool is_point = dialect() >= Dialect::V0_27 && is_int(axis.domain.extent, 1) &&
                             is_int(axis.value, 0) && axis.value->dtype == dtypes::int64;
       const std::string bounds =
-          axis.prints_extent_as_end ? cat(scalar(axis.domain.min), ", ", scalar(axis.domain.extent)) :
-          bounds_of(is_point ? Range{axis.domain.min, int_imm(1)} : axis.domain);
+          axis.prints_extent_as_end
+              ? cat(scalar(axis.domain.min), ", ", scalar(axis.domain.extent))
+              : bounds_of(is_point ? Range{axis.domain.min, int_imm(1)} : axis.domain);
       const std::string domain = is_int(axis.domain.min, 0) ? bounds : cat("(", bounds, ")");
       const std::string value = scalar(axis.value);
       line(define_axis(axis), " = T.axis.", kinds[static_cast<size_t>(axis.kind)], "(", domain,

@@ -8,8 +8,7 @@ HashMap<Stmt, std::vector<Scalar>> let_variables_by_statement(Stmt body) {
   HashSet<Scalar> variables;
   bool has_any = false;
   for_each_scalar(body, [&](Scalar node) {
-    if (node->kind == ScalarKind::Let)
-      has_any = variables.insert(node->operands[1]) || has_any;
+    if (node->kind == ScalarKind::Let) has_any = variables.insert(node->operands[1]) || has_any;
   });
   if (!has_any) return {};
 

@@ -7,9 +7,9 @@
 #include "core/analysis/uses.h"
 #include "core/ir/buffer_reference.h"
 #include "core/ir/choice_chain.h"
+#include "core/ir/intrinsics.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/ir/intrinsics.h"
 #include "core/support/sorting.h"
 
 namespace relax::script {
@@ -277,10 +277,12 @@ void Printer::append_scalar(std::string& out, Scalar value, int least_precedence
       }
       return append_intrinsic(out, value);
     case ScalarKind::MaskedLoad:
-      return append(out, masked_access("vload", operands[0]->buffer, operands[0]->operands, {}, operands[1]));
+      return append(
+          out, masked_access("vload", operands[0]->buffer, operands[0]->operands, {}, operands[1]));
     case ScalarKind::Let: {
       const auto parts = map_each(operands, [&](Scalar operand) { return scalar(operand); });
-      return append(out, cat(tir("Let"), "(", parts[0], ", where={", parts[1], ": ", parts[2], "})"));
+      return append(out,
+                    cat(tir("Let"), "(", parts[0], ", where={", parts[1], ": ", parts[2], "})"));
     }
     case ScalarKind::Cast:
       return append(out, cat(tir("Cast"), "(\"", value->dtype, "\", ", scalar(operands[0]), ")"));

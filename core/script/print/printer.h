@@ -83,7 +83,8 @@ class Printer {
   std::string scalars(Scalars values);  // With commas between.
   std::string element(Buffer buffer, Scalars indices, bool has_slices = true);
   // `stored` is null for a load.
-  std::string masked_access(std::string_view method, Buffer buffer, Scalars indices, Scalar stored, Scalar predicate);
+  std::string masked_access(std::string_view method, Buffer buffer, Scalars indices, Scalar stored,
+                            Scalar predicate);
   std::string name_of(Buffer buffer);
   // As in `T.int64()`, which declares `var`.
   std::string declaration_of(Scalar var);

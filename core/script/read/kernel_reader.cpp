@@ -162,8 +162,10 @@ void KernelReader::read_statement(const Statement& statement, std::vector<Stmt>&
     case Kind::Assign: return read_assignment(statement, out);
     case Kind::For: return out.push_back(read_loop(statement));
     case Kind::Assert: return out.push_back(read_assert(statement));
-    case Kind::Break: return out.push_back(evaluation_of(intrinsic(intrinsics::break_loop, {}, {})));
-    case Kind::Continue: return out.push_back(evaluation_of(intrinsic(intrinsics::continue_loop, {}, {})));
+    case Kind::Break:
+      return out.push_back(evaluation_of(intrinsic(intrinsics::break_loop, {}, {})));
+    case Kind::Continue:
+      return out.push_back(evaluation_of(intrinsic(intrinsics::continue_loop, {}, {})));
     case Kind::While:
       return out.push_back(make(While{{}, condition(statement.value), read_body(statement.body)}));
     case Kind::With:

@@ -5,9 +5,9 @@
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
 #include "core/ops/registry.h"
+#include "core/script/print/python_values.h"
 #include "core/script/read/bindings.h"
 #include "core/script/read/evaluator.h"
-#include "core/script/print/python_values.h"
 
 namespace relax::script {
 namespace {

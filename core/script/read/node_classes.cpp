@@ -6,14 +6,16 @@
 namespace relax::python {
 
 NodeKind kind_of_node(Scalar scalar) {
-  static constexpr std::array<std::string_view, 28> classes{
-      "tvm.tirx.IntImm",     "tvm.tirx.FloatImm", "tvm.tirx.StringImm", "tvm.tirx.Var",
-      "tvm.tirx.Cast",       "tvm.tirx.Add",      "tvm.tirx.Sub",       "tvm.tirx.Mul",
-      "tvm.tirx.Div",        "tvm.tirx.Mod",      "tvm.tirx.FloorDiv",  "tvm.tirx.FloorMod",
-      "tvm.tirx.Min",        "tvm.tirx.Max",      "tvm.tirx.EQ",        "tvm.tirx.NE",
-      "tvm.tirx.LT",         "tvm.tirx.LE",       "tvm.tirx.GT",        "tvm.tirx.GE",
-      "tvm.tirx.And",        "tvm.tirx.Or",       "tvm.tirx.Not",       "tvm.tirx.Select",
-      "tvm.tirx.BufferLoad", "tvm.tirx.Call",     "tvm.tirx.Ramp",      "tvm.tirx.Broadcast"};
+  static constexpr std::array<std::string_view, 30> classes{
+      "tvm.tirx.IntImm",     "tvm.tirx.FloatImm",   "tvm.tirx.StringImm", "tvm.tirx.Var",
+      "tvm.tirx.Cast",       "tvm.tirx.Add",        "tvm.tirx.Sub",       "tvm.tirx.Mul",
+      "tvm.tirx.Div",        "tvm.tirx.Mod",        "tvm.tirx.FloorDiv",  "tvm.tirx.FloorMod",
+      "tvm.tirx.Min",        "tvm.tirx.Max",        "tvm.tirx.EQ",        "tvm.tirx.NE",
+      "tvm.tirx.LT",         "tvm.tirx.LE",         "tvm.tirx.GT",        "tvm.tirx.GE",
+      "tvm.tirx.And",        "tvm.tirx.Or",         "tvm.tirx.Not",       "tvm.tirx.Select",
+      "tvm.tirx.BufferLoad", "tvm.tirx.BufferLoad", "tvm.tirx.Call",      "tvm.tirx.Let",
+      "tvm.tirx.Ramp",       "tvm.tirx.Broadcast"};
+  static_assert(classes.size() == static_cast<size_t>(ScalarKind::Broadcast) + 1);
   return {classes.at(static_cast<size_t>(scalar->kind)), "a scalar expression"};
 }
 

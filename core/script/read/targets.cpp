@@ -70,8 +70,9 @@ Attrs parse_target(std::string_view text) {
   for (const std::string_view tag : nvidia_tags) {
     const size_t options = tag.find(' ');
     if (text == cat("nvidia/", tag.substr(0, options)))
-      return parse_target(cat("cuda -max_shared_memory_per_block=49152 -max_threads_per_block=1024 ",
-                              "-registers_per_block=65536", tag.substr(options)));
+      return parse_target(
+          cat("cuda -max_shared_memory_per_block=49152 -max_threads_per_block=1024 ",
+              "-registers_per_block=65536", tag.substr(options)));
   }
   std::vector<NamedAttr> entries;
   for (std::string_view word : split(text, ' ')) {

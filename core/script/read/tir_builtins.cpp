@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/ir/intrinsics.h"
 #include "core/ir/numbers.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/spelling.h"
-#include "core/ir/intrinsics.h"
 #include "core/script/read/evaluator.h"
 #include "core/script/read/targets.h"
 #include "core/support/limits.h"
@@ -209,13 +209,15 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
   if (const auto kind = kind_with_class_name(name))
     return construct(*kind, arguments, evaluator.whole_dtype);
   if (const auto result = call_arithmetic(name, arguments, evaluator.whole_dtype)) return *result;
-  if (const Intrinsic* callee = find_intrinsic(name); callee && callee->result != Intrinsic::Result::Internal)
+  if (const Intrinsic* callee = find_intrinsic(name);
+      callee && callee->result != Intrinsic::Result::Internal)
     return call_intrinsic(*callee, arguments, evaluator.dialect);
   if (name == "call_intrin") {
     const auto dtype = arguments.required("dtype").to<DType>();
     const Name full = arguments.required("func_name").to_string();
     const Intrinsic* callee = find_intrinsic(full.substr(full.find('.') + 1));
-    if (!callee || callee->result == Intrinsic::Result::Internal) unsupported("the intrinsic ", string_literal(full), " is not supported");
+    if (!callee || callee->result == Intrinsic::Result::Internal)
+      unsupported("the intrinsic ", string_literal(full), " is not supported");
     const auto operands = Value::tuple(arguments.rest()).to<Scalars>();
     if (callee->arity >= 0 && std::ssize(operands) != callee->arity)
       fail(full, " takes ", counted(static_cast<size_t>(callee->arity), "argument"));
@@ -228,8 +230,8 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
       fail("T.Shuffle needs a list of vectors, and one of the lanes to take from them");
     operands.insert(operands.end(), indices.begin(), indices.end());
     // The result's lanes say where the indices start.
-    return intrinsic(intrinsics::shuffle, operands[0]->dtype.with_lanes(static_cast<int>(indices.size())),
-                     operands);
+    return intrinsic(intrinsics::shuffle,
+                     operands[0]->dtype.with_lanes(static_cast<int>(indices.size())), operands);
   }
   if (name == "Let") {
     const auto body = arguments.required("expr").to<Scalar>();
@@ -238,7 +240,7 @@ std::optional<Value> call_tir_builtin(Evaluator& evaluator, Arguments& arguments
     if (bindings.size() != 1 || !is_var(bindings[0].key.to<Scalar>()))
       fail("T.Let binds one variable");
     return make_scalar(ScalarKind::Let, body->dtype,
-                     {body, bindings[0].key.to<Scalar>(), bindings[0].value.to<Scalar>()});
+                       {body, bindings[0].key.to<Scalar>(), bindings[0].value.to<Scalar>()});
   }
   if (name == "dynamic") {
     const Name written = arguments.required("name").to_string();

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/ops/registry.h"
 #include "core/ir/intrinsics.h"
+#include "core/ops/registry.h"
 
 namespace relax::script {
 namespace {
