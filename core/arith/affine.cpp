@@ -195,7 +195,7 @@ Digit AffineReader::as_number(const std::vector<Digit>& digits, Scalar count) co
   }
   const Scalar number = write(parts);
   if (!count) count = range_of(parts).extent;
-  if (!digits_of(number) && !(digits.size() == 1 && same(number, digits[0].number)))
+  if (!digits_of(number) && (digits.size() != 1 || !same(number, digits[0].number)))
     numbers_.emplace_back(number, parts.digits);
   return {number, count, one_like(scale), count, scale};
 }

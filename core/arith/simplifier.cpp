@@ -161,13 +161,16 @@ Scalar Simplifier::reduce(Scalar scalar) {
   if (kind == Greater || kind == GreaterEqual)
     return combine(kind == Greater ? Less : LessEqual, b, a);
   if (scalar->dtype.is_bool() && bounds_.is_assumed(scalar)) return bool_imm(true);
+  // Floats cancel as they do in TVM, which holds but for rounding, infinities and NaN.
   Scalar result;
   if (kind == And || kind == Or) {
     result = reduce_logic(kind, a, b);
   } else if (is_index(a->dtype) && kind >= Min) {
     result = kind <= Max ? reduce_extremum(kind, a, b) : reduce_comparison(kind, a, b);
+  } else if (kind == Sub && a->kind == Add && (same(a->operands[0], b) || same(a->operands[1], b))) {
+    result = a->operands[same(a->operands[0], b) ? 1 : 0];
   } else if (same(a, b)) {
-    // Of floats this holds but for infinities and NaN, as it does in TVM.
+    
     if (kind == Min || kind == Max) result = a;
     if (kind == Sub) result = literal(0, a->dtype);
     if (kind == Equal && !a->dtype.is_float()) result = bool_imm(true);

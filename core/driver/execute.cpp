@@ -29,20 +29,20 @@ std::string_view entry_of(const Module& module, const std::optional<std::string>
   return entries[0];
 }
 
-Execution execute(const Module& given, const ExecuteOptions& options) {
+Execution execute(const Module& module, const ExecuteOptions& options) {
   Arena arena;
   const ArenaScope scope(arena);
   Execution execution;
   Budget budget = options.budget;
   interp::Runtime runtime{budget, execution.text};
   execution.error = error_of({}, [&] {
-    const Module module = with_callers(given, options.entry);
-    const std::string_view entry = entry_of(module, options.entry);
-    const auto* function = module.find_as<Function>(entry);
+    const Module callable = with_callers(module, options.entry);
+    const std::string_view entry = entry_of(callable, options.entry);
+    const auto* function = callable.find_as<Function>(entry);
     const interp::Values inputs = located(
         function->origins, [&] { return interp::random_inputs(function, options.inputs, budget); });
     const Stopwatch stopwatch;
-    const interp::Value result = interp::run_function(module, entry, inputs, runtime);
+    const interp::Value result = interp::run_function(callable, entry, inputs, runtime);
     execution.milliseconds = stopwatch.milliseconds();
     execution.text += interp::listing_of(result, "result");
   });

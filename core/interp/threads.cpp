@@ -154,19 +154,14 @@ class Serialiser : public TirRewriter {
     return all;
   }
 
-  // Null where all the running threads take part.
-  Scalar enter(const Launch& launch, const Thread& thread) {
-    const Range range = rewrite_range(launch.range);
-    const Scalar index = cast(thread.var - thread.range.min, launch.var->dtype);
-    variables[launch.var] = index + range.min;
-    return same(range.extent, thread.range.extent) ? Scalar() : index < range.extent;
+  void enter(const Launch& launch, const Thread& thread) {
+    variables[launch.var] = cast(thread.var - thread.range.min, launch.var->dtype) + rewrite(launch.range.min);
   }
 
   Stmt rewrite_launch(const Launch& launch) {
     if (const Thread* thread = running(launch.tag)) {
-      const Scalar takes_part = enter(launch, *thread);
-      const Stmt body = rewrite(launch.body);
-      return takes_part ? make(IfElse{{}, takes_part, body, nullptr}) : body;
+      enter(launch, *thread);
+      return rewrite(launch.body);
     }
     const Thread thread = threads_.emplace_back(started(launch));
     enter(launch, thread);
@@ -177,7 +172,6 @@ class Serialiser : public TirRewriter {
     return is_cut ? body : make(For{{}, thread.var, thread.range, body});
   }
 
-  // A later launch of the tag, inside this one, may have more threads.
   Thread started(const Launch& launch) {
     Thread thread{launch.tag, scalar_var(launch.var->name, launch.var->dtype),
                   rewrite_range(launch.range)};
@@ -263,11 +257,18 @@ class Serialiser : public TirRewriter {
                            : cut(sequence(stmts));
   }
 
+  Scalar neutral_value(size_t index, DType dtype) const {
+    const auto* values = reducer_->arguments[1].as<List<Attr>>();
+    if (!values || index >= values->size()) fail("T.comm_reducer needs a list with an identity for each value");
+    const Attr& value = (*values)[index];
+    return value.as<Scalar>() ? *value.as<Scalar>() : literal(value.to_float(), dtype);
+  }
+
   // tvm_thread_allreduce(count, terms..., takes part, results..., threads...)
   Stmt reduce_together(Scalars operands) {
     const auto* combine = reducer_ ? reducer_->arguments[0].as<IndexMap>() : nullptr;
     const size_t count = combine ? combine->outputs.size() : 0;
-    if (count == 0 || operands.size() < 2 * count + 2)
+    if (count == 0 || combine->inputs.size() != 2 * count || operands.size() < 2 * count + 2)
       fail("T.tvm_thread_allreduce must stand under the T.comm_reducer of its values");
     const Scalars given = rewrite_all(operands);
     const Scalars group = own(given.slice(2 * count + 2, given.size()));
@@ -281,12 +282,11 @@ class Serialiser : public TirRewriter {
     }
     for (size_t i = 0; i < count; ++i) {
       const Scalar result = given[count + 2 + i];
-      const auto* start = (*reducer_->arguments[1].as<List<Attr>>())[i].as<Scalar>();
-      if (result->kind != ScalarKind::Load || !start)
+      if (result->kind != ScalarKind::Load)
         fail("T.tvm_thread_allreduce must be given an element for each result");
       const Scalar next = scalar_var("next", totals[i]->dtype);
       stages[0].push_back(make(Declare{{}, totals[i], Declare::Form::Allocation}));
-      stages[1].push_back(make(Store{{}, totals[i], group, *start}));
+      stages[1].push_back(make(Store{{}, totals[i], group, neutral_value(i, totals[i]->dtype)}));
       stages[2].push_back(make(Let{{}, next, substitute(combine->outputs[i], values)}));
       stages[3].push_back(make(Store{{}, totals[i], group, next}));
       stages[4].push_back(

@@ -11,6 +11,7 @@
 #include "core/support/scoped_map.h"
 #include "core/support/stopwatch.h"
 #include "core/tir/verifier.h"
+#include "core/schedule/records.h"
 
 namespace relax::library {
 namespace {
@@ -241,6 +242,10 @@ const Stage& History::schedule(const Stage& from, Step step, const schedule::Ins
     return module;
   };
   stage.step.status = status_after(alone(before), alone(done->after));
+  if (stage.step.status == Step::Status::Unchanged) {
+    stage.step.diagnostics.emplace_back(Severity::Note, stage.step.range,
+                                        cat(stage.step.name, " changed nothing", done->primitive->idle.empty() ? "" : ": ", done->primitive->idle), codes::idle);
+  }
   const Module changed = alone(done->after);
   check_form(stage,
              before->params == done->after->params && stage.is_well_formed ? &changed : nullptr);

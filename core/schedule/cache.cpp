@@ -4,6 +4,8 @@
 //   cache_write:  B[i] = A[i]    =>    B_local[i] = A[i];  B[i] = B_local[i]
 
 #include "core/schedule/rewriting.h"
+#include "core/arith/sum.h"
+#include "core/ir/spelling.h"
 
 namespace relax::schedule {
 namespace {
@@ -41,6 +43,23 @@ std::vector<Range> written_within(const Place& outer, const Place& writer, Buffe
       ranges[i].extent = buffer->shape[i];
   }
   return ranges;
+}
+
+// The copy back takes a whole box, so the block must leave no element of that out.
+void require_dense_write(const Place& block, Buffer buffer) {
+  for (const Place& inner : block.subtree()) {
+    const auto* branch = inner.stmt->as<IfElse>();
+    if (branch && !branch->else_body && !tir::accesses_to(buffer, branch).empty())
+      refuse(block, called(block), " writes ", buffer->name, " under a condition, so a copy would overwrite the rest");
+  }
+  for (const Region& region : *block.block()->writes) {
+    for (const Range range : region.buffer == buffer ? region.ranges : List<Range>()) {
+      const Sum index = Sum::flatten(range.min);
+      const auto has_gaps = [&](const Term& term) { return std::abs(term.scale) > as_int(range.extent).value_or(term.scale); };
+      if (!index.terms().empty() && std::ranges::all_of(index.terms(), has_gaps))
+        refuse(block, "the index ", range.min, " skips elements of ", buffer->name, ", which a copy would overwrite");
+    }
+  }
 }
 
 // The copy of `ranges` of a buffer. That of one tile is no larger than the tile.
@@ -131,6 +150,11 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
     refuse(block, "no block reads ", buffer->name,
            " after it is written, so none could take a copy");
 
+  require_stated_regions(outer);
+  for (const Place* reader : writer ? readers : Places()) {
+    if (tir::read_too_early(*reader) == buffer)
+      refuse(*reader, called(*reader), " reads elements of ", buffer->name, " that ", called(*writer), " does not write, which the copy would lack");
+  }
   const Place& home = writer ? meeting_place(*writer, *readers[0]) : outer;
   std::vector<Range> ranges = tir::ranges_of(tir::whole(buffer), buffer, Analyzer());
   if (writer) ranges = written_within(home, *writer, buffer);
@@ -150,6 +174,11 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
 Scheduled cache_write(const Place& block, Buffer buffer, Name scope, const Places& consumers) {
   const Place& outer = require_scope(block);
   only_writer(buffer, outer);
+  require_stated_regions(outer);
+  require_dense_write(block, buffer);
+  for (const Place* consumer : consumers) {
+    if (consumer < &block) refuse(*consumer, called(*consumer), " must come after ", called(block));
+  }
   if (!block.block()->init && tir::reads(*block.block(), buffer) &&
       (block.blocks().empty() || tir::reads(*block.blocks()[0]->block(), buffer)))
     refuse(block, called(block), " reads ", buffer->name,

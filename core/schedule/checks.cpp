@@ -2,6 +2,7 @@
 
 #include "core/tir/accesses.h"
 #include "core/tir/dependence.h"
+#include "core/ir/spelling.h"
 
 namespace relax::schedule {
 namespace {
@@ -146,6 +147,7 @@ void require_each_term_once(const Place& block, const Places& loops) {
 }
 
 void require_forward_flow(const Place& scope) {
+  require_stated_regions(scope);
   for (const Place* inner = &scope + 1; scope.holds(*inner);
        inner += inner->block() ? inner->size : 1) {
     if (!inner->block() && !inner->loop() && !inner->stmt->as<StmtSeq>())
@@ -205,7 +207,42 @@ const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_w
       (!is_write || (!block.block()->init && tir::reads(*block.block(), buffer))))
     refuse(block, called(block), " both reads and writes ", buffer->name,
            ", so one copy will not do");
+  require_stated_regions(*block.scope());
+  const Analyzer facts = tir::facts_at(block);
+  size_t axis = 0;
+  for (const Scalar index : require_one_index(block, buffer)) {
+    const Interval reach = facts.bounds(index);
+    const Interval room = facts.bounds(buffer->shape[axis++]);
+    const auto is_load = [](Scalar part) { return part->kind == ScalarKind::Load; };
+    if (!any_node(index, is_load) && reach.high != Interval::infinity && reach.low != -Interval::infinity &&
+        (reach.low < 0 || (room.low == room.high && reach.high >= room.high)))
+      refuse(block, "the index ", index, " leaves ", buffer->name, " where the block has a condition, which a copy would lack");
+  }
   return **top;
+}
+
+void require_each_once(const Places& loops) {
+  for (const Place* loop : loops) {
+    if (std::ranges::count(loops, loop) > 1) refuse(*loop, called(*loop), " is given twice");
+  }
+}
+
+void require_map_of_axes(const Place& block, const IndexMap& map) {
+  if (map.inputs.size() != block.block()->axes.size())
+    refuse(block, called(block), " has ", block.block()->axes.size(), " axes, and the map must take as many");
+}
+
+void require_stated_regions(const Place& scope) {
+  for (const Place* block : scope.blocks()) {
+    const auto hides = [&](const Place& inner) {
+      return inner.block() && std::ranges::any_of(*inner.block()->writes, [&](const Region& region) {
+               return contains(scope.block()->allocations, region.buffer) ||
+                      std::ranges::count(scope.function->params, region.buffer, &KernelParam::buffer) > 0;
+             });
+    };
+    if (block->block()->writes->empty() && std::ranges::any_of(block->subtree(), hides))
+      refuse(*block, called(*block), " does not say what it reads and writes; if loop_partition made it, partition later");
+  }
 }
 
 void require_storage_scope(Name scope) {

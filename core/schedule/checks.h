@@ -44,6 +44,10 @@ Scalars require_one_index(const Place& block, Buffer buffer);
 // after it, must be all that is needed.
 const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_write);
 
+void require_each_once(const Places& loops);
+void require_map_of_axes(const Place& block, const IndexMap& map);
+// The blocks of the scope say what they read and write, which those that loop_partition makes do not.
+void require_stated_regions(const Place& scope);
 void require_storage_scope(Name scope);
 // The buffer of the block's region at `index`.
 Buffer buffer_at(const Place& block, int64_t index, bool is_write);

@@ -16,6 +16,7 @@ Scheduled fuse(const Places& loops, bool keeps_unit_loops) {
   for (size_t i = 0; i < loops.size(); ++i) {
     const For& loop = *loops[i]->loop();
     require_plain_serial(*loops[i]);
+    if (is_int(loop.range.extent, 0)) refuse(*loops[i], called(*loops[i]), " has no step");
     if (i > 0) require_only_child(*loops[i - 1], *loops[i]);
     for (size_t outer = 0; outer < i; ++outer) {
       if (tir::mentions(loop.range.extent, loops[outer]->loop()->var))

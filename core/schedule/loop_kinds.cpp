@@ -8,10 +8,25 @@ namespace relax::schedule {
 namespace {
 
 void require_thread(Name thread) {
-  const std::string_view family = std::string_view(thread).substr(0, thread.find('.'));
+  const std::string_view family = std::string_view(thread).substr(0, thread.size() - 2);
   const bool has_axis = thread.ends_with(".x") || thread.ends_with(".y") || thread.ends_with(".z");
-  if (family != "vthread" && !(has_axis && (family == "blockIdx" || family == "threadIdx")))
+  if (thread != "vthread" && (!has_axis || (family != "blockIdx" && family != "threadIdx" && family != "vthread")))
     fail("there is no thread axis ", thread, "; write one such as blockIdx.x or threadIdx.x");
+}
+
+// Two loops of one thread axis are the same thread, so a block would get only the steps that agree.
+void require_one_loop_for_axis(const Place& loop, Name thread) {
+  for (const Place* block : thread.starts_with("vthread") ? Places() : loop.blocks()) {
+    const auto counts = [&](const Place& at) {
+      return !is_int(at.loop()->range.extent, 1) && std::ranges::any_of(block->block()->axes, [&](const BlockAxis& axis) {
+               return tir::mentions(axis.value, at.loop()->var);
+             });
+    };
+    for (const Place* other : block->loops()) {
+      if (other != &loop && other->loop()->thread == thread && counts(*other) && counts(loop))
+        refuse(*other, called(*other), " is bound to ", thread, " already, and counts for ", called(*block), " too; choose another axis");
+    }
+  }
 }
 
 // Threads of one block of a GPU can reduce together.
@@ -34,7 +49,10 @@ void require_independent_steps(const Place& loop, bool may_reduce) {
 }  // namespace
 
 Scheduled set_loop_kind(const Place& loop, LoopKind kind, Name thread) {
-  if (kind == LoopKind::ThreadBinding) require_thread(thread);
+  if (kind == LoopKind::ThreadBinding) {
+    require_thread(thread);
+    require_one_loop_for_axis(loop, thread);
+  }
   if (kind != LoopKind::Unrolled) require_independent_steps(loop, thread.starts_with("threadIdx"));
   const auto mark = [&](For& node) {
     node.loop_kind = kind;

@@ -4,6 +4,7 @@
 //   for i in range(4): C[i] = 1    =>        B[i_m] = 0; C[i_m] = 1
 
 #include "core/schedule/rewriting.h"
+#include "core/tir/dependence.h"
 
 namespace relax::schedule {
 namespace {
@@ -24,6 +25,7 @@ Places nest_of(const Place& loop, const Place& shared) {
 
 Scheduled merge(const Places& loops) {
   if (loops.size() < 2) fail("there must be at least two loops");
+  require_each_once(loops);
   const Place& scope = require_scope(*loops[0]);
   const Place* shared = loops[0];
   for (const Place* loop : loops) {
@@ -32,6 +34,16 @@ Scheduled merge(const Places& loops) {
   }
   if (!shared->stmt->as<StmtSeq>()) refuse(*loops[0], "the loops must follow each other, not nest");
   require_forward_flow(scope);
+  for (const Place* loop : loops) {
+    for (const Place* block : loop->blocks()) {
+      for (const Place* later : tir::consumers_of(*block)) {
+        const auto is_rewritten = [&](const Region& region) { return tir::writes(*later->block(), region.buffer); };
+        if (!loop->holds(*later) && std::ranges::any_of(loops, [&](const Place* other) { return other->holds(*later); }) &&
+            std::ranges::any_of(*block->block()->writes, is_rewritten))
+          refuse(*later, called(*later), " writes what ", called(*block), " does, so their order matters");
+      }
+    }
+  }
 
   const Places first = nest_of(*loops[0], *shared);
   std::vector<Counter> counters = tir::counters_of(first);

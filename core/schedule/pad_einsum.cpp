@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "core/schedule/rewriting.h"
+#include "core/ir/spelling.h"
 
 namespace relax::schedule {
 namespace {
@@ -21,7 +22,7 @@ bool is_product_with(Scalar term, FunctionRef<bool(Scalar)> is_zero_outside) {
 void require_zero_terms(const Place& block, Scalar axis) {
   const auto* store = block.block()->body->as<Store>();
   const auto has_axis = [&](Scalar element) { return contains(element->operands, axis); };
-  if (!store || store->value->kind != ScalarKind::Add ||
+  if (!is_sum(*block.block()) ||
       !is_product_with(store->value->operands[1], has_axis))
     refuse(block, "more steps of ", axis->name, " would change the result of ", called(block),
            ", which must be a sum of products");
@@ -83,7 +84,11 @@ Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples) 
         const Range range = region.ranges[i];
         if (!is_int(range.extent, 1) || (!is_var(range.min) && range.min->has_vars))
           refuse(block, "each index of ", buffer->name, " must be a plain axis");
-        shape[i] = value_or(extents, range.min, shape[i]);
+        if (!extents.contains(range.min)) continue;
+        const auto* axis = std::ranges::find(block.block()->axes, range.min, &BlockAxis::var);
+        if (axis == block.block()->axes.end() || !facts.proves_equal(axis->domain.extent, shape[i]))
+          refuse(block, "the axis ", range.min, " must run over a whole dimension of ", buffer->name);
+        shape[i] = extents[range.min];
       }
       if (same(shape, buffer->shape)) continue;
       if (tir::reads(node, buffer) && tir::writes(node, buffer))

@@ -173,7 +173,7 @@ std::vector<Primitive> block_records() {
       {"annotate",
        "Leaves a remark on a loop or a block, for a later pass.",
        {either, key, {"ann_val", Value}},
-       [](Call& c) { return annotate(c.place(), c[1].to_string(), c[2]); }},
+       [](Call& c) { return annotate(c.place(), c[1].to_string(), c[2]); }, Primitive::Gives::OneOrNone, Primitive::Kind::Changes, "the first value of a key stands; unannotate that first"},
       {"unannotate",
        "Takes such a remark away.",
        {either, key},

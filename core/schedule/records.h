@@ -64,6 +64,7 @@ struct Primitive {
   Scheduled (*run)(Call&);
   Gives gives = Gives::OneOrNone;
   Kind kind = Kind::Changes;
+  std::string_view idle{};  // Why it may change nothing.
 };
 
 const std::vector<Primitive>& all_primitives();

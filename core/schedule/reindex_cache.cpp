@@ -12,8 +12,7 @@ Scheduled reindex_cache(const Place& block, Buffer buffer, bool is_write, Name s
                         const IndexMap& map) {
   require_storage_scope(scope);
   const Block& node = *block.block();
-  if (map.inputs.size() != node.axes.size())
-    refuse(block, called(block), " has ", node.axes.size(), " axes, and the map must take as many");
+  require_map_of_axes(block, map);
   const Scalars original = require_one_index(block, buffer);
   const Scalars cached =
       image_of(map, map_each(node.axes, [](const BlockAxis& axis) { return axis.var; }));

@@ -26,14 +26,27 @@ void require_own_elements(const Place& block) {
   }
 }
 
+// Whether `value` is `total` with terms added, or the like, so that their order does not matter.
+bool accumulates(Scalar value, Scalar total, std::optional<ScalarKind> outer = {}) {
+  using enum ScalarKind;
+  if (value->kind == Cast) return accumulates(value->operands[0], total, outer);
+  if (value->kind < Add || value->kind > Max) return true;
+  const ScalarKind kind = value->kind == Sub ? Add : value->kind;
+  const auto has_total = [&](size_t side) {
+    return any_node(value->operands[side], [&](Scalar part) { return same(part, total); });
+  };
+  return has_total(0) != has_total(1) && outer.value_or(kind) == kind && (kind == Add || kind == Mul || kind >= Min) &&
+         (value->kind != Sub || has_total(0)) && accumulates(value->operands[has_total(0) ? 0 : 1], total, kind);
+}
+
 }  // namespace
 
 Scheduled reorder(const Places& loops) {
   if (loops.empty()) fail("there must be at least one loop");
   const auto [top, bottom] = std::ranges::minmax(loops);
   if (loops.size() == 1) return {top->function};
+  require_each_once(loops);
   for (const Place* loop : loops) {
-    if (std::ranges::count(loops, loop) > 1) refuse(*loop, called(*loop), " is given twice");
     if (!loop->holds(*bottom) || loop->scope() != bottom->scope())
       refuse(*loop, called(*loop), " and ", called(*bottom), " must be in one nest of one block");
   }
@@ -59,6 +72,11 @@ Scheduled reorder(const Places& loops) {
     const auto reduces = [&](const Place* loop) {
       return drives(*loop, *block->block(), AxisKind::Reduce);
     };
+    Places reducing = chain;
+    std::erase_if(reducing, std::not_fn(reduces));
+    const auto* store = block->block()->body->as<Store>();
+    if (store && !std::ranges::is_sorted(reducing) && !accumulates(store->value, load(store->buffer, store->indices)))
+      refuse(*block, "the order of the terms matters to ", called(*block), ", which is no plain sum, product, minimum or maximum");
     const auto first = std::ranges::find_if(chain, reduces);
     require_each_term_once(*block, {first, chain.end()});
   }

@@ -14,6 +14,8 @@ using tir::Edits;
 // Whether an axis of that kind is bound to the loop.
 bool drives(const Place& loop, const Block& block, AxisKind kind);
 
+// `X[i] = X[i] + term`
+bool is_sum(const Block& block);
 // "i" and "_0" give "i_0".
 Scalar renamed(Scalar var, std::string_view suffix = "");
 // Plain loops around `body`, the first outermost. `made` gets each.

@@ -182,6 +182,7 @@ class Factoring {
     std::vector<Region> reads;
     for (const Result& result : results_) {
       const Scalars indices = widened(result.total->operands, axes[0].var);
+      replacer.replacements.emplace_back(result.total, result.total);
       replacer.replacements.emplace_back(result.term, load(result.partial, indices));
       reads.push_back(point(result.partial, indices));
     }

@@ -15,6 +15,7 @@ std::string name_of(Ref variable) {
 std::string written(const Attr& value) {
   if (const auto* items = value.as<List<Attr>>())
     return cat("[", join(map_each(*items, [](const Attr& item) { return written(item); })), "]");
+  if (const auto* text = value.as<Name>()) return string_literal(*text);
   if (const auto* real = value.as<double>()) return script::python_float(*real);
   if (const auto whole = value.as<Scalar>() ? value.whole_number() : std::nullopt)
     return cat(*whole);

@@ -22,8 +22,7 @@ AxisKind kind_of(Scalar value, const Place& block) {
 
 Scheduled transform_block_layout(const Place& block, const IndexMap& map) {
   Block node = *block.block();
-  if (map.inputs.size() != node.axes.size())
-    refuse(block, called(block), " has ", node.axes.size(), " axes, and the map must take as many");
+  require_map_of_axes(block, map);
   const Places loops = block.loops();
   require_a_loop_for_each_axis(block);
   Analyzer facts = tir::facts_at(block);

@@ -111,7 +111,9 @@ void Tree::add(Stmt stmt, const Place* parent, const PrimFunc* function) {
 }
 
 const Place& common_ancestor(const Place& a, const Place& b) {
-  return a.holds(b) ? a : common_ancestor(*a.parent, b);
+  const Place* shared = &a;
+  while (!shared->holds(b)) shared = shared->parent;
+  return *shared;
 }
 
 Edits& Edits::change(const Place& place, Change change) {

@@ -64,7 +64,7 @@ class Edits {
   Edits& insert_after(const Place& place, Stmt stmt);
   // With a copy of the node to write to.
   template <typename Node>
-  Edits& edit(const Place& place, std::function<void(Node&)> write) {
+  Edits& edit(const Place& place, const std::function<void(Node&)>& write) {
     return change(place, [write](Stmt stmt) -> Stmt {
       Node copy = *stmt->as<Node>();
       write(copy);

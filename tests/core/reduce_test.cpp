@@ -157,7 +157,7 @@ TEST(Reduce, TheCommandSaysWhyThereIsNothingToKeep) {
   EXPECT_THAT(refusal("Normalize", check), HasSubstr("no step changes the values"));
   EXPECT_THAT(refusal("FuseOp", check), HasSubstr("passes:1:1: error: there is no pass named"));
   EXPECT_THAT(refusal("Normalize", {.check = ExecuteOptions{.entry = "absent"}}),
-              HasSubstr("no Relax function named absent"));
+              HasSubstr("no function named absent"));
   EXPECT_THAT(refusal("Normalize", {}, "sh -c 'exit 3'"), HasSubstr("it exits 3"));
   EXPECT_THAT(refusal("Normalize", {}, "./no-such-test"), HasSubstr("was not found"));
 }

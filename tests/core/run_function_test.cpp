@@ -143,7 +143,7 @@ TEST(RunFunction, ChoosesTheEntry) {
   const std::string module = with_kernels("\n        return x");
   EXPECT_EQ(values(module), "[3, 5]\n");
   EXPECT_EQ(values(module, {.entry = "minus"}), "[ 0, -1]\n");
-  EXPECT_THAT(outcome(module, {.entry = "double"}), HasSubstr("it has main, minus"));
+  EXPECT_THAT(outcome(module, {.entry = "triple"}), HasSubstr("it has main, minus"));
 }
 
 TEST(RunFunction, MatchCastDefinesAndChecksSizes) {

@@ -7,7 +7,7 @@
 namespace relax {
 namespace {
 
-// Where it hands a buffer to a call, any may be.
+// Through a pointer, only as far as a block says so.
 bool may_write(const PrimFunc& function, Buffer buffer) {
   bool found = false;
   for_each_stmt(function.body, [&](Stmt stmt) {

@@ -24,7 +24,8 @@ Expr by_first_rule(Name name, const PrimFunc* function, const Target& target,
       return with_attr(applied->schedule.module().find(name), scheduled_attr, true);
     } catch (Diagnostic& error) {
       error.message = cat(rule->name, " cannot schedule ", name, ": ", error.message);
-      throw;
+      if (error.code == codes::not_supported || rule == rules.back()) throw;
+      context.remark(function->origins, cat(error.message, "; the next rule is tried"));
     }
   }
   return nullptr;

@@ -176,13 +176,13 @@ class Stages {
 }  // namespace
 
 bool schedule_gemv(Plan& plan, const Target& target) {
-  if (count_reductions(plan.root()) != 1) return false;
-  const Refs blocks = prepared_blocks(plan);
-  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return false;
-  const Block& sum = plan.node(blocks[0]);
-  const auto order = memory_order(sum);
-  if (!is_sum(sum) || sum.axes.size() > 3 || !order || order->steps.size() != sum.axes.size() ||
-      sum.axes[order->steps.back().axis].kind != AxisKind::Reduce)
+  const auto found = as_sum_and_consumer(plan);
+  if (!found) return false;
+  const Block& sum = plan.node(found->sum);
+  // The first two reads are fetched ahead.
+  const List<Region> reads = *sum.reads;
+  if (sum.axes.size() > 3 || sum.axes[found->order.steps.back().axis].kind != AxisKind::Reduce ||
+      found->order.steps.size() != sum.axes.size() || reads.size() < 2 || reads[0].ranges.empty() || reads[1].ranges.empty())
     return false;
 
   // A vector is what is read with some of the axes only.
@@ -201,12 +201,12 @@ bool schedule_gemv(Plan& plan, const Target& target) {
   };
   if (of_vector.empty() || std::ranges::none_of(sum.axes, is_row)) return false;
 
-  const Nest nest = flattened(plan, blocks[0], *order, of_vector);
-  Stages stages(plan, blocks[0], nest, sizes_for(plan, nest, vector_bytes, target));
+  const Nest nest = flattened(plan, found->sum, found->order, of_vector);
+  Stages stages(plan, found->sum, nest, sizes_for(plan, nest, vector_bytes, target));
   stages.add_up_in_lanes();
   stages.add_up_lanes();
   stages.add_up_threads();
-  if (blocks.size() > 1) stages.take_consumer(blocks[1]);
+  if (found->consumer) stages.take_consumer(found->consumer);
   return true;
 }
 

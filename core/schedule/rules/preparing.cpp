@@ -5,6 +5,7 @@
 #include "core/support/sorting.h"
 #include "core/tir/dependence.h"
 #include "core/tir/footprint.h"
+#include "core/schedule/rewriting.h"
 
 namespace relax::schedule {
 namespace {
@@ -75,12 +76,6 @@ size_t count_reductions(const Place& root) {
                                [](const Place* block) { return is_reduction(*block->block()); });
 }
 
-bool is_sum(const Block& block) {
-  const auto* store = block.body->as<Store>();
-  return store && store->value->kind == ScalarKind::Add &&
-         same(store->value->operands[0], load(store->buffer, store->indices));
-}
-
 std::vector<Scalar> axes_in(const Region& region, const Block& block) {
   std::vector<Scalar> found;
   for (const BlockAxis& axis : block.axes) {
@@ -140,6 +135,18 @@ std::optional<MemoryOrder> memory_order(const Block& block) {
   }
   const auto packs = std::ranges::count_if(order.steps, [](auto step) { return step.pack > 1; });
   return order.steps.empty() || packs > 1 ? std::nullopt : std::optional(order);
+}
+
+std::optional<SumAndConsumer> as_sum_and_consumer(Plan& plan) {
+  if (count_reductions(plan.root()) != 1) return std::nullopt;
+  const Refs blocks = prepared_blocks(plan);
+  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return std::nullopt;
+  const Block& sum = plan.node(blocks[0]);
+  const auto order = memory_order(sum);
+  const auto counts = [](const BlockAxis& axis) { return !is_int(axis.domain.extent, 1); };
+  if (!is_reduction(sum) || !is_sum(sum) || !order || std::ssize(order->steps) != std::ranges::count_if(sum.axes, counts))
+    return std::nullopt;
+  return SumAndConsumer{blocks[0], blocks.size() > 1 ? blocks[1] : nullptr, *order};
 }
 
 int64_t largest_factor(Scalar size, std::initializer_list<int64_t> candidates, int64_t times) {

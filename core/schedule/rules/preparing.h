@@ -12,8 +12,7 @@ bool is_cuda_not_webgpu(const Target& target);
 bool is_reduction(const Block& block);
 // How many of the function's blocks reduce.
 size_t count_reductions(const Place& root);
-// `X[i] = X[i] + term`
-bool is_sum(const Block& block);
+
 std::vector<Scalar> axes_in(const Region& region, const Block& block);
 
 // `lambda axes: outputs(axes)`, over as many as `axes` has.
@@ -36,6 +35,15 @@ struct MemoryOrder {
   std::vector<Step> steps;  // The slowest first.
 };
 std::optional<MemoryOrder> memory_order(const Block& block);
+
+// One sum, and perhaps a block that uses its result.
+struct SumAndConsumer {
+  Ref sum;
+  Ref consumer;  // May be null.
+  MemoryOrder order;
+};
+// Prepares the blocks to see whether they are that.
+std::optional<SumAndConsumer> as_sum_and_consumer(Plan& plan);
 
 // The largest of `candidates`, which fall, that divides `size`; else 1.
 int64_t largest_factor(Scalar size, std::initializer_list<int64_t> candidates, int64_t times = 1);

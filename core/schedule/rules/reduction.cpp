@@ -14,8 +14,8 @@ namespace {
 
 class Sharing {
  public:
-  Sharing(Plan& plan, const Refs& blocks, const MemoryOrder& order)
-      : plan_(plan), sum_(blocks[0]), consumer_(blocks.size() > 1 ? blocks[1] : nullptr) {
+  Sharing(Plan& plan, const SumAndConsumer& found) : plan_(plan), sum_(found.sum), consumer_(found.consumer) {
+    const MemoryOrder& order = found.order;
     const Refs loops = plan.loops(sum_);
     const List<BlockAxis> axes = plan.node(sum_).axes;
     is_spread_ = consumer_ && spreads_result(plan.node(consumer_), plan.node(sum_));
@@ -136,17 +136,10 @@ class Sharing {
 }  // namespace
 
 bool schedule_reduction(Plan& plan, const Target& target) {
-  if (count_reductions(plan.root()) != 1) return false;
-  const Refs blocks = prepared_blocks(plan);
-  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return false;
-  const Block& sum = plan.node(blocks[0]);
-  const auto order = memory_order(sum);
-  const auto counts = [](const BlockAxis& axis) { return !is_int(axis.domain.extent, 1); };
-  if (!is_reduction(sum) || !is_sum(sum) || !order ||
-      std::ssize(order->steps) != std::ranges::count_if(sum.axes, counts))
-    return false;
+  const auto found = as_sum_and_consumer(plan);
+  if (!found) return false;
   const int64_t most_threads = is_cuda_not_webgpu(target) ? 1024 : 64;
-  Sharing sharing(plan, blocks, *order);
+  Sharing sharing(plan, *found);
   if (sharing.is_along_row) sharing.along_row(most_threads);
   if (!sharing.is_along_row) sharing.along_column();
   return true;
