@@ -141,6 +141,7 @@ void AffineReader::join_neighbours(std::vector<Digit>& digits) const {
 
 void AffineReader::gather_bounded(std::vector<Digit>& digits, const Bound& bound) const {
   std::vector<Digit> others = digits;
+  ptrdiff_t place = 0;
   Scalar scale;
   for (const Digit& wanted : std::views::reverse(bound.digits)) {
     const auto found = std::ranges::find_if(others, [&](const Digit& digit) {
@@ -150,10 +151,9 @@ void AffineReader::gather_bounded(std::vector<Digit>& digits, const Bound& bound
     });
     if (found == others.end()) return;
     if (!scale) scale = found->scale;
-    others.erase(found);
+    place = others.erase(found) - others.begin();
   }
-  others.push_back(as_number(bound.digits, bound.count));
-  others.back().scale = scale;
+  others.insert(others.begin() + place, as_number(bound.digits, bound.count))->scale = scale;
   digits = others;
 }
 

@@ -26,6 +26,13 @@ bool is_summable(Scalar scalar) {
          is_index(scalar->operands[0]->dtype);
 }
 
+// Null unless `sum` is `addend` plus one other.
+Scalar other_addend(Scalar sum, Scalar addend) {
+  if (sum->kind != Add) return {};
+  if (same(sum->operands[0], addend)) return sum->operands[1];
+  return same(sum->operands[1], addend) ? sum->operands[0] : Scalar();
+}
+
 // `sum` as an expression. A lone product keeps its sign: x * -3 does not become 0 - x * 3.
 Scalar written_like(Scalar original, const Sum& sum) {
   if (sum.terms().size() != 1 || sum.constant() != 0 ||
@@ -167,8 +174,10 @@ Scalar Simplifier::reduce(Scalar scalar) {
     result = reduce_logic(kind, a, b);
   } else if (is_index(a->dtype) && kind >= Min) {
     result = kind <= Max ? reduce_extremum(kind, a, b) : reduce_comparison(kind, a, b);
-  } else if (kind == Sub && a->kind == Add && (same(a->operands[0], b) || same(a->operands[1], b))) {
-    result = a->operands[same(a->operands[0], b) ? 1 : 0];
+  } else if (kind == Sub && other_addend(a, b)) {
+    result = other_addend(a, b);
+  } else if (kind == Sub && other_addend(b, a)) {
+    result = unfolded(Sub, literal(0, a->dtype), other_addend(b, a));
   } else if (same(a, b)) {
     
     if (kind == Min || kind == Max) result = a;

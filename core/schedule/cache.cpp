@@ -35,7 +35,7 @@ const Place& statement_with(const Place& inner, const Place& outer) {
 // What `writer` writes of the buffer in one run of the body of `outer`.
 std::vector<Range> written_within(const Place& outer, const Place& writer, Buffer buffer) {
   tir::Box box;
-  tir::add_footprints(box, writer, *writer.block()->writes, buffer, outer);
+  tir::add_footprints(box, writer, *writer.block()->writes, buffer, outer, /*keeps_unit_loops=*/true);
   const Analyzer facts = tir::facts_at(outer);
   std::vector<Range> ranges = tir::ranges_of(box, buffer, facts);
   for (size_t i = 0; i < ranges.size(); ++i) {
@@ -105,7 +105,7 @@ class Cache {
     for (const Place* block : blocks) {
       Stmt given = is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
                                : with_buffer(block->stmt, original_, buffer);
-      if (!is_of_tile_ && !tir::writes(*block->block(), original_))
+      if (!is_of_tile_)
         given = tir::with_elements_moved(given, {}, simplified);
       edits.replace(*block, given);
     }

@@ -92,6 +92,14 @@ void require_no_output(const Place& block) {
   if (tir::is_output(block)) refuse(block, called(block), " writes an output, which must stay");
 }
 
+// Within tiles that hold one block each.
+const Place& innermost_writer(const Place& tile, Buffer buffer) {
+  const Place* writer = &tile;
+  while (!writer->block()->init && writer->blocks().size() == 1 && tir::writes(*writer->blocks()[0]->block(), buffer))
+    writer = writer->blocks()[0];
+  return *writer;
+}
+
 // The one that it reads of what other blocks of its scope write.
 Buffer require_one_input(const Place& block) {
   std::vector<Buffer> inputs;
@@ -151,7 +159,8 @@ Scheduled reverse_compute_inline(const Place& block) {
   require_forward_flow(scope);
   const Buffer between = require_one_input(block);
   require_complete(block, scope);
-  const Place& producer = *tir::writers_of(between, scope)[0];
+  const Place& tile = *tir::writers_of(between, scope)[0];
+  const Place& producer = innermost_writer(tile, between);
   // A copy only moves the result of a reduction that has a single step.
   const Store& last = *block.block()->body->as<Store>();
   const bool only_moves =
@@ -162,9 +171,10 @@ Scheduled reverse_compute_inline(const Place& block) {
   if (producer.block()->init && !only_moves)
     refuse(producer, called(producer),
            " is a reduction, whose result is there only after its last step");
-  require_complete(producer, scope);
-  require_no_output(producer);
-  if (tir::consumers_of(producer).size() > 1)
+  require_complete(tile, scope);
+  require_complete(producer, *producer.scope());
+  require_no_output(tile);
+  if (tir::consumers_of(tile).size() > 1)
     refuse(producer, between->name, " must stay, since another block reads it too");
   require_only_loads(between, scope);
   const Store& made =
@@ -173,9 +183,11 @@ Scheduled reverse_compute_inline(const Place& block) {
   const Scalars indices = require_one_index(block, between);
   ScalarMap axes = axes_at(block, indices, made.indices);
   const Analyzer facts = tir::facts_at(producer);
-  const Block& maker = *producer.block();
+  
   VariableSpans everywhere;
-  for (const BlockAxis& axis : maker.axes) everywhere.set(axis.var, span_of(axis.domain, {}));
+  for (const Place* maker = &producer; maker != &scope; maker = maker->scope()) {
+    for (const BlockAxis& axis : maker->block()->axes) everywhere.set(axis.var, span_of(axis.domain, {}));
+  }
   for (const BlockAxis& axis : block.block()->axes)
     everywhere.set(axis.var, span_of(axis.domain, {}));
   const auto box_of = [&](Scalars all) {
@@ -214,7 +226,11 @@ Scheduled reverse_compute_inline(const Place& block) {
       fused.predicate = fused.predicate ? logical_and(fused.predicate, in_loops) : in_loops;
   }
   fused.origins = merge(fused.origins, block.block()->origins);
-  return {without_stage(block, between).replace(producer, with_fresh_regions(fused)).result()};
+  Edits edits = without_stage(block, between);
+  edits.replace(producer, with_fresh_regions(fused));
+  for (const Place* outer = producer.scope(); outer != &scope; outer = outer->scope())
+    edits.change(*outer, [](Stmt stmt) { return with_fresh_regions(*stmt->as<Block>()); });
+  return {edits.result()};
 }
 
 }  // namespace relax::schedule

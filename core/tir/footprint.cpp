@@ -55,12 +55,12 @@ ScalarMap bindings_of(const Block& block) {
   return values;
 }
 
-Box footprint(const Place& block, const Region& region, const Place& outer) {
+Box footprint(const Place& block, const Region& region, const Place& outer, bool keeps_unit_loops) {
   const Analyzer facts = facts_at(outer);
   VariableSpans varying;
   for (const Place* around : from_the_root(block)) {
     const For* loop = around->loop();
-    if (loop && (around > &outer || is_int(loop->range.extent, 1) || shares(*loop, region.buffer)))
+    if (loop && (around > &outer || (!keeps_unit_loops && is_int(loop->range.extent, 1)) || shares(*loop, region.buffer)))
       varying.set(loop->var, span_of(loop->range, varying, facts));
   }
   const ScalarMap bindings = bindings_of(*block.block());
@@ -71,11 +71,10 @@ Box footprint(const Place& block, const Region& region, const Place& outer) {
   });
 }
 
-void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer,
-                    const Place& outer) {
+void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer, const Place& outer, bool keeps_unit_loops) {
   for (const Region& region : regions) {
     if (region.buffer != buffer) continue;
-    const Box more = footprint(block, region, outer);
+    const Box more = footprint(block, region, outer, keeps_unit_loops);
     for (size_t i = 0; i < box.size(); ++i) box[i] = hull(box[i], more[i]);
     if (box.empty()) box = more;
   }

@@ -111,6 +111,15 @@ def walk(draw, module):
     return lines, names["sch"].mod.script() + "\n"
 
 
+def is_wrong(tool, text, lines, theirs):
+    """Whether TVM's function does not run, reads what nothing wrote, or gives other values."""
+    name = lines[1].split('"')[1]
+    pipeline = f'{theirs}\nmod["{name}"] = Module["{name}"]'
+    command = [*tool.split(), "-", "--passes", pipeline, "--check"]
+    told = subprocess.run(command, input=text, capture_output=True, text=True, check=False).stderr
+    return "changes the values" in told or "memory that nothing wrote" in told
+
+
 def verdict_of(tool, seed):
     draw = random.Random(seed)
     text, module = make_module(draw)
@@ -128,11 +137,14 @@ def verdict_of(tool, seed):
         return "changes the values", lines, (check.stdout + check.stderr)[-300:]
     if theirs is None:
         return ("agrees" if result.returncode else "only we accept"), lines, ""
+    if result.stdout == theirs:
+        return "agrees", lines, ""
+    if is_wrong(tool, text, lines, theirs):
+        return "TVM's result is wrong", lines, error
     if result.returncode:
         return "only we refuse", lines, error
     pairs = zip(theirs.splitlines(), result.stdout.splitlines(), strict=False)
-    first = next((f"{a.strip()}\n{b.strip()}" for a, b in pairs if a != b), "")
-    return ("agrees" if result.stdout == theirs else "other text"), lines, first
+    return "other text", lines, next(f"{a.strip()}\n{b.strip()}" for a, b in pairs if a != b)
 
 
 def main():
