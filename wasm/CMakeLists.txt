@@ -1,5 +1,6 @@
 # The module that the page loads.
-add_executable(relax-core bindings.cpp callbacks.cpp catalogue.cpp json.cpp outlines.cpp views.cpp)
+add_executable(relax-core
+  bindings.cpp callbacks.cpp catalogue.cpp json.cpp outlines.cpp schedules.cpp views.cpp)
 target_link_libraries(relax-core PRIVATE relax_core embind)
 target_link_options(relax-core PRIVATE
   --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0)

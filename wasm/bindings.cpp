@@ -8,6 +8,7 @@
 #include "core/driver/reduce.h"
 #include "core/driver/run.h"
 #include "wasm/callbacks.h"
+#include "wasm/schedules.h"
 #include "wasm/views.h"
 
 namespace relax {
@@ -52,6 +53,12 @@ json setup_json(const std::vector<SetupStatement>& setup) {
   });
 }
 
+json rules_json(const std::vector<schedule::RuleTrace>& traces) {
+  return map_each(traces, [](const schedule::RuleTrace& trace) {
+    return json{{"function", std::string_view(trace.function)}, {"rule", trace.rule}};
+  });
+}
+
 class BoundRun {
  public:
   BoundRun(std::string module_text, std::string pipeline_text, std::string module_name,
@@ -74,6 +81,11 @@ class BoundRun {
            {"arguments", arguments_json(invocation.arguments)},
            {"ownPass", invocation.own_pass},
            {"setup", invocation.withheld.empty() ? setup_json(invocation.setup) : json::array()},
+           {"target", invocation.target},
+           {"isPrimitive", step.is_primitive},
+           {"schedule", invocation.schedule},
+           {"startsSchedule", invocation.starts_schedule},
+           {"rules", rules_json(step.traces)},
            {"withheld", invocation.withheld},
            {"lacks", invocation.lacks},
            {"group", or_null(invocation.group)},
@@ -172,6 +184,22 @@ class BoundRun {
     return to_text(figures_json(run_.module(state), module_));
   }
 
+  std::string offers(unsigned state, const std::string& function, unsigned line,
+                     const std::string& dialect, const std::string& variable) const {
+    return reporting_errors([&] {
+      const script::Dialect spelling = script::dialect_named(dialect).value_or(run_.dialect());
+      return offers_json(offers_at(run_.module(state), function, line, spelling, variable));
+    });
+  }
+
+  std::string visit_orders(unsigned state, const std::string& function) const {
+    return reporting_errors([&] { return visit_orders_json(run_.module(state), function); });
+  }
+
+  std::string rule_trace(unsigned step, const std::string& function) const {
+    return reporting_errors([&] { return trace_json(run_.steps().at(step).traces, function); });
+  }
+
   std::string reduce(const std::string& condition_text, const emscripten::val& on_progress) const {
     return reporting_errors([&] {
       const auto tell = [&](const Reduction& so_far) {
@@ -228,6 +256,9 @@ EMSCRIPTEN_BINDINGS(run) {
       .function("check", &BoundRun::check)
       .function("graph", &BoundRun::graph)
       .function("figures", &BoundRun::figures)
+      .function("offers", &BoundRun::offers)
+      .function("visitOrders", &BoundRun::visit_orders)
+      .function("ruleTrace", &BoundRun::rule_trace)
       .function("reduce", &BoundRun::reduce);
 }
 

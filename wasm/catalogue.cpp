@@ -20,6 +20,7 @@ const char* name_of(PassParameter::Type type) {
     case Strings: return "strings";
     case Pass: return "pass";
     case StructInfoTable: return "struct_info_table";
+    case Rules: return "rules";
     default: return "value";
   }
 }
@@ -43,6 +44,8 @@ std::string list_passes() {
         {"language", (record.run || record.stages) && record.run_on_relay ? "both" : language},
         {"group", record.group},
         {"summary", record.summary},
+        {"package", record.package},
+        {"needsTarget", record.needs_target},
         {"arguments", arguments},
         {"after", record.after}};
   }));

@@ -88,3 +88,27 @@ export const BUILD_PASSES = `DecomposeOpsForInference LegalizeOps AnnotateTIROpP
 FuseOps FuseTIR DeadCodeElimination RewriteDataflowReshape ToNonDataflow RemovePurityChecking
 CallTIRRewrite StaticPlanBlockMemory LowerAllocTensor KillAfterLastUse LowerRuntimeBuiltin
 ComputePrimValue VMShapeLower AttachGlobalSymbol`.replace(/\s/g, "\n");
+
+/** A product of matrices, and a second block that reads it. */
+export const matmulRelu = (size = 8) => `@I.ir_module
+class Module:
+    @T.prim_func
+    def main(A: T.Buffer((${size}, ${size}), "float32"), B: T.Buffer((${size}, ${size}), "float32"), D: T.Buffer((${size}, ${size}), "float32")):
+        C = T.sblock_alloc_buffer((${size}, ${size}))
+        for i, j, k in T.grid(${size}, ${size}, ${size}):
+            with T.sblock("C"):
+                vi, vj, vk = T.axis.remap("SSR", [i, j, k])
+                with T.init():
+                    C[vi, vj] = T.float32(0)
+                C[vi, vj] = C[vi, vj] + A[vi, vk] * B[vk, vj]
+        for i, j in T.grid(${size}, ${size}):
+            with T.sblock("D"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                D[vi, vj] = T.max(C[vi, vj], T.float32(0))
+`;
+
+/** LegalizeOps gives it two PrimFuncs. */
+export const denseLayer = `@R.function
+def main(x: R.Tensor((32, 64), "float32"), w: R.Tensor((64, 32), "float32")):
+    return R.nn.relu(R.matmul(x, w))
+`;

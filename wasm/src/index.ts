@@ -5,6 +5,7 @@ import type { ListingOutcome } from "./listing.ts";
 import { loadBindings } from "./load.ts";
 import { outlineWith } from "./outline.ts";
 import { conditionText, type ReduceCondition, type Reduction } from "./reduce.ts";
+import type { OfferOptions, Offers, VisitOrder } from "./schedules.ts";
 import type { Outline, OutlineOptions } from "./types.ts";
 import {
   DIALECTS,
@@ -23,6 +24,7 @@ export type { CheckedState, CheckOptions, ValueCheck } from "./check.ts";
 export type { Definition, Expression, PassOptions, PatternMatch } from "./definitions.ts";
 export type * from "./listing.ts";
 export type { ReduceCondition, Reduction } from "./reduce.ts";
+export type * from "./schedules.ts";
 export type * from "./types.ts";
 export type * from "./views.ts";
 
@@ -60,6 +62,12 @@ export interface Run extends RunSummary {
   /** The dataflow graph of a Relax function; by default of main. Empty for a name that is none. */
   graph(state?: number, functionName?: string): Graph;
   figures(state?: number): Figures;
+  /** The primitives for the loops or the block at a line of a printed PrimFunc, from its decorator. */
+  offers(state: number, functionName: string, line: number, options?: OfferOptions): Offers;
+  /** For the blocks of a PrimFunc that write a matrix, one element at a time. */
+  visitOrders(state: number, functionName: string): VisitOrder[];
+  /** What one of a step's `rules` has called, as the lines of a schedule `sch`. */
+  ruleTrace(step: number, functionName: string): string[];
   /**
    * Shrinks the module and the pipeline while `condition` holds. Throws if it does not at the start.
    * `onProgress` follows each test, and stops the search by returning false.
@@ -209,6 +217,27 @@ function wrapRun(bound: BoundRun, reducer: Reducer): Run {
     figures(state = lastState) {
       checkRelaxState(state);
       return JSON.parse(bound.figures(state));
+    },
+    offers(state, functionName, line, { dialect = summary.dialect, variable = "sch" } = {}) {
+      checkRelaxState(state);
+      checkTexts({ functionName, variable });
+      checkDialect(dialect);
+      if (!Number.isInteger(line) || line < 0)
+        throw new RangeError(`there is no line ${shown(line)}`);
+      return valueIn(bound.offers(state, functionName, Math.min(line, 2 ** 31), dialect, variable));
+    },
+    visitOrders(state, functionName) {
+      checkRelaxState(state);
+      checkTexts({ functionName });
+      return valueIn(bound.visitOrders(state, functionName));
+    },
+    ruleTrace(step, functionName) {
+      checkAlive();
+      checkTexts({ functionName });
+      if (!Number.isInteger(step) || !summary.steps[step]) {
+        throw new RangeError(`there is no step ${shown(step)}; this run has ${lastState}`);
+      }
+      return valueIn(bound.ruleTrace(step, functionName));
     },
     reduce(condition, onProgress) {
       checkRelaxState(0);

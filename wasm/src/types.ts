@@ -24,7 +24,7 @@ export interface Diagnostic extends Place {
 
 /** How an argument is written in pipeline text, which decides its control in a form. */
 export type ArgumentType =
-  "bool" | "int" | "string" | "strings" | "pass" | "struct_info_table" | "value";
+  "bool" | "int" | "string" | "strings" | "pass" | "rules" | "struct_info_table" | "value";
 
 export interface PassArgument {
   name: string;
@@ -47,6 +47,10 @@ export interface PassInfo {
   language: Language | "both";
   group: string;
   summary: string;
+  /** Where TVM 0.25 has it, such as `relax.transform`. */
+  package: string;
+  /** It runs only under `with Target(...):`. */
+  needsTarget: boolean;
   arguments: PassArgument[];
   /** Passes that should run earlier for this one to have something to do. */
   after: string[];
@@ -61,6 +65,7 @@ export interface OperatorInfo {
 }
 
 export interface WrittenArgument {
+  /** Empty where it is given by position. */
   name: string;
   /** As Python, written from the value and never from the text. docs/javascript-api.md has its names. */
   value: string;
@@ -88,7 +93,13 @@ export interface StepGroup {
   parent: number | null;
 }
 
-/** One application of a pass. `Sequential` and `with PassContext` give a step per inner pass. */
+/** A PrimFunc, and the rule that has scheduled it. */
+export interface AppliedRule {
+  function: string;
+  rule: string;
+}
+
+/** One application of a pass or a primitive. `Sequential` and `with PassContext` give a step per inner pass. */
 export interface Step extends Range {
   /** As the catalogue has it. For a rewriter of the text's own, the expression that gives it. */
   name: string;
@@ -98,6 +109,15 @@ export interface Step extends Range {
   arguments: WrittenArgument[];
   /** As Python, where the pass is the text's own; else "". */
   ownPass: string;
+  /** The options of its target as Python, where the pass has asked for one; else "". */
+  target: string;
+  isPrimitive: boolean;
+  /** Of a primitive: its call on `sch` as Python, after those that have found its loops and blocks. */
+  schedule: string[];
+  /** It is the first step of its schedule. */
+  startsSchedule: boolean;
+  /** Of a pass that schedules by rules. */
+  rules: AppliedRule[];
   /** What `arguments` and `ownPass` mention, unless an earlier step has it. */
   setup: SetupStatement[];
   /** What those leave out, each as a noun phrase. */

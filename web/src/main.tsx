@@ -12,6 +12,7 @@ import { followParameters } from "./state/parameters.ts";
 import { keepPipelineHistory } from "./state/pipeline.ts";
 import { followPresentationKeys } from "./state/presentation.ts";
 import { keepResultCurrent } from "./state/runner.ts";
+import { keepOffersCurrent } from "./state/scheduling.ts";
 import { connect } from "./state/worker.ts";
 import { App } from "./views/App.tsx";
 import { followHistory, restoreWork } from "./work/history.ts";
@@ -26,6 +27,7 @@ import "./styles/teaching.css";
 import "./styles/views.css";
 import "./styles/graph.css";
 import "./styles/lineage.css";
+import "./styles/schedule.css";
 import "./styles/compact.css";
 
 async function findLesson(key: LessonKey) {
@@ -47,6 +49,7 @@ async function start() {
   followPresentationKeys();
   keepResultCurrent();
   keepLineageCurrent();
+  keepOffersCurrent();
   keepLineCountsCurrent();
   keepPipelineHistory();
   document.querySelector(".download")?.remove();

@@ -192,6 +192,18 @@ class Lister {
         return std::nullopt;
       call.arguments.push_back(listed(keyword, is_keyword ? argument->child(0) : argument));
     }
+    if (!record->parameters.empty() && record->parameters[0].type == PassParameter::Type::Rules)
+      return with_one_argument(std::move(call));
+    return call;
+  }
+
+  // All the positional arguments are the value of one parameter.
+  static std::optional<ListedCall> with_one_argument(ListedCall call) {
+    const auto is_named = [](const ListedArgument& argument) { return !argument.keyword.empty(); };
+    if (std::ranges::any_of(call.arguments, is_named)) return std::nullopt;
+    const auto codes =
+        map_each(call.arguments, [](const ListedArgument& argument) { return argument.code; });
+    if (codes.size() > 1) call.arguments = {ListedArgument{"", join(codes)}};
     return call;
   }
 

@@ -32,6 +32,11 @@ export function stepBetween(name: string, hasChanged: boolean, printed = ""): St
     call,
     arguments: [],
     ownPass: "",
+    target: "",
+    isPrimitive: false,
+    schedule: [],
+    startsSchedule: false,
+    rules: [],
     setup: [],
     lacks: [],
     withheld: "",
@@ -89,6 +94,17 @@ export function joinRuns(
         tensors: placed(isOwn, storage.tensors),
       }));
       return { ...figures, storages };
+    },
+    offers(at, ...rest) {
+      const { run, index } = readable(at);
+      return run.offers(index, ...rest);
+    },
+    visitOrders(at, functionName) {
+      const { run, index } = readable(at);
+      return run.visitOrders(index, functionName);
+    },
+    ruleTrace() {
+      throw new Error("a dump or a comparison has no rules");
     },
     check: (options) =>
       language === "relay" ? first.check(options) : replay(core, joined, stateAt, options),

@@ -37,6 +37,7 @@ import {
   StatePair,
 } from "./comparison.ts";
 import { type ListedOutput, listOutputs } from "./outputs.ts";
+import { offersAt, openedRule, visitPairs } from "./scheduling.ts";
 import { isComparison, type Message, NO_PASSES, Session } from "./session.ts";
 
 export { type Input, sameInput };
@@ -186,6 +187,18 @@ export class CoreService {
 
   nextChange(input: Input, firstStep: number, selection: Range[]): number | null {
     return nextChange(this.run(input), firstStep, selection);
+  }
+
+  offers(input: Input, question: Parameters<typeof offersAt>[3]) {
+    return offersAt(this.#core, this.run(input), input.passes, question);
+  }
+
+  openRule(input: Input, step: number, name: string) {
+    return openedRule(this.#core, this.run(input), input.passes, step, name);
+  }
+
+  visitPairs(input: Input, states: Record<Side, number>, name: string) {
+    return visitPairs(this.run(input), states, name);
   }
 
   /** Its states may be a dump's files, or the ends of two runs that are compared. */

@@ -141,6 +141,9 @@ const notesOf = ({ steps }: Run, side: string): Diagnostic[] =>
 const messagesOf = ({ diagnostics, steps }: Run) => [
   ...diagnostics,
   ...steps.flatMap((step) =>
-    step.diagnostics.filter(({ severity, code }) => severity === "error" || code === "caller"),
+    // The note of a refusal is at the loop or the block at fault.
+    step.isPrimitive && step.status === "failed"
+      ? step.diagnostics
+      : step.diagnostics.filter(({ severity, code }) => severity === "error" || code === "caller"),
   ),
 ];

@@ -1,7 +1,7 @@
 // One pass and its arguments, as the form reads and writes them.
 
 import type { ListedArgument, ListedCall } from "../../../wasm/src/listing.ts";
-import type { PassArgument, PassInfo } from "../../../wasm/src/types.ts";
+import type { PassArgument, PassInfo, WrittenArgument } from "../../../wasm/src/types.ts";
 
 export type Value = Omit<ListedArgument, "keyword">;
 
@@ -9,6 +9,10 @@ export const writeArguments = (call: ListedCall) =>
   call.arguments.map(({ keyword, code }) => (keyword ? `${keyword}=${code}` : code)).join(", ");
 
 export const writeCall = (call: ListedCall) => `${call.writtenName}(${writeArguments(call)})`;
+
+/** As the core has written them. */
+export const joinArguments = (given: WrittenArgument[]) =>
+  given.map(({ name, value }) => (name ? `${name}=${value}` : value)).join(", ");
 
 /** With the `typed` arguments, which the core splits later, or else an example for each required one. */
 export const startingCall = (pass: PassInfo, typed = ""): ListedCall => ({
@@ -32,7 +36,8 @@ export const givenValue = (call: ListedCall, argument: PassArgument): Value | un
 
 export function withArgument(call: ListedCall, argument: PassArgument, value: Value): ListedCall {
   const index = indexOf(call, argument);
-  const keyword = call.arguments[index]?.keyword ?? argument.name;
+  const keyword =
+    call.arguments[index]?.keyword ?? (argument.type === "rules" ? "" : argument.name);
   const given = keyword && value.code === argument.default ? [] : [{ ...value, keyword }];
   const all =
     index < 0 ? [...call.arguments, ...given] : call.arguments.toSpliced(index, 1, ...given);

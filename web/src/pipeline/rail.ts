@@ -4,7 +4,7 @@
 import type { Place, StepGroup, WrittenArgument } from "../../../wasm/src/types.ts";
 import type { Chosen } from "../core/choice.ts";
 import type { BriefStep } from "../core/service.ts";
-import { writeArguments } from "./call.ts";
+import { joinArguments, writeArguments } from "./call.ts";
 import { allEntries, type Entry, type Listing } from "./entries.ts";
 
 export interface Row {
@@ -43,6 +43,8 @@ interface Node {
   first: number;
   last: number;
   children: Node[] | null;
+  isPrimitive?: boolean;
+  schedule?: string[];
 }
 
 function treeOf({ steps, groups }: RailRun): Node[] {
@@ -87,6 +89,13 @@ function wordsFor({ call, code, target }: Entry): Pick<Row, "title" | "detail"> 
   return { title: opening.includes(target) ? opening : target, detail: "" };
 }
 
+/** `j_0, j_1 = sch.split(j, [None, 4])` is `split`, and `(j, [None, 4]) → j_0, j_1`. */
+function wordsForPrimitive(name: string, code: string): Pick<Row, "title" | "detail"> | null {
+  const [, targets, method, given] = /^(?:([\w, ]+) = )?\w+\.(\w+)(\(.*)$/s.exec(code) ?? [];
+  if (method !== name || !given) return null;
+  return { title: name, detail: targets ? `${given} → ${targets}` : given };
+}
+
 class RowMaker {
   #bodies: Map<number, Listing | null>;
   #definitions: Map<string, Entry>;
@@ -122,9 +131,10 @@ class RowMaker {
       const made = own.isEnabled ? nodes.filter((_, at) => owners[at]?.id === own.id) : [];
       const [only] = made.length === 1 ? made : [];
       const outcome = this.#outcome(made);
+      const primitive = only?.isPrimitive ? wordsForPrimitive(only.name, own.code) : null;
       return {
         key,
-        ...(only && !own.call && !own.target ? this.#words(only) : wordsFor(own)),
+        ...(primitive ?? (only && !own.call && !own.target ? this.#words(only) : wordsFor(own))),
         ...outcome,
         status: own.isEnabled ? outcome.status : "off",
         children: this.#children(own, made, key),
@@ -144,11 +154,12 @@ class RowMaker {
   }
 
   #words(node: Node) {
-    const written = node.arguments.map(({ name, value }) => `${name}=${value}`);
+    const primitive = wordsForPrimitive(node.name, node.schedule?.at(-1) ?? "");
+    if (primitive) return primitive;
     // TVM names a Sequential "sequential" unless it is told otherwise.
     return {
       title: node.name === "sequential" && node.children ? "Sequential" : node.name,
-      detail: inBrackets(written.join(", ")),
+      detail: inBrackets(joinArguments(node.arguments)),
     };
   }
 

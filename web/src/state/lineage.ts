@@ -11,6 +11,8 @@ import { askCore } from "./worker.ts";
 
 /** A line that waits for the trace. It lapses if its listing's text changes meanwhile. */
 const chosenLine = signal<{ listing: Listing; line: number; text: string } | null>(null);
+/** The cursor's line in After, and the text that it is a line of. */
+export const lineInAfter = signal<{ line: number; text: string } | null>(null);
 const fetched = signal<{ result: Result; trace: NotedTrace } | null>(null);
 
 const trace = computed(() =>
@@ -45,12 +47,17 @@ const textOf = (listing: Listing) =>
   listing === "source" ? store.input.value.module : (store.result.value?.comparison[listing] ?? "");
 
 export function selectLine(listing: Listing, line: number) {
-  chosenLine.value = { listing, line, text: textOf(listing) };
+  const text = textOf(listing);
+  batch(() => {
+    chosenLine.value = { listing, line, text };
+    lineInAfter.value = listing === "after" ? { line, text } : null;
+  });
 }
 
 export function clearSelection() {
   batch(() => {
     chosenLine.value = null;
+    lineInAfter.value = null;
     store.selection.value = null;
   });
 }

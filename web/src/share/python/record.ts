@@ -1,7 +1,14 @@
 // What a script is written from. It holds what the core printed and the definitions that the core
 // vouches for, and none of the user's other text.
 
-import type { Core, Dialect, PrintedModule, Run, RunSummary } from "../../../../wasm/src/index.ts";
+import type {
+  Core,
+  Dialect,
+  PassInfo,
+  PrintedModule,
+  Run,
+  RunSummary,
+} from "../../../../wasm/src/index.ts";
 
 export interface RecordedModule extends PrintedModule {
   hasPrimFunc: boolean;
@@ -11,6 +18,8 @@ export interface RecordedModule extends PrintedModule {
 
 export interface RunRecord extends Pick<RunSummary, "language" | "dialect" | "steps" | "groups"> {
   input: RecordedModule;
+  /** Those that the steps name. */
+  passes: PassInfo[];
   /** The `module` of each setup statement that has one, by its name. */
   modules: Record<string, RecordedModule>;
 }
@@ -33,11 +42,14 @@ export function recordOf(core: Core, run: Run, dialect: Dialect): RunRecord {
     read.dispose();
   }
   const { language, groups } = run;
-  const known = new Set(core.passes.map(({ name }) => name));
+  const named = new Set(run.steps.map(({ name }) => name));
+  const passes = core.passes.filter(({ name }) => named.has(name));
+  const known = new Set(passes.map(({ name }) => name));
   const steps = run.steps.map((step) =>
-    step.withheld || step.ownPass || known.has(step.name)
+    step.withheld || step.ownPass || step.isPrimitive || known.has(step.name)
       ? step
       : { ...step, withheld: "it is no pass that the playground has" },
   );
-  return { language, dialect, steps, groups, modules, input: recorded(run.print(0, options)) };
+  const input = recorded(run.print(0, options));
+  return { language, dialect, steps, groups, passes, modules, input };
 }

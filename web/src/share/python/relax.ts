@@ -19,7 +19,8 @@ export function relaxRelease(dialect: Dialect): Release {
     imports: (code) => importsFor(dialect, code),
     module: writeModule,
     helpers: (steps) => calledIn(steps, helpers),
-    passName(name) {
+    passName(name, home) {
+      if (home?.startsWith("s_tir.")) return `tvm.${home}.${name}`;
       if (Object.hasOwn(helpers, name)) return name;
       if (name.startsWith("Dispatch")) return `relax.backend.${name}`;
       return `${name === "PrintIR" ? "tvm" : "relax"}.transform.${name}`;
@@ -37,7 +38,9 @@ function importsFor(dialect: Dialect, code: string): string {
     code.includes("TypeVar(") && "from typing import TypeVar\n",
     code.includes("np.") && "import numpy as np",
     "import tvm",
+    code.includes("tvm.s_tir.") && "import tvm.s_tir",
     "from tvm import relax",
+    /\bdl\.gpu\.|tvm\.s_tir\.dlight\./.test(code) && "from tvm.s_tir import dlight as dl",
     code.includes("pattern_1 = ") && "from tvm.relax.dpl import *",
     /^ *mod = \S*ApplyPassToFunction\(/m.test(code) &&
       "from tvm.relax.transform import *\nfrom tvm.transform import PrintIR, Sequential",
@@ -78,12 +81,15 @@ function whyNotFolded(step: Step, { input, modules, steps }: RunRecord): string 
   const folds =
     step.name === "FoldConstant" || step.arguments.some(({ name }) => name === "transform");
   const printed = [input, ...Object.values(modules)];
-  if (!folds || !printed.some(({ hasPrimFunc }) => hasPrimFunc)) return undefined;
+  const scheduled = steps.flatMap(({ schedule }) => schedule);
+  const hasOwnCode = scheduled.length > 0 || printed.some(({ hasPrimFunc }) => hasPrimFunc);
+  if (!folds || !hasOwnCode) return undefined;
   const hasRun =
     step.status !== "skipped" &&
     step.diagnostics.every(({ code }) => code === "idle" || code === "tvm-differs");
   const hasSameValues =
     printed.every(({ text, error }) => !error && !text.includes("pragma_import")) &&
+    scheduled.every((line) => !line.includes("pragma_import")) &&
     steps.every(({ lacks, withheld }) => lacks.length === 0 && !withheld);
   if (hasRun && hasSameValues) return undefined;
   return `${step.name} is left out: TVM would run the module's PrimFuncs as machine code, and the playground could not check them. Put it back if you trust them.`;

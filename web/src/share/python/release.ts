@@ -10,7 +10,8 @@ export interface Release {
   module(printed: RecordedModule, variable: string, value: string, lacks: Set<string>): string;
   /** The functions of our own that `steps` call. */
   helpers(steps: string): string[];
-  passName(name: string): string;
+  /** `home` is its package in TVM 0.25. */
+  passName(name: string, home?: string): string;
   /** Why the script must leave the step out, if it must. */
   refusal(step: Step, record: RunRecord): string | undefined;
   print(showMeta: boolean): string;

@@ -1,6 +1,7 @@
 // A script that repeats a run on Apache TVM, step by step.
 
-import type { Step, StepGroup, WrittenArgument } from "../../../../wasm/src/types.ts";
+import type { PassInfo, Step, StepGroup, WrittenArgument } from "../../../../wasm/src/types.ts";
+import { joinArguments } from "../../pipeline/call.ts";
 import type { RunRecord } from "./record.ts";
 import { relaxRelease } from "./relax.ts";
 import { relayRelease } from "./relay.ts";
@@ -32,8 +33,7 @@ export function asPython(record: RunRecord, options: Options): { text: string; l
 /** A message may quote the user's text, which must not end the comment. */
 const comment = (text: string) => `# ${text.replace(/[\s\p{C}]+/gu, " ")}`;
 
-const callOf = (callee: string, given: WrittenArgument[]) =>
-  `${callee}(${given.map(({ name, value }) => `${name}=${value}`).join(", ")})`;
+const callOf = (callee: string, given: WrittenArgument[]) => `${callee}(${joinArguments(given)})`;
 
 function writeSteps(record: RunRecord, release: Release, lacks: Set<string>): string[] {
   const { steps, groups, modules } = record;
@@ -47,9 +47,19 @@ function writeSteps(record: RunRecord, release: Release, lacks: Set<string>): st
     });
   let context: number | null = null;
   let pipeline: StepGroup | undefined;
-  for (const step of steps) {
+  /** The step of the present schedule that was left out. The later ones need what it gives. */
+  let gap: Step | undefined;
+  for (const [index, step] of steps.entries()) {
+    const info = step.isPrimitive
+      ? undefined
+      : record.passes.find(({ name }) => name === step.name);
+    if (record.dialect !== "0.25" && (step.isPrimitive || info?.needsTarget))
+      lacks.add("Schedules are written for TVM 0.25; other releases may spell them otherwise.");
+    if (step.startsSchedule || !step.isPrimitive) gap = undefined;
     for (const lack of lacksOf(step)) lacks.add(lack);
-    const withheld = step.withheld && `${step.name} is left out: ${step.withheld}.`;
+    const reason = step.withheld || whyIncomplete(step, gap, info);
+    const withheld = reason && `${step.name} is left out: ${reason}.`;
+    if (withheld) gap ??= step;
     const refusal = step.isEnabled ? withheld || release.refusal(step, record) : undefined;
     if (refusal) lacks.add(refusal);
     const runs = step.isEnabled && !refusal;
@@ -64,12 +74,32 @@ function writeSteps(record: RunRecord, release: Release, lacks: Set<string>): st
     if (named && named !== pipeline)
       lines.push(indent + comment(callOf(named.name, named.arguments)));
     pipeline = named;
-    const pass = step.ownPass || callOf(release.passName(step.name), step.arguments);
+    if (step.isPrimitive && runs) {
+      lines.push(...scheduleLines(step, steps[index + 1]).map((line) => indent + line));
+      continue;
+    }
+    const pass = step.ownPass || callOf(release.passName(step.name, info?.package), step.arguments);
     const statement = withheld ? step.name : `mod = ${pass}(mod)`;
     const why = refusal ? "See the note above" : "Its PassContext switches this off";
-    lines.push(indent + (runs ? statement : `${comment(statement)}  # ${why}.`));
+    if (runs && step.target)
+      lines.push(`${indent}with tvm.target.Target(${step.target}):`, `${indent}    ${statement}`);
+    else lines.push(indent + (runs ? statement : `${comment(statement)}  # ${why}.`));
   }
   return lines;
+}
+
+function whyIncomplete(step: Step, gap: Step | undefined, pass: PassInfo | undefined): string {
+  if (gap) return `it follows ${gap.name} in its schedule`;
+  return pass?.needsTarget && !step.target ? "it has had no target here" : "";
+}
+
+function scheduleLines(step: Step, next: Step | undefined): string[] {
+  const goesOn = next?.isPrimitive && next.isEnabled && !next.startsSchedule && !next.withheld;
+  return [
+    ...(step.startsSchedule ? ["sch = tvm.s_tir.Schedule(mod)"] : []),
+    ...step.schedule,
+    ...(goesOn ? [] : ["mod = sch.mod"]),
+  ];
 }
 
 function lacksOf({ name, lacks, diagnostics, status }: Step): string[] {

@@ -14,8 +14,10 @@ import { optionId, PassOptions } from "./PassOptions.tsx";
 /** Where a script's own passes run, the new one follows them. */
 function add(pass: PassInfo, query: string) {
   const call = startingCall(pass, argumentsFor(pass, query));
-  if (editableListing.value && !runsScriptPasses.value) editListing((own) => added(own, call));
-  else editPasses(`${passesThatRun.value.trimEnd()}\n${writeCall(call)}\n`.trimStart());
+  const head = pass.needsTarget ? 'with Target("cuda"):\n    ' : "";
+  const isListed = editableListing.value && !runsScriptPasses.value;
+  if (isListed && !head) editListing((own) => added(own, call));
+  else editPasses(`${passesThatRun.value.trimEnd()}\n${head}${writeCall(call)}\n`.trimStart());
 }
 
 export function PassPicker() {

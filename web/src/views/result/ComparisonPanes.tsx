@@ -14,6 +14,7 @@ import { NotesButton } from "./NotesButton.tsx";
 import { NotesDrawer } from "./NotesDrawer.tsx";
 import { PaneHeader } from "./PaneHeader.tsx";
 import { panes } from "./panes.ts";
+import { ScheduleBar } from "./ScheduleBar.tsx";
 
 const REGIONS = { before: "Before", after: "After" };
 
@@ -121,6 +122,7 @@ export function ComparisonPanes() {
         </div>
         <Splitter size="before" label="Width of Before" range={[15, 85]} />
       </div>
+      <ScheduleBar />
       <LineageBar />
       <NotesDrawer />
     </>
