@@ -1,7 +1,7 @@
 // Offers, traces, orders of visits and copied scripts, through the API and the worker's service.
 
 import { describe, expect, test } from "vitest";
-import { DIALECTS, loadCore, type Run } from "../../wasm/src/index.ts";
+import { DIALECTS, type Dialect, loadCore, type Run } from "../../wasm/src/index.ts";
 import { CoreService } from "../../web/src/core/service.ts";
 import { withOffer } from "../../web/src/pipeline/scheduling.ts";
 import { asPython } from "../../web/src/share/python/script.ts";
@@ -172,6 +172,19 @@ describe("a rule's step", () => {
   });
 });
 
+test("a block keeps its origin through primitives, and gives it to those made of it", () => {
+  const run = core.run(
+    module,
+    `${TILE}sch.cache_write("C", 0, "local")\nsch.decompose_reduction("C", k)`,
+  );
+  const { text, spans } = run.print(undefined, { origins: true });
+  const heading = module.indexOf('with T.sblock("C")');
+  const blocks = spans
+    .filter(({ origins }) => origins.some(({ from }) => from === heading))
+    .map(({ from, to }) => /"(\w+)"/.exec(text.slice(from, to))?.[1]);
+  expect(blocks).toEqual(["C_init", "C_update", "C_local"]);
+});
+
 describe("the order of visits", () => {
   const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
 
@@ -192,7 +205,7 @@ describe("the order of visits", () => {
 });
 
 describe("Copy as Python", () => {
-  function scriptOf(text: string, passes: string, dialect: "" | "0.22" = "") {
+  function scriptOf(text: string, passes: string, dialect: Dialect = "0.25") {
     const record = service.record({ module: text, passes }, dialect);
     if (!record) throw new Error("the input cannot be read");
     return asPython(record, { showMeta: false });
@@ -232,9 +245,9 @@ FoldConstant()`;
 
   test("writes rules under their target", () => {
     const { text } = scriptOf(denseLayer, RULES);
-    expect(text).toContain("\nfrom tvm.s_tir import dlight as dl\n");
+    expect(text).toContain("\nimport tvm.s_tir.dlight\n");
     expect(text).toMatch(
-      /with tvm.target.Target\(.*"cuda".*\):\n {4}mod = tvm.s_tir.dlight.ApplyDefaultSchedule\(dl.gpu.Matmul\(\), dl.gpu.Fallback\(\)\)\(mod\)/,
+      /with tvm.target.Target\(.*"cuda".*\):\n {4}mod = tvm.s_tir.dlight.ApplyDefaultSchedule\(\S+Matmul\(\), \S+Fallback\(\)\)\(mod\)/,
     );
   });
 });

@@ -12,8 +12,8 @@ sch.reorder(j_0, i)
 test("each primitive is a step, with lineage and a figure of its order", async ({ app }) => {
   await app.open(matmulRelu(), TILE);
   expect((await app.steps()).slice(1)).toEqual([
-    "sch = Schedule(mod) line",
-    'i, j, k = sch.get_loops("C") line',
+    "sch = Schedule(mod)",
+    'i, j, k = sch.get_loops("C")',
     "split changed",
     "reorder changed",
   ]);
@@ -22,7 +22,8 @@ test("each primitive is a step, with lineage and a figure of its order", async (
   await app.page.getByRole("img", { name: /^After: .*C\[0, 3\], C\[1, 0\]/ }).waitFor();
   await app.page.getByRole("img", { name: /^Before: .*C\[0, 3\], C\[0, 4\]/ }).waitFor();
   await app.region("Module").locator(".cm-line", { hasText: "A[vi, vk]" }).click();
-  await app.region("After").locator(".lit-line", { hasText: 'T.sblock("C")' }).waitFor();
+  await app.page.getByText("From line 7: 1 place before, 1 after").waitFor();
+  await app.region("After").locator(".lit-line", { hasText: "j_0 * 4 + j_1" }).waitFor();
   expect(await seriousFindings(app.page)).toEqual([]);
 });
 
@@ -31,7 +32,11 @@ test("a loop offers its primitives, and the keyboard writes one into the pipelin
 }) => {
   await app.open(denseLayer, "LegalizeOps()\n");
   await app.region("After").locator(".cm-line", { hasText: "for i0, i1, k" }).click();
-  await app.button("loop k").click();
+  await app.button("loop k").waitFor();
+  const focused = () => app.page.evaluate(() => document.activeElement?.ariaLabel);
+  for (let tabs = 0; tabs < 6 && (await focused()) !== "loop k"; tabs++)
+    await app.page.keyboard.press("Tab");
+  await app.page.keyboard.press("Enter");
   const refused = app.page.getByRole("button", { name: /^parallel\(k\) Refused/ });
   expect(await refused.getAttribute("aria-disabled")).toBe("true");
   expect(await seriousFindings(app.page)).toEqual([]);

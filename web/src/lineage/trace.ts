@@ -45,7 +45,20 @@ export function sourceStatements(source: Outlined, spans: PrintedSpan[]): Statem
   return statementsOf(
     source,
     [...distinct.values()].map((origin) => ({ ...origin, origins: [origin] })),
-  );
+  ).map((own) => (own.isBlock ? { ...own, to: endOfBody(source.lines, own) } : own));
+}
+
+/** The origin of a block that was written by hand is its heading alone. */
+function endOfBody(lines: string[], { from, to }: Lines): number {
+  const indentOf = (line = "") => line.search(/\S/);
+  const heading = indentOf(lines[from]);
+  let end = to;
+  for (let at = to; at < lines.length; at++) {
+    const indent = indentOf(lines[at]);
+    if (indent > heading) end = at + 1;
+    else if (indent >= 0) break;
+  }
+  return end;
 }
 
 /** Of the innermost statement on a line, since a branch or a block may hold others. */

@@ -32,7 +32,7 @@ export function sizeOf(size: Size): number | undefined {
 export const resize = (size: Size, percent: number | undefined) => prefer({ [size]: percent });
 
 const smallScreen = matchMedia("(width < 700px), (height < 480px)");
-const isSmall = signal(smallScreen.matches);
+export const isSmall = signal(smallScreen.matches);
 smallScreen.addEventListener("change", ({ matches }) => {
   isSmall.value = matches;
 });

@@ -40,7 +40,6 @@ function importsFor(dialect: Dialect, code: string): string {
     "import tvm",
     code.includes("tvm.s_tir.") && "import tvm.s_tir",
     "from tvm import relax",
-    /\bdl\.gpu\.|tvm\.s_tir\.dlight\./.test(code) && "from tvm.s_tir import dlight as dl",
     code.includes("pattern_1 = ") && "from tvm.relax.dpl import *",
     /^ *mod = \S*ApplyPassToFunction\(/m.test(code) &&
       "from tvm.relax.transform import *\nfrom tvm.transform import PrintIR, Sequential",

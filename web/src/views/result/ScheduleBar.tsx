@@ -1,5 +1,6 @@
 import { Grid3x3 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { isSmall } from "../../state/layout.ts";
 import { soleStep } from "../../state/lineage.ts";
 import { offers, schedulable } from "../../state/scheduling.ts";
 import { Glyph } from "../Glyph.tsx";
@@ -16,7 +17,7 @@ export function ScheduleBar() {
   const block = subjects.find(({ kind }) => kind === "block")?.name;
   const pair = useVisitPair(step?.isPrimitive || rules.length > 0 ? result : null, block);
   if (!result || (subjects.length === 0 && rules.length === 0 && !pair)) return null;
-  const showsFigure = pair !== undefined && (wantsFigure ?? isReordered(pair));
+  const showsFigure = pair !== undefined && (wantsFigure ?? (isReordered(pair) && !isSmall.value));
   return (
     <section class="schedule-bar" aria-label="Schedule">
       <div class="schedule-controls">
