@@ -22,7 +22,8 @@ std::optional<Preimage> preimage(const IndexMap& map, Scalars shape,
   Scalar is_padding = bool_imm(false);
   std::vector<Scalar> numbers;
   for (const AffineSum& sum : sums) {
-    is_padding = logical_or(is_padding, within.simplify(position[&sum - sums.data()].var < sum.offset));
+    is_padding =
+        logical_or(is_padding, within.simplify(position[&sum - sums.data()].var < sum.offset));
     for (const Digit& digit : sum.digits) {
       if (std::ranges::any_of(numbers, [&](Scalar seen) { return same(seen, digit.number); }))
         continue;

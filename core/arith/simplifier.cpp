@@ -179,7 +179,6 @@ Scalar Simplifier::reduce(Scalar scalar) {
   } else if (kind == Sub && other_addend(b, a)) {
     result = unfolded(Sub, literal(0, a->dtype), other_addend(b, a));
   } else if (same(a, b)) {
-    
     if (kind == Min || kind == Max) result = a;
     if (kind == Sub) result = literal(0, a->dtype);
     if (kind == Equal && !a->dtype.is_float()) result = bool_imm(true);

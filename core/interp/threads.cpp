@@ -155,7 +155,8 @@ class Serialiser : public TirRewriter {
   }
 
   void enter(const Launch& launch, const Thread& thread) {
-    variables[launch.var] = cast(thread.var - thread.range.min, launch.var->dtype) + rewrite(launch.range.min);
+    variables[launch.var] =
+        cast(thread.var - thread.range.min, launch.var->dtype) + rewrite(launch.range.min);
   }
 
   Stmt rewrite_launch(const Launch& launch) {
@@ -259,7 +260,8 @@ class Serialiser : public TirRewriter {
 
   Scalar neutral_value(size_t index, DType dtype) const {
     const auto* values = reducer_->arguments[1].as<List<Attr>>();
-    if (!values || index >= values->size()) fail("T.comm_reducer needs a list with an identity for each value");
+    if (!values || index >= values->size())
+      fail("T.comm_reducer needs a list with an identity for each value");
     const Attr& value = (*values)[index];
     return value.as<Scalar>() ? *value.as<Scalar>() : literal(value.to_float(), dtype);
   }

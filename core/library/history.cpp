@@ -6,12 +6,12 @@
 #include "core/library/changes.h"
 #include "core/library/error_of.h"
 #include "core/library/passes/pass_names.h"
+#include "core/schedule/records.h"
 #include "core/script/print/python_values.h"
 #include "core/support/limits.h"
 #include "core/support/scoped_map.h"
 #include "core/support/stopwatch.h"
 #include "core/tir/verifier.h"
-#include "core/schedule/records.h"
 
 namespace relax::library {
 namespace {
@@ -243,8 +243,11 @@ const Stage& History::schedule(const Stage& from, Step step, const schedule::Ins
   };
   stage.step.status = status_after(alone(before), alone(done->after));
   if (stage.step.status == Step::Status::Unchanged) {
-    stage.step.diagnostics.emplace_back(Severity::Note, stage.step.range,
-                                        cat(stage.step.name, " changed nothing", done->primitive->idle.empty() ? "" : ": ", done->primitive->idle), codes::idle);
+    stage.step.diagnostics.emplace_back(
+        Severity::Note, stage.step.range,
+        cat(stage.step.name, " changed nothing", done->primitive->idle.empty() ? "" : ": ",
+            done->primitive->idle),
+        codes::idle);
   }
   const Module changed = alone(done->after);
   check_form(stage,

@@ -3,9 +3,9 @@
 //   cache_read:   B[i] = A[i]    =>    A_local[i] = A[i];  B[i] = A_local[i]
 //   cache_write:  B[i] = A[i]    =>    B_local[i] = A[i];  B[i] = B_local[i]
 
-#include "core/schedule/rewriting.h"
 #include "core/arith/sum.h"
 #include "core/ir/spelling.h"
+#include "core/schedule/rewriting.h"
 
 namespace relax::schedule {
 namespace {
@@ -35,7 +35,8 @@ const Place& statement_with(const Place& inner, const Place& outer) {
 // What `writer` writes of the buffer in one run of the body of `outer`.
 std::vector<Range> written_within(const Place& outer, const Place& writer, Buffer buffer) {
   tir::Box box;
-  tir::add_footprints(box, writer, *writer.block()->writes, buffer, outer, /*keeps_unit_loops=*/true);
+  tir::add_footprints(box, writer, *writer.block()->writes, buffer, outer,
+                      /*keeps_unit_loops=*/true);
   const Analyzer facts = tir::facts_at(outer);
   std::vector<Range> ranges = tir::ranges_of(box, buffer, facts);
   for (size_t i = 0; i < ranges.size(); ++i) {
@@ -50,14 +51,18 @@ void require_dense_write(const Place& block, Buffer buffer) {
   for (const Place& inner : block.subtree()) {
     const auto* branch = inner.stmt->as<IfElse>();
     if (branch && !branch->else_body && !tir::accesses_to(buffer, branch).empty())
-      refuse(block, called(block), " writes ", buffer->name, " under a condition, so a copy would overwrite the rest");
+      refuse(block, called(block), " writes ", buffer->name,
+             " under a condition, so a copy would overwrite the rest");
   }
   for (const Region& region : *block.block()->writes) {
     for (const Range range : region.buffer == buffer ? region.ranges : List<Range>()) {
       const Sum index = Sum::flatten(range.min);
-      const auto has_gaps = [&](const Term& term) { return std::abs(term.scale) > as_int(range.extent).value_or(term.scale); };
+      const auto has_gaps = [&](const Term& term) {
+        return std::abs(term.scale) > as_int(range.extent).value_or(term.scale);
+      };
       if (!index.terms().empty() && std::ranges::all_of(index.terms(), has_gaps))
-        refuse(block, "the index ", range.min, " skips elements of ", buffer->name, ", which a copy would overwrite");
+        refuse(block, "the index ", range.min, " skips elements of ", buffer->name,
+               ", which a copy would overwrite");
     }
   }
 }
@@ -105,8 +110,7 @@ class Cache {
     for (const Place* block : blocks) {
       Stmt given = is_of_tile_ ? tir::with_elements_moved(block->stmt, {}, into_tile)
                                : with_buffer(block->stmt, original_, buffer);
-      if (!is_of_tile_)
-        given = tir::with_elements_moved(given, {}, simplified);
+      if (!is_of_tile_) given = tir::with_elements_moved(given, {}, simplified);
       edits.replace(*block, given);
     }
   }
@@ -153,7 +157,8 @@ Scheduled cache_read(const Place& block, Buffer buffer, Name scope, const Places
   require_stated_regions(outer);
   for (const Place* reader : writer ? readers : Places()) {
     if (tir::read_too_early(*reader) == buffer)
-      refuse(*reader, called(*reader), " reads elements of ", buffer->name, " that ", called(*writer), " does not write, which the copy would lack");
+      refuse(*reader, called(*reader), " reads elements of ", buffer->name, " that ",
+             called(*writer), " does not write, which the copy would lack");
   }
   const Place& home = writer ? meeting_place(*writer, *readers[0]) : outer;
   std::vector<Range> ranges = tir::ranges_of(tir::whole(buffer), buffer, Analyzer());

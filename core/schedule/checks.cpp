@@ -1,8 +1,8 @@
 #include "core/schedule/checks.h"
 
+#include "core/ir/spelling.h"
 #include "core/tir/accesses.h"
 #include "core/tir/dependence.h"
-#include "core/ir/spelling.h"
 
 namespace relax::schedule {
 namespace {
@@ -214,9 +214,11 @@ const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_w
     const Interval reach = facts.bounds(index);
     const Interval room = facts.bounds(buffer->shape[axis++]);
     const auto is_load = [](Scalar part) { return part->kind == ScalarKind::Load; };
-    if (!any_node(index, is_load) && reach.high != Interval::infinity && reach.low != -Interval::infinity &&
+    if (!any_node(index, is_load) && reach.high != Interval::infinity &&
+        reach.low != -Interval::infinity &&
         (reach.low < 0 || (room.low == room.high && reach.high >= room.high)))
-      refuse(block, "the index ", index, " leaves ", buffer->name, " where the block has a condition, which a copy would lack");
+      refuse(block, "the index ", index, " leaves ", buffer->name,
+             " where the block has a condition, which a copy would lack");
   }
   return **top;
 }
@@ -229,19 +231,23 @@ void require_each_once(const Places& loops) {
 
 void require_map_of_axes(const Place& block, const IndexMap& map) {
   if (map.inputs.size() != block.block()->axes.size())
-    refuse(block, called(block), " has ", block.block()->axes.size(), " axes, and the map must take as many");
+    refuse(block, called(block), " has ", block.block()->axes.size(),
+           " axes, and the map must take as many");
 }
 
 void require_stated_regions(const Place& scope) {
   for (const Place* block : scope.blocks()) {
     const auto hides = [&](const Place& inner) {
-      return inner.block() && std::ranges::any_of(*inner.block()->writes, [&](const Region& region) {
+      return inner.block() &&
+             std::ranges::any_of(*inner.block()->writes, [&](const Region& region) {
                return contains(scope.block()->allocations, region.buffer) ||
-                      std::ranges::count(scope.function->params, region.buffer, &KernelParam::buffer) > 0;
+                      std::ranges::count(scope.function->params, region.buffer,
+                                         &KernelParam::buffer) > 0;
              });
     };
     if (block->block()->writes->empty() && std::ranges::any_of(block->subtree(), hides))
-      refuse(*block, called(*block), " does not say what it reads and writes; if loop_partition made it, partition later");
+      refuse(*block, called(*block),
+             " does not say what it reads and writes; if loop_partition made it, partition later");
   }
 }
 

@@ -31,7 +31,9 @@ std::optional<std::pair<Scalar, Span>> solve(Range range, Span wanted, const Blo
   const auto has_axis = [&](const Term& term) { return any_node(term.base, is_axis); };
   if (std::ranges::count_if(sum.terms(), has_axis) != 1) return std::nullopt;
   const Term& term = *std::ranges::find_if(sum.terms(), has_axis);
-  const auto reduces = [&](const BlockAxis& axis) { return axis.kind == AxisKind::Reduce && tir::mentions(term.base, axis.var); };
+  const auto reduces = [&](const BlockAxis& axis) {
+    return axis.kind == AxisKind::Reduce && tir::mentions(term.base, axis.var);
+  };
   // A reduction must not run backwards, since it begins where its axis does.
   if (term.scale < (std::ranges::any_of(block.axes, reduces) ? 1 : -1)) return std::nullopt;
   const Scalar rest = Analyzer().simplify(range.min - term.digits() * term.scale);

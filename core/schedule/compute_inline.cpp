@@ -95,7 +95,8 @@ void require_no_output(const Place& block) {
 // Within tiles that hold one block each.
 const Place& innermost_writer(const Place& tile, Buffer buffer) {
   const Place* writer = &tile;
-  while (!writer->block()->init && writer->blocks().size() == 1 && tir::writes(*writer->blocks()[0]->block(), buffer))
+  while (!writer->block()->init && writer->blocks().size() == 1 &&
+         tir::writes(*writer->blocks()[0]->block(), buffer))
     writer = writer->blocks()[0];
   return *writer;
 }
@@ -183,10 +184,11 @@ Scheduled reverse_compute_inline(const Place& block) {
   const Scalars indices = require_one_index(block, between);
   ScalarMap axes = axes_at(block, indices, made.indices);
   const Analyzer facts = tir::facts_at(producer);
-  
+
   VariableSpans everywhere;
   for (const Place* maker = &producer; maker != &scope; maker = maker->scope()) {
-    for (const BlockAxis& axis : maker->block()->axes) everywhere.set(axis.var, span_of(axis.domain, {}));
+    for (const BlockAxis& axis : maker->block()->axes)
+      everywhere.set(axis.var, span_of(axis.domain, {}));
   }
   for (const BlockAxis& axis : block.block()->axes)
     everywhere.set(axis.var, span_of(axis.domain, {}));

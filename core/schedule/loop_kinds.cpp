@@ -10,7 +10,8 @@ namespace {
 void require_thread(Name thread) {
   const std::string_view family = std::string_view(thread).substr(0, thread.size() - 2);
   const bool has_axis = thread.ends_with(".x") || thread.ends_with(".y") || thread.ends_with(".z");
-  if (thread != "vthread" && (!has_axis || (family != "blockIdx" && family != "threadIdx" && family != "vthread")))
+  if (thread != "vthread" &&
+      (!has_axis || (family != "blockIdx" && family != "threadIdx" && family != "vthread")))
     fail("there is no thread axis ", thread, "; write one such as blockIdx.x or threadIdx.x");
 }
 
@@ -18,13 +19,15 @@ void require_thread(Name thread) {
 void require_one_loop_for_axis(const Place& loop, Name thread) {
   for (const Place* block : thread.starts_with("vthread") ? Places() : loop.blocks()) {
     const auto counts = [&](const Place& at) {
-      return !is_int(at.loop()->range.extent, 1) && std::ranges::any_of(block->block()->axes, [&](const BlockAxis& axis) {
+      return !is_int(at.loop()->range.extent, 1) &&
+             std::ranges::any_of(block->block()->axes, [&](const BlockAxis& axis) {
                return tir::mentions(axis.value, at.loop()->var);
              });
     };
     for (const Place* other : block->loops()) {
       if (other != &loop && other->loop()->thread == thread && counts(*other) && counts(loop))
-        refuse(*other, called(*other), " is bound to ", thread, " already, and counts for ", called(*block), " too; choose another axis");
+        refuse(*other, called(*other), " is bound to ", thread, " already, and counts for ",
+               called(*block), " too; choose another axis");
     }
   }
 }

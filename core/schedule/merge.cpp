@@ -37,10 +37,14 @@ Scheduled merge(const Places& loops) {
   for (const Place* loop : loops) {
     for (const Place* block : loop->blocks()) {
       for (const Place* later : tir::consumers_of(*block)) {
-        const auto is_rewritten = [&](const Region& region) { return tir::writes(*later->block(), region.buffer); };
-        if (!loop->holds(*later) && std::ranges::any_of(loops, [&](const Place* other) { return other->holds(*later); }) &&
+        const auto is_rewritten = [&](const Region& region) {
+          return tir::writes(*later->block(), region.buffer);
+        };
+        if (!loop->holds(*later) &&
+            std::ranges::any_of(loops, [&](const Place* other) { return other->holds(*later); }) &&
             std::ranges::any_of(*block->block()->writes, is_rewritten))
-          refuse(*later, called(*later), " writes what ", called(*block), " does, so their order matters");
+          refuse(*later, called(*later), " writes what ", called(*block),
+                 " does, so their order matters");
       }
     }
   }

@@ -6,8 +6,8 @@
 
 #include <ranges>
 
-#include "core/schedule/rewriting.h"
 #include "core/ir/spelling.h"
+#include "core/schedule/rewriting.h"
 
 namespace relax::schedule {
 namespace {
@@ -22,8 +22,7 @@ bool is_product_with(Scalar term, FunctionRef<bool(Scalar)> is_zero_outside) {
 void require_zero_terms(const Place& block, Scalar axis) {
   const auto* store = block.block()->body->as<Store>();
   const auto has_axis = [&](Scalar element) { return contains(element->operands, axis); };
-  if (!is_sum(*block.block()) ||
-      !is_product_with(store->value->operands[1], has_axis))
+  if (!is_sum(*block.block()) || !is_product_with(store->value->operands[1], has_axis))
     refuse(block, "more steps of ", axis->name, " would change the result of ", called(block),
            ", which must be a sum of products");
 }
@@ -87,7 +86,8 @@ Scheduled pad_einsum(const Place& block, const std::vector<int64_t>& multiples) 
         if (!extents.contains(range.min)) continue;
         const auto* axis = std::ranges::find(block.block()->axes, range.min, &BlockAxis::var);
         if (axis == block.block()->axes.end() || !facts.proves_equal(axis->domain.extent, shape[i]))
-          refuse(block, "the axis ", range.min, " must run over a whole dimension of ", buffer->name);
+          refuse(block, "the axis ", range.min, " must run over a whole dimension of ",
+                 buffer->name);
         shape[i] = extents[range.min];
       }
       if (same(shape, buffer->shape)) continue;

@@ -35,8 +35,9 @@ bool accumulates(Scalar value, Scalar total, std::optional<ScalarKind> outer = {
   const auto has_total = [&](size_t side) {
     return any_node(value->operands[side], [&](Scalar part) { return same(part, total); });
   };
-  return has_total(0) != has_total(1) && outer.value_or(kind) == kind && (kind == Add || kind == Mul || kind >= Min) &&
-         (value->kind != Sub || has_total(0)) && accumulates(value->operands[has_total(0) ? 0 : 1], total, kind);
+  return has_total(0) != has_total(1) && outer.value_or(kind) == kind &&
+         (kind == Add || kind == Mul || kind >= Min) && (value->kind != Sub || has_total(0)) &&
+         accumulates(value->operands[has_total(0) ? 0 : 1], total, kind);
 }
 
 }  // namespace
@@ -75,8 +76,10 @@ Scheduled reorder(const Places& loops) {
     Places reducing = chain;
     std::erase_if(reducing, std::not_fn(reduces));
     const auto* store = block->block()->body->as<Store>();
-    if (store && !std::ranges::is_sorted(reducing) && !accumulates(store->value, load(store->buffer, store->indices)))
-      refuse(*block, "the order of the terms matters to ", called(*block), ", which is no plain sum, product, minimum or maximum");
+    if (store && !std::ranges::is_sorted(reducing) &&
+        !accumulates(store->value, load(store->buffer, store->indices)))
+      refuse(*block, "the order of the terms matters to ", called(*block),
+             ", which is no plain sum, product, minimum or maximum");
     const auto first = std::ranges::find_if(chain, reduces);
     require_each_term_once(*block, {first, chain.end()});
   }

@@ -64,7 +64,8 @@ bool drives(const Place& loop, const Block& block, AxisKind kind) {
 
 bool is_sum(const Block& block) {
   const auto* store = block.body->as<Store>();
-  return store && store->value->kind == ScalarKind::Add && same(store->value->operands[0], load(store->buffer, store->indices));
+  return store && store->value->kind == ScalarKind::Add &&
+         same(store->value->operands[0], load(store->buffer, store->indices));
 }
 
 Scalar renamed(Scalar var, std::string_view suffix) {

@@ -14,9 +14,11 @@ void complete(std::vector<Scalar>& factors, const Place& loop, const Analyzer& f
   Scalar product = int_imm(1, extent->dtype);
   for (Scalar& factor : factors) {
     if (!factor) continue;
-    if (as_int(cast(factor, extent->dtype)).value_or(1) <= 0) fail("a factor must be above 0, but one is ", factor);
+    if (as_int(cast(factor, extent->dtype)).value_or(1) <= 0)
+      fail("a factor must be above 0, but one is ", factor);
     factor = cast(factor, extent->dtype);
-    if (as_int(factor) && as_int(product) > highest_value(extent->dtype)->int_value / factor->int_value)
+    if (as_int(factor) &&
+        as_int(product) > highest_value(extent->dtype)->int_value / factor->int_value)
       fail("the product of the factors is too large for a loop of ", extent->dtype);
     product = product * factor;
   }

@@ -89,7 +89,8 @@ Scheduled set_scope(const Place& block, Buffer buffer, Name scope) {
 
 Scheduled set_axis_separator(const Place& block, Buffer buffer,
                              const std::vector<int64_t>& separators) {
-  if (!std::ranges::is_sorted(separators) || (!separators.empty() && (separators[0] < 0 || separators.back() > std::ssize(buffer->shape))))
+  if (!std::ranges::is_sorted(separators) ||
+      (!separators.empty() && (separators[0] < 0 || separators.back() > std::ssize(buffer->shape))))
     fail("the separators must rise, from 0 to at most ", buffer->shape.size());
   TirRewriter rewriter;
   replace_with_views(rewriter, block, buffer, [&](BufferNode& node, Buffer source) {

@@ -60,7 +60,8 @@ Box footprint(const Place& block, const Region& region, const Place& outer, bool
   VariableSpans varying;
   for (const Place* around : from_the_root(block)) {
     const For* loop = around->loop();
-    if (loop && (around > &outer || (!keeps_unit_loops && is_int(loop->range.extent, 1)) || shares(*loop, region.buffer)))
+    if (loop && (around > &outer || (!keeps_unit_loops && is_int(loop->range.extent, 1)) ||
+                 shares(*loop, region.buffer)))
       varying.set(loop->var, span_of(loop->range, varying, facts));
   }
   const ScalarMap bindings = bindings_of(*block.block());
@@ -71,7 +72,8 @@ Box footprint(const Place& block, const Region& region, const Place& outer, bool
   });
 }
 
-void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer, const Place& outer, bool keeps_unit_loops) {
+void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer,
+                    const Place& outer, bool keeps_unit_loops) {
   for (const Region& region : regions) {
     if (region.buffer != buffer) continue;
     const Box more = footprint(block, region, outer, keeps_unit_loops);

@@ -20,9 +20,11 @@ using Box = std::vector<Span>;
 // What `block` reaches of one of its regions in one run of the body of `outer`, which holds it.
 // Memory that threads share is reached by all of them at once.
 // A loop of one step around `outer` counts as its one value, unless it is to be kept.
-Box footprint(const Place& block, const Region& region, const Place& outer, bool keeps_unit_loops = false);
+Box footprint(const Place& block, const Region& region, const Place& outer,
+              bool keeps_unit_loops = false);
 // The same for all of its `regions` that are of `buffer`, added to `box`, which may be empty.
-void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer, const Place& outer, bool keeps_unit_loops = false);
+void add_footprints(Box& box, const Place& block, List<Region> regions, Buffer buffer,
+                    const Place& outer, bool keeps_unit_loops = false);
 Box whole(Buffer buffer);
 // An end that is not known becomes the buffer's.
 std::vector<Range> ranges_of(const Box& box, Buffer buffer, const Analyzer& facts);

@@ -49,12 +49,15 @@ void fail_on_unknown_pass(std::string_view name, bool for_relay) {
 }
 
 std::string_view without_packages(std::string_view path) {
-  for (const std::string_view package : {"tvm.", "relax.", "relay.", "ir.", "transform.", "pipeline."}) {
+  for (const std::string_view package :
+       {"tvm.", "relax.", "relay.", "ir.", "transform.", "pipeline."}) {
     if (path.starts_with(package)) path.remove_prefix(package.size());
   }
   // One that schedules has had several homes. Any other name keeps these, which say why we lack it.
   const PassRecord* last = find_pass(path.substr(path.rfind('.') + 1));
-  const bool is_at_home = contains(std::to_array<std::string_view>({"s_tir", "tirx", "tir", "dlight", "dl"}), path.substr(0, path.find('.')));
+  const bool is_at_home =
+      contains(std::to_array<std::string_view>({"s_tir", "tirx", "tir", "dlight", "dl"}),
+               path.substr(0, path.find('.')));
   return last && last->needs_target && is_at_home ? last->name : path;
 }
 

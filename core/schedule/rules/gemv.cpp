@@ -182,7 +182,8 @@ bool schedule_gemv(Plan& plan, const Target& target) {
   // The first two reads are fetched ahead.
   const List<Region> reads = *sum.reads;
   if (sum.axes.size() > 3 || sum.axes[found->order.steps.back().axis].kind != AxisKind::Reduce ||
-      found->order.steps.size() != sum.axes.size() || reads.size() < 2 || reads[0].ranges.empty() || reads[1].ranges.empty())
+      found->order.steps.size() != sum.axes.size() || reads.size() < 2 || reads[0].ranges.empty() ||
+      reads[1].ranges.empty())
     return false;
 
   // A vector is what is read with some of the axes only.

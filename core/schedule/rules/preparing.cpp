@@ -2,10 +2,10 @@
 
 #include "core/arith/affine.h"
 #include "core/ir/scalar_ops.h"
+#include "core/schedule/rewriting.h"
 #include "core/support/sorting.h"
 #include "core/tir/dependence.h"
 #include "core/tir/footprint.h"
-#include "core/schedule/rewriting.h"
 
 namespace relax::schedule {
 namespace {
@@ -140,11 +140,13 @@ std::optional<MemoryOrder> memory_order(const Block& block) {
 std::optional<SumAndConsumer> as_sum_and_consumer(Plan& plan) {
   if (count_reductions(plan.root()) != 1) return std::nullopt;
   const Refs blocks = prepared_blocks(plan);
-  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty()) return std::nullopt;
+  if (blocks.empty() || blocks.size() > 2 || plan.at(blocks[0]).loops().empty())
+    return std::nullopt;
   const Block& sum = plan.node(blocks[0]);
   const auto order = memory_order(sum);
   const auto counts = [](const BlockAxis& axis) { return !is_int(axis.domain.extent, 1); };
-  if (!is_reduction(sum) || !is_sum(sum) || !order || std::ssize(order->steps) != std::ranges::count_if(sum.axes, counts))
+  if (!is_reduction(sum) || !is_sum(sum) || !order ||
+      std::ssize(order->steps) != std::ranges::count_if(sum.axes, counts))
     return std::nullopt;
   return SumAndConsumer{blocks[0], blocks.size() > 1 ? blocks[1] : nullptr, *order};
 }

@@ -14,7 +14,8 @@ namespace {
 
 class Sharing {
  public:
-  Sharing(Plan& plan, const SumAndConsumer& found) : plan_(plan), sum_(found.sum), consumer_(found.consumer) {
+  Sharing(Plan& plan, const SumAndConsumer& found)
+      : plan_(plan), sum_(found.sum), consumer_(found.consumer) {
     const MemoryOrder& order = found.order;
     const Refs loops = plan.loops(sum_);
     const List<BlockAxis> axes = plan.node(sum_).axes;

@@ -477,7 +477,8 @@ class KernelPrinter : public Printer {
       const bool is_point = dialect() >= Dialect::V0_27 && is_int(axis.domain.extent, 1) &&
                             is_int(axis.value, 0) && axis.value->dtype == dtypes::int64;
       const std::string bounds =
-          axis.prints_extent_as_end ? bounds_of({axis.domain.min, 1 - axis.domain.min})
+          axis.prints_extent_as_end
+              ? bounds_of({axis.domain.min, 1 - axis.domain.min})
               : bounds_of(is_point ? Range{axis.domain.min, int_imm(1)} : axis.domain);
       const std::string domain = is_int(axis.domain.min, 0) ? bounds : cat("(", bounds, ")");
       const std::string value = scalar(axis.value);

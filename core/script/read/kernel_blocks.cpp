@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "core/arith/analyzer.h"
 #include "core/ir/scalar_ops.h"
 #include "core/ir/tir_rewriter.h"
 #include "core/script/read/kernel_reader.h"
 #include "core/script/read/unknown_names.h"
-#include "core/arith/analyzer.h"
 
 namespace relax::script {
 namespace {
@@ -199,7 +199,8 @@ void KernelReader::read_axes(const Statement& statement, const std::string_view 
         is_int(domain.min, 0) && is_int(domain.extent, 1) && is_int(value, 0) &&
         value->dtype == dtypes::int64)
       domain = range_between(0, 1);
-    const bool is_fixed = is_var(value) && domain.min == value && Analyzer().proves_equal(domain.extent, 1 - value);
+    const bool is_fixed =
+        is_var(value) && domain.min == value && Analyzer().proves_equal(domain.extent, 1 - value);
     if (is_fixed) domain.extent = int_imm(1, value->dtype);
     axes.push_back({{}, domain, *kind, value, is_fixed});
   }
