@@ -161,6 +161,19 @@ describe("a rule's step", () => {
     expect(() => run.ruleTrace(0, "matmul")).toThrow("no rule has scheduled matmul");
   });
 
+  test("opens where a sum is no multiple of its threads", () => {
+    const module = `@R.function
+def main(x: R.Tensor((3, 5), "float32")):
+    return R.sum(x, axis=[0])`;
+    const passes = `LegalizeOps()
+with Target("cuda"):
+    dl.ApplyDefaultSchedule(dl.gpu.Reduction())
+`;
+    const { steps } = core.run(module, service.openRule({ module, passes }, 1, "sum").text ?? "?");
+    expect(steps.map(({ name }) => name)).toContain("rfactor");
+    expect(steps.filter(({ status }) => status === "failed")).toEqual([]);
+  });
+
   test("does not open inside a list of passes", () => {
     const passes = 'with Target("cuda"):\n    Sequential([LegalizeOps(), DefaultGPUSchedule()])';
     expect(service.openRule({ module: denseLayer, passes }, 1, "relu")).toHaveProperty("problem");

@@ -26,7 +26,7 @@ export interface Slot {
 
 export const NEW_VARIABLE = "sch";
 
-const startOf = (variable: string) => `${variable} = Schedule(mod)`;
+const startOf = (variable: string, options = "") => `${variable} = Schedule(mod${options})`;
 
 /** Those that run, with each `with` block opened. */
 const statementsOf = ({ entries }: PipelineListing): ListedEntry[] =>
@@ -132,6 +132,8 @@ export function withTrace({ text, listing, steps }: RanPipeline, step: number, t
     .trimEnd()
     .split("\n")
     .map((line) => `# ${line.startsWith(margin) ? line.slice(margin.length) : line}`);
-  const lines = [...off, startOf(NEW_VARIABLE), ...trace];
+  // A rule's rfactor may leave results unset until its decompose_reduction.
+  const trusts = trace.some((line) => line.includes(" = sch.rfactor("));
+  const lines = [...off, startOf(NEW_VARIABLE, trusts ? ", enable_check=False" : ""), ...trace];
   return text.slice(0, from) + indented(lines, margin) + text.slice(to);
 }
