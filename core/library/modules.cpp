@@ -28,8 +28,8 @@ const Module& ModuleObject::module() const {
 }
 
 bool ModuleObject::is_at(const Stage& stage) const {
-  return stage_ == &stage &&
-         is_same_module(std::get<Module>(stage.state), std::get<Module>(state_));
+  return stage_ == &stage && (editor_.empty() || is_same_module(std::get<Module>(stage.state),
+                                                                std::get<Module>(state_)));
 }
 
 Module& ModuleObject::edit(std::string_view editor, SourceRange place) {

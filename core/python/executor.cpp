@@ -23,9 +23,6 @@ struct Exits {
     yields = yields || statement.kind == Kind::Yield;
     jumps = jumps ||
             (!is_in_loop && (statement.kind == Kind::Break || statement.kind == Kind::Continue));
-    // Its blocks have not been parsed.
-    if (statement.kind == Kind::Unsupported && statement.name == "match")
-      returns = returns_value = jumps = true;
     if (is_definition(statement)) return;
     const bool is_loop = statement.kind == Kind::For || statement.kind == Kind::While;
     for (const Statement* line : statement.body) add(*line, is_in_loop || is_loop);

@@ -70,10 +70,12 @@ np.add(small, torch.one, out=small)
 other = np.zeros(2)
 if torch.one:
     np.add(other, 1, out=other)
-print(small.tolist(), other.tolist())
+first, third = np.ones(1), np.zeros(1)
+np.add(first, torch.one, third)
+print(small.tolist(), other.tolist(), first.tolist(), third.tolist())
 )py"),
             "[True, True] [False, False] [255, 254] 3\n100.0\n[7, 2]\ndoes not fit\n"
-            "not an integer\n? ?\n");
+            "not an integer\n? ? [1.0] ?\n");
 }
 
 TEST(Library, RunsThePythonInsideACommandOfIPython) {

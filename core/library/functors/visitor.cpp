@@ -2,6 +2,7 @@
 
 #include "core/library/bindings.h"
 #include "core/library/functors/hooks.h"
+#include "core/python/builtins/builtins.h"
 
 namespace relax::library {
 namespace {
@@ -65,11 +66,6 @@ Value visit_both_sides(Arguments& a) {
   return go_on(a, "visit_var_def", binding.var);
 }
 
-Value do_nothing(Arguments& a) {
-  a.ignore_rest();
-  return {};
-}
-
 void post_order(Host& host, const Value& node, const Value& callback) {
   const auto nested = host.deeper();
   if (const auto* block = node.as<BindingBlock>()) {
@@ -84,7 +80,7 @@ void post_order(Host& host, const Value& node, const Value& callback) {
 
 constexpr auto hooks = default_hooks(visit_parts);
 constexpr Member methods[] = {
-    {"__init__", do_nothing},
+    {"__init__", python::do_nothing},
     {"visit_expr",
      [](Arguments& a) {
        const Value node = a.required("expr");
@@ -109,7 +105,7 @@ constexpr Member methods[] = {
     {"visit_dataflow_block_", visit_bindings},
     {"visit_var_binding_", visit_both_sides},
     {"visit_match_cast_", visit_both_sides},
-    {"visit_var_def_", do_nothing},
+    {"visit_var_def_", python::do_nothing},
     {"visit_dataflow_var_def_",
      [](Arguments& a) { return go_on(a, "visit_var_def_", a.required("var")); }},
 };

@@ -3,6 +3,7 @@
 
 #include "core/library/building/block_builder.h"
 #include "core/library/nn/modules.h"
+#include "core/python/builtins/builtins.h"
 
 namespace relax::library::nn {
 namespace {
@@ -100,11 +101,6 @@ Value convert_cache(Arguments& a) {
   return {};
 }
 
-Value do_nothing(Arguments& a) {
-  a.ignore_rest();
-  return {};
-}
-
 Value make_object_wrapper(Arguments& a) {
   const Value value = a.required("_expr");
   const Name name = a.required("_name").to_string();
@@ -113,7 +109,7 @@ Value make_object_wrapper(Arguments& a) {
 }
 
 constexpr int builds = Member::Mutates | Member::BuildsIr;
-constexpr Member of_effect[] = {{"__init__", do_nothing}, {"to", do_nothing}};
+constexpr Member of_effect[] = {{"__init__", python::do_nothing}, {"to", python::do_nothing}};
 constexpr Member of_one_object[] = {
     {"create", create, builds}, {"set_state", set_state, builds}, {"finalize", finalize, builds}};
 constexpr Member of_io[] = {

@@ -148,9 +148,6 @@ void Skipper::walk_line(const Statement& statement) {
     case Yield:
     case Raise: use = Use::Whole; break;
     case Assert: walk(statement.annotation, Use::Read); break;
-    case Unsupported:
-      if (statement.name == "match") walk_words(statement.text);
-      break;
     default: break;
   }
   walk(statement.value, use);
@@ -163,24 +160,6 @@ void Skipper::walk_line(const Statement& statement) {
   if (statement.kind == Statement::Kind::Def) return walk_definition(statement);
   for (const Statements block : {statement.body, statement.handlers, statement.otherwise}) {
     for (const Statement* line : block) walk_line(*line);
-  }
-}
-
-// For a block that has not been parsed: it may change or assign whatever it names.
-void Skipper::walk_words(std::string_view text) {
-  has_changes_ = true;
-  python_.spend(text.size());
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t end =
-        std::find_if_not(text.begin() + at, text.end(), is_name_letter) - text.begin();
-    if (end == at) continue;
-    const Node name{.kind = Kind::Name, .text = text.substr(at, end - at)};
-    const bool is_used = end < text.size() && contains(std::string_view("(.["), text[end]);
-    if (at == 0 || text[at - 1] != '.') {
-      walk(&name, Use::Whole);
-      if (!is_used && !python_.builtin(name.text)) rebind(name.text);
-    }
-    at = end;
   }
 }
 

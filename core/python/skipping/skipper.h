@@ -47,7 +47,6 @@ class Skipper {
   void walk_definition(const Statement& def);
   void walk_comprehension(const Node* node, Use use);
   void walk_call(const Node* call, bool is_kept);
-  void walk_words(std::string_view text);
   void walk_store(const Node* target);
   std::optional<Named> reach(const Node* node, Use use);
   Scope* scope_of(std::string_view name) const;

@@ -1,6 +1,7 @@
 // What follows for a value, and for those within it, when skipped code uses it.
 
 #include "core/python/iteration.h"
+#include "core/python/output_argument.h"
 #include "core/python/skipping/skipper.h"
 
 namespace relax::python {
@@ -19,7 +20,7 @@ bool is_explicit(std::string_view method) {
 
 Use Skipper::use_of_argument(int traits, bool is_kept, size_t position, size_t count) {
   const bool mutates = (traits & Member::Mutates) != 0;
-  if (mutates && position == 0) return Use::Whole;
+  if ((mutates && position == 0) || is_filled(traits, position)) return Use::Whole;
   if (!is_kept && !mutates) return Use::Read;
   if ((traits & Member::HoldsArguments) != 0) return Use::Whole;
   if ((traits & Member::Chooses) != 0)

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/python/operators.h"
+#include "core/python/output_argument.h"
 #include "core/python/subscripts.h"
 #include "core/script/numpy/array.h"
 #include "core/script/pasted/outline.h"
@@ -408,10 +409,11 @@ Value array_equal(Arguments& a) {
              : Value(false);
 }
 
-template <const auto& table, Value (*run)(Arguments&)>
+template <const auto& table, Value (*run)(Arguments&), int operands>
 constexpr auto each_of = [] {
   std::array<Member, table.size()> members{};
-  for (size_t i = 0; i < table.size(); ++i) members[i] = {table[i].name, run};
+  for (size_t i = 0; i < table.size(); ++i)
+    members[i] = {table[i].name, run, python::fills_argument(operands)};
   return members;
 }();
 
@@ -421,18 +423,30 @@ Value matmul(Arguments& a) {
   return product_of_matrices(a, left, a.required("b"));
 }
 
-constexpr Member both[] = {{"sum", reduce}, {"prod", reduce}, {"mean", reduce}, {"max", reduce},
-                           {"min", reduce}, {"all", reduce},  {"any", reduce},  {"round", round},
-                           {"clip", clip},  {"dot", matmul}};
-constexpr Member functions[] = {
-    {"abs", absolute},       {"outer", outer},       {"concatenate", join_arrays},
-    {"stack", join_arrays},  {"where", where},       {"matmul", matmul},
-    {"allclose", all_close}, {"isclose", all_close}, {"array_equal", array_equal}};
+constexpr Member both[] = {{"sum", reduce},
+                           {"prod", reduce},
+                           {"mean", reduce},
+                           {"max", reduce},
+                           {"min", reduce},
+                           {"all", reduce},
+                           {"any", reduce},
+                           {"round", round},
+                           {"clip", clip, python::fills_argument(3)},
+                           {"dot", matmul, python::fills_argument(2)}};
+constexpr Member functions[] = {{"abs", absolute, python::fills_argument(1)},
+                                {"outer", outer},
+                                {"concatenate", join_arrays},
+                                {"stack", join_arrays},
+                                {"where", where},
+                                {"matmul", matmul, python::fills_argument(2)},
+                                {"allclose", all_close},
+                                {"isclose", all_close},
+                                {"array_equal", array_equal}};
 constexpr Member of_array[] = {{"__operator__", operate}, {"__abs__", absolute}};
 
 constexpr python::Namespace namespaces[] = {
-    python::module("numpy", each_of<arithmetic, by_name>),
-    python::module("numpy", each_of<of_floats, float_function>),
+    python::module("numpy", each_of<arithmetic, by_name, 2>),
+    python::module("numpy", each_of<of_floats, float_function, 1>),
     python::module("numpy", functions),
     python::module("numpy", both),
     python::type("numpy.ndarray", both),
