@@ -112,7 +112,7 @@ class Reporter {
       fail_with({Severity::Error, SourceRange{.source = Source::Pipeline},
                  run_.steps().empty()
                      ? "there is no pass, so --check has nothing to compare"
-                     : "--check could compare nothing in full; --entry limits it to one function"});
+                     : cat("--check could compare nothing in full", run_.module(0).functions().size() > 1 ? "; --entry limits it to one function" : "")});
     }
   }
 

@@ -18,7 +18,10 @@ Scheduled block_by_name(Call& c) {
     if (place.block()) names.push_back(place.block()->name);
     if (place.block() && place.block()->name == name) blocks.push_back(&place);
   }
-  if (blocks.empty()) fail(c.function, " has no block ", name, did_you_mean(name, names));
+  if (blocks.empty()) {
+    const std::string hint = did_you_mean(name, names);
+    fail(c.function, " has no block ", name, hint.empty() ? "; it has " + join(names) : hint);
+  }
   if (blocks.size() > 1)
     fail(c.function, " has ", blocks.size(), " blocks named ", name,
          "; take one from get_child_blocks");

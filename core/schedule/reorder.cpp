@@ -40,6 +40,23 @@ bool accumulates(Scalar value, Scalar total, std::optional<ScalarKind> outer = {
          accumulates(value->operands[has_total(0) ? 0 : 1], total, kind);
 }
 
+// Loops that count the elements and their terms together decide which term an element gets first.
+void require_init_comes_first(const Place& block, Places reducing) {
+  Block plain = *block.block();
+  const Analyzer facts = tir::facts_at(block);
+  plain.axes = map_each(plain.axes, [&](BlockAxis axis) {
+    axis.value = facts.simplify(axis.value);
+    return axis;
+  });
+  std::erase_if(reducing, [&](const Place* loop) {
+    return is_int(loop->loop()->range.extent, 1) || !drives(*loop, plain, AxisKind::Spatial) ||
+           !drives(*loop, plain, AxisKind::Reduce);
+  });
+  if (plain.init && !std::ranges::is_sorted(reducing))
+    refuse(block, called(*reducing[0]), " and ", called(*reducing[1]), " both count elements and terms of ", called(block),
+           ", so its T.init() could come after a term; reorder before fuse");
+}
+
 }  // namespace
 
 Scheduled reorder(const Places& loops) {
@@ -80,6 +97,7 @@ Scheduled reorder(const Places& loops) {
         !accumulates(store->value, load(store->buffer, store->indices)))
       refuse(*block, "the order of the terms matters to ", called(*block),
              ", which is no plain sum, product, minimum or maximum");
+    require_init_comes_first(*block, reducing);
     const auto first = std::ranges::find_if(chain, reduces);
     require_each_term_once(*block, {first, chain.end()});
   }

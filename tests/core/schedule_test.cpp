@@ -122,6 +122,8 @@ TEST(Schedule, RefusesWhatWouldChangeTheValues) {
            
            {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", R"(sch.pad_einsum("b", [1, 3]))", "a sum of products"},
            {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", "sch.reorder(*sch.split(y, [2, 2])[::-1])", "the order of the terms"},
+           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", "sch.reorder(*sch.split(sch.fuse(x, y), [None, 3])[::-1])", "could come after a term"},
+           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", R"(sch.bind(y, "threadIdx.x"); sch.decompose_reduction("b", y))", "reduce together"},
            {"SR", "C[i, 0] = C[i, 0] + A[i, j]", "sch.rfactor(sch.split(y, [None, 8])[1], 0)", "may have no term"},
        }) {
     const relax::Run run(cat(R"(@T.prim_func(s_tir=True)

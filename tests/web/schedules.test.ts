@@ -118,6 +118,17 @@ DeadCodeElimination()`);
     );
   });
 
+  test("leaves alone the names that later lines use", () => {
+    const passes = `sch = Schedule(mod)
+i, j, k = sch.get_loops("C")
+sch.unroll(k)
+sch.parallel(i)
+`;
+    expect(taken({ module, passes }, [1, "main", "for i, j in"], "unroll")).toContain(
+      'i_1, j = sch.get_loops("D")',
+    );
+  });
+
   test("gives later steps their function back", () => {
     const passes = `LegalizeOps()
 sch = Schedule(mod)

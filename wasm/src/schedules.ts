@@ -36,6 +36,8 @@ export interface OfferOptions {
   dialect?: Dialect;
   /** The variable that holds the schedule; by default `sch`. */
   variable?: string;
+  /** Names that the lines must not assign. */
+  taken?: string[];
 }
 
 /** How the loops around a block come to the elements of the matrix that it writes. */

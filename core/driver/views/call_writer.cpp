@@ -32,7 +32,9 @@ bool has_own_name(const tir::Place& block) {
 
 }  // namespace
 
-CallWriter::CallWriter(std::string_view schedule) : schedule_(schedule), taken_{schedule_} {}
+CallWriter::CallWriter(const PipelineNames& names) : schedule_(names.schedule), taken_(names.taken) {
+  taken_.insert(schedule_);
+}
 
 std::string CallWriter::variable_for(std::string_view hint) {
   std::string name(is_safe_variable(hint) ? hint : "loop");

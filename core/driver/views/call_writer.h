@@ -11,10 +11,14 @@
 
 namespace relax {
 
+struct PipelineNames {
+  std::string schedule = "sch";
+  std::set<std::string> taken{};  // Later lines use these, so they must keep their meaning.
+};
+
 class CallWriter {
  public:
-  // `schedule` is the variable that holds the schedule.
-  explicit CallWriter(std::string_view schedule);
+  explicit CallWriter(const PipelineNames& names);
 
   // Of a loop that has a block in it: its variable. Of a block: its name, or else the way to it.
   std::string mention(const tir::Place& place);

@@ -129,9 +129,9 @@ std::vector<Stmt> attempt(const Module& module, const schedule::Primitive& primi
   return map_each(results, [&](schedule::Ref result) { return sch.place(result).stmt; });
 }
 
-Offer offer_of(const Module& module, const Candidate& candidate, std::string_view variable) {
+Offer offer_of(const Module& module, const Candidate& candidate, const PipelineNames& names) {
   const schedule::Primitive& primitive = schedule::primitive_named(candidate.primitive);
-  CallWriter writer(variable);
+  CallWriter writer(names);
   auto arguments =
       map_each(candidate.places, [&](const Place* place) { return writer.mention(*place); });
   std::ranges::transform(candidate.values, std::back_inserter(arguments),
@@ -144,13 +144,13 @@ Offer offer_of(const Module& module, const Candidate& candidate, std::string_vie
   return offer;
 }
 
-OfferSubject subject_of(const Module& module, const Place& place, std::string_view variable) {
+OfferSubject subject_of(const Module& module, const Place& place, const PipelineNames& names) {
   Candidates candidates = place.loop() ? for_loop(place) : for_block(place);
   if (candidates.size() > most_candidates) candidates.resize(most_candidates);
   return {place.loop() != nullptr,
           std::string(place.loop() ? place.loop()->var->name : place.block()->name),
           map_each(candidates,
-                   [&](const Candidate& each) { return offer_of(module, each, variable); })};
+                   [&](const Candidate& each) { return offer_of(module, each, names); })};
 }
 
 std::string text_of_only_function(const Module& module, script::Dialect dialect) {
@@ -168,7 +168,7 @@ bool is_where_schedules_start(const Module& module, const PrimFunc* function) {
 }  // namespace
 
 Offers offers_at(const Module& module, std::string_view function, size_t line,
-                 script::Dialect dialect, std::string_view variable) {
+                 script::Dialect dialect, const PipelineNames& names) {
   const auto* found = module.find_as<PrimFunc>(function);
   if (!found) return {{}, "", false};
   Module alone;
@@ -179,8 +179,8 @@ Offers offers_at(const Module& module, std::string_view function, size_t line,
   std::erase_if(places, [](const Place* place) {
     return !place->scope() || (place->loop() && place->blocks().empty());
   });
-  return {map_each(places, [&](const Place* place) { return subject_of(alone, *place, variable); }),
-          cat(variable, ".work_on(", string_literal(function), ")"),
+  return {map_each(places, [&](const Place* place) { return subject_of(alone, *place, names); }),
+          cat(names.schedule, ".work_on(", string_literal(function), ")"),
           !is_where_schedules_start(module, found)};
 }
 

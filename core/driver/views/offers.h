@@ -7,6 +7,7 @@
 
 #include "core/ir/module.h"
 #include "core/script/dialect.h"
+#include "core/driver/views/call_writer.h"
 
 namespace relax {
 
@@ -31,10 +32,9 @@ struct Offers {
   bool needs_work_on;   // A new schedule does not start there.
 };
 
-// For what a line of a printed PrimFunc stands for; its decorator is line 0. `variable` holds the
-// schedule in the lines that are offered.
+// For what a line of a printed PrimFunc stands for; its decorator is line 0. 
 Offers offers_at(const Module& module, std::string_view function, size_t line,
                  script::Dialect dialect = script::Dialect::V0_25,
-                 std::string_view variable = "sch");
+                 const PipelineNames& names = {});
 
 }  // namespace relax

@@ -45,6 +45,7 @@ void fail_on_unknown_pass(std::string_view name, bool for_relay) {
   auto names = pass_names();
   names.insert(names.end(), {"Sequential", "PassContext"});
   const std::string hint = did_you_mean(name, names);
+  if (hint.empty() && name[0] >= 'a' && name[0] <= 'z') fail(name, " is not defined");
   fail("there is no pass named ", name, hint.empty() ? "; the passes are " + join(names) : hint);
 }
 

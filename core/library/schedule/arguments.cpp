@@ -24,7 +24,9 @@ class Reader {
       case Type::Flag: return value.to_bool();
       case Type::Int: return value.to_int();
       case Type::Ints: return each(Type::Int, value);
-      case Type::Factors: return Argument::list(map_each(value.to_items(), factor));
+      case Type::Factors:
+ if (!script::has_items(value)) value.fail_expecting("a list of factors, such as [None, 4]");
+ return Argument::list(map_each(value.to_items(), factor));
       case Type::Text: return Attr(value.to_string());
       case Type::Value: return sampled(value).value_or(Argument(value.plain().to<Attr>()));
       case Type::ReadIndex:
@@ -68,6 +70,7 @@ class Reader {
   }
 
   Argument place(Type type, const Value& value) {
+    if (type == Type::Loop && value.is_sequence()) value.fail_expecting("a loop");
     const schedule::Ref variable = variable_in(value, schedule_);
     if (variable->is_location && !arguments.empty()) return variable;
     const bool is_loop = schedule_.place(variable).loop() != nullptr;

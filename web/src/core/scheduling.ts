@@ -45,7 +45,9 @@ export function offersAt(
 ): PlacedOffers {
   const pipeline = ranPipeline(core, run, passes);
   const slot = pipeline && slotAt(pipeline, state);
-  const options = { dialect: dialect || undefined, variable: slot?.variable ?? NEW_VARIABLE };
+  // What later lines mean must not change.
+  const taken = (slot && pipeline.text.slice(slot.position).match(/\w+/g)) ?? [];
+  const options = { dialect: dialect || undefined, variable: slot?.variable ?? NEW_VARIABLE, taken };
   return { ...run.offers(state, at.function, at.line, options), text: pipeline?.text ?? "", slot };
 }
 

@@ -23,6 +23,8 @@ export function floatBy(anchor: Element, panel: HTMLElement, placement: Placemen
     fit,
   ];
   return autoUpdate(anchor, panel, async () => {
+    // Cut to the room that it had, it would seem to fit there however little that is.
+    panel.style.removeProperty("--room");
     const { x, y } = await computePosition(anchor, panel, {
       strategy: "fixed",
       placement,
