@@ -185,10 +185,12 @@ class BoundRun {
   }
 
   std::string offers(unsigned state, const std::string& function, unsigned line,
-                     const std::string& dialect, const std::string& variable, const std::string& taken) const {
+                     const std::string& dialect, const std::string& variable,
+                     const std::string& taken) const {
     return reporting_errors([&] {
       const script::Dialect spelling = script::dialect_named(dialect).value_or(run_.dialect());
-      return offers_json(offers_at(run_.module(state), function, line, spelling, {variable, json::parse(taken).get<std::set<std::string>>()}));
+      return offers_json(offers_at(run_.module(state), function, line, spelling,
+                                   {variable, json::parse(taken).get<std::set<std::string>>()}));
     });
   }
 

@@ -110,9 +110,11 @@ class Reporter {
     }
     if (!check.error && check.steps_compared() == 0) {
       fail_with({Severity::Error, SourceRange{.source = Source::Pipeline},
-                 run_.steps().empty()
-                     ? "there is no pass, so --check has nothing to compare"
-                     : cat("--check could compare nothing in full", run_.module(0).functions().size() > 1 ? "; --entry limits it to one function" : "")});
+                 run_.steps().empty() ? "there is no pass, so --check has nothing to compare"
+                                      : cat("--check could compare nothing in full",
+                                            run_.module(0).functions().size() > 1
+                                                ? "; --entry limits it to one function"
+                                                : "")});
     }
   }
 

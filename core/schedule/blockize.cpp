@@ -54,7 +54,9 @@ DividedAxes divided_axes(const Place& loop, const Place& block, bool keeps_unit_
     if (!has_loop(axis.value, true) && (!divides || !high.digits.empty())) {
       outer = {outer.var, axis.domain, axis.kind, axis.value};
     } else if (!divides) {
-      refuse(block, "the axis ", axis.var->name, " must be `tile * size + offset`, with the offset counted from ", called(loop), " inwards and the tile outside it; reorder the loops so");
+      refuse(block, "the axis ", axis.var->name,
+             " must be `tile * size + offset`, with the offset counted from ", called(loop),
+             " inwards and the tile outside it; reorder the loops so");
     }
     axes.outer.push_back(outer);
     const Scalar start =

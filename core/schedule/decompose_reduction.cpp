@@ -18,7 +18,8 @@ Scheduled decompose_reduction(const Place& block, const Place& loop) {
   require_reduction(block, require_scope(block));
   for (const Place* outer : loops) {
     if (!outer->loop()->thread.empty() && drives(*outer, old, AxisKind::Reduce))
-      refuse(*outer, "the threads of ", called(*outer), " reduce together, which needs the T.init(); use rfactor first");
+      refuse(*outer, "the threads of ", called(*outer),
+             " reduce together, which needs the T.init(); use rfactor first");
     if (outer < &loop && drives(*outer, old, AxisKind::Reduce))
       refuse(*outer, called(*outer),
              " reduces, so the initial value would be set again in each of its steps; "

@@ -39,7 +39,8 @@ void require_independent_steps(const Place& loop, bool may_reduce) {
     require_complete_or_reduction(*block, loop);
     for (const BlockAxis& axis : block->block()->axes) {
       if (!tir::mentions(axis.value, var) || axis.kind == AxisKind::Spatial ||
-          (may_reduce && axis.kind == AxisKind::Reduce && !drives(loop, *block->block(), AxisKind::Spatial)))
+          (may_reduce && axis.kind == AxisKind::Reduce &&
+           !drives(loop, *block->block(), AxisKind::Spatial)))
         continue;
       refuse(
           *block, "the steps of ", called(loop), " depend on each other, since it drives the axis ",

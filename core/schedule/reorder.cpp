@@ -53,7 +53,8 @@ void require_init_comes_first(const Place& block, Places reducing) {
            !drives(*loop, plain, AxisKind::Reduce);
   });
   if (plain.init && !std::ranges::is_sorted(reducing))
-    refuse(block, called(*reducing[0]), " and ", called(*reducing[1]), " both count elements and terms of ", called(block),
+    refuse(block, called(*reducing[0]), " and ", called(*reducing[1]),
+           " both count elements and terms of ", called(block),
            ", so its T.init() could come after a term; reorder before fuse");
 }
 

@@ -52,7 +52,8 @@ const Place& Schedule::root(Name function) {
   const auto is_prim_func = [](const Global& global) { return global.function->as<PrimFunc>(); };
   if (function.empty() && std::ranges::none_of(module_.functions(), is_prim_func))
     fail("the module has no PrimFunc to schedule; LegalizeOps makes one of each operator");
-  if (function.empty()) fail("the module has several functions; choose one with sch.work_on(name), or with func_name=");
+  if (function.empty())
+    fail("the module has several functions; choose one with sch.work_on(name), or with func_name=");
   if (!tree_ || function != latest_) {
     const auto* found = module_.find_as<PrimFunc>(function);
     if (!found)

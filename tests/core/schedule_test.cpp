@@ -113,25 +113,35 @@ TEST(Schedule, RefusesWhatWouldChangeTheValues) {
   for (const auto& [kinds, body, calls, reason] : std::initializer_list<Attempt>{
            {"SS", "C[i + 1, j] = C[i, j + 1]", "sch.reorder(y, x)", "their order matters"},
            {"SS", "C[i * 2, j] = A[i, j]", R"(sch.cache_write("b", 0, "local"))", "skips elements"},
-           {"SS", "if i < 2: C[i, j] = A[i, j]", R"(sch.cache_write("b", 0, "local"))", "under a condition"},
-           {"SS", "C[i, j] = A[i, j]", R"(sch.bind(x, "threadIdx.x"); sch.bind(y, "threadIdx.x"))", "choose another axis"},
-           {"SS", "C[i, j] = T.if_then_else(i > 0, A[i - 1, j], 0)", R"(sch.reindex("b", ("read", 0)))", "leaves A"},
+           {"SS", "if i < 2: C[i, j] = A[i, j]", R"(sch.cache_write("b", 0, "local"))",
+            "under a condition"},
+           {"SS", "C[i, j] = A[i, j]", R"(sch.bind(x, "threadIdx.x"); sch.bind(y, "threadIdx.x"))",
+            "choose another axis"},
+           {"SS", "C[i, j] = T.if_then_else(i > 0, A[i - 1, j], 0)",
+            R"(sch.reindex("b", ("read", 0)))", "leaves A"},
            {"SS", "C[i, j] = A[i, j]", R"(sch.pad_einsum("b", [3, 1]))", "a whole dimension"},
            {"SS", "C[i, j] = A[i, j]", "sch.merge(x, x)", "given twice"},
            {"SS", "C[i, j] = A[i, j]", "sch.split(x, [None, 65536, 65536])", "too large"},
-           
-           {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", R"(sch.pad_einsum("b", [1, 3]))", "a sum of products"},
-           {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", "sch.reorder(*sch.split(y, [2, 2])[::-1])", "the order of the terms"},
-           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", "sch.reorder(*sch.split(sch.fuse(x, y), [None, 3])[::-1])", "could come after a term"},
-           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", R"(sch.bind(y, "threadIdx.x"); sch.decompose_reduction("b", y))", "reduce together"},
-           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", "sch.rfactor(sch.split(y, [None, 8])[1], 0)", "may have no term"},
+
+           {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", R"(sch.pad_einsum("b", [1, 3]))",
+            "a sum of products"},
+           {"SR", "C[i, 0] = C[i, 0] * 2 + A[i, j]", "sch.reorder(*sch.split(y, [2, 2])[::-1])",
+            "the order of the terms"},
+           {"SR", "C[i, 0] = C[i, 0] + A[i, j]",
+            "sch.reorder(*sch.split(sch.fuse(x, y), [None, 3])[::-1])", "could come after a term"},
+           {"SR", "C[i, 0] = C[i, 0] + A[i, j]",
+            R"(sch.bind(y, "threadIdx.x"); sch.decompose_reduction("b", y))", "reduce together"},
+           {"SR", "C[i, 0] = C[i, 0] + A[i, j]", "sch.rfactor(sch.split(y, [None, 8])[1], 0)",
+            "may have no term"},
        }) {
-    const relax::Run run(cat(R"(@T.prim_func(s_tir=True)
+    const relax::Run run(
+        cat(R"(@T.prim_func(s_tir=True)
 def main(A: T.Buffer((8, 8), "int32"), C: T.Buffer((8, 8), "int32")):
     for x, y in T.grid(4, 4):
         with T.sblock("b"):
-            i, j = T.axis.remap(")", kinds, "\", [x, y])\n            ", kinds == "SR" ? start : "", body, "\n"),
-                         cat("sch = Schedule(mod)\nx, y = sch.get_loops(\"b\")\n", calls));
+            i, j = T.axis.remap(")",
+            kinds, "\", [x, y])\n            ", kinds == "SR" ? start : "", body, "\n"),
+        cat("sch = Schedule(mod)\nx, y = sch.get_loops(\"b\")\n", calls));
     ASSERT_FALSE(run.error()) << run.error()->message;
     ASSERT_EQ(run.steps().back().status, Step::Status::Failed) << calls;
     EXPECT_THAT(run.steps().back().diagnostics[0].message, HasSubstr(std::string(reason)));

@@ -218,13 +218,27 @@ function wrapRun(bound: BoundRun, reducer: Reducer): Run {
       checkRelaxState(state);
       return JSON.parse(bound.figures(state));
     },
-    offers(state, functionName, line, { dialect = summary.dialect, variable = "sch", taken = [] } = {}) {
+    offers(
+      state,
+      functionName,
+      line,
+      { dialect = summary.dialect, variable = "sch", taken = [] } = {},
+    ) {
       checkRelaxState(state);
       checkTexts({ functionName, variable });
       checkDialect(dialect);
       if (!Number.isInteger(line) || line < 0)
         throw new RangeError(`there is no line ${shown(line)}`);
-      return valueIn(bound.offers(state, functionName, Math.min(line, 2 ** 31), dialect, variable, JSON.stringify(taken.map(String))));
+      return valueIn(
+        bound.offers(
+          state,
+          functionName,
+          Math.min(line, 2 ** 31),
+          dialect,
+          variable,
+          JSON.stringify(taken.map(String)),
+        ),
+      );
     },
     visitOrders(state, functionName) {
       checkRelaxState(state);

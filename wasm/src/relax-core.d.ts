@@ -10,7 +10,14 @@ export interface BoundRun {
   check(options: string): string;
   graph(state: number, name: string): string;
   figures(state: number): string;
-  offers(state: number, name: string, line: number, dialect: string, variable: string, taken: string): string;
+  offers(
+    state: number,
+    name: string,
+    line: number,
+    dialect: string,
+    variable: string,
+    taken: string,
+  ): string;
   visitOrders(state: number, name: string): string;
   ruleTrace(step: number, name: string): string;
   reduce(condition: string, onProgress: (reduction: string) => boolean): string;

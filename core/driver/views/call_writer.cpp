@@ -32,7 +32,8 @@ bool has_own_name(const tir::Place& block) {
 
 }  // namespace
 
-CallWriter::CallWriter(const PipelineNames& names) : schedule_(names.schedule), taken_(names.taken) {
+CallWriter::CallWriter(const PipelineNames& names)
+    : schedule_(names.schedule), taken_(names.taken) {
   taken_.insert(schedule_);
 }
 

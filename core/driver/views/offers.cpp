@@ -147,10 +147,10 @@ Offer offer_of(const Module& module, const Candidate& candidate, const PipelineN
 OfferSubject subject_of(const Module& module, const Place& place, const PipelineNames& names) {
   Candidates candidates = place.loop() ? for_loop(place) : for_block(place);
   if (candidates.size() > most_candidates) candidates.resize(most_candidates);
-  return {place.loop() != nullptr,
-          std::string(place.loop() ? place.loop()->var->name : place.block()->name),
-          map_each(candidates,
-                   [&](const Candidate& each) { return offer_of(module, each, names); })};
+  return {
+      place.loop() != nullptr,
+      std::string(place.loop() ? place.loop()->var->name : place.block()->name),
+      map_each(candidates, [&](const Candidate& each) { return offer_of(module, each, names); })};
 }
 
 std::string text_of_only_function(const Module& module, script::Dialect dialect) {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/driver/views/call_writer.h"
 #include "core/ir/module.h"
 #include "core/script/dialect.h"
-#include "core/driver/views/call_writer.h"
 
 namespace relax {
 
@@ -32,9 +32,8 @@ struct Offers {
   bool needs_work_on;   // A new schedule does not start there.
 };
 
-// For what a line of a printed PrimFunc stands for; its decorator is line 0. 
+// For what a line of a printed PrimFunc stands for; its decorator is line 0.
 Offers offers_at(const Module& module, std::string_view function, size_t line,
-                 script::Dialect dialect = script::Dialect::V0_25,
-                 const PipelineNames& names = {});
+                 script::Dialect dialect = script::Dialect::V0_25, const PipelineNames& names = {});
 
 }  // namespace relax

@@ -25,8 +25,8 @@ class Reader {
       case Type::Int: return value.to_int();
       case Type::Ints: return each(Type::Int, value);
       case Type::Factors:
- if (!script::has_items(value)) value.fail_expecting("a list of factors, such as [None, 4]");
- return Argument::list(map_each(value.to_items(), factor));
+        if (!script::has_items(value)) value.fail_expecting("a list of factors, such as [None, 4]");
+        return Argument::list(map_each(value.to_items(), factor));
       case Type::Text: return Attr(value.to_string());
       case Type::Value: return sampled(value).value_or(Argument(value.plain().to<Attr>()));
       case Type::ReadIndex:

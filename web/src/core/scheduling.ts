@@ -47,7 +47,11 @@ export function offersAt(
   const slot = pipeline && slotAt(pipeline, state);
   // What later lines mean must not change.
   const taken = (slot && pipeline.text.slice(slot.position).match(/\w+/g)) ?? [];
-  const options = { dialect: dialect || undefined, variable: slot?.variable ?? NEW_VARIABLE, taken };
+  const options = {
+    dialect: dialect || undefined,
+    variable: slot?.variable ?? NEW_VARIABLE,
+    taken,
+  };
   return { ...run.offers(state, at.function, at.line, options), text: pipeline?.text ?? "", slot };
 }
 
