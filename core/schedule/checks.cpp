@@ -208,19 +208,20 @@ const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_w
     refuse(block, called(block), " both reads and writes ", buffer->name,
            ", so one copy will not do");
   require_stated_regions(*block.scope());
-  const Analyzer facts = tir::facts_at(block);
-  size_t axis = 0;
-  for (const Scalar index : require_one_index(block, buffer)) {
-    const Interval reach = facts.bounds(index);
-    const Interval room = facts.bounds(buffer->shape[axis++]);
-    const auto is_load = [](Scalar part) { return part->kind == ScalarKind::Load; };
-    if (!any_node(index, is_load) && reach.high != Interval::infinity &&
-        reach.low != -Interval::infinity &&
-        (reach.low < 0 || (room.low == room.high && reach.high >= room.high)))
-      refuse(block, "the index ", index, " leaves ", buffer->name,
-             " where the block has a condition, which a copy would lack");
-  }
+  require_within_buffer(block, buffer, require_one_index(block, buffer));
   return **top;
+}
+
+void require_within_buffer(const Place& block, Buffer buffer, Scalars indices) {
+  const Analyzer facts = tir::facts_at(block);
+  const auto is_load = [](Scalar part) { return part->kind == ScalarKind::Load; };
+  for (size_t axis = 0; axis < indices.size(); ++axis) {
+    const Interval reach = facts.bounds(indices[axis]);
+    const Interval room = facts.bounds(buffer->shape[axis]);
+    if (!any_node(indices[axis], is_load) && reach.high != Interval::infinity && reach.low != -Interval::infinity &&
+        (reach.low < 0 || (room.low == room.high && reach.high >= room.high)))
+      refuse(block, "the index ", indices[axis], " leaves ", buffer->name, " but for a condition of ", called(block), ", which would be lost");
+  }
 }
 
 void require_each_once(const Places& loops) {

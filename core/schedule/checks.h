@@ -44,6 +44,8 @@ Scalars require_one_index(const Place& block, Buffer buffer);
 // after it, must be all that is needed.
 const Place& require_nest_to_itself(const Place& block, Buffer buffer, bool is_write);
 
+// At all points of the block's axes, whatever conditions it has.
+void require_within_buffer(const Place& block, Buffer buffer, Scalars indices);
 void require_each_once(const Places& loops);
 void require_map_of_axes(const Place& block, const IndexMap& map);
 // The blocks of the scope say what they read and write, which those that loop_partition makes do not.

@@ -143,6 +143,12 @@ Scheduled moved(const Move& move) {
   const Place& scope = require_scope(block);
   require_forward_flow(scope);
   require_complete_or_reduction(block, scope);
+  // The block's T.where is written anew, from the domains of its axes alone.
+  const auto* copy = block.block()->predicate ? block.block()->body->as<Store>() : nullptr;
+  if (copy && copy->value->kind == ScalarKind::Load) {
+    require_within_buffer(block, copy->value->buffer, copy->value->operands);
+    require_within_buffer(block, copy->buffer, copy->indices);
+  }
   if (loop.holds(block))
     refuse(loop, called(block), " is in ", called(loop), " already; choose a loop of one of its ",
            move.is_reverse ? "producers" : "consumers");

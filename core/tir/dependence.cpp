@@ -21,6 +21,18 @@ Places blocks_where(const Place& within, FunctionRef<bool(const Place&)> test) {
   return blocks;
 }
 
+// Only threads finish a reduction within one step of its loop.
+bool is_still_reducing(const Place& writer, const Place& reader) {
+  return std::ranges::any_of(writer.loops(), [&](const Place* around) {
+    const For& loop = *around->loop();
+    const auto is_driven = [&](const BlockAxis& axis) {
+      return axis.kind == AxisKind::Reduce && !is_int(axis.domain.extent, 1) && mentions(axis.value, loop.var);
+    };
+    return around->holds(reader) && loop.thread.empty() && !is_int(loop.range.extent, 1) &&
+           std::ranges::any_of(writer.block()->axes, is_driven);
+  });
+}
+
 // At some loop around the reader, the writers in it have written all that it reads there.
 bool is_ready(const Place& reader, const Region& region, const Places& writers) {
   Places levels = reader.loops();
@@ -32,6 +44,7 @@ bool is_ready(const Place& reader, const Region& region, const Places& writers) 
   const Analyzer facts = facts_at(reader);
   Box given;
   for (const Place* writer : writers) {
+    if (is_still_reducing(*writer, reader)) return false;
     // One that is outside has run to its end, as far as the loops that they share allow.
     const Place* shared = levels[0];
     for (const Place* level : levels) {

@@ -148,6 +148,16 @@ def main(A: T.Buffer((8, 8), "int32"), C: T.Buffer((8, 8), "int32")):
   }
 }
 
+TEST(Schedule, KeepsAConsumerOutOfAnUnfinishedReduction) {
+  const relax::Run run(lowered(tensor("x", "3, 8"), "R.nn.softmax(x)"), R"(sch = Schedule(mod)
+i, j = sch.get_loops("T_softmax_exp")
+sch.reverse_compute_at("T_softmax_expsum", j)
+sch.reverse_compute_at("T_softmax_norm", j))");
+  ASSERT_EQ(run.steps().size(), 2U);
+  EXPECT_EQ(run.steps()[0].status, Step::Status::Changed);
+  EXPECT_EQ(run.steps()[1].status, Step::Status::Failed);
+}
+
 // Four threads, each of which keeps a value and puts another where all can see it.
 std::string threads(std::string_view rest) {
   return cat(R"(@T.prim_func(s_tir=True)
