@@ -125,7 +125,7 @@ sch.unroll(k)
 sch.parallel(i)
 `;
     expect(taken({ module, passes }, [1, "main", "for i, j in"], "unroll")).toContain(
-      'i_1, j = sch.get_loops("D")',
+      'i_1, j, k = sch.get_loops("C")\nsch.unroll(i_1)\nsch.parallel(i)',
     );
   });
 
