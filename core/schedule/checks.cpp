@@ -218,9 +218,11 @@ void require_within_buffer(const Place& block, Buffer buffer, Scalars indices) {
   for (size_t axis = 0; axis < indices.size(); ++axis) {
     const Interval reach = facts.bounds(indices[axis]);
     const Interval room = facts.bounds(buffer->shape[axis]);
-    if (!any_node(indices[axis], is_load) && reach.high != Interval::infinity && reach.low != -Interval::infinity &&
+    if (!any_node(indices[axis], is_load) && reach.high != Interval::infinity &&
+        reach.low != -Interval::infinity &&
         (reach.low < 0 || (room.low == room.high && reach.high >= room.high)))
-      refuse(block, "the index ", indices[axis], " leaves ", buffer->name, " but for a condition of ", called(block), ", which would be lost");
+      refuse(block, "the index ", indices[axis], " leaves ", buffer->name,
+             " but for a condition of ", called(block), ", which would be lost");
   }
 }
 

@@ -26,7 +26,8 @@ bool is_still_reducing(const Place& writer, const Place& reader) {
   return std::ranges::any_of(writer.loops(), [&](const Place* around) {
     const For& loop = *around->loop();
     const auto is_driven = [&](const BlockAxis& axis) {
-      return axis.kind == AxisKind::Reduce && !is_int(axis.domain.extent, 1) && mentions(axis.value, loop.var);
+      return axis.kind == AxisKind::Reduce && !is_int(axis.domain.extent, 1) &&
+             mentions(axis.value, loop.var);
     };
     return around->holds(reader) && loop.thread.empty() && !is_int(loop.range.extent, 1) &&
            std::ranges::any_of(writer.block()->axes, is_driven);
