@@ -94,7 +94,11 @@ Scalar Simplifier::with_shared_part_outside(ScalarKind kind, Scalar a, Scalar b)
              return std::abs(term.scale) == std::abs(scale);
            });
   };
-  if (std::abs(scale) == 1 || !has_scale(left) || !has_scale(right) ||
+  // TVM leaves a sum whose literal stands between its terms, as in x * 2 + 4 - y * 2.
+  const bool is_parted =
+      left.constant() > 0 &&
+      std::ranges::any_of(left.terms(), [](const Term& term) { return term.scale < 0; });
+  if (std::abs(scale) == 1 || !has_scale(left) || !has_scale(right) || is_parted ||
       (scale < 0 && left.size() > 1))
     return {};
   return combine(Mul,
